@@ -27,7 +27,8 @@ SPELL = "codespell {files}"
 def arguments(description, *, data=True, model=False):
     parser = argparse.ArgumentParser(description=description)
     if data:
-        parser.add_argument("documents", type=lambda path: Path(path).resolve(), help="the folder of documents")
+        name, meaning = ("documents", "the folder of documents") if data is True else ("data", data)
+        parser.add_argument(name, type=lambda path: Path(path).resolve(), help=meaning)
     if model:
         parser.add_argument("--model", default="local")
         parser.add_argument("--cache", type=Path, default=ROOT / ".benchmarks", help="where replies are kept")

@@ -1,5 +1,6 @@
 """Damage a copy of the draft on purpose, and see which checks and criteria notice."""
 
+from contextlib import aclosing
 from dataclasses import dataclass
 
 from burnish.core.damage import DAMAGES
@@ -32,7 +33,7 @@ class Audit:
 async def audit(job: Job) -> Audit:
     criteria = {f"c{number}": f"c{number} ({each.text})" for number, each in enumerate(job.plan.criteria, 1)}
     noticed = {}
-    async with job:
+    async with aclosing(job):
         try:
             assert job.start
             start = await answer(baseline(job.start, thorough=True), job.seam)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from burnish import models
 from burnish.core.chat import Prompt, Reply, estimate_tokens
-from burnish.core.history import History
 from burnish.job import Job
 from burnish.models.prices import price_of
 from burnish.revisers.model import ModelReviser
@@ -22,7 +21,7 @@ class Estimate:
 
     @property
     def small(self) -> bool:
-        return self.model.partition(":")[0] == "local"
+        return models.is_embedded(self.model)
 
     async def ask(self, prompt: Prompt) -> Reply:
         self.calls += 1
@@ -34,9 +33,9 @@ class Estimate:
         """Nothing is recorded."""
 
 
-async def estimate(job: Job, history: History) -> Estimate:
+async def estimate(job: Job) -> Estimate:
     round_ = Estimate(models.name_of(job.plan.tiers[0]))
-    await ModelReviser([round_], job.orders, job.subject.scope, lambda event: None).revise(history.request())
+    await ModelReviser([round_], job.orders, job.subject.scope, lambda event: None).revise(job.history.request())
     price, judging = job.plan.price or price_of(round_.model), job.meter.usage
     if price and judging.cost is not None:
         round_.cost = round(price.of(round_.input_tokens, round_.output_tokens) + judging.cost, 6)

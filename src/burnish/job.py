@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import aclosing
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from burnish.core.gradient import Measurement
 from burnish.core.guards import occurrences
 from burnish.core.history import History
 from burnish.core.kinds import name_for
-from burnish.meter import Meter, MeteredVoice
+from burnish.meter import Journal, Meter, MeteredVoice
 from burnish.order import Order
 from burnish.plan import plan
 from burnish.recording import Recorder
@@ -30,15 +31,14 @@ from burnish.revisers.brief import FunctionReviser
 from burnish.revisers.model import ModelReviser
 from burnish.revisers.prompting import Orders
 from burnish.seam import LiveSeam, Subject
+from burnish.shop import Shop
 from burnish.tracing import Tracer
-from burnish.workspace.copy import WorkCopy
 from burnish.workspace.naming import files_named, judges_named
 from burnish.workspace.reading import named, read_draft
-from burnish.workspace.sandbox import Sandbox
 from burnish.workspace.scope import Scope
 from burnish.workspace.shell import Shell
 from burnish.workspace.since import Since
-from burnish.workspace.writing import destination
+from burnish.workspace.writing import Destination, destination
 
 CHECK_TIMEOUT = 300.0
 AGENT_PATIENCE = 6
@@ -49,55 +49,33 @@ class Job:
     """Making one reads the draft and refuses bad input, so that nothing is spent on it."""
 
     def __init__(
-        self, order: Order, emit: Emit, *, recorder: Recorder | None = None, person: Person | None = None
+        self,
+        order: Order,
+        emit: Emit,
+        *,
+        recorder: Recorder | None = None,
+        person: Person | None = None,
+        shared: tuple[Shop, Journal] | None = None,
     ) -> None:
+        """`shared` is what the runs of a batch have in common."""
         self.order, self.plan, self._watcher, self._recorder = order, plan(order, emit), emit, recorder
-        cwd, earlier = Path.cwd(), recorder and recorder.earlier
-        commands = [(command.line, command.folder or cwd) for command in filter(None, map(command_of, order.checks))]
-        lines = [*commands, *([(order.agent, order.agent_folder or cwd)] if order.agent else [])]
-        self.subject = subject = _subject(order, lines, earlier.start if earlier else None, emit)
-        self.start = subject.start
-        names = list(self.start.files) if self.start and order.paths else [subject.name] if subject.name else []
-        self._destination = (
-            earlier.destination
-            if earlier
-            else destination(cwd, order.output, names, subject.scope.folders)
-            if names
-            else None
-        )
-        self.history = History(from_task=self.start is None)
-        self.meter = Meter(self.plan.budget, recorder, Tracer(), emit)
+        earlier, lines = recorder and recorder.earlier, command_lines(order)
+        self.subject = _subject(order, earlier.start if earlier else None, emit)
+        self.start = self.subject.start
+        self._destination = earlier.destination if earlier else _destination(order, self.subject)
+        self.history = History(from_task=self.start is None, first=order.first_attempt)
         self.orders = Orders(order.task, order.keep, self.plan.strategy.in_parts, order.feedback)
-        self._voices = [self._voice(spec) for spec in self.plan.tiers] + [self._voice(self.plan.critic, judging=True)]
-
-        self._copy = WorkCopy(subject.scope, self.start, [p for line in lines for p in files_named(*line)], emit)
-        shell = Shell(self._copy, Sandbox(order.expose) if order.sandbox else None)
-        bench = Bench(self._copy, shell, order.check_timeout or CHECK_TIMEOUT, self.start, order.task)
-        critic = Critic(self._voices[-1], order.task, shares_context=order.shared_context)
-        feedback = FeedbackCheck(order.feedback, self.start, None if person else critic)
-        checks: list[Check] = [
-            *(part for check in order.checks for part in apart(check)),
-            *([RubricCheck(self.plan.criteria, critic)] if self.plan.criteria else []),
-        ]
-        checks += [feedback] if order.feedback or person else []
-        excuses = Excuses(order.ignore, None if order.since is None else Since(order.since, cwd), self.start)
-        reviser = _reviser(order, bench, emit)
-        self.seam = LiveSeam(
-            subject,
-            self.meter,
-            Panel(checks, bench, excuses, emit, self.meter.tracer, strict=order.strict),
-            ModelReviser(self._voices[:-1], self.orders, subject.scope, emit),
-            emit,
-            outsider=recorder.remembering(reviser) if recorder and reviser else reviser,
-            reviewer=Reviewer(person, feedback) if person else None,
-            halving=self.plan.strategy.halving,
-        )
-        for caveat in _caveats(order, self.start or Draft({}), has_commands=bool(commands)):
+        self._alone = shared is None
+        self._shop, journal = shared or (Shop(order, emit, left_out=self.start.files if self.start else ()), recorder)
+        self.meter = Meter(self.plan.budget, journal, Tracer(), emit)
+        self._copy = self._shop.lend(self.subject.scope, [p for line in lines for p in files_named(*line)], order)
+        self.seam = self._seam(person)
+        for caveat in _caveats(order, self.start or Draft({})):
             emit(Notice(caveat))
 
     async def run(self) -> Result:
         recorder, meter = self._recorder, self.meter
-        async with self:
+        async with aclosing(self):
             with meter.tracer.run(self.order.strategy) as note:
                 if recorder and recorder.earlier:
                     self.history = await recorder.restore(self.order, self.seam, meter, self.history)
@@ -108,22 +86,42 @@ class Job:
             result = result_of(self.history, ending, meter.usage, self.start, self._destination)
             return recorder.finish(result) if recorder else result
 
-    async def __aenter__(self) -> None:
-        pass
-
-    async def __aexit__(self, *_: object) -> None:
-        self._copy.close()
+    async def aclose(self) -> None:
+        self._shop.take_back(self._copy)
         if self._recorder:
             self._recorder.release()
-        for voice in self._voices:
-            await voice.close()
+        if self._alone:
+            await self._shop.close()
 
     @property
     def best(self) -> Measurement | None:
         return self.history.winner.best if self.history.winner else None
 
+    def _seam(self, person: Person | None) -> LiveSeam:
+        order, emit, copy, start = self.order, self._watcher, self._copy, self.start
+        bench = Bench(copy, Shell(copy, self._shop.sandbox), order.check_timeout or CHECK_TIMEOUT, start, order.task)
+        critic = Critic(self._voice(self.plan.critic, judging=True), order.task, shares_context=order.shared_context)
+        feedback = FeedbackCheck(order.feedback, start, None if person else critic)
+        checks: list[Check] = [
+            *(part for check in order.checks for part in apart(check)),
+            *([RubricCheck(self.plan.criteria, critic)] if self.plan.criteria else []),
+            *([feedback] if order.feedback or person else []),
+        ]
+        excuses = Excuses(order.ignore, None if order.since is None else Since(order.since, copy.cwd), start)
+        outsider = _reviser(order, bench, emit)
+        return LiveSeam(
+            self.subject,
+            self.meter,
+            Panel(checks, bench, excuses, emit, self.meter.tracer, strict=order.strict),
+            ModelReviser([*map(self._voice, self.plan.tiers)], self.orders, self.subject.scope, emit),
+            emit,
+            outsider=self._recorder.remembering(outsider) if self._recorder and outsider else outsider,
+            reviewer=Reviewer(person, feedback) if person else None,
+            halving=self.plan.strategy.halving,
+        )
+
     def _voice(self, spec: object, *, judging: bool = False) -> MeteredVoice:
-        load = partial(models.load, spec, self.order.base_url, self._watcher)
+        load = partial(self._shop.model, spec)
         return MeteredVoice(self.meter, models.name_of(spec), load, self.plan.price, judging=judging)
 
     def _emit(self, event: Event) -> None:
@@ -133,22 +131,41 @@ class Job:
         self._watcher(event)
 
 
-def _subject(order: Order, lines: list[tuple[str, Path]], stored: Draft | None, emit: Emit) -> Subject:
-    judges = [os.path.relpath(path) for line in lines for path in judges_named(*line)]
-    judges += map(
-        os.path.relpath, filter(None, (order.rubric, *(getattr(check, "file", None) for check in order.checks)))
+def command_lines(order: Order) -> list[tuple[str, Path]]:
+    """Every command that it may run, with the folder that it runs in."""
+    commands = [(command.line, command.folder) for command in filter(None, map(command_of, order.checks))]
+    commands += [(order.agent, order.agent_folder)] if order.agent else []
+    return [(line, folder or Path.cwd()) for line, folder in commands]
+
+
+def judges_of(order: Order) -> list[str]:
+    """The scripts, tests, schemas and rubrics that it judges by."""
+    named = order.rubric, *(getattr(check, "file", None) for check in order.checks)
+    paths = *(path for line in command_lines(order) for path in judges_named(*line)), *filter(None, named)
+    return [os.path.relpath(path) for path in paths]
+
+
+def _destination(order: Order, subject: Subject) -> Destination | None:
+    names = list(subject.start.files) if subject.start and order.paths else [subject.name or ""]
+    return (
+        destination(Path.cwd(), order.output, names, subject.scope.folders)
+        if order.paths or order.output is not None
+        else None
     )
-    scope = Scope(Path.cwd(), *named(order.paths), order.protect, judges, order.within)
+
+
+def _subject(order: Order, stored: Draft | None, emit: Emit) -> Subject:
+    scope = Scope(Path.cwd(), *named(order.paths), order.protect, judges_of(order), order.within)
     if order.paths:
         return Subject(stored or read_draft(scope, order.encoding, emit), None, scope)
-    name = None if order.output is None else os.path.relpath(order.output)
+    name = order.name if order.output is None else os.path.relpath(order.output)
     start = None if order.text is None else stored or Draft({name or name_for(order.text.text): order.text})
     return Subject(start, name, scope)
 
 
-def _caveats(order: Order, start: Draft, *, has_commands: bool) -> Iterator[str]:
+def _caveats(order: Order, start: Draft) -> Iterator[str]:
     wide = [path for path, file in start.files.items() if file.encoding.startswith(("utf-16", "utf-32"))]
-    if wide and has_commands:
+    if wide and any(map(command_of, order.checks)):
         yield f"{wide[0]} is {start.files[wide[0]].encoding}. Many checkers pass such a file without reading it."
     if order.sandbox and order.agent:
         yield "--sandbox confines the checks. The agent needs its network and its keys, and is not confined."

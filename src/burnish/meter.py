@@ -5,20 +5,20 @@ Whatever must end the run becomes a `Halt` here.
 
 import asyncio
 import hashlib
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
-from burnish.core.budget import Budget, Spend, Usage, charge, fitted, worst_case
+from burnish.core.budget import Budget, Cap, Spend, Usage, charge, in_words, worst_case
 from burnish.core.chat import Model, Price, Prompt, Reply
-from burnish.core.errors import BurnishError, ModelError, UsageError
+from burnish.core.errors import BurnishError, ModelError, SetupError, UsageError
 from burnish.core.events import Emit, Progress
-from burnish.core.stopping import Ending, Halt, Stop
+from burnish.core.stopping import Ending, Halt
+from burnish.models import is_embedded
+from burnish.purse import Hold, Purse
 from burnish.tracing import Tracer
 
 T = TypeVar("T")
@@ -26,21 +26,26 @@ TRIES = 5
 FIRST_WAIT, LONGEST_WAIT = 0.5, 120.0
 
 
-class _NeverBeganError(UsageError):
-    """No model could be set up, so there is nothing to lose."""
-
-
 def _key(voice: "MeteredVoice", prompt: Prompt) -> str:
     return hashlib.sha256(repr((voice.name, prompt)).encode("utf-8", "backslashreplace")).hexdigest()
 
 
+@dataclass(frozen=True)
+class Grant:
+    call: int
+    prompt: Prompt
+    short_of: Cap | None = None
+    """The cap, shared with other runs, that lowered its output limit."""
+
+
 class Journal(Protocol):
-    """Where calls are recorded, so that a crash repeats none."""
+    """Where calls are recorded, so that a crash repeats none. Runs that share one may have to wait, or go without."""
 
     def recorded(self, key: str) -> Reply | None: ...
     def forget(self, key: str) -> None: ...
-    def reserve(self, worst: Spend) -> int: ...
+    async def reserve(self, prompt: Prompt, price: Price | None) -> Grant | Ending: ...
     def settle(self, call: int, key: str, spend: Spend, reply: Reply | None) -> None: ...
+    def slow_down(self, seconds: float) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class Meter:
         self.budget, self._journal, self.tracer, self._emit = budget, journal, tracer, emit
         self.halted: Ending | None = None
         self.allowance = Allowance()
-        self.spent = Spend()
+        self.purse = Purse()
         self.reservations: list[Spend] = []
         """The worst case of each call so far."""
         self.has_draft = False
@@ -70,7 +75,6 @@ class Meter:
         self._asking: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._replies: dict[str, Reply] = {}
         self._began = time.monotonic()
-        self._outstanding: dict[asyncio.Future[None], Spend] = {}
         self._in_flight: set[asyncio.Future[Any]] = set()
 
     @property
@@ -82,7 +86,7 @@ class Meter:
         return time.monotonic() - self._began
 
     def carry_on(self, usage: Usage, spent: Spend) -> None:
-        self._usage, self.spent = usage, spent
+        self._usage, self.purse.spent = usage, spent
 
     def set_clock(self, seconds: float) -> None:
         self._began = time.monotonic() - seconds
@@ -117,7 +121,7 @@ class Meter:
                 raise
             raise Halt(self.halted) from None
         except BurnishError as error:
-            if isinstance(error, _NeverBeganError) or (isinstance(error, UsageError) and not self.has_draft):
+            if isinstance(error, SetupError) or (isinstance(error, UsageError) and not self.has_draft):
                 raise
             raise self.halt(Ending("error", str(error))) from error
         finally:
@@ -138,7 +142,7 @@ class Meter:
         try:
             await voice.load()
         except UsageError as error:
-            raise (UsageError if self.reservations else _NeverBeganError)(str(error)) from None
+            raise (UsageError if self.reservations else SetupError)(str(error)) from None
         self.loading = max(self.loading, self.seconds - began)
         tries = 0
         # What was answered before a cap stopped the revising is still worth judging.
@@ -153,92 +157,69 @@ class Meter:
                 if tries == TRIES or wait > LONGEST_WAIT:
                     why = f"after {tries} tries" if tries == TRIES else f"it asks for a wait of {wait:.0f} s"
                     raise ModelError(f"{error} ({why})") from error
+                if error.crowded and self._journal:
+                    self._journal.slow_down(wait)
                 self._emit(Progress(f"Waiting {wait:g} s to try again: {error}", waiting=True))
                 await asyncio.sleep(wait)
         raise Halt(self.halted)
 
     async def _try(self, voice: "MeteredVoice", prompt: Prompt, key: str) -> Reply:
-        extra = voice.model.reasoning_tokens
-        wanted = prompt.output_limit + extra
-        prompt = await self._room_for(replace(prompt, output_limit=wanted), voice.price)
-        spend = worst = worst_case(prompt, voice.price)
-        call = self._journal.reserve(worst) if self._journal else 0
-        settled: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._outstanding[settled] = worst
-        self.reservations.append(worst)
-        reply = None
+        wanted = replace(prompt, output_limit=prompt.output_limit + voice.model.reasoning_tokens)
+        hold = await self._room_for(wanted, voice.price)
+        spend, reply, grant = Spend(), None, None
         try:
-            with self.tracer.call(voice.name, prompt) as answered:
-                reply = voice.priced(await voice.model.complete(prompt))
-                answered(reply)
+            granted = await self._journal.reserve(hold.prompt, voice.price) if self._journal else Grant(0, hold.prompt)
+            if isinstance(granted, Ending):
+                raise self.halt(granted)
+            grant, spend = granted, worst_case(granted.prompt, voice.price)
+            self.reservations.append(spend)
+            reply = await self._send(voice, grant.prompt)
             if not reply.estimated:
                 spend = Spend(reply.input_tokens + reply.output_tokens, reply.cost or 0.0)
-            self._usage = charge(self._usage, reply)
-            overran = reply.output_tokens > prompt.output_limit and not reply.estimated
-            self._overruns += overran and (self.budget.tokens, self.budget.cost) != (None, None)
-            if self._overruns > 1:  # after the first, the model has tried the other way of setting the limit
-                self.halt(Ending("error", f"{voice.name} ignores the limit on its output, so the cap cannot be held"))
-            if reply.cut_off and prompt.output_limit < wanted:  # under a higher cap it is worth asking again
-                key = ""
-                cap: Stop = "cost" if self.budget.tokens is None else "tokens"
+            if reply.cut_off and grant.prompt != wanted:  # under a higher cap it is worth asking again
+                key, cap = "", grant.short_of or ("cost" if self.budget.tokens is None else "tokens")
                 self.halt(Ending(cap, f"the cap on {cap} left too little for a whole reply"))
             self._replies[key] = reply
             return reply
         except ModelError as error:
-            spend = Spend() if error.free else worst
+            spend = Spend() if error.free else spend
             raise
         finally:
-            self.spent += spend
-            del self._outstanding[settled]
-            settled.set_result(None)
-            if self._journal:
-                self._journal.settle(call, key, spend, reply)
+            self.purse.settle(hold, spend)
+            if self._journal and grant:
+                self._journal.settle(grant.call, key, spend, reply)
 
-    async def _room_for(self, prompt: Prompt, price: Price | None) -> Prompt:
-        """Calls in flight will use less than they reserved, so wait for them before making do or giving up."""
+    async def _send(self, voice: "MeteredVoice", prompt: Prompt) -> Reply:
+        with self.tracer.call(voice.name, prompt) as answered:
+            reply = voice.priced(await voice.model.complete(prompt))
+            answered(reply)
+        self._usage = charge(self._usage, reply)
+        overran = reply.output_tokens > prompt.output_limit and not reply.estimated
+        self._overruns += overran and (self.budget.tokens, self.budget.cost) != (None, None)
+        if self._overruns > 1:  # after the first, the model has tried the other way of setting the limit
+            self.halt(Ending("error", f"{voice.name} ignores the limit on its output, so the cap cannot be held"))
+        return reply
+
+    async def _room_for(self, prompt: Prompt, price: Price | None) -> Hold:
         budget = self.budget if self.allowance.tokens is None else replace(self.budget, tokens=self.allowance.tokens)
-        while True:
-            fit = fitted(prompt, price, budget, sum(self._outstanding.values(), self.spent + self.allowance.held_back))
-            if fit == prompt or not self._outstanding:
-                break
-            await asyncio.wait(self._outstanding, return_when=asyncio.FIRST_COMPLETED)
-        if isinstance(fit, Prompt):
-            return fit
-        cap = f"{self.budget.tokens:,}" if fit == "tokens" else f"${self.budget.cost:g}"
-        share = "this round's share of " if fit == "tokens" and self.allowance.tokens is not None else ""
-        raise self.halt(Ending(fit, f"the next call could have passed {share}the cap on {fit} ({cap})"))
+        hold = await self.purse.take(prompt, price, budget, self.allowance.held_back)
+        if isinstance(hold, Hold):
+            return hold
+        share = "this round's share of " if hold == "tokens" and self.allowance.tokens is not None else ""
+        raise self.halt(Ending(hold, f"the next call could have passed {share}the {in_words(self.budget, hold)}"))
 
 
 class MeteredVoice:
     def __init__(
-        self, meter: Meter, name: str, load: Callable[[], Model], price: Price | None, *, judging: bool = False
+        self, meter: Meter, name: str, load: Callable[[], Future[Model]], price: Price | None, *, judging: bool = False
     ) -> None:
         self._meter, self.name, self._load, self._price, self._judging = meter, name, load, price, judging
-        self._loading: Future[Model] | None = None
-
-    @cached_property
-    def model(self) -> Model:
-        """Loaded on first use: a draft that passes needs no model."""
-        return self._load()
+        self.small = is_embedded(name)
 
     async def load(self) -> None:
-        """Importing a model library takes seconds, in which a signal or the time cap must still be heard."""
-        if self._loading is None:
-            self._loading = loading = Future[Model]()
-
-            def work() -> None:
-                try:
-                    loading.set_result(self.model)
-                except BaseException as error:
-                    loading.set_exception(error)
-
-            loading.set_running_or_notify_cancel()
-            threading.Thread(target=work, daemon=True).start()
-        await asyncio.wrap_future(self._loading)
-
-    @property
-    def small(self) -> bool:
-        return self.name.partition(":")[0] == "local"
+        """On first use: a draft that passes needs no model."""
+        loading = self._load()
+        self.model = loading.result() if loading.done() else await asyncio.wrap_future(loading)
 
     def forget(self, prompt: Prompt) -> None:
         self._meter.forget(self, prompt)
@@ -253,7 +234,3 @@ class MeteredVoice:
 
     async def ask(self, prompt: Prompt) -> Reply:
         return await self._meter.guard(lambda: self._meter.ask(self, prompt, judging=self._judging))
-
-    async def close(self) -> None:
-        if "model" in vars(self):
-            await self.model.close()

@@ -2,8 +2,8 @@
 
 import math
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from burnish.checks.base import Check
@@ -27,6 +27,10 @@ class Order:
     protect: Sequence[str] = ()
     task: str | None = None
     output: StrPath | None = None
+    name: str | None = None
+    """Of a draft that has no file, and gets none."""
+    companions: Mapping[str, str] = field(default_factory=dict)
+    """Files that stand beside the draft while it is checked, and may not be edited."""
     encoding: str | None = None
     checks: Sequence[Check] = ()
     strict: bool = False
@@ -58,6 +62,7 @@ class Order:
     no_write: bool = False
     attempts: int | None = None
     patience: int | None = None
+    first_attempt: int = 1
 
     def validate(self) -> None:
         if self.text is not None and self.paths:

@@ -10,8 +10,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import IO, TypeVar
 
-from burnish.core.budget import Spend, Usage, charge
-from burnish.core.chat import Price, Reply
+from burnish.core.budget import Spend, Usage, charge, worst_case
+from burnish.core.chat import Price, Prompt, Reply
 from burnish.core.draft import Draft
 from burnish.core.errors import CheckError, EditedError, StoreError, UsageError
 from burnish.core.events import Checkpoint, Emit, Event, Notice, RoundEnded
@@ -21,7 +21,7 @@ from burnish.core.measuring import baseline
 from burnish.core.ratchet import Rejection
 from burnish.core.stopping import Halt
 from burnish.loop import Seam, answer
-from burnish.meter import Meter
+from burnish.meter import Grant, Meter
 from burnish.order import Order
 from burnish.recipe import destination_from, recipe_of
 from burnish.result import Result
@@ -145,7 +145,13 @@ class Recorder:
         sql = "UPDATE calls SET request = '' WHERE run = ?1 AND request = coalesce(?2, request) AND tokens > 0"
         self._write(lambda writing: writing.execute(sql, (self.id, key)))
 
-    def reserve(self, worst: Spend) -> int:
+    async def reserve(self, prompt: Prompt, price: Price | None) -> Grant:
+        return Grant(self.open_call(worst_case(prompt, price)), prompt)
+
+    def slow_down(self, seconds: float) -> None:
+        """No other run shares this one's server."""
+
+    def open_call(self, worst: Spend) -> int:
         sql = "INSERT INTO calls (run, tokens, cost) VALUES (?, ?, ?)"
         return self._write(lambda writing: writing.execute(sql, (self.id, worst.tokens, worst.cost)).lastrowid) or 0
 
@@ -254,5 +260,5 @@ class _Remembering:
             path: files[path].text if path in files else None for path in revision.draft.changed_from(request.draft)
         }
         record = json.dumps([texts, [(each.reason, each.dropped) for each in revision.rejections]])
-        self.recorder.settle(self.recorder.reserve(Spend()), key, Spend(), Reply(record))
+        self.recorder.settle(self.recorder.open_call(Spend()), key, Spend(), Reply(record))
         return revision

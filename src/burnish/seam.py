@@ -61,25 +61,25 @@ class LiveSeam:
         return self._meter.usage
 
     async def begin(self, history: History) -> Draft | Rejection:
-        subject, attempt = self._subject, history.begun + 1
+        subject, attempt = self._subject, history.next_number
         if subject.start is not None:
             return subject.start
         blank = Draft({subject.name or "draft.txt": File("")})
-        if attempt == 1:
+        if not history.begun:
             await self._meter.guard(lambda: self._panel.probe(blank))
         self._emit(Progress("Writing a first draft"))
         if self._outsider:
             draft = (await self.revise(Request(blank, (), {}, {}, attempt, lessons=history.lessons))).draft
             return Rejection("the reviser wrote nothing") if draft == blank else draft
         with self._allowing(Allowance(held_back=self._measuring[0])):
-            return await self._writer.draft(subject.name, attempt, history.lessons)
+            return await self._writer.draft(subject.name, attempt, history.turn, history.lessons)
 
     async def revise(self, request: Request) -> Revision:
         meter, budget = self._meter, self._meter.budget
         held_back, seconds = self._measuring
         share = 2**-request.round if self._halving else math.inf
         if self._halving and budget.tokens is not None:
-            self._round = Allowance(min(budget.tokens, meter.spent.tokens + int(budget.tokens * share)))
+            self._round = Allowance(min(budget.tokens, meter.purse.spent.tokens + int(budget.tokens * share)))
         deadline = (
             None if budget.seconds is None else min(budget.seconds, meter.seconds + budget.seconds * share) - seconds
         )

@@ -49,7 +49,7 @@ def test_an_interrupted_first_use_leaves_nothing_broken(project, tmp_path, monke
 
 
 def test_the_port_that_the_library_opens_is_locked():
-    server = worker.serve(fetch(SMALL, lambda *step: None))
+    server = worker.serve(fetch(SMALL, lambda *step: None), 1)
     request = urllib.request.Request(f"{server.listening_address}/v1/completions", b'{"prompt": "a", "max_tokens": 1}')
     with pytest.raises(urllib.error.HTTPError, match="401"):
         urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)

@@ -9,6 +9,7 @@ from burnish.core.chat import Price, Prompt, Reply
 from burnish.core.errors import UsageError
 
 TEMPLATE_TOKENS, MESSAGE_TOKENS = 80, 8
+Cap = Literal["tokens", "cost"]
 
 
 def require_count(name: str, value: object, least: int) -> None:
@@ -39,6 +40,10 @@ class Budget:
         require_amount("the cap on seconds", 0 if self.seconds is None else self.seconds)
 
 
+def in_words(budget: Budget, cap: Cap) -> str:
+    return f"cap on tokens ({budget.tokens:,})" if cap == "tokens" else f"cap on cost (${budget.cost:g})"
+
+
 @dataclass(frozen=True)
 class Spend:
     """What counts against the caps. Where the truth is not known, it is the most that it can be."""
@@ -56,23 +61,23 @@ def worst_case(prompt: Prompt, price: Price | None) -> Spend:
     return Spend(read + prompt.output_limit, price.of(read, prompt.output_limit) if price else 0.0)
 
 
-def passed_cap(budget: Budget, spend: Spend) -> Literal["tokens", "cost"] | None:
+def passed_cap(budget: Budget, spend: Spend) -> Cap | None:
     if budget.tokens is not None and spend.tokens > budget.tokens:
         return "tokens"
     return "cost" if budget.cost is not None and spend.cost > budget.cost else None
 
 
-def fitted(prompt: Prompt, price: Price | None, budget: Budget, committed: Spend) -> Prompt | Literal["tokens", "cost"]:
+def fitted(prompt: Prompt, price: Price | None, budget: Budget, committed: Spend) -> Prompt | Cap:
     """The prompt with as much of its output limit as the caps allow, or the cap that leaves it too little."""
 
-    def over(limit: int) -> Literal["tokens", "cost"] | None:
+    def over(limit: int) -> Cap | None:
         return passed_cap(budget, committed + worst_case(replace(prompt, output_limit=limit), price))
 
     limits = range(min(prompt.least_output or prompt.output_limit, prompt.output_limit), prompt.output_limit + 1)
+    if (budget.tokens is None and budget.cost is None) or not over(limits[-1]):
+        return prompt
     if cap := over(limits[0]):
         return cap
-    if not over(limits[-1]):
-        return prompt
     return replace(prompt, output_limit=limits[bisect_left(limits, True, key=lambda limit: bool(over(limit))) - 1])
 
 
@@ -107,4 +112,15 @@ def since(earlier: Usage, usage: Usage) -> Usage:
         usage.estimated,
         None if usage.cost is None or earlier.cost is None else usage.cost - earlier.cost,
         round(usage.seconds - earlier.seconds, 3),
+    )
+
+
+def total(one: Usage, other: Usage) -> Usage:
+    return Usage(
+        one.calls + other.calls,
+        one.input_tokens + other.input_tokens,
+        one.output_tokens + other.output_tokens,
+        one.estimated or other.estimated,
+        None if one.cost is None or other.cost is None else one.cost + other.cost,
+        round(one.seconds + other.seconds, 3),
     )

@@ -9,6 +9,10 @@ class UsageError(BurnishError, ValueError):
     """The arguments, the settings or the input cannot be used."""
 
 
+class SetupError(UsageError):
+    """No model could be set up, so there is nothing to lose."""
+
+
 class CheckError(BurnishError):
     """A check could not run."""
 
@@ -24,14 +28,24 @@ class EditedError(WriteError):
 class ModelError(BurnishError):
     """A model gave no reply. A transient failure is worth another try, after `wait` seconds if given.
 
-    `free` says that the request was turned away, and so certainly cost nothing.
+    `free` says that the request was turned away, and so certainly cost nothing. `crowded` says that the server
+    wants fewer requests.
     """
 
-    def __init__(self, message: str, *, transient: bool = False, wait: float | None = None, free: bool = False) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        transient: bool = False,
+        wait: float | None = None,
+        free: bool = False,
+        crowded: bool = False,
+    ) -> None:
         super().__init__(message)
         self.transient = transient
         self.wait = wait
         self.free = free
+        self.crowded = crowded
 
 
 class StoreError(BurnishError):

@@ -30,6 +30,8 @@ class Request:
     """All that was rejected in the last round."""
     original: Draft | None = None
     lessons: Sequence[str] = ()
+    turn: int | None = None
+    """Where the run began from a task: the number of this candidate, counting first drafts and rounds alike."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Revision:
     draft: Draft
     rejections: Sequence[Rejection] = ()
     """Replies that never became part of the candidate."""
+    afresh: bool = False
+    """It was written from the task, and owes nothing to the draft before it."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,8 @@ class History:
     attempts: tuple[Attempt, ...] = ()
     blanks: tuple[str, ...] = ()
     """For each attempt that gave no first draft, the reason."""
+    first: int = 1
+    """The number of its first attempt. Higher ones are sampled differently."""
 
     @property
     def lessons(self) -> list[str]:
@@ -117,11 +123,20 @@ class History:
             attempt.steps[-1].rejections if attempt.steps else (),
             attempt.start.draft,
             self.lessons,
+            self.turn if self.from_task else None,
         )
 
     @property
     def begun(self) -> int:
         return len(self.attempts) + len(self.blanks)
+
+    @property
+    def next_number(self) -> int:
+        return self.first + self.begun
+
+    @property
+    def turn(self) -> int:
+        return self.next_number + sum(len(attempt.steps) for attempt in self.attempts)
 
     @property
     def winner(self) -> Attempt | None:
@@ -137,7 +152,7 @@ class History:
     def begin(self, start: Measurement | Rejection) -> "History":
         if isinstance(start, Rejection):
             return replace(self, blanks=(*self.blanks, start.reason))
-        return replace(self, attempts=(*self.attempts, Attempt(self.begun + 1, start, start, start)))
+        return replace(self, attempts=(*self.attempts, Attempt(self.next_number, start, start, start)))
 
     def record(
         self, request: Request, revision: Revision, decision: Decision, usage: Usage, *, cut_short: bool

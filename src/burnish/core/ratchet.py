@@ -18,7 +18,7 @@ from burnish.core.finding import Gap, Verdict
 from burnish.core.gradient import Measurement
 from burnish.core.hunks import Hunk, apply, split, touches
 from burnish.core.identity import compare
-from burnish.core.measuring import Measuring, Question
+from burnish.core.measuring import Measuring, Question, rescore
 from burnish.core.swaps import swaps
 from burnish.core.trimming import Trimmed, improves, trim
 
@@ -90,6 +90,16 @@ def ratchet(best: Measurement, working: Measurement, candidate: Draft, keep: Seq
     trades = [(fixed, broken) for fixed in change.fixed[:5] for broken in change.introduced[:5]]
     worse = whole.rank > best.rank or bool(change.introduced)
     return Decision("rejected", best, working, rejections, worse, trades)
+
+
+def contest(best: Measurement, working: Measurement, candidate: Draft) -> Measuring[Decision]:
+    """Between two drafts from one task, which share no text worth keeping, rank alone decides."""
+    if candidate == working.draft:
+        return Decision("rejected", best, working)
+    trial = (yield Question(candidate)).without(best.flaky)
+    if trial.rank < best.rank and (trial := (yield from rescore(trial))).rank < best.rank:
+        return Decision("kept", trial, trial)
+    return Decision("rejected", best, working, [Rejection("a fresh draft did no better")])
 
 
 def _edits(base: Measurement, hunks: Sequence[Hunk], keep: Sequence[str]) -> list[guards.Edit]:

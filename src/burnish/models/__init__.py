@@ -33,9 +33,14 @@ def name_of(spec: object) -> str:
     return spec if isinstance(spec, str) else f"{getattr(spec, 'system', 'model')}:{getattr(spec, 'model_name', '')}"
 
 
-def load(spec: object, base_url: str | None, emit: Emit) -> Model:
+def is_embedded(name: str) -> bool:
+    return name.partition(":")[0] == "local"
+
+
+def load(spec: object, base_url: str | None, emit: Emit, at_once: int = 1) -> Model:
+    """`at_once`: how many runs will share it."""
     emit(Progress("Loading the model"))
-    if not isinstance(spec, str) or spec.partition(":")[0] != "local":
+    if not isinstance(spec, str) or not is_embedded(spec):
         from burnish.models.hosted import HostedModel
 
         return HostedModel(spec, base_url)
@@ -51,4 +56,4 @@ def load(spec: object, base_url: str | None, emit: Emit) -> Model:
     path = Path(source).expanduser()
     if not path.exists() and not re.fullmatch(r"\w[\w.-]*/[\w.-]+(?<!\.gguf)(?:/.+\.gguf)?", source):
         raise UsageError(f"{source} is neither a model on this machine nor a repository such as {DEFAULT_LOCAL}")
-    return LocalModel(str(path.absolute()) if path.exists() else source, emit)
+    return LocalModel(str(path.absolute()) if path.exists() else source, emit, at_once)

@@ -132,11 +132,13 @@ class HostedModel:
             message, transient = f"gave a reply that cannot be read: {detail}", False
         for key in filter(None, (os.environ.get(name) for names in KEYS.values() for name in names)):
             message = message.replace(key, "[key]") if len(key) > 7 else message
-        free = isinstance(error, exceptions.ModelHTTPError) and (
-            error.status_code < 500 or error.status_code in (503, 529)
-        )
+        status = error.status_code if isinstance(error, exceptions.ModelHTTPError) else 500
         return ModelError(
-            f"{self._name} {message}", transient=transient, wait=getattr(error, "retry_after", None), free=free
+            f"{self._name} {message}",
+            transient=transient,
+            wait=getattr(error, "retry_after", None),
+            free=status < 500 or status in (503, 529),
+            crowded=status in (429, 529),
         )
 
 

@@ -2,13 +2,15 @@
 
 import asyncio
 import atexit
+import itertools
 import json
 import re
 import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import ExitStack, suppress
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -16,77 +18,95 @@ from burnish.core.chat import Price, Prompt, Reply
 from burnish.core.errors import ModelError
 from burnish.core.events import Emit, Notice, Progress
 
+# Writing four replies at once takes about twice as long as writing one. More than that gains little.
+MOST_AT_ONCE = 4
+Answer = dict[str, Any]
 
-class _Worker:
-    """Blocking, and tied to no event loop, since each call of `refine` has its own."""
 
-    def __init__(self, source: str) -> None:
-        self._source = source
-        self._turn = threading.Lock()
-        self._process: subprocess.Popen[str] | None = None
-        self._resources = ExitStack()
-        self._asking: threading.Event | None = None
+class _Process:
+    """One life of the child. It is tied to no event loop, since each call of `refine` has its own."""
 
-    def ask(self, request: dict[str, Any], emit: Emit, abandoned: threading.Event) -> dict[str, Any]:
-        with self._turn:
-            if self._process is None or self._process.poll() is not None:
-                emit(Progress("Loading the model"))
-                self._start()
-            self._asking = abandoned
-            try:
-                return {} if abandoned.is_set() else self._exchange(request, emit)
-            finally:
-                self._asking = None
+    def __init__(self, source: str, slots: int) -> None:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115  (the listener closes it)
+        # -P: a file in the user's folder must not stand in for a module.
+        command = [sys.executable, "-P", "-m", "burnish.models.worker", source, str(slots)]
+        pipe = subprocess.PIPE
+        self._child = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=self._log, text=True, start_new_session=True
+        )
+        self._lock, self._numbers = threading.Lock(), itertools.count()
+        self._waiting: dict[int, tuple[Future[Answer], Emit]] = {}
+        self._last_words: str | None = None
+        self.ended = False
+        threading.Thread(target=self._listen, daemon=True).start()
 
-    def abandon(self, abandoned: threading.Event) -> None:
-        abandoned.set()
-        if self._asking is abandoned and self._process:
-            self._process.kill()
+    def ask(self, request: dict[str, Any], emit: Emit) -> Future[Answer]:
+        answer, number = Future[Answer](), next(self._numbers)
+        with self._lock:
+            self._waiting[number] = answer, emit
+            assert self._child.stdin
+            with suppress(OSError, ValueError):  # it has ended, and its last words say why
+                print(json.dumps([number, request]), file=self._child.stdin, flush=True)
+            if self._last_words is not None:
+                answer.set_result({"error": {"message": self._last_words}})
+        answer.add_done_callback(self._stop_if_abandoned)
+        return answer
 
     def stop(self) -> None:
-        if self._process:
-            self._process.kill()
-        with suppress(OSError):
-            self._resources.close()
+        self.ended = True
+        self._child.kill()
 
-    def _start(self) -> None:
-        self.stop()
-        self._log = self._resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115  (the stack closes it)
-        # -P: a file in the user's folder must not stand in for a module.
-        command = [sys.executable, "-P", "-m", "burnish.models.worker", self._source]
-        pipe = subprocess.PIPE
-        self._process = self._resources.enter_context(
-            subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log, text=True, start_new_session=True)
-        )
+    def _stop_if_abandoned(self, answer: Future[Answer]) -> None:
+        if answer.cancelled() and all(other.done() for other, _ in list(self._waiting.values())):
+            self.stop()
 
-    def _exchange(self, request: dict[str, Any], emit: Emit) -> dict[str, Any]:
-        process = self._process
-        assert process and process.stdin and process.stdout  # noqa: PT018  (for mypy)
-        with suppress(BrokenPipeError):  # it has ended, and its last words say why
-            print(json.dumps(request), file=process.stdin, flush=True)
-        for line in process.stdout:
-            answer: dict[str, Any] = json.loads(line)
-            if "progress" not in answer:
-                return answer
-            emit(Progress(*answer["progress"]) if answer["progress"][2] else Notice(answer["progress"][0]))
+    def _listen(self) -> None:
+        cause = None
+        for line in self._child.stdout or ():
+            message = json.loads(line) if line.endswith("\n") else {}
+            if step := message.get("progress"):
+                for _, emit in list(self._waiting.values())[:1]:
+                    emit(Progress(*step) if step[2] else Notice(step[0]))
+            elif "number" in message:
+                self._answer(message["number"], message)
+            else:
+                cause = message.get("error")
+        self.ended = True
         self._log.seek(0)
-        last_words = self._log.read()[-300:].decode(errors="replace").strip().rpartition("\n")[2]
-        raise ModelError(f"the embedded model ended with status {process.wait()}: {last_words}")
+        words = self._log.read()[-300:].decode(errors="replace").strip().rpartition("\n")[2]
+        with self._lock, suppress(OSError), self._log, self._child:
+            self._last_words = cause or f"the embedded model ended with status {self._child.wait()}: {words}"
+        for number in list(self._waiting):
+            self._answer(number, {"error": {"message": self._last_words}})
+
+    def _answer(self, number: int, message: Answer) -> None:
+        with suppress(InvalidStateError):  # nobody waits for it any more
+            self._waiting.pop(number)[0].set_result(message)
 
 
-@cache
-def _worker(source: str) -> _Worker:
-    worker = _Worker(source)
-    atexit.register(worker.stop)
-    return worker
+class _Worker:
+    def __init__(self, source: str, slots: int) -> None:
+        self._source, self._slots, self._lock = source, slots, threading.Lock()
+        self._process: _Process | None = None
+
+    def ask(self, request: dict[str, Any], emit: Emit) -> Future[Answer]:
+        with self._lock:
+            if self._process is None or self._process.ended:
+                emit(Progress("Loading the model"))
+                self._process = _Process(self._source, self._slots)
+                atexit.register(self._process.stop)
+            return self._process.ask(request, emit)
+
+
+_worker = cache(_Worker)
 
 
 class LocalModel:
     price = Price(0, 0)
     reasoning_tokens = 0
 
-    def __init__(self, source: str, emit: Emit) -> None:
-        self._worker, self._emit = _worker(source), emit
+    def __init__(self, source: str, emit: Emit, at_once: int = 1) -> None:
+        self._worker, self._emit = _worker(source, MOST_AT_ONCE if at_once > 1 else 1), emit
 
     async def complete(self, prompt: Prompt) -> Reply:
         opening, closing = prompt.frame or ("", "")
@@ -96,16 +116,11 @@ class LocalModel:
             "stop": [closing] if closing else [],
             "max_tokens": prompt.output_limit,
             "temperature": prompt.temperature,
-            "seed": prompt.attempt,
+            "seed": prompt.attempt + 1000 * prompt.sample,
         }
         if prompt.schema:
             request["json_schema"] = json.loads(prompt.schema)
-        abandoned = threading.Event()
-        try:
-            answer = await asyncio.to_thread(self._worker.ask, request, self._emit, abandoned)
-        except asyncio.CancelledError:
-            self._worker.abandon(abandoned)
-            raise
+        answer = await asyncio.wrap_future(self._worker.ask(request, self._emit))
         if error := answer.get("error"):
             if error.get("type") == "exceed_context_size_error":
                 return Reply("", cut_off=True, cost=0.0)

@@ -1,6 +1,8 @@
 """A first draft from a task, and the lesson of a failed attempt. A draft never sees an earlier one, only its lesson."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
 
 from burnish.core.chat import Message, Prompt, Voice
 from burnish.core.draft import Draft, File
@@ -29,16 +31,27 @@ async def first_draft(
         Message("system", render("draft.j2", path=path)),
         Message("user", render("task.j2", task=task, lessons=lessons)),
     )
-    limit = OUTPUT_LIMIT_FOR_SMALL if voice.small else OUTPUT_LIMIT
-    reply = await voice.ask(Prompt(messages, limit, temperature(attempt), attempt, least_output=128))
+    prompt = Prompt(messages, OUTPUT_LIMIT, temperature(attempt), attempt, least_output=128)
+    prompt = _for_small(prompt, path) if voice.small else prompt
+    reply = await voice.ask(prompt)
     if reply.cut_off:
         return Rejection(f"the reply was cut off at {reply.output_tokens} tokens")
-    text = unescape(read_draft(reply.text, prose=is_prose(path, "") if path else None))
+    opening, closing = prompt.frame or ("", "")
+    text = unescape(
+        read_draft(reply.text.removeprefix(opening).removesuffix(closing), prose=is_prose(path, "") if path else None)
+    )
     text = text.encode("utf-8", "replace").decode()
     if not text.strip():
         return Rejection("the reply was empty")
     # A file ends with a line end; a string is given as it is.
     return Draft({path: File(text + "\n")} if path else {name_for(text): File(text)})
+
+
+def _for_small(prompt: Prompt, path: str | None) -> Prompt:
+    """Left to itself, a small model follows its code with a long explanation."""
+    language = PurePosixPath(path).suffix[1:] if path and not is_prose(path, "") else ""
+    frame = (f"```{'python' if language == 'py' else language}\n", "```") if language else None
+    return replace(prompt, output_limit=OUTPUT_LIMIT_FOR_SMALL, temperature=min(prompt.temperature, 0.8), frame=frame)
 
 
 async def lesson(voice: Voice, task: str | None, attempt: Attempt) -> str:

@@ -12,7 +12,7 @@ from burnish.core.defect import Defect
 from burnish.core.diff import line_changes
 from burnish.core.draft import Draft, Span
 from burnish.core.events import Emit, Progress
-from burnish.core.finding import Finding
+from burnish.core.finding import Failure, Finding
 from burnish.core.history import Attempt, Request, Revision
 from burnish.core.hunks import Hunk, apply
 from burnish.core.kinds import is_prose
@@ -39,15 +39,17 @@ class ModelReviser:
         self._passages = cache(lambda tier: PassageReviser(tiers[tier], orders, emit))
         self._edits = cache(lambda tier: EditReviser(tiers[tier], orders, scope))
 
-    async def draft(self, name: str | None, attempt: int, lessons: Sequence[str]) -> Draft | Rejection:
+    async def draft(self, name: str | None, attempt: int, turn: int, lessons: Sequence[str]) -> Draft | Rejection:
         voice = self._tiers[min(attempt, len(self._tiers)) - 1]
-        return await first_draft(voice, self._orders.commission, name, attempt, lessons)
+        return await first_draft(voice, self._orders.commission, name, turn if voice.small else attempt, lessons)
 
     async def reflect(self, attempt: Attempt) -> str:
         return await lesson(self._tiers[-1], self._orders.task, attempt)
 
     async def revise(self, request: Request) -> Revision:
         draft = request.draft
+        if afresh := await self._afresh(request):
+            return afresh
         revision, passages = await self._unplaced(request)
         rejections = list(revision.rejections)
         for defect in (defect for defect in request.gradient if defect.span):
@@ -78,6 +80,19 @@ class ModelReviser:
 
     def _tier(self, request: Request, defects: Sequence[Defect]) -> int:
         return min(max(request.tries.get(defect.key, 0) for defect in defects), len(self._tiers) - 1)
+
+    async def _afresh(self, request: Request) -> Revision | None:
+        """Shown code of its own that fails a test, a small model copies it. Unseen, it may write something else."""
+        tests = [d for d in request.gradient if type(d.finding) is Failure and d.finding.rule not in (None, "score")]
+        if not (request.turn and tests and (voice := self._tiers[self._tier(request, tests)]).small):
+            return None
+        [(path, file)] = request.draft.files.items()
+        if is_prose(path, file.text):
+            return None
+        draft = await first_draft(voice, self._orders.commission, path, request.turn, request.lessons)
+        if isinstance(draft, Rejection):
+            return Revision(request.draft, [replace(draft, defects=tests)])
+        return Revision(draft, afresh=True)
 
     async def _unplaced(self, request: Request) -> tuple[Revision, list[Passage]]:
         """For the defects with no place: edits already made, or passages still to be sent."""

@@ -31,7 +31,7 @@ def check(paths: Sequence[str], flags: CheckOptions) -> int:
     if result.stop == "interrupted":
         raise KeyboardInterrupt
     measurement, screen = as_it_stands(job, result), Screen(sys.stdout)
-    guess = None if result.passed or not job.history.request().gradient else asyncio.run(estimate(job, job.history))
+    guess = None if result.passed or not job.history.request().gradient else asyncio.run(estimate(job))
     if options.json:
         print_object(gradient_object(measurement) | {"estimate": guess and asdict(guess)})
     else:

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -29,9 +29,10 @@ def _stamp(place: str | Path) -> Stamp:
 
 
 class WorkCopy:
-    def __init__(self, scope: Scope, start: Draft | None, named: Sequence[Path], emit: Emit) -> None:
+    def __init__(self, scope: Scope, left_out: Collection[str], named: Sequence[Path], emit: Emit) -> None:
+        """`left_out` names the files that need no copying, such as the draft's own."""
         self.scope, self.cwd, self.root = scope, scope.cwd, project_root(scope.cwd)
-        self._start, self._named, self._emit = start, named, emit
+        self._left_out, self._named, self._emit = left_out, named, emit
         self._scratch: Path | None = None
         self._places: dict[str, str] = {}
         self.names: dict[str, str] = {}
@@ -40,12 +41,15 @@ class WorkCopy:
         self._mtimes: dict[str, float] = {}
         self._others: dict[str, Stamp] = {}
         """The rest of the project, as it was copied."""
+        self._companions: Mapping[str, str] = {}
+        self._laid: dict[str, str] = {}
+        """From the place of each companion that is in the copy to its name."""
         self._began = time.time()
 
     @cached_property
     def mirror(self) -> Mirror:
         self._scratch = Path(tempfile.mkdtemp(prefix="burnish-")).resolve()
-        drafted = {os.path.normpath(f"{self.cwd}/{name}") for name in (self._start.files if self._start else ())}
+        drafted = {os.path.normpath(self.cwd / name) for name in self._left_out}
         mirror = Mirror(self._scratch, self.root, drafted)
         named = (path for path in self._named if path.is_relative_to(self.root))
         if not mirror.fill(named, (self.real(folder).resolve() for folder in self.scope.folders)):
@@ -98,6 +102,8 @@ class WorkCopy:
                 secure(Path(self.place(name)).parent)
                 Path(self.place(name)).unlink(missing_ok=True)
                 self._shown.pop(name, None)
+            for name in self._companions.keys() - self._laid.values():
+                self._lay(name)
             for name, file in draft.files.items():
                 if self._shown.get(name) != (file, _stamp(self.place(name))):
                     secure(Path(self.place(name)).parent)
@@ -129,10 +135,28 @@ class WorkCopy:
             if stamp != _stamp(place) and place not in self.mirror.reshaped:
                 name = self.name_of(place)
                 before = self.read(name)
-                self.mirror.restore(self.real(name))
+                if place in self._laid:
+                    self._lay(self._laid[place])
+                else:
+                    self.mirror.restore(self.real(name))
                 self._others[place] = _stamp(place)
                 changed += [name] if before != self.read(name) else []
         return changed
+
+    def start_afresh(self, companions: Mapping[str, str]) -> None:
+        """Leave no trace of the draft before. `companions` stand beside the next one, as files of the project."""
+        self._companions = companions
+        if "mirror" not in vars(self):
+            return
+        used = {*self.names, *self._laid}
+        self._places, self.names, self._shown, self._laid = {}, {}, {}, {}
+        self._others.update(dict.fromkeys(used, ()))
+        vars(self).pop("_by_name", None)
+        self.mend()
+        self._others = {place: stamp for place, stamp in self._others.items() if stamp}
+        for place in self.strays().keys() - self.mirror.reshaped:
+            if not Path(place).is_symlink() or not Path(self.scrub(place)).exists():
+                Path(place).unlink(missing_ok=True)
 
     def strays(self) -> dict[str, object]:
         """The places of the files that are neither the draft's nor the project's, each with its stamp."""
@@ -180,8 +204,17 @@ class WorkCopy:
                     elif entry.name not in (".git", ".burnish"):
                         waiting.append(entry.path)
 
+    def _lay(self, name: str) -> None:
+        place = self.mirror.place(self.real(name))
+        self.mirror.secure(place.parent)
+        self._put(place, name, File(self._companions[name]))
+        self._laid[str(place)], self._others[str(place)] = name, _stamp(place)
+
     def _write(self, name: str, file: File) -> None:
-        place = Path(self.place(name))
+        self._put(Path(self.place(name)), name, file)
+        self._shown[name] = file, _stamp(self.place(name))
+
+    def _put(self, place: Path, name: str, file: File) -> None:
         if place.is_dir() and not place.is_symlink():
             shutil.rmtree(place)
         place.unlink(missing_ok=True)  # it may be a link to the user's file
@@ -191,4 +224,3 @@ class WorkCopy:
         # Caches go by size and whole seconds, so no two versions may share a second.
         self._mtimes[name] = mtime = max(time.time(), self._mtimes.get(name, 0) + 1)
         os.utime(place, (mtime, mtime))
-        self._shown[name] = file, _stamp(place)

@@ -1,0 +1,75 @@
+"""Run one arm of a comparison over a set of problems, and keep its outcomes for the page."""
+
+import asyncio
+import json
+import sys
+import time
+from dataclasses import replace
+
+from burnish.job import Job
+from burnish.shop import Shop
+
+AT_ONCE = 4
+
+
+def quiet(event):
+    pass
+
+
+def tokens(usage):
+    return usage.input_tokens + usage.output_tokens
+
+
+async def each(function, things):
+    turns = asyncio.Semaphore(AT_ONCE)
+
+    async def one(thing):
+        async with turns:
+            return await function(thing)
+
+    return await asyncio.gather(*map(one, things))
+
+
+class Arms:
+    """All its runs share one loaded model, and the cache of replies gives every arm the same first draft."""
+
+    def __init__(self, order):
+        self._shop, self._began = Shop(order, quiet, at_once=AT_ONCE), time.monotonic()
+
+    async def run(self, order, label=""):
+        result = await Job(order, quiet, shared=(self._shop, None)).run()
+        if label:
+            spent = f"{result.usage.calls} calls, {tokens(result.usage)} tokens"
+            print(f"{time.monotonic() - self._began:5.0f} s {label}: {result.stop}, {spent}", file=sys.stderr)
+        return result
+
+    async def all(self, orders, label, **changes):
+        return await each(lambda pair: self.run(replace(pair[1], **changes), f"{label} {pair[0]}"), enumerate(orders))
+
+    async def fresh(self, orders, allowance):
+        """As `--baseline` does: one more draft for each problem that still fails, until the tokens are spent."""
+        best, spent, number = [None] * len(orders), [0] * len(orders), 0
+
+        async def draw(index):
+            if number == 1 or sum(spent) < allowance:
+                result = await self.run(replace(orders[index], rounds=0, attempts=1, first_attempt=number))
+                spent[index] += tokens(result.usage)
+                best[index] = min(filter(None, (best[index], result)), key=_rank)
+
+        while (failing := [i for i, r in enumerate(best) if not (r and r.passed)]) and sum(spent) < allowance:
+            number += 1
+            print(f"fresh drafts: number {number} for {len(failing)} problems", file=sys.stderr)
+            await each(draw, failing)
+        return best, spent
+
+    async def close(self):
+        await self._shop.close()
+
+
+def _rank(result):
+    winner = result._history.winner
+    return (0, winner.best.rank) if winner else (1,)
+
+
+def keep(folder, name, outcomes):
+    (folder / f"{name}.json").write_text(json.dumps(outcomes, indent=1))
