@@ -10,16 +10,30 @@ from burnish.core.finding import Finding, Report
 if TYPE_CHECKING:
     from burnish import checks
     from burnish.api import arefine, refine
+    from burnish.batch.library import arefine_batch, refine_batch
     from burnish.result import Result
 
-__all__ = ["Budget", "BurnishError", "Finding", "Report", "Result", "arefine", "checks", "refine"]
+__all__ = [
+    "Budget",
+    "BurnishError",
+    "Finding",
+    "Report",
+    "Result",
+    "arefine",
+    "arefine_batch",
+    "checks",
+    "refine",
+    "refine_batch",
+]
 
 
 def __getattr__(name: str) -> object:
     """The rest is imported on first use, so that `burnish --help` need not wait for it."""
     if name not in __all__:
         raise AttributeError(f"module 'burnish' has no attribute {name!r}")
-    return import_module("burnish.checks") if name == "checks" else getattr(import_module("burnish.api"), name)
+    if name == "checks":
+        return import_module("burnish.checks")
+    return getattr(import_module("burnish.batch.library" if name.endswith("_batch") else "burnish.api"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,6 +1,7 @@
 """The library's front door."""
 
 import asyncio
+import inspect
 import logging
 import os
 from collections.abc import Callable, Coroutine, Iterable, Mapping
@@ -29,7 +30,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-async def arefine(
+def commission(
     *,
     text: str | None = None,
     paths: StrPath | Iterable[StrPath] = (),
@@ -70,7 +71,7 @@ async def arefine(
     sandbox: bool = False,
     expose: StrPath | Iterable[StrPath] = (),
     encoding: str | None = None,
-) -> Result:
+) -> tuple[Order, StrPath | bool]:
     """Refine `text`, the files at `paths`, or a first draft written from `task`, until the checks pass.
 
     Nothing is written until `Result.apply()`. Bad arguments or input raise `BurnishError`. A model or
@@ -123,8 +124,20 @@ async def arefine(
         patience=patience,
         **caps,
     )
-    recorder = Recorder(store_folder() if store is True else Path(store), _log) if store else None
-    return await Job(order, _log, recorder=recorder).run()
+    return order, store
+
+
+def _running(make: Callable[P, tuple[Order, StrPath | bool]]) -> Callable[P, Coroutine[Any, Any, Result]]:
+    """A batch takes the same keywords as one run, so they are written once."""
+
+    async def arefine(*arguments: P.args, **keywords: P.kwargs) -> Result:
+        order, store = make(*arguments, **keywords)
+        recorder = Recorder(store_folder() if store is True else Path(store), log) if store else None
+        return await Job(order, log, recorder=recorder).run()
+
+    vars(arefine)["__signature__"] = inspect.signature(make).replace(return_annotation=Result)
+    arefine.__qualname__, arefine.__doc__ = "arefine", make.__doc__
+    return arefine
 
 
 def _several(value: Any) -> list[Any]:
@@ -139,13 +152,13 @@ def _as_check(check: Check | Function) -> Check:
     return FunctionCheck(check)
 
 
-def _log(event: Event) -> None:
+def log(event: Event) -> None:
     if isinstance(event, Notice):
         logging.getLogger("burnish").warning("%s", event.text)
 
 
-def _blocking(function: Callable[P, Coroutine[Any, Any, T]], name: str) -> Callable[P, T]:
-    def blocking(*arguments: P.args, **keywords: P.kwargs) -> T:
+def blocking(function: Callable[P, Coroutine[Any, Any, T]], name: str) -> Callable[P, T]:
+    def blocked(*arguments: P.args, **keywords: P.kwargs) -> T:
         work = function(*arguments, **keywords)
         try:
             asyncio.get_running_loop()
@@ -155,10 +168,10 @@ def _blocking(function: Callable[P, Coroutine[Any, Any, T]], name: str) -> Calla
             return _in_a_thread(work)
         return asyncio.run(work)
 
-    vars(blocking)["__wrapped__"] = function  # so that help() shows the arguments
-    blocking.__name__ = blocking.__qualname__ = name
-    blocking.__doc__ = function.__doc__
-    return blocking
+    vars(blocked)["__wrapped__"] = function  # so that help() shows the arguments
+    blocked.__name__ = blocked.__qualname__ = name
+    blocked.__doc__ = function.__doc__
+    return blocked
 
 
 def _in_a_thread(work: Coroutine[Any, Any, T]) -> T:
@@ -176,4 +189,5 @@ def _in_a_thread(work: Coroutine[Any, Any, T]) -> T:
             pool.submit(runner.close)
 
 
-refine = _blocking(arefine, "refine")
+arefine = _running(commission)
+refine = blocking(arefine, "refine")

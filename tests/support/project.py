@@ -75,6 +75,20 @@ class Project:
         self.server.script = script if script is not None else self.server.script
         return self.run("refine", *self.model, *["--json"] * json, *arguments, stdin=stdin)
 
+    def batch(self, *arguments, items=None, script=None, source="items.jsonl", json=True):
+        """Writes `items` first, if they are given. The results are in `rows`."""
+        if items is not None:
+            self.write_lines(source, items)
+        self.server.script = script if script is not None else self.server.script
+        return self.run("batch", source, "--output", "out.jsonl", *self.model, *["--json"] * json, *arguments)
+
+    def write_lines(self, name, records):
+        self.write(name, "".join(f"{each if isinstance(each, str) else json.dumps(each)}\n" for each in records))
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.read("out.jsonl").splitlines()]
+
     def library(self, script=None, **arguments):
         self.server.script = script if script is not None else self.server.script
         return burnish.refine(model="openai:scripted", base_url=self.server.url, **arguments)

@@ -139,6 +139,10 @@ def _body(call, says):
     return body | ({"usage": {"prompt_tokens": read, "completion_tokens": written}} if says.usage else {})
 
 
+class _Roomy(ThreadingHTTPServer):
+    request_queue_size = 256  # a batch connects many times at once
+
+
 class Server:
     def __init__(self, script=None):
         self.script = script or editing(lambda text: text)
@@ -169,7 +173,7 @@ class Server:
             def log_message(self, *arguments):
                 pass
 
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._http = _Roomy(("127.0.0.1", 0), Handler)
         self._http.handle_error = lambda *_: None  # a client that was interrupted has hung up
         self.root = f"http://127.0.0.1:{self._http.server_port}"
         self.url = f"{self.root}/v1"

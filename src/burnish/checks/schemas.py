@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -30,6 +31,7 @@ class SchemaCheck:
     name = "schema"
 
     def __init__(self, source: str | os.PathLike[str] | Mapping[str, Any]) -> None:
+        self._source = source
         self._origin = "the schema" if isinstance(source, Mapping) else os.fspath(source)
         self.file = None if isinstance(source, Mapping) else os.fspath(source)
         schema: Any = dict(source) if isinstance(source, Mapping) else _load(Path(source))
@@ -37,11 +39,23 @@ class SchemaCheck:
             raise UsageError(f"{self._origin} is not a JSON Schema: it must be an object")
         folder = Path.cwd() if isinstance(source, Mapping) else Path(source).absolute().parent
 
+        self.documents = {"": schema}
+        """The schema, and the files that it refers to."""
+
         def retrieve(uri: str) -> Resource[Any]:
             """Other files may be referred to; the network is never asked."""
             parts = urlsplit(uri)
             path = Path(parts.path).name if parts.netloc else unquote(parts.path)
-            return Resource.from_contents(_load(folder / path), default_specification=DRAFT202012)
+            if path not in self.documents:
+                self.documents[path] = _load(folder / path)
+            return Resource.from_contents(self.documents[path], default_specification=DRAFT202012)
+
+        known = 0
+        while known < len(self.documents):
+            for uri in re.findall(r'"\$ref": "([^#"]+)', json.dumps(list(self.documents.values())[known], default=str)):
+                with suppress(UsageError):  # it may be an id within the schema, or never be reached
+                    retrieve(uri)
+            known += 1
 
         try:
             kind: Any = validators.validator_for(schema, default=Draft202012Validator)
@@ -51,6 +65,17 @@ class SchemaCheck:
             raise UsageError(f"{self._origin} is not a valid JSON Schema: {cause}") from None
         registry: Registry[Any] = Registry(retrieve=retrieve)  # type: ignore[call-arg]  # an attrs alias
         self._validator = kind(schema, registry=registry, format_checker=FormatChecker())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SchemaCheck, (self._source,)
+
+    @property
+    def types(self) -> dict[str, list[str]]:
+        """What it allows for each field at the top."""
+        schema = self.documents[""]
+        described = schema.get("properties", {}) if isinstance(schema, dict) else {}
+        stated = {name: rules.get("type", []) for name, rules in described.items() if isinstance(rules, dict)}
+        return {name: [kinds] if isinstance(kinds, str) else kinds for name, kinds in stated.items()}
 
     async def measure(self, draft: Draft, bench: Bench) -> Report:
         findings: list[Finding] = []

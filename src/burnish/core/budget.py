@@ -92,6 +92,10 @@ class Usage:
     """In US dollars; None where a model's price is not known."""
     seconds: float = 0.0
 
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
 
 def charge(usage: Usage, reply: Reply) -> Usage:
     return replace(

@@ -27,7 +27,7 @@ def check(paths: Sequence[str], flags: CheckOptions) -> int:
     order, options = session.order_of(paths, flags)
     with session.watching(rounds=False) as watcher:
         job = Job(session.measuring(order), watcher)
-        result = session.run(job, job.run())
+        result = session.run(job.run(), job.meter.interrupt)
     if result.stop == "interrupted":
         raise KeyboardInterrupt
     measurement, screen = as_it_stands(job, result), Screen(sys.stdout)
@@ -48,7 +48,7 @@ def audit(paths: Sequence[str], flags: CheckOptions) -> int:
     order, options = session.order_of(paths, flags)
     with session.watching(rounds=False) as watcher:
         job = Job(session.measuring(order), watcher)
-        found = session.run(job, auditing.audit(job))
+        found = session.run(auditing.audit(job), job.meter.interrupt)
     passed, screen = not found.blind and not found.unnoticed, Screen(sys.stdout)
     damages = [
         {"damage": damage, "noticed_by": judges, "missed_by": [judge for judge in found.judges if judge not in judges]}

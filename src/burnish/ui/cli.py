@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 from burnish.core.errors import BurnishError, UsageError
-from burnish.ui.options import CheckOptions, Common, RefineOptions, ResumeOptions
+from burnish.ui.options import BatchOptions, CheckOptions, Common, RefineOptions, ResumeOptions
 from burnish.ui.screen import Screen, print_object
 from burnish.ui.status import BAD_USAGE, FAILED, INTERRUPTED
 
@@ -78,6 +78,19 @@ def build() -> App:
         from burnish.ui.check import audit
 
         return audit(_undashed(path), options)
+
+    @app.command(name="batch")
+    def _batch(items: str, /, *, options: BatchOptions = BatchOptions()) -> int:
+        """Refine every item of a data set. The same command again goes on where it stopped.
+
+        Parameters
+        ----------
+        items
+            A JSON Lines or CSV file, or - for standard input.
+        """
+        from burnish.ui.batch import batch
+
+        return batch(_undashed([items])[0], replace(options, output="-") if options.output == _DASH else options)
 
     @app.command(name="runs")
     def _runs(

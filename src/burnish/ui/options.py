@@ -111,3 +111,41 @@ class RefineOptions(CheckOptions):
     """The most attempts. Default: 3 from a task, else 1."""
     patience: Annotated[int | None, Parameter(metavar="N")] = None
     """End an attempt after this many rounds in a row with no gain. Default: 2."""
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class BatchOptions(RefineOptions):
+    output: Annotated[str | None, Parameter(metavar="FILE")] = None
+    """The results, as JSON Lines. If it exists, the batch goes on from there."""
+    max_total_tokens: Annotated[int | None, Parameter(metavar="N")] = None
+    """Send no request that could take the whole batch past this many tokens, in and out."""
+    max_seconds: Annotated[float | None, Parameter(metavar="N")] = None
+    """Stop after this long."""
+    task: Annotated[Text, Parameter(metavar="TEXT")] = None
+    """What each item is for; {column} becomes its value. An item with no text is drafted from it."""
+    review: Annotated[bool | None, Parameter(show=False)] = None
+    no_write: Annotated[bool | None, Parameter(show=False)] = None
+    since: Annotated[str | None, Parameter(show=False)] = None
+    field: Annotated[str | None, Parameter(metavar="NAME")] = None
+    """The column to refine. Default: text."""
+    whole_row: bool | None = None
+    """Refine each record itself, as JSON."""
+    filename: Annotated[str | None, Parameter(metavar="NAME")] = None
+    """The name under which the checks see each draft; it may use {column}."""
+    concurrency: Annotated[int | None, Parameter(metavar="N")] = None
+    """How many items to work on at a time. Default: 4."""
+    limit: Annotated[int | None, Parameter(metavar="N")] = None
+    """Run only the first N items, and project the cost of all."""
+    retry_failed: bool | None = None
+    """Run only the items that did not pass, with new samples."""
+    baseline: bool | None = None
+    """Also spend as many tokens on fresh drafts, and compare the pass rates."""
+    ray: Annotated[str | None, Parameter(metavar="ADDRESS")] = None
+    """Run the items on the Ray cluster whose head is at HOST:PORT, or auto."""
+    max_item_tokens: Annotated[int | None, Parameter(metavar="N")] = None
+    """The cap on tokens for one item."""
+    max_item_cost: Annotated[float | None, Parameter(metavar="USD")] = None
+    """The same, in US dollars."""
+    max_item_seconds: Annotated[float | None, Parameter(metavar="N")] = None
+    """End an item after this long, with its best draft."""

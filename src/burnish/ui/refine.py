@@ -68,7 +68,7 @@ def _run(order: Order, resumed: runs.StoredRun | None, *, as_json: bool) -> int:
         person = Terminal(watcher, piped=order.text is not None) if order.review else None
         recorder = Recorder(resumed.database.folder if resumed else store_folder(), watcher, resumed)
         job = Job(order, watcher, recorder=recorder, person=person)
-        result = session.run(job, job.run())
+        result = session.run(job.run(), job.meter.interrupt)
     best = job.best.draft if job.best else job.start or Draft({})
 
     written, failure = False, None

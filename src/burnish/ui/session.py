@@ -3,7 +3,7 @@
 import asyncio
 import signal
 import sys
-from collections.abc import Coroutine, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 from burnish import checks
 from burnish.checks.commands import CommandCheck
 from burnish.core.errors import UsageError
-from burnish.job import Job
 from burnish.order import Order, read_price, score_checks
 from burnish.result import Result
 from burnish.ui.options import RefineOptions, Spending
@@ -109,13 +108,13 @@ def watching(*, rounds: bool) -> Iterator[Watcher]:
         watcher.close()
 
 
-def run(job: Job, work: Coroutine[Any, Any, R]) -> R:
+def run(work: Coroutine[Any, Any, R], interrupt: Callable[[], None]) -> R:
     """A signal ends the work in flight, and leaves the job to finish properly."""
 
     async def with_signals() -> R:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # respect nohup
-                asyncio.get_running_loop().add_signal_handler(number, job.meter.interrupt)
+                asyncio.get_running_loop().add_signal_handler(number, interrupt)
         return await work
 
     return asyncio.run(with_signals())

@@ -35,12 +35,17 @@ def codec(name: str) -> str:
     return codecs.lookup(name).name.removesuffix("-sig")
 
 
+def byte_order_mark(data: bytes) -> tuple[bytes, str | None]:
+    """The mark that the data begins with, and the encoding that it stands for."""
+    return next(((bom, marked) for bom, marked in _BOMS if data.startswith(bom)), (b"", None))
+
+
 def decode(data: bytes, name: str, encoding: str | None = None, flag: str | None = "--encoding") -> File:
     """By the byte-order mark, else the encoding given, else the one declared in the file, else UTF-8.
 
     `flag` names this file's encoding; it is None for a rubric, a schema or settings.
     """
-    bom, marked = next(((bom, marked) for bom, marked in _BOMS if data.startswith(bom)), (b"", None))
+    bom, marked = byte_order_mark(data)
     chosen = marked or codec(encoding or _declared(data) or "utf-8")
     if b"\0" in data and not chosen.startswith(("utf-16", "utf-32")):
         advice = f"give {flag} utf-16-le" if flag else "save it as UTF-8"

@@ -1,0 +1,1 @@
+"""Many items, each through the one loop, on this machine or on a cluster."""

@@ -1,0 +1,219 @@
+"""Run a batch's items on Ray: one actor on each node, and the caps, the back-off and the results here."""
+
+import asyncio
+import io
+import itertools
+import logging
+import os
+import socket
+import tarfile
+import time
+from collections.abc import Collection, Coroutine, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import ray
+from ray import cloudpickle
+from ray.exceptions import RayError, RayTaskError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+from burnish import models
+from burnish.batch.bank import Account
+from burnish.batch.node import Node
+from burnish.batch.worker import Outcome
+from burnish.core.errors import BurnishError, CheckError, UsageError
+from burnish.core.events import Emit, Notice
+from burnish.job import command_lines, judges_of
+from burnish.order import Order
+from burnish.summary import refusal_object
+from burnish.workspace.copy import WorkCopy
+from burnish.workspace.naming import files_named
+from burnish.workspace.project import project_root
+from burnish.workspace.scope import Scope
+
+LARGEST_PROJECT = 500 << 20
+LOSSES = 3
+"""An item that was on so many workers when they died may be what kills them."""
+LOOK_AGAIN, GATHERING, LONGEST_WAIT = 2.0, 20.0, 300.0
+
+
+@dataclass(eq=False)
+class _Work:
+    account: Account
+    ended: asyncio.Future[Outcome | None]
+    """None: its worker was lost."""
+    reserving: set[asyncio.Task[None]] = field(default_factory=set)
+
+
+@dataclass(eq=False)
+class _Post:
+    actor: Any
+    processors: float
+    ready: bool = False
+    work: dict[int, _Work] = field(default_factory=dict)
+
+
+class Cluster:
+    def __init__(self, address: str, order: Order, emit: Emit, at_once: int, left_out: Collection[str]) -> None:
+        self._emit, self._at_once, self._numbers = emit, at_once, itertools.count(1)
+        self._posts: dict[str, _Post] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._failure: BurnishError | None = None
+        self._address, self._order, self._left_out = address, order, left_out
+        self._connected, self._ours = 0.0, False
+
+    async def run(self, changes: Mapping[str, Any], journal: Account) -> Outcome:
+        for _ in range(LOSSES):
+            post, number = await self._least_busy(), next(self._numbers)
+            post.work[number] = work = _Work(journal, asyncio.get_running_loop().create_future())
+            try:
+                post.actor.start.remote(number, changes, journal.replies)
+                if outcome := await work.ended:
+                    return outcome
+            finally:
+                del post.work[number]
+                for task in work.reserving:
+                    task.cancel()
+                journal.write_off()
+        return Outcome(refusal_object(f"its worker died {LOSSES} times"))
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        for post in self._posts.values():
+            with suppress(RayError, TimeoutError):
+                await asyncio.wait_for(post.actor.close.remote(), 10 * post.ready)
+            ray.kill(post.actor)
+        if self._ours:
+            ray.shutdown()
+
+    def _connect(self) -> None:
+        """On first use: a batch that has nothing left to do needs no cluster."""
+        order, cwd = self._order, Path.cwd()
+        order = replace(order, models=[models.spec_of(model, None) for model in order.models or [None]])
+        try:
+            pickled = cloudpickle.dumps(order)  # type: ignore[no-untyped-call]
+        except Exception as error:
+            raise UsageError(f"a check or model of this batch cannot be sent to a cluster: {error}") from None
+        project = _packed(order, self._left_out, self._emit)
+        if not ray.is_initialized():
+            _join(self._address)
+            self._ours = True
+        self._setup = pickled, ray.put(project), project_root(cwd), cwd, self._at_once
+        self._connected = time.monotonic()
+        self._spawn(self._hire())
+
+    async def _least_busy(self) -> _Post:
+        if not self._connected:
+            self._connect()
+        deadline = time.monotonic() + LONGEST_WAIT
+        while not (ready := [post for post in self._posts.values() if post.ready]) or self._gathering:
+            if self._failure:
+                raise self._failure
+            if time.monotonic() > deadline:
+                raise CheckError(f"the cluster has had no node to work on for {LONGEST_WAIT:g} s")
+            await asyncio.sleep(0.05)
+        return min(ready, key=lambda post: len(post.work) / post.processors)
+
+    @property
+    def _gathering(self) -> bool:
+        """The first items wait a little for every node, or the first to be ready would get them all."""
+        return time.monotonic() < self._connected + GATHERING and not all(post.ready for post in self._posts.values())
+
+    async def _hire(self) -> None:
+        """Nodes may come, go and come back."""
+        actors = ray.remote(Node)
+        while True:
+            for node in await asyncio.to_thread(ray.nodes):
+                name, processors = node["NodeID"], node["Resources"].get("CPU", 0)
+                if node["Alive"] and processors and name not in self._posts and len(self._posts) < self._at_once:
+                    pinned = NodeAffinitySchedulingStrategy(name, soft=False)
+                    actor = actors.options(num_cpus=0, scheduling_strategy=pinned).remote()
+                    self._posts[name] = _Post(actor, processors)
+                    self._spawn(self._serve(name, self._posts[name]))
+            await asyncio.sleep(LOOK_AGAIN)
+
+    async def _serve(self, name: str, post: _Post) -> None:
+        try:
+            await post.actor.prepare.remote(*self._setup)
+            post.ready = True
+            while True:
+                for number, what, arguments in await post.actor.messages.remote():
+                    self._obey(post, number, what, arguments)
+        except BurnishError as error:  # from a node, it comes wrapped in its traceback
+            self._failure = self._failure or getattr(error, "cause", error)
+        except RayError as error:
+            last_words = str(error).strip().rpartition("\n")[2][:300]
+            if not post.ready and (isinstance(error, RayTaskError) or "import" in str(error).lower()):
+                self._failure = UsageError(f"a node cannot run the batch; does it have this Burnish? {last_words}")
+            elif post.work:
+                self._emit(
+                    Notice("A worker was lost. The items that it held go to another, with the replies they had.")
+                )
+        finally:
+            if not asyncio.current_task().cancelling():  # type: ignore[union-attr]
+                del self._posts[name]
+                for work in post.work.values():
+                    if not work.ended.done():
+                        work.ended.set_exception(self._failure) if self._failure else work.ended.set_result(None)
+
+    def _obey(self, post: _Post, number: int, what: str, arguments: tuple[Any, ...]) -> None:
+        if what == "notice":
+            self._emit(*arguments)
+        elif (work := post.work.get(number)) is None or work.ended.done():
+            return
+        elif what == "reserve":
+            work.reserving.add(self._spawn(self._reserve(post, work, *arguments)))
+        elif what != "end":
+            getattr(work.account, what)(*arguments)
+        elif isinstance(arguments[0], BurnishError):
+            work.ended.set_exception(arguments[0])
+        else:
+            work.ended.set_result(arguments[0])
+
+    async def _reserve(self, post: _Post, work: _Work, question: int, *call: Any) -> None:
+        try:
+            post.actor.answer.remote(question, await work.account.reserve(*call))
+        except BurnishError as error:
+            work.ended.set_exception(error)
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+
+def _join(address: str) -> None:
+    host, _, port = address.removeprefix("ray://").rpartition(":")
+    if address != "auto" and not (host and port.isdigit()):
+        raise UsageError(f"--ray takes the head's address, such as 10.0.0.5:6379, or auto; not {address!r}")
+    try:
+        if address != "auto":  # Ray itself would try for minutes
+            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+        ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+    except (OSError, OverflowError, RuntimeError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or str(error).strip().partition("\n")[0]
+        raise UsageError(f"no Ray cluster can be joined at {address}: {cause}") from None
+
+
+def _packed(order: Order, left_out: Collection[str], emit: Emit) -> bytes:
+    """The project as a check would see it, without its dependency folders and its history."""
+    packed, lines, size = io.BytesIO(), command_lines(order), 0
+    named = [*(path for line in lines for path in files_named(*line)), *(Path(n).absolute() for n in judges_of(order))]
+    with (
+        closing(WorkCopy(Scope(Path.cwd()), left_out, named, emit)) as copy,
+        tarfile.open(fileobj=packed, mode="w") as tar,
+    ):
+        top = copy.mirror.of(copy.root) if named or lines else None
+        for folder, folders, files in os.walk(top) if top else ():
+            folders[:] = [name for name in folders if name != ".git"]
+            for path in (Path(folder, name) for name in files):
+                if path.is_file() and path.resolve().is_relative_to(copy.mirror.scratch):
+                    if (size := size + path.stat().st_size) > LARGEST_PROJECT:
+                        raise UsageError(
+                            f"the project is over {LARGEST_PROJECT >> 20} MB, too much to send to each node"
+                        )
+                    tar.add(path.resolve(), os.path.relpath(path, top))
+    return packed.getvalue()

@@ -1,0 +1,167 @@
+"""From a record to the work that it asks for, and from the result back to a row."""
+
+import hashlib
+import json
+import math
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Any
+
+from burnish.core.draft import File
+from burnish.core.errors import UsageError
+from burnish.core.kinds import name_for
+from burnish.workspace.records import Record
+
+_SLOT = re.compile(r"\{\{([^{}\n]+)\}\}|\{([^{}\n]+)\}")
+_LOOKS_LIKE_A_COLUMN = re.compile(r"[^\W\d][\w -]*")
+_TYPED = {"integer": r"-?(?:0|[1-9]\d{0,99})", "number": r"-?(?:0|[1-9]\d{0,99})(?:\.\d+)?", "boolean": "true|false"}
+
+
+@dataclass(frozen=True)
+class Item:
+    text: str | None
+    task: str | None
+    name: str | None
+    companions: Mapping[str, str]
+    own_task: bool
+    """Its task tells it from the other items."""
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """To the batch's order."""
+        text = None if self.text is None else File(self.text)
+        return {"text": text, "task": self.task, "name": self.name, "companions": self.companions}
+
+    @property
+    def afresh(self) -> dict[str, Any]:
+        """The same for a fresh draft, which sees the text only where nothing else says what to write."""
+        if self.text is None:
+            return self.changes
+        again = f"{self.task or ''}\n\nWrite a new and better version of this:\n\n{self.text}".lstrip()
+        name = self.name or name_for(self.text)
+        return self.changes | {"text": None, "task": self.task if self.own_task else again, "name": name}
+
+    def digest(self, identity: object) -> str:
+        content = json.dumps([identity, self.text, self.task, self.name, sorted(self.companions.items())])
+        return hashlib.sha256(content.encode()).hexdigest()[:20]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """Which columns mean what."""
+
+    column: str | None = None
+    whole_row: bool = False
+    task: str | None = None
+    filename: str | None = None
+    types: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """What a schema wants of each column. A table's cells are all text, which is no fault to pay a model for."""
+    judges: Collection[str] = ()
+
+    @property
+    def expected(self) -> list[str]:
+        slots = [found[2] for found in _SLOT.finditer(f"{self.task} {self.filename}") if found[2]]
+        return ["id", *slots, *(self.types if self.whole_row else [self.column] if self.column else ["text", "task"])]
+
+    def item(self, record: Record) -> Item:
+        plain = self.column is None and not self.whole_row
+        slots = {record.column(found[2]) for found in _SLOT.finditer(self.task or "") if found[2]} - {None}
+        own = record.get("task") if plain and record.column("task") not in slots else None
+        if own and not isinstance(own, str):
+            raise UsageError(f"its task must be text, not {own!r:.40}")
+        task = own or _filled(self.task, record)
+        text = None if plain and record.column("text") in slots else self._text(record)
+        if text is None and not (task or "").strip():
+            if record.column(self.column or "text") is None and not (plain and record.column("task")):
+                raise UsageError(f"it has no text or task, only {_columns(record)}; give --field NAME or --whole-row")
+            raise UsageError(f"its {self.column or 'text'} is empty, and there is no task to write one from")
+        name = (record.get("filename") if plain else None) or _filled(self.filename, record)
+        files = None if self.whole_row or (record.cells and not plain) else record.get("files")
+        companions = _companions(files) if plain or isinstance(files, dict) else {}
+        names = [self._safe(each) for each in (*companions, *([name] if name else []))]
+        if clash := next((a for a in names for b in names if b.startswith(f"{a}/") or names.count(a) > 1), None):
+            raise UsageError(f"two of its files are in each other's way at {clash}")
+        if any(re.search("[\0\ud800-\udfff]", each or "") for each in (text, task, *companions.values())):
+            raise UsageError("it holds a NUL or half of a surrogate pair, which is not text")
+        companions = dict(zip(names, companions.values(), strict=False))
+        return Item(text, task, names[-1] if name else None, companions, bool(own or slots))
+
+    def columns(self, record: Record, result: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The record's columns after refining, without those that the result itself holds."""
+        values, text = dict(record.values), result["text"]
+        if self.whole_row and isinstance(refined := _parsed(text), dict):
+            values = refined
+        elif self.column and text is not None and (column := record.column(self.column)):
+            values[column] = text if isinstance(values[column], str | None) else _parsed(text)
+        refines_text = text is not None and not self.whole_row and (self.column or "text").casefold() == "text"
+        if refines_text and "{text}" not in (self.task or ""):
+            values.pop("text", None)
+        return values
+
+    def _text(self, record: Record) -> str | None:
+        if self.whole_row:
+            values = {k: self._typed(k, v) for k, v in record.values.items()} if record.cells else record.values
+            return json.dumps(values, indent=2, ensure_ascii=False)
+        if self.column and record.column(self.column) is None:
+            raise UsageError(f"it has no column {self.column!r}, only {_columns(record)}")
+        value = record.get(self.column or "text")
+        if not isinstance(value, str | None):
+            return json.dumps(value, indent=2, ensure_ascii=False)
+        return value if value and value.strip() else None
+
+    def _typed(self, column: str, cell: str) -> object:
+        types, plain = self.types.get(column, ()), cell.strip().lower()
+        if "string" in types:
+            return cell
+        if not plain and "null" in types:
+            return None
+        return json.loads(plain) if any(re.fullmatch(_TYPED.get(kind, "\0"), plain, re.A) for kind in types) else cell
+
+    def _safe(self, name: object) -> str:
+        path = PurePosixPath(name) if isinstance(name, str) and name.isprintable() else PurePosixPath()
+        outside = path.is_absolute() or {"..", ".git", ".burnish"} & {part.lower() for part in path.parts}
+        if outside or not path.parts or any(len(part.encode()) > 255 for part in path.parts):
+            raise UsageError(f"{name!r:.80} cannot be a file's name: it must be a plain path inside the project")
+        if str(path) in self.judges:
+            raise UsageError(f"it would replace {path}, which the checks run")
+        return str(path)
+
+
+def _columns(record: Record) -> str:
+    return ", ".join(list(record.values)[:20]) or "an empty object"
+
+
+def _filled(template: str | None, record: Record) -> str | None:
+    """Braces around anything but a name stay, since a task may well show JSON or code."""
+
+    def fill(slot: re.Match[str]) -> str:
+        if slot[1]:
+            return f"{{{slot[1]}}}"
+        if record.column(slot[2]) is not None:
+            value = record.get(slot[2])
+            return value or "" if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
+        if _LOOKS_LIKE_A_COLUMN.fullmatch(slot[2]):
+            raise UsageError(f"it has no column for {slot[0]}, only {_columns(record)}; write {{{slot[0]}}} for braces")
+        return slot[0]
+
+    return template and _SLOT.sub(fill, template)
+
+
+def _companions(files: object) -> dict[str, str]:
+    files = _parsed(files) if isinstance(files, str) and files.strip() else files or {}
+    if not isinstance(files, dict) or not all(isinstance(text, str) for text in files.values()):
+        raise UsageError("its files must be an object that gives each file's name its text")
+    return files
+
+
+def _parsed(text: str | None) -> object:
+    with suppress(ValueError, TypeError, RecursionError):
+        return json.loads(text or "", parse_constant=lambda name: None, parse_float=_finite)
+    return text
+
+
+def _finite(figure: str) -> float | str:
+    return float(figure) if math.isfinite(float(figure)) else figure

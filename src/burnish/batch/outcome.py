@@ -1,0 +1,93 @@
+"""What a batch gives back: how its items fared, why it stopped, what it cost."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from burnish.batch.ledger import Ledger
+from burnish.batch.results import OWN
+from burnish.core.budget import Usage, total
+from burnish.core.paired import Paired
+
+BatchStop = Literal["finished", "limit", "interrupted", "error", "tokens", "cost", "time"]
+
+
+@dataclass(frozen=True)
+class Baseline:
+    items: int
+    refined: float
+    """The share of them that pass."""
+    fresh: float
+    interval: tuple[float, float]
+    """At 95%, for `refined - fresh`."""
+    refined_tokens: int
+    fresh_tokens: int
+    """Both count the first drafts, which the two sides share."""
+    usage: Usage
+    """Of the further drafts."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchResult:
+    stop: BatchStop
+    reason: str
+    items: int
+    passed: int
+    blocked: int
+    """Refined, and blockers remain."""
+    errors: int
+    """A model or a check could not run."""
+    bad: int
+    """Rows that could not be read or used."""
+    waiting: int
+    reused: int
+    """Finished before this call."""
+    usage: Usage
+    """Of all the items, those reused included. Its seconds are this call's."""
+    projected: Usage | None
+    """For every item, going by those that are finished; None once none is waiting."""
+    baseline: Baseline | None
+    output: str
+    _rows: Callable[[], Iterator[dict[str, Any]]] = field(repr=False)
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """The rows of the output, one at a time."""
+        return self._rows()
+
+
+def usage_of(ledger: Ledger, condition: str) -> Usage:
+    usage = Usage()
+    for entry in ledger.entries(condition):
+        usage = total(usage, Usage(**entry.result["usage"])) if entry.result else usage
+    return usage
+
+
+def projection(usage: Usage, finished: int, items: int, at_once: int) -> Usage:
+    times = items / finished
+    return Usage(
+        round(usage.calls * times),
+        round(usage.input_tokens * times),
+        round(usage.output_tokens * times),
+        usage.estimated,
+        usage.cost and usage.cost * times,
+        round(usage.seconds * times / min(at_once, items), 1),
+    )
+
+
+def baseline_of(result: dict[str, Any]) -> dict[str, Any]:
+    """Until a fresh draft is made for it, an item's side of the baseline is its first draft."""
+    passed, tokens = result[OWN]["first"]
+    fresh: dict[str, Any] = {"passed": passed, "drafts": 1, "tokens": tokens, "usage": vars(Usage())}
+    return result.get("baseline") or fresh
+
+
+def comparison(ledger: Ledger) -> Baseline:
+    pairs, refined, fresh, usage = Counter[tuple[bool, bool]](), 0, 0, Usage()
+    for result in filter(None, (entry.result for entry in ledger.entries("state IN ('passed', 'blocked')"))):
+        other = baseline_of(result)
+        pairs[result["passed"], other["passed"]] += 1
+        refined, fresh = refined + Usage(**result["usage"]).tokens, fresh + other["tokens"]
+        usage = total(usage, Usage(**other["usage"]))
+    paired = Paired(pairs[True, True], pairs[True, False], pairs[False, True], pairs[False, False])
+    return Baseline(paired.items, *paired.rates, paired.interval, refined, fresh, usage)

@@ -1,0 +1,130 @@
+"""The file of results. A row is appended as its item ends, and at the end all are put in the items' order."""
+
+import fcntl
+import json
+import math
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from burnish.core.budget import Usage, total
+from burnish.core.errors import UsageError, WriteError
+from burnish.summary import refusal_object
+
+Row = dict[str, Any]
+OWN = "burnish"
+"""The key under which a row holds what is needed to go on with the batch."""
+VERSION = 1
+RESULT_KEYS = (*refusal_object(None), "baseline", OWN)
+
+
+def row_of(identity: object, columns: Mapping[str, Any], result: Row) -> Row:
+    """A column whose name the result uses too is kept as `input_NAME`."""
+    row = {"id": identity}
+    for name, value in columns.items():
+        kept = name
+        while kept in RESULT_KEYS or (kept != name and kept in columns):
+            kept = f"input_{kept}"
+        row.setdefault(kept, value)
+    return row | result
+
+
+def after(earlier: Row, retried: Row) -> Row:
+    """A retry never makes a result worse, and what both tries cost is counted."""
+    losses = [math.inf if row["loss"]["best"] is None else row["loss"]["best"] for row in (earlier, retried)]
+    kept = earlier if losses[0] < losses[1] and not retried["passed"] else retried
+    spent = [one + other for one, other in zip(earlier[OWN]["spent"], retried[OWN]["spent"], strict=True)]
+    own = retried[OWN] | {"spent": spent, "first": (retried if earlier["error"] else earlier)[OWN]["first"]}
+    usage = asdict(total(Usage(**earlier["usage"]), Usage(**retried["usage"])))
+    return kept | {"usage": usage, OWN: own} | {key: earlier[key] for key in earlier.keys() & {"baseline"}}
+
+
+def _line(row: Row) -> bytes:
+    text = json.dumps(row, ensure_ascii=False)
+    for mark in "\x85\u2028\u2029":  # some readers take these for line ends
+        text = text.replace(mark, f"\\u{ord(mark):04x}")
+    return text.encode("utf-8", "backslashreplace") + b"\n"
+
+
+class Results:
+    def __init__(self, path: Path) -> None:
+        self.name, self.path = os.fspath(path), path.resolve()
+        self.replaced = self.path.with_name(f"{self.path.name}.replaced")
+        self.calls = self.path.with_name(f".{self.path.name}.calls")
+        self._staged = self.path.with_name(f".{self.path.name}.sorted")
+        self.files = self.path, self.replaced, self.calls, Path(f"{self.calls}-wal"), self._staged
+        if self.name == "-" or (self.path.exists() and not self.path.is_file()):
+            raise UsageError(f"--output must name a regular file, which lets the batch be continued; not {self.name}")
+        self.existed = self.path.exists()
+
+    def open(self) -> None:
+        with self._explained():
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._file = self.path.open("a+b")
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self._file.close()
+            raise UsageError(f"another batch is writing {self.name}") from None
+
+    def earlier(self) -> Iterator[tuple[Row | None, bytes]]:
+        """Each line, with its result if it holds one. A line that a crash cut short is removed."""
+        self._file.seek(0)
+        ours = False
+        for line in filter(bytes.strip, self._file):
+            try:
+                row = json.loads(line)
+                whole = row[OWN]["format"] and all(key in row for key in refusal_object(None))
+            except (ValueError, TypeError, LookupError, RecursionError):
+                whole = False
+            if whole and row[OWN]["format"] != VERSION:
+                raise UsageError(f"{self.name} is from a later release of Burnish; upgrade Burnish to go on with it")
+            if not whole and not line.endswith(b"\n") and (ours or self.calls.exists()):
+                self._file.truncate(self._file.tell() - len(line))
+                return
+            if not (ours := ours or whole):
+                raise UsageError(f"{self.name} exists, and holds no results of a batch; choose another --output")
+            yield {key: row[key] for key in RESULT_KEYS if key in row} if whole else None, line
+            if not line.endswith(b"\n"):
+                self._file.write(b"\n")
+
+    def set_aside(self, lines: Iterable[bytes]) -> None:
+        with self._explained(), self.replaced.open("ab") as replaced:
+            replaced.writelines(line.rstrip(b"\n") + b"\n" for line in lines)
+
+    def append(self, row: Row) -> None:
+        with self._explained():
+            self._file.write(_line(row))
+            self._file.flush()
+
+    def rewrite(self, rows: Iterable[Row]) -> None:
+        with self._explained():
+            self._staged.unlink(missing_ok=True)
+            staged = self._staged.open("x+b")
+            try:
+                fcntl.flock(staged, fcntl.LOCK_EX)
+                os.fchmod(staged.fileno(), os.fstat(self._file.fileno()).st_mode & 0o7777)
+                staged.writelines(map(_line, rows))
+                staged.flush()
+                os.fsync(staged.fileno())
+                self._staged.replace(self.path)
+                staged, self._file = self._file, staged
+            finally:
+                self._staged.unlink(missing_ok=True)
+                staged.close()
+
+    def close(self) -> None:
+        with self._explained():
+            if not self.existed and not os.fstat(self._file.fileno()).st_size and not self.calls.exists():
+                self.path.unlink(missing_ok=True)
+            self._file.close()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise WriteError(f"cannot write {self.name}: {error.strerror}") from error
