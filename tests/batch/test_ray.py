@@ -43,7 +43,7 @@ def comparable(rows):
 
 
 def test_a_cluster_gives_the_results_of_one_machine(project, cluster, batch):
-    batch("--ray", cluster.address)
+    assert batch("--ray", cluster.address)[0]["error"] is None
     there = project.rows
     assert len(batch.workers()) == 2
     (project.folder / "out.jsonl").unlink()

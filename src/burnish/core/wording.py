@@ -27,6 +27,7 @@ _LENGTH = re.compile(
     re.I,
 )
 _LACK = re.compile(r"too (?:short|few)|at least|missing|lacks", re.I)
+_ABSENCE = re.compile(r"missing|lacks|(?:does not|doesn.t|never|must|should) (?:mention|include|contain|use)\b", re.I)
 _SURPLUS = re.compile(r"duplicat|repeats|repeated|\btodo\b|\bfixme\b|placeholder|leftover|irrelevant", re.I)
 _REMOVAL = re.compile(
     r"unused|never used|not used|unreachable|unnecessary|useless|redundant|redefin|remov|delet|not allowed"
@@ -98,6 +99,11 @@ def about_length(finding: Finding) -> bool:
         return not finding.maximize
     words = _words(finding)
     return bool(finding.amount or _LENGTH.search(words)) and not _LACK.search(words)
+
+
+def about_lack(finding: Finding) -> bool:
+    """It wants text added, and none changed."""
+    return not isinstance(finding, Failure) and bool(_ABSENCE.search(finding.message)) and not allows_removal(finding)
 
 
 def about_surplus(finding: Finding) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
+from burnish.core import wording
 from burnish.core.chat import Voice
 from burnish.core.defect import Defect
 from burnish.core.diff import line_changes
@@ -19,6 +20,7 @@ from burnish.core.kinds import is_prose
 from burnish.core.ratchet import Rejection
 from burnish.core.sections import sections
 from burnish.core.stopping import Halt
+from burnish.revisers.adding import add
 from burnish.revisers.drafting import first_draft, lesson
 from burnish.revisers.edits import EditReviser
 from burnish.revisers.passages import PassageReviser
@@ -102,6 +104,10 @@ class ModelReviser:
         if not (unplaced := [defect for defect in request.gradient if defect.span is None]):
             return unchanged, []
         tier = self._tier(request, unplaced)
+        lacks = [defect for defect in unplaced if wording.about_lack(defect.finding)]
+        path = next(iter(draft.files)) if len(draft.files) == 1 else ""
+        if self._tiers[tier].small and lacks == unplaced and path and is_prose(path, draft.text(path)):
+            return await add(self._tiers[tier], request, path, lacks), []
         if not self._folder and sum(len(file.text) for file in draft.files.values()) <= SHORT_DRAFT:
             return unchanged, select(request, unplaced, small=self._tiers[tier].small)
         if self._tiers[tier].small:  # it cannot quote exactly, so it rewrites the likeliest part instead

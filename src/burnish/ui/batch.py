@@ -3,6 +3,7 @@
 import sys
 import time
 from collections import Counter
+from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 
 from burnish.batch.events import Advanced, Failed
@@ -42,7 +43,7 @@ def batch(items: str, flags: BatchOptions) -> int:
     )
     order = replace(order, tokens=flags.max_item_tokens, cost=flags.max_item_cost, seconds=flags.max_item_seconds)
     order = replace(order, output=None, no_write=bool(flags.no_write), review=bool(flags.review), since=flags.since)
-    with session.watching(rounds=False) as watcher:
+    with session.watching(rounds=False) as watcher, redirect_stdout(sys.stderr):  # Ray prints its warnings
         work = Batch(order, terms, _Progress(watcher))
         result = session.run(work.run(), work.stop)
     if options.json:
