@@ -31,6 +31,7 @@ def arguments(description, *, data=True, model=False):
         parser.add_argument(name, type=lambda path: Path(path).resolve(), help=meaning)
     if model:
         parser.add_argument("--model", default="local")
+        parser.add_argument("--whole", action="store_true", help="run every arm on every problem")
         parser.add_argument("--cache", type=Path, default=ROOT / ".benchmarks", help="where replies are kept")
     return parser.parse_args()
 

@@ -12,8 +12,6 @@ from burnish.order import Order
 from arms import Arms, keep, tokens
 from common import Replies, arguments, scratch
 
-LISTS, SLOWEST = slice(0, None, 3), slice(0, None, 2)
-"""Every third list, and for self-refine every second of those. Both were fixed before any list was run."""
 OWN = [
     "ladder kettle whistle ferry orchard stumble lantern borrow gravel moth saddle tunnel peel anchor violin drift "
     "fence butter climb parcel whisper tractor",
@@ -48,7 +46,7 @@ def order_of(concepts, model):
     return Order(task=task, name="story.txt", checks=[FunctionCheck(coverage)], models=[model], attempts=1)
 
 
-async def compare(lists, model, folder, name):
+async def compare(lists, model, folder, name, slowest):
     orders, outcomes = [order_of(concepts, model) for concepts in lists], {}
     arms = Arms(orders[0])
 
@@ -64,13 +62,14 @@ async def compare(lists, model, folder, name):
         return sum(spent)
 
     score("one draft", lists, await arms.all(orders, "draft", rounds=0))
-    allowance = score("coverage check", lists, await arms.all(orders, "coverage"))
+    score("coverage check", lists, await arms.all(orders, "coverage"))
     for outcome in random.Random(0).sample(list(outcomes["coverage check"].values()), min(5, len(lists))):
         print(f"> {outcome['text']}")
     if name != "stories":
-        score("fresh drafts", lists, *await arms.fresh(orders, allowance))
-        alone = await arms.all(orders[SLOWEST], "self-refine", strategy="self-refine", checks=[])
-        score("self-refine", lists[SLOWEST], alone)
+        some, few = lists[::slowest], orders[::slowest]
+        allowance = sum(outcome["tokens"] for outcome in list(outcomes["coverage check"].values())[::slowest])
+        score("fresh drafts", some, *await arms.fresh(few, allowance))
+        score("self-refine", some, await arms.all(few, "self-refine", strategy="self-refine", checks=[]))
     await arms.close()
 
 
@@ -78,9 +77,10 @@ def main():
     options = arguments(__doc__, data="the folder that holds commongen_hard.jsonl, or `own` for our lists", model=True)
     folder, own = Replies(options.cache).folder, options.data.name == "own"
     rows = () if own else (options.data / "commongen_hard.jsonl").read_text().splitlines()
-    lists = [each.split() for each in OWN] if own else [json.loads(row)["concepts"] for row in rows][LISTS]
+    every, slowest = (1, 1) if options.whole else (3, 2)  # every third list, and half of those for the slowest arms
+    lists = [each.split() for each in OWN] if own else [json.loads(row)["concepts"] for row in rows][::every]
     with scratch():
-        asyncio.run(compare(lists, options.model, folder, "stories" if own else "commongen"))
+        asyncio.run(compare(lists, options.model, folder, "stories" if own else "commongen", slowest))
 
 
 if __name__ == "__main__":

@@ -14,8 +14,6 @@ from arms import Arms, keep, tokens
 from common import Replies, arguments, scratch
 from own.functions import problems as own_problems
 
-SUBSET = slice(0, None, 7)
-"""For the two slowest arms. It was fixed before any problem was run."""
 LIMITED = "import resource\nresource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))\n"
 
 
@@ -69,7 +67,7 @@ def is_right(problem, code, sandbox):
     return done.stdout.endswith("every hidden test ran\n")
 
 
-async def compare(problems, model, folder, name):
+async def compare(problems, model, folder, name, every, slowest):
     orders, sandbox, outcomes = [order_of(problem, model) for problem in problems], Sandbox(), {}
     arms = Arms(orders[0])
 
@@ -85,9 +83,10 @@ async def compare(problems, model, folder, name):
         return sum(spent)
 
     score("one draft", problems, await arms.all(orders, "draft", rounds=0, attempts=1))
-    allowance = score("default", problems, await arms.all(orders, "default"))
-    score("fresh drafts", problems, *await arms.fresh(orders, allowance))
-    some, few = problems[SUBSET], orders[SUBSET]
+    some, few = problems[::every], orders[::every]
+    allowance = score("default", some, await arms.all(few, "default"))
+    score("fresh drafts", some, *await arms.fresh(few, allowance))
+    some, few = problems[::slowest], orders[::slowest]
     score("reflexion", some, await arms.all(few, "reflexion", strategy="reflexion"))
     alone = {"checks": [], "companions": {}, "attempts": 1}
     score("self-refine", some, await arms.all(few, "self-refine", strategy="self-refine", **alone))
@@ -98,8 +97,9 @@ def main():
     options = arguments(__doc__, data="the folder that holds humaneval.jsonl, or `own` for our problems", model=True)
     folder, own = Replies(options.cache).folder, options.data.name == "own"
     problems = list(own_problems()) if own else read(options.data)
+    steps = (1, 1) if options.whole else (2, 8)  # every second problem, and every eighth for the two slowest arms
     with scratch():
-        asyncio.run(compare(problems, options.model, folder, "functions" if own else "humaneval"))
+        asyncio.run(compare(problems, options.model, folder, "functions" if own else "humaneval", *steps))
 
 
 if __name__ == "__main__":

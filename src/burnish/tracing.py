@@ -18,7 +18,8 @@ class Tracer:
     def __init__(self) -> None:
         self._tracer: Any = None
         self._round = ExitStack()
-        if trace := sys.modules.get("opentelemetry.trace"):
+        # Another thread may be half way through importing it, for a model library.
+        if (trace := sys.modules.get("opentelemetry.trace")) and not getattr(trace.__spec__, "_initializing", False):
             self._tracer, self._trace = trace.get_tracer("burnish"), trace
         choice = os.environ.get("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "")
         self._content = choice.lower() in ("true", "span_only", "span_and_event")
