@@ -22,6 +22,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 SPELL = "codespell {files}"
+PEERS = {"aider": ["aider-chat==0.86.2"], "gepa": ["gepa==0.1.4", "litellm"]}
 
 
 def arguments(description, *, data=True, model=False):
@@ -49,6 +50,20 @@ def misspellings(path):
     """codespell's own findings, read without Burnish: line, word and suggestions."""
     output = subprocess.run(["codespell", str(path)], capture_output=True, text=True).stdout
     return [(int(n), word, fixes.split(", ")) for n, word, fixes in re.findall(r":(\d+): (\S+) ==> (.+)", output)]
+
+
+def corrected(text, fixes):
+    return re.sub(r"[\w'-]+", lambda word: fixes.get(word[0], word[0]), text)
+
+
+def environment_of(peer, cache):
+    """The folder of programs in the peer's own environment, which is made on first use."""
+    folder = cache / peer
+    if not (folder / "installed").exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([folder / "bin" / "pip", "install", "--quiet", *PEERS[peer]], check=True)
+        (folder / "installed").touch()
+    return folder / "bin"
 
 
 class Replies:

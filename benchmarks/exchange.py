@@ -1,15 +1,9 @@
 """A scripted perfect model on real documents: characters exchanged, and whether the result is byte-exact."""
 
-import re
-
 from burnish import checks, refine
 
-from common import SPELL, arguments, misspellings, scratch
+from common import SPELL, arguments, corrected, misspellings, scratch
 from support.server import Server, editing
-
-
-def corrected(text, fixes):
-    return re.sub(r"[\w'-]+", lambda word: fixes.get(word[0], word[0]), text)
 
 
 def main():
