@@ -6,6 +6,7 @@ import sys
 import time
 from dataclasses import replace
 
+from burnish.core.events import RoundEnded
 from burnish.job import Job
 from burnish.shop import Shop
 
@@ -42,6 +43,20 @@ class Arms:
             spent = f"{result.usage.calls} calls, {tokens(result.usage)} tokens"
             print(f"{time.monotonic() - self._began:5.0f} s {label}: {result.stop}, {spent}", file=sys.stderr)
         return result
+
+    async def candidates(self, order, count):
+        """Run it until it has made so many candidates, or passes."""
+
+        def watch(event):
+            made.extend([event] * isinstance(event, RoundEnded))
+            if len(made) == count:
+                job.meter.interrupt()
+
+        made, job = [], Job(order, watch, shared=(self._shop, None))
+        return await job.run()
+
+    async def ask(self, spec, prompt):
+        return await (await asyncio.wrap_future(self._shop.model(spec))).complete(prompt)
 
     async def all(self, orders, label, **changes):
         return await each(lambda pair: self.run(replace(pair[1], **changes), f"{label} {pair[0]}"), enumerate(orders))

@@ -25,7 +25,7 @@ SPELL = "codespell {files}"
 PEERS = {"aider": ["aider-chat==0.86.2"], "gepa": ["gepa==0.1.4", "litellm"]}
 
 
-def arguments(description, *, data=True, model=False):
+def arguments(description, *, data=True, model=False, trial=False):
     parser = argparse.ArgumentParser(description=description)
     if data:
         name, meaning = ("documents", "the folder of documents") if data is True else ("data", data)
@@ -34,6 +34,8 @@ def arguments(description, *, data=True, model=False):
         parser.add_argument("--model", default="local")
         parser.add_argument("--whole", action="store_true", help="run every arm on every problem")
         parser.add_argument("--cache", type=Path, default=ROOT / ".benchmarks", help="where replies are kept")
+    if trial:
+        parser.add_argument("--trial", action="store_true", help="use the problems that the prompts were chosen on")
     return parser.parse_args()
 
 

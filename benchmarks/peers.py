@@ -55,7 +55,11 @@ def main():
             for tool, (command, script) in arms(document.name, text, fixes, cache).items():
                 (copy := Path(document.name)).write_bytes(text.encode())
                 with Server(script) as server:
-                    keys = {"OPENAI_API_BASE": server.url, "OPENAI_API_KEY": "none", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+                    keys = {
+                        "OPENAI_API_BASE": server.url,
+                        "OPENAI_API_KEY": "none",
+                        "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+                    }
                     began = processor_seconds()
                     subprocess.run(command, shell=True, env=os.environ | keys, capture_output=True, input=b"")
                     seconds = processor_seconds() - began
@@ -65,7 +69,9 @@ def main():
                 for what, figure in figures.items():
                     totals[tool][what] += figure * bool(number)
     for tool, figures in totals.items():
-        print(f"{tool}: " + ", ".join(f"{figure:,.{what == 'CPU seconds':d}f} {what}" for what, figure in figures.items()))
+        print(
+            f"{tool}: " + ", ".join(f"{figure:,.{what == 'CPU seconds':d}f} {what}" for what, figure in figures.items())
+        )
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from burnish import checks as built_in
 from burnish.checks.base import Check
 from burnish.checks.functions import Function, FunctionCheck
 from burnish.checks.scores import Scorer
+from burnish.checks.suites import Judge
 from burnish.core.budget import Budget
 from burnish.core.draft import File
 from burnish.core.errors import UsageError
@@ -71,6 +72,11 @@ def commission(
     sandbox: bool = False,
     expose: StrPath | Iterable[StrPath] = (),
     encoding: str | None = None,
+    seed: int | None = None,
+    playbook: str | None = None,
+    suite: StrPath | None = None,
+    holdout: StrPath | None = None,
+    judge: Judge | None = None,
 ) -> tuple[Order, StrPath | bool]:
     """Refine `text`, the files at `paths`, or a first draft written from `task`, until the checks pass.
 
@@ -122,6 +128,11 @@ def commission(
         base_url=base_url,
         attempts=attempts,
         patience=patience,
+        seed=seed,
+        playbook=playbook,
+        suite=suite,
+        holdout=holdout,
+        judge=judge,
         **caps,
     )
     return order, store

@@ -1,8 +1,9 @@
 """One run, put together from what the user asked for. The library and the command both start here."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,27 +14,37 @@ from burnish.checks.critic import Critic, RubricCheck
 from burnish.checks.excuses import Excuses
 from burnish.checks.feedback import FeedbackCheck
 from burnish.checks.panel import Panel, command_of
+from burnish.checks.reasoning import AnswerCheck, ArithmeticCheck
+from burnish.checks.suites import SUITE, Case, SuiteCheck
 from burnish.core.draft import Draft
+from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Event, Notice
 from burnish.core.gradient import Measurement
 from burnish.core.guards import occurrences
 from burnish.core.history import History
 from burnish.core.kinds import name_for
+from burnish.holdout import Holdout
 from burnish.meter import Journal, Meter, MeteredVoice
 from burnish.order import Order
 from burnish.plan import plan
+from burnish.prompts import render
 from burnish.recording import Recorder
+from burnish.restoring import restore
 from burnish.result import Result, result_of
 from burnish.review import Person, Reviewer
 from burnish.revisers.agent import AgentReviser
 from burnish.revisers.base import Reviser
 from burnish.revisers.brief import FunctionReviser
+from burnish.revisers.drafting import lesson
 from burnish.revisers.model import ModelReviser
 from burnish.revisers.prompting import Orders
+from burnish.revisers.stepping import StepReviser
 from burnish.seam import LiveSeam, Subject
 from burnish.shop import Shop
 from burnish.tracing import Tracer
+from burnish.tutor import Tutor
 from burnish.workspace.naming import files_named, judges_named
+from burnish.workspace.project import store_folder
 from burnish.workspace.reading import named, read_draft
 from burnish.workspace.scope import Scope
 from burnish.workspace.shell import Shell
@@ -62,9 +73,12 @@ class Job:
         earlier, lines = recorder and recorder.earlier, command_lines(order)
         self.subject = _subject(order, earlier.start if earlier else None, emit)
         self.start = self.subject.start
+        if order.suite and self.start and len(self.start.files) != 1:
+            raise UsageError(f"--suite refines one file, and this draft has {len(self.start.files):,}")
         self._destination = earlier.destination if earlier else _destination(order, self.subject)
         self.history = History(from_task=self.start is None, first=order.first_attempt)
-        self.orders = Orders(order.task, order.keep, self.plan.strategy.in_parts, order.feedback)
+        task = render("method.j2", task=order.task) if order.suite else order.task
+        self.orders = Orders(task, order.keep, self.plan.strategy.in_parts, order.feedback)
         self._alone = shared is None
         self._shop, journal = shared or (Shop(order, emit, left_out=self.start.files if self.start else ()), recorder)
         self.meter = Meter(self.plan.budget, journal, Tracer(), emit)
@@ -78,13 +92,26 @@ class Job:
         async with aclosing(self):
             with meter.tracer.run(self.order.strategy) as note:
                 if recorder and recorder.earlier:
-                    self.history = await recorder.restore(self.order, self.seam, meter, self.history)
+                    self.history = await restore(recorder, self.order, self.seam, meter, self.history)
                 elif recorder:
                     recorder.begin(self.order, self.start, self._destination)
-                self.history, ending = await loop.run(self.history, self.plan.limits, self.seam, self._emit)
-                note({"burnish.stop": ending.stop})
-            result = result_of(self.history, ending, meter.usage, self.start, self._destination)
+                result = await self._refine()
+                note({"burnish.stop": result.stop})
             return recorder.finish(result) if recorder else result
+
+    async def _refine(self) -> Result:
+        tutor, held_out = self._tutor(), self.plan.holdout
+        holdout = Holdout(self._suite("held-out cases", held_out), self.meter, self._watcher) if held_out else None
+        if tutor:
+            self.history = tutor.brief(self.history, self._recorder.id if self._recorder else None)
+        if holdout:
+            await holdout.before(self.start)
+        self.history, ending = await loop.run(self.history, self.plan.limits, self.seam, self._emit)
+        accuracy = await holdout.after(self.history) if holdout else None
+        update = await tutor.learn(self.history, ending) if tutor else None
+        result = result_of(self.history, ending, self.meter.usage, self.start, self._destination)
+        lessons = list(dict.fromkeys([*result.lessons, *(tutor.learnt if tutor else ())]))
+        return replace(result, holdout=accuracy, playbook=update, lessons=lessons)
 
     async def aclose(self) -> None:
         self._shop.take_back(self._copy)
@@ -102,23 +129,44 @@ class Job:
         bench = Bench(copy, Shell(copy, self._shop.sandbox), order.check_timeout or CHECK_TIMEOUT, start, order.task)
         critic = Critic(self._voice(self.plan.critic, judging=True), order.task, shares_context=order.shared_context)
         feedback = FeedbackCheck(order.feedback, start, None if person else critic)
+        stepwise = self.plan.strategy.search == "chain"
+        unsummed = stepwise and not any(isinstance(check, ArithmeticCheck) for check in order.checks)
         checks: list[Check] = [
+            *[AnswerCheck()] * stepwise,
+            *[ArithmeticCheck()] * unsummed,
             *(part for check in order.checks for part in apart(check)),
+            *([self._suite(SUITE, self.plan.suite)] if self.plan.suite else []),
             *([RubricCheck(self.plan.criteria, critic)] if self.plan.criteria else []),
             *([feedback] if order.feedback or person else []),
         ]
         excuses = Excuses(order.ignore, None if order.since is None else Since(order.since, copy.cwd), start)
-        outsider = _reviser(order, bench, emit)
+        outsider = _reviser(order, self.orders.task, bench, emit)
+        writer = StepReviser if stepwise else ModelReviser
         return LiveSeam(
             self.subject,
             self.meter,
             Panel(checks, bench, excuses, emit, self.meter.tracer, strict=order.strict),
-            ModelReviser([*map(self._voice, self.plan.tiers)], self.orders, self.subject.scope, emit),
+            writer([*map(self._voice, self.plan.tiers)], self.orders, self.subject.scope, emit),
             emit,
             outsider=self._recorder.remembering(outsider) if self._recorder and outsider else outsider,
             reviewer=Reviewer(person, feedback) if person else None,
             halving=self.plan.strategy.halving,
         )
+
+    def _suite(self, name: str, cases: Sequence[Case]) -> SuiteCheck:
+        return SuiteCheck(name, cases, self._voice(self.plan.tiers[0], judging=True), self.order.judge, self._watcher)
+
+    def _tutor(self) -> Tutor | None:
+        order, voice = self.order, self._voice(self.plan.tiers[-1])
+        if order.playbook is None:
+            return None
+        # A small model's lessons say less than the findings do, and an agent's user may have no model at all.
+        mute = voice.small or ((order.agent or order.reviser) and not order.models)
+        files = self.start.files if self.start else {}
+        subject = " ".join([order.task or "", *(f"{path} {file.text[:500]}" for path, file in [*files.items()][:8])])
+        folder = self._recorder.folder if self._recorder else store_folder()
+        wording = None if mute else partial(lesson, voice, order.task, general=True)
+        return Tutor(order.playbook, folder, subject, wording, self._watcher)
 
     def _voice(self, spec: object, *, judging: bool = False) -> MeteredVoice:
         load = partial(self._shop.model, spec)
@@ -140,7 +188,7 @@ def command_lines(order: Order) -> list[tuple[str, Path]]:
 
 def judges_of(order: Order) -> list[str]:
     """The scripts, tests, schemas and rubrics that it judges by."""
-    named = order.rubric, *(getattr(check, "file", None) for check in order.checks)
+    named = order.rubric, order.suite, order.holdout, *(getattr(check, "file", None) for check in order.checks)
     paths = *(path for line in command_lines(order) for path in judges_named(*line)), *filter(None, named)
     return [os.path.relpath(path) for path in paths]
 
@@ -174,8 +222,8 @@ def _caveats(order: Order, start: Draft) -> Iterator[str]:
             yield f'--keep "{phrase}" protects nothing: it is not in the draft.'
 
 
-def _reviser(order: Order, bench: Bench, emit: Emit) -> Reviser | None:
+def _reviser(order: Order, task: str | None, bench: Bench, emit: Emit) -> Reviser | None:
     if order.agent:
         timeout = order.agent_timeout or AGENT_PATIENCE * bench.timeout
-        return AgentReviser(order.agent, order.agent_folder, bench.copy, timeout, order.task, emit)
-    return FunctionReviser(order.reviser, order.task, bench.copy.scope) if order.reviser else None
+        return AgentReviser(order.agent, order.agent_folder, bench.copy, timeout, task, emit)
+    return FunctionReviser(order.reviser, task, bench.copy.scope) if order.reviser else None

@@ -5,13 +5,14 @@ from contextlib import suppress
 from functools import partial
 from typing import Protocol
 
+from burnish.core import search
 from burnish.core.budget import Usage
 from burnish.core.draft import Draft
 from burnish.core.events import AttemptStarted, Checkpoint, Emit, RoundEnded, RoundStarted
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt, History, Request, Revision
 from burnish.core.measuring import Measuring, Question, T, baseline, unmeasured
-from burnish.core.ratchet import Decision, Rejection, contest, ratchet
+from burnish.core.ratchet import Decision, Rejection
 from burnish.core.stopping import Ending, Halt, Limits, attempt_ending, lesson_due, stop
 
 Decide = Callable[[Draft], Awaitable[Decision]]
@@ -45,7 +46,7 @@ async def run(history: History, limits: Limits, seam: Seam, emit: Emit) -> tuple
                 attempt, request = history.attempts[-1], history.request(limits.focus, limits.tiers)
                 emit(RoundStarted(request))
                 revision = await seam.revise(request)
-                decide = partial(_decide, attempt, limits, seam, revision.afresh)
+                decide = partial(_decide, history, limits, seam, revision.afresh)
                 decision = await seam.review(attempt.best, await decide(revision.draft), decide)
                 history = history.record(request, revision, decision, seam.usage, cut_short=bool(seam.halted))
                 emit(RoundEnded(history.attempts[-1], revision.draft))
@@ -67,10 +68,8 @@ async def _start(history: History, limits: Limits, seam: Seam) -> Measurement | 
     return (await seam.review(start, Decision("kept", start, start), None)).best
 
 
-async def _decide(attempt: Attempt, limits: Limits, seam: Seam, afresh: bool, candidate: Draft) -> Decision:
-    if afresh:
-        return await answer(contest(attempt.best, attempt.working, candidate), seam)
-    return await answer(ratchet(attempt.best, attempt.working, candidate, limits.keep), seam)
+async def _decide(history: History, limits: Limits, seam: Seam, afresh: bool, candidate: Draft) -> Decision:
+    return await answer(search.decide(history, limits, candidate, afresh=afresh), seam)
 
 
 async def answer(asking: Measuring[T], seam: Seam) -> T:

@@ -65,6 +65,8 @@ class Meter:
         self.halted: Ending | None = None
         self.allowance = Allowance()
         self.purse = Purse()
+        self.kept_back = Spend()
+        """For what follows the last round."""
         self.reservations: list[Spend] = []
         """The worst case of each call so far."""
         self.has_draft = False
@@ -202,7 +204,7 @@ class Meter:
 
     async def _room_for(self, prompt: Prompt, price: Price | None) -> Hold:
         budget = self.budget if self.allowance.tokens is None else replace(self.budget, tokens=self.allowance.tokens)
-        hold = await self.purse.take(prompt, price, budget, self.allowance.held_back)
+        hold = await self.purse.take(prompt, price, budget, self.allowance.held_back + self.kept_back)
         if isinstance(hold, Hold):
             return hold
         share = "this round's share of " if hold == "tokens" and self.allowance.tokens is not None else ""

@@ -9,6 +9,7 @@ from pathlib import Path
 from burnish.checks.base import Check
 from burnish.checks.commands import CommandCheck
 from burnish.checks.scores import ScoreCheck, Scorer
+from burnish.checks.suites import Judge
 from burnish.core.budget import require_amount
 from burnish.core.draft import File
 from burnish.core.errors import UsageError
@@ -63,6 +64,11 @@ class Order:
     attempts: int | None = None
     patience: int | None = None
     first_attempt: int = 1
+    seed: int | None = None
+    playbook: str | None = None
+    suite: StrPath | None = None
+    holdout: StrPath | None = None
+    judge: Judge | None = None
 
     def validate(self) -> None:
         if self.text is not None and self.paths:
@@ -93,6 +99,20 @@ class Order:
             raise UsageError("--expose has no effect without --sandbox")
         if self.encoding is not None:
             codec(self.encoding)
+        if self.playbook is not None:
+            require_name(self.playbook)
+        if not all(isinstance(cases, str | os.PathLike | None) for cases in (self.suite, self.holdout)):
+            raise UsageError("suite and holdout each name a file of cases, as JSON Lines or CSV")
+        if self.suite is None and (self.holdout is not None or self.judge is not None):
+            raise UsageError(f"{'judge' if self.holdout is None else '--holdout'} needs a --suite")
+        if self.judge is not None and not callable(self.judge):
+            raise UsageError("judge must be a function of the reply and what was expected")
+
+
+def require_name(playbook: object) -> str:
+    if not (isinstance(playbook, str) and playbook.strip() and playbook.isprintable() and len(playbook) <= 100):
+        raise UsageError(f"a playbook's name must be 1 to 100 printable characters, not {playbook!r:.60}")
+    return playbook
 
 
 def read_price(price: str | Sequence[float] | None) -> tuple[float, float] | None:

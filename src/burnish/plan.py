@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from burnish import models
 from burnish.checks.rubrics import Criterion, load_rubric
+from burnish.checks.suites import Case, load_cases
 from burnish.core.budget import Budget, require_count
 from burnish.core.chat import Price
 from burnish.core.errors import UsageError
@@ -25,6 +26,8 @@ class Plan:
     critic: object
     criteria: list[Criterion]
     price: Price | None
+    suite: list[Case]
+    holdout: list[Case]
 
 
 def plan(order: Order, emit: Emit) -> Plan:
@@ -34,7 +37,7 @@ def plan(order: Order, emit: Emit) -> Plan:
         raise UsageError(f"unknown strategy {order.strategy!r}; the choices are {', '.join(STRATEGIES)}")
     tiers = [models.spec_of(model, order.base_url) for model in order.models or [None]]
     critic = tiers[-1] if order.critic is None else models.spec_of(order.critic, order.base_url)
-    if order.base_url and not any(isinstance(spec, str) and not spec.startswith("local") for spec in (*tiers, critic)):
+    if order.base_url and not any(isinstance(spec, str) and not models.is_embedded(spec) for spec in (*tiers, critic)):
         raise UsageError("--base-url needs the name of that server's model: add --model openai:NAME")
     if strategy.own_critic and critic != tiers[-1]:
         raise UsageError(f"in {name} one model writes and judges; for another --critic, use {DEFAULT}")
@@ -48,7 +51,18 @@ def plan(order: Order, emit: Emit) -> Plan:
         raise UsageError("--seed-seconds sets the time of --strategy gradient; elsewhere use --max-seconds")
     seconds = 2 * order.seed_seconds if order.seconds is None and order.seed_seconds else order.seconds
     budget = Budget(rounds=limits.rounds, tokens=order.tokens, cost=order.cost, seconds=seconds)
-    return Plan(strategy, limits, budget, tiers, critic, criteria, Price(*order.price) if order.price else None)
+    price = Price(*order.price) if order.price else None
+    return Plan(strategy, limits, budget, tiers, critic, criteria, price, *_cases(order, emit))
+
+
+def _cases(order: Order, emit: Emit) -> tuple[list[Case], list[Case]]:
+    suite, holdout = (
+        [] if path is None else load_cases(path, order.encoding, judged=order.judge is not None)
+        for path in (order.suite, order.holdout)
+    )
+    if shared := len({case.input for case in suite} & {case.input for case in holdout}):
+        emit(Notice(f"{shared} of the held-out inputs are in the suite too, where the reviser may see them."))
+    return suite, holdout
 
 
 def _criteria(order: Order, name: str, strategy: Strategy, emit: Emit) -> list[Criterion]:
@@ -56,13 +70,16 @@ def _criteria(order: Order, name: str, strategy: Strategy, emit: Emit) -> list[C
         if not strategy.needs_a_judge:
             raise UsageError(f"{name} uses no rubric; to be judged by one, use self-refine")
         return load_rubric(order.rubric)
+    if strategy.search == "chain" and (order.critic is not None or not order.checks):
+        return load_rubric("reasoning")
     if strategy.own_critic or (order.critic is not None and not order.feedback):
         emit(Notice("No --rubric was given, so the critic judges by the general one."))
         return load_rubric("general")
-    if strategy.needs_a_judge and not (order.checks or order.feedback or order.review):
+    if strategy.needs_a_judge and not (order.checks or order.suite or order.feedback or order.review):
         raise UsageError(
             "there is nothing to judge the draft with: give a --check, --schema, --rubric, --maximize, --minimize, "
-            "--feedback or --review, or choose --strategy self-refine, or --strategy polish, which is unverified"
+            "--suite, --feedback or --review, or choose --strategy self-refine, or --strategy polish, "
+            "which is unverified"
         )
     return []
 
@@ -72,7 +89,7 @@ def _limits(order: Order, name: str, strategy: Strategy, tiers: int, emit: Emit)
     usual = 1 if order.review else strategy.attempts_from_task if from_task else strategy.attempts_from_draft
     attempts = usual if order.attempts is None else order.attempts
     rounds = (
-        (ROUNDS_WITH_A_PERSON if order.review else max(Budget().rounds, tiers))
+        (ROUNDS_WITH_A_PERSON if order.review else max(strategy.usual_rounds, tiers))
         if order.rounds is None
         else order.rounds
     )
@@ -91,4 +108,20 @@ def _limits(order: Order, name: str, strategy: Strategy, tiers: int, emit: Emit)
         raise UsageError(f"{name} improves a draft that exists: name a file, or choose another strategy")
     if attempts > 1 and (order.review or not strategy.restarts):
         raise UsageError(f"{'--review' if order.review else name} never starts again, so it takes no --attempts")
-    return Limits(rounds, attempts, patience, order.focus, tiers, strategy.reflects, tuple(order.keep))
+    _refuse_for_search(order, name, strategy, from_task=from_task)
+    keep, seed = tuple(order.keep), order.seed or 0
+    return Limits(rounds, attempts, patience, order.focus, tiers, strategy.reflects, keep, strategy.search, seed)
+
+
+def _refuse_for_search(order: Order, name: str, strategy: Strategy, *, from_task: bool) -> None:
+    require_count("seed", 0 if order.seed is None else order.seed, 0)
+    chain = strategy.search == "chain"
+    refusals = (
+        (order.seed is not None and strategy.search != "archive", "--seed sets the draws of --strategy evolve"),
+        (order.review and strategy.search != "ratchet", f"{name} chooses its own way, so it takes no --review"),
+        (chain and not from_task, f"{name} answers a --task, and takes no draft"),
+        (chain and (order.agent or order.reviser), f"{name} asks a --model for one step at a time, and takes no agent"),
+        (chain and (order.suite or order.feedback or order.focus), f"{name} takes no --suite, --feedback or --focus"),
+    )
+    if refusal := next((message for applies, message in refusals if applies), None):
+        raise UsageError(refusal)

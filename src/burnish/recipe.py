@@ -13,12 +13,13 @@ from urllib.parse import urlsplit
 from burnish import checks, models
 from burnish.checks.base import Check
 from burnish.checks.commands import CommandCheck
+from burnish.checks.reasoning import ArithmeticCheck
 from burnish.checks.scores import ScoreCheck
 from burnish.core.draft import Draft
 from burnish.order import Order
 from burnish.workspace.writing import Destination
 
-_SPECIAL = ("text", "checks", "reviser", "models", "critic", "agent_folder")
+_SPECIAL = ("text", "checks", "reviser", "models", "critic", "agent_folder", "judge")
 
 
 def _relative(path: Path | None) -> str | None:
@@ -35,9 +36,8 @@ def recipe_of(order: Order, where: Destination | None, store: Path) -> dict[str,
     keyed = bool(address.username or address.query)
     specs = [models.spec_of(model, None) for model in order.models or [None]]
     stored = [_check_record(check) for check in order.checks]
-    objects = (
-        order.reviser or None in stored or not all(isinstance(spec, str | None) for spec in (*specs, order.critic))
-    )
+    named = all(isinstance(spec, str | None) for spec in (*specs, order.critic))
+    objects = order.reviser or order.judge or None in stored or not named
     return {
         "cwd": os.path.relpath(Path.cwd(), store.parent),
         "order": plain
@@ -64,6 +64,8 @@ def _check_record(check: Check) -> dict[str, Any] | None:
         return {"command": check.line, "folder": _relative(check.folder)}
     if isinstance(check, ScoreCheck) and isinstance(check.source, CommandCheck):
         return {**(_check_record(check.source) or {}), "maximize": check.goal.maximize, "target": check.goal.target}
+    if isinstance(check, ArithmeticCheck):
+        return {"arithmetic": True}
     return {"schema": file} if (file := getattr(check, "file", None)) else None
 
 
@@ -78,6 +80,8 @@ def order_from(recipe: dict[str, Any], cwd: Path, start: Draft | None) -> Order:
 
 
 def _check_from(record: dict[str, Any], cwd: Path) -> Check:
+    if "arithmetic" in record:
+        return ArithmeticCheck()
     if "schema" in record:
         return checks.schema(record["schema"])
     command = CommandCheck(record["command"], _absolute(cwd, record["folder"]))

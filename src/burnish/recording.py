@@ -1,4 +1,4 @@
-"""Record a run as it goes, and restore one. A store that fails costs the record, never the run."""
+"""Record a run as it goes. A store that fails costs the record, never the run."""
 
 import json
 import os
@@ -10,18 +10,14 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import IO, TypeVar
 
-from burnish.core.budget import Spend, Usage, charge, worst_case
+from burnish.core.budget import Spend, worst_case
 from burnish.core.chat import Price, Prompt, Reply
 from burnish.core.draft import Draft
-from burnish.core.errors import CheckError, EditedError, StoreError, UsageError
+from burnish.core.errors import EditedError, StoreError, UsageError
 from burnish.core.events import Checkpoint, Emit, Event, Notice, RoundEnded
-from burnish.core.gradient import Measurement
-from burnish.core.history import Attempt, History, Request, Revision
-from burnish.core.measuring import baseline
+from burnish.core.history import History, Request, Revision
 from burnish.core.ratchet import Rejection
-from burnish.core.stopping import Halt
-from burnish.loop import Seam, answer
-from burnish.meter import Grant, Meter
+from burnish.meter import Grant
 from burnish.order import Order
 from burnish.recipe import destination_from, recipe_of
 from burnish.result import Result
@@ -50,7 +46,7 @@ class Earlier:
 
 class Recorder:
     def __init__(self, folder: Path, emit: Emit, resumed: runs.StoredRun | None = None) -> None:
-        self._folder, self._emit = folder.absolute(), emit
+        self.folder, self._emit = folder.absolute(), emit
         self.id = resumed.id if resumed else f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
         self.earlier = resumed and Earlier(resumed, resumed.start, destination_of(resumed))
         self._database = resumed and resumed.database
@@ -62,11 +58,11 @@ class Recorder:
     def begin(self, order: Order, start: Draft | None, where: Destination | None) -> None:
         """Opening the store waits for this, so that bad usage leaves none behind."""
         try:
-            self._database = Database(self._folder)
+            self._database = Database(self.folder)
             self._lock = runs.lock(self._database, self.id)
         except StoreError as error:
             self._give_up(error)
-        self._start, recipe = start, _document(recipe_of(order, where, self._folder))
+        self._start, recipe = start, _document(recipe_of(order, where, self.folder))
         subject = " ".join(map(str, order.paths)) or " ".join((order.task or "standard input").split())
         row = (
             self.id,
@@ -77,7 +73,7 @@ class Recorder:
 
         def write(writing: sqlite3.Connection) -> None:
             sql = "INSERT INTO runs (id, started, subject, recipe, seal, start) VALUES (?, ?, ?, ?, ?, ?)"
-            writing.execute(sql, (*row, seal(self._folder, self.id, recipe), start and start.digest))
+            writing.execute(sql, (*row, seal(self.folder, self.id, recipe), start and start.digest))
             if start:
                 put_draft(writing, self.id, start, None)
 
@@ -99,9 +95,12 @@ class Recorder:
             place = self.id, ended.attempt.number, len(ended.attempt.steps)
             record = _document(step_record(ended.attempt.steps[-1]))
             writing.execute("INSERT INTO rounds VALUES (?, ?, ?, ?, ?)", (*place, put(ended.candidate), record))
+            for member in ended.attempt.archive[-1:]:
+                put(member.draft)
         attempts = [
             {"number": each.number, "lesson": each.lesson, "flaky": sorted(each.best.flaky), "loss": each.start.loss}
             | {name: put(getattr(each, name).draft) for name in ("start", "best", "working")}
+            | {"score": each.start.score}
             for each in history.attempts
         ]
         winner = history.winner
@@ -166,44 +165,17 @@ class Recorder:
     def remembering(self, reviser: Reviser) -> Reviser:
         return _Remembering(reviser, self)
 
-    async def restore(self, order: Order, seam: Seam, meter: Meter, history: History) -> History:
-        """The drafts of the last checkpoint are measured again, since the project may have changed meanwhile."""
-        assert self.earlier
-        run = self.earlier.run
+    def take_over(self, run: runs.StoredRun) -> None:
         self._lock = runs.lock(run.database, self.id)
         if self._lock is None:
             raise UsageError(f"run {self.id} is still going in another process")
-        usage, spent = spending(run)
-        if usage.cost is None and order.price:  # the price is known only now
-            usage = replace(usage, cost=Price(*order.price).of(usage.input_tokens, usage.output_tokens))
-            spent = Spend(spent.tokens, max(spent.cost, usage.cost or 0))
-        meter.carry_on(usage, spent)
-        blanks = tuple(run.checkpoint.get("blanks", ()))
-        if blanks and run.summary and not run.checkpoint["attempts"]:  # it ended for want of a draft: try afresh
-            blanks = ()
-            self.forget(None)
-        known: dict[str, Measurement] = {}
-        attempts = []
-        try:
-            for stored in run.checkpoint.get("attempts", ()):
-                digests = [stored[name] for name in ("start", "best", "working")]
-                for digest in digests:
-                    known[digest] = known.get(digest) or await answer(baseline(run.draft(digest), thorough=True), seam)
-                start, best, working = (known[each].without(frozenset(map(tuple, stored["flaky"]))) for each in digests)
-                steps = tuple(each.step for each in run.rounds if each.attempt == stored["number"])
-                attempts.append(Attempt(stored["number"], start, best, working, steps, stored["lesson"]))
-        except Halt as halt:
-            if halt.ending.stop == "interrupted":
-                raise KeyboardInterrupt from None
-            raise CheckError(f"run {self.id} could not be resumed, and stays as it was: {halt}") from None
-        meter.set_clock(run.seconds)
-        # New caps are part of the run from now on.
-        recipe = _document(run.recipe | {"order": recipe_of(order, None, self._folder)["order"]})
-        values = recipe, seal(self._folder, self.id, recipe), self.id
-        self._write(
-            lambda writing: writing.execute("UPDATE runs SET summary = NULL, recipe = ?, seal = ? WHERE id = ?", values)
-        )
-        return replace(history, attempts=tuple(attempts), blanks=blanks)
+
+    def reopen(self, run: runs.StoredRun, order: Order) -> None:
+        """New caps are part of the run from now on."""
+        recipe = _document(run.recipe | {"order": recipe_of(order, None, self.folder)["order"]})
+        values = recipe, seal(self.folder, self.id, recipe), self.id
+        sql = "UPDATE runs SET summary = NULL, recipe = ?, seal = ? WHERE id = ?"
+        self._write(lambda writing: writing.execute(sql, values))
 
     def _write(self, work: Callable[[sqlite3.Connection], T]) -> T | None:
         try:
@@ -227,18 +199,6 @@ def destination_of(run: runs.StoredRun) -> Destination | None:
     with run.database.explained():
         where = destination_from(run.recipe, run.database.folder)
     return where and replace(where, written=run.written)
-
-
-def spending(run: runs.StoredRun) -> tuple[Usage, Spend]:
-    """A call that never ended counts as all that it reserved."""
-    usage, spent = Usage(), Spend()
-    with run.database.explained():
-        for row in run.database.query(
-            "SELECT * FROM calls WHERE run = ? AND coalesce(request, '') NOT LIKE 'revision %'", run.id
-        ):
-            spent += Spend(row["tokens"], row["cost"])
-            usage = charge(usage, Reply(**json.loads(row["reply"]))) if row["reply"] else usage
-    return replace(usage, seconds=round(run.seconds, 3)), spent
 
 
 @dataclass(frozen=True)

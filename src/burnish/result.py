@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
+from burnish.checks.suites import SUITE
 from burnish.core.budget import Usage, since
 from burnish.core.diagnosis import diagnose, survival
 from burnish.core.draft import Draft
@@ -16,6 +17,7 @@ from burnish.core.ratchet import Outcome
 from burnish.core.scores import Score
 from burnish.core.stopping import Ending, Stop
 from burnish.core.unified import unified_diff
+from burnish.store.lessons import Update
 from burnish.workspace.writing import Destination, write
 
 
@@ -42,6 +44,15 @@ class ScoreSummary:
     noise: float
 
 
+@dataclass(frozen=True)
+class Accuracy:
+    """The share of the cases that passed; None where they could not all be scored."""
+
+    cases: int
+    start: float | None
+    best: float | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result:
     passed: bool
@@ -65,6 +76,9 @@ class Result:
     usage: Usage
     run: str | None = None
     """Its name in the store, if it was stored."""
+    suite: Accuracy | None = None
+    holdout: Accuracy | None = None
+    playbook: Update | None = None
     _history: History = field(repr=False)
     _applying: Callable[[Callable[[], None]], None] = field(default=lambda write: write(), repr=False)
     _start: Draft = field(repr=False)
@@ -120,11 +134,19 @@ def result_of(history: History, ending: Ending, usage: Usage, start: Draft | Non
         diagnosis=list(diagnose(winner, ending)) if winner else [],
         survival=survival(start, best.draft) if start.files else None,
         usage=usage,
+        suite=_accuracy(history.attempts[0].start, best) if winner else None,
         _history=history,
         _start=start,
         _best=best.draft,
         _destination=where,
     )
+
+
+def _accuracy(start: Measurement, best: Measurement) -> Accuracy | None:
+    if not (SUITE in start.cases and SUITE in best.cases and start.cases[SUITE].selectable):
+        return None
+    count = start.cases[SUITE].ran
+    return Accuracy(count, len(start.cases[SUITE].passed) / count, len(best.cases[SUITE].passed) / count)
 
 
 def _rounds(history: History) -> Iterator[Round]:

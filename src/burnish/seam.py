@@ -69,10 +69,10 @@ class LiveSeam:
             await self._meter.guard(lambda: self._panel.probe(blank))
         self._emit(Progress("Writing a first draft"))
         if self._outsider:
-            draft = (await self.revise(Request(blank, (), {}, {}, attempt, lessons=history.lessons))).draft
+            draft = (await self.revise(Request(blank, (), {}, {}, attempt, lessons=history.advice))).draft
             return Rejection("the reviser wrote nothing") if draft == blank else draft
         with self._allowing(Allowance(held_back=self._measuring[0])):
-            return await self._writer.draft(subject.name, attempt, history.turn, history.lessons)
+            return await self._writer.draft(subject.name, attempt, history.turn, history.advice)
 
     async def revise(self, request: Request) -> Revision:
         meter, budget = self._meter, self._meter.budget

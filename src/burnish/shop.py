@@ -1,5 +1,6 @@
 """What is slow to set up, and so is shared by the runs of a batch: loaded models, the sandbox and work copies."""
 
+import os
 import threading
 from collections.abc import Collection, Sequence
 from concurrent.futures import Future
@@ -17,8 +18,9 @@ from burnish.workspace.scope import Scope
 
 class Shop:
     def __init__(self, order: Order, emit: Emit, *, at_once: int = 1, left_out: Collection[str] = ()) -> None:
-        """`left_out` are files that the work copies do without."""
-        self._order, self._emit, self._at_once, self._left_out = order, emit, at_once, left_out
+        """`left_out` are files that the work copies do without. So are the held-out cases."""
+        self._order, self._emit, self._at_once = order, emit, at_once
+        self._left_out = [*left_out, *([os.fspath(order.holdout)] if order.holdout else [])]
         self._models: dict[object, Future[Model]] = {}
         self._copies: list[WorkCopy] = []
         self._idle: list[WorkCopy] = []

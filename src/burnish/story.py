@@ -10,7 +10,7 @@ from burnish.core.diff import Carrier, line_changes, word_changes
 from burnish.core.diff import Change as Difference
 from burnish.core.draft import Draft, File, Span
 from burnish.core.finding import Finding
-from burnish.recording import spending
+from burnish.restoring import spending
 from burnish.store.records import defect_from
 from burnish.store.runs import StoredRun
 from burnish.summary import finding_object, refusal_object

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from burnish.core.stopping import Search
+
 
 @dataclass(frozen=True)
 class Strategy:
@@ -20,6 +22,8 @@ class Strategy:
     """The first round may use half of the caps on tokens and time, and each later one half of the one before."""
     in_parts: bool = False
     """Requests list defects, gate rejections and score gaps apart."""
+    search: Search = "ratchet"
+    usual_rounds: int = 3
 
 
 DEFAULT = "evaluator-optimizer"
@@ -29,4 +33,6 @@ STRATEGIES = {
     "evaluator-optimizer": Strategy(),
     "reflexion": Strategy(attempts_from_draft=3, reflects=True),
     "gradient": Strategy(restarts=False, rounds=range(1, 11), halving=True, in_parts=True),
+    "evolve": Strategy(attempts_from_task=1, search="archive", usual_rounds=20),
+    "steps": Strategy(attempts_from_task=1, search="chain", usual_rounds=30),
 }

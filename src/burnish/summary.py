@@ -48,6 +48,9 @@ def refusal_object(error: str | None) -> dict[str, Any]:
         "diagnosis": [],
         "survival": None,
         "dropped": [],
+        "suite": None,
+        "holdout": None,
+        "playbook": None,
         "usage": asdict(Usage()),
     }
 
@@ -74,6 +77,7 @@ def run_object(result: Result) -> dict[str, Any]:
         "dropped": history.dropped,
         "usage": asdict(result.usage),
     }
+    summary |= {name: asdict(part) for name in ("suite", "holdout", "playbook") if (part := getattr(result, name))}
     if winner := history.winner:
         summary["loss"] = {"start": history.attempts[0].start.loss, "best": winner.best.loss}
         summary["ignored"] = winner.best.ignored + winner.best.old

@@ -48,7 +48,7 @@ def settle(terms: Terms, order: Order, emit: Emit) -> Layout:
     require_count("concurrency", terms.concurrency, 1)
     require_count("limit", 1 if terms.limit is None else terms.limit, 1)
     source, output = terms.source, Path(terms.output)
-    judged = order.checks or order.rubric or order.critic or order.feedback or order.strategy == "self-refine"
+    judges = order.checks, order.suite, order.rubric, order.critic, order.feedback, order.strategy == "self-refine"
     refusals = (
         (isinstance(terms.items, Mapping | bytes) or not isinstance(terms.items, os.PathLike | Iterable),
          "items must be a file's name, or records to go through"),
@@ -61,14 +61,16 @@ def settle(terms: Terms, order: Order, emit: Emit) -> Layout:
         (output.suffix.lower() in (".csv", ".tsv", ".xlsx"), "results are JSON Lines: name the --output .jsonl"),
         (terms.baseline and (order.agent or order.reviser),
          "what an agent spends cannot be seen, so --baseline cannot match it"),
-        (terms.baseline and not judged, "--baseline needs checks to choose its drafts by"),
+        (order.playbook and (terms.baseline or terms.ray is not None),
+         "a playbook is kept on this machine and changes as items run, so it takes no --ray or --baseline"),
+        (terms.baseline and not any(judges), "--baseline needs checks to choose its drafts by"),
         (terms.ray is not None and importlib.util.find_spec("ray") is None,
          "--ray needs the ray extra: pip install '.[ray]' in a clone"),
     )  # fmt: skip
     if refusal := next((message for applies, message in refusals if applies), None):
         raise UsageError(refusal)
     capped = {name: cap for name in ("tokens", "cost") if (cap := getattr(terms.caps, name)) is not None}
-    plan(replace(order, text=File(""), **capped), emit)
+    plan(replace(order, **{"task": "any"} if order.strategy == "steps" else {"text": File("")}, **capped), emit)
     return Layout(
         column=terms.column,
         whole_row=terms.whole_row,

@@ -6,8 +6,14 @@ from typing import Any
 
 from burnish.checks.base import Check
 from burnish.checks.commands import CommandCheck
+from burnish.checks.reasoning import ArithmeticCheck
 
-__all__ = ["command", "schema"]
+__all__ = ["arithmetic", "command", "schema"]
+
+
+def arithmetic() -> Check:
+    """Recomputes each equation in the text, such as 12 * 4 = 48."""
+    return ArithmeticCheck()
 
 
 def command(line: str) -> Check:

@@ -137,7 +137,7 @@ def _narrowed(question: Question, check: str) -> bool:
 
 def _merged(whole: Report, few: Report, tests: frozenset[str]) -> Report:
     """The verdicts of `few` on these tests, and of `whole` on the rest."""
-    if not isinstance(few, Suite) or any(f.rule and "::" not in f.rule for f in few.findings):
+    if not isinstance(few, Suite) or any(type(f) is Failure and f.rule and "::" not in f.rule for f in few.findings):
         return few  # it failed before it could choose among the tests
     # What is not a test's own verdict, such as a floor on coverage, means nothing for part of a suite.
     families = set(map(family, tests))

@@ -14,7 +14,7 @@ from burnish.core.finding import Severity
 from burnish.core.kinds import data_format
 from burnish.workspace.reading import read_file
 
-SHIPPED = ("general", "readme", "commit-message", "plain-english")
+SHIPPED = ("general", "readme", "commit-message", "plain-english", "reasoning")
 MOST_CRITERIA = 200
 _ITEM = re.compile(r"(\s*)(?:[-*+–—](?=\s|$)|[•◦▪‣●·]|\(?\d{1,3}[.)](?=\s|$))\s*(?:\[[ xX]\]\s*)?(.*)")
 _MARK = r"[\[(]((?:local|suggestion|blocker)(?:[, ]+(?:local|suggestion|blocker))*)[\])]"

@@ -6,6 +6,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal
 
 Severity = Literal["blocker", "suggestion"]
+SLOT = "{input}"
+"""Where a method takes each case."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,14 @@ class Gap(Failure):
     """A score that is short of its target, or has none and so could always be better."""
 
     maximize: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Miss(Failure):
+    """A case that a model got wrong when it followed the draft."""
+
+    given: str = field(default="", compare=False, repr=False)
+    expected: str = field(default="", compare=False, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -98,6 +98,11 @@ class Measurement:
             total += (1 if defect.blocks else SUGGESTION_WEIGHT) * (1 + amount / (amount + 100))
         return round(float(total), 4)
 
+    @property
+    def score(self) -> float | None:
+        """The first of its scores, for people to watch."""
+        return next((score.value for score in self.scores.values()), None)
+
     def without(self, flaky: frozenset[Test]) -> "Measurement":
         """A flaky test says nothing about a draft, whichever way it went."""
         if flaky <= self.flaky:

@@ -32,6 +32,8 @@ class Request:
     lessons: Sequence[str] = ()
     turn: int | None = None
     """Where the run began from a task: the number of this candidate, counting first drafts and rounds alike."""
+    siblings: int = 0
+    """How many candidates were made from this very draft before. The next must be a new sample."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,17 @@ class Revision:
     """Replies that never became part of the candidate."""
     afresh: bool = False
     """It was written from the task, and owes nothing to the draft before it."""
+
+
+@dataclass(frozen=True)
+class Birth:
+    """A round's place in the family tree, by digests."""
+
+    parent: str
+    child: str | None = None
+    """None where the candidate did not join the archive."""
+    loss: float | None = None
+    score: float | None = None
 
 
 @dataclass(frozen=True)
@@ -66,6 +79,7 @@ class Step:
     trades: Sequence[tuple[Defect, Defect]] = ()
     usage: Usage = field(default_factory=Usage)
     """Of the whole run, when the round ended."""
+    birth: Birth | None = None
 
     @property
     def gained(self) -> bool:
@@ -81,6 +95,17 @@ class Attempt:
     steps: tuple[Step, ...] = ()
     lesson: str | None = None
     """What was learnt from its failure; None until that is asked."""
+    archive: tuple[Measurement, ...] = ()
+    """The candidates that a later round may go back to."""
+
+    @property
+    def members(self) -> dict[str, Measurement]:
+        return {member.draft.digest: member for member in (self.start, *self.archive)}
+
+    @property
+    def children(self) -> Counter[str]:
+        """How many rounds built on each draft."""
+        return Counter(step.birth.parent for step in self.steps if step.birth)
 
     @property
     def tries(self) -> Counter[Hashable]:
@@ -99,6 +124,8 @@ class History:
     """For each attempt that gave no first draft, the reason."""
     first: int = 1
     """The number of its first attempt. Higher ones are sampled differently."""
+    given: tuple[str, ...] = ()
+    """Lessons from earlier runs."""
 
     @property
     def lessons(self) -> list[str]:
@@ -107,6 +134,10 @@ class History:
         for lesson in filter(None, (attempt.lesson for attempt in self.attempts)):
             told.setdefault(" ".join(lesson.casefold().split()).rstrip("."), lesson)
         return list(told.values())[-MOST_LESSONS:]
+
+    @property
+    def advice(self) -> list[str]:
+        return list(dict.fromkeys((*self.given, *self.lessons)))
 
     def request(self, focus: int | None = None, tiers: int = 1) -> Request:
         attempt = self.attempts[-1]
@@ -122,8 +153,9 @@ class History:
             len(attempt.steps) + 1,
             attempt.steps[-1].rejections if attempt.steps else (),
             attempt.start.draft,
-            self.lessons,
+            self.advice,
             self.turn if self.from_task else None,
+            attempt.children[attempt.working.draft.digest],
         )
 
     @property
@@ -159,7 +191,7 @@ class History:
     ) -> "History":
         attempt = self.attempts[-1]
         before = attempt.working.without(decision.best.flaky)
-        change = compare(before, decision.working)
+        change = compare(before, (decision.child or before) if decision.parent else decision.working)
         left = Counter(defect.key for defect in request.gradient) - Counter(defect.key for defect in change.fixed)
         step = Step(
             decision.outcome,
@@ -178,7 +210,10 @@ class History:
             rejections=(*revision.rejections, *decision.rejections),
             trades=decision.trades,
             usage=usage,
+            birth=_birth(decision.parent, decision.child) if decision.parent else None,
         )
+        if decision.child and decision.child.draft.digest not in attempt.members:
+            attempt = replace(attempt, archive=(*attempt.archive, decision.child))
         return self._with(replace(attempt, best=decision.best, working=decision.working, steps=(*attempt.steps, step)))
 
     def learn(self, lesson: str) -> "History":
@@ -186,3 +221,7 @@ class History:
 
     def _with(self, latest: Attempt) -> "History":
         return replace(self, attempts=(*self.attempts[:-1], latest))
+
+
+def _birth(parent: str, child: Measurement | None) -> Birth:
+    return Birth(parent, child.draft.digest, child.loss, child.score) if child else Birth(parent)

@@ -49,6 +49,10 @@ class Decision:
     """Pairs of what the candidate fixed and what it broke by doing so."""
     heard: bool = False
     """A person gave new feedback, so there is something new to try."""
+    parent: str | None = None
+    """Where the search keeps an archive: the digest of what the candidate was built on."""
+    child: Measurement | None = None
+    """The candidate, where it belongs in that archive."""
 
 
 def ratchet(best: Measurement, working: Measurement, candidate: Draft, keep: Sequence[str] = ()) -> Measuring[Decision]:
@@ -100,6 +104,14 @@ def contest(best: Measurement, working: Measurement, candidate: Draft) -> Measur
     if trial.rank < best.rank and (trial := (yield from rescore(trial))).rank < best.rank:
         return Decision("kept", trial, trial)
     return Decision("rejected", best, working, [Rejection("a fresh draft did no better")])
+
+
+def screened(parent: Measurement, candidate: Draft, keep: Sequence[str]) -> tuple[Draft, list[Rejection]]:
+    """The candidate without the hunks that the guards refuse. Whether a named word was fixed is left to the checks."""
+    edits = _edits(parent, split(parent, candidate), keep)
+    edits = [replace(edit, touched=[defect for defect in edit.touched if not defect.choices]) for edit in edits]
+    rejections: list[Rejection] = []
+    return apply(parent.draft, _screen(edits, _refusals(edits, parent.draft), rejections)), rejections
 
 
 def _edits(base: Measurement, hunks: Sequence[Hunk], keep: Sequence[str]) -> list[guards.Edit]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from burnish.core import chain
 from burnish.core.history import Attempt, History
 from burnish.core.ratchet import UNCHANGED
 
@@ -21,6 +22,7 @@ Stop = Literal[
     "time",
     "rounds",
 ]
+Search = Literal["ratchet", "archive", "chain"]
 _CAPS = ("tokens", "cost", "time")
 
 
@@ -33,6 +35,8 @@ class Limits:
     tiers: int = 1
     reflect: bool = False
     keep: tuple[str, ...] = ()
+    search: Search = "ratchet"
+    seed: int = 0
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,12 @@ def _plateau(attempt: Attempt, limits: Limits) -> str | None:
     return f"{_in_a_row(limits.patience)} brought no gain" if flat else None
 
 
+def _no_way_on(attempt: Attempt, limits: Limits) -> str | None:
+    if chain.is_answered(attempt.working.draft) and not chain.objections(attempt.working.gradient):
+        return "the steps reached an answer, and nothing that remains can be revised"
+    return "every first step failed, or led to a dead end" if chain.exhausted(attempt, limits.patience) else None
+
+
 def _rounds(attempt: Attempt, limits: Limits) -> str | None:
     return f"the limit on rounds ({limits.rounds}) was reached" if len(attempt.steps) >= limits.rounds else None
 
@@ -96,14 +106,18 @@ def _in_a_row(count: int) -> str:
     return "a round" if count == 1 else f"{count} rounds in a row"
 
 
-_TABLE: tuple[tuple[Stop, Callable[[Attempt, Limits], str | None]], ...] = (
-    ("passed", _passed),
-    ("settled", _settled),
-    ("cycle", _cycle),
-    ("regression", _regression),
-    ("plateau", _plateau),
-    ("rounds", _rounds),
-)
+_TABLES: dict[Search, tuple[tuple[Stop, Callable[[Attempt, Limits], str | None]], ...]] = {
+    "ratchet": (
+        ("passed", _passed),
+        ("settled", _settled),
+        ("cycle", _cycle),
+        ("regression", _regression),
+        ("plateau", _plateau),
+        ("rounds", _rounds),
+    ),
+    "archive": (("passed", _passed), ("rounds", _rounds)),
+    "chain": (("passed", _passed), ("plateau", _no_way_on), ("rounds", _rounds)),
+}
 
 
 def attempt_ending(history: History, limits: Limits) -> Ending | None:
@@ -112,13 +126,13 @@ def attempt_ending(history: History, limits: Limits) -> Ending | None:
         return Ending("error", "the model gave no usable first draft: " + "; ".join(set(history.blanks)))
     attempt = history.attempts[-1]
     attempt = replace(attempt, steps=tuple(step for step in attempt.steps if not step.cut_short))
-    untried = _something_untried(attempt, limits)
-    for name, rule in _TABLE:
+    untried = limits.search == "ratchet" and _something_untried(attempt, limits)
+    for name, rule in _TABLES[limits.search]:
         if (reason := rule(attempt, limits)) and not (untried and name in ("cycle", "regression", "plateau")):
             return Ending(name, reason)
     # Starting again beats a repair that has stalled.
     stalled = attempt.steps and attempt.steps[-1].candidate is None and not untried
-    if history.from_task and stalled and attempt.best.complete:
+    if history.from_task and stalled and attempt.best.complete and limits.search == "ratchet":
         return Ending("plateau", "the repair gave the same text back")
     return None
 

@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from burnish.core.finding import Failure, Feedback, Finding, Gap, Verdict
+from burnish.core.finding import Failure, Feedback, Finding, Gap, Miss, Verdict
 
 _WORD = r"\w(?:[\w'’-]*\w)?"
 _NOT_WORD = r"[^\w'’-]"
@@ -54,6 +54,8 @@ _RECKONING = re.compile(
 
 
 def _words(finding: Finding) -> str:
+    if isinstance(finding, Miss):  # its words are the case's, and say nothing of the draft
+        return ""
     # A failure quotes whole logs, in which any word turns up sooner or later.
     message = finding.message[:200] if isinstance(finding, Failure) else finding.message
     return " ".join(filter(None, (finding.rule, finding.hint, message)))

@@ -1,5 +1,6 @@
 """A first draft from a task, and the lesson of a failed attempt. A draft never sees an earlier one, only its lesson."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -41,6 +42,8 @@ async def first_draft(
         read_draft(reply.text.removeprefix(opening).removesuffix(closing), prose=is_prose(path, "") if path else None)
     )
     text = text.encode("utf-8", "replace").decode()
+    if voice.small and not prompt.frame and re.fullmatch(r'"[^"]+"', text):  # it puts a short text in quotation marks
+        text = text[1:-1]
     if not text.strip():
         return Rejection("the reply was empty")
     # A file ends with a line end; a string is given as it is.
@@ -54,8 +57,8 @@ def _for_small(prompt: Prompt, path: str | None) -> Prompt:
     return replace(prompt, output_limit=OUTPUT_LIMIT_FOR_SMALL, temperature=min(prompt.temperature, 0.8), frame=frame)
 
 
-async def lesson(voice: Voice, task: str | None, attempt: Attempt) -> str:
-    """Empty where the model had none to give."""
+async def lesson(voice: Voice, task: str | None, attempt: Attempt, *, general: bool = False) -> str:
+    """Empty where the model had none to give. A `general` one is for other tasks too."""
     draft, remaining = attempt.working.draft, attempt.working.gradient[:8]
     places = [draft.files[d.path].lines_around(d.span).of(draft.text(d.path)) for d in remaining if d.span and d.path]
     short = sum(len(file.text) for file in draft.files.values()) <= LONGEST_ATTEMPT
@@ -65,7 +68,8 @@ async def lesson(voice: Voice, task: str | None, attempt: Attempt) -> str:
         describe(d)[:600] + (f" A fix was rejected: {rejections[d.key].reason[:200]}" if d.key in rejections else "")
         for d in remaining
     ]
-    asked = Message("user", render("lesson.j2", task=task, text=text[:LONGEST_ATTEMPT], findings=findings))
+    values = {"task": task, "text": text[:LONGEST_ATTEMPT], "findings": findings, "general": general}
+    asked = Message("user", render("lesson.j2", **values))
     reply = await voice.ask(Prompt((asked,), 200, attempt=attempt.number))
     sentences = split_sentences(" ".join(unescape(without_thoughts(reply.text, "")).split()))
     whole = sentences[:-1] if reply.cut_off else sentences

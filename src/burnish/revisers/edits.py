@@ -49,7 +49,7 @@ class EditReviser:
         prompt = Prompt(
             messages,
             limit,
-            temperature(request.attempt),
+            temperature(request.attempt + request.siblings),
             request.attempt,
             least_output=200,
             sample=sample(request, defects),

@@ -27,6 +27,7 @@ from burnish.revisers.passages import PassageReviser
 from burnish.revisers.prompting import Orders
 from burnish.revisers.relevance import relevant
 from burnish.revisers.selection import Passage, merge, select
+from burnish.revisers.showing import show, showable
 from burnish.workspace.scope import Scope
 
 SHORT_DRAFT = 8_000
@@ -52,6 +53,8 @@ class ModelReviser:
         draft = request.draft
         if afresh := await self._afresh(request):
             return afresh
+        if (misses := showable(request)) and self._tiers[self._tier(request, request.gradient)].small:
+            return show(request, misses)
         revision, passages = await self._unplaced(request)
         rejections = list(revision.rejections)
         for defect in (defect for defect in request.gradient if defect.span):

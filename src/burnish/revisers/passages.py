@@ -97,7 +97,7 @@ class PassageReviser:
             revision_messages(items, self._orders.task, request.lessons, kind if self._small else None),
             output_limit=room + sum(2 * estimate_tokens(item.text) + 16 for item in items),
             least_output=32 + sum(estimate_tokens(item.text) * 5 // 4 + 12 for item in items),
-            temperature=temperature(request.attempt),
+            temperature=temperature(request.attempt + request.siblings),
             attempt=request.attempt,
             sample=sample(request, defects),
             frame=('<passage id="1">\n', "</passage>") if self._small else None,

@@ -74,7 +74,7 @@ def describe(defect: Defect, flagged: str = "") -> str:
 def sample(request: Request, defects: Sequence[Defect]) -> int:
     """A request that was answered is never sent again; one whose reply was of no use is, as a new sample."""
     reasons = (request.rejections[defect.key].reason for defect in defects if defect.key in request.rejections)
-    return request.round if any(reason.startswith("the reply ") for reason in reasons) else 0
+    return request.round if request.siblings or any(reason.startswith("the reply ") for reason in reasons) else 0
 
 
 def tests_of(defects: Sequence[Defect]) -> list[str]:

@@ -7,7 +7,7 @@ from burnish.core.budget import Usage
 from burnish.core.defect import Defect
 from burnish.core.draft import Span
 from burnish.core.finding import Failure, Feedback, Finding, Gap, Verdict, Violation
-from burnish.core.history import Step
+from burnish.core.history import Birth, Step
 from burnish.core.ratchet import Rejection
 
 _KINDS: dict[str, type[Finding]] = {
@@ -41,6 +41,7 @@ def step_record(step: Step) -> dict[str, Any]:
         }
         for each in step.rejections
     ]
+    record |= {"birth": asdict(step.birth)} if step.birth else {}
     return record | {"usage": asdict(step.usage), "defects": [defect_record(defect) for defect in numbers]}
 
 
@@ -56,6 +57,7 @@ def step_from(record: dict[str, Any]) -> Step:
             for r in record["rejections"]
         ],
         usage=Usage(**record["usage"]),
+        birth=Birth(**record["birth"]) if "birth" in record else None,
     )
 
 

@@ -1,12 +1,14 @@
 """The account that ends every run: what was fixed, what remains, why it stopped, what it cost."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from burnish.core.budget import Usage
 from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
 from burnish.result import Result
+from burnish.summary import run_object
 from burnish.ui.progress import standing
 from burnish.ui.screen import Screen, count, some
 
@@ -35,12 +37,14 @@ def show_account(screen: Screen, result: Result) -> None:
         start, best = (f"{value:g}" if value is not None else "none" for value in (score.start, score.best))
         aim = "" if score.target is None else f", target {score.target:g}"
         screen.line(("Score: ", "bold"), f"from {start} to {best}{aim}, noise {score.noise:.2g}.")
+    for line in learning_in_words(run_object(result)):
+        screen.line(line)
     if history.dropped:
         screen.line(f"Dropped, as protected or outside the draft: changes to {some(history.dropped)}.")
     if winner:
         _show_caveats(screen, winner.best, winner.start)
     if len(result.rounds) > 1 and any(each.share for each in result.rounds):
-        for each in result.rounds:
+        for each in (each for each in result.rounds if each.share or not winner or not winner.archive):
             place = f"Attempt {each.attempt}, round" if len(history.attempts) > 1 else "Round"
             screen.line(
                 (f"{place} {each.round}: {each.share:.0%} of the gain, for {cost_in_words(each.usage)}.", "dim")
@@ -57,6 +61,16 @@ def show_account(screen: Screen, result: Result) -> None:
     verdict = "Passed" if result.stop == "passed" else f"Stopped ({result.stop})", colour
     screen.line(verdict, f": {result.reason}." if result.error is None else f": {result.error}")
     screen.line((f"Cost: {cost_in_words(result.usage)}.", "dim"))
+
+
+def learning_in_words(summary: Mapping[str, Any]) -> Iterator[str]:
+    for title, accuracy in (("Suite", summary["suite"]), ("Held out", summary["holdout"])):
+        if accuracy:
+            start, best = ("unscored" if accuracy[k] is None else f"{accuracy[k]:.0%}" for k in ("start", "best"))
+            yield f"{title}: from {start} to {best} of {count(accuracy['cases'], 'case')}."
+    if update := summary["playbook"]:
+        deltas = "".join(f", {len(update[kind])} {kind}" for kind in ("added", "merged", "retired") if update[kind])
+        yield f"Playbook {update['name']}: {count(len(update['given']), 'lesson')} given{deltas}."
 
 
 def show_gradient(screen: Screen, measurement: Measurement) -> None:

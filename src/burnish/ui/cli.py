@@ -18,6 +18,8 @@ from burnish.ui.status import BAD_USAGE, FAILED, INTERRUPTED
 # The parser takes a lone dash for a flag. No real argument can hold a NUL, so this stands in for it.
 _DASH = "\0-"
 Run = Annotated[str | None, Parameter(help="Its name, or the start or end of that. Default: the latest.")]
+Playbook = Annotated[str | None, Parameter(help="Only this playbook. Default: all.", metavar="NAME")]
+Words = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 
 def _version() -> str:
@@ -165,6 +167,8 @@ def build() -> App:
 
         return stored.prune(keep, options.json)
 
+    app.command(_lessons())
+
     @app.command(name="mcp")
     def _mcp(*path: str, options: RefineOptions = RefineOptions()) -> int:
         """Serve the gradient, the ratchet and the loop to an agent, over MCP on standard input and output.
@@ -179,6 +183,65 @@ def build() -> App:
         from burnish.ui.mcp import serve
 
         return serve(_undashed(path) or ["."], options)
+
+    return app
+
+
+def _lessons() -> App:
+    app = App(name="lessons", help="List the lessons of playbooks, and the findings that recur. Or change the lessons.")
+
+    @app.default
+    def _list(*, playbook: Playbook = None, options: Common = Common()) -> int:
+        from burnish.ui import lessons
+
+        return lessons.show(playbook, options.json)
+
+    @app.command(name="add")
+    def _add(text: Words, /, *, playbook: Annotated[str, Parameter(metavar="NAME")], options: Common = Common()) -> int:
+        """Add a lesson of your own to a playbook."""
+        from burnish.ui import lessons
+
+        return lessons.add(playbook, _undashed([text])[0], options.json)
+
+    @app.command(name="edit")
+    def _edit(id: int, text: Words, /, *, options: Common = Common()) -> int:
+        """Reword a lesson. That clears its harm, and brings a retired one back."""
+        from burnish.ui import lessons
+
+        return lessons.edit(id, _undashed([text])[0], options.json)
+
+    @app.command(name="remove")
+    def _remove(*id: int, options: Common = Common()) -> int:
+        """Delete lessons, by their ids."""
+        from burnish.ui import lessons
+
+        return lessons.remove(id, options.json)
+
+    @app.command(name="export")
+    def _export(
+        *,
+        playbook: Playbook = None,
+        output: Annotated[str | None, Parameter(help="Default: standard output.", metavar="FILE")] = None,
+        options: Common = Common(),
+    ) -> int:
+        """Write lessons as JSON Lines, with their counts."""
+        from burnish.ui import lessons
+
+        return lessons.export(playbook, None if output == _DASH else output, options.json)
+
+    @app.command(name="import")
+    def _import(
+        file: str,
+        /,
+        *,
+        playbook: Annotated[str | None, Parameter(help="Default: the one that each row names.", metavar="NAME")] = None,
+        encoding: Annotated[str | None, Parameter(help="Default: UTF-8.", metavar="NAME")] = None,
+        options: Common = Common(),
+    ) -> int:
+        """Add the lessons from JSON Lines or CSV. Each row needs a text."""
+        from burnish.ui import lessons
+
+        return lessons.take_in(_undashed([file])[0], playbook, encoding, options.json)
 
     return app
 

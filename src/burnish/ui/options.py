@@ -49,7 +49,11 @@ class CheckOptions(Spending):
     schema: Annotated[str | None, Parameter(metavar="FILE")] = None
     """A JSON Schema that the draft, in JSON, YAML or TOML, must meet."""
     rubric: Annotated[str | None, Parameter(metavar="FILE")] = None
-    """Criteria for a critic to judge by: a file, or general, readme, commit-message or plain-english."""
+    """Criteria for a critic to judge by: a file, or general, readme, commit-message, plain-english or reasoning."""
+    suite: Annotated[str | None, Parameter(metavar="CASES")] = None
+    """The draft is a prompt: --model follows it on each case, from JSON Lines or CSV with id, input and expected."""
+    arithmetic: bool | None = None
+    """Recompute each equation in the draft."""
     maximize: Annotated[str | None, Parameter(metavar="CMD")] = None
     """A command whose last line holds one number, to be raised."""
     minimize: Annotated[str | None, Parameter(metavar="CMD")] = None
@@ -84,7 +88,13 @@ class CheckOptions(Spending):
 @dataclass(frozen=True, kw_only=True)
 class RefineOptions(CheckOptions):
     strategy: Annotated[str | None, Parameter(metavar="NAME")] = None
-    """polish, self-refine, evaluator-optimizer (the default), reflexion or gradient."""
+    """polish, self-refine, evaluator-optimizer (the default), reflexion, gradient, evolve or steps."""
+    playbook: Annotated[str | None, Parameter(metavar="NAME")] = None
+    """Use the lessons that earlier runs left under this name, and add to them."""
+    holdout: Annotated[str | None, Parameter(metavar="FILE")] = None
+    """Cases like the suite's that are scored before and after, and that the reviser never sees."""
+    seed: Annotated[int | None, Parameter(metavar="N")] = None
+    """For the draws of the evolve strategy. Default: 0."""
     feedback: Texts = None
     """What you want changed. It outranks every other finding. May be repeated."""
     review: bool | None = None
@@ -106,7 +116,7 @@ class RefineOptions(CheckOptions):
     agent_timeout: Annotated[float | None, Parameter(metavar="SECONDS")] = None
     """How long the agent may take over one round. Default: six times --check-timeout."""
     rounds: Annotated[int | None, Parameter(metavar="N")] = None
-    """The most rounds in one attempt. Default: 3."""
+    """The most rounds in one attempt. Default: 3; for evolve 20, and for steps 30."""
     attempts: Annotated[int | None, Parameter(metavar="N")] = None
     """The most attempts. Default: 3 from a task, else 1."""
     patience: Annotated[int | None, Parameter(metavar="N")] = None

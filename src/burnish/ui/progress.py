@@ -57,6 +57,8 @@ class Watcher:
                     detail = (
                         f"fixed {_headlines(step.fixed)}; " if step.fixed else ""
                     ) + f"now {standing(attempt.best)}"
+                elif step.birth and step.outcome == "sideways" and not detail:
+                    detail = f"archived with {standing(attempt.archive[-1])}"
                 outcome = step.outcome, _STYLES[step.outcome]
                 self._screen.line((f"Round {len(attempt.steps)}: ", "bold"), outcome, f"; {detail}" if detail else "")
             case Checkpoint():

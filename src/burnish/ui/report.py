@@ -11,10 +11,11 @@ from burnish.core.budget import Usage, since
 from burnish.core.draft import Draft, File
 from burnish.core.errors import UsageError
 from burnish.core.unified import unified_diff
+from burnish.family import family
 from burnish.recording import destination_of
 from burnish.store.runs import StoredRun
 from burnish.story import changes, lives, summary_of
-from burnish.ui.account import cost_in_words, price_in_words
+from burnish.ui.account import cost_in_words, learning_in_words, price_in_words
 from burnish.ui.screen import Screen, inert, print_object
 from burnish.ui.status import PASSED
 from burnish.ui.stored import find
@@ -91,6 +92,8 @@ def _values(run: StoredRun) -> dict[str, Any]:
         "first_loss": next(iter(starts.values()), 0.0),
         "top_loss": max([*starts.values(), *(each.step.loss for each in run.rounds), 0.0]) or 1.0,
         "rounds": rounds,
+        "family": family(run)[:MOST],
+        "learning": list(learning_in_words(summary)),
         "lives": sorted(told, key=lambda life: life.fixed is not None)[:MOST],
         "changes": shown[:MOST],
         "abridged": len(shown) > MOST or len(told) > MOST,

@@ -3,9 +3,12 @@
 import json
 import os
 import re
+import sys
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TextIO
+
+from burnish.ui.status import PASSED
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -52,3 +55,12 @@ class Screen:
 
 def print_object(value: object) -> None:
     print(json.dumps(value), flush=True)
+
+
+def done(result: dict[str, object], words: str, as_json: bool | None) -> int:
+    """End a command that has one thing to say."""
+    if as_json:
+        print_object(result | {"error": None})
+    else:
+        Screen(sys.stdout).line(words)
+    return PASSED

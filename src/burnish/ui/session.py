@@ -46,6 +46,7 @@ def order_of(paths: Sequence[str], flags: T) -> tuple[Order, T]:
         encoding=options.encoding,
         checks=[
             *([checks.schema(options.schema)] if options.schema else []),
+            *([checks.arithmetic()] if options.arithmetic else []),
             *(CommandCheck(line, folder(flags.check)) for line in options.check or ()),
             *score_checks(options.maximize, options.minimize, options.target, folder(flags.maximize, flags.minimize)),
         ],
@@ -56,6 +57,7 @@ def order_of(paths: Sequence[str], flags: T) -> tuple[Order, T]:
         sandbox=bool(options.sandbox),
         expose=options.expose or (),
         rubric=options.rubric,
+        suite=options.suite,
         task=options.task,
         models=options.model or (),
         critic=options.critic,
@@ -78,6 +80,9 @@ def order_of(paths: Sequence[str], flags: T) -> tuple[Order, T]:
             rounds=options.rounds,
             attempts=options.attempts,
             patience=options.patience,
+            seed=options.seed,
+            playbook=options.playbook,
+            holdout=options.holdout,
         )
     return order, options
 
@@ -91,11 +96,14 @@ def spending(options: Spending) -> dict[str, Any]:
 
 def measuring(order: Order) -> Order:
     """The same judges, and no revising."""
-    if not order.checks and not order.rubric:
+    if not (order.checks or order.rubric or order.suite):
         raise UsageError(
-            "there is nothing to measure with: give a --check, --schema, --rubric, --maximize or --minimize"
+            "there is nothing to measure with: give a --check, --schema, --rubric, --suite, --maximize or --minimize"
         )
-    return replace(order, rounds=0, attempts=1, agent=None, output=None, strategy=None, feedback=(), seed_seconds=None)
+    unset: dict[str, Any] = dict.fromkeys(
+        ("agent", "output", "strategy", "seed_seconds", "seed", "playbook", "holdout")
+    )
+    return replace(order, rounds=0, attempts=1, feedback=(), **unset)
 
 
 @contextmanager

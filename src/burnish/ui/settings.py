@@ -14,7 +14,7 @@ from burnish.workspace.project import project_root
 from burnish.workspace.reading import read_file
 
 T = TypeVar("T", bound=CheckOptions)
-_PATHS = ("schema", "output", "rubric")
+_PATHS = ("schema", "output", "rubric", "suite", "holdout")
 _KINDS: dict[object, tuple[tuple[type, ...], str]] = {
     str: ((str,), "a string"),
     bool: ((bool,), "true or false"),
@@ -81,6 +81,8 @@ def _entry(path: Path, key: str, value: Any) -> tuple[str, Any]:
         raise UsageError(f"{where}: {key} must be {wanted}, not {value!r}")
     if name == "output" and not (path.parent / value).resolve().is_relative_to(project_root(path.parent)):
         raise UsageError(f"{where} cannot set an output outside the project; use the flag")
+    if name in ("suite", "holdout") and not (path.parent / value).resolve().is_relative_to(project_root(path.parent)):
+        raise UsageError(f"{where} cannot send a model cases from outside the project; use the flag")
     if name == "protect":  # as in .gitignore, a pattern with a slash in it starts from the file's own folder
         return name, [str(path.parent / each.lstrip("/")) if "/" in each.rstrip("/") else each for each in value]
     if name == "rubric" and value in SHIPPED and not (path.parent / value).is_file():

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from burnish.core.budget import Usage, require_count
 from burnish.core.draft import Draft, File
@@ -15,9 +14,9 @@ from burnish.recording import destination_of
 from burnish.store import runs
 from burnish.store.database import NAME
 from burnish.story import summary_of
-from burnish.ui.account import cost_in_words
+from burnish.ui.account import cost_in_words, learning_in_words
 from burnish.ui.diffs import show_diff
-from burnish.ui.screen import Screen, count, print_object, some
+from burnish.ui.screen import Screen, count, done, print_object, some
 from burnish.ui.status import PASSED
 from burnish.workspace.project import store_folder
 from burnish.workspace.writing import Target, write
@@ -25,14 +24,6 @@ from burnish.workspace.writing import Target, write
 
 def find(name: str | None) -> runs.StoredRun:
     return runs.find(runs.existing(store_folder()), name)
-
-
-def _done(result: dict[str, Any], words: str, as_json: bool | None) -> int:
-    if as_json:
-        print_object(result | {"error": None})
-    else:
-        Screen(sys.stdout).line(words)
-    return PASSED
 
 
 def list_runs(limit: int, as_json: bool | None) -> int:
@@ -46,7 +37,7 @@ def list_runs(limit: int, as_json: bool | None) -> int:
             {"run": run.id, "started": run.started, "subject": run.subject, "stop": stop, "files": run.files} | told
         )
     lines = [f"{row['run']}  {row['stop']!s:<11}  {row['files']!s:<9}  {str(row['subject'])[:60]}" for row in rows]
-    return _done({"runs": rows}, "\n".join(lines) or "There are no runs yet.", as_json)
+    return done({"runs": rows}, "\n".join(lines) or "There are no runs yet.", as_json)
 
 
 def show(name: str | None, as_json: bool | None) -> int:
@@ -67,7 +58,7 @@ def show(name: str | None, as_json: bool | None) -> int:
             for finding in findings[:30]:
                 place = ":".join(str(part) for part in (finding["path"], finding["line"]) if part)
                 screen.line((f"{title}: ", "bold"), f"{place} {finding['message']}".strip())
-        for line in (*summary["lessons"], *summary["diagnosis"]):
+        for line in (*learning_in_words(summary), *summary["lessons"], *summary["diagnosis"]):
             screen.line(str(line))
         screen.line((f"Stopped ({summary['stop']})", "bold"), f": {summary['reason']}.")
         screen.line((f"Cost: {cost_in_words(Usage(**summary['usage']))}. Files: {run.files}.", "dim"))
@@ -94,7 +85,7 @@ def export(name: str | None, output: str, as_json: bool | None) -> int:
             raise UsageError(f"{place} exists already; export to an empty folder")
     write({Target(place, None): _best(run).files[path] for path, place in safe.items()})
     names = [str(place) for place in safe.values()]
-    return _done({"run": run.id, "exported": names}, f"Exported {some(names)}.", as_json)
+    return done({"run": run.id, "exported": names}, f"Exported {some(names)}.", as_json)
 
 
 def apply(name: str | None, as_json: bool | None) -> int:
@@ -142,7 +133,7 @@ def _mark(run: runs.StoredRun, assignments: str) -> None:
 
 def _told(run: runs.StoredRun, changes: Mapping[Target, object], verb: str, as_json: bool | None) -> int:
     names = [os.path.relpath(target.path) for target in changes]
-    return _done(
+    return done(
         {"run": run.id, "changed": names}, f"{verb} {some(names)}." if names else "The run changed nothing.", as_json
     )
 
@@ -150,4 +141,4 @@ def _told(run: runs.StoredRun, changes: Mapping[Target, object], verb: str, as_j
 def prune(keep: int, as_json: bool | None) -> int:
     require_count("keep", keep, 0)
     gone = runs.prune(runs.existing(store_folder()), keep)
-    return _done({"pruned": gone}, f"Deleted {count(len(gone), 'run')}.", as_json)
+    return done({"pruned": gone}, f"Deleted {count(len(gone), 'run')}.", as_json)

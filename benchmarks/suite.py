@@ -1,0 +1,78 @@
+"""The example's classification prompt, refined on its suite by Burnish and by GEPA, and scored on held-out cases."""
+
+import asyncio
+import json
+import subprocess
+from dataclasses import replace
+from pathlib import Path
+
+from burnish.checks.suites import load_cases
+from burnish.core.chat import Message, Prompt
+from burnish.core.draft import File
+from burnish.order import Order
+
+from arms import Arms, tokens
+from common import ROOT, Replies, arguments, environment_of, scratch
+from support.server import Says, Server
+
+TRIAL = {
+    "The soup was cold and late.": "negative",
+    "Lovely staff and a fine view.": "positive",
+    "I will never go back.": "negative",
+    "Best bread in town.": "positive",
+    "The room smelt of smoke.": "negative",
+    "We slept wonderfully.": "positive",
+}
+
+
+async def by_gepa(arms, order, allowance, programs):
+    """GEPA reaches the same model through a server on loopback."""
+    loop = asyncio.get_running_loop()
+
+    def relay(call):
+        asking = arms.ask(order.models[0], Prompt((Message("user", call.prompt),), call.limit))
+        reply = asyncio.run_coroutine_threadsafe(asking, loop).result()
+        return Says(reply.text, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+
+    cases = [(case.input, case.expected) for case in load_cases(order.suite, None, judged=False)]
+    with Server(relay) as server:
+        given = json.dumps([server.url, order.text.text, cases, allowance])
+        command = [programs / "python", Path(__file__).parent / "drivers" / "gepa_suite.py"]
+        done = await asyncio.to_thread(subprocess.run, command, input=given, text=True, stdout=subprocess.PIPE)
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+async def compare(order, programs):
+    arms = Arms(order)
+
+    async def passing(text, cases):
+        result = await arms.run(replace(order, text=File(text), suite=cases, rounds=0))
+        return {case.id for case in load_cases(cases, None, judged=False)} - {f.rule for f in result.findings}
+
+    async def tell(arm, text, spent):
+        suite, held = await passing(text, order.suite), await passing(text, "holdout.csv") if programs else ()
+        broken = len(await passing(order.text.text, order.suite) - suite)
+        print(f"{arm}: {len(suite)} of the suite, {broken} broken, {len(held)} held out, {spent:,} tokens: {text!r}")
+
+    result = await arms.run(order, "Burnish")
+    await tell("before", order.text.text, 0)
+    await tell("Burnish", result.text, tokens(result.usage))
+    if programs:
+        await tell("GEPA", *await by_gepa(arms, order, tokens(result.usage), programs))
+    await arms.close()
+
+
+def main():
+    options = arguments(__doc__, data=False, model=True, trial=True)
+    programs = None if options.trial else environment_of("gepa", Replies(options.cache).folder)
+    with scratch(*(ROOT / "examples" / "suite").glob("*.*")):
+        if options.trial:
+            Replies(options.cache)
+            Path("prompt.txt").write_text("Is this review positive or negative?\n")
+            Path("cases.csv").write_text("input,expected\n" + "".join(f"{a},{b}\n" for a, b in TRIAL.items()))
+        order = Order(text=File(Path("prompt.txt").read_text()), suite="cases.csv", models=[options.model])
+        asyncio.run(compare(order, programs))
+
+
+if __name__ == "__main__":
+    main()

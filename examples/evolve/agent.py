@@ -1,0 +1,5 @@
+def act(order):
+    verb, *words = order.split()
+    if verb == "count":
+        return len(words)
+    return ""

@@ -1,0 +1,30 @@
+"""The checks of a chain of steps: whether its sums are right, and whether it has reached an answer."""
+
+from dataclasses import replace
+
+from burnish.checks.base import Bench
+from burnish.core.arithmetic import slips
+from burnish.core.chain import UNFINISHED, is_answered
+from burnish.core.draft import Draft, split_lines
+from burnish.core.finding import Report
+
+
+class ArithmeticCheck:
+    name = "arithmetic"
+
+    async def measure(self, draft: Draft, bench: Bench) -> Report:
+        return Report(
+            [
+                replace(finding, path=path, line=number)
+                for path, file in draft.files.items()
+                for number, line in enumerate(split_lines(file.text), 1)
+                for finding in slips(line)
+            ]
+        )
+
+
+class AnswerCheck:
+    name = "steps"
+
+    async def measure(self, draft: Draft, bench: Bench) -> Report:
+        return Report([] if is_answered(draft) else [UNFINISHED])

@@ -1,0 +1,69 @@
+"""A model writes one step of a chain at a time. It is never asked for the earlier ones, so it cannot change them."""
+
+from collections.abc import Sequence
+
+from burnish.core import chain
+from burnish.core.chat import Message, Prompt, Voice
+from burnish.core.defect import Defect
+from burnish.core.draft import Draft, File
+from burnish.core.history import Request, Revision
+from burnish.core.ratchet import Rejection
+from burnish.core.tags import escape, unescape
+from burnish.prompts import render
+from burnish.revisers.drafting import temperature
+from burnish.revisers.model import ModelReviser
+from burnish.revisers.prompting import CUT_OFF, describe
+from burnish.revisers.wire import read_draft
+
+OUTPUT_LIMIT, OUTPUT_LIMIT_FOR_SMALL = 1024, 96
+EXAMPLE = (
+    Message("system", "Solve the task in short steps, one on each line. The last line begins with Answer:"),
+    Message("user", "A ferry makes 6 trips with 14 cars each. 9 of the cars are red. How many are not red?"),
+    Message("assistant", "All the cars: 6 * 14 = 84\nNot red: 84 - 9 = 75\nAnswer: 75"),
+)
+
+
+class StepReviser(ModelReviser):
+    async def draft(self, name: str | None, attempt: int, turn: int, lessons: Sequence[str]) -> Draft | Rejection:
+        return await self._extend(
+            Request(Draft({name or "draft.txt": File("")}), (), {}, {}, attempt, 0, lessons=lessons)
+        )
+
+    async def revise(self, request: Request) -> Revision:
+        longer = await self._extend(request)
+        return Revision(request.draft, [longer]) if isinstance(longer, Rejection) else Revision(longer)
+
+    async def _extend(self, request: Request) -> Draft | Rejection:
+        fixed, faults = chain.fixed_steps(request.draft, request.gradient), chain.objections(request.gradient)
+        voice = self._tiers[-1 if faults else 0]
+        prompt = _prompt(voice, self._orders.commission, request, fixed, faults)
+        reply = await voice.ask(prompt)
+        if reply.cut_off:
+            return Rejection(CUT_OFF)
+        text = unescape(read_draft(reply.text.removeprefix(prompt.frame[0] if prompt.frame else ""), prose=None))
+        lines = (line.strip() for line in text.encode("utf-8", "replace").decode().split("\n"))
+        step = next((line for line in lines if line and line not in fixed), None)
+        return chain.chained(request.draft, [*fixed, step]) if step else Rejection("the reply held no new step")
+
+
+def _prompt(voice: Voice, task: str, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
+    """A small model goes on with its own answer. Any other is shown the steps, and asked for one."""
+    asked = render(
+        "step.j2",
+        task=task,
+        lessons=request.lessons,
+        small=voice.small,
+        fixed=fixed,
+        failed=chain.steps_of(request.draft)[-1] if faults else None,
+        findings=[describe(defect)[:600] for defect in faults[:8]],
+    )
+    # A finding gives a first repair something new to go by. After that, only chance does.
+    stuck = bool(request.latest) and (not faults or "step failed" not in request.latest[-1].reason)
+    warmth = min(0.8, temperature(request.attempt + 2 * stuck))
+    if voice.small:
+        frame = escape("".join(f"{step}\n" for step in fixed)), "\n"
+        messages = (*EXAMPLE, Message("user", asked))
+        return Prompt(messages, OUTPUT_LIMIT_FOR_SMALL, warmth, request.attempt, frame, sample=request.round)
+    return Prompt(
+        (Message("user", asked),), OUTPUT_LIMIT, warmth, request.attempt, least_output=64, sample=request.round
+    )

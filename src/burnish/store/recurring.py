@@ -1,0 +1,38 @@
+"""The findings that keep coming back, over all the stored runs."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+
+from burnish.core.defect import Defect
+from burnish.core.finding import Finding
+from burnish.store.database import Database
+
+LEAST_RUNS = 5
+
+
+@dataclass(frozen=True)
+class Recurring:
+    check: str | None
+    rule: str | None
+    message: str
+    """As it last read."""
+    runs: int
+
+
+def recurring(database: Database) -> list[Recurring]:
+    """The commonest first. One that was fixed counts too: fixing it in every run is the waste."""
+    runs: Counter[tuple[str | None, str]] = Counter()
+    latest: dict[tuple[str | None, str], Finding] = {}
+    with database.explained():
+        for [stored] in database.query("SELECT summary FROM runs WHERE summary IS NOT NULL ORDER BY number"):
+            summary = json.loads(stored)
+            findings = (
+                Finding(each["message"], check=each["check"], rule=each["rule"])
+                for each in (*summary["fixed"], *summary["findings"])
+            )
+            met = {(finding.check, finding.rule or Defect(finding).gist): finding for finding in findings}
+            latest |= met
+            runs.update(met.keys())
+    often = ((latest[key], count) for key, count in runs.most_common() if count >= LEAST_RUNS)
+    return [Recurring(finding.check, finding.rule, finding.message, count) for finding, count in often]
