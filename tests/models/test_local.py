@@ -78,7 +78,7 @@ def test_a_repository_of_gguf_files_gives_its_fastest_whole_model():
     assert choose_gguf(files) == "m-Q4_K_M.gguf"
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("strategy", [name for name in STRATEGIES if name != "steps"])
 def test_each_strategy_runs_on_a_real_model_from_the_library_and_the_command(project, strategy):
     judges = {"polish": {}, "self-refine": {"rubric": str(project.write("r.md", "- It is polite.\n"))}}
     keywords = {"strategy": strategy, "model": f"local:{SMALL}", "rounds": 1, **judges.get(strategy, {})}
@@ -88,3 +88,16 @@ def test_each_strategy_runs_on_a_real_model_from_the_library_and_the_command(pro
     ran = project.run("refine", "-", "--json", *flags, stdin=b"We recieve it.").json
     assert (result.error, ran["error"], result.usage.calls > 0, ran["usage"]["calls"] > 0) == (None, None, True, True)
     assert not spelt or result.text == ran["text"] == "We receive it."
+
+
+def test_a_real_model_answers_in_steps_whose_sums_hold():
+    task = "A box holds 12 eggs. How many are in 3 boxes?"
+    result = refine(task=task, strategy="steps", checks=[checks.arithmetic()], model=f"local:{SMALL}", rounds=8)
+    assert (result.passed, "36" in result.text.splitlines()[-1]) == (True, True)
+
+
+def test_items_of_a_batch_that_share_the_model_each_get_their_own_reply(project):
+    things = "parcels", "letters", "apples", "tickets", "flowers"
+    project.write_lines("items.jsonl", [{"text": f"We recieve {thing}."} for thing in things])
+    project.run("batch", "items.jsonl", "--output", "out.jsonl", "--check", SPELL, "--model", f"local:{SMALL}")
+    assert [row["text"] for row in project.rows] == [f"We receive {thing}." for thing in things]

@@ -30,18 +30,23 @@ _KINDS = {
     "=": "=",
     "word": r"[^\W\d_]{2,}(?:[/'’-][^\W\d_]+)*",
     "blank": r"[\s$€£`]|\*\*",
-    "stop": r"[.,;:?\"“”]|!(?<!\d!)",
+    "stop": r"[.,;:?\"“”]|!(?<!\d!)|(?<= )a(?= [a-z]{2})",
     "other": ".",
 }
 _TOKEN = re.compile("|".join(f"({pattern})" for pattern in _KINDS.values()), re.I | re.S)
 _NO_UNIT = re.compile(r"the|and|is|are|was|so|then|to|has|have|gives|which|but|or|if|in|for", re.I)
 _RECASTS = re.compile(r"of|by|from|than|mod|modulo|root|sqrt|log|ln|sin|cos|tan|half|twice|double|squared|cubed", re.I)
 _SCALES = re.compile(r"\b(?:hundred|thousand|million|billion|dozen|percent|mod|base|binary|squared|cubed)", re.I)
-_MEASURES = re.compile(
-    r"(?<![a-z])(sec|second|min|minute|hr|hour|day|week|month|year|mm|cm|km|met(?:re|er)|inch|f[oe]{2}t|yard|mile|kg"
-    r"|gram|pound|ounce|ml|lit(?:re|er)|cent|dollar)(?:e?s)?\b|([$€£])",
-    re.I,
-)
+_MEASURES = [
+    re.compile(rf"(?<![a-z])({units})(?:e?s)?(?![a-z])", re.I)
+    for units in (
+        "sec|second|min|minute|hr|hour|day|week|month|year",
+        "mm|cm|km|metre|meter|inch|foot|feet|yard|mile",
+        "kg|gram|ton|tonne|pound|ounce",
+        "ml|litre|liter|cup|pint|gallon",
+        r"cent|pence|dollar|euro|[$€£]",
+    )
+]
 _LEFT_OVER = re.compile(r"[^=.]{0,30}?\b(?:remainder|r ?\d|left ?over|round|full|whole)", re.I)
 
 
@@ -119,7 +124,7 @@ def _problem(line: str, left: Sequence[_Token], right: Sequence[_Token]) -> str 
     except OverflowError:
         return None
     whole = line[max(0, left[0].start - 1) : right[-1].end + len(re.split(r"[.,;]", after)[0][:24])]
-    if _SCALES.search(whole) or len({"".join(unit).lower() for unit in _MEASURES.findall(whole)}) > 1:
+    if _SCALES.search(whole) or any(len(set(kind.findall(whole.lower()))) > 1 for kind in _MEASURES):
         return None
     if "%" in stated + claimed and (value == 100 * claim or any(token.kind in "+-" for token in left)):
         return None

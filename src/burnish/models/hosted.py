@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, cast
@@ -22,7 +23,7 @@ from pydantic_ai.settings import ModelSettings
 
 from burnish.core.chat import Price, Prompt, Reply, estimate_tokens
 from burnish.core.errors import ModelError
-from burnish.models.prices import price_of
+from burnish.models.prices import FREE, price_of
 from burnish.models.providers import KEYS, NO_TAGS, connect, server_message
 
 TIMEOUT = 600
@@ -44,7 +45,7 @@ class HostedModel:
         self._reasons = bool(self._model.profile.get("supports_thinking"))
         # Models that reason refuse a temperature, or do worse with a low one.
         self._takes_temperature = not self._reasons
-        self._first = self._model
+        self._first, self._unpriced = self._model, set[str | None]()
         self.reasoning_tokens = REASONING_TOKENS if self._reasons else 0
 
     @cached_property
@@ -79,8 +80,18 @@ class HostedModel:
             sent = sum(estimate_tokens(message.text) for message in prompt.messages)
             usage = replace(usage, input_tokens=usage.input_tokens or sent)
             usage = replace(usage, output_tokens=usage.output_tokens or estimate_tokens(text))
-        cost = _cost(replace(response, usage=usage), self._name)
+        cost = self._cost(replace(response, usage=usage))
         return Reply(text, cut_off, usage.input_tokens, usage.output_tokens, cost, estimated=not counted)
+
+    def _cost(self, response: ModelResponse) -> float | None:
+        """Looking for a price that is not there takes longer than the rest of a call, so it is done once."""
+        if self.price == FREE:
+            return 0.0
+        if response.model_name not in self._unpriced:
+            with suppress(LookupError, ValueError, AssertionError):
+                return float(response.cost().total_price)
+            self._unpriced.add(response.model_name)
+        return None
 
     def _adapts(self, error: exceptions.ModelHTTPError, model: Model[Any], *, warm: bool) -> bool:
         """Whether another try will differ, from this change or one that a concurrent call has made."""
@@ -159,12 +170,3 @@ def _messages(prompt: Prompt) -> list[ModelMessage]:
         else:
             parts.append((SystemPromptPart if message.role == "system" else UserPromptPart)(message.text))
     return [*messages, ModelRequest(parts)]
-
-
-def _cost(response: ModelResponse, name: str) -> float | None:
-    if name.startswith("ollama:") and "cloud" not in name:
-        return 0.0
-    try:
-        return float(response.cost().total_price)
-    except (LookupError, ValueError, AssertionError):
-        return None

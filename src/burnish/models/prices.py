@@ -4,12 +4,13 @@ from burnish.core.chat import Price
 
 # Long prompts cost more with some providers, so the rate is read at both ends.
 _SIZES = (1_000, 1_000_000)
+FREE = Price(0, 0)
 
 
 def price_of(spec: str) -> Price | None:
     provider, _, name = spec.partition(":")
     if provider == "local" or (provider == "ollama" and "cloud" not in name):
-        return Price(0, 0)
+        return FREE
     from genai_prices import Usage, calc_price
 
     try:
