@@ -12,12 +12,16 @@ from burnish.core.stopping import Ending
 from burnish.meter import Grant
 from burnish.purse import Hold, Purse
 
+SPACING = 0.01
+"""Seconds between the first requests. Sent together, their replies would queue for the processor in every wave."""
+
 
 class Gate:
     """After a 429 nothing is sent for a while. Then the oldest item goes alone, and each answer lets one more in."""
 
-    def __init__(self) -> None:
+    def __init__(self, at_once: int) -> None:
         self._closed_until, self._width, self._inside = 0.0, math.inf, 0
+        self._to_space = at_once - 1
         self._waiting: set[tuple[int, int]] = set()
         self._tickets, self._changed = itertools.count(), asyncio.Event()
 
@@ -31,6 +35,8 @@ class Gate:
                     await self._changed.wait()
                 else:
                     self._inside += 1
+                    if self._to_space > 0:
+                        self._to_space, self._closed_until = self._to_space - 1, time.monotonic() + SPACING
                     return
         finally:
             self._waiting.remove(ticket)
@@ -50,8 +56,8 @@ class Gate:
 
 
 class Bank:
-    def __init__(self, budget: Budget, calls: Calls, spent: Spend) -> None:
-        self.budget, self.calls, self.purse, self.gate = budget, calls, Purse(), Gate()
+    def __init__(self, budget: Budget, calls: Calls, spent: Spend, at_once: int) -> None:
+        self.budget, self.calls, self.purse, self.gate = budget, calls, Purse(), Gate(at_once)
         self.purse.spent = sum((calls.of(item)[0] for item in calls.items()), spent)
         self.ages = itertools.count()
 

@@ -66,7 +66,7 @@ class Batch:
             self._take_in()
             stack.callback((calls := Calls(results.calls)).close)
             calls.keep_only(lambda item: results.existed and ledger.holds(item.partition(" ")[0]))
-            self._bank = Bank(terms.caps, calls, ledger.spent())
+            self._bank = Bank(terms.caps, calls, ledger.spent(), terms.concurrency)
             if terms.caps.seconds is not None:
                 late = partial(self.stop, "time", f"the batch's cap on time ({terms.caps.seconds:g} s) was reached")
                 stack.callback(asyncio.get_running_loop().call_later(terms.caps.seconds - self._seconds, late).cancel)

@@ -1,5 +1,6 @@
 """The `burnish` command, and the one place where errors become messages and exit statuses."""
 
+import gc
 import importlib.util
 import io
 import os
@@ -266,6 +267,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)  # at the usual 700, a fifth of the start-up goes on looking for garbage among imports
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -275,4 +277,5 @@ def main() -> NoReturn:
     except BrokenPipeError:  # the reader has gone, as `head` does; the files were written before any printing
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = FAILED
+    gc.freeze()  # nor is it worth looking on the way out
     sys.exit(status)
