@@ -1,11 +1,11 @@
-"""Write the flag tables in docs/command.md from the command's own definitions."""
+"""Write the flag tables in the docs from the command's own definitions."""
 
 import re
 from pathlib import Path
 
 from burnish.ui.cli import build
 
-PAGE = Path(__file__).with_name("command.md")
+PAGES = [Path(__file__).with_name(name) for name in ("command.md", "batch.md")]
 
 
 def table(command, without=None):
@@ -22,14 +22,15 @@ def table(command, without=None):
     return "\n".join(rows)
 
 
-def generated():
+def generated(page):
     return re.sub(
         r"(<!-- flags: (\w+)(?: without (\w+))? -->\n).*?(<!-- end -->)",
         lambda found: f"{found[1]}{table(found[2], found[3])}\n{found[4]}",
-        PAGE.read_text(encoding="utf-8"),
+        page.read_text(encoding="utf-8"),
         flags=re.S,
     )
 
 
 if __name__ == "__main__":
-    PAGE.write_text(generated(), encoding="utf-8")
+    for page in PAGES:
+        page.write_text(generated(page), encoding="utf-8")

@@ -1,11 +1,16 @@
+import json
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from burnish.strategies import STRATEGIES
+
 from support.project import ROOT
+from support.server import by_kind, judging, replacing
 
 
 @pytest.mark.real_model
@@ -19,7 +24,7 @@ def test_the_readmes_library_example_runs(project, monkeypatch):
 
 def test_the_flag_reference_is_current():
     flags = runpy.run_path(str(ROOT / "docs" / "flags.py"))
-    assert flags["PAGE"].read_text() == flags["generated"](), "run: python docs/flags.py"
+    assert all(page.read_text() == flags["generated"](page) for page in flags["PAGES"]), "run: python docs/flags.py"
 
 
 def test_the_demo_has_typos_and_findings_that_no_tool_can_fix(project, monkeypatch):
@@ -32,3 +37,19 @@ def test_links_between_pages_lead_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_the_example_of_each_strategy_runs(project, server):
+    shutil.copytree(ROOT / "examples", project.folder, dirs_exist_ok=True)
+    server.script = by_kind(draft="Answer: pots", revise=replacing(), critic=judging(), lesson="Be brief.")
+    done = subprocess.run(["sh", "strategies/run.sh", *project.model, "--json"], capture_output=True, text=True)
+    endings = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [ending["error"] for ending in endings] == [None] * len(STRATEGIES)
+
+
+def test_the_batch_example_runs(project, server, monkeypatch, capsys):
+    monkeypatch.setenv("BURNISH_MODEL", "ollama:scripted")
+    monkeypatch.setenv("OLLAMA_BASE_URL", server.url)
+    server.script = replacing("'", '"')
+    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs" / "batch.md").read_text(), re.S)[1])
+    assert capsys.readouterr().out.startswith("1 [")

@@ -19,6 +19,8 @@ OWN = "burnish"
 """The key under which a row holds what is needed to go on with the batch."""
 VERSION = 1
 RESULT_KEYS = (*refusal_object(None), "baseline", OWN)
+_NEEDED = ("passed", "stop", "error", "text", "loss", "usage")
+"""Not every key: a later release adds some, and must still go on from these rows."""
 
 
 def row_of(identity: object, columns: Mapping[str, Any], result: Row) -> Row:
@@ -77,7 +79,7 @@ class Results:
         for line in filter(bytes.strip, self._file):
             try:
                 row = json.loads(line)
-                whole = row[OWN]["format"] and all(key in row for key in refusal_object(None))
+                whole = row[OWN]["format"] and all(key in row for key in _NEEDED)
             except (ValueError, TypeError, LookupError, RecursionError):
                 whole = False
             if whole and row[OWN]["format"] != VERSION:
