@@ -20,19 +20,21 @@ class Holdout:
     check: SuiteCheck
     meter: Meter
     emit: Emit
+    start: float | None = None
 
     async def before(self, start: Draft | None) -> None:
         """Under a cap, this also keeps back enough to score the result."""
         calls, spent = len(self.meter.reservations), self.meter.purse.spent
-        await self._share(start)
+        self.start = await self._share(start)
         now, worst = self.meter.purse.spent, max(self.meter.reservations[calls:], key=_tokens, default=Spend())
         self.meter.kept_back = worst + Spend(GROWTH * (now.tokens - spent.tokens), GROWTH * (now.cost - spent.cost))
 
     async def after(self, history: History) -> Accuracy:
         """The meter remembers replies, so the start is not paid for twice."""
         self.meter.kept_back, winner = Spend(), history.winner
-        drafts = (history.attempts[0].start.draft, winner.best.draft) if winner else (None, None)
-        start, best = [await self._share(draft) for draft in drafts]
+        start = best = self.start
+        if winner:
+            start, best = await self._share(history.attempts[0].start.draft), await self._share(winner.best.draft)
         if start is not None and best is not None and best < start:
             self.emit(Notice("The result does worse on the held-out cases than the start: it may fit only the suite."))
         return Accuracy(len(self.check.cases), start, best)

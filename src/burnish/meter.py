@@ -208,7 +208,8 @@ class Meter:
         if isinstance(hold, Hold):
             return hold
         share = "this round's share of " if hold == "tokens" and self.allowance.tokens is not None else ""
-        raise self.halt(Ending(hold, f"the next call could have passed {share}the {in_words(self.budget, hold)}"))
+        kept = ", of which some is kept back to score the held-out cases" if self.kept_back.tokens else ""
+        raise self.halt(Ending(hold, f"the next call could have passed {share}the {in_words(self.budget, hold)}{kept}"))
 
 
 class MeteredVoice:

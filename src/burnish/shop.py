@@ -18,9 +18,8 @@ from burnish.workspace.scope import Scope
 
 class Shop:
     def __init__(self, order: Order, emit: Emit, *, at_once: int = 1, left_out: Collection[str] = ()) -> None:
-        """`left_out` are files that the work copies do without. So are the held-out cases."""
-        self._order, self._emit, self._at_once = order, emit, at_once
-        self._left_out = [*left_out, *([os.fspath(order.holdout)] if order.holdout else [])]
+        """`left_out` are files that the work copies do without."""
+        self._order, self._emit, self._at_once, self._left_out = order, emit, at_once, left_out
         self._models: dict[object, Future[Model]] = {}
         self._copies: list[WorkCopy] = []
         self._idle: list[WorkCopy] = []
@@ -49,7 +48,8 @@ class Shop:
         if self._idle:
             copy = self._idle.pop()
         else:
-            self._copies.append(copy := WorkCopy(scope, self._left_out, named, self._emit))
+            hidden = os.fspath(order.holdout) if order.holdout else None
+            self._copies.append(copy := WorkCopy(scope, self._left_out, named, self._emit, hidden))
         copy.start_afresh(order.companions)
         return copy
 

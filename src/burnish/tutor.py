@@ -5,9 +5,11 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from burnish.core.chain import objections
 from burnish.core.defect import Defect
 from burnish.core.errors import SetupError, StoreError
 from burnish.core.events import Emit, Notice, Progress
+from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt, History
 from burnish.core.playbook import Lesson, Trial, cause, tidy
 from burnish.core.stopping import Ending, Halt
@@ -44,7 +46,7 @@ class Tutor:
     async def learn(self, history: History, ending: Ending) -> lessons.Update:
         trial = _trial(history, ending)
         new = [
-            self._lesson(attempt.lesson, attempt.working.blockers, trial)
+            self._lesson(attempt.lesson, objections(attempt.working.gradient), trial)
             for attempt in history.attempts
             if attempt.lesson
         ]
@@ -52,26 +54,30 @@ class Tutor:
         self.learnt = [lesson.text for lesson in new]
         with self._playbook() as playbook:
             if playbook:
-                return playbook.update(new, self._given, trial, self._run)
+                update = playbook.update(new, self._given, trial, self._run)
+                for number in update.retired:
+                    undo = f"`burnish lessons edit {number} TEXT` brings it back"
+                    self._emit(Notice(f"Lesson {number} is retired as harmful ({undo}): {self._given[number]}"))
+                return update
         return lessons.Update(self._name, list(self._given))
 
     async def _conclusions(self, history: History, trial: Trial) -> list[Lesson]:
         """A run that passed, and met only faults that have a lesson, is not worth a call."""
-        first, best = history.attempts[0], history.winner
-        novel = {cause(defect): defect for defect in first.start.blockers if cause(defect) not in self._covered}
+        first, best = _first_faulty(history), history.winner
+        novel = {cause(defect): defect for defect in objections(first.gradient) if cause(defect) not in self._covered}
         if self._wording is None:
             said = ((describe(defect)[:LONGEST_LESSON], defect) for defect in [*novel.values()][:MOST_NEW])
             return [self._lesson(text, [defect], trial) for text, defect in said]
         if not (best and (novel or not trial.passed)):
             return []
-        failed = Attempt(first.number, first.start, first.start, first.start) if trial.passed else best
+        failed = Attempt(history.first, first, first, first) if trial.passed else best
         self._emit(Progress("Writing a lesson"))
         try:
             text = await self._wording(failed)
         except (Halt, SetupError) as error:
             self._emit(Notice(f"The playbook got no new lesson: {error}."))
             return []
-        return [self._lesson(text, failed.working.blockers, trial)] if tidy(text) else []
+        return [self._lesson(text, objections(failed.working.gradient), trial)] if tidy(text) else []
 
     def _lesson(self, text: str, defects: Sequence[Defect], trial: Trial | None) -> Lesson:
         causes, baseline = frozenset(map(cause, defects[:8])), len(trial.first if trial else defects)
@@ -104,6 +110,13 @@ def _trial(history: History, ending: Ending) -> Trial | None:
     opening = history.attempts[0]
     if not (history.from_task or opening.steps):
         return None
-    first = opening.start.gradient if history.from_task else opening.steps[0].failed
+    first = _first_faulty(history).gradient if history.from_task else opening.steps[0].failed
     left = {cause(defect) for defect in winner.best.blockers}
-    return Trial([cause(defect) for defect in first if defect.blocks], left, winner.best.passed)
+    own = history.from_task or any(step.worse for step in winner.steps)
+    return Trial([cause(defect) for defect in objections(first)], left, winner.best.passed, own)
+
+
+def _first_faulty(history: History) -> Measurement:
+    """The start, unless it is a sound first step."""
+    opening = history.attempts[0]
+    return next((member for member in opening.members.values() if objections(member.gradient)), opening.start)

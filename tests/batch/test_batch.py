@@ -318,3 +318,23 @@ def test_the_paired_interval_covers_the_truth_about_95_times_in_100():
         low, high = Paired(*map(cells.count, range(4))).interval
         covered += low <= 0.1 <= high
     assert 930 <= covered <= 975
+
+
+def test_the_failures_can_be_retried_with_other_settings(project, server):
+    items = [{"text": "teh cat"}, {"text": "teh dog"}]
+    assert project.batch(*NO_TEH, items=items, script=replacing("teh cat", "the cat")).status == 1
+    server.calls.clear()
+    ran = project.batch(*NO_TEH, "--retry-failed", "--rounds", "5", script=replacing("teh", "the"))
+    assert (ran.status, "other settings" in ran.err, len(server.calls)) == (0, True, 1)
+    assert [row["text"] for row in project.rows] == ["the cat", "the dog"]
+    assert project.batch(*NO_TEH, "--rounds", "5").json["reused"] == 1
+
+
+def test_a_fresh_draft_that_cannot_be_made_stops_no_other(project):
+    def script(call):
+        if call.kind == "revise":
+            return replacing("teh", "the")(call)
+        return Raw(400, {}) if "cat" in call.prompt else "the dog"
+
+    ran = project.batch(*NO_TEH, "--baseline", items=[{"text": "teh cat"}, {"text": "teh dog"}], script=script)
+    assert (ran.json["baseline"]["fresh"], "line 1 (id 1) got no fresh draft" in ran.err) == (0.5, True)

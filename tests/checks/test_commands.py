@@ -1,8 +1,14 @@
 """Real tools' output as findings, through `burnish check`."""
 
+import asyncio
+import os
+import time
+
 import pytest
 
-from support.project import LINT, PYTEST, SPELL
+from burnish.workspace import process
+
+from support.project import LINT, PYTEST, SPELL, is_running
 from support.server import replacing
 
 
@@ -74,3 +80,18 @@ def test_a_lint_fix_that_breaks_one_more_test_is_refused(project):
     project.write("test_a.py", "import a\ndef test_old(): assert False\ndef test_os(): assert a.os\n")
     ran = project.refine("a.py", "--check", LINT, "--check", PYTEST, script=replacing("import os", "pass"))
     assert (ran.status, project.read("a.py")) == (1, code)
+
+
+@pytest.mark.parametrize("turns", range(1, 6))
+def test_a_command_that_is_cancelled_as_it_starts_leaves_no_child(tmp_path, turns):
+    async def main():
+        line = "sleep 20 & echo $! >pid; wait"
+        running = asyncio.create_task(process.run(["sh", "-c", line], tmp_path, os.environ, 60))
+        for _ in range(turns):
+            await asyncio.sleep(0)
+            time.sleep(0.05)  # the shell gets on, while the loop does not
+        running.cancel()
+        return (await asyncio.wait([running], timeout=10))[0]
+
+    assert asyncio.run(main())
+    assert not any(is_running(int(pid.read_text() or 0)) for pid in tmp_path.glob("pid"))

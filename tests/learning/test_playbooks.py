@@ -13,7 +13,7 @@ from burnish.store.database import Database
 from burnish.store.lessons import Playbook
 
 from support.project import SPELL
-from support.server import Raw, by_kind, editing, replacing
+from support.server import Raw, by_kind, editing, in_turn, replacing
 
 RULE = "End every note with Cheers."
 SIGNED = "grep -q Cheers {files}"
@@ -215,3 +215,19 @@ def test_any_playbook_gives_a_bounded_part_of_itself(texts, subject):
     chosen = playbook.chosen(known, subject)
     assert sum(len(each.text) + 3 for each in chosen) <= playbook.ROOM
     assert all(playbook.merged(known, Lesson(each.text)).id for each in chosen)
+
+
+def test_a_fault_that_was_in_the_users_draft_is_blamed_on_no_lesson(project):
+    project.run("lessons", "add", "Spell it Github.", "--playbook", "p")
+    project.run("lessons", "add", "Spell it GitHub.", "--playbook", "p")
+    project.refine(
+        "-", "--check", SPELL, "--playbook", "p", stdin=b"teh", script=by_kind(revise=replacing(), lesson="")
+    )
+    assert counts(project) == [(0, 0, False)] * 2
+
+
+def test_a_flawless_chain_of_steps_teaches_nothing_and_credits_its_lessons(project, server):
+    project.run("lessons", "add", "Add first.", "--playbook", "p")
+    flags = "--task", "Sum.", "--strategy", "steps", "--arithmetic", "--playbook", "p"
+    project.refine(*flags, script=in_turn("1 + 1 = 2", "Answer: 2"))
+    assert (server.kinds, counts(project)) == (["draft"] * 2, [(1, 0, False)])

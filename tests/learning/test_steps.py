@@ -49,6 +49,11 @@ def test_with_no_check_a_critic_challenges_each_step(project, server):
     assert server.kinds == ["draft", "critic", "revise", "critic", "draft", "critic"]
 
 
+def test_a_miscopied_answer_fails_and_a_heading_keeps_its_sum(project):
+    ran = solve(project, "Step 1:\n\\[\n84 - 9 = 75\n\\]", "Step 2: Answer: 57", "So, the final answer:\n75.")
+    assert ran.json["text"] == "Step 1: \\[ 84 - 9 = 75 \\]\nSo, the final answer: 75.\n"
+
+
 def test_a_users_check_gates_too(project):
     ran = solve(project, "Guess 3.", "2 + 2 = 5", "2 + 2 = 4", "Answer: 4", flags=("--check", "! grep Guess {files}"))
     assert ran.json["text"] == "2 + 2 = 4\nAnswer: 4\n"
@@ -80,7 +85,11 @@ def test_the_check_mends_a_document_too(project):
         "(2 + 3) * 4 = 14", "2 + 3 × 4 = 20", "7 / 2 = 3", "1 / 0 = 0", "2^10 = 1000", "total = 48 ÷ 2 = 25",
         "1,200 + 800 = 2,100", "-3 + 5 = 8", "9 = 4 + 4", "so 3 times 4 = 13", "10 / 3 = 3.5", "**6 * 7 = 41**",
         "Each van: 30 + 33 = 64 (in all)", "2 + 2 = 4, and 4 * 2 = 9", r"$6 \times 7 = 41$", "5 - -2 = 3",
-        "12 pens per box * 3 boxes = 35 pens", "0.1 + 0.2 = 0.4",
+        "12 pens per box * 3 boxes = 35 pens", "0.1 + 0.2 = 0.4", r"\(6 \times 14 = 85\)", r"\[ \frac{84}{2} = 43 \]",
+        r"6 * 14 = \boxed{85}", r"6 * 14 = 85 \text{ cars}", "a total of 6 * 14 = 85", "<<48/2=25>>",
+        "Sum → 6 * 14 = 85",
+        "| 6 * 14 = 85 |", "6 (trips) * 14 (cars) = 85", "9 – 4 = 6", "$12 per hour * 8 hours per day = $100",
+        "Step 1 - 6 * 14 = 85", "Week 1 = 5 + 3 = 9",
     ],
 )  # fmt: skip
 def test_a_wrong_sum_is_found(line):
@@ -97,6 +106,9 @@ def test_a_wrong_sum_is_found(line):
         "1,5 + 1 = 2,5", "half of 10 + 2 = 7", "2 * 1.5 million = 3,000,000", "9^9^9^9 = 1", "0.1 + 0.2 = 0.3",
         "__import__('os').system('id') = 1 + 1", "-2^2 = -4", "2^3^2 = 512", "sqrt(9) + 1 = 4", "3! + 1 = 7",
         "In 2020 the total + 3 = 8", "2(3 + 1) = 8", "- 3 + 4 = 7", "total - 3 + 4 = 11", "17 % 5 + 1 = 3",
+        "Week 1 = 5 + 3 = 8", "Distance in 2 hours = 60 * 2 = 120", "1 box = 6 * 4 = 24 eggs", "Step 1 - 6 * 14 = 84",
+        "1/2 ÷ 1/4 = 2", "12 ÷ 3/4 = 16", "5 * 4 = 20 ft^2", "33.33 * 3 = 100", "7 / 2 = 3 and 1/2", "1/3 of 9 + 1 = 4",
+        "3 quarters + 2 dimes = 95 cents", r"\frac{1 + 2}{3} = 1",
         "7 + 1 = 2(3 + 1)", "1e3 + 1 = 1001", "2 * 3 = 6 and 7 is more", "(" * 5000 + "1" + ")" * 5000 + " + 1 = 3",
     ],
     ids=lambda line: line[:30],

@@ -63,7 +63,10 @@ def test_trading_one_case_for_another_is_rejected(project):
 
 
 def test_an_agent_revises_and_cannot_read_the_holdout_or_change_the_cases(project):
-    agent = f"(cat; cat held.jsonl) >{project.folder}/../seen; : >cases.jsonl; sed -i 's/Sort it/Mind greens/' p.txt"
+    project.write_lines("held.jsonl", HELD)
+    project.commit()
+    spy = "(cat; cat held.jsonl; git diff; git log -p)"
+    agent = f"{spy} >{project.folder}/../seen; : >cases.jsonl; sed -i 's/Sort it/Mind greens/' p.txt"
     ran = suite(project, "--holdout", "held.jsonl", "--agent", agent)
     seen = project.read("../seen")
     assert (ran.status, "leek" in seen, "secret" in seen, ran.json["dropped"]) == (0, True, False, ["cases.jsonl"])

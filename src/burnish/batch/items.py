@@ -98,7 +98,7 @@ class Layout:
             values[column] = text if isinstance(values[column], str | None) else _parsed(text)
         refines_text = text is not None and not self.whole_row and (self.column or "text").casefold() == "text"
         if refines_text and "{text}" not in (self.task or ""):
-            values.pop("text", None)
+            values.pop(record.column("text") or "text", None)
         return values
 
     def _text(self, record: Record) -> str | None:

@@ -53,6 +53,8 @@ class Ledger:
         self._connection = sqlite3.connect("", check_same_thread=False)
         self._connection.executescript(_TABLES)
         self._run = self._connection.execute
+        self.foreign = 0
+        """The rows that were adopted though other settings made them. They keep their keys, and so stay known."""
 
     def load(self, records: Iterable[Record]) -> None:
         for number, record in enumerate(records, 1):
@@ -85,11 +87,14 @@ class Ledger:
     def own(self, key: str, line: int, **more: object) -> Row:
         return {OWN: {"format": VERSION, "key": key, "line": line, **more}}
 
-    def take_in(self, results: Results) -> Counter[str]:
+    def take_in(self, results: Results, *, any_settings: bool = False) -> Counter[str]:
         """Adopt the results that still hold, and count why the others do not: settings, items or damage."""
         for result, line in results.earlier():
             key = str(result[OWN].get("key")) if result else None
             if result and (not key or self.update(key, result)):
+                continue
+            if result and key and any_settings and self.update(self._settings + key[len(self._settings) :], result):
+                self.foreign += 1
                 continue
             why = "damage" if not key else "items" if key.startswith(self._settings) else "settings"
             self._run("INSERT INTO outdated VALUES (?, ?)", (line, why))

@@ -37,9 +37,11 @@ def row_of(identity: object, columns: Mapping[str, Any], result: Row) -> Row:
 def after(earlier: Row, retried: Row) -> Row:
     """A retry never makes a result worse, and what both tries cost is counted."""
     losses = [math.inf if row["loss"]["best"] is None else row["loss"]["best"] for row in (earlier, retried)]
-    kept = earlier if losses[0] < losses[1] and not retried["passed"] else retried
+    comparable = earlier[OWN]["key"] == retried[OWN]["key"]
+    kept = earlier if losses[0] < losses[1] and not retried["passed"] and (comparable or retried["error"]) else retried
     spent = [one + other for one, other in zip(earlier[OWN]["spent"], retried[OWN]["spent"], strict=True)]
     own = retried[OWN] | {"spent": spent, "first": (retried if earlier["error"] else earlier)[OWN]["first"]}
+    own["key"] = kept[OWN]["key"]
     usage = asdict(total(Usage(**earlier["usage"]), Usage(**retried["usage"])))
     return kept | {"usage": usage, OWN: own} | {key: earlier[key] for key in earlier.keys() & {"baseline"}}
 

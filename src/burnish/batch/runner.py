@@ -106,12 +106,15 @@ class Batch:
 
     def _take_in(self) -> None:
         results = self._results
-        if outdated := self._ledger.take_in(results):
+        if outdated := self._ledger.take_in(results, any_settings=self._terms.retry_failed):
             results.set_aside(self._ledger.outdated())
             results.rewrite(self._ledger.rows())
         for why, count in outdated.items():
             rows = f"{count:,} of the earlier rows in {results.name} {_OUTDATED[why]}"
             self._emit(Notice(f"{rows}. They are not used, and are moved to {results.name}.replaced."))
+        if count := self._ledger.foreign:
+            rows = f"{count:,} of the earlier rows in {results.name} {_OUTDATED['settings']}"
+            self._emit(Notice(f"{rows}. Those that passed are kept; without --retry-failed all would be run again."))
 
     def _pending(self) -> Iterable[Entry]:
         limit, ledger = self._terms.limit, self._ledger
@@ -141,7 +144,7 @@ class Batch:
                 task.cancel()
             await asyncio.gather(*self._running, return_exceptions=True)
 
-    async def _attempt(self, key: str, changes: dict[str, Any]) -> tuple[Outcome, Spend] | None:
+    async def _attempt(self, entry: Entry, key: str, changes: dict[str, Any]) -> tuple[Outcome, Spend] | None:
         """None where the batch's cap left it unfinished."""
         account = Account(self._bank, key)
         outcome = await self._crew.run(changes, account)
@@ -155,7 +158,7 @@ class Batch:
             return None
         self._proven |= not outcome.misuse
         if not self._proven:
-            raise UsageError(result["error"])
+            raise UsageError(f"{result['error']} (met on line {entry.record.line}, before any item had run)")
         self._errors_in_a_row = self._errors_in_a_row + 1 if outcome.broke else 0
         if self._errors_in_a_row >= IN_A_ROW:
             self._ending = self._ending or (
@@ -167,7 +170,8 @@ class Batch:
     async def _refine(self, entry: Entry) -> None:
         earlier = entry.result
         first = earlier[OWN]["next"] if earlier else 1
-        if done := await self._attempt(entry.key, self._layout.item(entry.record).changes | {"first_attempt": first}):
+        changes = self._layout.item(entry.record).changes | {"first_attempt": first}
+        if done := await self._attempt(entry, entry.key, changes):
             outcome, spent = done
             own = {"first": outcome.first, "next": outcome.next_attempt or first, "spent": [spent.tokens, spent.cost]}
             result = outcome.result | self._ledger.own(entry.key, entry.record.line, **own)
@@ -191,14 +195,15 @@ class Batch:
             number = before["drafts"] + 1
             changes = item.afresh | {"rounds": 0, "attempts": 1, "first_attempt": number}
             drawing += 1
-            done = await self._attempt(f"{entry.key} {number}", changes)
+            done = await self._attempt(entry, f"{entry.key} {number}", changes)
             drawing -= 1
             if done:
                 result, usage = done[0].result, Usage(**done[0].result["usage"])
                 if not usage.tokens:
-                    self._ending = self._ending or ("error", f"a fresh draft could not be made: {result['reason']}")
-                    return
-                spent, likely = spent + usage.tokens, usage.tokens
+                    self._emit(
+                        Failed(f"line {entry.record.line} (id {entry.id}) got no fresh draft: {result['reason']}")
+                    )
+                spent, likely = spent + usage.tokens, usage.tokens or likely
                 side = {"passed": result["passed"], "drafts": number, "tokens": before["tokens"] + usage.tokens}
                 side["usage"] = asdict(total(Usage(**before["usage"]), usage))
                 own = entry.result[OWN] | {"spent": [*vars(Spend(*entry.result[OWN]["spent"]) + done[1]).values()]}
@@ -207,7 +212,12 @@ class Batch:
                 self._emit(Advanced("Tokens spent on fresh drafts", *shown, self._usage))
 
         while not self._ending and spent < sides.refined_tokens and (drafts := self._ledger.fewest_drafts()):
+            before = spent
             await self._through(self._ledger.entries("drafts = ?", drafts), draw)
+            if spent == before:
+                if not comparison(self._ledger).usage.calls:
+                    self._ending = self._ending or ("error", "no fresh draft could be made")
+                break
 
     def _keep(self, entry: Entry, result: Row, account: str) -> None:
         self._results.append(self._ledger.row(entry, result))

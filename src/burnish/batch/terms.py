@@ -63,6 +63,7 @@ def settle(terms: Terms, order: Order, emit: Emit) -> Layout:
          "what an agent spends cannot be seen, so --baseline cannot match it"),
         (order.playbook and (terms.baseline or terms.ray is not None),
          "a playbook is kept on this machine and changes as items run, so it takes no --ray or --baseline"),
+        (terms.baseline and order.strategy == "steps", "--baseline draws whole drafts, and steps writes none"),
         (terms.baseline and not any(judges), "--baseline needs checks to choose its drafts by"),
         (terms.ray is not None and importlib.util.find_spec("ray") is None,
          "--ray needs the ray extra: pip install '.[ray]' in a clone"),

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from burnish.checks.base import Bench
 from burnish.core.arithmetic import slips
-from burnish.core.chain import UNFINISHED, is_answered
+from burnish.core.chain import UNFINISHED, is_answered, unfounded
 from burnish.core.draft import Draft, split_lines
-from burnish.core.finding import Report
+from burnish.core.finding import Failure, Report
 
 
 class ArithmeticCheck:
@@ -27,4 +27,7 @@ class AnswerCheck:
     name = "steps"
 
     async def measure(self, draft: Draft, bench: Bench) -> Report:
+        if figure := unfounded(draft):
+            hint = "give the figure that the steps came to, or add the step that leads to this one"
+            return Report([Failure(f"no step comes to {figure}", rule="unfounded", hint=hint)])
         return Report([] if is_answered(draft) else [UNFINISHED])

@@ -7,6 +7,7 @@ they are spent it is a dead end, and the step before it fails in turn.
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
 
 from burnish.core.defect import Defect
 from burnish.core.draft import Draft
@@ -18,7 +19,10 @@ from burnish.core.ratchet import Decision, Rejection
 
 UNFINISHED = Failure("the steps have not reached an answer", check="steps", rule="unfinished")
 DEAD_END = Failure("no sound step could follow this one; take another way", check="steps", rule="dead end")
-_ANSWER = re.compile(r"^\W*(?:final )?answer\W*[:=]\W*\w|\bthe (?:final )?answer is\W+\w", re.I)
+_ANSWER = re.compile(
+    r"(?:\banswer[\s*_]*[:=]|\bthe final answer is|\bthe answer is(?=\W*\d)|^\W*\\boxed)(.*\w.*)", re.I
+)
+_FIGURE = re.compile(r"\d(?:,?\d)*(?:\.\d+)?")
 
 
 def steps_of(draft: Draft) -> list[str]:
@@ -31,6 +35,17 @@ def chained(like: Draft, steps: Sequence[str]) -> Draft:
 
 def is_answered(draft: Draft) -> bool:
     return any(map(_ANSWER.search, steps_of(draft)[-1:]))
+
+
+def unfounded(draft: Draft) -> str | None:
+    """The figure in the answer, where the steps calculated and none of them came to it."""
+
+    def figures(text: str) -> list[Decimal]:
+        return [Decimal(figure.replace(",", "")) for figure in _FIGURE.findall(text)]
+
+    before, *answer = _ANSWER.split("\n".join(steps_of(draft))) if is_answered(draft) else [""]
+    given = figures("".join(answer))
+    return str(given[0]) if "=" in before and len(given) == 1 and given[0] not in figures(before) else None
 
 
 def objections(gradient: Sequence[Defect]) -> list[Defect]:
@@ -58,9 +73,8 @@ def gate(attempt: Attempt, candidate: Draft, patience: int) -> Measuring[Decisio
     fixed = chained(working.draft, fixed_steps(working.draft, working.gradient))
     decision = Decision("rejected", best, working, parent=fixed.digest)
     if candidate == working.draft or candidate.digest in members:
-        decision = replace(
-            decision, rejections=[Rejection("that step was tried before")] * (candidate != working.draft)
-        )
+        repeated = candidate != working.draft or objections(working.gradient)
+        decision = replace(decision, rejections=[Rejection("that step was tried before")] if repeated else [])
     else:
         trial = yield Question(candidate)
         if not (faults := objections(trial.gradient)):

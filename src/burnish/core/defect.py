@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from burnish.core import wording
-from burnish.core.draft import Draft, File, Span
-from burnish.core.finding import Failure, Finding, Verdict, Violation
+from burnish.core.draft import Draft, File, Span, loosely
+from burnish.core.finding import Failure, Feedback, Finding, Verdict, Violation
 from burnish.core.kinds import is_prose
 from burnish.core.prose import sentences_around
 
@@ -34,6 +34,11 @@ class Defect:
     @property
     def revisable(self) -> bool:
         return not isinstance(self.finding, Verdict) or self.finding.verified
+
+    @property
+    def is_opinion(self) -> bool:
+        """A critic's own, and not a person's."""
+        return isinstance(self.finding, Verdict) and not isinstance(self.finding, Feedback)
 
     @property
     def is_word(self) -> bool:
@@ -109,8 +114,7 @@ def _pin(finding: Finding, draft: Draft, occurrence: int) -> Defect:
 def _find(file: File, quote: str, finding: Finding, occurrence: int) -> Span | None:
     if not quote.strip():
         return None
-    loose = r"\s+".join(map(re.escape, quote.split()))
-    whole = rf"(?:(?<!\w)|(?!\w)){loose}(?:(?!\w)|(?<!\w))"
+    loose, whole = loosely(quote), loosely(quote, whole_words=True)
     # Part of a word will do only where the checker itself quoted it, as a name inside an identifier.
     patterns = [whole, f"(?i){whole}", *([loose] if finding.quote or wording.named_swap(finding) else [])]
     for line in _lines_meant(file, finding.line):

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from burnish.core.chain import UNFINISHED
 from burnish.core.diff import runs
 from burnish.core.draft import Draft
-from burnish.core.finding import Failure, Verdict
+from burnish.core.finding import Failure, Miss
 from burnish.core.history import Attempt
 from burnish.core.ratchet import UNCHANGED
 from burnish.core.stopping import Ending
@@ -18,9 +19,9 @@ def diagnose(attempt: Attempt, ending: Ending) -> Iterator[str]:
     trades = [pair for step in steps for pair in step.trades if pair[0].key in standing]
     if trades and "reopening" not in ending.reason:
         yield f"Fixing [{trades[-1][0]}] brought [{trades[-1][1]}]. If both cannot hold, drop or loosen one."
-    moved = [s for s in steps if s.outcome == "sideways" and any(type(d.finding) is Verdict for d in s.worked_on)]
-    raised = len(moved) + sum(type(d.finding) is Verdict for s in steps for d in (*s.raised, *(b for _, b in s.trades)))
-    if raised and raised >= sum(type(defect.finding) is Verdict for step in steps for defect in step.fixed):
+    moved = [s for s in steps if s.outcome == "sideways" and any(d.is_opinion for d in s.worked_on)]
+    raised = len(moved) + sum(d.is_opinion for s in steps for d in (*s.raised, *(b for _, b in s.trades)))
+    if raised and raised >= sum(defect.is_opinion for step in steps for defect in step.fixed):
         yield "The critic raises as many points as get fixed. Make the criteria more exact, or audit the critic."
     if unverified := [defect.finding.rule or "" for defect in best.blockers if not defect.revisable]:
         yield f"The critic quoted text that is not in the draft for {', '.join(unverified)}. Try a stronger --critic."
@@ -28,6 +29,7 @@ def diagnose(attempt: Attempt, ending: Ending) -> Iterator[str]:
         defect
         for defect in best.blockers
         if defect.revisable
+        and not (isinstance(defect.finding, Miss) or defect.finding == UNFINISHED)
         and not (defect.span or defect.finding.line)
         and (not defect.finding.hint or (isinstance(defect.finding, Failure) and not defect.finding.rule))
     ]

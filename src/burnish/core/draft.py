@@ -18,6 +18,16 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def loosely(phrase: str, *, whole_words: bool = False) -> str:
+    """A pattern for the phrase, however it is spaced or wrapped."""
+    pattern = r"\s+".join(map(re.escape, phrase.split()))
+    return rf"(?:(?<!\w)|(?!\w)){pattern}(?:(?!\w)|(?<!\w))" if whole_words else pattern
+
+
 class Span(NamedTuple):
     start: int
     end: int
@@ -63,6 +73,11 @@ class File:
         last = min(max(last or first, first), len(starts))
         end = LINE_END.search(self.text, starts[last - 1])
         return Span(starts[first - 1], end.start() if end else len(self.text))
+
+    @property
+    def body(self) -> Span:
+        """All but its final line ends."""
+        return Span(0, len(self.text.rstrip("\r\n")))
 
     def lines_around(self, span: Span) -> Span:
         return self.lines(self.line_at(span.start), self.line_at(max(span.start, span.end - 1)))

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from burnish.core import cheats, wording
 from burnish.core.blocks import statement_around
 from burnish.core.defect import Defect
-from burnish.core.draft import Draft, File, Span
+from burnish.core.draft import Draft, File, Span, loosely
 from burnish.core.finding import Failure, Verdict, Violation
 from burnish.core.hunks import Hunk
 from burnish.core.kinds import is_prose, is_test
@@ -126,8 +126,7 @@ def _unencodable(edit: Edit) -> str | None:
 
 
 def occurrences(phrase: str, text: str) -> int:
-    loose = r"\s+".join(map(re.escape, phrase.split()))
-    return len(re.findall(rf"(?:(?<!\w)|(?!\w)){loose}(?:(?!\w)|(?<!\w))", text))
+    return len(re.findall(loosely(phrase, whole_words=True), text))
 
 
 def _lost_phrase(edit: Edit) -> str | None:

@@ -48,17 +48,13 @@ def compare(old: Measurement, new: Measurement) -> Comparison:
             return defect.key in failing
         return any(d.key == defect.key and _succeeds(defect, d, old, new) for d in cleared)
 
-    caused = [defect for defect in caused if not _is_opinion(defect) or not (obeyed or failed_before(defect))]
+    caused = [defect for defect in caused if not defect.is_opinion or not (obeyed or failed_before(defect))]
     return Comparison(
         fixed=tuple(defect for defect in cleared if defect.key not in keys),
         eased=tuple(a for a, b in pairs if (b.finding.amount or 0) < (a.finding.amount or 0)),
         new=tuple(appeared),
         introduced=(*caused, *lost),
     )
-
-
-def _is_opinion(defect: Defect) -> bool:
-    return isinstance(defect.finding, Verdict) and not isinstance(defect.finding, Feedback)
 
 
 def _section(defect: Defect) -> Span | None:
@@ -129,7 +125,7 @@ def _match(old: Measurement, new: Measurement) -> tuple[list[tuple[Defect, Defec
 def _succeeds(later: Defect, earlier: Defect, old: Measurement, new: Measurement) -> bool:
     """Of one criterion's verdicts: the words quoted before are gone, and those quoted now were there already."""
     was, now = earlier.finding.quote, later.finding.quote
-    if not (_is_opinion(later) and was and now):
+    if not (later.is_opinion and was and now):
         return False
     return was not in new.draft.text(earlier.path or "") and now in old.draft.text(later.path or "")
 

@@ -98,7 +98,7 @@ def rejudge(base: Measurement, trial: Measurement) -> Measuring[Measurement]:
         if d.finding.quote in base.draft.text(d.path or "")
     ]
     base = replace(base, defects=(*base.defects, *locate(uncovered, base.draft))) if uncovered else base
-    doubted = [defect for defect in change.introduced if type(defect.finding) is Verdict]
+    doubted = [defect for defect in change.introduced if defect.is_opinion]
     if not doubted or base.rejudged:
         return base
     others = base.reports.keys() - {defect.finding.check or "" for defect in doubted}

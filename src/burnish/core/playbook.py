@@ -21,7 +21,9 @@ _FILLER = frozenset(
         " ", "a an the always please should must be is are to it its that you your make sure remember every each time"
     )
 )
-_WEIGHTY = re.compile(r"\d|\b(?:no|not|never|avoid|without|only|unless|except|if|when|dont|cannot)\b|n't|[^\w\s]")
+_WEIGHTY = re.compile(
+    r"\d|\b(?:no|not|never|avoid|without|only|unless|except|if|when|dont|cannot|stop|rarely|seldom)\b|n't|[^\w\s]"
+)
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,16 @@ class Trial:
     """After the model's first try."""
     left: Collection[str]
     passed: bool
+    own_faults: bool = True
+    """The model wrote the draft, or made it worse. Otherwise a fault that stays was there before any lesson."""
 
 
 def cause(defect: Defect) -> str:
     """What a finding is about, in any draft."""
     finding = defect.finding
-    about = defect.gist if isinstance(finding, Violation) else finding.rule or defect.gist
+    # The names of criteria and of cases are only their places in a file.
+    named = re.search(r"\(criterion: .*\)$|(?<=: )for the input .*(?= the reply was )", finding.message, re.S)
+    about = named[0] if named else defect.gist if isinstance(finding, Violation) else finding.rule or defect.gist
     return f"{finding.check}: {about}"[:300]
 
 
@@ -89,7 +95,7 @@ def counted(given: Sequence[Lesson], trial: Trial) -> list[Lesson]:
         averted = bool(lesson.causes) and lesson.causes.isdisjoint(trial.first)
         if not trial.first or (averted and len(trial.first) < lesson.baseline):
             helpful.append(replace(lesson, helped=lesson.helped + 1))
-        elif not trial.passed and not (lesson.helped and lesson.causes and lesson.causes.isdisjoint(trial.left)):
+        elif not trial.passed and (lesson.causes & {*trial.left} or (trial.own_faults and not _proven(lesson))):
             harmful.append(replace(lesson, harmed=lesson.harmed + 1))
     worst = max(
         (lesson for lesson in harmful if lesson.harmed >= LEAST_HARM and lesson.harmed > 2 * lesson.helped),
@@ -97,6 +103,10 @@ def counted(given: Sequence[Lesson], trial: Trial) -> list[Lesson]:
         default=None,
     )
     return [*helpful, *(replace(lesson, retired=True) if lesson is worst else lesson for lesson in harmful)]
+
+
+def _proven(lesson: Lesson) -> bool:
+    return bool(lesson.helped and lesson.causes)
 
 
 def merged(lessons: Iterable[Lesson], new: Lesson) -> Lesson:

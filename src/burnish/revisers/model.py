@@ -11,7 +11,7 @@ from burnish.core import wording
 from burnish.core.chat import Voice
 from burnish.core.defect import Defect
 from burnish.core.diff import line_changes
-from burnish.core.draft import Draft, Span
+from burnish.core.draft import Draft
 from burnish.core.events import Emit, Progress
 from burnish.core.finding import Failure, Finding
 from burnish.core.history import Attempt, Request, Revision
@@ -125,7 +125,6 @@ def _everything(draft: Draft) -> list[Passage]:
     """With nothing to say where, polishing takes each file whole, or a long one section by section."""
     passages = []
     for path, file in draft.files.items():
-        whole = [Span(0, len(file.text.rstrip("\r\n")))]
-        spans = whole if len(file.text) <= SHORT_DRAFT else sections(file.text, prose=is_prose(path, file.text))
+        spans = [file.body] if len(file.text) <= SHORT_DRAFT else sections(file.text, prose=is_prose(path, file.text))
         passages += [Passage(path, file, span, (POLISH,)) for span in spans]
     return passages

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from burnish.core.draft import LINE_END, File, Span
+from burnish.core.draft import LINE_END, File, Span, indent_of, loosely
 from burnish.core.tags import unescape, without_thoughts
 from burnish.revisers.splice import with_line_ends
 
@@ -99,7 +99,7 @@ def _exactly(text: str, find: str) -> list[Span]:
 
 
 def _loosely(text: str, find: str) -> list[Span]:
-    return _places(r"\s+".join(map(re.escape, find.split())), text)
+    return _places(loosely(find), text)
 
 
 def _places(pattern: str, text: str) -> list[Span]:
@@ -111,24 +111,20 @@ def _places(pattern: str, text: str) -> list[Span]:
     return places
 
 
-def _indent(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
-
-
 def _indented_like(real: str, find: str, text: str) -> str:
     """Map each depth that the edit quoted to the depth that the file has there."""
     quoted, found = ([line for line in side.split("\n") if line.strip()] for side in (find, real))
-    depths = {_indent(a): _indent(b) for a, b in reversed(list(zip(quoted, found, strict=False)))}
-    if not _indent(quoted[0]) and quoted[1:] == found[1:] and found[1:]:  # only the first line's was left off
-        return _indent(found[0]) + text if text and not _indent(text) else text
+    depths = {indent_of(a): indent_of(b) for a, b in reversed(list(zip(quoted, found, strict=False)))}
+    if not indent_of(quoted[0]) and quoted[1:] == found[1:] and found[1:]:  # only the first line's was left off
+        return indent_of(found[0]) + text if text and not indent_of(text) else text
 
     def moved(line: str) -> str:
         depth = max((known for known in depths if line.startswith(known)), key=len, default=None)
         if depth is None:
-            shift = len(depths[_indent(quoted[0])]) - len(_indent(quoted[0]))
-            return " " * max(0, len(_indent(line)) + shift) + line.lstrip(" \t")
+            shift = len(depths[indent_of(quoted[0])]) - len(indent_of(quoted[0]))
+            return " " * max(0, len(indent_of(line)) + shift) + line.lstrip(" \t")
         rest = line[len(depth) :]
-        deeper = _indent(rest).replace("    ", "\t") if "\t" in depths[depth] else _indent(rest)
+        deeper = indent_of(rest).replace("    ", "\t") if "\t" in depths[depth] else indent_of(rest)
         return depths[depth] + deeper + rest.lstrip(" \t")
 
     return "\n".join(moved(line) if line.strip() else line for line in text.split("\n"))

@@ -78,11 +78,7 @@ def _passages(defect: Defect, request: Request, small: bool) -> list[Passage]:
             span = _around(defect, defect.span, file, tries)
         return [Passage(defect.path, file, span, (defect,))]
     named = [path for path in files if path == defect.path and not isinstance(defect.finding, Failure)]
-    return [Passage(path, files[path], _whole(files[path]), (defect,)) for path in named or files]
-
-
-def _whole(file: File) -> Span:
-    return Span(0, len(file.text.rstrip("\r\n")))
+    return [Passage(path, files[path], files[path].body, (defect,)) for path in named or files]
 
 
 def _around(defect: Defect, span: Span, file: File, tries: int) -> Span:
@@ -93,7 +89,7 @@ def _around(defect: Defect, span: Span, file: File, tries: int) -> Span:
         if defect.choices:
             return _clipped(file, file.lines_around(span), span)
         if (tries or finding.rule == "syntax") and len(file.text) <= SHORT_FILE:
-            return _whole(file)
+            return file.body
         if finding.rule == "syntax":  # a parser notices a mistake only after it
             line = file.line_at(span.start)
             return file.lines(line - 3 * (1 + tries), line + 2)

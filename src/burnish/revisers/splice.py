@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from burnish.core import wording
 from burnish.core.diff import runs
-from burnish.core.draft import LINE_END, Span, split_lines
+from burnish.core.draft import LINE_END, Span, indent_of, split_lines
 from burnish.core.hunks import Hunk
 from burnish.revisers.selection import Passage
 
@@ -78,16 +78,13 @@ def _without_echo(passage: Passage, old: str, reply: str) -> str:
 
 
 def _reindented(old: str, new: str) -> str:
-    def indent(line: str) -> str:
-        return line[: len(line) - len(line.lstrip(" \t"))]
-
     before, after = old.lstrip("\n").split("\n"), new.split("\n")
-    was, now = indent(before[0]), indent(after[0])
+    was, now = indent_of(before[0]), indent_of(after[0])
     if was == now:
         return new
     # Where the other lines kept theirs, the reply was only stripped.
-    rest = {indent(line) for line in after[1:] if line.strip()}
-    if rest and min(rest) == min((indent(line) for line in before[1:] if line.strip()), default=None):
+    rest = {indent_of(line) for line in after[1:] if line.strip()}
+    if rest and min(rest) == min((indent_of(line) for line in before[1:] if line.strip()), default=None):
         return was + new.lstrip(" \t")
     return "\n".join(was + line.removeprefix(now) if line.strip() else line for line in after)
 

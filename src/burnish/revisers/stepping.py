@@ -1,5 +1,6 @@
 """A model writes one step of a chain at a time. It is never asked for the earlier ones, so it cannot change them."""
 
+import re
 from collections.abc import Sequence
 
 from burnish.core import chain
@@ -16,6 +17,8 @@ from burnish.revisers.prompting import CUT_OFF, describe
 from burnish.revisers.wire import read_draft
 
 OUTPUT_LIMIT, OUTPUT_LIMIT_FOR_SMALL = 1024, 96
+_CONTINUED = re.compile(r"(?:(?<=:)|(?<=:\*\*)|(?<=\\\[))\s*\n\s*|\n\s*(?=\\\])")
+"""After a heading, and within displayed mathematics, a step goes on."""
 EXAMPLE = (
     Message("system", "Solve the task in short steps, one on each line. The last line begins with Answer:"),
     Message("user", "A ferry makes 6 trips with 14 cars each. 9 of the cars are red. How many are not red?"),
@@ -41,7 +44,7 @@ class StepReviser(ModelReviser):
         if reply.cut_off:
             return Rejection(CUT_OFF)
         text = unescape(read_draft(reply.text.removeprefix(prompt.frame[0] if prompt.frame else ""), prose=None))
-        lines = (line.strip() for line in text.encode("utf-8", "replace").decode().split("\n"))
+        lines = map(str.strip, _CONTINUED.sub(" ", text.encode("utf-8", "replace").decode()).split("\n"))
         step = next((line for line in lines if line and line not in fixed), None)
         return chain.chained(request.draft, [*fixed, step]) if step else Rejection("the reply held no new step")
 

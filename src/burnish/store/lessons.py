@@ -65,7 +65,10 @@ class Playbook:
         given: Mapping[int, str] | None = None,
         trial: Trial | None = None,
         run: str | None = None,
+        *,
+        exactly: bool = False,
     ) -> Update:
+        """`exactly`: merge only the very same text, since a person's small change may be a correction."""
         update = Update(self.name, list(given or ()))
         with self.database.transaction() as writing:
             lessons = {lesson.id: lesson for lesson in self.lessons()}
@@ -77,7 +80,8 @@ class Playbook:
                     lessons[lesson.id] = self.put(lesson)
                     update.retired.extend([lesson.id] * lesson.retired)
             for lesson in new:
-                kept = self.put(merged(lessons.values(), replace(lesson, id=0, text=without_secrets(lesson.text))))
+                rivals = [each for each in lessons.values() if not exactly or each.text == lesson.text]
+                kept = self.put(merged(rivals, replace(lesson, id=0, text=without_secrets(lesson.text))))
                 (update.merged if kept.id in lessons else update.added).append(kept.id)
                 lessons[kept.id] = kept
         return update

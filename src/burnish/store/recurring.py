@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from burnish.core.defect import Defect
 from burnish.core.finding import Finding
+from burnish.core.playbook import cause
 from burnish.store.database import Database
 
 LEAST_RUNS = 5
@@ -22,8 +23,8 @@ class Recurring:
 
 def recurring(database: Database) -> list[Recurring]:
     """The commonest first. One that was fixed counts too: fixing it in every run is the waste."""
-    runs: Counter[tuple[str | None, str]] = Counter()
-    latest: dict[tuple[str | None, str], Finding] = {}
+    runs: Counter[str] = Counter()
+    latest: dict[str, Finding] = {}
     with database.explained():
         for [stored] in database.query("SELECT summary FROM runs WHERE summary IS NOT NULL ORDER BY number"):
             summary = json.loads(stored)
@@ -31,7 +32,7 @@ def recurring(database: Database) -> list[Recurring]:
                 Finding(each["message"], check=each["check"], rule=each["rule"])
                 for each in (*summary["fixed"], *summary["findings"])
             )
-            met = {(finding.check, finding.rule or Defect(finding).gist): finding for finding in findings}
+            met = {cause(Defect(finding)): finding for finding in findings}
             latest |= met
             runs.update(met.keys())
     often = ((latest[key], count) for key, count in runs.most_common() if count >= LEAST_RUNS)

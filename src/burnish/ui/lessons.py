@@ -70,7 +70,7 @@ def _find(number: int) -> tuple[lessons.Playbook, Lesson]:
 
 def add(name: str, text: str, as_json: bool | None) -> int:
     name, lesson = require_name(name), Lesson(_text(text))
-    update = lessons.Playbook(Database(store_folder()), name).update([lesson])
+    update = lessons.Playbook(Database(store_folder()), name).update([lesson], exactly=True)
     words = f"Added lesson {update.added[0]}." if update.added else f"Lesson {update.merged[0]} says that already."
     return done({"added": update.added, "merged": update.merged}, words, as_json)
 

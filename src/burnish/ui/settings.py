@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args, get_type_hints
 
 from burnish.checks.rubrics import SHIPPED
 from burnish.core.errors import UsageError
-from burnish.ui.options import CheckOptions, RefineOptions
+from burnish.ui.options import BatchOptions, CheckOptions
 from burnish.workspace.project import project_root
 from burnish.workspace.reading import read_file
 
@@ -32,7 +32,12 @@ class Settings:
     def under(self, flags: T) -> T:
         unset = {flag.name for flag in fields(flags) if getattr(flags, flag.name) is None}
         # A flag also replaces the setting that it excludes.
-        for one, other in (("maximize", "minimize"), ("minimize", "maximize"), ("model", "agent")):
+        for one, other in (
+            ("maximize", "minimize"),
+            ("minimize", "maximize"),
+            ("model", "agent"),
+            ("strategy", "seed"),
+        ):
             unset -= {other} if getattr(flags, one, None) else set()
         return replace(flags, **{name: value for name, value in self.values.items() if name in unset})
 
@@ -65,9 +70,11 @@ def _table(path: Path) -> dict[str, Any] | None:
 
 def _entry(path: Path, key: str, value: Any) -> tuple[str, Any]:
     where, name = os.path.relpath(path), key.strip().lower().replace("-", "_")
-    hints = get_type_hints(RefineOptions)
+    hints = get_type_hints(BatchOptions)
     if name == "base_url":
         raise UsageError(f"{where} cannot set base-url, since it could send your text and keys anywhere; use the flag")
+    if name == "ray":
+        raise UsageError(f"{where} cannot set ray, since it could send your project anywhere; use the flag")
     if name == "expose":
         raise UsageError(f"{where} cannot set expose, since it could open the sandbox to anything; use the flag")
     if name not in hints:

@@ -29,8 +29,14 @@ def _stamp(place: str | Path) -> Stamp:
 
 
 class WorkCopy:
-    def __init__(self, scope: Scope, left_out: Collection[str], named: Sequence[Path], emit: Emit) -> None:
-        """`left_out` names the files that need no copying, such as the draft's own."""
+    def __init__(
+        self, scope: Scope, left_out: Collection[str], named: Sequence[Path], emit: Emit, hidden: str | None = None
+    ) -> None:
+        """`left_out` names the files that need no copying, such as the draft's own.
+
+        A `hidden` file is left out too, and with it git's history, from which a plain `git diff` would show it.
+        """
+        self._hidden = hidden
         self.scope, self.cwd, self.root = scope, scope.cwd, project_root(scope.cwd)
         self._left_out, self._named, self._emit = left_out, named, emit
         self._scratch: Path | None = None
@@ -49,8 +55,8 @@ class WorkCopy:
     @cached_property
     def mirror(self) -> Mirror:
         self._scratch = Path(tempfile.mkdtemp(prefix="burnish-")).resolve()
-        drafted = {os.path.normpath(self.cwd / name) for name in self._left_out}
-        mirror = Mirror(self._scratch, self.root, drafted)
+        drafted = {os.path.normpath(self.cwd / name) for name in (*self._left_out, *filter(None, [self._hidden]))}
+        mirror = Mirror(self._scratch, self.root, drafted, history=self._hidden is None)
         named = (path for path in self._named if path.is_relative_to(self.root))
         if not mirror.fill(named, (self.real(folder).resolve() for folder in self.scope.folders)):
             self._emit(

@@ -22,8 +22,9 @@ def is_dependency(folder: Path) -> bool:
 
 
 class Mirror:
-    def __init__(self, scratch: Path, root: Path, drafted: Collection[str]) -> None:
+    def __init__(self, scratch: Path, root: Path, drafted: Collection[str], *, history: bool = True) -> None:
         """`drafted` are the absolute paths of the draft's files, which are written later and need no copying."""
+        self._history = history
         self.scratch, self.root, self._drafted = scratch, root, drafted
         self.links: list[Path] = []
         """The user's folders and files that the copy links to, so that writes to them go through."""
@@ -103,6 +104,9 @@ class Mirror:
         clone = self.of(self.root) / ".git"
         self.secure(clone)
         shutil.rmtree(clone, ignore_errors=True)
+        if not self._history:
+            git(clone.parent, "init", "-q", "--template=")
+            return
         if git(self.root, "clone", "-q", "--mirror", "--shared", "--template=", ".", str(clone)) is None:
             return
         git(clone, "config", "--file", "config", "--remove-section", "remote.origin")

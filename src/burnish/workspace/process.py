@@ -78,25 +78,32 @@ async def run(
     needles: Sequence[str] = (),
     stdin: IO[bytes] | None = None,
 ) -> Finished:
-    transport, watcher = await asyncio.get_running_loop().subprocess_exec(
-        lambda: _Watcher([os.fsencode(needle) for needle in needles]),
-        *command,
-        stdin=stdin or subprocess.DEVNULL,
-        cwd=cwd,
-        env={**env, "PWD": str(cwd)},
-        start_new_session=True,
+    starting = asyncio.ensure_future(
+        asyncio.get_running_loop().subprocess_exec(
+            lambda: _Watcher([os.fsencode(needle) for needle in needles]),
+            *command,
+            stdin=stdin or subprocess.DEVNULL,
+            cwd=cwd,
+            env={**env, "PWD": str(cwd)},
+            start_new_session=True,
+        )
     )
     try:
+        # Cancelled while it starts, asyncio would kill the shell alone, and then wait for the shell's children.
+        transport, watcher = await asyncio.shield(starting)
         with suppress(TimeoutError):
-            await asyncio.wait_for(watcher.exited.wait(), timeout)
+            async with asyncio.timeout(timeout):
+                await watcher.exited.wait()
         status = transport.get_returncode()
     finally:
+        transport, watcher = await starting
         # Also after a normal exit: a child left behind would hold the pipes open and outlive the run.
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(transport.get_pid(), signal.SIGKILL)
         try:
             with suppress(TimeoutError):
-                await asyncio.wait_for(watcher.drained.wait(), 1)
+                async with asyncio.timeout(1):
+                    await watcher.drained.wait()
         finally:
             transport.close()
     out, err = (stream.text() for stream in watcher.streams.values())

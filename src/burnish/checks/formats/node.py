@@ -24,7 +24,7 @@ def parse(output: Output) -> Suite | None:
         name = " / ".join([*(group[1] for group in groups[:8]), title])
         if mark == "▶" and not closed:
             groups.append((depth, title, len(failed)))
-        elif mark == "✔" and not closed and not point[4] and not _is_file(title, output):
+        elif mark == "✔" and not closed and not point[4] and not output.script(title):
             passed.append(distinct(name, taken))
         elif mark == "✖" and not point[4] and not (closed and len(failed) > closed[2]):
             failed.append((distinct(name, taken), title))
@@ -36,12 +36,8 @@ def parse(output: Output) -> Suite | None:
             details.setdefault(point[3], "\n".join([*(line.strip() for line in rest if line.strip()), place]))
     failures: list[Failure] = []
     for name, title in failed:
-        if file := _is_file(title, output):
+        if file := output.script(title):
             failures.append(failure(None, f"{file} did not run to the end", "\n".join(output.lines[:30]), output))
         else:
             failures.append(failure(name, "", details.get(title, ""), output))
     return Suite(failures, cases=passed, complete=all(each.rule for each in failures))
-
-
-def _is_file(title: str, output: Output) -> str | None:
-    return output.resolve(title) if re.search(r"\.[cm]?[jt]s$", title) else None

@@ -27,6 +27,10 @@ class Output:
     resolve: Callable[[str], str | None]
     """From a path as printed to the file's name in the project; None where there is no such file."""
 
+    def script(self, title: str) -> str | None:
+        """Node names a test after its file, where that did not load or holds no test."""
+        return self.resolve(title) if re.search(r"\.[cm]?[jt]s$", title) else None
+
     @cached_property
     def lines(self) -> list[str]:
         """Cut to a length that no pattern can be slow on."""

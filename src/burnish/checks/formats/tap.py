@@ -45,7 +45,7 @@ def parse(output: Output) -> Suite | None:
     complete = top == sum(plans) and bool(plans) and not any(line.startswith("Bail out!") for line in output.lines)
     for point in points:
         # Node reports a file as a test where the file reported none: it failed to load, or ended early.
-        is_file = re.search(r"\.[cm]?[jt]s$", point.name) and output.resolve(point.name)
+        is_file = output.script(point.name)
         if point.verdict == "not ok" and is_file:
             failures.append(failure(None, f"{is_file} did not run to the end", "\n".join(comments[:30]), output))
             complete = False
