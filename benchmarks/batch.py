@@ -55,11 +55,14 @@ def measure(count, delay, every=1):
 
 def main():
     arguments(__doc__, data=False)
-    seconds, _ = measure(640, 1.0)
-    print(f"640 items, 32 at a time, 1 s a call: {seconds:.2f} s, {20 / seconds:.1%} of the ideal rate")
+    for count in (640, 10_000):
+        seconds, memory = measure(count, 1.0)
+        print(
+            f"{count:,} items, 1 s a call: {seconds:.1f} s, {count / 32 / seconds:.1%} of the ideal rate, {memory} MB"
+        )
     for count in (10_000, 100_000):
-        seconds, memory = measure(count, 0, every=10)
-        print(f"{count:,} items, one in ten repaired at once: {count / seconds:.0f} items/s, {memory} MB")
+        seconds, memory = measure(count, 0, every=20)
+        print(f"{count:,} items, one in twenty repaired at once: {count / seconds:.0f} items/s, {memory} MB")
 
 
 if __name__ == "__main__":

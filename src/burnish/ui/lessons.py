@@ -129,7 +129,7 @@ def _lesson(record: Record) -> Lesson:
         raise UsageError(record.fault)
     counts = {}
     for column in ("helped", "harmed", "baseline"):
-        figure = str(record.get(column) or 0).strip()
+        figure = str(record.get(column) or 0).strip().removesuffix(".0")  # as a data frame writes it
         if not (figure.isdecimal() and len(figure) < 10):
             raise UsageError(f"{column} must be a whole number, 0 or more, not {figure!r:.40}")
         counts[column] = int(figure)
