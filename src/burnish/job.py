@@ -1,11 +1,9 @@
 """One run, put together from what the user asked for. The library and the command both start here."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from burnish import loop, models
 from burnish.checks.base import Bench, Check
@@ -13,16 +11,14 @@ from burnish.checks.commands import apart
 from burnish.checks.critic import Critic, RubricCheck
 from burnish.checks.excuses import Excuses
 from burnish.checks.feedback import FeedbackCheck
-from burnish.checks.panel import Panel, command_of
+from burnish.checks.panel import Panel
 from burnish.checks.reasoning import AnswerCheck, ArithmeticCheck
 from burnish.checks.suites import SUITE, Case, SuiteCheck
 from burnish.core.draft import Draft
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Event, Notice
 from burnish.core.gradient import Measurement
-from burnish.core.guards import occurrences
 from burnish.core.history import History
-from burnish.core.kinds import name_for
 from burnish.holdout import Holdout
 from burnish.meter import Journal, Meter, MeteredVoice
 from burnish.order import Order
@@ -39,17 +35,15 @@ from burnish.revisers.drafting import lesson
 from burnish.revisers.model import ModelReviser
 from burnish.revisers.prompting import Orders
 from burnish.revisers.stepping import StepReviser
-from burnish.seam import LiveSeam, Subject
+from burnish.seam import LiveSeam
 from burnish.shop import Shop
+from burnish.subject import caveats, command_lines, destination_for, subject_of
 from burnish.tracing import Tracer
 from burnish.tutor import Tutor
-from burnish.workspace.naming import files_named, judges_named
+from burnish.workspace.naming import files_named
 from burnish.workspace.project import store_folder
-from burnish.workspace.reading import named, read_draft
-from burnish.workspace.scope import Scope
 from burnish.workspace.shell import Shell
 from burnish.workspace.since import Since
-from burnish.workspace.writing import Destination, destination
 
 CHECK_TIMEOUT = 300.0
 AGENT_PATIENCE = 6
@@ -71,11 +65,11 @@ class Job:
         """`shared` is what the runs of a batch have in common."""
         self.order, self.plan, self._watcher, self._recorder = order, plan(order, emit), emit, recorder
         earlier, lines = recorder and recorder.earlier, command_lines(order)
-        self.subject = _subject(order, earlier.start if earlier else None, emit)
+        self.subject = subject_of(order, earlier.start if earlier else None, emit)
         self.start = self.subject.start
         if order.suite and self.start and len(self.start.files) != 1:
             raise UsageError(f"--suite refines one file, and this draft has {len(self.start.files):,}")
-        self._destination = earlier.destination if earlier else _destination(order, self.subject)
+        self._destination = earlier.destination if earlier else destination_for(order, self.subject)
         self.history = History(from_task=self.start is None, first=order.first_attempt)
         task = render("method.j2", task=order.task) if order.suite else order.task
         self.orders = Orders(task, order.keep, self.plan.strategy.in_parts, order.feedback)
@@ -84,7 +78,7 @@ class Job:
         self.meter = Meter(self.plan.budget, journal, Tracer(), emit)
         self._copy = self._shop.lend(self.subject.scope, [p for line in lines for p in files_named(*line)], order)
         self.seam = self._seam(person)
-        for caveat in _caveats(order, self.start or Draft({})):
+        for caveat in caveats(order, self.start or Draft({})):
             emit(Notice(caveat))
 
     async def run(self) -> Result:
@@ -177,49 +171,6 @@ class Job:
             self._recorder.note(event)
         self.meter.tracer.note(event)
         self._watcher(event)
-
-
-def command_lines(order: Order) -> list[tuple[str, Path]]:
-    """Every command that it may run, with the folder that it runs in."""
-    commands = [(command.line, command.folder) for command in filter(None, map(command_of, order.checks))]
-    commands += [(order.agent, order.agent_folder)] if order.agent else []
-    return [(line, folder or Path.cwd()) for line, folder in commands]
-
-
-def judges_of(order: Order) -> list[str]:
-    """The scripts, tests, schemas and rubrics that it judges by."""
-    named = order.rubric, order.suite, order.holdout, *(getattr(check, "file", None) for check in order.checks)
-    paths = *(path for line in command_lines(order) for path in judges_named(*line)), *filter(None, named)
-    return [os.path.relpath(path) for path in paths]
-
-
-def _destination(order: Order, subject: Subject) -> Destination | None:
-    names = list(subject.start.files) if subject.start and order.paths else [subject.name or ""]
-    return (
-        destination(Path.cwd(), order.output, names, subject.scope.folders)
-        if order.paths or order.output is not None
-        else None
-    )
-
-
-def _subject(order: Order, stored: Draft | None, emit: Emit) -> Subject:
-    scope = Scope(Path.cwd(), *named(order.paths), order.protect, judges_of(order), order.within)
-    if order.paths:
-        return Subject(stored or read_draft(scope, order.encoding, emit), None, scope)
-    name = order.name if order.output is None else os.path.relpath(order.output)
-    start = None if order.text is None else stored or Draft({name or name_for(order.text.text): order.text})
-    return Subject(start, name, scope)
-
-
-def _caveats(order: Order, start: Draft) -> Iterator[str]:
-    wide = [path for path, file in start.files.items() if file.encoding.startswith(("utf-16", "utf-32"))]
-    if wide and any(map(command_of, order.checks)):
-        yield f"{wide[0]} is {start.files[wide[0]].encoding}. Many checkers pass such a file without reading it."
-    if order.sandbox and order.agent:
-        yield "--sandbox confines the checks. The agent needs its network and its keys, and is not confined."
-    for phrase in order.keep if start.files else ():
-        if not any(occurrences(phrase, file.text) for file in start.files.values()):
-            yield f'--keep "{phrase}" protects nothing: it is not in the draft.'
 
 
 def _reviser(order: Order, task: str | None, bench: Bench, emit: Emit) -> Reviser | None:

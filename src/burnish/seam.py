@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 from burnish.checks.panel import Panel
 from burnish.core.budget import Spend, Usage
@@ -19,17 +18,7 @@ from burnish.meter import Allowance, Meter
 from burnish.review import Reviewer
 from burnish.revisers.base import Reviser
 from burnish.revisers.model import ModelReviser
-from burnish.workspace.scope import Scope
-
-
-@dataclass(frozen=True)
-class Subject:
-    """What is worked on."""
-
-    start: Draft | None
-    name: str | None
-    """Of a draft that has no file yet."""
-    scope: Scope
+from burnish.subject import Subject
 
 
 class LiveSeam:

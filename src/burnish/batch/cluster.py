@@ -25,8 +25,8 @@ from burnish.batch.node import Node
 from burnish.batch.worker import Outcome
 from burnish.core.errors import BurnishError, CheckError, UsageError
 from burnish.core.events import Emit, Notice
-from burnish.job import command_lines, judges_of
 from burnish.order import Order
+from burnish.subject import command_lines, judges_of
 from burnish.summary import refusal_object
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.naming import files_named

@@ -12,8 +12,8 @@ from burnish import models
 from burnish.checks.commands import CommandCheck
 from burnish.checks.functions import FunctionCheck
 from burnish.checks.scores import ScoreCheck
-from burnish.job import judges_of
 from burnish.order import Order
+from burnish.subject import judges_of
 
 # Where a model is served and what it costs change no answer. The task is part of each item's own digest.
 _IMMATERIAL = ("base_url", "price", "task", "agent_folder", "expose", "encoding", "models", "critic")

@@ -12,9 +12,9 @@ from burnish.core.budget import Budget, require_count
 from burnish.core.draft import File
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit
-from burnish.job import judges_of
 from burnish.order import Order, StrPath
 from burnish.plan import plan
+from burnish.subject import judges_of
 from burnish.workspace.records import Record, as_record, read_records
 
 CONCURRENCY = 4
