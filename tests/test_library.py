@@ -14,7 +14,10 @@ FIX = replacing("teh", "the")
 
 
 def test_the_public_names_are_few():
-    assert burnish.__all__ == ["Budget", "BurnishError", "Finding", "Report", "Result", "arefine", "checks", "refine"]
+    assert burnish.__all__ == [
+        *("Budget", "BurnishError", "Finding", "Report", "Result"),
+        *("arefine", "arefine_batch", "checks", "refine", "refine_batch"),
+    ]
     assert inspect.signature(refine) == inspect.signature(arefine)
 
 

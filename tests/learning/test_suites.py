@@ -121,14 +121,3 @@ def test_check_lists_each_failing_case_of_the_example(project, server):
         project.write(path.name, path.read_text())
     server.script = "<think>Hm.</think>Billing"
     assert len(project.run("check", "prompt.txt", *project.model, "--json").json["findings"]) == 8
-
-
-@pytest.mark.real_model
-@pytest.mark.xdist_group("model")
-def test_a_small_model_is_shown_the_cases_that_it_missed(project):
-    project.write("p.txt", "Is it a fruit or a vegetable?\r\n")
-    project.write_lines("cases.jsonl", CASES)
-    model = "local:HuggingFaceTB/SmolLM2-360M-Instruct"
-    ran = project.run("refine", "p.txt", "--suite", "cases.jsonl", "--model", model, "--json")
-    assert ran.json["suite"]["best"] > ran.json["suite"]["start"]
-    assert "Input: leek\r\nAnswer: vegetable\r\n" in project.read("p.txt")

@@ -33,3 +33,16 @@ def test_a_missing_word_gets_a_sentence_and_a_reply_without_it_is_refused(projec
 @pytest.mark.parametrize(("reply", "text"), [('"Hello."', "Hello."), ('"Hi," I said, "go."', '"Hi," I said, "go."')])
 def test_quotation_marks_around_a_whole_draft_are_dropped(project, reply, text):
     assert project.library(reply, task="Greet.", checks=[lambda text: True]).text == text
+
+
+def test_the_cases_that_it_missed_become_worked_examples(project, server):
+    project.write("p.txt", "Fruit or vegetable?\r\n")
+    project.write("cases.csv", "input,expected\nfig,fruit\nleek,vegetable\nkale,vegetable\n")
+
+    def script(call):
+        return "vegetable" if "Answer: vegetable" in call.prompt and "fig" not in call.prompt else "fruit"
+
+    assert project.refine("p.txt", "--suite", "cases.csv", script=script).outcomes == ["kept"]
+    example = "Input: leek\r\nAnswer: vegetable\r\n\r\n"
+    assert project.read("p.txt") == f"Fruit or vegetable?\r\n\r\n{example}Input: {{input}}\r\nAnswer:\r\n"
+    assert len(server.calls) == 6
