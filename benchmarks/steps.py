@@ -45,11 +45,12 @@ async def compare(tasks, model):
     orders = [Order(task=task, strategy="steps", checks=[checks.arithmetic()], models=[model]) for task, _ in tasks]
     arms = Arms(orders[0])
 
-    async def chains(task):
-        messages = (*EXAMPLE, Message("user", task[0]))
-        return [await arms.ask(model, Prompt(messages, 160, 0.7 * (n > 1), n)) for n in (1, 2, 3)]
+    async def solve(order):
+        messages = (*EXAMPLE, Message("user", order.task))
+        chains = [await arms.ask(model, Prompt(messages, 160, 0.7 * (n > 1), n)) for n in (1, 2, 3)]
+        return await arms.run(order, "steps"), chains
 
-    stepped, drawn = await arms.all(orders, "steps"), await each(chains, tasks)
+    stepped, drawn = zip(*await each(solve, orders), strict=True)
     await arms.close()
     outcomes = {
         "one chain": [(answer_in(three[0].text), tokens(three[0])) for three in drawn],
