@@ -16,12 +16,12 @@ from common import ROOT, Replies, arguments, environment_of, scratch
 from support.server import Says, Server
 
 TRIAL = {
-    "The soup was cold and late.": "negative",
-    "Lovely staff and a fine view.": "positive",
-    "I will never go back.": "negative",
-    "Best bread in town.": "positive",
-    "The room smelt of smoke.": "negative",
-    "We slept wonderfully.": "positive",
+    "Will it rain tomorrow?": "weather",
+    "Who won the match?": "sport",
+    "How long do I boil an egg?": "food",
+    "Is the wind dropping?": "weather",
+    "When does the race start?": "sport",
+    "Can I freeze this soup?": "food",
 }
 
 
@@ -68,7 +68,7 @@ def main():
     with scratch(*(ROOT / "examples" / "suite").glob("*.*")):
         if options.trial:
             Replies(options.cache)
-            Path("prompt.txt").write_text("Is this review positive or negative?\n")
+            Path("prompt.txt").write_text("What is this question about: weather, sport or food?\n")
             Path("cases.csv").write_text("input,expected\n" + "".join(f"{a},{b}\n" for a, b in TRIAL.items()))
         order = Order(text=File(Path("prompt.txt").read_text()), suite="cases.csv", models=[options.model])
         asyncio.run(compare(order, programs))

@@ -7,6 +7,8 @@ from burnish.core.finding import SLOT, Miss
 from burnish.core.history import Request, Revision
 
 MOST, LONGEST = 4, 400
+ALONE = "Reply with only the last answer,"
+"""Without this it follows the examples, and wraps its answer in a sentence."""
 
 
 def showable(request: Request) -> list[Miss]:
@@ -25,5 +27,9 @@ def show(request: Request, misses: Sequence[Miss]) -> Revision:
     turn = (request.round + request.attempt - 2) * MOST % len(misses)
     shown = {miss.expected: miss for miss in reversed([*misses[turn:], *misses[:turn]]) if miss.given not in head}
     examples = [f"{form.replace(SLOT, m.given)} {m.expected}{2 * ending}" for m in [*shown.values()][-MOST:]]
-    text = head + "".join(examples) + form + method[len(method.rstrip()) :]
+    words = max(len(miss.expected.split()) for miss in misses)
+    order = (
+        f"{ALONE} in {'one word' if words == 1 else f'at most {words} words'}, and nothing else. Examples:{2 * ending}"
+    )
+    text = head + order * (ALONE not in head) + "".join(examples) + form + method[len(method.rstrip()) :]
     return Revision(request.draft.with_texts({path: text}) if examples else request.draft)
