@@ -50,7 +50,7 @@ def main():
         panel.set(title=title, xlabel="tokens a problem", xlim=(0, None), ylim=(0, 1.02))
         panel.yaxis.set_major_formatter("{x:.0%}")
         panel.spines[["top", "right"]].set_visible(False)
-        panel.legend(frameon=False, fontsize=8)
+        panel.legend(loc="upper right" if name == "humaneval" else "lower right", fontsize=8)
     figure.savefig(ROOT / "docs" / "evidence.svg", metadata={"Date": None, "Creator": None})
 
 
