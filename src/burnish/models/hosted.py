@@ -84,7 +84,7 @@ class HostedModel:
         return Reply(text, cut_off, usage.input_tokens, usage.output_tokens, cost, estimated=not counted)
 
     def _cost(self, response: ModelResponse) -> float | None:
-        """Looking for a price that is not there takes longer than the rest of a call, so it is done once."""
+        """A price that is not there is searched for in the whole table, so that is done once."""
         if self.price == FREE:
             return 0.0
         if response.model_name not in self._unpriced:

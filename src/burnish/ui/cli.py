@@ -267,7 +267,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
-    gc.set_threshold(50_000)  # at the usual 700, a fifth of the start-up goes on looking for garbage among imports
+    gc.set_threshold(50_000)  # imports make many objects and little garbage, so look for it less often
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
