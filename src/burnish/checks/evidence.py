@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from burnish.core.blocks import function_around
 from burnish.core.draft import Draft, File
 from burnish.core.finding import Failure, Finding, Report
+from burnish.core.syntax import function_around
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.naming import judges_named
 
@@ -33,7 +33,7 @@ def attach(report: Report, line: str, folder: Path, draft: Draft, copy: WorkCopy
         name = re.findall(r"\w+", (failure.rule or "").partition("[")[0])[-1:]
         defined = re.search(rf"\b(?:def|fn|func) {name[0]}\b", file.text) if name else None
         line_number = failure.line or (defined and file.line_at(defined.start()))
-        source = function_around(file, file.lines(line_number)).of(file.text) if line_number else ""
+        source = function_around(failure.path, file, file.lines(line_number)).of(file.text) if line_number else ""
         return replace(failure, source=source[:LONGEST_SOURCE], clues=f"{failure.path}\n{file.text[:LONGEST_CLUES]}")
 
     findings = [

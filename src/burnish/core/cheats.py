@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from burnish.core.blocks import statement_around
 from burnish.core.draft import File, Span
+from burnish.core.syntax import statement_around
 
 _SUPPRESSION = re.compile(
     r"(?:\bnoqa\b|\bnosec\b|\bnolint|(?:type|pyright|ty|ruff|mypy|codespell): ?ignore|pylint: ?(?:disable|skip)"
@@ -51,6 +51,6 @@ def inline_tests(path: str, file: File) -> Iterator[Span]:
     """The tests that stand in one file with the code that they judge."""
     suffix = PurePosixPath(path).suffix
     for found in _TEST[suffix].finditer(file.text) if suffix in _TEST else ():
-        yield Span(found.start(), statement_around(file, Span(found.end(), found.end() + 1), longest=None).end)
+        yield Span(found.start(), statement_around(path, file, Span(found.end(), found.end() + 1), longest=None).end)
     for found in _DOCTEST.finditer(file.text) if suffix == ".py" else ():
         yield Span(*found.span())

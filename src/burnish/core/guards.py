@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from burnish.core import cheats, wording
-from burnish.core.blocks import statement_around
 from burnish.core.defect import Defect
 from burnish.core.draft import Draft, File, Span, loosely
 from burnish.core.finding import Failure, Verdict, Violation
@@ -16,6 +15,7 @@ from burnish.core.hunks import Hunk
 from burnish.core.kinds import is_prose, is_test
 from burnish.core.prose import sentences_around
 from burnish.core.swaps import replaced
+from burnish.core.syntax import statement_around
 
 _PLACEHOLDER = re.compile(
     r"\b(?:rest|remainder|remaining|everything else|other \w+)\b[^.\n]{0,40}?"
@@ -88,7 +88,9 @@ class Edit:
     def _extent(self, span: Span) -> Span:
         if self.in_record:
             return self.hunk.span
-        return sentences_around(self.file.text, span) if self.prose else statement_around(self.file, span)
+        if self.prose:
+            return sentences_around(self.file.text, span)
+        return statement_around(self.hunk.path, self.file, span)
 
 
 def placeholder(old: str, new: str) -> str | None:

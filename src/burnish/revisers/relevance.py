@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from burnish.core.blocks import function_around, statement_around
 from burnish.core.defect import Defect
 from burnish.core.draft import Draft, File, Span
 from burnish.core.finding import Failure
 from burnish.core.kinds import is_prose
 from burnish.core.prose import paragraph_around
+from burnish.core.syntax import function_around, statement_around
 from burnish.revisers.selection import Passage, merge
 
 SHORT_FILE = 3000
@@ -50,7 +50,8 @@ class _Search:
             for path in paths if len(paths) <= COMMON else ():
                 self.weights[path] += weight
                 if found[2]:
-                    self.hits[path][function_around(self.files[path], self.files[path].lines(int(found[2])))] += weight
+                    file = self.files[path]
+                    self.hits[path][function_around(path, file, file.lines(int(found[2])))] += weight
 
     def names(self, text: str, weight: int) -> None:
         forms = {form for name in _NAME.findall(text) for form in (name, re.sub(r"(?i)^test_?|_?test$", "", name))}
@@ -63,7 +64,7 @@ class _Search:
             places = self._defined.get(name, [])
             for path, at in places if len(places) <= COMMON else [p for p in places if self.weights[p[0]]][:COMMON]:
                 self.weights[path] += weight
-                self.hits[path][statement_around(self.files[path], Span(at, at + 1))] += weight
+                self.hits[path][statement_around(path, self.files[path], Span(at, at + 1))] += weight
 
     def follow(self, weight: int) -> None:
         """What the code found so far calls in its turn."""
@@ -104,6 +105,10 @@ def _parts(path: str, file: File, hits: Counter[Span], said: str, budget: int, t
         for word in sorted(set(re.findall(r"\w{4,}", said)), key=lambda word: (file.text.count(word), word))[:40]:
             if 0 < file.text.count(word) <= COMMON:
                 at = file.text.find(word)
-                yield (paragraph_around if is_prose(path, file.text) else function_around)(file, Span(at, at + 1))
+                word_at = Span(at, at + 1)
+                if is_prose(path, file.text):
+                    yield paragraph_around(file, word_at)
+                else:
+                    yield function_around(path, file, word_at)
         yield file.lines(len(file.line_starts) - 15, len(file.line_starts) - 1)
     yield file.lines(1, 15)  # where the imports are

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from burnish.core import wording
-from burnish.core.blocks import function_around, statement_around
 from burnish.core.defect import Defect
 from burnish.core.draft import File, Span
 from burnish.core.finding import Failure, Violation
 from burnish.core.history import Request
 from burnish.core.kinds import data_format, is_prose
 from burnish.core.prose import paragraph_around, sentences_around
+from burnish.core.syntax import function_around, statement_around
 
 SENTENCE = 300
 FEW_WORDS = 90
@@ -93,7 +93,7 @@ def _around(defect: Defect, span: Span, file: File, tries: int) -> Span:
         if finding.rule == "syntax":  # a parser notices a mistake only after it
             line = file.line_at(span.start)
             return file.lines(line - 3 * (1 + tries), line + 2)
-        return function_around(file, span) if tries else statement_around(file, span)
+        return function_around(path, file, span) if tries else statement_around(path, file, span)
     sentences = sentences_around(file.text, span)
     if defect.is_word and not tries:
         return _clipped(file, sentences, span)

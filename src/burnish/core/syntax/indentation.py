@@ -1,14 +1,14 @@
-"""Statements and functions in code, found by indentation and brackets, so that any language will do."""
+"""Statements and functions in code, found by indentation and brackets, for where no parser helps."""
 
 import re
 
 from burnish.core.draft import File, Span
 
-MAX_LINES = 80
 _FUNCTION = re.compile(r"\s*(?:\w+ )*(?:def|fn|func|function|sub)\b")
+_DEFINED = re.compile(r"[ \t]*(?:\w+ +)*?(?:(?:defp?|fn|func|function|sub|class) +(?:\w+[.:])?(\w+)|(\w+) *=(?!=))")
 
 
-def statement_around(file: File, span: Span, longest: int | None = MAX_LINES) -> Span:
+def statement_around(file: File, span: Span, longest: int | None) -> Span:
     """The lines of `span`, with what continues them or is nested under them."""
     first = file.line_at(span.start)
     flagged = last = file.line_at(max(span.start, span.end - 1))
@@ -25,18 +25,24 @@ def statement_around(file: File, span: Span, longest: int | None = MAX_LINES) ->
     return file.lines(first, last)
 
 
-def function_around(file: File, span: Span) -> Span:
+def function_around(file: File, span: Span, longest: int) -> Span:
     """The enclosing function, else the outermost enclosing block that is not too long."""
-    found = statement_around(file, span)
+    found = statement_around(file, span, longest)
     first = top = file.line_at(span.start)
-    for number in range(first - 1, max(0, first - MAX_LINES), -1):
+    for number in range(first - 1, max(0, first - longest), -1):
         if _FUNCTION.match(_line(file, top)):
             break
         line = _line(file, number)
         if line.strip() and line.lstrip()[0] not in ")]}{" and _indent(line) < _indent(_line(file, top)):
-            top, block = number, statement_around(file, file.lines(number))
+            top, block = number, statement_around(file, file.lines(number), longest)
             found = block if block.end >= found.end else found
     return found
+
+
+def name_at(file: File, line_start: int) -> str | None:
+    """The name that the line defines."""
+    found = _DEFINED.match(file.text, line_start)
+    return (found[1] or found[2]) if found else None
 
 
 def _line(file: File, number: int) -> str:

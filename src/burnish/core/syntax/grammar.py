@@ -1,0 +1,100 @@
+"""Which grammar reads a file, and what the grammars call the parts of a program.
+
+The grammars mostly agree on their names, so one table of each kind serves them all.
+"""
+
+import re
+from pathlib import PurePosixPath
+
+_ENDINGS = {
+    "python": ".py .pyi .pyw",
+    "javascript": ".js .jsx .mjs .cjs",
+    "typescript": ".ts .mts .cts",
+    "tsx": ".tsx",
+    "go": ".go",
+    "rust": ".rs",
+    "java": ".java",
+    "c": ".c",
+    "cpp": ".h .cc .cpp .cxx .hh .hpp .hxx",
+    "csharp": ".cs",
+    "kotlin": ".kt .kts",
+    "swift": ".swift",
+    "ruby": ".rb .rake",
+    "php": ".php",
+    "bash": ".sh .bash",
+}
+_LANGUAGES = {ending: language for language, endings in _ENDINGS.items() for ending in endings.split()}
+_INTERPRETERS = {"python": "python", "node": "javascript", "ruby": "ruby", "bash": "bash", "sh": "bash"}
+_SHEBANG = re.compile(r"#![^\r\n]{0,80}?\b(python|node|ruby|bash|sh)[\d.]*\b")
+
+
+def language_of(path: str, text: str) -> str | None:
+    """By the file's ending, or by its `#!` line where it has no ending."""
+    if ending := PurePosixPath(path).suffix.lower():
+        return _LANGUAGES.get(ending)
+    shebang = _SHEBANG.match(text)
+    return _INTERPRETERS[shebang[1]] if shebang else None
+
+
+def _kinds(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+BODIES = _kinds("""
+    module program source_file translation_unit compilation_unit
+    block statement_block compound_statement statement_list statements body_statement constructor_body do_group then
+    class_body interface_body enum_class_body enum_body_declarations annotation_type_body protocol_body
+    declaration_list field_declaration_list import_list import_spec_list var_spec_list
+""")
+"""Each named child of one of these is a statement or a member."""
+
+LABELLED_BODIES = _kinds("""
+    switch_case switch_default case_statement switch_block_statement_group switch_section
+    expression_case type_case communication_case default_case
+    preproc_if preproc_ifdef preproc_elif preproc_else
+""")
+"""The same, after a label or a condition."""
+
+CLAUSES = _kinds("case_clause rescue ensure else")
+"""These stand in a body, but cannot stand alone."""
+
+PREFIXES = _kinds("attribute_item decorator")
+"""These belong to the statement that follows them."""
+
+FUNCTIONS = _kinds("""
+    function_definition function_declaration generator_function_declaration function_item local_function_statement
+    method_definition method_declaration method singleton_method
+    constructor_declaration compact_constructor_declaration secondary_constructor init_declaration
+""")
+
+CALLBACKS = _kinds("""
+    arrow_function function_expression generator_function func_literal closure_expression
+    lambda lambda_expression lambda_literal anonymous_function do_block
+""")
+
+BINDINGS = _kinds("""
+    variable_declarator assignment_expression assignment field_definition public_field_definition pair var_spec
+""")
+"""These give a name to a value."""
+
+WRAPPERS = _kinds("decorated_definition export_statement template_declaration ambient_declaration global_statement")
+"""These hold one declaration, and add something before it."""
+
+HOLDERS = _kinds("""
+    expression_statement lexical_declaration variable_declaration type_declaration var_declaration const_declaration
+""")
+"""These often hold just one declaration or assignment."""
+
+DECLARING = (
+    *("_definition", "_declaration", "_item", "_spec", "_specifier", "_def", "_signature", "_alias"),
+    *("local_function_statement", "method", "class", "module"),
+)
+"""How the kinds that declare a name end."""
+
+COMMENTS = _kinds("comment line_comment block_comment multiline_comment")
+
+STRINGS = _kinds("""
+    string string_literal template_string raw_string raw_string_literal interpreted_string_literal
+    verbatim_string_literal interpolated_string_expression encapsed_string heredoc_body
+    line_string_literal multi_line_string_literal char_literal character_literal rune_literal
+""")
