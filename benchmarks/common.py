@@ -1,7 +1,6 @@
 """What the benchmarks share: their arguments, a cache of real replies, and the tests' scripted server."""
 
 import argparse
-import hashlib
 import json
 import os
 import re
@@ -11,11 +10,10 @@ import sys
 import tempfile
 import time
 from contextlib import chdir, contextmanager
-from dataclasses import asdict
 from pathlib import Path
 
 from burnish import models
-from burnish.core.chat import Reply
+from burnish.store.calls import REPLY, request_key
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
@@ -82,14 +80,14 @@ class Replies:
         complete = model.complete
 
         async def cached(prompt):
-            path = self.folder / f"{hashlib.sha256(repr((spec, prompt)).encode()).hexdigest()}.json"
+            path = self.folder / f"{request_key(spec, prompt)}.json"
             if path.exists():
                 entry = json.loads(path.read_text())
                 self.seconds_saved += entry["seconds"]
-                return Reply(**entry["reply"])
+                return REPLY.read(entry["reply"])
             began = time.monotonic()
             reply = await complete(prompt)
-            path.write_text(json.dumps({"seconds": time.monotonic() - began, "reply": asdict(reply)}))
+            path.write_text(json.dumps({"seconds": time.monotonic() - began, "reply": REPLY.write(reply)}))
             return reply
 
         model.complete = cached

@@ -4,7 +4,6 @@ Whatever must end the run becomes a `Halt` here.
 """
 
 import asyncio
-import hashlib
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
@@ -19,15 +18,12 @@ from burnish.core.events import Emit, Progress
 from burnish.core.stopping import Ending, Halt
 from burnish.models import is_embedded
 from burnish.purse import Hold, Purse
+from burnish.store.calls import request_key
 from burnish.tracing import Tracer
 
 T = TypeVar("T")
 TRIES = 5
 FIRST_WAIT, LONGEST_WAIT = 0.5, 120.0
-
-
-def _key(voice: "MeteredVoice", prompt: Prompt) -> str:
-    return hashlib.sha256(repr((voice.name, prompt)).encode("utf-8", "backslashreplace")).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -130,14 +126,14 @@ class Meter:
             self._in_flight.discard(work)
 
     async def ask(self, voice: "MeteredVoice", prompt: Prompt, *, judging: bool) -> Reply:
-        key = _key(voice, prompt)
+        key = request_key(voice.name, prompt)
         async with self._asking[key]:  # the same request, sent twice at once, is paid for once
             known = self._replies.get(key) or (self._journal and self._journal.recorded(key))
             return known or await self._retrying(voice, prompt, key, judging=judging)
 
     def forget(self, voice: "MeteredVoice", prompt: Prompt) -> None:
         if self._journal:
-            self._journal.forget(_key(voice, prompt))
+            self._journal.forget(request_key(voice.name, prompt))
 
     async def _retrying(self, voice: "MeteredVoice", prompt: Prompt, key: str, *, judging: bool) -> Reply:
         began = self.seconds

@@ -5,7 +5,6 @@ These keys are part of the store's format. Paths are relative to the folder that
 
 import base64
 import os
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,9 +16,52 @@ from burnish.checks.reasoning import ArithmeticCheck
 from burnish.checks.scores import ScoreCheck
 from burnish.core.draft import Draft
 from burnish.order import Order
+from burnish.store.forms import Form, Key
 from burnish.workspace.writing import Destination
 
-_SPECIAL = ("text", "checks", "reviser", "models", "critic", "agent_folder", "judge")
+ORDER = Form(
+    Order,
+    Key("paths"),
+    Key("within"),
+    Key("protect"),
+    Key("task"),
+    Key("output"),
+    Key("name"),
+    Key("companions"),
+    Key("encoding"),
+    Key("strict"),
+    Key("ignore"),
+    Key("since"),
+    Key("check_timeout"),
+    Key("sandbox"),
+    Key("expose"),
+    Key("rubric"),
+    Key("feedback"),
+    Key("keep"),
+    Key("strategy"),
+    Key("focus"),
+    Key("shared_context"),
+    Key("base_url"),
+    Key("price"),
+    Key("agent"),
+    Key("agent_timeout"),
+    Key("rounds"),
+    Key("tokens"),
+    Key("cost"),
+    Key("seconds"),
+    Key("seed_seconds"),
+    Key("review"),
+    Key("no_write"),
+    Key("attempts"),
+    Key("patience"),
+    Key("first_attempt"),
+    Key("seed"),
+    Key("playbook"),
+    Key("suite"),
+    Key("holdout"),
+    # Functions cannot be stored. The others need the run's folder or draft, so `recipe_of` writes them.
+    unstored=("reviser", "judge", "text", "checks", "models", "critic", "agent_folder"),
+)
 
 
 def _relative(path: Path | None) -> str | None:
@@ -31,7 +73,6 @@ def _absolute(cwd: Path, name: str | None) -> Path | None:
 
 
 def recipe_of(order: Order, where: Destination | None, store: Path) -> dict[str, Any]:
-    plain = {each.name: getattr(order, each.name) for each in fields(order) if each.name not in _SPECIAL}
     address = urlsplit(order.base_url or "")
     keyed = bool(address.username or address.query)
     specs = [models.spec_of(model, None) for model in order.models or [None]]
@@ -40,7 +81,7 @@ def recipe_of(order: Order, where: Destination | None, store: Path) -> dict[str,
     objects = order.reviser or order.judge or None in stored or not named
     return {
         "cwd": os.path.relpath(Path.cwd(), store.parent),
-        "order": plain
+        "order": ORDER.write(order)
         | {
             "base_url": None if keyed else order.base_url,
             "text": order.text is not None,
@@ -71,12 +112,14 @@ def _check_record(check: Check) -> dict[str, Any] | None:
 
 def order_from(recipe: dict[str, Any], cwd: Path, start: Draft | None) -> Order:
     stored = recipe["order"]
-    rebuilt = {
-        "text": next(iter(start.files.values())) if stored["text"] and start else None,
-        "checks": [_check_from(record, cwd) for record in stored["checks"]],
-        "agent_folder": _absolute(cwd, stored["agent_folder"]),
-    }
-    return Order(**stored | rebuilt)
+    return ORDER.read(
+        stored,
+        text=next(iter(start.files.values())) if stored["text"] and start else None,
+        checks=[_check_from(record, cwd) for record in stored["checks"]],
+        models=stored["models"],
+        critic=stored["critic"],
+        agent_folder=_absolute(cwd, stored["agent_folder"]),
+    )
 
 
 def _check_from(record: dict[str, Any], cwd: Path) -> Check:

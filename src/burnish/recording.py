@@ -6,7 +6,7 @@ import secrets
 import sqlite3
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, TypeVar
 
@@ -23,6 +23,7 @@ from burnish.recipe import destination_from, recipe_of
 from burnish.result import Result
 from burnish.revisers.base import Reviser
 from burnish.store import runs
+from burnish.store.calls import reply_from, reply_json
 from burnish.store.database import Database
 from burnish.store.drafts import put_draft
 from burnish.store.records import defect_record, step_record
@@ -137,7 +138,7 @@ class Recorder:
     def recorded(self, key: str) -> Reply | None:
         sql = "SELECT reply FROM calls WHERE run = ? AND request = ? AND reply IS NOT NULL"
         rows = self._database.query(sql, self.id, key) if self._database and self.earlier else ()
-        return Reply(**json.loads(rows[0][0])) if rows else None
+        return reply_from(rows[0][0]) if rows else None
 
     def forget(self, key: str | None) -> None:
         """With no key, every reply. They still count as spent."""
@@ -155,7 +156,7 @@ class Recorder:
         return self._write(lambda writing: writing.execute(sql, (self.id, worst.tokens, worst.cost)).lastrowid) or 0
 
     def settle(self, call: int, key: str, spend: Spend, reply: Reply | None) -> None:
-        values = key, spend.tokens, spend.cost, reply and json.dumps(asdict(reply)), call
+        values = key, spend.tokens, spend.cost, reply and reply_json(reply), call
         self._write(
             lambda w: w.execute(
                 "UPDATE calls SET request = ?, tokens = ?, cost = ?, reply = ? WHERE number = ?", values

@@ -1,11 +1,10 @@
 """A stored run's history and spending, made ready for the loop to go on from."""
 
-import json
 from dataclasses import replace
 from typing import Any
 
 from burnish.core.budget import Spend, Usage, charge
-from burnish.core.chat import Price, Reply
+from burnish.core.chat import Price
 from burnish.core.errors import CheckError
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt, History
@@ -15,6 +14,7 @@ from burnish.loop import Seam, answer
 from burnish.meter import Meter
 from burnish.order import Order
 from burnish.recording import Recorder
+from burnish.store.calls import reply_from
 from burnish.store.runs import StoredRun
 
 
@@ -65,5 +65,5 @@ def spending(run: StoredRun) -> tuple[Usage, Spend]:
             "SELECT * FROM calls WHERE run = ? AND coalesce(request, '') NOT LIKE 'revision %'", run.id
         ):
             spent += Spend(row["tokens"], row["cost"])
-            usage = charge(usage, Reply(**json.loads(row["reply"]))) if row["reply"] else usage
+            usage = charge(usage, reply_from(row["reply"])) if row["reply"] else usage
     return replace(usage, seconds=round(run.seconds, 3)), spent

@@ -1,14 +1,13 @@
 """The calls made for items that have no row yet, kept beside the results so that a crash repeats none."""
 
-import json
 import sqlite3
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 
 from burnish.core.budget import Spend
 from burnish.core.chat import Reply
 from burnish.core.errors import StoreError
+from burnish.store.calls import reply_from, reply_json
 
 VERSION = 1
 _TABLES = f"""
@@ -37,7 +36,7 @@ class Calls:
 
     def of(self, item: str) -> tuple[Spend, list[tuple[str, Reply]]]:
         rows = self._run("SELECT tokens, cost, request, reply FROM calls WHERE item = ?", item).fetchall()
-        replies = [(request, Reply(**json.loads(reply))) for _, _, request, reply in rows if reply]
+        replies = [(request, reply_from(reply)) for _, _, request, reply in rows if reply]
         return sum((Spend(*row[:2]) for row in rows), Spend()), replies
 
     def items(self) -> list[str]:
@@ -49,7 +48,7 @@ class Calls:
 
     def settle(self, number: int, request: str, spend: Spend, reply: Reply | None) -> None:
         sql = "UPDATE calls SET request = ?, tokens = ?, cost = ?, reply = ? WHERE number = ?"
-        self._run(sql, request, spend.tokens, spend.cost, reply and json.dumps(asdict(reply)), number)
+        self._run(sql, request, spend.tokens, spend.cost, reply and reply_json(reply), number)
 
     def forget(self, item: str, request: str) -> None:
         self._run("UPDATE calls SET request = '' WHERE item = ? AND request = ?", item, request)

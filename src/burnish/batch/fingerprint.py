@@ -4,29 +4,66 @@ import hashlib
 import inspect
 import json
 from contextlib import suppress
-from dataclasses import MISSING, fields
 from functools import partial
 from pathlib import Path
 
 from burnish import models
 from burnish.checks.commands import CommandCheck
 from burnish.checks.functions import FunctionCheck
+from burnish.checks.reasoning import ArithmeticCheck
 from burnish.checks.scores import ScoreCheck
 from burnish.order import Order
+from burnish.store.forms import Form, Key
 from burnish.subject import judges_of
 
-# Where a model is served and what it costs change no answer. The task is part of each item's own digest.
-_IMMATERIAL = ("base_url", "price", "task", "agent_folder", "expose", "encoding", "models", "critic")
+SETTINGS = Form(
+    Order,
+    Key("paths", absent=()),
+    Key("within", absent=()),
+    Key("protect", absent=()),
+    Key("output", absent=None),
+    Key("name", absent=None),
+    Key("checks", absent=()),
+    Key("strict", absent=False),
+    Key("ignore", absent=()),
+    Key("since", absent=None),
+    Key("check_timeout", absent=None),
+    Key("sandbox", absent=False),
+    Key("rubric", absent=None),
+    Key("feedback", absent=()),
+    Key("keep", absent=()),
+    Key("strategy", absent=None),
+    Key("focus", absent=None),
+    Key("shared_context", absent=False),
+    Key("reviser", absent=None),
+    Key("agent", absent=None),
+    Key("agent_timeout", absent=None),
+    Key("rounds", absent=None),
+    Key("tokens", absent=None),
+    Key("cost", absent=None),
+    Key("seconds", absent=None),
+    Key("seed_seconds", absent=None),
+    Key("review", absent=False),
+    Key("no_write", absent=False),
+    Key("attempts", absent=None),
+    Key("patience", absent=None),
+    Key("first_attempt", absent=1),
+    Key("seed", absent=None),
+    Key("playbook", absent=None),
+    Key("suite", absent=None),
+    Key("holdout", absent=None),
+    Key("judge", absent=None),
+    unstored=(
+        *("base_url", "price", "agent_folder", "expose", "encoding"),  # these change no answer
+        *("text", "task", "companions"),  # these are in each item's own digest
+        *("models", "critic"),  # `fingerprint` adds their names
+    ),
+)
+"""Every key has an `absent` value, so that a release which adds a setting does not outdate every result."""
 
 
 def fingerprint(order: Order) -> str:
-    """A setting at its default is left out, so that a release which adds one does not outdate every result."""
-    given = {
-        each.name: value
-        for each in fields(order)
-        if each.name not in _IMMATERIAL and (value := getattr(order, each.name)) != each.default
-        if each.default is not MISSING and value != []
-    }
+    given = SETTINGS.write(order)
     given["models"] = [models.name_of(models.spec_of(model, None)) for model in order.models or [None]]
     given["critic"] = order.critic and models.name_of(order.critic)
     for name in judges_of(order):
@@ -36,6 +73,7 @@ def fingerprint(order: Order) -> str:
 
 
 def _described(thing: object) -> object:
+    """Describe a setting that is not plain data. No name of Burnish's own classes or fields is read."""
     match thing:
         case CommandCheck():
             return thing.line
@@ -43,10 +81,17 @@ def _described(thing: object) -> object:
             return thing.source, thing.goal.maximize, thing.goal.target
         case FunctionCheck():
             return thing.function
+        case ArithmeticCheck():
+            return "ArithmeticCheck", []
         case partial():
             return thing.func, _plain(*thing.args, *thing.keywords.items())
         case Path():
             return str(thing)
+    return _foreign(thing)
+
+
+def _foreign(thing: object) -> object:
+    """Describe a schema by its documents, and a user's own function or object by its code and constants."""
     if (schema := getattr(thing, "documents", None)) is not None:
         return json.dumps(schema, default=str)
     if not inspect.isfunction(thing):

@@ -9,6 +9,7 @@ from burnish.batch.ledger import Ledger
 from burnish.batch.results import OWN
 from burnish.core.budget import Usage, total
 from burnish.core.paired import Paired
+from burnish.store.calls import USAGE
 
 BatchStop = Literal["finished", "limit", "interrupted", "error", "tokens", "cost", "time"]
 
@@ -59,7 +60,7 @@ class BatchResult:
 def usage_of(ledger: Ledger, condition: str) -> Usage:
     usage = Usage()
     for entry in ledger.entries(condition):
-        usage = total(usage, Usage(**entry.result["usage"])) if entry.result else usage
+        usage = total(usage, USAGE.read(entry.result["usage"])) if entry.result else usage
     return usage
 
 
@@ -87,7 +88,7 @@ def comparison(ledger: Ledger) -> Baseline:
     for result in filter(None, (entry.result for entry in ledger.entries("state IN ('passed', 'blocked')"))):
         other = baseline_of(result)
         pairs[result["passed"], other["passed"]] += 1
-        refined, fresh = refined + Usage(**result["usage"]).tokens, fresh + other["tokens"]
-        usage = total(usage, Usage(**other["usage"]))
+        refined, fresh = refined + USAGE.read(result["usage"]).tokens, fresh + other["tokens"]
+        usage = total(usage, USAGE.read(other["usage"]))
     paired = Paired(pairs[True, True], pairs[True, False], pairs[False, True], pairs[False, False])
     return Baseline(paired.items, *paired.rates, paired.interval, refined, fresh, usage)

@@ -10,8 +10,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from burnish.core.budget import Usage, total
+from burnish.core.budget import total
 from burnish.core.errors import UsageError, WriteError
+from burnish.store.calls import USAGE
 from burnish.summary import refusal_object
 
 Row = dict[str, Any]
@@ -42,7 +43,7 @@ def after(earlier: Row, retried: Row) -> Row:
     spent = [one + other for one, other in zip(earlier[OWN]["spent"], retried[OWN]["spent"], strict=True)]
     own = retried[OWN] | {"spent": spent, "first": (retried if earlier["error"] else earlier)[OWN]["first"]}
     own["key"] = kept[OWN]["key"]
-    usage = asdict(total(Usage(**earlier["usage"]), Usage(**retried["usage"])))
+    usage = asdict(total(USAGE.read(earlier["usage"]), USAGE.read(retried["usage"])))
     return kept | {"usage": usage, OWN: own} | {key: earlier[key] for key in earlier.keys() & {"baseline"}}
 
 

@@ -25,6 +25,7 @@ from burnish.core.budget import Spend, Usage, charge, total
 from burnish.core.errors import UsageError
 from burnish.core.events import Notice
 from burnish.order import Order
+from burnish.store.calls import USAGE
 
 IN_A_ROW = 25
 """So many errors with no success between them are not the items' fault."""
@@ -149,7 +150,7 @@ class Batch:
         account = Account(self._bank, key)
         outcome = await self._crew.run(changes, account)
         result = outcome.result
-        self._usage = total(self._usage, Usage(**result["usage"]))
+        self._usage = total(self._usage, USAGE.read(result["usage"]))
         if account.starved and not result["passed"]:
             self._ending = self._ending or (
                 "tokens" if account.starved.stop == "tokens" else "cost",
@@ -198,14 +199,14 @@ class Batch:
             done = await self._attempt(entry, f"{entry.key} {number}", changes)
             drawing -= 1
             if done:
-                result, usage = done[0].result, Usage(**done[0].result["usage"])
+                result, usage = done[0].result, USAGE.read(done[0].result["usage"])
                 if not usage.tokens:
                     self._emit(
                         Failed(f"line {entry.record.line} (id {entry.id}) got no fresh draft: {result['reason']}")
                     )
                 spent, likely = spent + usage.tokens, usage.tokens or likely
                 side = {"passed": result["passed"], "drafts": number, "tokens": before["tokens"] + usage.tokens}
-                side["usage"] = asdict(total(Usage(**before["usage"]), usage))
+                side["usage"] = asdict(total(USAGE.read(before["usage"]), usage))
                 own = entry.result[OWN] | {"spent": [*vars(Spend(*entry.result[OWN]["spent"]) + done[1]).values()]}
                 self._keep(entry, entry.result | {"baseline": side, OWN: own}, f"{entry.key} {number}")
                 shown = min(spent, sides.refined_tokens) - sides.fresh_tokens, sides.refined_tokens - sides.fresh_tokens

@@ -1,76 +1,120 @@
-"""A round as plain data, and back. These keys are part of the store's format."""
+"""The stored form of a round, and of the findings in it. These keys are part of the store's format."""
 
-from dataclasses import asdict, fields
+from collections.abc import Iterable
 from typing import Any
 
-from burnish.core.budget import Usage
 from burnish.core.defect import Defect
 from burnish.core.draft import Span
 from burnish.core.finding import Failure, Feedback, Finding, Gap, Verdict, Violation
 from burnish.core.history import Birth, Step
 from burnish.core.ratchet import Rejection
+from burnish.store.calls import USAGE
+from burnish.store.forms import Form, Key, Record, each
 
-_KINDS: dict[str, type[Finding]] = {
-    "finding": Finding,
-    "failure": Failure,
-    "gap": Gap,
-    "violation": Violation,
-    "verdict": Verdict,
-    "feedback": Feedback,
+MOST_REJECTED_DEFECTS, LONGEST_REJECTED_TEXT = 200, 2000
+
+_FINDING_KEYS = (
+    Key("message"),
+    Key("severity"),
+    Key("check"),
+    Key("rule"),
+    Key("path"),
+    Key("line"),
+    Key("column"),
+    Key("quote"),
+    Key("hint"),
+    Key("amount"),
+)
+_VERDICT_KEYS = (*_FINDING_KEYS, Key("priority"), Key("section"), Key("verified"))
+_EVIDENCE = ("source", "clues")
+FINDINGS: dict[str, Form[Any]] = {
+    "finding": Form(Finding, *_FINDING_KEYS),
+    "failure": Form(Failure, *_FINDING_KEYS, unstored=_EVIDENCE),
+    "gap": Form(Gap, *_FINDING_KEYS, Key("maximize"), unstored=_EVIDENCE),
+    "violation": Form(Violation, *_FINDING_KEYS, Key("pointer"), Key("span")),
+    "verdict": Form(Verdict, *_VERDICT_KEYS),
+    "feedback": Form(Feedback, *_VERDICT_KEYS),
 }
-_NAMES = {kind: name for name, kind in _KINDS.items()}
-_LISTS = ("worked_on", "failed", "fixed", "raised")
-_PLAIN = ("outcome", "loss", "candidate", "best", "worse", "heard", "cut_short")
+"""By the name of each kind. A subclass that is not listed is stored as its nearest parent that is."""
+_KIND_NAMES = {form.kind: name for name, form in FINDINGS.items()}
+
+DEFECT = Form(
+    Defect,
+    Key("span", read=lambda span: span and Span(*span)),
+    Key("choices"),
+    unstored=("finding",),  # its form depends on its kind, so `defect_record` writes it
+)
+BIRTH = Form(Birth, Key("parent"), Key("child"), Key("loss"), Key("score"))
 
 
-def step_record(step: Step) -> dict[str, Any]:
-    """Each defect is written once, and named by its place in that list."""
-    numbers: dict[Defect, int] = {}
+class DefectTable:
+    """A round's defects. Each is written once, and named elsewhere by its place in this table."""
 
-    def numbered(*defects: Defect) -> list[int]:
-        return [numbers.setdefault(defect, len(numbers)) for defect in defects]
+    def __init__(self, defects: Iterable[Defect] = ()) -> None:
+        self.listed = list(defects)
+        self._numbers: dict[Defect, int] = {}
 
-    record = {name: getattr(step, name) for name in _PLAIN} | {name: numbered(*getattr(step, name)) for name in _LISTS}
-    record["trades"] = [numbered(*pair) for pair in step.trades]
-    record["rejections"] = [
-        {
-            "reason": each.reason,
-            "defects": numbered(*each.defects[:200]),
-            "text": each.text[:2000],
-            "dropped": each.dropped,
-        }
-        for each in step.rejections
-    ]
-    record |= {"birth": asdict(step.birth)} if step.birth else {}
-    return record | {"usage": asdict(step.usage), "defects": [defect_record(defect) for defect in numbers]}
+    def numbers(self, defects: Iterable[Defect]) -> list[int]:
+        """The place of each defect. One that is new is added."""
+        numbers = []
+        for defect in defects:
+            if defect not in self._numbers:
+                self._numbers[defect] = len(self.listed)
+                self.listed.append(defect)
+            numbers.append(self._numbers[defect])
+        return numbers
+
+    def defects(self, numbers: Iterable[int]) -> tuple[Defect, ...]:
+        return tuple(self.listed[number] for number in numbers)
 
 
-def step_from(record: dict[str, Any]) -> Step:
-    defects = [defect_from(each) for each in record["defects"]]
-    lists: dict[str, Any] = {name: [defects[number] for number in record[name]] for name in _LISTS}
-    return Step(
-        **{name: record[name] for name in _PLAIN},
-        **lists,
-        trades=[(defects[fixed], defects[broken]) for fixed, broken in record["trades"]],
-        rejections=[
-            Rejection(r["reason"], [defects[n] for n in r["defects"]], r["text"], r["dropped"])
-            for r in record["rejections"]
-        ],
-        usage=Usage(**record["usage"]),
-        birth=Birth(**record["birth"]) if "birth" in record else None,
+def rejection_form(table: DefectTable) -> Form[Rejection]:
+    return Form(
+        Rejection,
+        Key("reason"),
+        Key("defects", write=lambda defects: table.numbers(defects[:MOST_REJECTED_DEFECTS]), read=table.defects),
+        Key("text", write=lambda text: text[:LONGEST_REJECTED_TEXT]),
+        Key("dropped"),
     )
 
 
-def defect_record(defect: Defect) -> dict[str, Any]:
-    kind = next(kind for kind in type(defect.finding).__mro__ if kind in _NAMES)
-    stated = {each.name: getattr(defect.finding, each.name) for each in fields(kind) if each.compare}
-    return {"kind": _NAMES[kind], "finding": stated, "span": defect.span, "choices": defect.choices}
-
-
-def defect_from(record: dict[str, Any]) -> Defect:
-    stated: dict[str, Any] = {
-        key: tuple(value) if isinstance(value, list) else value for key, value in record["finding"].items()
-    }
-    return Defect(
-        _KINDS[record["kind"]](**stated), Span(*record["span"]) if record["span"] else None, tuple(record["choices"])
+def step_form(table: DefectTable) -> Form[Step]:
+    rejection = rejection_form(table)
+    return Form(
+        Step,
+        Key("outcome"),
+        Key("loss"),
+        Key("candidate"),
+        Key("best"),
+        Key("worse"),
+        Key("heard"),
+        Key("cut_short"),
+        Key("worked_on", write=table.numbers, read=table.defects),
+        Key("failed", write=table.numbers, read=table.defects),
+        Key("fixed", write=table.numbers, read=table.defects),
+        Key("raised", write=table.numbers, read=table.defects),
+        Key("trades", write=each(table.numbers), read=each(table.defects)),
+        Key("rejections", write=each(rejection.write), read=each(rejection.read)),
+        Key("birth", absent=None, write=BIRTH.write, read=BIRTH.read),
+        Key("usage", write=USAGE.write, read=USAGE.read),
     )
+
+
+def step_record(step: Step) -> Record:
+    table = DefectTable()
+    record = step_form(table).write(step)
+    record["defects"] = [defect_record(defect) for defect in table.listed]
+    return record
+
+
+def step_from(record: Record) -> Step:
+    return step_form(DefectTable(map(defect_from, record["defects"]))).read(record)
+
+
+def defect_record(defect: Defect) -> Record:
+    kind = next(_KIND_NAMES[kind] for kind in type(defect.finding).__mro__ if kind in _KIND_NAMES)
+    return {"kind": kind, "finding": FINDINGS[kind].write(defect.finding)} | DEFECT.write(defect)
+
+
+def defect_from(record: Record) -> Defect:
+    return DEFECT.read(record, finding=FINDINGS[record["kind"]].read(record["finding"]))

@@ -13,6 +13,7 @@ from burnish.core.errors import UsageError
 from burnish.core.unified import unified_diff
 from burnish.family import family
 from burnish.recording import destination_of
+from burnish.store.calls import USAGE
 from burnish.store.runs import StoredRun
 from burnish.story import changes, lives, summary_of
 from burnish.ui.account import cost_in_words, learning_in_words, price_in_words
@@ -88,7 +89,7 @@ def _values(run: StoredRun) -> dict[str, Any]:
         else "Not passed"
         if summary["verified"] or summary["findings"]
         else "Unverified",
-        "cost": cost_in_words(Usage(**summary["usage"])),
+        "cost": cost_in_words(USAGE.read(summary["usage"])),
         "first_loss": next(iter(starts.values()), 0.0),
         "top_loss": max([*starts.values(), *(each.step.loss for each in run.rounds), 0.0]) or 1.0,
         "rounds": rounds,

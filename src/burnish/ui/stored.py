@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from burnish.core.budget import Usage, require_count
+from burnish.core.budget import require_count
 from burnish.core.draft import Draft, File
 from burnish.core.errors import EditedError, UsageError
 from burnish.core.unified import unified_diff
 from burnish.recording import destination_of
 from burnish.store import runs
+from burnish.store.calls import USAGE
 from burnish.store.database import NAME
 from burnish.story import summary_of
 from burnish.ui.account import cost_in_words, learning_in_words
@@ -61,7 +62,7 @@ def show(name: str | None, as_json: bool | None) -> int:
         for line in (*learning_in_words(summary), *summary["lessons"], *summary["diagnosis"]):
             screen.line(str(line))
         screen.line((f"Stopped ({summary['stop']})", "bold"), f": {summary['reason']}.")
-        screen.line((f"Cost: {cost_in_words(Usage(**summary['usage']))}. Files: {run.files}.", "dim"))
+        screen.line((f"Cost: {cost_in_words(USAGE.read(summary['usage']))}. Files: {run.files}.", "dim"))
     return PASSED
 
 

@@ -1,0 +1,97 @@
+"""What is stored changes only where a form is changed."""
+
+import json
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from burnish.batch.fingerprint import SETTINGS
+from burnish.core.chat import Reply
+from burnish.core.finding import Finding
+from burnish.order import Order
+from burnish.recipe import ORDER, order_from, recipe_of
+from burnish.store import calls, records
+from burnish.store.forms import Form, Key
+
+from support import specimens
+from support.project import ROOT
+
+RELEASED = json.loads((ROOT / "tests/stores/release/forms.json").read_text())
+FORMS = {
+    "recipe.ORDER": ORDER,
+    "fingerprint.SETTINGS": SETTINGS,
+    "calls.MESSAGE": calls.MESSAGE,
+    "calls.PROMPT": calls.PROMPT,
+    "calls.REPLY": calls.REPLY,
+    "calls.USAGE": calls.USAGE,
+    "records.DEFECT": records.DEFECT,
+    "records.BIRTH": records.BIRTH,
+    "records.rejection_form": records.rejection_form(records.DefectTable()),
+    "records.step_form": records.step_form(records.DefectTable()),
+    **{f"records.FINDINGS[{kind}]": form for kind, form in records.FINDINGS.items()},
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_every_field_is_either_stored_or_left_out_on_purpose(name):
+    form = FORMS[name]
+    decided = [*(key.attribute for key in form.keys), *form.unstored]
+    assert sorted(decided) == sorted(field.name for field in fields(form.kind)), f"add a Key to {name}"
+
+
+def test_every_kind_of_finding_has_a_form_or_is_stored_as_its_parent_on_purpose():
+    kinds = [Finding]
+    for kind in kinds:
+        kinds += [child for child in kind.__subclasses__() if child.__module__.startswith("burnish.")]
+    formless = set(kinds) - {form.kind for form in records.FINDINGS.values()}
+    assert {kind.__name__ for kind in formless} == {"Miss"}
+
+
+def test_a_fingerprint_leaves_out_every_setting_that_is_at_its_default():
+    assert SETTINGS.write(Order()) == {}
+
+
+def test_what_the_release_could_store_is_stored_in_the_same_bytes(project):
+    """The release wrote forms.json from the same specimens; see stores/release/make.py."""
+    assert specimens.stored_forms(calls.request_key) == RELEASED
+
+
+def test_a_round_of_the_release_is_read_whole():
+    assert json.dumps(records.step_record(records.step_from(json.loads(RELEASED["step"])))) == RELEASED["step"]
+
+
+def test_a_recipe_of_the_release_is_read_whole(project):
+    order = order_from(json.loads(RELEASED["recipe"]), Path.cwd(), None)
+    assert json.dumps(recipe_of(order, None, Path.cwd() / ".burnish")) == RELEASED["recipe"]
+
+
+@given(st.builds(Reply, st.text(), st.booleans(), st.integers(), st.integers(), st.none() | st.floats(0, 9)))
+def test_a_reply_is_read_as_it_was_written(reply):
+    assert calls.reply_from(calls.reply_json(reply)) == reply
+
+
+@dataclass(frozen=True)
+class Note:
+    wording: str
+    tags: tuple[str, ...] = ()
+
+
+NOTE = Form(Note, Key("text", field="wording"), Key("tags", absent=()))
+
+
+def test_a_renamed_field_and_an_added_one_leave_an_old_record_as_it_was():
+    assert NOTE.read({"text": "old"}) == Note("old")
+    assert NOTE.write(Note("old")) == NOTE.write(replace(Note("old"), tags=[])) == {"text": "old"}
+
+
+def test_an_added_field_is_stored_once_it_is_set():
+    note = Note("new", ("a", "b"))
+    assert NOTE.read(json.loads(json.dumps(NOTE.write(note)))) == note
+
+
+def test_a_record_that_lacks_a_required_key_is_refused():
+    with pytest.raises(KeyError):
+        NOTE.read({"tags": []})
