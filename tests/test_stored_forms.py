@@ -93,5 +93,5 @@ def test_an_added_field_is_stored_once_it_is_set():
 
 
 def test_a_record_that_lacks_a_required_key_is_refused():
-    with pytest.raises(KeyError):
+    with pytest.raises(TypeError):
         NOTE.read({"tags": []})

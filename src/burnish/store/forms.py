@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 Record = dict[str, Any]
-_REQUIRED = object()
+_ALWAYS_WRITTEN = object()
 
 
 def _as_it_is(value: object) -> object:
@@ -35,7 +35,7 @@ class Key:
     _: KW_ONLY
     field: str | None = None
     """The object's field, where its name is not the key's."""
-    absent: object = _REQUIRED
+    absent: object = _ALWAYS_WRITTEN
     """The field's value where a record lacks this key. That value is never written."""
     write: Callable[[Any], object] = _as_it_is
     read: Callable[[Any], object] = _frozen
@@ -59,11 +59,14 @@ class Form(Generic[T]):
         return record
 
     def read(self, record: Mapping[str, Any], **others: object) -> T:
-        """Build the object from a record. `others` gives fields that the form does not store."""
+        """Build the object from a record. `others` gives fields that the form does not store.
+
+        Where an old record lacks a key that has no `absent` value, the field takes its default.
+        """
         values = {}
         for key in self.keys:
-            if key.name in record or key.absent is _REQUIRED:
+            if key.name in record:
                 values[key.attribute] = key.read(record[key.name])
-            else:
+            elif key.absent is not _ALWAYS_WRITTEN:
                 values[key.attribute] = key.absent
         return self.kind(**values, **others)
