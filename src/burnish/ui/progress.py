@@ -1,6 +1,5 @@
 """Show a run's events as they happen, on standard error."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, assert_never
 
@@ -12,6 +11,7 @@ from burnish.ui.screen import Screen, count, inert
 if TYPE_CHECKING:
     from rich.status import Status
 
+LONGEST_HEADLINE = 50
 _STYLES = {"kept": "green", "trimmed": "green", "sideways": "yellow", "rejected": "red"}
 
 
@@ -25,7 +25,9 @@ def standing(measurement: Measurement) -> str:
 
 
 def _headlines(defects: Sequence[Defect]) -> str:
-    first = textwrap.shorten(defects[0].finding.message.partition("\n")[0], 50, placeholder="…")
+    first = " ".join(defects[0].finding.message.partition("\n")[0].split())
+    if len(first) > LONGEST_HEADLINE:  # cut within a word, since a test's name is one word of any length
+        first = first[: LONGEST_HEADLINE - 1].rstrip() + "…"
     return f'"{first}"' + (f" and {len(defects) - 1:,} more" if defects[1:] else "")
 
 
