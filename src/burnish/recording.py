@@ -212,14 +212,16 @@ class _Remembering:
     async def revise(self, request: Request) -> Revision:
         key = f"revision {request.attempt} {request.round} {request.draft.digest}"
         if reply := self.recorder.recorded(key):
-            texts, refused = json.loads(reply.text)
+            texts, refused, *later = json.loads(reply.text)
+            modes = later[0] if later else {}  # the first release recorded none
             rejections = [Rejection(reason, request.gradient, dropped=dropped) for reason, dropped in refused]
-            return Revision(request.draft.with_texts(texts), rejections)
+            return Revision(request.draft.with_texts(texts).with_modes(modes), rejections)
         revision = await self.reviser.revise(request)
         files = revision.draft.files
         texts = {
             path: files[path].text if path in files else None for path in revision.draft.changed_from(request.draft)
         }
-        record = json.dumps([texts, [(each.reason, each.dropped) for each in revision.rejections]])
+        modes = {path: file.given_mode for path, file in files.items() if file.given_mode}
+        record = json.dumps([texts, [(each.reason, each.dropped) for each in revision.rejections], modes])
         self.recorder.settle(self.recorder.open_call(Spend()), key, Spend(), Reply(record))
         return revision

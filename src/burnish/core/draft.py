@@ -4,7 +4,7 @@ import hashlib
 import re
 from bisect import bisect_right
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -28,6 +28,13 @@ def loosely(phrase: str, *, whole_words: bool = False) -> str:
     return rf"(?:(?<!\w)|(?!\w)){pattern}(?:(?!\w)|(?<!\w))" if whole_words else pattern
 
 
+def if_executable(mode: int) -> int | None:
+    """The permission bits of a file's mode, or None where nobody may run the file."""
+    if mode & 0o111:
+        return mode & 0o777
+    return None
+
+
 class Span(NamedTuple):
     start: int
     end: int
@@ -48,6 +55,15 @@ class File:
     """Exactly as stored, line ends included."""
     encoding: str = "utf-8"
     bom: bytes = b""
+    found_mode: int | None = field(default=None, compare=False)
+    """The permissions of the user's file when it was read. They are no part of a draft's identity."""
+    given_mode: int | None = None
+    """The permissions of an executable file that a reviser added or moved here."""
+
+    @property
+    def executable_mode(self) -> int | None:
+        """Its permissions, where it is executable."""
+        return self.given_mode or if_executable(self.found_mode or 0)
 
     def encode(self) -> bytes:
         return self.bom + self.text.encode(self.encoding)
@@ -92,6 +108,8 @@ class Draft:
         total = hashlib.sha256()
         for path in sorted(self.files):
             total.update(path.encode("utf-8", "surrogatepass") + b"\0" + self.files[path].digest)
+            if mode := self.files[path].given_mode:
+                total.update(b"\0mode %o\0" % mode)
         return total.hexdigest()
 
     def __eq__(self, other: object) -> bool:
@@ -113,6 +131,11 @@ class Draft:
             else:
                 files[path] = files.get(path, File("")).with_text(text)
         return Draft(files) if texts else self
+
+    def with_modes(self, modes: Mapping[str, int]) -> "Draft":
+        """Give these files these permissions. A file that is not in the draft is passed over."""
+        given = {path: replace(self.files[path], given_mode=mode) for path, mode in modes.items() if path in self.files}
+        return Draft({**self.files, **given}) if given else self
 
     def changed_from(self, other: "Draft") -> list[str]:
         paths = dict.fromkeys([*self.files, *other.files])

@@ -28,6 +28,8 @@ class Hunk:
     text: str
     removes: bool = False
     """It deletes the file itself."""
+    mode: int | None = None
+    """It makes the file executable, with these permissions."""
 
 
 def split(base: Measurement, candidate: Draft) -> list[Hunk]:
@@ -35,9 +37,12 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
     hunks: list[Hunk] = []
     for path in candidate.changed_from(base.draft):
         old, new = base.draft.text(path), candidate.text(path)
+        mode = candidate.files[path].given_mode if path in candidate.files else None
         if path not in candidate.files or path not in base.draft.files:
-            hunks.append(Hunk(path, Span(0, len(old)), new, removes=path not in candidate.files))
+            hunks.append(Hunk(path, Span(0, len(old)), new, removes=path not in candidate.files, mode=mode))
             continue
+        if mode and mode != base.draft.files[path].given_mode:
+            hunks.append(Hunk(path, Span(0, 0), "", mode=mode))
         if path in records:
             from burnish.core.fields import field_edits
 
@@ -56,7 +61,8 @@ def apply(draft: Draft, hunks: Sequence[Hunk]) -> Draft:
         pieces[hunk.path] += draft.text(hunk.path)[reached[hunk.path] : hunk.span.start], hunk.text
         reached[hunk.path] = hunk.span.end
     texts = {path: "".join(pieces[path]) + draft.text(path)[reached[path] :] for path in pieces}
-    return draft.with_texts({**texts, **{hunk.path: None for hunk in hunks if hunk.removes}})
+    modes = {hunk.path: hunk.mode for hunk in hunks if hunk.mode}
+    return draft.with_texts({**texts, **{hunk.path: None for hunk in hunks if hunk.removes}}).with_modes(modes)
 
 
 def landings(hunks: Iterable[Hunk]) -> Iterator[tuple[Hunk, Span]]:

@@ -4,6 +4,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from burnish.core.draft import if_executable
 from burnish.core.errors import ModelError
 from burnish.core.events import Emit, Progress
 from burnish.core.history import Request, Revision
@@ -52,17 +53,27 @@ class AgentReviser:
             else:
                 texts[name] = text
         texts |= dict.fromkeys(copy.mend(), "")
-        for place, stamp in copy.strays().items():
-            if left_by_checks.get(place) != stamp:
-                name, hidden = copy.name_of(place), "/." in place.removeprefix(str(copy.mirror.of(copy.root)))
-                litter = place in left_by_checks or "__pycache__" in place or (hidden and not is_test(name))
-                if not litter and (text := copy.read(name)) is not None:
-                    texts[name] = text
-                Path(place).unlink()
+        added, modes = self._take_added(left_by_checks)
         copy.forget_commits()
-        revision = admit(request, copy.scope, texts)
+        revision = admit(request, copy.scope, texts | added, copy.made_executable() | modes)
         if revision.draft == request.draft and not revision.rejections and not rejections:
             rejections.append(
                 Rejection("the agent changed nothing" if request.gradient else UNCHANGED, request.gradient)
             )
         return replace(revision, rejections=[*revision.rejections, *rejections])
+
+    def _take_added(self, left_by_checks: dict[str, object]) -> tuple[dict[str, str], dict[str, int]]:
+        """Remove the agent's new files from the copy. Return their texts, and the modes of the executable ones."""
+        copy = self._copy
+        texts, modes = {}, {}
+        for place, stamp in copy.strays().items():
+            if left_by_checks.get(place) == stamp:
+                continue
+            name, hidden = copy.name_of(place), "/." in place.removeprefix(str(copy.mirror.of(copy.root)))
+            litter = place in left_by_checks or "__pycache__" in place or (hidden and not is_test(name))
+            if not litter and (text := copy.read(name)) is not None:
+                texts[name] = text
+                if mode := if_executable(Path(place).stat().st_mode):
+                    modes[name] = mode
+            Path(place).unlink()
+        return texts, modes

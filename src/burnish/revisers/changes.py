@@ -3,15 +3,19 @@
 from collections.abc import Mapping
 
 from burnish.core import wording
-from burnish.core.draft import LINE_END
+from burnish.core.draft import LINE_END, Draft
 from burnish.core.history import Request, Revision
 from burnish.core.ratchet import Rejection
 from burnish.revisers.splice import with_line_ends
 from burnish.workspace.scope import Scope
 
+MOVED_LIKENESS, COMPARED_CHARACTERS = 60, 20_000
 
-def admit(request: Request, scope: Scope, texts: Mapping[str, str | None]) -> Revision:
-    """None deletes a file."""
+
+def admit(
+    request: Request, scope: Scope, texts: Mapping[str, str | None], modes: Mapping[str, int] | None = None
+) -> Revision:
+    """Make the candidate. A text of None deletes a file, and `modes` names the files that were made executable."""
     draft, admitted, rejections = request.draft, dict[str, str | None](), []
     for path, text in texts.items():
         refusal = None if path in draft.files else scope.refusal(path)
@@ -24,7 +28,26 @@ def admit(request: Request, scope: Scope, texts: Mapping[str, str | None]) -> Re
             admitted[path] = with_line_ends(old, text, ending[0] if ending else "\n")
         else:
             admitted[path] = text
-    return Revision(draft.with_texts(admitted), rejections)
+    candidate = draft.with_texts(admitted)
+    return Revision(candidate.with_modes({**_moved_modes(draft, candidate), **(modes or {})}), rejections)
+
+
+def _moved_modes(before: Draft, after: Draft) -> dict[str, int]:
+    """The mode of each new file whose likest deleted file was executable, and is alike enough to have moved there."""
+    deleted = sorted(before.files.keys() - after.files.keys())
+    if not any(before.files[path].executable_mode for path in deleted):
+        return {}
+    from rapidfuzz.fuzz import ratio
+
+    modes = {}
+    for path in after.files.keys() - before.files.keys():
+        text = after.text(path)[:COMPARED_CHARACTERS]
+        likeness, _, source = max(
+            (ratio(before.text(old)[:COMPARED_CHARACTERS], text), ratio(old, path), old) for old in deleted
+        )
+        if likeness >= MOVED_LIKENESS and (mode := before.files[source].executable_mode):
+            modes[path] = mode
+    return modes
 
 
 def _layout(request: Request, path: str) -> bool:

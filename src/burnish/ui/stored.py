@@ -2,12 +2,11 @@
 
 import os
 import sys
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from burnish.core.budget import require_count
-from burnish.core.draft import Draft, File
+from burnish.core.draft import Draft
 from burnish.core.errors import EditedError, UsageError
 from burnish.core.unified import unified_diff
 from burnish.recording import destination_of
@@ -20,7 +19,7 @@ from burnish.ui.diffs import show_diff
 from burnish.ui.screen import Screen, count, done, print_object, some
 from burnish.ui.status import PASSED
 from burnish.workspace.project import store_folder
-from burnish.workspace.writing import Target, write
+from burnish.workspace.writing import Destination, Target, write
 
 
 def find(name: str | None) -> runs.StoredRun:
@@ -91,7 +90,9 @@ def export(name: str | None, output: str, as_json: bool | None) -> int:
 
 def apply(name: str | None, as_json: bool | None) -> int:
     run = find(name)
-    changes = _changes(run, _best(run))
+    best = _best(run)
+    changes = _destination(run).changes(run.start or Draft({}), best)
+    _require_trust(run, changes)
     _mark(run, "files = 'writing'")
     try:
         write(changes)
@@ -106,26 +107,33 @@ def undo(name: str | None, as_json: bool | None) -> int:
     run = find(name)
     if run.files == "unwritten":
         raise UsageError(f"run {run.id} wrote nothing, so there is nothing to undo")
-    written = run.written if run.files != "writing" and run.written else _best(run)
-    changes = _changes(run, written, afresh=True)
-    undoing = {Target(t.path, new.encode() if isinstance(new, File) else new): t.found for t, new in changes.items()}
+    written = [run.written or _best(run)]
+    if run.files == "writing":  # it stopped part of the way from that draft to the best
+        written.append(_best(run))
+    undoing = _destination(run).undoing(run.start or Draft({}), written)
+    _require_trust(run, undoing)
     write(undoing)
     _mark(run, "files = 'undone'")
     return _told(run, undoing, "Restored", as_json)
 
 
-def _changes(run: runs.StoredRun, draft: Draft, *, afresh: bool = False) -> Mapping[Target, File | bytes | None]:
+def _destination(run: runs.StoredRun) -> Destination:
     where = destination_of(run)
     if where is None:
         raise UsageError(f"the draft of run {run.id} has no file; `burnish export {run.id} --output DIR` gives it")
     if run.running:
         raise UsageError(f"run {run.id} is still going")
-    changes = (replace(where, written=None) if afresh else where).changes(run.start or Draft({}), draft)
+    return where
+
+
+def _require_trust(run: runs.StoredRun, targets: Iterable[Target]) -> None:
+    """Refuse to write outside the project, or to a hidden file, for a run that may have come with the repository."""
+    if run.trusted:
+        return
     root = store_folder().parent.resolve()
-    for place in () if run.trusted else (target.path.resolve() for target in changes):
+    for place in (target.path.resolve() for target in targets):
         if not place.is_relative_to(root) or any(part.startswith(".") for part in place.relative_to(root).parts):
             raise UsageError(f"run {run.id} was not made here by you, and would write {place}; use `burnish export`")
-    return changes
 
 
 def _mark(run: runs.StoredRun, assignments: str) -> None:

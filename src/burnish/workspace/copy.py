@@ -10,11 +10,12 @@ from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
-from burnish.core.draft import Draft, File
+from burnish.core.draft import Draft, File, if_executable
 from burnish.core.errors import CheckError
 from burnish.core.events import Emit, Notice
 from burnish.workspace.mirror import Mirror
 from burnish.workspace.project import git_root, project_root
+from burnish.workspace.reading import mode_of
 from burnish.workspace.scope import Scope
 
 Stamp = tuple[int, ...] | None
@@ -125,6 +126,16 @@ class WorkCopy:
                 texts[name] = self.read(name, file)
         return {name: text for name, text in texts.items() if text != self._shown[name][0].text}
 
+    def made_executable(self) -> dict[str, int]:
+        """The files that are not the user's own and were made executable since they were shown, with their modes."""
+        modes = {}
+        for name, (file, _) in self._shown.items():
+            if file.found_mode is None:
+                mode = if_executable(mode_of(self._places[name]) or 0)
+                if mode and mode != self._mode(name, file) and self.read(name, file) is not None:
+                    modes[name] = mode
+        return modes
+
     def read(self, name: str, like: File = File("")) -> str | None:  # noqa: B008  (it is frozen)
         """The text of a plain file of the copy, in the byte format of `like`."""
         place = Path(self._places.get(name) or self.mirror.of(self.real(name)))
@@ -220,13 +231,18 @@ class WorkCopy:
         self._put(Path(self.place(name)), name, file)
         self._shown[name] = file, _stamp(self.place(name))
 
+    def _mode(self, name: str, file: File) -> int | None:
+        """The permissions that a file is shown with. In the copy it can always be written."""
+        mode = file.given_mode or mode_of(self.cwd / name) or file.found_mode
+        return mode and mode | 0o200
+
     def _put(self, place: Path, name: str, file: File) -> None:
         if place.is_dir() and not place.is_symlink():
             shutil.rmtree(place)
         place.unlink(missing_ok=True)  # it may be a link to the user's file
         place.write_bytes(file.encode())
-        with suppress(FileNotFoundError, NotADirectoryError):
-            place.chmod((self.cwd / name).stat().st_mode & 0o7777 | 0o200)
+        if mode := self._mode(name, file):
+            place.chmod(mode)
         # Caches go by size and whole seconds, so no two versions may share a second.
         self._mtimes[name] = mtime = max(time.time(), self._mtimes.get(name, 0) + 1)
         os.utime(place, (mtime, mtime))

@@ -6,6 +6,7 @@ import re
 import stat
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -138,7 +139,15 @@ def read_draft(scope: Scope, encoding: str | None, emit: Emit) -> Draft:
             "every file is protected; name one as a PATH to make it editable" if protected else "it holds no text file"
         )
         raise UsageError(f"there is nothing to edit in {', '.join([*scope.files, *scope.folders])}: {why}")
-    return Draft(files)
+    return Draft({name: replace(file, found_mode=mode_of(name)) for name, file in files.items()})
+
+
+def mode_of(path: str | os.PathLike[str]) -> int | None:
+    """A file's permissions, or None where there is no such file."""
+    try:
+        return stat.S_IMODE(Path(path).stat().st_mode)
+    except OSError:
+        return None
 
 
 def _plain_bytes(name: str) -> bytes | None:

@@ -4,13 +4,15 @@ import hashlib
 import os
 import secrets
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from burnish.core.draft import Draft, File
 from burnish.core.errors import EditedError, UsageError, WriteError
+from burnish.workspace.reading import mode_of
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Target:
 
     path: Path
     found: bytes | None
+    mode: int | None = None
+    """The permissions to bring the file back with, if it has been deleted."""
 
 
 @dataclass(frozen=True)
@@ -45,19 +49,36 @@ class Destination:
             return changes
         # Before it was resumed, the run may have written some of its files. That is no edit of the user's.
         for target, file in self._changes(start, self.written).items():
-            data, wanted = file.encode() if isinstance(file, File) else file, changes.get(target, target.found)
+            data, wanted = _bytes_of(file), changes.get(target, target.found)
             if current_bytes(target.path) == data:
                 changes.pop(target, None)
-                changes[Target(target.path, data)] = wanted
+                changes[replace(target, found=data)] = wanted
         return changes
+
+    def undoing(self, start: Draft, written: Sequence[Draft]) -> dict[Target, bytes | None]:
+        """The changes that put back what was found. Each file may be as any of the `written` drafts has it."""
+        undone: dict[Path, tuple[Target, bytes | None]] = {}
+        for draft in written:
+            for target, file in self._changes(start, draft).items():
+                data = _bytes_of(file)
+                if target.path not in undone or current_bytes(target.path) == data:
+                    undone[target.path] = replace(target, found=data), target.found
+        return dict(undone.values())
 
     def _changes(self, start: Draft, best: Draft) -> dict[Target, File | bytes | None]:
         if self.output is not None:
             return {Target(self.place(name), self.found.get(name)): file for name, file in best.files.items()}
-        return {
-            Target(self.place(name), start.files[name].encode() if name in start.files else None): best.files.get(name)
-            for name in best.changed_from(start)
-        }
+        changes: dict[Target, File | bytes | None] = {}
+        for name in best.changed_from(start):
+            target = Target(self.place(name), None)
+            if found := start.files.get(name):
+                target = Target(target.path, found.encode(), found.found_mode)
+            changes[target] = best.files.get(name)
+        return changes
+
+
+def _bytes_of(file: File | bytes | None) -> bytes | None:
+    return file.encode() if isinstance(file, File) else file
 
 
 def destination(
@@ -90,15 +111,15 @@ def write(results: Mapping[Target, File | bytes | None]) -> None:
     """Every file is staged and checked before the first is replaced, so a refusal changes nothing."""
     staged: dict[Target, Path] = {}
     doomed = []
+    _clear_staging(results)
     try:
         for target, file in results.items():
-            data = file.encode() if isinstance(file, File) else file
-            if data in (target.found, current_bytes(target.path)):
+            if _needs_no_write(target, file):
                 continue
-            if data is None:
+            if (data := _bytes_of(file)) is None:
                 doomed.append(target)
             else:
-                _stage(target, data, staged)
+                _stage(target, data, _mode_for(target, file), staged)
         for target in (*staged, *doomed):
             if current_bytes(target.path) != target.found:
                 raise EditedError(f"{os.path.relpath(target.path)} has been edited meanwhile, and was left as it is")
@@ -113,23 +134,55 @@ def write(results: Mapping[Target, File | bytes | None]) -> None:
             temporary.unlink(missing_ok=True)
 
 
-def _stage(target: Target, data: bytes, staged: dict[Target, Path]) -> None:
+def _needs_no_write(target: Target, file: File | bytes | None) -> bool:
+    data, current = _bytes_of(file), current_bytes(target.path)
+    if isinstance(file, File) and file.given_mode and data == target.found == current:
+        return mode_of(target.path) == file.given_mode
+    return data in (target.found, current)
+
+
+def _mode_for(target: Target, file: File | bytes | None) -> int | None:
+    """The permissions to write a file with. None leaves them to the umask."""
+    standing = mode_of(target.path) or target.mode
+    if not isinstance(file, File):
+        return standing
+    if mode := file.given_mode or standing:
+        return mode
+    return file.executable_mode and file.executable_mode | 0o200  # a copy, which a resumed run may write again
+
+
+def _staging_stem(real: Path) -> str:
+    """A staging file is named after its file, so that any later write to that finds what a crash left."""
+    return f".burnish-{hashlib.sha256(os.fsencode(real.name)).hexdigest()[:12]}"
+
+
+def _clear_staging(targets: Iterable[Target]) -> None:
+    """Delete the staging files that a crash left beside these files, whether or not they now need writing."""
+    stems = defaultdict(set)
+    for target in targets:
+        real = Path(os.path.realpath(target.path))
+        stems[real.parent].add(_staging_stem(real))
+    for folder, wanted in stems.items():
+        with suppress(OSError):
+            for left in folder.glob(".burnish-*"):
+                if left.name.rpartition("-")[0] in wanted:
+                    left.unlink(missing_ok=True)
+
+
+def _stage(target: Target, data: bytes, mode: int | None, staged: dict[Target, Path]) -> None:
     real = target.path.resolve()  # through a link, so that it stays a link
     if real.exists() and not os.access(real, os.W_OK):
         raise PermissionError(13, "it is read-only")
     real.parent.mkdir(parents=True, exist_ok=True)
-    # Named after its file, so that the next write clears away what a crash left.
-    stem = f".burnish-{hashlib.sha256(os.fsencode(real.name)).hexdigest()[:12]}"
-    for left in real.parent.glob(f"{stem}-*"):
-        left.unlink(missing_ok=True)
-    temporary = real.with_name(f"{stem}-{secrets.token_hex(3)}")
+    temporary = real.with_name(f"{_staging_stem(real)}-{secrets.token_hex(3)}")
     with temporary.open("xb") as stream:
         staged[target] = temporary
         if real.exists():
             before = real.stat()
             with suppress(PermissionError):
                 os.fchown(stream.fileno(), before.st_uid, before.st_gid)
-            os.fchmod(stream.fileno(), before.st_mode & 0o7777)
+        if mode:
+            os.fchmod(stream.fileno(), mode)
         stream.write(data)
         stream.flush()
         os.fsync(stream.fileno())
