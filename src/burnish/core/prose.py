@@ -1,18 +1,41 @@
 """Sentences and paragraphs, found by punctuation and layout. Offsets are exact; the grammar is a heuristic."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from burnish.core.draft import File, Span
+from burnish.core.links import outline_of
 
 _GAP = re.compile(r"(?<=[.!?…])[\"'”’)\]*_]*\s+|(?<=[。！？])\s*|[\r\n]\s*")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|Mr|Mrs|Ms|Dr|St|No|Fig|[A-Z])|(?:^|\n)[ \t]*\d+)\.$")
 _BLOCK = re.compile(r"[-*+•] |\d+[.)] |#|\||```|~~~|\.\. |[=~^-]{3}|\[[^\]\n]{1,80}\]: |<")
 _BLANK_LINE = re.compile(r"(?:\r\n|\n|\r(?!\n))[ \t]*[\r\n]")
+_WORD = re.compile(r"\w(?:[\w'’-]*\w)?")
+# Between an article and its word there may be markup, or the start of the next line of a comment.
+_ARTICLE = re.compile(r"(?<![\w'’-])(an?)[*_]*\s[\s*_`\"'“‘\[(>#/]*\Z", re.I)
+_SENTENCE_START = re.compile(
+    r"(?:\0|[.!?|][\"'”’)*_]*\s|\n[ \t\r]*\n|[\n\0][ \t]*(?:[-*+>]|#+|//+|\d+[.)])\s)[\s*_`\"'“‘\[(]*\Z"
+)
 # A line shorter than this was ended on purpose, unless the next one plainly carries on.
 WRAP_WIDTH = 50
 REACH = 3000
+
+
+def is_word(text: str) -> bool:
+    return _WORD.fullmatch(text) is not None
+
+
+def article_before(text: str, offset: int) -> Span | None:
+    """The "a" or "an" that belongs to the word at `offset`."""
+    found = _ARTICLE.search(text, max(0, offset - 80), offset)
+    return Span(*found.span(1)) if found else None
+
+
+def starts_sentence(text: str, offset: int) -> bool:
+    """Whether the word at `offset` opens a sentence, a heading, a list item or a cell."""
+    before = text[max(0, offset - 80) : offset]
+    return _SENTENCE_START.search(before if offset > 80 else f"\0{before}") is not None
 
 
 def _breaks(text: str) -> Iterator[int]:
@@ -49,7 +72,29 @@ def sentences_around(text: str, span: Span) -> Span:
     return Span(min(start, span.start), max(end, span.end))
 
 
-def paragraph_around(file: File, span: Span) -> Span:
+def with_whole_blocks(path: str, file: File, span: Span) -> Span:
+    """The span, widened to hold all of each table row and code block that it reaches into."""
+    outline = outline_of(path, file.text)
+    if any(table.span.touches(span) for table in outline.tables):
+        span = file.lines_around(span)
+    return _widened(span, outline.code)
+
+
+def paragraph_around(path: str, file: File, span: Span) -> Span:
+    """The paragraph, list item, table row or code block, as whole lines."""
+    outline = outline_of(path, file.text)
+    if any(table.span.touches(span) for table in outline.tables):
+        return file.lines_around(span)
+    return file.lines_around(_widened(_widened(_lines_around(file, span), outline.code), outline.items))
+
+
+def _widened(span: Span, blocks: Sequence[Span]) -> Span:
+    """The span with the blocks that it touches, apart from very long ones."""
+    touched = [block for block in blocks if block.touches(span) and block.end - block.start <= REACH]
+    return Span(min(each.start for each in (span, *touched)), max(each.end for each in (span, *touched)))
+
+
+def _lines_around(file: File, span: Span) -> Span:
     """Whole lines, up to a blank line, a heading or the next list item."""
 
     def line(number: int) -> str:

@@ -107,7 +107,7 @@ def _parts(path: str, file: File, hits: Counter[Span], said: str, budget: int, t
                 at = file.text.find(word)
                 word_at = Span(at, at + 1)
                 if is_prose(path, file.text):
-                    yield paragraph_around(file, word_at)
+                    yield paragraph_around(path, file, word_at)
                 else:
                     yield function_around(path, file, word_at)
         yield file.lines(len(file.line_starts) - 15, len(file.line_starts) - 1)

@@ -9,7 +9,7 @@ from burnish.core.draft import File, Span
 from burnish.core.finding import Failure, Violation
 from burnish.core.history import Request
 from burnish.core.kinds import data_format, is_prose
-from burnish.core.prose import paragraph_around, sentences_around
+from burnish.core.prose import paragraph_around, sentences_around, with_whole_blocks
 from burnish.core.syntax import function_around, statement_around
 
 SENTENCE = 300
@@ -99,8 +99,8 @@ def _around(defect: Defect, span: Span, file: File, tries: int) -> Span:
         return _clipped(file, sentences, span)
     pinned = finding.quote or span != file.lines_around(span)
     if not tries and (pinned or (wording.allows_removal(finding) and not wording.about_length(finding))):
-        return sentences
-    paragraph = paragraph_around(file, sentences)
+        return with_whole_blocks(path, file, sentences)
+    paragraph = paragraph_around(path, file, sentences)
     return _clipped(file, paragraph, sentences, SHORT_FILE)
 
 

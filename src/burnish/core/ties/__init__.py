@@ -1,0 +1,1 @@
+"""Find the ties between a candidate's hunks."""
