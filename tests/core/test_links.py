@@ -100,6 +100,8 @@ def test_a_reference_that_is_respelt_without_its_definition_is_broken():
         ("a.md", "<!-- <img src='logo.png'> -->", "<!-- <img src='logos.png'> -->"),
         ("a.md", "[x](#use)\n\n## Use\n", "[x](#use)\n\n<h2>Use</h2>\n"),
         ("a.md", "[x](#use)\n\n## Use\n", "[x](#use)\n\n### *USE*!\n"),
+        ("a.md", "[x](#use)\n\n## Use\n", "[x](#use-cafe)\n\n## Use & café\n"),
+        ("a.md", "[x](#use)\n\n## Use\n", "[x](?plain=1#L3)\n\n## Use\n"),
         ("a.md", "[x]\n\n[x]: logo.png\n", "[x](logo.png)\n"),
         ("a.md", "[x]: logo.png\n", "[x]: logos.png\n"),
         ("a.rst", "``old_`` and::\n\n  old_\n\n.. _old: logo.png\n", "``old_`` and::\n\n  old_\n"),

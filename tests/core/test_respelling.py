@@ -207,6 +207,12 @@ def test_a_use_that_was_also_moved_is_respelt_where_it_stood():
     assert respell(old, new, checked=["a.py"])[0]["b.py"] == "f(address)\na = 1\nb = 2\nc = 3\n"
 
 
+def test_a_use_that_the_reviser_did_not_respell_is_left():
+    old = {"a.py": "adress = 1\n", "b.py": "f(adress)\n\n\ng(adress)\n"}
+    new = {"a.py": "address = 1\n", "b.py": "f(place)\n\n\ng(adress)\n"}
+    assert respell(old, new)[0]["b.py"] == old["b.py"]
+
+
 def test_the_same_typo_in_comments_and_messages_is_no_use_of_a_name():
     old = "recieve = 1  # we recieve it\nprint('we recieve it', recieve)\n"
     assert respell(old, old.replace("ie", "ei"), "a.py") == (old.replace("ie", "ei"), 3)

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -15,6 +16,7 @@ from burnish.core.kinds import is_prose
 from burnish.core.outline import Link, Outline, Scope, Target, normal_name
 
 LONGEST_TEXT = 2_000_000
+SHORT_TEXT = 100_000
 SAME_TARGET = 60
 _READERS = {
     **dict.fromkeys([".md", ".markdown", ".mdx", ".qmd"], markdown.outline),
@@ -22,6 +24,7 @@ _READERS = {
     ".rst": rst.outline,
 }
 _LOOKS_LIKE_RST = re.compile(r"^\.\. \S|\S *\r?\n(?:~{4,}|\^{4,}) *\r?$", re.M)
+_BUILT_IN_ANCHOR = re.compile(r"|top|readme|l\d+(?:-l\d+)?|user-content-.+")
 _EXTERNAL_OR_TEMPLATE = re.compile(r"^(?:[a-zA-Z][\w+.-]*:|//)|[{}<>$*\0]")
 
 
@@ -93,6 +96,7 @@ class _Site:
         self._exists = lru_cache(maxsize=None)(exists)
         self._absent = absent
         self._addresses: dict[str, set[Address]] = {}
+        self._loose: dict[str, set[str]] = {}
 
     def outline(self, path: str) -> Outline:
         return outline_of(path, self.draft.text(path))
@@ -103,7 +107,7 @@ class _Site:
         return self._addresses[path]
 
     def works(self, path: str, link: Link) -> bool | None:
-        """Whether a link in the file `path` leads somewhere. None: it cannot be told."""
+        """Whether a link in the file `path` leads somewhere. None: it is external."""
         address = destination(path, link)
         if address is None:
             return None
@@ -111,12 +115,29 @@ class _Site:
             return any(address in self.addresses(each) for each in self._changed)
         if not self._has(address.path):
             return any(self._has(source) for source in _sources(address.path))
-        if address.scope == "url" and address.name in ("", "top"):
+        if address.scope == "url" and _BUILT_IN_ANCHOR.fullmatch(address.name):
             return True
         readable = address.path in self.draft.files and _suffix(address.path) in _READERS
         if not readable or len(self.draft.text(address.path)) > LONGEST_TEXT:
             return True
         return address in self.addresses(address.path)
+
+    def might_work(self, path: str, link: Link) -> bool:
+        """Whether a link that seems dead could work through what the draft does not show.
+
+        That is an included file, a label elsewhere, the site's root, or another generator's rule for anchors.
+        """
+        address = destination(path, link)
+        if address is None or address.scope == "project" or link.target.startswith("/"):
+            return True
+        if address.scope == "file":
+            return self.outline(path).includes
+        return bool(address.name) and _loose(address.name) in self._loose_anchors(address.path)
+
+    def _loose_anchors(self, path: str) -> set[str]:
+        if path not in self._loose:
+            self._loose[path] = {_loose(address.name) for address in self.addresses(path) if address.scope == "url"}
+        return self._loose[path]
 
     def _has(self, path: str) -> bool:
         if path in self.draft.files:
@@ -136,7 +157,7 @@ def _broken_in(path: str, before: _Site, after: _Site) -> Iterator[Link]:
         if destination(path, link) in pointed_at:
             if before.works(path, link):
                 yield link
-        elif not _may_lead_outside(link, after.outline(path)):
+        elif not after.might_work(path, link):
             altered.append(link)
     if not altered:
         return
@@ -161,11 +182,10 @@ def _forerunners(link: Link, gone: Sequence[Link]) -> list[Link]:
     ] or same_text
 
 
-def _may_lead_outside(link: Link, outline: Outline) -> bool:
-    """Whether its target may be defined, or its root may lie, where the draft does not show."""
-    if link.scope == "url":
-        return link.target.startswith("/")
-    return link.scope == "project" or outline.includes
+def _loose(anchor: str) -> str:
+    """The anchor without accents, and with one dash for each run of marks."""
+    plain = "".join(char for char in unicodedata.normalize("NFKD", anchor) if not unicodedata.combining(char))
+    return "-".join(re.findall(r"[^\W_]+", plain))
 
 
 def _sources(path: str) -> list[str]:
@@ -201,6 +221,17 @@ def _guess_outline(text: str) -> Outline:
     return rst.outline(text) if _LOOKS_LIKE_RST.search(text) else markdown.outline(text)
 
 
-@lru_cache(maxsize=128)
 def _read(reader: Callable[[str], Outline], text: str) -> Outline:
+    if len(text) > SHORT_TEXT:
+        return _read_long(reader, text)
+    return _read_short(reader, text)
+
+
+@lru_cache(maxsize=256)
+def _read_short(reader: Callable[[str], Outline], text: str) -> Outline:
+    return reader(text)
+
+
+@lru_cache(maxsize=8)
+def _read_long(reader: Callable[[str], Outline], text: str) -> Outline:
     return reader(text)

@@ -1,11 +1,13 @@
 """Sentences and paragraphs, found by punctuation and layout. Offsets are exact; the grammar is a heuristic."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from burnish.core.draft import File, Span
 from burnish.core.links import outline_of
+from burnish.core.outline import Outline, Table
 
 _GAP = re.compile(r"(?<=[.!?…])[\"'”’)\]*_]*\s+|(?<=[。！？])\s*|[\r\n]\s*")
 _ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|Mr|Mrs|Ms|Dr|St|No|Fig|[A-Z])|(?:^|\n)[ \t]*\d+)\.$")
@@ -75,23 +77,30 @@ def sentences_around(text: str, span: Span) -> Span:
 def with_whole_blocks(path: str, file: File, span: Span) -> Span:
     """The span, widened to hold all of each table row and code block that it reaches into."""
     outline = outline_of(path, file.text)
-    if any(table.span.touches(span) for table in outline.tables):
-        span = file.lines_around(span)
+    if tables := _tables_in(outline, span):
+        span = _widened(file.lines_around(span), [table.head for table in tables])
     return _widened(span, outline.code)
 
 
 def paragraph_around(path: str, file: File, span: Span) -> Span:
     """The paragraph, list item, table row or code block, as whole lines."""
     outline = outline_of(path, file.text)
-    if any(table.span.touches(span) for table in outline.tables):
-        return file.lines_around(span)
+    if _tables_in(outline, span):
+        return with_whole_blocks(path, file, span)
     return file.lines_around(_widened(_widened(_lines_around(file, span), outline.code), outline.items))
 
 
+def _tables_in(outline: Outline, span: Span) -> list[Table]:
+    first = bisect_right(outline.tables, span.start, key=lambda table: table.span.end)
+    return outline.tables[first : bisect_left(outline.tables, span.end, key=lambda table: table.span.start)]
+
+
 def _widened(span: Span, blocks: Sequence[Span]) -> Span:
-    """The span with the blocks that it touches, apart from very long ones."""
-    touched = [block for block in blocks if block.touches(span) and block.end - block.start <= REACH]
-    return Span(min(each.start for each in (span, *touched)), max(each.end for each in (span, *touched)))
+    """The span with the blocks that it reaches into, apart from very long ones. The blocks are in order."""
+    first = bisect_right(blocks, span.start, key=lambda block: block.end)
+    last = bisect_left(blocks, span.end, key=lambda block: block.start)
+    spans = [span, *(block for block in blocks[first:last] if block.end - block.start <= REACH)]
+    return Span(min(each.start for each in spans), max(each.end for each in spans))
 
 
 def _lines_around(file: File, span: Span) -> Span:

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 
 from burnish.core import syntax
 from burnish.core.diff import Change
@@ -40,17 +39,10 @@ def take_other_uses(pieces: Pieces) -> None:
         pieces.tie(hunks)
         for part, word in parts[name].items():
             places = [(path, Span(span.start + part.start, span.start + part.end)) for path, span in uses]
-            written = changed.written[name[: part.start] + word + name[part.end :]]
-            pieces.tie([hunks[0], *_take_uses(pieces, places, word, written)])
-
-
-def _take_uses(pieces: Pieces, places: Sequence[tuple[str, Span]], word: str, written: int) -> list[Hunk | None]:
-    """`written` is how often the candidate writes the new name."""
-    taken = [pieces.take_likewise(path, span, [word]) for path, span in places]
-    if written < len(places):
-        return taken
-    # Every use came back under the new name, so those that are not in their places were moved.
-    return [pieces.take(path, span, word) for path, span in places]
+            taken = [pieces.take_likewise(path, span, [word]) for path, span in places]
+            if changed.all_became(name, name[: part.start] + word + name[part.end :]):
+                taken += [pieces.take(path, span, word) for path, span in places]  # the uses that also moved
+            pieces.tie([hunks[0], *taken])
 
 
 def take_quotes(pieces: Pieces) -> None:
@@ -79,13 +71,17 @@ class _ChangedWords:
 
     def __init__(self, pieces: Pieces) -> None:
         self._removed: dict[str, list[tuple[str, int]]] = defaultdict(list)
-        self.written: Counter[str] = Counter()
+        self._written: Counter[str] = Counter()
         for path, rewrites in pieces.rewrites.items():
             for rewrite in rewrites:
                 for change in rewrite.changes:
-                    self.written.update(WORD.findall(rewrite.new, *change.new))
+                    self._written.update(WORD.findall(rewrite.new, *change.new))
                     for word in WORD.finditer(rewrite.old, *change.old):
                         self._removed[word[0]].append((path, word.start()))
+
+    def all_became(self, name: str, new_name: str) -> bool:
+        """Whether the new name is written at least as often as the old one is removed."""
+        return self._written[new_name] >= len(self._removed[name])
 
     def places_of(self, name: str) -> list[tuple[str, Span]]:
         return [(path, Span(start, start + len(name))) for path, start in self._removed[name]]

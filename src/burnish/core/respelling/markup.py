@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import product
 from urllib.parse import quote
 
 from burnish.core.diff import Change
@@ -32,12 +33,9 @@ def take_links(pieces: Pieces) -> None:
             links[destination(path, link)] += [(path, span) for span in _without_path(text, link)]
     for address, place in targets.items():
         # A checker may flag the word in a link and not in the heading, which it may not read.
-        for word in [word for link in links[address] for word in pieces.within(*link)]:
-            _take_echoes(pieces, word, [place])
+        _take_echoes(pieces, [word for link in links[address] for word in pieces.within(*link)], [place])
         words = pieces.within(*place)
-        pieces.tie(words)
-        for word in words:
-            pieces.tie([word, *_take_echoes(pieces, word, links[address])])
+        pieces.tie([*words, *_take_echoes(pieces, words, links[address])])
 
 
 def _without_path(text: str, link: Link) -> list[Span]:
@@ -49,17 +47,15 @@ def _without_path(text: str, link: Link) -> list[Span]:
     return [Span(link.span.start, start), Span(start + len(path), link.span.end)]
 
 
-def _take_echoes(pieces: Pieces, word: Hunk, places: Sequence[_Place]) -> list[Hunk | None]:
-    """Take the same word in these places, wherever the candidate respelt it in the same way."""
-    if not places:
-        return []
-    wrong = "|".join(map(re.escape, _forms(word.span.of(pieces.draft.text(word.path)))))
-    pattern = re.compile(rf"(?<![^\W_])(?:{wrong})(?![^\W_])", re.I)
-    return [
-        pieces.take_likewise(path, Span(*found.span()), _forms(word.text))
-        for path, span in places
-        for found in pattern.finditer(pieces.draft.text(path), *span)
-    ]
+def _take_echoes(pieces: Pieces, words: Sequence[Hunk], places: Sequence[_Place]) -> list[Hunk | None]:
+    """Take the same words in these places, wherever the candidate respelt them in the same way."""
+    swaps = dict.fromkeys((word.span.of(pieces.draft.text(word.path)), word.text) for word in words)
+    echoes = []
+    for (wrong, right), (path, span) in product(swaps, places):
+        pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, _forms(wrong)))})(?![^\W_])", re.I)
+        for found in pattern.finditer(pieces.draft.text(path), *span):
+            echoes.append(pieces.take_likewise(path, Span(*found.span()), _forms(right)))
+    return echoes
 
 
 def _forms(word: str) -> list[str]:
