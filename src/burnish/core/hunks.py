@@ -1,7 +1,8 @@
-"""A candidate as separate edits that can be kept or dropped one by one.
+"""A candidate as hunks: the smallest changes that are kept or dropped.
 
 The unit is a sentence in prose, a field in a record that a schema faults, and otherwise an
-unbroken run of changed lines. Cutting finer can satisfy a checker and break the text.
+unbroken run of changed lines, cut where it passes from one top-level statement or member of code
+to the next. Cutting finer can satisfy a checker and break the text.
 """
 
 from bisect import bisect_left, bisect_right
@@ -16,6 +17,8 @@ from burnish.core.finding import Violation
 from burnish.core.gradient import Measurement
 from burnish.core.kinds import data_format, is_prose
 from burnish.core.prose import split_sentences
+from burnish.core.syntax.changes import code_changes
+from burnish.core.syntax.plain import is_data
 
 SAME_SENTENCE = 55
 
@@ -30,6 +33,8 @@ class Hunk:
     """It deletes the file itself."""
     mode: int | None = None
     """It makes the file executable, with these permissions."""
+    rank: int = 0
+    """Orders the hunks that insert at one place."""
 
 
 def split(base: Measurement, candidate: Draft) -> list[Hunk]:
@@ -48,9 +53,8 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
 
             edits = field_edits(old, new, data_format(path, old))
         else:
-            changes = _sentence_changes(old, new) if is_prose(path, old) else line_changes(old, new)
-            edits = [(change.old, change.new.of(new)) for change in changes]
-        hunks.extend(Hunk(path, span, text) for span, text in edits)
+            edits = [(change.old, change.new.of(new)) for change in _changes(path, old, new)]
+        hunks.extend(Hunk(path, span, text, rank=rank) for rank, (span, text) in enumerate(edits))
     return hunks
 
 
@@ -68,7 +72,7 @@ def apply(draft: Draft, hunks: Sequence[Hunk]) -> Draft:
 def landings(hunks: Iterable[Hunk]) -> Iterator[tuple[Hunk, Span]]:
     """Each hunk in order, with the span that its text fills once they are all applied."""
     shift: dict[str, int] = defaultdict(int)
-    for hunk in sorted(hunks, key=lambda hunk: hunk.span):
+    for hunk in sorted(hunks, key=lambda hunk: (hunk.span, hunk.rank)):
         start = hunk.span.start + shift[hunk.path]
         shift[hunk.path] += len(hunk.text) - (hunk.span.end - hunk.span.start)
         yield hunk, Span(start, start + len(hunk.text))
@@ -86,6 +90,12 @@ def touches(hunks: Sequence[Hunk], defects: Iterable[Defect]) -> Iterator[tuple[
             bisect_right(near, end, key=lambda h: h.span.start),
         )
         yield defect, [hunk for hunk in near[first:last] if defect.touches(hunk.path, hunk.span)]
+
+
+def _changes(path: str, old: str, new: str) -> list[Change]:
+    if is_prose(path, old):
+        return _sentence_changes(old, new)
+    return line_changes(old, new) if is_data(path) else code_changes(path, old, new)
 
 
 def _sentence_changes(old: str, new: str) -> list[Change]:

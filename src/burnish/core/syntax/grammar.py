@@ -36,6 +36,15 @@ def language_of(path: str, text: str) -> str | None:
     return _INTERPRETERS[shebang[1]] if shebang else None
 
 
+GRADUALLY_TYPED = {"python", "javascript", "typescript", "tsx"}
+"""A change to a type annotation alone does not change what runs."""
+
+EXPLICIT = GRADUALLY_TYPED | {"rust"}
+"""A name from another file must be imported, and a member is reached only through its object."""
+
+CONSTRUCTORS = {"__init__", "__new__", "constructor", "initialize", "__construct"}
+
+
 def _kinds(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
@@ -44,7 +53,7 @@ BODIES = _kinds("""
     module program source_file translation_unit compilation_unit
     block statement_block compound_statement statement_list statements body_statement constructor_body do_group then
     class_body interface_body enum_class_body enum_body_declarations annotation_type_body protocol_body
-    declaration_list field_declaration_list import_list import_spec_list var_spec_list
+    declaration_list field_declaration_list interface_type import_list import_spec_list var_spec_list
 """)
 """Each named child of one of these is a statement or a member."""
 
@@ -54,6 +63,32 @@ LABELLED_BODIES = _kinds("""
     preproc_if preproc_ifdef preproc_elif preproc_else
 """)
 """The same, after a label or a condition."""
+
+MEMBER_LISTS = _kinds("""
+    class_body interface_body annotation_type_body protocol_body declaration_list field_declaration_list interface_type
+    import_list import_spec_list var_spec_list preproc_if preproc_ifdef
+""")
+"""The bodies whose parts do not run one after another."""
+
+CLASSES = _kinds("class_definition class module")
+"""Whatever body one of these has is a list of members."""
+
+NAMESPACES = _kinds("""
+    mod_item foreign_mod_item namespace_definition namespace_declaration linkage_specification
+    preproc_if preproc_ifdef import_list import_declaration var_declaration
+""")
+"""These have members, and are no type."""
+
+FIELDS = _kinds("""
+    field_declaration enum_variant enumerator enum_constant enum_assignment enum_member_declaration
+    property_signature method_signature method_elem method_definition method_declaration
+""")
+"""These declare a member wherever they stand."""
+
+IMPORTS = _kinds("""
+    import_statement import_from_statement future_import_statement import_declaration import_spec import_header
+    use_declaration extern_crate_declaration using_directive using_declaration namespace_use_declaration preproc_include
+""")
 
 CLAUSES = _kinds("case_clause rescue ensure else")
 """These stand in a body, but cannot stand alone."""
@@ -86,7 +121,7 @@ HOLDERS = _kinds("""
 """These often hold just one declaration or assignment."""
 
 DECLARING = (
-    *("_definition", "_declaration", "_item", "_spec", "_specifier", "_def", "_signature", "_alias"),
+    *("_definition", "declaration", "_item", "_spec", "_specifier", "_def", "_signature", "_alias"),
     *("local_function_statement", "method", "class", "module"),
 )
 """How the kinds that declare a name end."""

@@ -2,10 +2,14 @@
 
 import re
 
-from burnish.core.draft import File, Span
+from burnish.core.draft import File, Span, indent_of, split_lines
+from burnish.core.syntax.units import Kind, Unit
 
 _FUNCTION = re.compile(r"\s*(?:\w+ )*(?:def|fn|func|function|sub)\b")
 _DEFINED = re.compile(r"[ \t]*(?:\w+ +)*?(?:(?:defp?|fn|func|function|sub|class) +(?:\w+[.:])?(\w+)|(\w+) *=(?!=))")
+_CLASS = re.compile(r"\s*(?:[\w()]+ )*(?:class|module|defmodule|impl|namespace|object|trait|interface|mod)\b[^=]*$")
+_CONTINUES = re.compile(r"\s*(?:[)\]}{]|(?:end\w*|fi|done|esac|else|elif|elsif|except|finally|catch|rescue|where)\b)")
+_LEADS_IN = re.compile(r"\s*(?:@|#(?!\s*(?:include|define|if|endif))|//|/\*|--)")
 
 
 def statement_around(file: File, span: Span, longest: int | None) -> Span:
@@ -41,7 +45,61 @@ def function_around(file: File, span: Span, longest: int) -> Span:
 
 def name_at(file: File, line_start: int) -> str | None:
     """The name that the line defines."""
-    found = _DEFINED.match(file.text, line_start)
+    return _name(file.text[line_start : line_start + 200])
+
+
+def outline(text: str) -> Unit:
+    """The file's units. Each line starts one, unless it is indented under another or closes it."""
+
+    def children(parent: Unit) -> list[Unit]:
+        if not parent.has_members:
+            return []
+        blocks = _blocks(text, parent.span if parent.kind == "file" else _inside(text, parent.span))
+        return [Unit(_kind(head), span, parent, children, _name(head), (indent_of(head),)) for span, head in blocks]
+
+    return Unit("file", Span(0, len(text)), None, children)
+
+
+def _blocks(text: str, within: Span) -> list[tuple[Span, str]]:
+    """Each block with its first line of code."""
+    blocks: list[tuple[Span, str]] = []
+    end = within.start
+    for line in split_lines(within.of(text)):
+        start, end = end, end + len(line)
+        if not line.strip():
+            continue
+        span, head = blocks[-1] if blocks else (None, "")
+        if span and (_indent(line) > _indent(head) or _CONTINUES.match(line)):
+            blocks[-1] = Span(span.start, end), head
+        elif span and span.end == start and _LEADS_IN.match(head):
+            blocks[-1] = Span(span.start, end), line
+        else:
+            blocks.append((Span(start, end), line))
+    return blocks
+
+
+def _inside(text: str, block: Span) -> Span:
+    """The lines that are indented under a block's first line of code."""
+    lines = split_lines(block.of(text))
+    depth = _indent(lines[0])
+    inner = [index for index, line in enumerate(lines) if line.strip() and _indent(line) > depth]
+    head = next((index for index, line in enumerate(lines) if _CLASS.match(line[:200])), 0)
+    inner = [index for index in inner if index > head]
+    if not inner:
+        return Span(block.end, block.end)
+    return Span(block.start + sum(map(len, lines[: inner[0]])), block.end - sum(map(len, lines[inner[-1] + 1 :])))
+
+
+def _kind(head: str) -> Kind:
+    if _LEADS_IN.match(head):
+        return "comment"
+    if _CLASS.match(head[:200]):
+        return "class"
+    return "function" if _FUNCTION.match(head[:200]) or head.rstrip().endswith(") {") else "statement"
+
+
+def _name(head: str) -> str | None:
+    found = _DEFINED.match(head[:200])
     return (found[1] or found[2]) if found else None
 
 
@@ -50,4 +108,4 @@ def _line(file: File, number: int) -> str:
 
 
 def _indent(line: str) -> int:
-    return len(line.expandtabs()) - len(line.expandtabs().lstrip())
+    return len(indent_of(line).expandtabs())

@@ -35,15 +35,14 @@ def extent(node: Node) -> Span:
     return Span(first.start, last.end)
 
 
+def is_function(node: Node) -> bool:
+    """Whether it declares a function, or gives a name to an anonymous one."""
+    return node.kind in grammar.FUNCTIONS or (node.kind in grammar.BINDINGS and _binds_function(node))
+
+
 def function_of(node: Node) -> Node | None:
     """The innermost function with a name that holds the node, or that the node declares or decorates."""
-    for each in node.lineage():
-        declared = unwrapped(each)
-        if declared.kind in grammar.FUNCTIONS:
-            return declared
-        if declared.kind in grammar.BINDINGS and _binds_function(declared):
-            return declared
-    return None
+    return next(filter(is_function, map(unwrapped, node.lineage())), None)
 
 
 def unwrapped(node: Node) -> Node:

@@ -1,0 +1,26 @@
+"""Tie the hunks of code that stand or fall together.
+
+- `enclosing`: those in one function, or in one statement or member outside any.
+- `names`: those that add, remove or rename a name, and those that use it.
+- `calls`: those that change a signature, and those that change its calls.
+- `opaque`: those that import what they do not name, and those that may use it.
+- `unparsed`: those in files that no parser reads.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from burnish.core.draft import Draft
+from burnish.core.edits import Tie
+from burnish.core.hunks import Hunk
+from burnish.core.ties import calls, enclosing, names, opaque, unparsed
+from burnish.core.ties.versions import changed_files
+
+
+def ties(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[Tie]:
+    """`hunks` are all of a candidate's hunks, and `draft` is the draft that they were cut against."""
+    if len(hunks) < 2:
+        return
+    files = changed_files(draft, hunks)
+    found = chain.from_iterable(rule.ties(files) for rule in (enclosing, names, calls, opaque, unparsed))
+    yield from dict.fromkeys(tie for tie in found if tie.hunk is not tie.other)

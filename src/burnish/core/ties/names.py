@@ -1,0 +1,121 @@
+"""Tie the hunks that add, remove or rename a name to the hunks that start or stop using it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+
+from burnish.core.edits import Tie
+from burnish.core.hunks import Hunk
+from burnish.core.syntax.words import Word
+from burnish.core.ties.scopes import Address, Scopes
+from burnish.core.ties.usage import Usage, Use
+from burnish.core.ties.versions import FEW, ChangedFile, together
+
+
+def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
+    old, new, renames = Usage(), Usage(), _Renames()
+    for file in files:
+        before, after = Scopes(file, file.old), Scopes(file, file.new)
+        old.read(before, after)
+        new.read(after, before)
+        renames.read(before, after)
+    renamed = list(renames.ties(old))
+    yield from renamed
+    settled = {(tie.hunk, tie.other) for tie in renamed}
+    yield from (Tie(user, adder, "uses") for user, adder in _needs(new) if (user, adder) not in settled)
+    yield from (Tie(remover, user, "outlives") for user, remover in _needs(old) if (user, remover) not in settled)
+    yield from _shared(old)
+    yield from _shared(new)
+    for address, adders in new.definers.items():
+        if address in old.definers and address.kind in ("scope", "export", "member"):
+            yield from together([*old.definers[address], *adders])
+
+
+def _needs(usage: Usage) -> Iterator[tuple[Hunk, Hunk]]:
+    """Each hunk that uses a name, with a hunk that defines it."""
+    for user, address in _resolved(usage):
+        for definer in islice(usage.definers[address], FEW):
+            yield user, definer
+
+
+def _shared(usage: Usage) -> Iterator[Tie]:
+    """Tie a member to its overrides. Tie a name's definitions too where they are too many to tie to each user."""
+    for hunks in usage.overriders.values():
+        yield from together(hunks)
+    for address in dict.fromkeys(address for _, address in _resolved(usage)):
+        if len(usage.definers[address]) > FEW:
+            yield from together(usage.definers[address])
+
+
+def _resolved(usage: Usage) -> Iterator[tuple[Hunk, Address]]:
+    for name in dict.fromkeys(address.name for address in usage.definers):
+        for hunk, word, scopes in usage.uses[name]:
+            for address in scopes.sought(word):
+                if address not in usage.definers or _is_coincidence(word, address, scopes):
+                    continue
+                if hunk not in usage.definers[address]:
+                    yield hunk, address
+
+
+def _is_coincidence(word: Word, address: Address, scopes: Scopes) -> bool:
+    """Whether the match is too weak to count, unless a rename bears it out."""
+    is_python_attribute = word.form in ("dotted", "keyword") and scopes.version.language == "python"
+    return address.kind == "remark" or (address.place == "code" and is_python_attribute)
+
+
+class _Renames:
+    """A hunk that loses one definition and gains another of the same kind may be renaming it."""
+
+    def __init__(self) -> None:
+        self._renamers: dict[Address, dict[str, dict[Hunk, None]]] = defaultdict(lambda: defaultdict(dict))
+        self._gained: dict[Hunk, set[str]] = {}
+
+    def read(self, before: Scopes, after: Scopes) -> None:
+        for hunk in before.file.hunks:
+            self._gained[hunk] = {word.name for word in after.version.own_words[hunk]}
+            gained = _by_kind(hunk, after)
+            for kind, lost in _by_kind(hunk, before).items():
+                is_small = max(len(lost), len(gained[kind])) <= FEW
+                pairs = product(lost, gained[kind]) if is_small else zip(lost, gained[kind], strict=False)
+                for old_name, new_name in pairs:
+                    self._add(hunk, lost[old_name], new_name)
+
+    def _add(self, hunk: Hunk, addresses: list[Address], new_name: str) -> None:
+        for address in addresses:
+            if address.name != new_name:
+                self._renamers[address][new_name][hunk] = None
+
+    def ties(self, old: Usage) -> Iterator[Tie]:
+        """Tie each to the hunks that lose its old name and gain its new one."""
+        chained: set[tuple[Address, str]] = set()
+        for name in dict.fromkeys(address.name for address in self._renamers):
+            for use in old.uses[name]:
+                for address, new_name in self._followed(use):
+                    renamers = self._renamers[address][new_name]
+                    if use.scopes.version.content == "prose":
+                        yield Tie(use.hunk, next(iter(renamers)), "uses")
+                        continue
+                    yield Tie(use.hunk, next(iter(renamers)))
+                    if (address, new_name) not in chained:
+                        chained.add((address, new_name))
+                        yield from together(renamers)
+
+    def _followed(self, use: Use) -> Iterator[tuple[Address, str]]:
+        for address in use.scopes.sought(use.word):
+            for new_name in sorted(self._renamers.get(address, {}).keys() & self._gained[use.hunk]):
+                if address.kind != "remark" or use.hunk not in self._renamers[address][new_name]:
+                    yield address, new_name
+
+
+def _by_kind(hunk: Hunk, scopes: Scopes) -> dict[Address, dict[str, list[Address]]]:
+    """The names that only this version of the hunk defines or looks up as keys, by kind, each with its addresses."""
+    kinds: dict[Address, dict[str, list[Address]]] = defaultdict(dict)
+    for word in scopes.version.own_words[hunk]:
+        addresses = scopes.defined(word)
+        if word.form == "key" and not addresses:
+            addresses = [Address("key", word.name, "code")]
+        if addresses and addresses[-1].kind not in ("scope", "import"):
+            addresses = [*addresses, Address("remark", word.name)]
+        if addresses:
+            kinds[addresses[0]._replace(name="")][word.name] = addresses
+    return kinds

@@ -1,0 +1,56 @@
+"""Tie an import that does not state what it brings in, such as a header or a wildcard, to the hunks that may use it."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from burnish.core.edits import Tie
+from burnish.core.hunks import Hunk
+from burnish.core.syntax.tree import Tree
+from burnish.core.syntax.words import Word
+from burnish.core.ties.versions import FEW, ChangedFile, Version, together
+
+
+def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
+    for file in files:
+        for version, other in (file.new, file.old), (file.old, file.new):
+            for importers, users in _imports_and_users(version, other):
+                if len(importers) > FEW and users:
+                    yield from together(importers)
+                for importer, user in product(importers[:FEW], users):
+                    yield Tie(user, importer, "uses") if version is file.new else Tie(importer, user, "outlives")
+
+
+def _imports_and_users(version: Version, other: Version) -> Iterator[tuple[list[Hunk], list[Hunk]]]:
+    if version.tree is None:
+        return
+    words = version.own_words
+    if importers := [hunk for hunk in words if any(_is_opaque(word, version) for word in words[hunk])]:
+        defined = {word.name for hunk in words for word in words[hunk] if word.defines}
+        known = defined | other.vocabulary.keys()
+        yield importers, [hunk for hunk in words if any(_is_unknown(word, known) for word in words[hunk])]
+    if importers := [hunk for hunk in words if any(map(_postpones_annotations, words[hunk]))]:
+        yield importers, list(_annotated(version, version.tree))
+
+
+def _is_opaque(word: Word, version: Version) -> bool:
+    """Rust's traits and Go's packages can be used without the name that their import states."""
+    if word.statement is None:
+        return False
+    is_unused = word.defines == "import" and version.vocabulary[word.name] == 1
+    return word.statement.is_wildcard or (is_unused and version.language in ("rust", "go"))
+
+
+def _is_unknown(word: Word, known: set[str]) -> bool:
+    return word.form in ("bare", "dotted") and word.name not in known
+
+
+def _postpones_annotations(word: Word) -> bool:
+    return word.name == "annotations" and "__future__" in word.source
+
+
+def _annotated(version: Version, tree: Tree) -> Iterator[Hunk]:
+    ends = sorted(span.end for span in tree.spans_of(["type"]))
+    for hunk, span in version.spans.items():
+        if bisect_right(ends, span.start) < bisect_right(ends, span.end):
+            yield hunk
