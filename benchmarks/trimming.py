@@ -1,4 +1,4 @@
-"""Seeded candidates that mix real fixes with harmful and needless hunks, judged by real pytest."""
+"""Seeded candidates that mix fixes and coupled edits with harmful and needless ones, judged by real pytest."""
 
 import os
 import random
@@ -16,9 +16,16 @@ os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
 
 
 def versions(kind, n, chance):
-    """One function: its constant and body before, and the same in the candidate."""
+    """One function: what stands above it and its body, before and in the candidate."""
     right, wrong = f"return x + {n}", f"return x - {n}"
     harm = chance.choice([wrong, "raise ValueError(x)", "return missing", "return None", "return (x +"])
+
+    def helpers(name, *values):
+        return "".join(f"def {name}{n}_{i}():\n    return {value}\n\n\n" for i, value in enumerate(values))
+
+    def calling(name, count):
+        return "return x + " + " + ".join(f"{name}{n}_{i}()" for i in range(count))
+
     return {
         "fix": (("", wrong), ("", right)),
         "fix in two hunks": (("", wrong), (f"STEP{n} = {n}\n", f"return x + STEP{n}")),
@@ -26,6 +33,12 @@ def versions(kind, n, chance):
         "harmful": (("", right), ("", harm)),
         "needless": (("", right), ("", chance.choice([f"return {n} + x", f"{right}  # adds {n}"]))),
         "untouched": (("", right), ("", right)),
+        "coupled by a rename": ((helpers("Part", n), calling("Part", 1)), (helpers("part", n), calling("part", 1))),
+        # No name ties these three, and the test passes with all of them or with none.
+        "coupled by meaning": (
+            (helpers("share", n, 0, 0), calling("share", 3)),
+            (helpers("share", n + 30, -10, -20), calling("share", 3)),
+        ),
     }[kind]
 
 
@@ -33,6 +46,7 @@ def trial(seed):
     chance = random.Random(seed)
     kinds = ["fix"] * chance.randint(1, 3) + ["harmful"] * chance.randint(1, 2) + ["needless"] * chance.randint(1, 2)
     kinds += chance.sample(["fix in two hunks", "failed fix", "untouched", "untouched"], 2)
+    kinds += chance.sample(["coupled by a rename", "coupled by a rename", "coupled by meaning"], chance.randint(0, 3))
     chance.shuffle(kinds)
     pairs = {n: versions(kind, n, chance) for n, kind in enumerate(kinds, 1)}
     old, new = (
@@ -56,7 +70,9 @@ def trial(seed):
             tally.update({kind: 1, f"{kind}, kept": passes})
         else:
             tally["regressions kept"] += kind != "failed fix" and not passes
-            tally["needless hunks kept"] += f"def f{n}(x):\n    {pairs[n][0][1]}\n" not in result.text
+        if kind.startswith(("coupled", "needless")):
+            above, body = pairs[n][1]
+            tally.update({kind: 1, f"{kind}, kept": f"{above}def f{n}(x):\n    {body}\n" in result.text})
     return tally
 
 

@@ -10,22 +10,24 @@ from burnish import Finding, Report, checks, refine
 from support.code import CALC, FIXED, GATES, TESTS, calculator, writing
 
 PYTEST = "--check", "pytest -q"
+MINIMAL = *PYTEST, "--trim", "minimal"
 
 
 def once(project, code, *arguments):
     return project.run("refine", "src", *writing({"src/calc.py": code}), "--rounds", "1", "--json", *arguments)
 
 
-def test_of_a_mixed_candidate_only_the_fix_is_kept(project):
+@pytest.mark.parametrize(("trim", "half"), [("auto", "a * 0.5"), ("minimal", "a / 2")])
+def test_of_a_mixed_candidate_the_harm_goes_and_the_needless_only_if_asked(project, trim, half):
     calculator(project)
-    ran = once(project, FIXED.replace("a * 2", "a * 3").replace("a / 2", "a * 0.5"), *GATES)
-    assert (ran.status, ran.outcomes, project.read("src/calc.py")) == (0, ["trimmed"], FIXED)
+    ran = once(project, FIXED.replace("a * 2", "a * 3").replace("a / 2", "a * 0.5"), *GATES, "--trim", trim)
+    assert (ran.status, ran.outcomes, project.read("src/calc.py")) == (0, ["trimmed"], FIXED.replace("a / 2", half))
 
 
 def test_the_import_that_a_fix_needs_stays(project):
     calculator(project)
     needing = "import operator\n" + CALC.replace("a - b", "operator.add(a, b)")
-    assert (once(project, needing + "# Done.\n", *PYTEST).status, project.read("src/calc.py")) == (0, needing)
+    assert (once(project, needing + "# Done.\n", *MINIMAL).status, project.read("src/calc.py")) == (0, needing)
 
 
 def test_hunks_that_a_passing_test_needs_together_are_not_parted(project):
@@ -66,7 +68,7 @@ def test_a_flaky_test_is_named_and_decides_nothing(project, tmp_path, fails_on):
         f"def test_luck():\n    with open({str(tmp_path / 'n')!r}, 'a') as f:\n"
         f"        f.write('x')\n        n = f.tell()\n    assert not ({fails_on})\n",
     )
-    ran = once(project, FIXED + "# Done.\n", *PYTEST)
+    ran = once(project, FIXED + "# Done.\n", *MINIMAL)
     assert (ran.status, ran.json["flaky"], project.read("src/calc.py")) == (0, ["tests/test_luck.py::test_luck"], FIXED)
     assert [finding["rule"] for finding in ran.json["fixed"]] == ["tests/test_calc.py::test_add"]
 
@@ -159,7 +161,7 @@ def test_a_tests_parameters_may_change(project):
     calculator(project)
     parametrised = "import calc, pytest\n@pytest.mark.parametrize('n', [calc.add(2, 3)])\ndef test_n(n): assert n > 0\n"
     project.write("tests/test_n.py", parametrised)
-    assert (once(project, FIXED + "# Done.\n", *PYTEST).status, project.read("src/calc.py")) == (0, FIXED)
+    assert (once(project, FIXED + "# Done.\n", *MINIMAL).status, project.read("src/calc.py")) == (0, FIXED)
 
 
 def test_a_check_that_enters_the_project_by_its_absolute_path_enters_the_copy(project):

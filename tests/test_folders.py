@@ -54,12 +54,20 @@ def test_output_takes_a_folder_and_the_diff_applies(project):
     assert snapshot(project) == {"docs/deep/a.md": b"See teh cat.\n", "out/deep/a.md": b"See the cat.\n"}
 
 
-def test_only_files_that_help_are_added_or_deleted(project):
+def test_with_minimal_only_files_that_help_are_added_or_deleted(project):
     for name in ("old", "other"):
         project.write(f"src/{name}.py", f"{name} = 1\n")
     agent = writing({"src/old.py": None, "src/other.py": None, "src/pkg/__init__.py": "", "src/NOTES.md": "Done."})
     ran = project.run(
-        "refine", "src", "--check", "test ! -e src/old.py", "--check", "test -e src/pkg/__init__.py", *agent
+        "refine",
+        "src",
+        "--check",
+        "test ! -e src/old.py",
+        "--check",
+        "test -e src/pkg/__init__.py",
+        "--trim",
+        "minimal",
+        *agent,
     )
     assert (ran.status, snapshot(project)) == (0, {"src/other.py": b"other = 1\n", "src/pkg/__init__.py": b""})
 

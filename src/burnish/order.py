@@ -43,6 +43,8 @@ class Order:
     rubric: StrPath | None = None
     feedback: Sequence[str] = ()
     keep: Sequence[str] = ()
+    trim: str | None = None
+    allow: Sequence[str] = ()
     strategy: str | None = None
     focus: int | None = None
     models: Sequence[object] = ()

@@ -1,12 +1,15 @@
 """An order and its strategy, settled into the settings that the loop runs by."""
 
+import os
 from dataclasses import dataclass
+from typing import TypeVar, get_args
 
 from burnish import models
 from burnish.checks.rubrics import Criterion, load_rubric
 from burnish.checks.suites import Case, load_cases
 from burnish.core.budget import Budget, require_count
 from burnish.core.chat import Price
+from burnish.core.decision import Doubt, Rules, Trim
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Notice
 from burnish.core.stopping import Limits
@@ -14,6 +17,7 @@ from burnish.models.prices import price_of
 from burnish.order import Order
 from burnish.strategies import DEFAULT, STRATEGIES, Strategy
 
+T = TypeVar("T")
 ROUNDS_WITH_A_PERSON = 10
 
 
@@ -109,8 +113,21 @@ def _limits(order: Order, name: str, strategy: Strategy, tiers: int, emit: Emit)
     if attempts > 1 and (order.review or not strategy.restarts):
         raise UsageError(f"{'--review' if order.review else name} never starts again, so it takes no --attempts")
     _refuse_for_search(order, name, strategy, from_task=from_task)
-    keep, seed = tuple(order.keep), order.seed or 0
-    return Limits(rounds, attempts, patience, order.focus, tiers, strategy.reflects, keep, strategy.search, seed)
+    rules, seed = _rules(order), order.seed or 0
+    return Limits(rounds, attempts, patience, order.focus, tiers, strategy.reflects, rules, strategy.search, seed)
+
+
+def _rules(order: Order) -> Rules:
+    trim = _one_of("--trim", "auto" if order.trim is None else order.trim, get_args(Trim))
+    allow = frozenset(_one_of("--allow", doubt, get_args(Doubt)) for doubt in order.allow)
+    return Rules(trim, allow, tuple(order.keep), os.path.exists)
+
+
+def _one_of(flag: str, given: object, choices: tuple[T, ...]) -> T:
+    for choice in choices:
+        if str(given).strip().lower() == choice:
+            return choice
+    raise UsageError(f"{flag} must be {', '.join(map(str, choices[:-1]))} or {choices[-1]}, not {given!r}")
 
 
 def _refuse_for_search(order: Order, name: str, strategy: Strategy, *, from_task: bool) -> None:

@@ -59,6 +59,8 @@ ORDER = Form(
     Key("playbook"),
     Key("suite"),
     Key("holdout"),
+    Key("trim", absent=None),
+    Key("allow", absent=()),
     # Functions cannot be stored. The others need the run's folder or draft, so `recipe_of` writes them.
     unstored=("reviser", "judge", "text", "checks", "models", "critic", "agent_folder"),
 )

@@ -12,11 +12,11 @@ from typing import IO, TypeVar
 
 from burnish.core.budget import Spend, worst_case
 from burnish.core.chat import Price, Prompt, Reply
+from burnish.core.decision import Rejection
 from burnish.core.draft import Draft
 from burnish.core.errors import EditedError, StoreError, UsageError
 from burnish.core.events import Checkpoint, Emit, Event, Notice, RoundEnded
 from burnish.core.history import History, Request, Revision
-from burnish.core.ratchet import Rejection
 from burnish.meter import Grant
 from burnish.order import Order
 from burnish.recipe import destination_from, recipe_of
@@ -26,7 +26,7 @@ from burnish.store import runs
 from burnish.store.calls import reply_from, reply_json
 from burnish.store.database import Database
 from burnish.store.drafts import put_draft
-from burnish.store.records import defect_record, step_record
+from burnish.store.records import defect_record, kind_of, step_record
 from burnish.store.trust import seal, without_secrets
 from burnish.summary import run_object
 from burnish.workspace.writing import Destination
@@ -213,8 +213,11 @@ class _Remembering:
         key = f"revision {request.attempt} {request.round} {request.draft.digest}"
         if reply := self.recorder.recorded(key):
             texts, refused, *later = json.loads(reply.text)
-            modes = later[0] if later else {}  # the first release recorded none
-            rejections = [Rejection(reason, request.gradient, dropped=dropped) for reason, dropped in refused]
+            modes = later[0] if later else {}  # formats 1 and 2 hold no modes, and no kinds
+            rejections = [
+                Rejection(reason, request.gradient, dropped=dropped, kind=kind[0] if kind else kind_of(reason))
+                for reason, dropped, *kind in refused
+            ]
             return Revision(request.draft.with_texts(texts).with_modes(modes), rejections)
         revision = await self.reviser.revise(request)
         files = revision.draft.files
@@ -222,6 +225,6 @@ class _Remembering:
             path: files[path].text if path in files else None for path in revision.draft.changed_from(request.draft)
         }
         modes = {path: file.given_mode for path, file in files.items() if file.given_mode}
-        record = json.dumps([texts, [(each.reason, each.dropped) for each in revision.rejections], modes])
+        record = json.dumps([texts, [(each.reason, each.dropped, each.kind) for each in revision.rejections], modes])
         self.recorder.settle(self.recorder.open_call(Spend()), key, Spend(), Reply(record))
         return revision

@@ -1,19 +1,19 @@
 """What a run gives back: the best draft, what was fixed, what remains, why it stopped, what it cost."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, dataclass, field
 from functools import partial
 
 from burnish.checks.suites import SUITE
 from burnish.core.budget import Usage, since
+from burnish.core.decision import EditVerdict, Outcome
 from burnish.core.diagnosis import diagnose, survival
 from burnish.core.draft import Draft
 from burnish.core.errors import UsageError
 from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
-from burnish.core.history import History
+from burnish.core.history import History, Step
 from burnish.core.identity import compare
-from burnish.core.ratchet import Outcome
 from burnish.core.scores import Score
 from burnish.core.stopping import Ending, Stop
 from burnish.core.unified import unified_diff
@@ -34,6 +34,17 @@ class Round:
     """Of all that the attempt lowered the loss."""
     usage: Usage
     """Since the round before, so the first includes the draft and its measuring."""
+
+
+@dataclass(frozen=True)
+class EditSummary:
+    round: int
+    path: str
+    line: int
+    """Its first changed line, in the draft that it was made against."""
+    kept: bool
+    verdict: EditVerdict
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -79,6 +90,8 @@ class Result:
     suite: Accuracy | None = None
     holdout: Accuracy | None = None
     playbook: Update | None = None
+    edits: list[EditSummary] = field(default_factory=list)
+    """Every edit that was offered in the attempt that won, and what became of it."""
     _history: History = field(repr=False)
     _applying: Callable[[Callable[[], None]], None] = field(default=lambda write: write(), repr=False)
     _start: Draft = field(repr=False)
@@ -135,11 +148,16 @@ def result_of(history: History, ending: Ending, usage: Usage, start: Draft | Non
         survival=survival(start, best.draft) if start.files else None,
         usage=usage,
         suite=_accuracy(history.attempts[0].start, best) if winner else None,
+        edits=edit_summaries(winner.steps if winner else ()),
         _history=history,
         _start=start,
         _best=best.draft,
         _destination=where,
     )
+
+
+def edit_summaries(steps: Iterable[Step]) -> list[EditSummary]:
+    return [EditSummary(number, **asdict(edit)) for number, step in enumerate(steps, 1) for edit in step.edits]
 
 
 def _accuracy(start: Measurement, best: Measurement) -> Accuracy | None:

@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from burnish.checks.feedback import FeedbackCheck
-from burnish.core.draft import Draft
+from burnish.core.decision import Decision, JudgedEdit, Rejection
+from burnish.core.draft import Draft, File
 from burnish.core.gradient import Measurement
 from burnish.core.hunks import Hunk, apply, split
 from burnish.core.measuring import Question, narrowed
-from burnish.core.ratchet import Decision, Rejection
 from burnish.core.stopping import Ending
 from burnish.loop import Decide
 from burnish.meter import Meter
+
+_DECLINED = "a person dropped it"
 
 
 @dataclass(frozen=True)
@@ -45,14 +47,11 @@ class Reviewer:
         hunks, asked = split(before, decision.best.draft), list(self._feedback.items)
         answers = await meter.guard(lambda: self._person.review(before.draft, hunks, asked, first=decide is None))
         if decide and (dropped := [hunk for hunk in hunks if hunk not in answers.taken]):
-            rejections = [
-                Rejection(
-                    "a person dropped it",
-                    [d for d in before.gradient if not d.span or d.touches(h.path, h.span)],
-                    h.text,
-                )
-                for h in dropped
-            ]
+            rejections = [_declined(before, hunk) for hunk in dropped]
+            edits = [edit for edit in decision.edits if not edit.kept]
+            for hunk in dropped:
+                line = before.draft.files.get(hunk.path, File("")).line_at(hunk.span.start)
+                edits.append(JudgedEdit(hunk.path, line, False, "refused", _DECLINED))
             # What is kept must be measured as kept.
             decision = (
                 await decide(apply(before.draft, answers.taken))
@@ -61,10 +60,16 @@ class Reviewer:
             )
             outcome = "trimmed" if decision.outcome == "kept" else decision.outcome
             decision = replace(decision, outcome=outcome, rejections=[*decision.rejections, *rejections])
+            decision = replace(decision, edits=[*decision.edits, *edits])
         self._feedback.reopen(answers.feedback, decision.best.draft)
         best = decision.best
         again = await measure(Question(best.draft, best, narrowed((), best.reports.keys() - {self._feedback.name})))
-        best = replace(again, scores=best.scores, costly=best.costly, partial=False).without(best.flaky)
+        best = replace(again, scores=best.scores).without(best.flaky)
         if answers.stop:
             meter.halt(Ending("declined", "a person stopped the run"))
         return replace(decision, best=best, working=best, heard=bool({*answers.feedback} - {*asked}))
+
+
+def _declined(before: Measurement, hunk: Hunk) -> Rejection:
+    aims = [defect for defect in before.gradient if not defect.span or defect.touches(hunk.path, hunk.span)]
+    return Rejection(_DECLINED, aims, hunk.text, kind="declined")

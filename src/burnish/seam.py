@@ -6,12 +6,12 @@ from contextlib import contextmanager
 
 from burnish.checks.panel import Panel
 from burnish.core.budget import Spend, Usage
+from burnish.core.decision import Decision, Rejection
 from burnish.core.draft import Draft, File
 from burnish.core.events import Emit, Progress
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt, History, Request, Revision
 from burnish.core.measuring import Question
-from burnish.core.ratchet import Decision, Rejection
 from burnish.core.stopping import Ending
 from burnish.loop import Decide
 from burnish.meter import Allowance, Meter
@@ -59,7 +59,7 @@ class LiveSeam:
         self._emit(Progress("Writing a first draft"))
         if self._outsider:
             draft = (await self.revise(Request(blank, (), {}, {}, attempt, lessons=history.advice))).draft
-            return Rejection("the reviser wrote nothing") if draft == blank else draft
+            return Rejection("the reviser wrote nothing", kind="unusable") if draft == blank else draft
         with self._allowing(Allowance(held_back=self._measuring[0])):
             return await self._writer.draft(subject.name, attempt, history.turn, history.advice)
 

@@ -11,6 +11,7 @@ from burnish.core.diff import Change as Difference
 from burnish.core.draft import Draft, File, Span
 from burnish.core.finding import Finding
 from burnish.restoring import spending
+from burnish.result import edit_summaries
 from burnish.store.records import defect_from
 from burnish.store.runs import StoredRun
 from burnish.summary import finding_object, refusal_object
@@ -33,6 +34,7 @@ def summary_of(run: StoredRun) -> dict[str, Any]:
 
 def _so_far(run: StoredRun) -> dict[str, Any]:
     running = run.running
+    steps = [each.step for each in run.rounds if each.attempt == run.checkpoint.get("winner")]
     return {
         "stop": "running" if running else "crashed",
         "reason": "it has not ended yet" if running else "it ended without a word; `burnish resume` goes on with it",
@@ -42,6 +44,7 @@ def _so_far(run: StoredRun) -> dict[str, Any]:
         ],
         "fixed": [finding_object(defect.finding) for each in run.rounds for defect in each.step.fixed],
         "findings": [finding_object(defect_from(record).finding) for record in run.checkpoint.get("open", ())],
+        "edits": [asdict(edit) for edit in edit_summaries(steps)],
         "usage": asdict(spending(run)[0]),
     }
 

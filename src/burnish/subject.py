@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from burnish.checks.panel import command_of
-from burnish.core.draft import Draft
+from burnish.core.draft import Draft, occurrences
 from burnish.core.events import Emit
-from burnish.core.guards import occurrences
 from burnish.core.kinds import name_for
 from burnish.order import Order
 from burnish.workspace.naming import judges_named

@@ -12,7 +12,8 @@ _FINDING_KEYS = ("check", "rule", "message", "severity", "path", "line", "column
 
 
 def finding_object(finding: Finding) -> dict[str, Any]:
-    return {key: getattr(finding, key) for key in _FINDING_KEYS}
+    stated = {key: getattr(finding, key) for key in _FINDING_KEYS}
+    return stated | {"intent": finding.intent, "replacements": list(finding.replacements)}
 
 
 def gradient_object(measurement: Measurement) -> dict[str, Any]:
@@ -48,6 +49,7 @@ def refusal_object(error: str | None) -> dict[str, Any]:
         "diagnosis": [],
         "survival": None,
         "dropped": [],
+        "edits": [],
         "suite": None,
         "holdout": None,
         "playbook": None,
@@ -75,6 +77,7 @@ def run_object(result: Result) -> dict[str, Any]:
         "scores": {check: asdict(score) for check, score in result.scores.items()},
         "flaky": result.flaky,
         "dropped": history.dropped,
+        "edits": [asdict(edit) for edit in result.edits],
         "usage": asdict(result.usage),
     }
     summary |= {name: asdict(part) for name in ("suite", "holdout", "playbook") if (part := getattr(result, name))}

@@ -11,11 +11,12 @@ from burnish.core.errors import SetupError, StoreError
 from burnish.core.events import Emit, Notice, Progress
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt, History
-from burnish.core.playbook import Lesson, Trial, cause, tidy
+from burnish.core.playbook import Lesson, Trial, tidy
 from burnish.core.stopping import Ending, Halt
 from burnish.revisers.drafting import LONGEST_LESSON
 from burnish.revisers.prompting import describe
 from burnish.store import lessons
+from burnish.store.causes import cause
 from burnish.store.database import Database
 
 MOST_NEW = 3

@@ -46,7 +46,9 @@ def test_a_deleted_file_is_not_tied_to_an_unlike_new_one():
 
 @pytest.mark.parametrize("trivial", ["}", "return None", "else:", "", "return nil, err"])
 def test_a_trivial_line_ties_no_hunks_that_do_more(trivial):
-    assert sizes(tied(ties, f"one()\n{trivial}\n{STAYS}", f"{STAYS}{trivial}\nsecond = 2\n", "a.py")) == [1, 1]
+    edits = tied(ties, f"one()\n{trivial}\n{STAYS}", f"{STAYS}{trivial}\nsecond = 2\n", "a.py")
+    [second] = [edit for edit in edits if any("second" in hunk.text for hunk in edit.hunks)]
+    assert second is not edits[0]
 
 
 @pytest.mark.parametrize(

@@ -3,21 +3,24 @@
 import asyncio
 import re
 import zlib
+from itertools import combinations
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from burnish import loop
 from burnish.core.budget import Usage
+from burnish.core.decision import Rules
 from burnish.core.diff import Carrier
 from burnish.core.draft import Span, split_lines
+from burnish.core.edits import with_needs
 from burnish.core.finding import Finding, Report
 from burnish.core.history import History, Revision
 from burnish.core.hunks import apply, split
 from burnish.core.identity import compare
 from burnish.core.prose import sentences_around, split_sentences
+from burnish.core.ratchet.offer import offer_of
 from burnish.core.stopping import Limits
-from burnish.core.trimming import MOST_CHECK_RUNS
 
 from support.plain import TYPOS, decide, draft_of, flagging, measure, spelling
 
@@ -56,12 +59,11 @@ panels = st.lists(st.sampled_from([spelling, flagging("bad"), too_long, erratic,
 
 @given(revisions(), panels, paths)
 def test_the_result_never_ranks_below_the_start_nor_introduces_a_blocker(texts, checks, path):
-    decision, measured = decide(*texts, *checks, path=path)
+    decision, _ = decide(*texts, *checks, path=path)
     start = measure(draft_of(texts[0], path), checks)
     assert decision.best.rank <= start.rank
     assert (decision.best.rank < start.rank) == (decision.outcome in ("kept", "trimmed"))
     assert not compare(start, decision.best).introduced
-    assert len(measured) <= 2 * MOST_CHECK_RUNS
 
 
 @given(revisions(), panels, paths)
@@ -69,6 +71,40 @@ def test_what_is_kept_was_measured_as_kept(texts, checks, path):
     decision, measured = decide(*texts, *checks, path=path)
     assert decision.best.draft.text(path) in (texts[0], *measured)
     assert decision.best.defects == measure(decision.best.draft, checks).defects
+
+
+LINES = ["x = bad", "x = good", "y = stop", "z = helper(x)", "log(x, y)", "return Cat", "pass"]
+
+
+@st.composite
+def modules(draw):
+    """A module, and a candidate that changes some lines, and may add an import or rename a function."""
+    bodies = draw(st.lists(st.lists(st.sampled_from(LINES), min_size=1, max_size=4), min_size=1, max_size=4))
+    changes = st.sampled_from([None] * 10 + LINES)
+
+    def written(bodies):
+        return "".join(f"\n\ndef f{n}(x):\n" + "".join(f"    {s}\n" for s in body) for n, body in enumerate(bodies))
+
+    old = written(bodies) + "\n\nf0(1)\n"
+    new = written([[draw(changes) or line for line in body] for body in bodies]) + "\n\nf0(1)\n"
+    new = draw(st.sampled_from(["", "import helper\n"])) + new.replace("f0", draw(st.sampled_from(["f0", "first"])))
+    return old, new
+
+
+unspelt = st.lists(st.sampled_from([flagging("bad"), too_long, erratic, flagging("stop")]), min_size=1, unique=True)
+cases = st.tuples(modules(), st.just("a.py")) | st.tuples(revisions(), paths)
+
+
+@given(cases, unspelt, st.sampled_from(["auto", "minimal", "never"]))
+def test_each_edit_is_in_the_result_whole_or_not_at_all_and_is_listed(case, checks, trim):
+    (old, new), path = case
+    offer = offer_of(measure(draft_of(old, path), checks), draft_of(new, path), Rules())
+    decision, _ = decide(old, new, *checks, path=path, trim=trim)
+    assert len(decision.edits) == len(offer.edits)
+    count = sum(edit.kept for edit in decision.edits)
+    whole = (some for some in combinations(offer.edits, count) if with_needs(some) == set(some))
+    assert any(offer.draft_with(some) == decision.best.draft for some in whole)
+    assert trim != "never" or count in (0, len(offer.edits))
 
 
 @given(revisions(), paths)

@@ -2,7 +2,7 @@ import pytest
 
 from burnish.core.finding import Finding, Report
 from burnish.core.identity import compare
-from burnish.core.trimming import COSTLY_CHECK_RUNS
+from burnish.core.ratchet.needless import SLOW_RUNS
 
 from support.plain import decide, draft_of, flagging, kept, measure, spelling
 
@@ -48,18 +48,22 @@ def test_a_harmful_hunk_with_no_place_is_found_by_bisection():
     assert len(measured) <= 10
 
 
-def test_costly_checks_are_run_only_a_few_times():
+def test_a_slow_check_is_bisected_for_harm_but_run_only_a_few_times_for_needless_edits():
     old = spaced(*(f"bad{n}" for n in range(16)))
-    checks = flagging("bad"), needing("bad11")
-    assert len(decide(old, old.replace("bad", "good"), *checks, path="a.py", costly=True)[1]) <= COSTLY_CHECK_RUNS
+    new = old.replace("bad", "good")
+    assert kept(old, new, flagging("bad"), needing("bad11"), slow=True) == new.replace("good11", "bad11")
+    decision, measured = decide(old, new, lambda text: needing("good3")(text) or needing("good12")(text), slow=True)
+    assert "limit on check runs" in decision.edits[-1].reason
+    assert decision.best.passed
+    assert len(measured) <= SLOW_RUNS + 2
 
 
 def test_the_import_that_a_fix_needs_stays_and_a_passing_rewording_goes():
     def names(text):
         return [Finding("undefined", line=5)] if "sqrt" in text and "import" not in text else []
 
-    old, new = spaced("# top", "# a note", "bad(4)"), spaced("import sqrt", "# a remark", "sqrt(4)")
-    assert kept(old, new, flagging("bad"), names, path="a.py") == spaced("import sqrt", "# a note", "sqrt(4)")
+    old, new = spaced("a = 'note'", "bad(4)"), spaced("import sqrt", "a = 'remark'", "sqrt(4)")
+    assert kept(old, new, flagging("bad"), names, path="a.py") == spaced("import sqrt", "a = 'note'", "sqrt(4)")
 
 
 def test_hunks_that_only_work_together_stay_together():
@@ -140,7 +144,7 @@ def compiler(text):
 
 def test_uncovered_findings_are_progress_and_hiding_them_is_a_regression():
     assert decide("f(", "f", compiler, path="a.py")[0].outcome == "kept"
-    decision, _ = decide("f", "f(", compiler, path="a.py")
+    decision, _ = decide("f", "f(", compiler, path="a.lisp")
     assert (decision.outcome, decision.worse) == ("rejected", True)
 
 

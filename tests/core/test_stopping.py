@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from burnish.core.decision import Rejection
 from burnish.core.history import Attempt, History, Step
-from burnish.core.ratchet import Rejection
 from burnish.core.stopping import Ending, Limits, stop
 
 from support.plain import draft_of, measure, spelling

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from burnish import refine, refine_batch
 from burnish.core import playbook
 from burnish.core.playbook import Lesson, Trial
-from burnish.store.database import Database
+from burnish.store.database import Database, migrations
 from burnish.store.lessons import Playbook
 
 from support.project import SPELL
@@ -168,7 +168,7 @@ def test_a_store_of_the_first_format_gains_playbooks_and_keeps_its_run(project, 
     assert project.run("show", stored["run"], "--json").json.items() >= stored.items()
     assert (len(lessons(project)), sqlite3.connect(".burnish/store.db").execute("PRAGMA user_version").fetchone()) == (
         1,
-        (2,),
+        (len(migrations()),),
     )
 
 

@@ -3,11 +3,12 @@
 import re
 from dataclasses import replace
 
-from burnish.core.defect import locate
+from burnish.checks.classify import defects_of
+from burnish.core.decision import Rules
 from burnish.core.draft import Draft, File
 from burnish.core.finding import Finding, Report
-from burnish.core.gradient import Measurement
-from burnish.core.ratchet import ratchet
+from burnish.core.gradient import Cost, Measurement
+from burnish.core.ratchet.decide import ratchet
 
 TYPOS = {"teh": "the", "wich": "which", "recieve": "receive"}
 
@@ -35,25 +36,31 @@ def draft_of(text, path="a.md"):
 
 
 def measure(draft, checks):
-    [(path, file)] = draft.files.items()
-    reports = {f"check{index}": check(file.text) for index, check in enumerate(checks)}
-    reports = {name: report if isinstance(report, Report) else Report(report) for name, report in reports.items()}
-    findings = [replace(f, check=name, path=path) for name, report in reports.items() for f in report.findings]
-    return Measurement(draft, reports, tuple(locate(findings, draft)))
+    """Each check is a function of one file's text."""
+    reports, findings = {}, []
+    for index, check in enumerate(checks):
+        name = f"check{index}"
+        each = {path: check(file.text) for path, file in draft.files.items()}
+        each = {path: report if isinstance(report, Report) else Report(report) for path, report in each.items()}
+        own = [replace(f, check=name, path=path) for path, report in each.items() for f in report.findings]
+        reports[name] = replace(next(iter(each.values()), Report()), findings=own)
+        findings += own
+    return Measurement(draft, reports, tuple(defects_of(findings, draft)))
 
 
-def decide(old, new, *checks, path="a.md", costly=False):
+def decide(old, new, *checks, path="a.md", slow=False, **rules):
     """The ratchet's decision, and every text that it had measured."""
-    start = replace(measure(draft_of(old, path), checks), costly=costly)
-    deciding, measured = ratchet(start, start, draft_of(new, path)), []
+    costs = {f"check{index}": Cost(100 if slow else 0) for index in range(len(checks))}
+    start = replace(measure(draft_of(old, path), checks), costs=costs)
+    deciding, measured = ratchet(start, start, draft_of(new, path), Rules(**rules)), []
     try:
         draft = next(deciding).draft
         while True:
-            measured.append(draft.text(path))
-            draft = deciding.send(replace(measure(draft, checks), costly=costly)).draft
+            measured += [draft.text(path)] * (measured[-1:] != [draft.text(path)])
+            draft = deciding.send(replace(measure(draft, checks), costs=costs)).draft
     except StopIteration as decided:
         return decided.value, measured
 
 
-def kept(old, new, *checks, path="a.md"):
-    return decide(old, new, *checks, path=path)[0].best.draft.text(path)
+def kept(old, new, *checks, path="a.md", **rules):
+    return decide(old, new, *checks, path=path, **rules)[0].best.draft.text(path)

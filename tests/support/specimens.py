@@ -10,8 +10,7 @@ from burnish.core.chat import Message, Prompt
 from burnish.core.defect import Defect
 from burnish.core.draft import Span
 from burnish.core.finding import Failure, Feedback, Finding, Gap, Miss, Verdict, Violation
-from burnish.core.history import Birth, Step
-from burnish.core.ratchet import Rejection
+from burnish.core.history import Birth, Rejection, Step
 from burnish.order import Order, score_checks
 from burnish.recipe import recipe_of
 from burnish.store.records import step_record

@@ -63,4 +63,4 @@ def test_the_markdown_form_keeps_users_text_in_code(project):
 
     html = MarkdownIt("commonmark").enable("table").render(project.run("report", "--markdown").out)
     assert not any(tag in html for tag in ("<script", "<img", "<b>", "<i>"))
-    assert (html.count("<table>"), "+One which." in html) == (2, True)
+    assert (html.count("<table>"), "+One which." in html) == (3, True)

@@ -53,6 +53,8 @@ SETTINGS = Form(
     Key("suite", absent=None),
     Key("holdout", absent=None),
     Key("judge", absent=None),
+    Key("trim", absent=None),
+    Key("allow", absent=()),
     unstored=(
         *("base_url", "price", "agent_folder", "expose", "encoding"),  # these change no answer
         *("text", "task", "companions"),  # these are in each item's own digest

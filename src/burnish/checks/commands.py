@@ -46,6 +46,11 @@ class CommandCheck:
         return program if re.fullmatch(r"[\w.+-]+", program) else words[0]
 
     @property
+    def stands_alone(self) -> bool:
+        """It is a known checker, which builds nothing that a later check could need."""
+        return self.name in _STAND_ALONE
+
+    @property
     def has_steps(self) -> bool:
         """It may stop at its first failing step, so that even old lint hides what the later ones would say."""
         wrapper = self.name in ("make", "just", "tox", "nox", "npm", "pnpm", "yarn") and "lint" not in self.line

@@ -164,6 +164,7 @@ class RubricCheck:
             severity=criterion.severity,
             rule=fault.criterion,
             hint=fault.fix or None,
+            intent=fault.intent,
             path=section[0] if section else None,
             priority=int(fault.criterion[1:]),
             section=section[1] if section else None,

@@ -6,11 +6,11 @@ from collections.abc import Collection, Hashable, Sequence
 from fnmatch import fnmatchcase
 from typing import Literal
 
+from burnish.checks.wording import named_swap
 from burnish.core.defect import Defect
 from burnish.core.draft import Draft
 from burnish.core.finding import Failure, Feedback, Finding
 from burnish.core.kinds import is_prose, is_test
-from burnish.core.wording import named_swap
 from burnish.workspace.since import Since
 
 Excuse = Literal["ignored", "outside", "old"]
@@ -60,5 +60,5 @@ class Excuses:
 def _is_lint(finding: Finding) -> bool:
     """A test harness of one's own also prints `path:line: message`, from a file of tests and with no rule."""
     path = finding.path or ""
-    harness = is_test(path) and not is_prose(path, "") and not finding.rule and not named_swap(finding)
+    harness = is_test(path) and not is_prose(path, "") and not finding.rule and not named_swap(finding, prose=False)
     return not isinstance(finding, Failure) and not (harness and finding.severity == "blocker")

@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 from burnish.core.draft import Span
+from burnish.core.finding import Intent
 from burnish.core.prose import split_sentences
 from burnish.core.tags import escape, unescape, without_thoughts
 
@@ -20,6 +21,7 @@ class Fault:
     quote: str
     problem: str
     fix: str
+    intent: Intent | None = None
 
 
 def read_verdicts(reply: str, asked: Collection[str]) -> list[Fault] | str:
@@ -41,9 +43,15 @@ def read_verdicts(reply: str, asked: Collection[str]) -> list[Fault] | str:
         if criterion in asked and passes in ("true", "false"):
             answered.add(criterion)
             if passes == "false":
-                faults.append(Fault(criterion, *(_text(verdict, key) for key in ("quote", "problem", "fix"))))
+                faults.append(_fault(criterion, verdict))
     missing = [criterion for criterion in asked if criterion not in answered]
     return f"it gave no verdict of true or false on {', '.join(missing)}" if missing else list(dict.fromkeys(faults))
+
+
+def _fault(criterion: str, verdict: dict[str, Any]) -> Fault:
+    quote, problem, fix = (_text(verdict, key) for key in ("quote", "problem", "fix"))
+    intent = next((each for each in get_args(Intent) if each == _text(verdict, "intent").lower()), None)
+    return Fault(criterion, quote, problem, fix, intent)
 
 
 def _text(verdict: dict[str, Any], key: str) -> str:

@@ -11,11 +11,12 @@ from dataclasses import replace
 from itertools import accumulate
 from statistics import fmean
 
+from burnish.core.decision import Decision, Rejection, Rules
 from burnish.core.draft import Draft
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt
 from burnish.core.measuring import Measuring, Question
-from burnish.core.ratchet import Decision, Rejection, contest, ratchet, screened
+from burnish.core.ratchet.decide import contest, ratchet, screened
 
 
 def weight(merit: float, children: int) -> float:
@@ -57,28 +58,32 @@ def draw(members: Sequence[Measurement], children: Mapping[str, int], seed: obje
 
 
 def breed(
-    attempt: Attempt, candidate: Draft, keep: Sequence[str], seed: int, *, from_task: bool, afresh: bool
+    attempt: Attempt, candidate: Draft, rules: Rules, seed: int, *, from_task: bool, afresh: bool
 ) -> Measuring[Decision]:
     """The decision's working draft is the parent of the next round."""
     best, parent, members = attempt.best, attempt.working, attempt.members
-    candidate, refused = (candidate, []) if afresh else screened(parent, candidate, keep)
+    candidate, refused = (candidate, []) if afresh else screened(parent, candidate, rules)
     child = members.get(candidate.digest) or (yield Question(candidate)).without(best.flaky)
     decision = Decision("sideways", best, parent, refused, parent=parent.draft.digest, child=child)
     if child.draft.digest in members:
-        repeat = [Rejection("it is in the archive already")] if child is not parent else []
+        repeat = [Rejection("it is in the archive already", kind="no_gain")] if child is not parent else []
         decision = replace(decision, outcome="rejected", rejections=[*refused, *repeat])
     elif child.rank.incomplete:
-        broken = Rejection(f"its checks did not run to the end: {child.gradient[0] if child.gradient else 'excused'}")
+        broken = Rejection(
+            f"its checks did not run to the end: {child.gradient[0] if child.gradient else 'excused'}", kind="harmful"
+        )
         decision = replace(decision, outcome="rejected", rejections=[*refused, broken], child=None)
     else:
         members[child.draft.digest] = child
         if child.rank < best.rank:
             # Against the start: it may lose what an earlier best had gained, and nothing that the user had.
             start = attempt.start.without(best.flaky)
-            won = yield from contest(best, best, child.draft) if from_task else ratchet(start, start, child.draft, keep)
+            won = (
+                yield from contest(best, best, child.draft) if from_task else ratchet(start, start, child.draft, rules)
+            )
             better = won.best.rank < best.rank
             decision = replace(decision, rejections=[*refused, *won.rejections])
-            decision = replace(decision, outcome=won.outcome, best=won.best) if better else decision
+            decision = replace(decision, outcome=won.outcome, best=won.best, edits=won.edits) if better else decision
     children = attempt.children
     children[parent.draft.digest] += 1
     return replace(decision, working=draw([*members.values()], children, (seed, attempt.number, len(attempt.steps))))

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from burnish.core.decision import Decision, Rejection
 from burnish.core.defect import Defect
 from burnish.core.draft import Draft
 from burnish.core.finding import Failure
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt
 from burnish.core.measuring import Measuring, Question
-from burnish.core.ratchet import Decision, Rejection
 
 UNFINISHED = Failure("the steps have not reached an answer", check="steps", rule="unfinished")
 DEAD_END = Failure("no sound step could follow this one; take another way", check="steps", rule="dead end")
@@ -74,17 +74,19 @@ def gate(attempt: Attempt, candidate: Draft, patience: int) -> Measuring[Decisio
     decision = Decision("rejected", best, working, parent=fixed.digest)
     if candidate == working.draft or candidate.digest in members:
         repeated = candidate != working.draft or objections(working.gradient)
-        decision = replace(decision, rejections=[Rejection("that step was tried before")] if repeated else [])
+        decision = replace(
+            decision, rejections=[Rejection("that step was tried before", kind="no_gain")] if repeated else []
+        )
     else:
         trial = yield Question(candidate)
         if not (faults := objections(trial.gradient)):
             return Decision("kept", trial, trial, parent=fixed.digest, child=trial)
-        failed = Rejection(f"the step failed: {faults[0]}", text=steps_of(candidate)[-1])
+        failed = Rejection(f"the step failed: {faults[0]}", text=steps_of(candidate)[-1], kind="failed_step")
         decision = replace(decision, working=trial, child=trial, rejections=[failed])
     tries = _tries(attempt, fixed) + 1
     while tries > patience and fixed.digest in members:
         dead = members[fixed.digest]
-        back = Rejection("a dead end, so back one step", text=steps_of(fixed)[-1])
+        back = Rejection("a dead end, so back one step", text=steps_of(fixed)[-1], kind="no_gain")
         decision = replace(decision, working=_with_dead_end(dead), rejections=[*decision.rejections, back])
         fixed = chained(fixed, steps_of(fixed)[:-1])
         tries = _tries(attempt, fixed)

@@ -52,5 +52,7 @@ def inline_tests(path: str, file: File) -> Iterator[Span]:
     suffix = PurePosixPath(path).suffix
     for found in _TEST[suffix].finditer(file.text) if suffix in _TEST else ():
         yield Span(found.start(), statement_around(path, file, Span(found.end(), found.end() + 1), longest=None).end)
-    for found in _DOCTEST.finditer(file.text) if suffix == ".py" else ():
-        yield Span(*found.span())
+
+
+def doctests(path: str, file: File) -> list[Span]:
+    return [Span(*found.span()) for found in _DOCTEST.finditer(file.text)] if path.endswith(".py") else []

@@ -3,15 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
-from burnish.core import wording
 from burnish.core.draft import Draft, File, Span, loosely
 from burnish.core.finding import Failure, Feedback, Finding, Verdict, Violation
 from burnish.core.kinds import is_prose
-from burnish.core.prose import sentences_around
+from burnish.core.prose import is_word, sentences_around
 
+Topic = Literal["facts", "markup", "line ends", "file", "dead code"]
 _NUMBER = re.compile(r"0x[0-9a-f]+|\d+(?:\.\d+)?")
 
 
@@ -22,6 +23,10 @@ class Defect:
     """What is flagged: the quote where there is one, else its sentence or line. None: the whole draft."""
     choices: tuple[str, ...] = ()
     """The replacements that the finding names for its one word."""
+    topics: frozenset[Topic] = field(default=frozenset(), compare=False)
+    """The kinds of thing that it is about, which a fix may therefore change."""
+    mentions: frozenset[str] = field(default=frozenset(), compare=False)
+    """The facts, slots and names that it speaks of."""
 
     @property
     def path(self) -> str | None:
@@ -45,7 +50,7 @@ class Defect:
         quote = self.finding.quote
         if self.span is None or quote is None or isinstance(self.finding, Violation):
             return False
-        return bool(self.choices) or wording.is_word(quote)
+        return bool(self.choices) or is_word(quote)
 
     @cached_property
     def gist(self) -> str:
@@ -61,6 +66,11 @@ class Defect:
         if isinstance(finding, Failure | Verdict):  # a critic words the same fault differently each time
             return finding.check, finding.rule or self.gist
         return finding.check, finding.rule, finding.path, self.gist, finding.quote if self.is_word else None
+
+    @property
+    def site(self) -> Hashable:
+        """Its identity within one draft, where like findings in two places are two."""
+        return self.key if isinstance(self.finding, Verdict | Violation) else (self.key, self.span)
 
     def touches(self, path: str, span: Span) -> bool:
         return self.span is not None and self.path == path and self.span.touches(span)
@@ -88,35 +98,31 @@ def _pin(finding: Finding, draft: Draft, occurrence: int) -> Defect:
     if isinstance(finding, Failure) or finding.path is None or finding.path not in draft.files:
         return Defect(finding)
     file, path = draft.files[finding.path], finding.path
-    swap = wording.named_swap(finding)
-    stated = swap[0] if swap else finding.quote
-    quotes = [stated] if stated else wording.quoted(finding.message) if finding.line else []
-    for quote in quotes:
-        if span := _find(file, quote, finding, occurrence):
-            line = file.line_at(span.start)
-            column = span.start - file.line_starts[line - 1] + 1
-            pinned = replace(finding, line=line, column=column, quote=span.of(file.text))
-            return Defect(pinned, span, swap[1] if swap else ())
+    if finding.quote and (span := find_quote(file, finding.quote, finding, occurrence)):
+        line = file.line_at(span.start)
+        column = span.start - file.line_starts[line - 1] + 1
+        pinned = replace(finding, line=line, column=column, quote=span.of(file.text))
+        return Defect(pinned, span, tuple(finding.replacements))
     if not finding.line:
         return Defect(finding)
-    span = file.lines(finding.line)
+    span = file.lines(finding.line, finding.end_line if finding.intent == "remove" else None)
     column = finding.column or 1
-    if finding.column and is_prose(path, file.text):
-        start = span.start + column - 1
-        if near := wording.respelling(finding.message, file.text[max(0, start - 1) : start + 80], first=not start):
-            return Defect(replace(finding, quote=near[0]), Span(start, start + len(near[0])), (near[1],))
     # Many checkers print column 1 when they know none.
-    if 1 < column <= span.end - span.start and is_prose(path, file.text) and not wording.about_layout(finding):
+    if 1 < column <= span.end - span.start and is_prose(path, file.text) and finding.intent != "layout":
         span = sentences_around(file.text, Span(span.start + column - 1, span.start + column))
     return Defect(replace(finding, quote=None), span)
 
 
-def _find(file: File, quote: str, finding: Finding, occurrence: int) -> Span | None:
+def find_quote(
+    file: File, quote: str, finding: Finding, occurrence: int = 0, *, whole_words: bool = False
+) -> Span | None:
+    """Where the quote stands, at the finding's line and nearest to its column. Whole words are tried first."""
     if not quote.strip():
         return None
-    loose, whole = loosely(quote), loosely(quote, whole_words=True)
-    # Part of a word will do only where the checker itself quoted it, as a name inside an identifier.
-    patterns = [whole, f"(?i){whole}", *([loose] if finding.quote or wording.named_swap(finding) else [])]
+    whole = loosely(quote, whole_words=True)
+    patterns = [whole, f"(?i){whole}"]
+    if not whole_words:
+        patterns.append(loosely(quote))
     for line in _lines_meant(file, finding.line):
         for pattern in patterns:
             found = re.compile(pattern).finditer(file.text, line.start, line.end + 2 * len(quote) + 80)

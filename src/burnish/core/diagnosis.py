@@ -7,8 +7,7 @@ from burnish.core.diff import runs
 from burnish.core.draft import Draft
 from burnish.core.finding import Failure, Miss
 from burnish.core.history import Attempt
-from burnish.core.ratchet import UNCHANGED
-from burnish.core.stopping import Ending
+from burnish.core.stopping import Ending, reopening
 
 
 def diagnose(attempt: Attempt, ending: Ending) -> Iterator[str]:
@@ -17,7 +16,7 @@ def diagnose(attempt: Attempt, ending: Ending) -> Iterator[str]:
         return
     standing = {defect.key for defect in best.blockers}
     trades = [pair for step in steps for pair in step.trades if pair[0].key in standing]
-    if trades and "reopening" not in ending.reason:
+    if trades and not (ending.stop == "cycle" and reopening(attempt)):
         yield f"Fixing [{trades[-1][0]}] brought [{trades[-1][1]}]. If both cannot hold, drop or loosen one."
     moved = [s for s in steps if s.outcome == "sideways" and any(d.is_opinion for d in s.worked_on)]
     raised = len(moved) + sum(d.is_opinion for s in steps for d in (*s.raised, *(b for _, b in s.trades)))
@@ -36,7 +35,7 @@ def diagnose(attempt: Attempt, ending: Ending) -> Iterator[str]:
     if vague and steps:
         checks = ", ".join(dict.fromkeys(defect.finding.check or "" for defect in vague))
         yield f"The findings of {checks} have no place or hint. Improve that feedback before adding rounds."
-    if steps and all(each.reason == UNCHANGED for each in steps[-1].rejections) and steps[-1].candidate is None:
+    if steps and steps[-1].unchanged:
         yield "The reviser leaves the text as it is. Use --ignore for a false alarm, or else a stronger --model."
     if ending.stop == "rounds" and steps and steps[-1].gained:
         yield "The last round still gained, so more --rounds may finish the job."

@@ -35,6 +35,10 @@ def if_executable(mode: int) -> int | None:
     return None
 
 
+def occurrences(phrase: str, text: str) -> int:
+    return len(re.findall(loosely(phrase, whole_words=True), text))
+
+
 class Span(NamedTuple):
     start: int
     end: int

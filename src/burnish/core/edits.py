@@ -87,6 +87,11 @@ def without(edits: Iterable[Edit], dropped: Iterable[Edit]) -> frozenset[Edit]:
     return frozenset(left)
 
 
+def without_orphans(edits: Iterable[Edit]) -> frozenset[Edit]:
+    """The edits, less those that add a name for edits that are not among them."""
+    return with_needs(edit for edit in edits if not edit.supports)
+
+
 def _cycles(hunks: Sequence[Hunk], needs: Mapping[Hunk, Sequence[Hunk]]) -> Iterator[set[Hunk]]:
     """The strongly connected groups, each after those that it needs (Kosaraju's method)."""
     needed_by = defaultdict(list)

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 Severity = Literal["blocker", "suggestion"]
+Intent = Literal["replace", "remove", "shorten", "add", "move", "layout"]
 SLOT = "{input}"
 """Where a method takes each case."""
 
@@ -16,6 +17,8 @@ class Finding:
 
     `line` and `column` count from 1. `quote` is the faulty text as it stands in the draft.
     `amount` says how far off the draft is, so that getting closer counts as progress.
+    `intent` says what kind of fix it wants: only `remove` and `shorten` let flagged text be deleted.
+    `replacements` are the right forms of the quoted word, and no other is then accepted.
     """
 
     message: str
@@ -29,8 +32,17 @@ class Finding:
     quote: str | None = None
     hint: str | None = None
     amount: float | None = None
+    intent: Intent | None = None
+    replacements: Sequence[str] = ()
+    end_line: int | None = None
 
     def __post_init__(self) -> None:
+        if self.intent is not None and self.intent not in get_args(Intent):
+            raise ValueError(f"intent must be one of {', '.join(get_args(Intent))}, not {self.intent!r}")
+        replacements = self.replacements
+        if not isinstance(replacements, list | tuple) or not all(isinstance(each, str) for each in replacements):
+            raise TypeError(f"a finding's replacements must be a list of strings, not {replacements!r:.60}")
+        object.__setattr__(self, "replacements", tuple(filter(None, replacements)))  # so that it can be hashed
         if self.severity not in ("blocker", "suggestion"):
             raise ValueError(f"severity must be 'blocker' or 'suggestion', not {self.severity!r}")
         if self.amount is not None and not (math.isfinite(self.amount) and self.amount >= 0):
@@ -44,6 +56,7 @@ class Finding:
 _TYPES = dict.fromkeys(("message", "check", "rule", "path", "quote", "hint"), str) | {
     "line": int,
     "column": int,
+    "end_line": int,
 }
 
 

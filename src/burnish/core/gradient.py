@@ -1,6 +1,6 @@
 """A measured draft, and what follows from its reports alone: the gradient, the loss and the rank."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from burnish.core.finding import Failure, Feedback, Gap, Report, Verdict, Violat
 from burnish.core.scores import Score
 
 SUGGESTION_WEIGHT = 0.25
+SLOW_SECONDS = 20
 Test = tuple[str, str]
 """A check's name, and the name of one of its cases."""
 
@@ -29,6 +30,19 @@ class Rank(NamedTuple):
     suggestions: int
 
 
+@dataclass(frozen=True)
+class Cost:
+    """What it takes to run one check."""
+
+    seconds: float = 0.0
+    judge: bool = False
+    """It is a critic or a person, whose every verdict is paid for and is only an opinion."""
+
+    @property
+    def slow(self) -> bool:
+        return self.seconds > SLOW_SECONDS
+
+
 @dataclass(frozen=True, eq=False)
 class Measurement:
     draft: Draft
@@ -44,13 +58,27 @@ class Measurement:
     flaky: frozenset[Test] = frozenset()
     confirmed: frozenset[Test] = frozenset()
     """The tests that gave the same verdict on this draft again."""
-    costly: bool = False
-    """The checks are too slow to be run many times in one round."""
-    judged: bool = False
-    """A critic or a person had a say, and every further measurement costs their time."""
+    costs: Mapping[str, Cost] = field(default_factory=dict)
+    """By check, going by its latest run."""
     rejudged: bool = False
-    partial: bool = False
-    """Some verdicts were not measured, but carried over from another measurement."""
+
+    def cost(self, check: str) -> Cost:
+        return self.costs.get(check, Cost())
+
+    @cached_property
+    def judges(self) -> frozenset[str]:
+        return frozenset(check for check in self.reports if self.cost(check).judge)
+
+    def of(self, checks: Collection[str]) -> "Measurement":
+        """What these checks alone said."""
+        if all(check in checks for check in self.reports):
+            return self
+        return replace(
+            self,
+            reports={check: report for check, report in self.reports.items() if check in checks},
+            defects=tuple(defect for defect in self.defects if defect.finding.check in checks),
+            scores={check: score for check, score in self.scores.items() if check in checks},
+        )
 
     @cached_property
     def complete(self) -> Mapping[str, bool]:

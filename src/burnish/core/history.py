@@ -5,11 +5,11 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from burnish.core.budget import Usage
+from burnish.core.decision import Decision, JudgedEdit, Outcome, Rejection
 from burnish.core.defect import Defect
 from burnish.core.draft import Draft
 from burnish.core.gradient import Measurement
 from burnish.core.identity import compare
-from burnish.core.ratchet import Decision, Outcome, Rejection
 
 MOST_LESSONS = 8
 
@@ -21,7 +21,7 @@ class Request:
     draft: Draft
     gradient: Sequence[Defect]
     rejections: Mapping[Hashable, Rejection]
-    """The latest for each defect, by its key, so that prompts do not grow with the rounds."""
+    """The latest for each defect, by its site, so that prompts do not grow with the rounds."""
     tries: Mapping[Hashable, int]
     """How many earlier rounds worked on each defect and left it standing, by its key."""
     attempt: int
@@ -34,6 +34,9 @@ class Request:
     """Where the run began from a task: the number of this candidate, counting first drafts and rounds alike."""
     siblings: int = 0
     """How many candidates were made from this very draft before. The next must be a new sample."""
+
+    def rejections_of(self, defects: Sequence[Defect]) -> list[Rejection]:
+        return [self.rejections[defect.site] for defect in defects if defect.site in self.rejections]
 
 
 @dataclass(frozen=True)
@@ -80,10 +83,16 @@ class Step:
     usage: Usage = field(default_factory=Usage)
     """Of the whole run, when the round ended."""
     birth: Birth | None = None
+    edits: Sequence[JudgedEdit] = ()
 
     @property
     def gained(self) -> bool:
         return self.outcome in ("kept", "trimmed")
+
+    @property
+    def unchanged(self) -> bool:
+        """The reviser chose to give the same text back."""
+        return self.candidate is None and all(each.kind == "unchanged" for each in self.rejections)
 
 
 @dataclass(frozen=True)
@@ -113,7 +122,7 @@ class Attempt:
 
     @property
     def rejections(self) -> dict[Hashable, Rejection]:
-        return {defect.key: each for step in self.steps for each in step.rejections for defect in each.defects}
+        return {defect.site: each for step in self.steps for each in step.rejections for defect in each.defects}
 
 
 @dataclass(frozen=True)
@@ -192,6 +201,7 @@ class History:
         attempt = self.attempts[-1]
         before = attempt.working.without(decision.best.flaky)
         change = compare(before, (decision.child or before) if decision.parent else decision.working)
+        now = dict(change.standing)
         left = Counter(defect.key for defect in request.gradient) - Counter(defect.key for defect in change.fixed)
         step = Step(
             decision.outcome,
@@ -207,7 +217,8 @@ class History:
             worse=decision.worse,
             heard=decision.heard,
             cut_short=cut_short,
-            rejections=(*revision.rejections, *decision.rejections),
+            rejections=(*(each.carried(now) for each in revision.rejections), *decision.rejections),
+            edits=decision.edits,
             trades=decision.trades,
             usage=usage,
             birth=_birth(decision.parent, decision.child) if decision.parent else None,

@@ -22,6 +22,8 @@ class Comparison:
     new: tuple[Defect, ...]
     introduced: tuple[Defect, ...]
     """The blockers that the change caused, as opposed to those that it only uncovered."""
+    standing: tuple[tuple[Defect, Defect], ...]
+    """Still there: each as it stood in the old draft, and as it stands in the new."""
 
 
 def compare(old: Measurement, new: Measurement) -> Comparison:
@@ -54,6 +56,7 @@ def compare(old: Measurement, new: Measurement) -> Comparison:
         eased=tuple(a for a, b in pairs if (b.finding.amount or 0) < (a.finding.amount or 0)),
         new=tuple(appeared),
         introduced=(*caused, *lost),
+        standing=tuple(pairs),
     )
 
 

@@ -9,6 +9,7 @@ Format = Literal["json", "yaml", "toml"]
 _PROSE = {".md", ".markdown", ".mdx", ".qmd", ".rst", ".txt", ".text", ".adoc", ".org", ".tex", ".eml"}
 _CODE_NAMES = {"makefile", "dockerfile", "justfile", "gemfile", "cmakelists.txt", "requirements.txt"}
 _FORMATS: dict[str, Format] = {".json": "json", ".yaml": "yaml", ".yml": "yaml", ".toml": "toml"}
+_DATA = {*_FORMATS, ".jsonl", ".csv", ".tsv", ".xml", ".ini", ".cfg", ".po", ".srt"}
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"]|\[\s*-?[\d.]+\s*(,|\]\s*$))')
 _PYTHON = re.compile(
     r"^(?:(?:async )?def \w+\(|class \w+[(:]|import [\w.]+(?: as \w+|(?:, ?[\w.]+)*)\s*$|from [\w.]+ import )",
@@ -30,6 +31,10 @@ def is_prose(path: str, text: str) -> bool:
     if name.name in _CODE_NAMES or name.name.startswith("."):
         return False
     return name.suffix in _PROSE if name.suffix else not text.startswith("#!")
+
+
+def is_data(path: str) -> bool:
+    return PurePosixPath(path.lower()).suffix in _DATA
 
 
 def data_format(path: str, text: str) -> Format:

@@ -27,6 +27,8 @@ class Question:
     """For some checks, the only tests that need to run; with none, the check need not run at all."""
     doubting: Draft | None = None
     """Critics judge again, whatever they said before, the text that differs from this draft."""
+    repeat: int = 0
+    """Tells apart the askings of one question that must not share a remembered answer."""
 
 
 T = TypeVar("T")
@@ -68,10 +70,13 @@ def confirm(measured: Measurement, tests: frozenset[Test]) -> Measuring[Measurem
     if not tests:
         return measured
 
+    repeats = 1 if any(measured.cost(check).slow for check, _ in tests) else REPEATS
+
     def dissent(only: Mapping[str, frozenset[str]]) -> Measuring[list[frozenset[Test]]]:
         runs = []
-        for _ in range(1 if measured.costly else REPEATS):
-            runs.append(changed_tests(measured, (yield Question(measured.draft, measured, only))) & tests)
+        for repeat in range(1, repeats + 1):
+            again = yield Question(measured.draft, measured, only, repeat=repeat)
+            runs.append(changed_tests(measured, again) & tests)
         return runs
 
     only = narrowed(tests, measured.reports)
@@ -86,7 +91,7 @@ def confirm(measured: Measurement, tests: frozenset[Test]) -> Measuring[Measurem
 
 def rejudge(base: Measurement, trial: Measurement) -> Measuring[Measurement]:
     """A criterion that newly fails may have failed all along. Judging the old draft once more tells."""
-    if not base.judged:
+    if not base.judges:
         return base
     change = compare(base, trial)
     # A critic that quotes one fault at a time names the next once the first is fixed. That one was there before.
@@ -112,9 +117,9 @@ def rescore(measured: Measurement) -> Measuring[Measurement]:
     others = narrowed((), measured.reports.keys() - measured.scores.keys())
     samples = {check: list(score.samples) for check, score in measured.scores.items() if score.samples}
     for turn in range(SAMPLES if samples else 0):
-        again = yield Question(measured.draft, measured, others)
+        again = yield Question(measured.draft, measured, others, repeat=turn + 1)
         if not all(check in again.scores and again.scores[check].samples for check in samples):
-            return replace(again.without(measured.flaky), partial=measured.partial)
+            return again.without(measured.flaky)
         for check, taken in samples.items():
             taken += again.scores[check].samples
         if turn and all(len(set(taken)) == 1 for taken in samples.values()):

@@ -8,9 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from burnish.core import wording
-from burnish.core.defect import Defect
-from burnish.core.finding import Violation
+from burnish.core.quotes import quoted
 
 ROOM = 4000
 """Characters of a prompt that the lessons may take."""
@@ -52,15 +50,6 @@ class Trial:
     passed: bool
     own_faults: bool = True
     """The model wrote the draft, or made it worse. Otherwise a fault that stays was there before any lesson."""
-
-
-def cause(defect: Defect) -> str:
-    """What a finding is about, in any draft."""
-    finding = defect.finding
-    # The names of criteria and of cases are only their places in a file.
-    named = re.search(r"\(criterion: .*\)$|(?<=: )for the input .*(?= the reply was )", finding.message, re.S)
-    about = named[0] if named else defect.gist if isinstance(finding, Violation) else finding.rule or defect.gist
-    return f"{finding.check}: {about}"[:300]
 
 
 def tidy(text: str) -> str:
@@ -124,7 +113,7 @@ def alike(one: str, other: str) -> bool:
     if 4 * len(short) < 3 * len(long) or not short:
         return one == other
     rest = iter(long)
-    if not all(word in rest for word in short) or wording.quoted(one) != wording.quoted(other):
+    if not all(word in rest for word in short) or quoted(one) != quoted(other):
         return False
     return not _WEIGHTY.search(" ".join(Counter(long) - Counter(short)))
 

@@ -62,6 +62,7 @@ class Score:
             rule="score",
             hint=f"`{self.goal.command}` measures it" if self.goal.command else None,
             clues=self.goal.clues,
+            intent=None if maximize else "shorten",  # less time, memory or size may well take less text
             maximize=maximize,
         )
 

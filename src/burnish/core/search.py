@@ -2,19 +2,20 @@
 
 from burnish.core.archive import breed
 from burnish.core.chain import gate
+from burnish.core.decision import Decision
 from burnish.core.draft import Draft
 from burnish.core.history import History
 from burnish.core.measuring import Measuring
-from burnish.core.ratchet import Decision, contest, ratchet
+from burnish.core.ratchet.decide import contest, ratchet
 from burnish.core.stopping import Limits
 
 
 def decide(history: History, limits: Limits, candidate: Draft, *, afresh: bool) -> Measuring[Decision]:
     attempt = history.attempts[-1]
     if limits.search == "archive":
-        return breed(attempt, candidate, limits.keep, limits.seed, from_task=history.from_task, afresh=afresh)
+        return breed(attempt, candidate, limits.rules, limits.seed, from_task=history.from_task, afresh=afresh)
     if limits.search == "chain":
         return gate(attempt, candidate, limits.patience)
     if afresh:
         return contest(attempt.best, attempt.working, candidate)
-    return ratchet(attempt.best, attempt.working, candidate, limits.keep)
+    return ratchet(attempt.best, attempt.working, candidate, limits.rules)

@@ -1,12 +1,13 @@
 """When to stop, as a table. The first row that applies wins."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from burnish.core import chain
+from burnish.core.decision import Rules
+from burnish.core.defect import Defect
 from burnish.core.history import Attempt, History
-from burnish.core.ratchet import UNCHANGED
 
 Stop = Literal[
     "interrupted",
@@ -34,7 +35,7 @@ class Limits:
     focus: int | None = None
     tiers: int = 1
     reflect: bool = False
-    keep: tuple[str, ...] = ()
+    rules: Rules = field(default_factory=Rules)
     search: Search = "ratchet"
     seed: int = 0
 
@@ -59,8 +60,15 @@ def _passed(attempt: Attempt, limits: Limits) -> str | None:
 
 def _settled(attempt: Attempt, limits: Limits) -> str | None:
     last = attempt.steps[-1] if attempt.steps and not attempt.best.complete else None
-    still = last and last.candidate is None and all(each.reason == UNCHANGED for each in last.rejections)
+    still = last and last.unchanged
     return "the text no longer changes; with no checks, it is unverified" if still else None
+
+
+def reopening(attempt: Attempt) -> tuple[Defect, Defect] | None:
+    """What the last round fixed and what it broke by doing so, where an earlier round made the same trade."""
+    traded = {frozenset((fixed.key, broken.key)) for step in attempt.steps[:-1] for fixed, broken in step.trades}
+    pairs = (pair for step in attempt.steps[-1:] for pair in step.trades)
+    return next((pair for pair in pairs if frozenset((pair[0].key, pair[1].key)) in traded), None)
 
 
 def _cycle(attempt: Attempt, limits: Limits) -> str | None:
@@ -69,10 +77,8 @@ def _cycle(attempt: Attempt, limits: Limits) -> str | None:
     *earlier, last = attempt.steps
     if last.gained and attempt.best.complete:
         return None
-    traded = {frozenset((fixed.key, broken.key)) for step in earlier for fixed, broken in step.trades}
-    for fixed, broken in last.trades:
-        if frozenset((fixed.key, broken.key)) in traded:
-            return f"two findings keep reopening each other: fixing [{fixed}] brings [{broken}]"
+    if pair := reopening(attempt):
+        return f"two findings keep reopening each other: fixing [{pair[0]}] brings [{pair[1]}]"
     states = {attempt.start.draft.digest} | {state for step in earlier for state in (step.candidate, step.best)}
     return "the reviser returned to an earlier version" if last.candidate and last.candidate in states else None
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from burnish.core import wording
 from burnish.core.chat import Message, Prompt, Voice
+from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.draft import LINE_END
 from burnish.core.history import Request, Revision
 from burnish.core.prose import split_sentences
-from burnish.core.ratchet import Rejection
+from burnish.core.quotes import quoted
 from burnish.core.stopping import Halt
 from burnish.core.tags import unescape
 from burnish.prompts import render
@@ -39,9 +39,9 @@ async def add(voice: Voice, request: Request, path: str, defects: Sequence[Defec
                 raise
             break
         if reply.cut_off or "<" in reply.text or reply.text.strip() in text:
-            rejections.append(Rejection("the reply was no new sentence", group))
+            rejections.append(Rejection("the reply was no new sentence", group, kind="unusable"))
         elif (words := _named(group)) and not any(word[:-1].lower() in reply.text.lower() for word in words):
-            rejections.append(Rejection("the reply used none of the words", group))
+            rejections.append(Rejection("the reply used none of the words", group, kind="unusable"))
         else:
             gap = " " if text.endswith((".", "!", "?", '"', "”")) else 2 * (ending[0] if ending else "\n")
             text += gap + unescape(reply.text.strip())
@@ -50,7 +50,7 @@ async def add(voice: Voice, request: Request, path: str, defects: Sequence[Defec
 
 def _named(defects: Sequence[Defect]) -> list[str]:
     """The words that are wanted, where every finding quotes its own."""
-    named = [wording.quoted(defect.finding.message) for defect in defects]
+    named = [quoted(defect.finding.message) for defect in defects]
     return [word for words in named for word in words] if all(named) else []
 
 

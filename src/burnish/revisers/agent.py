@@ -4,14 +4,15 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from burnish.core.decision import Rejection
 from burnish.core.draft import if_executable
 from burnish.core.errors import ModelError
 from burnish.core.events import Emit, Progress
 from burnish.core.history import Request, Revision
 from burnish.core.kinds import is_test
-from burnish.core.ratchet import UNCHANGED, Rejection
 from burnish.revisers.brief import brief
 from burnish.revisers.changes import admit
+from burnish.revisers.prompting import unchanged
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.shell import Shell
 
@@ -58,7 +59,9 @@ class AgentReviser:
         revision = admit(request, copy.scope, texts | added, copy.made_executable() | modes)
         if revision.draft == request.draft and not revision.rejections and not rejections:
             rejections.append(
-                Rejection("the agent changed nothing" if request.gradient else UNCHANGED, request.gradient)
+                Rejection("the agent changed nothing", request.gradient, kind="no_gain")
+                if request.gradient
+                else unchanged()
             )
         return replace(revision, rejections=[*revision.rejections, *rejections])
 

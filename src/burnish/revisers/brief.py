@@ -46,15 +46,11 @@ class Brief:
 
 
 def brief(request: Request, task: str | None, scope: Scope) -> Brief:
-    rejected = [
-        f"{each.reason}" + (f' (the edit: "{" ".join(each.text.split())[:160]}")' if each.text.strip() else "")
-        for each in request.latest
-    ]
     return Brief(
         {path: file.text for path, file in request.draft.files.items()},
         [defect.finding for defect in request.gradient],
         task,
-        list(dict.fromkeys(rejected))[:MOST_REJECTIONS],
+        list(dict.fromkeys(map(str, request.latest)))[:MOST_REJECTIONS],
         request.lessons,
         _places=[*scope.files, *(f"{folder}/" for folder in scope.folders)] or list(request.draft.files),
     )

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 
-from burnish.core import wording
+from burnish.core.decision import Rejection
 from burnish.core.draft import LINE_END, Draft
 from burnish.core.history import Request, Revision
-from burnish.core.ratchet import Rejection
 from burnish.revisers.splice import with_line_ends
 from burnish.workspace.scope import Scope
 
@@ -51,4 +50,4 @@ def _moved_modes(before: Draft, after: Draft) -> dict[str, int]:
 
 
 def _layout(request: Request, path: str) -> bool:
-    return any(defect.path == path and wording.about_line_ends(defect.finding) for defect in request.gradient)
+    return any(defect.path == path and "line ends" in defect.topics for defect in request.gradient)

@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from burnish.core.chat import Message, Prompt, Voice
+from burnish.core.decision import Rejection
 from burnish.core.draft import Draft, File
 from burnish.core.history import Attempt
 from burnish.core.kinds import is_prose, name_for
 from burnish.core.prose import split_sentences
-from burnish.core.ratchet import Rejection
 from burnish.core.tags import unescape, without_thoughts
 from burnish.prompts import render
 from burnish.revisers.prompting import describe
@@ -36,7 +36,7 @@ async def first_draft(
     prompt = _for_small(prompt, path) if voice.small else prompt
     reply = await voice.ask(prompt)
     if reply.cut_off:
-        return Rejection(f"the reply was cut off at {reply.output_tokens} tokens")
+        return Rejection(f"the reply was cut off at {reply.output_tokens} tokens", kind="cut_off")
     opening, closing = prompt.frame or ("", "")
     text = unescape(
         read_draft(reply.text.removeprefix(opening).removesuffix(closing), prose=is_prose(path, "") if path else None)
@@ -45,7 +45,7 @@ async def first_draft(
     if voice.small and not prompt.frame and re.fullmatch(r'"[^"]+"', text):  # it puts a short text in quotation marks
         text = text[1:-1]
     if not text.strip():
-        return Rejection("the reply was empty")
+        return Rejection("the reply was empty", kind="unusable")
     # A file ends with a line end; a string is given as it is.
     return Draft({path: File(text + "\n")} if path else {name_for(text): File(text)})
 
@@ -65,7 +65,7 @@ async def lesson(voice: Voice, task: str | None, attempt: Attempt, *, general: b
     text = "\n".join(dict.fromkeys(places if places and not short else (file.text for file in draft.files.values())))
     rejections = attempt.rejections
     findings = [
-        describe(d)[:600] + (f" A fix was rejected: {rejections[d.key].reason[:200]}" if d.key in rejections else "")
+        describe(d)[:600] + (f" A fix was rejected: {rejections[d.site].reason[:200]}" if d.site in rejections else "")
         for d in remaining
     ]
     values = {"task": task, "text": text[:LONGEST_ATTEMPT], "findings": findings, "general": general}

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from burnish.core.chat import Message, Prompt, Voice
+from burnish.core.decision import Rejection
 from burnish.core.draft import LINE_END, Draft
-from burnish.core.guards import placeholder
 from burnish.core.history import Request, Revision
 from burnish.core.hunks import apply
-from burnish.core.ratchet import Rejection
+from burnish.core.placeholders import placeholder
 from burnish.prompts import render
 from burnish.revisers.changes import admit
 from burnish.revisers.drafting import temperature
-from burnish.revisers.prompting import CUT_OFF, MOST_FINDINGS, TITLES, Orders, describe, sample, tests_of
+from burnish.revisers.prompting import MOST_FINDINGS, TITLES, Orders, cut_off, describe, sample, tests_of
 from burnish.revisers.relevance import relevant
 from burnish.revisers.replacing import Replacement, read_edits, replace_in, resolve, undecorated
 from burnish.revisers.selection import Passage
@@ -32,7 +32,8 @@ class EditReviser:
     async def revise(self, request: Request) -> Revision:
         defects = request.gradient[:MOST_FINDINGS]
         shown = relevant(request.draft, defects, BUDGET, min(request.tries.get(d.key, 0) for d in defects))
-        rejected = [*dict.fromkeys(r.reason for r in request.latest if any(d.span is None for d in r.defects))][:8]
+        latest = [each for each in request.latest if any(defect.span is None for defect in each.defects)]
+        rejected = [*dict.fromkeys(str(each) if each.kind == "harmful" else each.reason for each in latest)][:8]
         asked = render(
             "edits.j2",
             task=self._orders.task,
@@ -45,7 +46,7 @@ class EditReviser:
             rejected=rejected,
         )
         messages = Message("system", render("edit.j2")), Message("user", asked)
-        limit = OUTPUT_LIMIT * (4 if CUT_OFF in rejected else 1)
+        limit = OUTPUT_LIMIT * (4 if any(each.kind == "cut_off" for each in latest) else 1)
         prompt = Prompt(
             messages,
             limit,
@@ -55,10 +56,16 @@ class EditReviser:
             sample=sample(request, defects),
         )
         reply = await self._voice.ask(prompt)
-        if reply.cut_off or not reply.text.strip():
-            return Revision(request.draft, [Rejection(CUT_OFF if reply.cut_off else "the reply was empty", defects)])
+        if reply.cut_off:
+            return Revision(request.draft, [cut_off(defects)])
+        if not reply.text.strip():
+            return Revision(request.draft, [Rejection("the reply was empty", defects, kind="unusable")])
         edits = read_edits(reply.text)
-        edited, reasons = self._edited(request.draft, edits) if edits else _rewritten(request.draft, shown, reply.text)
+        edited, reasons = (
+            self._edited(request.draft, edits) if edits else (_rewritten(request.draft, shown, reply.text), [])
+        )
+        if not edits and edited == request.draft:
+            return Revision(request.draft, [Rejection("the reply held no edit", defects, kind="unusable")])
         texts = {p: edited.files[p].text if p in edited.files else None for p in edited.changed_from(request.draft)}
         revision = admit(request, self._scope, texts)
         refused = [
@@ -91,10 +98,9 @@ class EditReviser:
         return draft, reasons
 
 
-def _rewritten(draft: Draft, shown: Sequence[Passage], reply: str) -> tuple[Draft, list[str]]:
+def _rewritten(draft: Draft, shown: Sequence[Passage], reply: str) -> Draft:
     """Some models give the passages back whole, whatever they were asked."""
     sent = {number: LINE_END.sub("\n", passage.text) for number, passage in enumerate(shown, 1)}
     texts = read_passages(reply, sent) if "<passage" in reply else {}
     hunks = [splice(shown[number - 1], text) for number, text in texts.items() if not placeholder(sent[number], text)]
-    edited = apply(draft, hunks)
-    return edited, [] if edited != draft else ["the reply held no edit"]
+    return apply(draft, hunks)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from burnish.core import wording
 from burnish.core.chat import Voice
+from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.diff import line_changes
 from burnish.core.draft import Draft
@@ -17,7 +17,6 @@ from burnish.core.finding import Failure, Finding
 from burnish.core.history import Attempt, Request, Revision
 from burnish.core.hunks import Hunk, apply
 from burnish.core.kinds import is_prose
-from burnish.core.ratchet import Rejection
 from burnish.core.sections import sections
 from burnish.core.stopping import Halt
 from burnish.revisers.adding import add
@@ -107,7 +106,7 @@ class ModelReviser:
         if not (unplaced := [defect for defect in request.gradient if defect.span is None]):
             return unchanged, []
         tier = self._tier(request, unplaced)
-        lacks = [defect for defect in unplaced if wording.about_lack(defect.finding)]
+        lacks = [defect for defect in unplaced if defect.finding.intent == "add"]
         path = next(iter(draft.files)) if len(draft.files) == 1 else ""
         if self._tiers[tier].small and lacks == unplaced and path and is_prose(path, draft.text(path)):
             return await add(self._tiers[tier], request, path, lacks), []

@@ -7,24 +7,25 @@ from dataclasses import replace
 from functools import lru_cache
 
 from burnish.core.chat import Prompt, Reply, Voice, estimate_tokens
+from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.diff import Carrier
 from burnish.core.draft import LINE_END, Draft
 from burnish.core.events import Emit, Progress
 from burnish.core.finding import Violation
-from burnish.core.guards import placeholder
 from burnish.core.history import Request
 from burnish.core.hunks import Hunk
-from burnish.core.ratchet import UNCHANGED, Rejection
+from burnish.core.placeholders import placeholder
 from burnish.core.stopping import Halt
 from burnish.revisers.drafting import temperature
-from burnish.revisers.prompting import CUT_OFF, Item, Orders, describe, revision_messages, sample, tests_of
+from burnish.revisers.prompting import Item, Orders, cut_off, describe, revision_messages, sample, tests_of, unchanged
 from burnish.revisers.selection import Passage
 from burnish.revisers.splice import splice
 from burnish.revisers.wire import read_passages
 
 BATCH_PASSAGES, BATCH_CHARACTERS = 8, 4_000
 CONCURRENCY = 4
+MOST_REJECTIONS = 3
 _FRAMING = re.compile(r"</?(?:before|after|original|passage|task|test)(?:>| id=)")
 GAP = "____"
 
@@ -91,7 +92,7 @@ class PassageReviser:
         defects = [defect for passage in batch for defect in passage.defects]
         room = 96 if self._small else 512
         room += 0 if all(defect.span for defect in defects) else 768  # something may have to be added
-        if any(request.rejections.get(defect.key, Rejection("")).reason == CUT_OFF for defect in defects):
+        if any(each.kind == "cut_off" for each in request.rejections_of(defects)):
             room *= 2 if self._small else 8
         return Prompt(
             revision_messages(items, self._orders.task, request.lessons, kind if self._small else None),
@@ -114,16 +115,17 @@ def _kind(passage: Passage) -> str:
 
 def _item(passage: Passage, request: Request, orders: Orders) -> Item:
     lines = orders.listed([(defect, _describe(defect, passage)) for defect in passage.defects])
-    rejection = next(filter(None, (request.rejections.get(defect.key) for defect in passage.defects)), None)
-    rejected = ""
-    if rejection:
-        tried = f' ("{" ".join(rejection.text.split())}")' if 0 < len(rejection.text.strip()) <= 160 else ""
-        rejected = f"The last revision{tried} was rejected: {rejection.reason}."
+    rejected = "\n".join(list(dict.fromkeys(map(_told, request.rejections_of(passage.defects))))[:MOST_REJECTIONS])
     named = _kind(passage) != "word" and not (passage.prose and len(request.draft.files) == 1)
     path = passage.path if named else ""
     keep = [phrase for phrase in orders.keep if " ".join(phrase.split()) in " ".join(passage.text.split())]
     item = Item(passage.text, lines, *passage.context, path=path, rejected=rejected, tests=tests_of(passage.defects))
     return replace(item, keep=keep, original=_as_it_first_read(passage, request.original))
+
+
+def _told(rejection: Rejection) -> str:
+    tried = f' ("{" ".join(rejection.text.split())}")' if 0 < len(rejection.text.strip()) <= 160 else ""
+    return f"The last revision{tried} was rejected: {rejection.reason}."
 
 
 def _as_it_first_read(passage: Passage, original: Draft | None) -> str:
@@ -163,10 +165,10 @@ def _describe(defect: Defect, passage: Passage) -> str:
 def _judge(passage: Passage, text: str | None, reply: Reply) -> Hunk | Rejection:
     if text is None:
         absent = "the reply left this passage out" if reply.text.strip() else "the reply was empty"
-        return Rejection(CUT_OFF if reply.cut_off else absent, passage.defects)
+        return cut_off(passage.defects) if reply.cut_off else Rejection(absent, passage.defects, kind="unusable")
     hunk = splice(passage, text)
     if hunk.text == passage.text:
-        return Rejection(UNCHANGED, passage.defects)
+        return unchanged(passage.defects)
     if len(_FRAMING.findall(text)) > len(_FRAMING.findall(passage.text)):
         return Rejection("it holds the tags of the request", passage.defects)
     if reason := placeholder(passage.text, text):

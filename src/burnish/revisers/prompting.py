@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 
 from burnish.core.chat import Message
+from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.finding import Failure, Gap, Violation
 from burnish.core.history import Request
 from burnish.prompts import render, source
 
 MOST_FINDINGS, MOST_TESTS = 30, 5
-CUT_OFF = "the reply was cut off"
 
 
 TITLES = ("Defects:", "Gate rejections:", "Score gaps:")
@@ -73,8 +73,16 @@ def describe(defect: Defect, flagged: str = "") -> str:
 
 def sample(request: Request, defects: Sequence[Defect]) -> int:
     """A request that was answered is never sent again; one whose reply was of no use is, as a new sample."""
-    reasons = (request.rejections[defect.key].reason for defect in defects if defect.key in request.rejections)
-    return request.round if request.siblings or any(reason.startswith("the reply ") for reason in reasons) else 0
+    failed = any(each.kind in ("cut_off", "unusable") for each in request.rejections_of(defects))
+    return request.round if request.siblings or failed else 0
+
+
+def cut_off(defects: Sequence[Defect] = ()) -> Rejection:
+    return Rejection("the reply was cut off", defects, kind="cut_off")
+
+
+def unchanged(defects: Sequence[Defect] = ()) -> Rejection:
+    return Rejection("the text came back unchanged", defects, kind="unchanged")
 
 
 def tests_of(defects: Sequence[Defect]) -> list[str]:

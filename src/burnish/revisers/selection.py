@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from burnish.core import wording
 from burnish.core.defect import Defect
 from burnish.core.draft import File, Span
 from burnish.core.finding import Failure, Violation
@@ -98,7 +97,7 @@ def _around(defect: Defect, span: Span, file: File, tries: int) -> Span:
     if defect.is_word and not tries:
         return _clipped(file, sentences, span)
     pinned = finding.quote or span != file.lines_around(span)
-    if not tries and (pinned or (wording.allows_removal(finding) and not wording.about_length(finding))):
+    if not tries and (pinned or finding.intent == "remove"):
         return with_whole_blocks(path, file, sentences)
     paragraph = paragraph_around(path, file, sentences)
     return _clipped(file, paragraph, sentences, SHORT_FILE)

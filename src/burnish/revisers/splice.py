@@ -4,7 +4,6 @@ import re
 import textwrap
 from difflib import SequenceMatcher
 
-from burnish.core import wording
 from burnish.core.diff import runs
 from burnish.core.draft import LINE_END, Span, indent_of, split_lines
 from burnish.core.hunks import Hunk
@@ -19,7 +18,7 @@ def splice(passage: Passage, reply: str) -> Hunk:
         return Hunk(passage.path, _with_its_gap(passage), "")
     old = LINE_END.sub("\n", passage.text)
     reply = _without_echo(passage, old, reply)
-    if not any(wording.about_layout(defect.finding) for defect in passage.defects):
+    if not any(defect.finding.intent == "layout" for defect in passage.defects):
         reply = _rewrapped(old, reply) if passage.prose else reply
         reply = _reindented(old, reply.strip("\n")).rstrip() + old[len(old.rstrip()) :]
         reply = old[: len(old) - len(old.lstrip("\n"))] + reply

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 from burnish.core import chain
 from burnish.core.chat import Message, Prompt, Voice
+from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.draft import Draft, File
 from burnish.core.history import Request, Revision
-from burnish.core.ratchet import Rejection
 from burnish.core.tags import escape, unescape
 from burnish.prompts import render
 from burnish.revisers.drafting import temperature
 from burnish.revisers.model import ModelReviser
-from burnish.revisers.prompting import CUT_OFF, describe
+from burnish.revisers.prompting import cut_off, describe
 from burnish.revisers.wire import read_draft
 
 OUTPUT_LIMIT, OUTPUT_LIMIT_FOR_SMALL = 1024, 96
@@ -42,11 +42,15 @@ class StepReviser(ModelReviser):
         prompt = _prompt(voice, self._orders.commission, request, fixed, faults)
         reply = await voice.ask(prompt)
         if reply.cut_off:
-            return Rejection(CUT_OFF)
+            return cut_off()
         text = unescape(read_draft(reply.text.removeprefix(prompt.frame[0] if prompt.frame else ""), prose=None))
         lines = map(str.strip, _CONTINUED.sub(" ", text.encode("utf-8", "replace").decode()).split("\n"))
         step = next((line for line in lines if line and line not in fixed), None)
-        return chain.chained(request.draft, [*fixed, step]) if step else Rejection("the reply held no new step")
+        return (
+            chain.chained(request.draft, [*fixed, step])
+            if step
+            else Rejection("the reply held no new step", kind="unusable")
+        )
 
 
 def _prompt(voice: Voice, task: str, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
@@ -61,7 +65,7 @@ def _prompt(voice: Voice, task: str, request: Request, fixed: Sequence[str], fau
         findings=[describe(defect)[:600] for defect in faults[:8]],
     )
     # A finding gives a first repair something new to go by. After that, only chance does.
-    stuck = bool(request.latest) and (not faults or "step failed" not in request.latest[-1].reason)
+    stuck = bool(request.latest) and (not faults or request.latest[-1].kind != "failed_step")
     warmth = min(0.8, temperature(request.attempt + 2 * stuck))
     if voice.small:
         frame = escape("".join(f"{step}\n" for step in fixed)), "\n"

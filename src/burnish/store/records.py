@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
+from burnish.core.decision import JudgedEdit, Rejection, RejectionKind
 from burnish.core.defect import Defect
 from burnish.core.draft import Span
 from burnish.core.finding import Failure, Feedback, Finding, Gap, Verdict, Violation
 from burnish.core.history import Birth, Step
-from burnish.core.ratchet import Rejection
 from burnish.store.calls import USAGE
 from burnish.store.forms import Form, Key, Record, each
 
@@ -24,6 +24,9 @@ _FINDING_KEYS = (
     Key("quote"),
     Key("hint"),
     Key("amount"),
+    Key("intent", absent=None),
+    Key("replacements", absent=()),
+    Key("end_line", absent=None),
 )
 _VERDICT_KEYS = (*_FINDING_KEYS, Key("priority"), Key("section"), Key("verified"))
 _EVIDENCE = ("source", "clues")
@@ -42,9 +45,19 @@ DEFECT = Form(
     Defect,
     Key("span", read=lambda span: span and Span(*span)),
     Key("choices"),
-    unstored=("finding",),  # its form depends on its kind, so `defect_record` writes it
+    unstored=(
+        "finding",  # its form depends on its kind, so `defect_record` writes it
+        *("topics", "mentions"),  # only the guards read these, and a resumed run measures again
+    ),
 )
+EDIT = Form(JudgedEdit, Key("path"), Key("line"), Key("kept"), Key("verdict"), Key("reason"))
 BIRTH = Form(Birth, Key("parent"), Key("child"), Key("loss"), Key("score"))
+_OLD_REASONS: dict[str, RejectionKind] = {
+    "the text came back unchanged": "unchanged",
+    "the reply was cut off": "cut_off",
+    "the reply ": "unusable",
+    "the step failed": "failed_step",
+}
 
 
 class DefectTable:
@@ -75,7 +88,17 @@ def rejection_form(table: DefectTable) -> Form[Rejection]:
         Key("defects", write=lambda defects: table.numbers(defects[:MOST_REJECTED_DEFECTS]), read=table.defects),
         Key("text", write=lambda text: text[:LONGEST_REJECTED_TEXT]),
         Key("dropped"),
+        Key("kind", absent="refused"),
     )
+
+
+def kind_of(reason: str) -> RejectionKind:
+    """The kind of a rejection that was stored in format 1 or 2, which had only its reason."""
+    return next((kind for start, kind in _OLD_REASONS.items() if reason.startswith(start)), "refused")
+
+
+def _with_kind(rejection: Record) -> Record:
+    return {"kind": kind_of(rejection["reason"])} | rejection
 
 
 def step_form(table: DefectTable) -> Form[Step]:
@@ -94,9 +117,10 @@ def step_form(table: DefectTable) -> Form[Step]:
         Key("fixed", write=table.numbers, read=table.defects),
         Key("raised", write=table.numbers, read=table.defects),
         Key("trades", write=each(table.numbers), read=each(table.defects)),
-        Key("rejections", write=each(rejection.write), read=each(rejection.read)),
+        Key("rejections", write=each(rejection.write), read=each(lambda old: rejection.read(_with_kind(old)))),
         Key("birth", absent=None, write=BIRTH.write, read=BIRTH.read),
         Key("usage", write=USAGE.write, read=USAGE.read),
+        Key("edits", absent=(), write=each(EDIT.write), read=each(EDIT.read)),
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from burnish.core.defect import Defect
 from burnish.core.finding import Finding
-from burnish.core.playbook import cause
+from burnish.store.causes import cause
 from burnish.store.database import Database
 
 LEAST_RUNS = 5

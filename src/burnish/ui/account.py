@@ -9,6 +9,7 @@ from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
 from burnish.result import Result
 from burnish.summary import run_object
+from burnish.ui.edits import caveat_of_a_pass, show_edits
 from burnish.ui.progress import standing
 from burnish.ui.screen import Screen, count, some
 
@@ -17,7 +18,7 @@ MOST_FIXED, MOST_REMAINING = 12, 30
 
 def show_account(screen: Screen, result: Result) -> None:
     history = result._history
-    winner = history.winner
+    winner, summary = history.winner, run_object(result)
     if result.fixed:
         screen.line((f"Fixed {len(result.fixed)}:", "bold green"))
         for finding in result.fixed[:MOST_FIXED]:
@@ -30,15 +31,16 @@ def show_account(screen: Screen, result: Result) -> None:
             :MOST_REMAINING
         ]:
             _show_finding(screen, defect.finding)
-            if rejection := rejections.get(defect.key):
+            if rejection := rejections.get(defect.site):
                 screen.line((f"    not fixed: {rejection.reason.partition(' The real lines')[0]}", "dim"))
         _show_rest(screen, result.findings, MOST_REMAINING)
     for score in result.scores.values():
         start, best = (f"{value:g}" if value is not None else "none" for value in (score.start, score.best))
         aim = "" if score.target is None else f", target {score.target:g}"
         screen.line(("Score: ", "bold"), f"from {start} to {best}{aim}, noise {score.noise:.2g}.")
-    for line in learning_in_words(run_object(result)):
+    for line in learning_in_words(summary):
         screen.line(line)
+    show_edits(screen, summary)
     if history.dropped:
         screen.line(f"Dropped, as protected or outside the draft: changes to {some(history.dropped)}.")
     if winner:
@@ -59,7 +61,8 @@ def show_account(screen: Screen, result: Result) -> None:
         screen.line("There were no checks, so the result is unverified.")
     colour = "bold green" if result.passed or result.stop == "settled" else "bold red"
     verdict = "Passed" if result.stop == "passed" else f"Stopped ({result.stop})", colour
-    screen.line(verdict, f": {result.reason}." if result.error is None else f": {result.error}")
+    caveat = caveat_of_a_pass(summary) if result.passed else ""
+    screen.line(verdict, f": {result.reason}.{caveat}" if result.error is None else f": {result.error}")
     screen.line((f"Cost: {cost_in_words(result.usage)}.", "dim"))
 
 

@@ -105,11 +105,17 @@ def build() -> App:
         return stored.list_runs(limit, options.json)
 
     @app.command(name="show")
-    def _show(run: Run = None, /, *, options: Common = Common()) -> int:
+    def _show(
+        run: Run = None,
+        /,
+        *,
+        dropped: Annotated[bool, Parameter(help="Print only the dropped edits, as a patch on the result.")] = False,
+        options: Common = Common(),
+    ) -> int:
         """Show a run: its diff, its rounds and its ending."""
         from burnish.ui import stored
 
-        return stored.show(run, options.json)
+        return (stored.show_dropped if dropped else stored.show)(run, options.json)
 
     @app.command(name="report")
     def _report(

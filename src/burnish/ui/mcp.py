@@ -131,7 +131,9 @@ def _name(path: str) -> str:
 
 def _bounded(summary: dict[str, Any]) -> dict[str, Any]:
     """A client's context is small."""
-    lists = {key: summary[key][:MOST_FINDINGS] for key in ("findings", "fixed") if key in summary}
+    lists: dict[str, Any] = {key: summary[key][:MOST_FINDINGS] for key in ("findings", "fixed") if key in summary}
+    if "edits" in summary:  # those that were dropped matter most
+        lists["edits"] = sorted(summary["edits"], key=lambda edit: edit["kept"])[:MOST_FINDINGS]
     return summary | lists | {"more_findings": max(0, len(summary["findings"]) - MOST_FINDINGS)}
 
 

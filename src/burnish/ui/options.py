@@ -101,6 +101,10 @@ class RefineOptions(CheckOptions):
     """After each round, take or drop each hunk, add feedback, or stop."""
     keep: Texts = None
     """A phrase that no revision may lose. May be repeated."""
+    trim: Annotated[str | None, Parameter(metavar="MODE")] = None
+    """auto (the default) keeps a fix whole; minimal, only the edits that a check needs; never, all or nothing."""
+    allow: Annotated[list[str] | None, Parameter(metavar="KIND")] = None
+    """Let through what the guards doubt: deletions, or changes to facts. May be repeated."""
     focus: Annotated[int | None, Parameter(metavar="N")] = None
     """Work on only the N most important findings in each round."""
     shared_context: bool | None = None

@@ -17,6 +17,7 @@ from burnish.store.calls import USAGE
 from burnish.store.runs import StoredRun
 from burnish.story import changes, lives, summary_of
 from burnish.ui.account import cost_in_words, learning_in_words, price_in_words
+from burnish.ui.edits import dropped_edits, unmeasured_edits
 from burnish.ui.screen import Screen, inert, print_object
 from burnish.ui.status import PASSED
 from burnish.ui.stored import find
@@ -93,6 +94,7 @@ def _values(run: StoredRun) -> dict[str, Any]:
         "first_loss": next(iter(starts.values()), 0.0),
         "top_loss": max([*starts.values(), *(each.step.loss for each in run.rounds), 0.0]) or 1.0,
         "rounds": rounds,
+        "noted_edits": [*dropped_edits(summary), *unmeasured_edits(summary)][:MOST],
         "family": family(run)[:MOST],
         "learning": list(learning_in_words(summary)),
         "lives": sorted(told, key=lambda life: life.fixed is not None)[:MOST],

@@ -70,6 +70,8 @@ def order_of(paths: Sequence[str], flags: T) -> tuple[Order, T]:
             feedback=options.feedback or (),
             review=bool(options.review),
             keep=options.keep or (),
+            trim=options.trim,
+            allow=options.allow or (),
             focus=options.focus,
             shared_context=bool(options.shared_context),
             seed_seconds=options.seed_seconds,

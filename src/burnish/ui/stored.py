@@ -9,6 +9,8 @@ from burnish.core.budget import require_count
 from burnish.core.draft import Draft
 from burnish.core.errors import EditedError, UsageError
 from burnish.core.unified import unified_diff
+from burnish.dropped import dropped
+from burnish.recipe import folder_of
 from burnish.recording import destination_of
 from burnish.store import runs
 from burnish.store.calls import USAGE
@@ -16,6 +18,7 @@ from burnish.store.database import NAME
 from burnish.story import summary_of
 from burnish.ui.account import cost_in_words, learning_in_words
 from burnish.ui.diffs import show_diff
+from burnish.ui.edits import show_edits
 from burnish.ui.screen import Screen, count, done, print_object, some
 from burnish.ui.status import PASSED
 from burnish.workspace.project import store_folder
@@ -58,10 +61,39 @@ def show(name: str | None, as_json: bool | None) -> int:
             for finding in findings[:30]:
                 place = ":".join(str(part) for part in (finding["path"], finding["line"]) if part)
                 screen.line((f"{title}: ", "bold"), f"{place} {finding['message']}".strip())
+        show_edits(screen, summary)
         for line in (*learning_in_words(summary), *summary["lessons"], *summary["diagnosis"]):
             screen.line(str(line))
         screen.line((f"Stopped ({summary['stop']})", "bold"), f": {summary['reason']}.")
         screen.line((f"Cost: {cost_in_words(USAGE.read(summary['usage']))}. Files: {run.files}.", "dim"))
+    return PASSED
+
+
+def show_dropped(name: str | None, as_json: bool | None) -> int:
+    """Standard output is the patch alone, in the bytes of its files and with paths from the current folder."""
+    run = find(name)
+    with run.database.explained():
+        folder, left_out = folder_of(run.recipe, run.database.folder), dropped(run)
+    patches = []
+    for path in left_out.draft.changed_from(_best(run)):
+        here = os.path.relpath(folder / path)
+        old, new = (Draft({here: d.files[path]} if path in d.files else {}) for d in (_best(run), left_out.draft))
+        patches.append((unified_diff(old, new), (old.files or new.files)[here].encoding))
+    text = "".join(patch for patch, _ in patches)
+    if as_json:
+        print_object({"run": run.id, "patch": text, "superseded": left_out.superseded, "error": None})
+        return PASSED
+    if sys.stdout.isatty():
+        show_diff(Screen(sys.stdout), text)
+    else:
+        for patch, encoding in patches:
+            sys.stdout.buffer.write(patch.encode("utf-8" if encoding.startswith("utf") else encoding, "replace"))
+    if left_out.superseded:
+        Screen(sys.stderr).line(
+            f"Left out, as later rounds changed the same text: {count(left_out.superseded, 'edit')}."
+        )
+    elif not patches:
+        Screen(sys.stderr).line(f"Run {run.id} dropped no edit.")
     return PASSED
 
 

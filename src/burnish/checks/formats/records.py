@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from burnish.checks.formats.output import Output, counted, dig, lint_report
+from burnish.checks.rule_intents import intent_of_rule
 from burnish.core.finding import Finding, Report
 
 T = TypeVar("T")
 _MESSAGE = ("message", "Message")
 _RULE = ("code", "ruleId", "Check")
 _LINE = ("line", "Line", "location.row")
+_END_LINE = ("endLine", "end_line", "end_location.row")
 _COLUMN = ("column", "location.column", "Span.0")
 _HINT = ("hint", "fix.message", "suggestions.0.desc")
 
@@ -29,9 +31,31 @@ def parse(output: Output) -> Report | None:
                     column=None if column is None else counted(column + ("file" in record)),  # mypy counts from 0
                     quote=dig(record, str, "Match") or None,
                     hint=_field(record, str, _HINT),
+                    intent="remove" if _deletes_lines(record) else None,
+                    replacements=_replacements(record),
+                    end_line=counted(_field(record, int, _END_LINE)),
                 )
             )
     return lint_report(findings)
+
+
+def _deletes_lines(record: object) -> bool:
+    """ruff's own fix for it takes whole lines that hold something, and puts nothing in their place."""
+    edits = dig(record, list, "fix", "edits") or []
+    about_layout = intent_of_rule(dig(record, str, "code") or "") == "layout"
+    return bool(edits) and not about_layout and all(map(_is_deletion, edits))
+
+
+def _is_deletion(edit: object) -> bool:
+    columns = dig(edit, int, "location", "column"), dig(edit, int, "end_location", "column")
+    return not dig(edit, str, "content") and columns == (1, 1)
+
+
+def _replacements(record: object) -> list[str]:
+    """Those that Vale offers."""
+    if dig(record, str, "Action", "Name") != "replace":
+        return []
+    return [each for each in dig(record, list, "Action", "Params") or () if isinstance(each, str)]
 
 
 def _records(document: Any) -> Iterator[tuple[str, Any]]:

@@ -27,5 +27,6 @@ def _finding(result: object, output: Output) -> Finding:
         path=path,
         line=counted(dig(place, int, "region", "startLine")),
         column=counted(dig(place, int, "region", "startColumn")),
+        end_line=counted(dig(place, int, "region", "endLine")),
         hint=dig(result, str, "fixes", 0, "description", "text"),
     )

@@ -39,10 +39,14 @@ def replaced(hunk: Hunk, text: str, defect: Defect) -> str | None:
     return _rewrite(hunk, text).replaced(span) if span else None
 
 
-def named_choice(hunk: Hunk, text: str, defect: Defect) -> bool:
-    """Whether the hunk puts one of the finding's choices where the word stood."""
-    span = _word_within(hunk, defect)
-    return span is not None and _rewrite(hunk, text).swap(span, defect.choices, anywhere=False) is not None
+def named_choice(hunk: Hunk, text: str, defect: Defect, *, reworded: bool = True) -> bool:
+    """Whether the hunk puts one of the finding's choices where the word stood.
+
+    Unless the sentence may be `reworded`, one of several choices counts only among the words that stood beside it.
+    """
+    span, rewrite = _word_within(hunk, defect), _rewrite(hunk, text)
+    swap = rewrite.swap(span, defect.choices, anywhere=False) if span else None
+    return swap is not None and (reworded or len(defect.choices) == 1 or not rewrite.among_new_words(swap))
 
 
 def _swap(pieces: Pieces, path: str, span: Span, choices: Sequence[str]) -> Swap | None:

@@ -22,7 +22,7 @@ class _Item(NamedTuple):
 
 
 def pair_children(before: Unit, after: Unit, old: str, new: str) -> Pairs:
-    """The indexes of the children that match, in order: by a name that only one has, by any name, then by likeness."""
+    """The indexes of the children that match, in order: by a name that only one has, any name, likeness, position."""
     left = [_Item(child, child.span.of(old).rstrip()) for child in before.children]
     right = [_Item(child, child.span.of(new).rstrip()) for child in after.children]
     names = Counter(item.unit.name for item in left) | Counter(item.unit.name for item in right)
@@ -34,7 +34,7 @@ def pair_children(before: Unit, after: Unit, old: str, new: str) -> Pairs:
         return (item.unit.name,) if item.unit.name else item.text
 
     pairs: Pairs = []
-    for match in partial(_equal, by_sole_name), partial(_equal, by_name), _alike:
+    for match in partial(_equal, by_sole_name), partial(_equal, by_name), _alike, _by_position:
         for old_gap, new_gap in list(gaps(pairs, len(left), len(right))):
             if old_gap and new_gap:
                 found = match([left[i] for i in old_gap], [right[j] for j in new_gap])
@@ -77,6 +77,14 @@ def _alike(left: Sequence[_Item], right: Sequence[_Item]) -> Pairs:
             pairs.append((index, chosen))
             start = chosen + 1
     return pairs
+
+
+def _by_position(left: Sequence[_Item], right: Sequence[_Item]) -> Pairs:
+    """Where several units were each rewritten beyond likeness, and as many of the same kinds stand in their place."""
+    kinds = [item.unit.kind for item in left]
+    if len(kinds) < 2 or "import" in kinds or kinds != [item.unit.kind for item in right]:
+        return []
+    return [(index, index) for index in range(len(kinds))]
 
 
 def _likeness(one: _Item, other: _Item) -> float:

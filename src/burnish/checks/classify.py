@@ -1,0 +1,97 @@
+"""Turn findings into defects: fill in the fields that a check left empty, then pin each to its place.
+
+A field that the check gave always stands. Next comes the rule's id, and last the English of the message.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from burnish.checks import wording
+from burnish.checks.rule_intents import intent_of_rule
+from burnish.core.defect import Defect, find_quote, locate
+from burnish.core.draft import Draft, File, indent_of
+from burnish.core.facts import facts, slots
+from burnish.core.finding import Failure, Finding, Miss, Verdict, Violation
+from burnish.core.kinds import is_prose
+from burnish.core.quotes import quoted
+
+_WORD = re.compile(r"\w(?:[\w'’-]*\w)?")
+_FILE_NAME = re.compile(r"[\w-]{1,100}(?:\.\w{1,20}){1,4}")
+
+
+def defects_of(findings: Sequence[Finding], draft: Draft) -> list[Defect]:
+    readings = [_read(finding, draft) for finding in findings]
+    located = locate([reading.finding for reading in readings], draft)
+    return [
+        replace(defect, topics=reading.topics, mentions=reading.mentions)
+        for defect, reading in zip(located, readings, strict=True)
+    ]
+
+
+def _read(finding: Finding, draft: Draft) -> Defect:
+    """The finding with its fields filled, as a defect that is not yet pinned."""
+    file = None if isinstance(finding, Failure) else draft.files.get(finding.path or "")
+    prose = file is not None and is_prose(finding.path or "", file.text)
+    if file and not isinstance(finding, Violation):
+        finding = _with_quote(finding, file, prose=prose)
+    words = wording.own_words(finding, _flagged(finding, file, prose=prose))
+    topics = wording.topics(finding, words)
+    if finding.intent is None:
+        placed = bool(file and (finding.line or finding.quote))
+        stated = None if isinstance(finding, Failure | Verdict) else intent_of_rule(finding.rule or "")
+        intent = stated or wording.intent(finding, words, placed=placed, prose=prose)
+        finding = replace(finding, intent="replace" if finding.replacements else intent)
+    if file and finding.line and not finding.end_line and "dead code" in topics and not prose:
+        finding = replace(finding, end_line=_end_of_block(file, finding.line))
+    return Defect(finding, topics=topics, mentions=_mentions(finding))
+
+
+def _with_quote(finding: Finding, file: File, *, prose: bool) -> Finding:
+    """With the flagged words as its quote, and with their replacements, where the message names them."""
+    unstated = not finding.replacements and finding.intent in (None, "replace")
+    swap = wording.named_swap(finding, prose=prose) if unstated else None
+    if swap and find_quote(file, swap[0], finding):
+        return replace(finding, quote=swap[0], replacements=swap[1])
+    if finding.quote or not finding.line:
+        return finding
+    for fragment in () if swap else quoted(finding.message):
+        if fragment not in finding.replacements and find_quote(file, fragment, finding, whole_words=True):
+            return replace(finding, quote=fragment)
+    if not finding.column:
+        return finding
+    start = file.lines(finding.line).start + finding.column - 1
+    if finding.replacements:
+        word = _WORD.match(file.text, start)
+        return replace(finding, quote=word[0] if word else None)
+    near = wording.respelling(finding.message, file.text[max(0, start - 1) : start + 80], first=not start)
+    return replace(finding, quote=near[0], replacements=(near[1],)) if near and prose else finding
+
+
+def _flagged(finding: Finding, file: File | None, *, prose: bool) -> str:
+    """The text from which a message may cite words without quoting them."""
+    if isinstance(finding, Verdict | Violation):
+        return ""
+    if file is None or prose or not finding.line:
+        return finding.quote or ""
+    start, end = file.lines(finding.line)
+    return re.split(r"#|//", file.text[start : min(end, start + 500)])[0]
+
+
+def _end_of_block(file: File, line: int) -> int:
+    """Checkers flag the first of the statements that cannot be reached. The rest of its block is as dead."""
+    depth, last = len(indent_of(file.lines(line).of(file.text))), line
+    for number in range(line + 1, len(file.line_starts) + 1):
+        text = file.lines(number).of(file.text)
+        if text.strip():
+            if len(indent_of(text)) < depth:
+                break
+            last = number
+    return last
+
+
+def _mentions(finding: Finding) -> frozenset[str]:
+    if isinstance(finding, Miss):
+        return frozenset()
+    said = f"{finding.message[:2000]} {(finding.hint or '')[:2000]}"
+    return frozenset((*facts(said), *slots(said.replace("`", " ")), *quoted(said), *_FILE_NAME.findall(said)))

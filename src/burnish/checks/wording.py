@@ -1,0 +1,132 @@
+"""The one place that reads a finding's English, for the fields that its check left empty."""
+
+import re
+from difflib import SequenceMatcher
+
+from burnish.core.defect import Topic
+from burnish.core.finding import Failure, Feedback, Finding, Intent, Miss, Verdict
+from burnish.core.prose import is_word
+from burnish.core.quotes import quoted, without_quoted
+
+_WORD = r"\w(?:[\w'’-]*\w)?"
+_NOT_WORD = r"[^\w'’-]"
+_Q = "[`'\"‘’“”]"
+_RESPELLINGS = (
+    r"(?P<old>[\w'’-]{1,80}) ==> (?P<new>[^|\n]+)",
+    rf"(?:^|: ){_Q}?(?P<old>{_WORD}){_Q}? (?:->|→|=>) (?P<new>{_Q}?{_WORD}{_Q}?(?:, {_Q}?{_WORD}{_Q}?)*)$",
+    rf"{_Q}(?P<old>{_WORD}){_Q} (?:should be|is a misspelling of) (?P<new>{_Q}{_WORD}{_Q}(?:, {_Q}{_WORD}{_Q})*)",
+)
+# Of code, these are a compiler's guess or one of several right fixes.
+_PREFERENCES = (
+    rf"{_Q}(?P<old>{_WORD}){_Q}[^`'\"]{{0,40}}did you mean {_Q}(?P<new>{_WORD}){_Q}",
+    rf"use {_Q}(?P<new>{_WORD}){_Q} instead of {_Q}(?P<old>{_WORD}){_Q}",
+)
+_HINTED = re.compile(rf"(?:(?:use|did you mean|should be|replace with):? )?{_Q}?({_WORD}){_Q}?[.?]?", re.I)
+
+_LAYOUT = re.compile(
+    r"indent|whitespace|\bspac(?:e|es|ing)\b|\btabs?\b|newline|blank line|line.(?:too.)?l[oe]ng|crlf|carriage", re.I
+)
+_LENGTH = re.compile(
+    r"too (?:long|many|large|big|wordy|complex)|longer than|over-?long|length|\blimit|exceed|at most|shorten|concise"
+    r"|wordy|verbose|\d+ (?:char|word|byte|line|token)",
+    re.I,
+)
+_LACK = re.compile(r"too (?:short|few)|at least|missing|lacks", re.I)
+_ABSENCE = re.compile(r"missing|lacks|(?:does not|doesn.t|never|must|should) (?:mention|include|contain|use)\b", re.I)
+_SURPLUS = re.compile(r"duplicat|repeats|repeated|\btodo\b|\bfixme\b|placeholder|leftover|irrelevant", re.I)
+_REMOVAL = re.compile(
+    r"unused(?!.*must be used)|never (?:used|read|constructed)|not (?:used|accessed)|unreachable|dead.code"
+    r"|unnecessary|useless|redundant|redefin|remov|delet|not allowed|forbid|banned|non-unique|debug"
+    r"|commented.out|no effect|(?<!not )\bfound$|\bstray\b",
+    re.I,
+)
+_LESS = re.compile(
+    r"remov|delet|omit|summar|condens|\b(?:cut|drop|trim|short|brief|strip|lose|only|rid of|without)"
+    r"|(?:leave|take)\b.*\bout\b",
+    re.I,
+)
+_TOPICS: dict[Topic, re.Pattern[str]] = {
+    "facts": re.compile(
+        r"number|numer|digit|figure|total|value|price|\bdates?\b|year|version|link|\burl|http|\bcode\b|backtick"
+        r"|citation|footnote|entit(?:y|ies)|wrong|incorrect|outdated|stale|mismatch",
+        re.I,
+    ),
+    "markup": re.compile(r"emphas|bold|italic|strong|markup|markdown|format|asterisk|\bMD\d", re.I),
+    "line ends": re.compile(r"crlf|carriage|line.?(?:end|break)|new.?line char", re.I),
+    "file": re.compile(r"\b(?:file|module)\b", re.I),
+    "dead code": re.compile(r"unreachable|never (?:be )?(?:executed|reached)", re.I),
+}
+# A person's words for wanting a figure changed.
+_RECKONING = re.compile(
+    r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|hundred|half|double|hour|day|week|month|time|cost"
+    r"|later|earlier|update|correct|convert|replace|instead)",
+    re.I,
+)
+
+
+def own_words(finding: Finding, flagged: str) -> str:
+    """What the finding says, with all that it cites from the draft masked.
+
+    `flagged` is the draft's text at its place. A variable called `limit` says nothing about length.
+    """
+    if isinstance(finding, Miss):  # its words are the case's
+        return ""
+    if isinstance(finding, Feedback):
+        return f"{finding.hint or ''} {finding.message}"
+    if isinstance(finding, Failure):  # its rule is a test's name, and it quotes logs in which any word turns up
+        return without_quoted(finding.message.removeprefix(finding.rule or "")[:200])
+    said = " ".join(without_quoted(part) for part in (finding.hint, finding.message) if part)
+    if not quoted(finding.message):
+        names = set(re.findall(r"\w+", flagged))
+        said = re.sub(r"\w+", lambda word: "…" if word[0] in names else word[0], said)
+    return f"{finding.rule or ''} {said}"
+
+
+def intent(finding: Finding, words: str, *, placed: bool, prose: bool) -> Intent | None:
+    opinion = isinstance(finding, Verdict)
+    if placed and not opinion and _LAYOUT.search(words):
+        return "layout"
+    if (finding.amount or _LENGTH.search(words)) and not _LACK.search(words):
+        return "shorten"
+    if _SURPLUS.search(words) or (opinion and not placed and _LESS.search(words)):
+        return "remove"
+    if _REMOVAL.search(words):
+        # A style checker that wants a phrase removed does not want its sentence removed.
+        phrase = prose and finding.quote and not opinion
+        return "remove" if placed and not phrase else None
+    if _ABSENCE.search(words) and not isinstance(finding, Failure):
+        return "add"
+    return "layout" if _LAYOUT.search(words) else None
+
+
+def topics(finding: Finding, words: str) -> frozenset[Topic]:
+    found = {topic for topic, pattern in _TOPICS.items() if pattern.search(words)}
+    if isinstance(finding, Feedback) and _RECKONING.search(finding.message):
+        found.add("facts")
+    return frozenset(found)
+
+
+def named_swap(finding: Finding, *, prose: bool) -> tuple[str, tuple[str, ...]] | None:
+    """The wrong word and its possible replacements, where the finding names both."""
+    for pattern in _RESPELLINGS + _PREFERENCES if prose else _RESPELLINGS:
+        found = re.search(pattern, finding.message[:500], re.I)
+        if found and finding.quote in (None, found["old"]):
+            choices = (choice.strip().strip("`'\"‘’“”") for choice in found["new"].split(","))
+            return found["old"], tuple(filter(None, choices))
+    hinted = _HINTED.fullmatch(finding.hint or "")
+    if hinted and finding.quote and is_word(finding.quote) and not _REMOVAL.match(hinted[1]):
+        return finding.quote, (hinted[1],)
+    return None
+
+
+def respelling(message: str, text: str, *, first: bool) -> tuple[str, str] | None:
+    """Where a message quotes only the right form of a word: the wrong one, which `text` holds, and the right.
+
+    `text` starts one character before the finding's column, unless that is the `first` of the file.
+    """
+    words = re.match(rf"{'' if first else _NOT_WORD}({_WORD})(?:\s+({_WORD}))?", text)
+    fragments = quoted(message)
+    if not words or len(fragments) != 1 or not is_word(fragments[0]):
+        return None
+    one, two = (SequenceMatcher(None, w.lower(), fragments[0].lower()).ratio() for w in (words[1], words[0]))
+    return (words[1], fragments[0]) if one >= 0.6 and one >= two else None

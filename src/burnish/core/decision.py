@@ -1,0 +1,85 @@
+"""What a search decides about a candidate, and the user's rules for deciding."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from burnish.core.defect import Defect
+from burnish.core.gradient import Measurement
+
+Outcome = Literal["kept", "trimmed", "sideways", "rejected"]
+Trim = Literal["auto", "minimal", "never"]
+Doubt = Literal["deletions", "facts"]
+EditVerdict = Literal["fixes", "companion", "unmeasured", "harmful", "refused"]
+RejectionKind = Literal[
+    "unchanged",  # the reviser gave the same text back
+    "cut_off",  # its reply met the output limit
+    "unusable",  # its reply was empty, or held nothing that was asked for
+    "refused",  # by a guard, or since the edit could not be applied
+    "harmful",
+    "no_gain",
+    "declined",  # by a person
+    "failed_step",
+]
+
+
+@dataclass(frozen=True)
+class Rules:
+    trim: Trim = "auto"
+    allow: frozenset[Doubt] = frozenset()
+    keep: tuple[str, ...] = ()
+    """Phrases that no revision may lose."""
+    exists: Callable[[str], bool] = lambda path: False
+    """Whether a path outside the draft is there for a link to lead to."""
+
+
+@dataclass(frozen=True)
+class Rejection:
+    reason: str
+    """For people and revisers to read. No decision depends on it."""
+    defects: Sequence[Defect] = ()
+    """What the rejected edit was meant to fix."""
+    text: str = ""
+    dropped: str | None = None
+    """The file, where the edit was to one that may not be edited."""
+    kind: RejectionKind = field(default="refused", kw_only=True)
+
+    def carried(self, now: Mapping[Defect, Defect]) -> "Rejection":
+        """With its defects as they stand in a later draft."""
+        return replace(self, defects=[now.get(defect, defect) for defect in self.defects])
+
+    def __str__(self) -> str:
+        """For a reviser that does not have the rejected edit before it."""
+        text = " ".join(self.text.split())
+        return f'{self.reason} (the edit: "{text[:160]}")' if text else self.reason
+
+
+@dataclass(frozen=True)
+class JudgedEdit:
+    """What became of one edit."""
+
+    path: str
+    line: int
+    """Its first changed line, in the draft that it was made against."""
+    kept: bool
+    verdict: EditVerdict
+    reason: str
+
+
+@dataclass(frozen=True)
+class Decision:
+    outcome: Outcome
+    best: Measurement
+    working: Measurement
+    """What the next revision starts from: the best draft, or one that fails differently."""
+    rejections: Sequence[Rejection] = ()
+    worse: bool = False
+    trades: Sequence[tuple[Defect, Defect]] = ()
+    """Pairs of what the candidate fixed and what it broke by doing so."""
+    edits: Sequence[JudgedEdit] = ()
+    heard: bool = False
+    """A person gave new feedback, so there is something new to try."""
+    parent: str | None = None
+    """Where the search keeps an archive: the digest of what the candidate was built on."""
+    child: Measurement | None = None
+    """The candidate, where it belongs in that archive."""

@@ -1,0 +1,45 @@
+"""The parts of prose that a rewording must carry over exactly: facts, and the slots of a template."""
+
+import re
+
+_LIST_MARKER = re.compile(r"^[ \t>]*\d{1,9}[.)](?=[ \t])", re.M)
+_FACT = re.compile(
+    r"""`[^`]{1,200}`                                   # a code span
+    |https?://[^\s<>)\]]*[^\s<>)\].,;:!?]               # an address
+    |(?<=\]\()[^)\s]+                                   # the target of a link
+    |\[[@^][^\]\n]{1,100}\]|\[[\w-]{1,40}\]_            # a citation or a footnote
+    |\\(?:cite\w*|\w*ref)\{[^}\n]{1,200}\}
+    |&(?:[A-Za-z]\w{1,30}|\#\d{1,7}|\#x[\dA-Fa-f]{1,6});  # an entity
+    |(?<![A-Za-z\d_.])[-−]?\d+(?:[.,:٫٬]\d+)*           # a number, in the digits of any script
+    """,
+    re.X,
+)
+_CODE = re.compile(r"^[ \t]*(```+|~~~+).*?(?:^[ \t]*\1|\Z)|``[^`]{1,200}``|`[^`\n]{1,200}`", re.M | re.S)
+_SLOT = re.compile(
+    r"""\{\{\s*[\w.| -]{1,80}\}\}
+    |\$\{[\w.]{1,80}\}
+    |(?<![\w\\}\]^$])\{(?:[^\W\d][\w.]{0,80}|\d)(?:![rsa])?(?::[^{}\s]{1,20})?\}  # not LaTeX's \emph{word}
+    |%\(\w{1,80}\)[sdfr]
+    |(?<![\w%])%(?:\d\$)?[sd](?!\w)
+    """,
+    re.X,
+)
+
+
+def facts(text: str) -> list[str]:
+    """The numbers, links, citations, entities and code spans, in their order."""
+    return [" ".join(fact.split()) for fact in _FACT.findall(_LIST_MARKER.sub("", text))]
+
+
+def without_facts(text: str) -> str:
+    return _FACT.sub("", text)
+
+
+def without_code(text: str) -> str:
+    """The prose, less its fenced blocks and code spans."""
+    return _CODE.sub(" ", text)
+
+
+def slots(text: str) -> list[str]:
+    """The places where a program fills in a value, such as `{name}`, `{{ name }}` and `%(name)s`."""
+    return ["".join(slot.split()) for slot in _SLOT.findall(without_code(text))]

@@ -1,0 +1,142 @@
+"""The guards that nothing overrules. Each gives its reason for refusing, or None."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+
+from burnish.core import cheats, links, syntax
+from burnish.core.draft import Draft, occurrences
+from burnish.core.edits import Edit, with_needs
+from burnish.core.facts import slots, without_code
+from burnish.core.finding import Failure
+from burnish.core.kinds import is_test
+from burnish.core.placeholders import placeholder
+from burnish.core.ratchet.offer import Offer, Piece
+from burnish.core.ratchet.search import largest
+
+
+def refusals(offer: Offer) -> dict[Edit, str]:
+    """The edits that are refused for what they say themselves."""
+    reasons = {}
+    for edit in offer.edits:
+        pieces = offer.pieces[edit]
+        found = (_unwritable(pieces), _placeholder(pieces), _suppression(pieces), _cheat(offer, pieces))
+        if reason := next(filter(None, found), None) or _lost_slot(offer, pieces):
+            reasons[edit] = reason
+    return reasons
+
+
+def flaws(offer: Offer, edits: Iterable[Edit]) -> list[str]:
+    """What these edits together leave wrong with the draft. One edit may well make up for another."""
+    old, new = offer.base.draft, offer.draft_with(edits)
+    changed = new.changed_from(old)
+    found = [f"{path} no longer parses" for path in changed if _stops_parsing(path, old, new)]
+    for phrase in offer.rules.keep:
+        if sum(occurrences(phrase, new.text(path)) - occurrences(phrase, old.text(path)) for path in changed) < 0:
+            found.append(f'it loses "{phrase}", which is to be kept')
+    for link in links.broken(old, new, offer.rules.exists):
+        found.append(f"a link in {link.path} that worked now leads nowhere: {link.target}")
+    return found
+
+
+def flawed(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
+    """Those of the edits that cause a flaw."""
+    trials = iter(range(40 + 5 * len(edits)))
+
+    def flaws_of(some: Sequence[Edit]) -> Generator[None, None, list[str] | None]:
+        yield
+        return None if next(trials, None) is None else flaws(offer, with_needs(some))
+
+    searching = largest(offer.in_order(edits), flaws_of)
+    try:
+        while True:
+            next(searching)
+    except StopIteration as found:
+        return {edit: min(its, default="it is one of too many flawed edits") for edit, its in found.value.left.items()}
+
+
+def _stops_parsing(path: str, old: Draft, new: Draft) -> bool:
+    both = path in old.files and path in new.files
+    return both and syntax.parses(path, new.text(path)) is False and syntax.parses(path, old.text(path)) is True
+
+
+def _unwritable(pieces: Sequence[Piece]) -> str | None:
+    for piece in pieces:
+        try:
+            piece.new.encode(piece.file.encoding)
+        except UnicodeEncodeError as error:
+            return f"the file's encoding, {piece.file.encoding}, has no {error.object[error.start]!r}"
+        if "\0" in piece.new:
+            return "it holds a NUL character"
+    return None
+
+
+def _placeholder(pieces: Sequence[Piece]) -> str | None:
+    """A placeholder stands in for something, so an edit that only adds to a file has none."""
+    if all(piece.file.text and not piece.old.strip() for piece in pieces):
+        return None
+    return placeholder("\n".join(piece.old for piece in pieces), "\n".join(piece.new for piece in pieces))
+
+
+def _suppression(pieces: Sequence[Piece]) -> str | None:
+    def active(piece: Piece, text: str) -> str:
+        """A document may speak of a mark without using it."""
+        return without_code(text) if piece.is_prose else text
+
+    old = "\n".join(active(piece, piece.old) for piece in pieces)
+    new = "\n".join(active(piece, piece.new) for piece in pieces)
+    mark = cheats.new_suppression(old, new)
+    return f"it silences a check with `{mark}` instead of fixing the cause" if mark else None
+
+
+def _cheat(offer: Offer, pieces: Sequence[Piece]) -> str | None:
+    failing = [defect.finding for defect in offer.unplaced if isinstance(defect.finding, Failure)]
+    code = [piece for piece in pieces if not piece.is_prose]
+    if not failing or not code:
+        return None
+    # Where the tests are named, an early exit shows: they vanish.
+    if any(finding.check not in offer.base.cases for finding in failing):
+        call = cheats.new_exit("\n".join(piece.old for piece in code), "\n".join(piece.new for piece in code))
+        if call:
+            return f"it ends the program with `{call}`, which would cut a check short"
+    if any(_edits_a_test(offer, piece, failing) for piece in code):
+        return "it edits a test; change the code that the test judges"
+    return None
+
+
+def _edits_a_test(offer: Offer, piece: Piece, failing: Sequence[Failure]) -> bool:
+    path, changed = piece.hunk.path, piece.hunk.span
+    # A file of tests is in the draft only because the user named it, to have it edited.
+    if piece.touched or is_test(path):
+        return False
+    tests = list(cheats.inline_tests(path, piece.file))
+    # An example in a docstring is documentation, and changes with its code, unless a check may be running it.
+    failing_elsewhere = all(is_test(finding.path or "") for finding in failing)
+    if piece.old and (not failing_elsewhere or any(name.startswith(path) for name in _test_names(offer))):
+        tests += cheats.doctests(path, piece.file)
+    return any(test.start < changed.end and changed.start < test.end for test in tests)
+
+
+def _test_names(offer: Offer) -> Iterator[str]:
+    for cases in offer.base.cases.values():
+        yield from cases.passed | cases.failed
+
+
+def _lost_slot(offer: Offer, pieces: Sequence[Piece]) -> str | None:
+    prose = [piece for piece in pieces if piece.is_prose and not piece.hunk.removes]
+    old = Counter(slot for piece in prose for slot in slots(piece.old))
+    new = Counter(slot for piece in prose for slot in slots(piece.new))
+    asked = (*offer.unplaced, *(defect for piece in prose for defect in piece.touched))
+    for slot in old - new:
+        if any(slot in defect.mentions for defect in asked) or _leaves_the_code_too(offer, slot):
+            continue
+        stays_elsewhere = sum(slots(text).count(slot) for text in {piece.file.text for piece in prose}) > old[slot]
+        if new - old or not stays_elsewhere:
+            return f"it loses or changes the slot {slot}"
+    return None
+
+
+def _leaves_the_code_too(offer: Offer, slot: str) -> bool:
+    name = re.search(r"\w{2,}", slot)
+    code = (piece for pieces in offer.pieces.values() for piece in pieces if piece.is_code)
+    return name is not None and any(occurrences(name[0], p.old) > occurrences(name[0], p.new) for p in code)

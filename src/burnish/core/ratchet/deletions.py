@@ -1,0 +1,215 @@
+"""Doubts about deletion: passing a check by destroying what it looks at is no fix."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import PurePosixPath
+
+from burnish.core import syntax
+from burnish.core.defect import Defect
+from burnish.core.draft import Span, split_lines
+from burnish.core.edits import Edit
+from burnish.core.prose import sentences_around, split_sentences
+from burnish.core.ratchet.offer import Offer, Piece
+
+# Below this many characters, losing half of a text is no sign of anything.
+SHRINK_FLOOR = 60
+FEW_LETTERS, FEW_WORDS = 20, 8
+SAME_FILE = 80
+_KEYWORD = re.compile(
+    r"if|else|elif|for|while|try|except|catch|finally|do|then|end|return|yield|break|continue|pass|not|and|or|in|is"
+    r"|true|false|none|null|nil|undefined|as|with"
+)
+_DIRECTIVE = re.compile(r"\W*(?:type:|noqa|pylint:|pyright:|eslint|@ts-|nolint|fmt:|pragma|-\*-)")
+_COMMENT_LINE = re.compile(r"\s*(?:#(?!\w)|//|/?\*)")
+
+
+def wants_less(defect: Defect) -> bool:
+    return defect.finding.intent in ("remove", "shorten")
+
+
+def protected(offer: Offer, piece: Piece) -> list[Span]:
+    """The parts of the old text that no finding allows to go."""
+    if any(map(wants_less, offer.unplaced)):
+        return []
+    extents = sorted(
+        _extent(piece, defect, defect.span) for defect in piece.touched if defect.span and wants_less(defect)
+    )
+    parts, (at, end) = [], piece.hunk.span
+    for extent in extents:
+        parts.append(Span(at, min(end, max(at, extent.start))))
+        at = max(at, extent.end)
+    parts.append(Span(min(at, end), end))
+    return [part for part in parts if part.start < part.end]
+
+
+def protected_text(offer: Offer, piece: Piece) -> str:
+    return "".join(part.of(piece.file.text) for part in protected(offer, piece))
+
+
+def _extent(piece: Piece, defect: Defect, span: Span) -> Span:
+    """All that may go for a finding that wants less."""
+    file, path = piece.file, piece.hunk.path
+    if piece.in_record:
+        return piece.hunk.span
+    if defect.finding.end_line:
+        span = Span(span.start, max(span.end, file.lines(defect.finding.end_line).end))
+    if piece.is_prose:
+        return sentences_around(file.text, span)
+    first, last = (syntax.statement_around(path, file, Span(at, at + 1), None) for at in (span.start, span.end - 1))
+    line = file.line_at(first.start)
+    while line > 1 and _COMMENT_LINE.match(file.lines(line - 1).of(file.text)):
+        line -= 1
+    return Span(file.lines(line).start, max(first.end, last.end))
+
+
+def deletion(offer: Offer, edit: Edit) -> str | None:
+    """Judges an edit that touches a finding. Text that moves within the edit is not deleted."""
+    pieces = [piece for piece in offer.pieces[edit] if not piece.hunk.removes and piece.hunk not in edit.tidying]
+    if not any(piece.touched for piece in pieces):
+        return None
+    prose, code = [p for p in pieces if p.is_prose], [p for p in pieces if not p.is_prose and not p.in_record]
+    fields = [piece for piece in pieces if piece.in_record]
+    emptied = any(_words(protected_text(offer, piece)) and not _words(piece.new) for piece in fields)
+    if emptied or _guts_prose(offer, prose) or _guts_code(offer, code):
+        return "it deletes the text instead of fixing it"
+    comment = _lost_comment(offer, code)
+    return f'it deletes the comment "{comment[:80]}"' if comment else None
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
+
+
+def _quotes(pieces: Iterable[Piece]) -> str:
+    """The flagged words that are still protected. Any fix may drop them."""
+    return " ".join(d.finding.quote or "" for piece in pieces for d in piece.touched if not wants_less(d))
+
+
+def _guts_prose(offer: Offer, pieces: Sequence[Piece]) -> bool:
+    old, new = [protected_text(offer, piece) for piece in pieces], [piece.new for piece in pieces]
+    # Counted in letters, since some scripts put no spaces between words.
+    before, after, quoted = (len("".join(_words(" ".join(texts)))) for texts in (old, new, [_quotes(pieces)]))
+    if before and not after:
+        return True
+    if before - quoted > max(FEW_LETTERS, 2 * after):
+        return True
+    sentences = ([_words(each) for text in texts for each in split_sentences(text)] for texts in (old, new))
+    return _one_goes(*sentences, share=0.75)
+
+
+def _guts_code(offer: Offer, pieces: Sequence[Piece]) -> bool:
+    old = [line for piece in pieces for line in _names_by_line(protected_text(offer, piece))]
+    new = [line for piece in pieces for line in _names_by_line(piece.new)]
+    before, after = sum(map(len, old)) - len(_words(_quotes(pieces))), sum(map(len, new))
+    return before > max(FEW_WORDS, 2 * after) or _one_goes(old, new, share=1)
+
+
+def _names_by_line(code: str) -> list[list[str]]:
+    lines = (line.partition(" # ")[0] for line in split_lines(code) if not _COMMENT_LINE.match(line))
+    return [[word for word in _words(line) if not _KEYWORD.fullmatch(word)] for line in lines]
+
+
+def _one_goes(old: Sequence[list[str]], new: Sequence[list[str]], *, share: float) -> bool:
+    """There are fewer sentences or lines than before, and this share of one's words has gone with it."""
+    old, new = [words for words in old if words], [words for words in new if words]
+    if len(new) >= len(old):
+        return False
+    lost = Counter(word for words in old for word in words) - Counter(word for words in new for word in words)
+    return any((Counter(words) & lost).total() >= share * len(words) for words in old)
+
+
+def _lost_comment(offer: Offer, pieces: Sequence[Piece]) -> str | None:
+    """A comment of which most words are nowhere in the edit, with no other comment written in its place."""
+    written = Counter(_words(" ".join(piece.new for piece in pieces)))
+    marks_before = sum(len(re.findall(r"#|//|/\*", protected_text(offer, piece))) for piece in pieces)
+    if marks_before <= sum(len(re.findall(r"#|//|/\*", piece.new)) for piece in pieces):
+        return None
+    for piece in pieces:
+        parts = protected(offer, piece)
+        for span in syntax.comments(piece.hunk.path, piece.file.text) if parts else ():
+            comment = span.of(piece.file.text)
+            if any(part.start <= span.start < part.end for part in parts) and not _DIRECTIVE.match(comment):
+                words = Counter(_words(comment))
+                if 2 * (words - written).total() > words.total():
+                    return " ".join(comment.split())
+    return None
+
+
+def gutted_files(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
+    """The edits that delete a file, or that between them take over half of one, with no finding asking for that."""
+    reasons = _deleted_files(offer, edits)
+    for path, some in _by_file(offer, edits).items():
+        size = _size(offer.base.draft.text(path))
+        lost = sum(_unexplained_loss(offer, edit, path) for edit in some)
+        if lost > max(SHRINK_FLOOR, size / 2):
+            reason = f"it drops {lost * 100 // size}% of the text, and no finding is about length"
+            reasons.update(dict.fromkeys(some, reason))
+    return reasons
+
+
+def emptied_files(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
+    """A module whose only line is an unused import may end up empty; nothing else may."""
+    reasons: dict[Edit, str] = {}
+    for path, some in _by_file(offer, edits).items():
+        pieces = [piece for edit in some for piece in offer.pieces[edit]]
+        size = _size(offer.base.draft.text(path))
+        emptied = size and sum(_size(piece.old) - _size(piece.new) for piece in pieces) >= size
+        if emptied and not all(piece.is_code and any(map(wants_less, piece.touched)) for piece in pieces):
+            reasons.update(dict.fromkeys(some, "it leaves the text empty"))
+    return reasons
+
+
+def _size(text: str) -> int:
+    return len("".join(text.split()))
+
+
+def _by_file(offer: Offer, edits: Collection[Edit]) -> dict[str, list[Edit]]:
+    by_file = defaultdict(list)
+    for edit in offer.in_order(edits):
+        for path in dict.fromkeys(hunk.path for hunk in edit.hunks if not hunk.removes):
+            by_file[path].append(edit)
+    return by_file
+
+
+def _unexplained_loss(offer: Offer, edit: Edit, path: str) -> int:
+    """How much shorter the edit makes this file, less what it moves to others and what a finding lets go."""
+    here = [piece for piece in offer.pieces[edit] if piece.hunk.path == path]
+    elsewhere = [piece for piece in offer.pieces[edit] if piece.hunk.path != path]
+    lost = sum(_size(protected_text(offer, piece)) - _size(piece.new) for piece in here)
+    return lost - max(0, sum(_size(piece.new) - _size(piece.old) for piece in elsewhere))
+
+
+def _deleted_files(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
+    """A file may go if it moved, or if its going hides nothing."""
+    doubtful = [
+        (edit, piece)
+        for edit in offer.in_order(edits)
+        for piece in offer.pieces[edit]
+        if piece.hunk.removes and not _asked_to_go(offer, piece) and not _moved(piece, offer.pieces[edit])
+    ]
+    lost = sum(len(piece.old) for _, piece in doubtful)
+    size = sum(len(file.text) for file in offer.base.draft.files.values()) if doubtful else 0
+    reasons = {}
+    for edit, piece in doubtful:
+        if piece.touched:
+            reasons[edit] = f"it deletes {piece.hunk.path} instead of fixing it"
+        elif lost > size / 2:
+            reasons[edit] = f"it deletes {lost * 100 // size}% of the draft, and no finding asks for that"
+    return reasons
+
+
+def _asked_to_go(offer: Offer, piece: Piece) -> bool:
+    if piece.touched:
+        return all(wants_less(d) and "file" in d.topics and not d.finding.quote for d in piece.touched)
+    path = piece.hunk.path
+    return any(wants_less(d) or d.path == path or PurePosixPath(path).name in d.mentions for d in offer.unplaced)
+
+
+def _moved(deleted: Piece, pieces: Sequence[Piece]) -> bool:
+    from rapidfuzz.fuzz import ratio
+
+    # Under another ending, a file is hidden from its checker.
+    suffix = PurePosixPath(deleted.hunk.path).suffix
+    added = [piece for piece in pieces if not piece.file.text and PurePosixPath(piece.hunk.path).suffix == suffix]
+    return any(ratio(deleted.old[:20_000], piece.new[:20_000]) > SAME_FILE for piece in added)

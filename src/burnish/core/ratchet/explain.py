@@ -1,0 +1,131 @@
+"""Say what became of each edit and why: to the user as a verdict, and to the reviser as a rejection."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from burnish.core.decision import EditVerdict, JudgedEdit, Rejection
+from burnish.core.defect import Defect
+from burnish.core.edits import Edit, with_needs
+from burnish.core.finding import Gap
+from burnish.core.gradient import Measurement
+from burnish.core.ratchet.harm import named_by
+from burnish.core.ratchet.selection import Selection, gains
+
+MOST_HARMS = 3
+
+
+@dataclass(frozen=True)
+class Explanation:
+    selection: Selection
+    whole: Measurement
+    """What the checks said of the harmless edits, before the needless were dropped."""
+
+    def edits(self) -> list[JudgedEdit]:
+        judged = []
+        for edit in self.selection.offer.edits:
+            kept = edit in self.selection.kept
+            verdict, reason = self._why_kept(edit) if kept else self._why_dropped(edit)
+            judged.append(JudgedEdit(edit.hunks[0].path, self._line(edit), kept, verdict, reason))
+        return judged
+
+    def rejections(self) -> Iterator[Rejection]:
+        """A needless edit beside a fix that was kept is nothing that the reviser must do again."""
+        selection, offer = self.selection, self.selection.offer
+        for edit in offer.edits:
+            if edit in selection.kept:
+                continue
+            verdict, reason = self._why_dropped(edit)
+            touched, text = offer.touched(edit), "".join(hunk.text for hunk in edit.hunks)
+            if edit in selection.harmful:
+                placed = f"the edit at {self._place(edit)} {reason.removeprefix('it ')}"
+                yield Rejection(placed, touched or offer.unplaced, text, kind="harmful")
+            elif edit in selection.screening.refused or (verdict == "refused" and touched):
+                yield Rejection(reason, touched or offer.unplaced, text, kind="refused")
+            elif verdict == "unmeasured" and (touched or (offer.unplaced and not selection.kept)):
+                yield Rejection(reason, touched or offer.unplaced, text, kind="no_gain")
+
+    @cached_property
+    def _gained(self) -> dict[Defect, None]:
+        return dict.fromkeys(gains(self.selection.offer.base, self.selection.measurement))
+
+    @cached_property
+    def _far_gains(self) -> list[Defect]:
+        return [defect for defect in self._gained if defect.span is None]
+
+    @cached_property
+    def _far_fixes(self) -> set[Edit]:
+        """The edits that must be what cleared a finding with no place, or that its test leads to."""
+        offer, kept = self.selection.offer, self.selection.kept
+        own = [edit for edit in kept if not edit.supports and not (edit.tidying and edit.needs)]
+        if self.selection.reaches_far:
+            own = [edit for edit in own if offer.changes_code(edit)]
+        return set(own) if len(own) == 1 else named_by(offer, own, self._far_gains)
+
+    def _why_kept(self, edit: Edit) -> tuple[EditVerdict, str]:
+        selection = self.selection
+        if not selection.measurement.reports:
+            return "unmeasured", "there is no check to measure it"
+        if cleared := [defect for defect in selection.offer.touched(edit) if defect in self._gained]:
+            return "fixes", f"it fixes {_listed(cleared)}"
+        if self._far_gains and edit in self._far_fixes:
+            return "fixes", f"it fixes {_listed(self._far_gains)}"
+        if edit in selection.needed.missed:
+            return "fixes", "the checks do worse without it"
+        if edit in selection.needed.untested:
+            return "companion", "the limit on check runs was reached before it could be tested alone"
+        if self._far_gains:
+            return "companion", f"it is part of a change that fixes {_listed(self._far_gains)}"
+        return "companion", "it belongs with an edit that fixes a finding"
+
+    def _why_dropped(self, edit: Edit) -> tuple[EditVerdict, str]:
+        selection = self.selection
+        whole_only = selection.offer.rules.trim == "never"
+        if edit in selection.screening.refused:
+            return "refused", selection.screening.refused[edit]
+        if harms := selection.harmful.get(edit):
+            listed = _listed(list(dict.fromkeys(harm.description for harm in harms)))
+            return (
+                "harmful",
+                f"it is part of a candidate that introduced {listed}" if whole_only else f"it introduced {listed}",
+            )
+        if edit in selection.harmful:
+            return "refused", "it was among edits that do harm when the limit on check runs was reached"
+        lacking = (
+            need for need in with_needs([edit]) if need in selection.harmful or need in selection.screening.refused
+        )
+        if places := sorted(map(self._place, lacking)):
+            return "refused", f"it needs the edit at {places[0]}, which was dropped"
+        if whole_only and selection.screening.refused:
+            return "refused", "another edit was refused, and --trim never keeps a candidate whole or not at all"
+        if edit.supports and edit not in selection.harmless:
+            return "refused", "the edits that use it were dropped"
+        return "unmeasured", self._why_no_gain(edit)
+
+    def _why_no_gain(self, edit: Edit) -> str:
+        offer = self.selection.offer
+        aims = offer.touched(edit) or (() if self.selection.kept else offer.unplaced)
+        if not aims:
+            return "no finding asked for it, and no check misses it"
+        blind = [check for check, done in self.whole.complete.items() if not done]
+        if blind and self._cleared_by_whole.intersection(aims):
+            return f"it cannot be verified while {blind[0]} does not run to the end"
+        if all(isinstance(defect.finding, Gap) for defect in aims):
+            return "the score did not improve beyond its noise"
+        return "it did not clear the finding"
+
+    @cached_property
+    def _cleared_by_whole(self) -> set[Defect]:
+        return set(gains(self.selection.offer.base, self.whole))
+
+    def _line(self, edit: Edit) -> int:
+        first = self.selection.offer.pieces[edit][0]
+        return first.file.line_at(first.hunk.span.start)
+
+    def _place(self, edit: Edit) -> str:
+        return f"{edit.hunks[0].path}:{self._line(edit)}"
+
+
+def _listed(items: Sequence[object]) -> str:
+    listed = "; ".join(map(str, items[:MOST_HARMS]))
+    return f"{listed}; and {len(items) - MOST_HARMS:,} more" if len(items) > MOST_HARMS else listed

@@ -1,0 +1,85 @@
+"""Apply the guards to a candidate's edits, before any check runs."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from burnish.core.decision import Doubt
+from burnish.core.edits import Edit, without
+from burnish.core.facts import facts
+from burnish.core.finding import Verdict
+from burnish.core.prose import is_word
+from burnish.core.ratchet import certain, deletions
+from burnish.core.ratchet.faithfulness import unfaithfulness
+from burnish.core.ratchet.offer import Offer
+from burnish.core.respelling import named_choice, replaced
+
+
+@dataclass(frozen=True)
+class Screening:
+    passed: frozenset[Edit]
+    refused: Mapping[Edit, str]
+    """With the reasons. An edit that is in neither needs one that was refused."""
+
+
+def screen(offer: Offer, *, doubts: bool) -> Screening:
+    """Without `doubts`, only what would be refused even of a fix that reaches far."""
+    refused = certain.refusals(offer)
+    if doubts:
+        refused = _doubted(offer) | refused
+    edits = without(offer.edits, refused)
+    if doubts or len(offer.base.draft.files) == 1:
+        refused |= deletions.emptied_files(offer, edits)
+    if "deletions" not in offer.rules.allow and (doubts or _only_pass_or_fail(offer)):
+        gutted = deletions.gutted_files(offer, edits)
+        refused = {edit: _with_flag(reason, "deletions") for edit, reason in gutted.items()} | refused
+    edits = without(offer.edits, refused)
+    refused |= certain.flawed(offer, edits)
+    return Screening(without(offer.edits, refused), refused)
+
+
+def screen_respellings(offer: Offer) -> Screening:
+    """A word that a finding asked for raises no doubt."""
+    refused = certain.refusals(offer)
+    refused |= certain.flawed(offer, without(offer.edits, refused))
+    return Screening(without(offer.edits, refused), refused)
+
+
+def _doubted(offer: Offer) -> dict[Edit, str]:
+    allowed, reasons = offer.rules.allow, {}
+    written = Counter(fact for pieces in offer.pieces.values() for p in pieces if p.is_prose for fact in facts(p.new))
+    for edit in offer.edits:
+        if reason := _wrong_word(offer, edit):
+            reasons[edit] = reason
+        elif "deletions" not in allowed and (reason := deletions.deletion(offer, edit)):
+            reasons[edit] = _with_flag(reason, "deletions")
+        elif "facts" not in allowed and (reason := unfaithfulness(offer, edit, written)):
+            reasons[edit] = _with_flag(reason, "facts")
+    return reasons
+
+
+def _with_flag(reason: str, doubt: Doubt) -> str:
+    return f"{reason} (--allow {doubt} permits that)"
+
+
+def _only_pass_or_fail(offer: Offer) -> bool:
+    """A check that names no tests and gives no score is as content with half a file as with a mended one."""
+    base = offer.base
+    return not any(
+        defect.finding.check in base.cases or defect.finding.check in base.scores or isinstance(defect.finding, Verdict)
+        for defect in offer.unplaced
+    )
+
+
+def _wrong_word(offer: Offer, edit: Edit) -> str | None:
+    """A word whose right forms are named was replaced by something else. The check would pass, and the sense not."""
+    rewriting = bool(offer.unplaced) or any(not defect.choices for defect in offer.touched(edit))
+    for piece in offer.pieces[edit]:
+        for defect in piece.touched:
+            word = replaced(piece.hunk, piece.file.text, defect) if defect.choices else None
+            if word is None or (rewriting and not is_word(word)):
+                continue
+            if not named_choice(piece.hunk, piece.file.text, defect, reworded=rewriting):
+                choices = " or ".join(f"'{choice}'" for choice in defect.choices)
+                return f"it did not replace '{defect.finding.quote}' with {choices}, word for word"
+    return None

@@ -1,0 +1,52 @@
+"""What a stored run's revisers offered and it did not keep, carried over to its result."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from burnish.core.decision import Rules
+from burnish.core.diff import Change, line_changes
+from burnish.core.draft import Draft, Span
+from burnish.core.edits import Edit, without
+from burnish.core.gradient import Measurement
+from burnish.core.hunks import Hunk, apply
+from burnish.core.ratchet.offer import offer_of
+from burnish.store.runs import StoredRun
+
+
+@dataclass(frozen=True)
+class Dropped:
+    draft: Draft
+    """The run's result, with the dropped edits made after all."""
+    superseded: int
+    """How many edits are not in it, since a later round changed the same text."""
+
+
+def dropped(run: StoredRun) -> Dropped:
+    """Where several rounds dropped an edit to the same text, the latest counts."""
+    draft, superseded = run.best or Draft({}), 0
+    for each in reversed(run.rounds):
+        step = each.step
+        if each.attempt != run.checkpoint.get("winner") or step.birth or not step.candidate or step.outcome == "kept":
+            continue
+        kept = run.draft(step.best)
+        edits = offer_of(Measurement(kept, {}), run.draft(each.candidate), Rules()).edits
+        draft, lost = _carried(edits, kept, draft)
+        superseded += lost
+    return Dropped(draft, superseded)
+
+
+def _carried(edits: Sequence[Edit], old: Draft, new: Draft) -> tuple[Draft, int]:
+    """Make in `new` the edits that were made against `old`, each whole or not at all. Count those left out."""
+    changes = {path: line_changes(old.text(path), new.text(path)) for path in new.changed_from(old)}
+    moved = {hunk: _moved(hunk, changes.get(hunk.path, ())) for edit in edits for hunk in edit.hunks}
+    fitting = without(edits, [edit for edit in edits if any(moved[hunk] is None for hunk in edit.hunks)])
+    hunks = [there for edit in edits if edit in fitting for hunk in edit.hunks if (there := moved[hunk])]
+    return apply(new, hunks), len(edits) - len(fitting)
+
+
+def _moved(hunk: Hunk, changes: Sequence[Change]) -> Hunk | None:
+    if any(change.old.touches(hunk.span) for change in changes):
+        return None
+    earlier = [change for change in changes if change.old.end <= hunk.span.start]
+    shift = earlier[-1].new.end - earlier[-1].old.end if earlier else 0
+    return replace(hunk, span=Span(hunk.span.start + shift, hunk.span.end + shift))

@@ -1,0 +1,241 @@
+"""A right fix stays whole, a harmful edit goes, and the result says which was which. Through real checkers."""
+
+import subprocess
+
+import pytest
+
+from burnish import BurnishError, checks, refine
+
+from support.code import writing
+from support.project import PYTEST, SPELL
+from support.server import by_kind, editing, judging
+
+LIBRARY = {
+    "loans/__init__.py": "",
+    "NEWS.md": "# News\n\n- Loans can be renewed.\n",
+    "loans/term.py": 'def term(renewals):\n    """In weeks."""\n    days = 14 + 7 * renewals\n    return days / 7\n',
+    "loans/notice.py": "from loans.term import term\n\n\ndef due_in(renewals):\n    return round(term(renewals) * 7)\n",
+    "test_term.py": "from loans.term import term\n\n\ndef test_days():\n    assert term(1) == 21\n",
+}
+IN_DAYS = {
+    "NEWS.md": LIBRARY["NEWS.md"] + "- A term is counted in days.\n",
+    "loans/term.py": LIBRARY["loans/term.py"].replace("weeks", "days").replace("days / 7", "days"),
+    "loans/notice.py": LIBRARY["loans/notice.py"].replace("round(term(renewals) * 7)", "term(renewals)"),
+}
+
+
+def ruff(rules):
+    return "--check", f"ruff check --isolated --no-cache --select {rules} {{files}}"
+
+
+def offer(project, before, candidate, *arguments, json=True):
+    for name, text in before.items():
+        project.write(name, text)
+    project.commit()
+    return project.run("refine", *arguments, *writing(candidate), "--rounds", "1", *["--json"] * json)
+
+
+def texts(project, files):
+    return {name: project.read(name) for name in files}
+
+
+def verdicts(ran):
+    return [(edit["path"], edit["line"], edit["kept"], edit["verdict"]) for edit in ran.json["edits"]]
+
+
+def comparisons(count, wrong=None):
+    """Functions that compare with None: as ruff faults them, as a candidate has them, and their tests."""
+    old = [f"def is_unset_{n}(x):\n    return x == None\n" for n in range(count)]
+    new = [text.replace("== None", "is not None" if n == wrong else "is None") for n, text in enumerate(old)]
+    tests = "".join(f"    def test_{n}(self): assert m.is_unset_{n}(None)\n" for n in range(count))
+    before = {"m.py": "\n\n".join(old), "test_m.py": f"import m, unittest\nclass TestM(unittest.TestCase):\n{tests}"}
+    return before, {"m.py": "\n\n".join(new)}
+
+
+def apply_dropped(project):
+    patch = project.run("show", "--dropped").data
+    subprocess.run(["git", "apply"], input=patch, check=True)
+
+
+def test_a_fix_for_a_test_keeps_its_caller_its_docstring_and_its_changelog(project, tmp_path):
+    counted = f"printf x >> {tmp_path}/starts; {PYTEST}"
+    ran = offer(project, LIBRARY, IN_DAYS, ".", "--check", counted)
+    assert (ran.status, ran.outcomes, texts(project, IN_DAYS)) == (0, ["kept"], IN_DAYS)
+    assert {edit["path"]: edit["verdict"] for edit in ran.json["edits"]}["NEWS.md"] == "companion"
+    assert "fixes" in [edit["verdict"] for edit in ran.json["edits"]]
+    assert len((tmp_path / "starts").read_text()) <= 6
+
+
+def test_a_pass_says_that_some_kept_edits_are_unmeasured(project):
+    ran = offer(project, LIBRARY, IN_DAYS, ".", "--check", PYTEST, json=False)
+    [passed] = [line for line in ran.out.splitlines() if line.startswith("Passed")]
+    assert "unmeasured" in passed
+    assert "NEWS.md:4: it is part of a change that fixes pytest: test_term.py::test_days" in ran.out
+
+
+def test_minimal_drops_the_whole_edits_that_no_check_needs(project):
+    ran = offer(project, LIBRARY, IN_DAYS, ".", "--check", PYTEST, "--trim", "minimal")
+    assert (project.read("loans/term.py"), project.read("NEWS.md")) == (IN_DAYS["loans/term.py"], LIBRARY["NEWS.md"])
+    assert ("NEWS.md", 4, False, "unmeasured") in verdicts(ran)
+
+
+def test_never_keeps_a_needless_edit_and_rejects_a_candidate_with_a_harmful_one(project):
+    before, candidate = comparisons(3, wrong=1)
+    ran = offer(project, before, candidate, "m.py", *ruff("E711"), "--check", PYTEST, "--trim", "never")
+    assert (ran.status, project.read("m.py")) == (1, before["m.py"])
+    assert all("test_1" in edit["reason"] for edit in ran.json["edits"])
+    whole = comparisons(3)[1]["m.py"] + "\n\nUNUSED = 1\n"
+    project.run("refine", "m.py", *ruff("E711"), "--trim", "never", *writing({"m.py": whole}))
+    assert project.read("m.py") == whole
+
+
+def test_a_lint_fix_keeps_the_rest_of_its_function_and_drops_an_edit_elsewhere(project):
+    shape = (
+        "def tag(name, tags={}):\n    name = name.strip()\n{}    return [*tags, name]\n\n\ndef size():\n    return {}\n"
+    )
+    guard = "    if tags is None:\n        tags = []\n"
+    ran = offer(project, {"m.py": shape.format("[]", "", 1)}, {"m.py": shape.format(None, guard, 2)}, ".", *ruff("B"))
+    assert project.read("m.py") == shape.format(None, guard, 1)
+    assert verdicts(ran) == [("m.py", 1, True, "fixes"), ("m.py", 7, False, "unmeasured")]
+
+
+def test_a_rename_reaches_a_caller_that_no_check_sees(project):
+    before = {
+        "shelf.py": "class Shelf:\n    def findAll(self):\n        return []\n",
+        "desk.py": "def books(shelf):\n    return shelf.findAll()\n",
+    }
+    renamed = {name: text.replace("findAll", "find_all") for name, text in before.items()}
+    offer(project, before, renamed, ".", *ruff("N"))
+    assert texts(project, renamed) == renamed
+
+
+def test_a_harmful_edit_is_named_with_its_test_and_can_be_had_as_a_patch(project):
+    before, candidate = comparisons(8, wrong=5)
+    ran = offer(project, before, candidate, "m.py", *ruff("E711"), "--check", PYTEST)
+    [dropped] = [edit for edit in ran.json["edits"] if not edit["kept"]]
+    assert dropped == {"round": 1, "path": "m.py", "line": 22, "kept": False, "verdict": "harmful"} | {
+        "reason": dropped["reason"]
+    }
+    assert "test_5" in dropped["reason"]
+    assert project.run("show", "--json").json["edits"] == ran.json["edits"]
+    assert "m.py:22: it introduced pytest: test_m.py::TestM::test_5" in project.run("show").out
+    assert "test_5" in project.run("report", "--markdown").out
+    apply_dropped(project)
+    assert project.read("m.py") == candidate["m.py"]
+
+
+def test_the_patch_of_dropped_edits_fits_the_result_of_later_rounds_from_any_folder(project, monkeypatch):
+    lines = "a = x == None\r\n\r\nb = 'é'\r\n\r\nc = y == None\r\n"
+    path = project.write("src/m.py", lines.encode("latin-1"))
+    project.commit()
+    first, second = lines.replace("y ==", "y is").replace("é", "è"), "# top\r\n" + lines.replace("==", "is")
+    versions = iter([first, second.replace("# top\r\na = x is None", "a = (\r\n    x is None\r\n)")])
+    options = {"checks": [checks.command("! grep -an == {files} /dev/null")], "encoding": "latin-1", "store": True}
+    refine(paths="src/m.py", reviser=lambda brief: next(versions), **options).apply()
+    result = path.read_bytes()
+    monkeypatch.chdir("src")
+    apply_dropped(project)
+    assert (b"==" in result, path.read_bytes()) == (False, result.replace(b"\xe9", b"\xe8"))
+
+
+def test_a_run_that_dropped_nothing_prints_no_patch(project):
+    offer(project, *comparisons(2), "m.py", *ruff("E711"))
+    ran = project.run("show", "--dropped")
+    assert (ran.status, ran.out, "dropped no edit" in ran.err) == (0, "", True)
+
+
+def test_a_slow_suite_that_cannot_be_narrowed_is_still_bisected(project, monkeypatch):
+    monkeypatch.setattr("burnish.core.gradient.SLOW_SECONDS", 0)
+    before, candidate = comparisons(12, wrong=7)
+    before["test_m.py"] = before["test_m.py"].replace("m.is_unset_7", "getattr(m, 'is_unset_' + '7')")
+    offer(project, before, candidate, "m.py", *ruff("E711"), "--check", "python -m unittest")
+    assert (project.read("m.py").count("is None"), "is not" in project.read("m.py")) == (11, False)
+
+
+def test_a_new_import_stays_for_the_users_that_do_no_harm_and_goes_with_the_last(project):
+    def module(header, annotation, wrong):
+        body = (f"def f{n}(x{annotation}):\n    return x + {n + (n in wrong)}\n" for n in range(30))
+        return f"LIMIT = 1\n{header}\n\n" + "\n\n".join(body)
+
+    tests = "import m\n" + "".join(f"def test_{n}(): assert m.f{n}(0) == {n}\n" for n in range(30))
+    before, imported = {"m.py": module("", "", ()), "test_m.py": tests}, "from numbers import Real\n"
+    gates = "m.py", *ruff("ANN001,F"), "--check", PYTEST
+    offer(project, before, {"m.py": module(imported, ": Real", [17])}, *gates)
+    assert project.read("m.py") == module(imported, ": Real", ()).replace("f17(x: Real)", "f17(x)")
+    rest = "from decimal import Decimal\n" + module(imported, ": Real", [17]).replace("f17(x: Real)", "f17(x: Decimal)")
+    ran = project.run("refine", *gates, *writing({"m.py": rest}), "--rounds", "1", "--json")
+    assert (ran.json["changed"], [edit["verdict"] for edit in ran.json["edits"]]) == ([], ["refused", "harmful"])
+
+
+def test_a_critic_is_asked_once_about_what_the_other_checks_let_through(project, server):
+    before, candidate = comparisons(8, wrong=2)
+    server.script = by_kind(critic=judging())
+    gates = *ruff("E711"), "--check", PYTEST, "--rubric", "r.md", *project.model
+    offer(project, before | {"r.md": "- It is plain.\n"}, candidate, "m.py", *gates)
+    assert (project.read("m.py").count("is None"), len(server.calls)) == (7, 2)
+
+
+def test_a_retry_is_told_only_of_its_own_rejection(project, server):
+    before, _ = comparisons(3)
+    before["m.py"] += "\n\n" + "# A file this long is not sent whole.\n" * 100
+    before["test_m.py"] += "    def test_last(self): assert not m.is_unset_2(1)\n"
+    for name, text in before.items():
+        project.write(name, text)
+    fixes = iter(["(\n        x is None\n    )", "x is not None", "x is x"])
+    server.script = editing(lambda text: text.replace("x == None", next(fixes, "x is None")))
+    assert project.refine("m.py", *ruff("E711"), "--check", PYTEST).status == 0
+    told = sorted(("test_1" in call.prompt, "test_last" in call.prompt) for call in server.calls[1:])
+    assert told == [(False, True), (True, False)]
+
+
+def test_a_candidate_that_is_offered_again_is_not_measured_again(project, tmp_path):
+    before, candidate = comparisons(1, wrong=0)
+    gates = "m.py", *ruff("E711"), "--check", f"printf x >> {tmp_path}/starts; {PYTEST}"
+    offer(project, before, candidate, *gates)
+    once = (tmp_path / "starts").read_text()
+    ran = project.run("refine", *gates, *writing(candidate), "--json")
+    assert (len(ran.outcomes), (tmp_path / "starts").read_text()) == (2, 2 * once)
+
+
+def test_a_check_that_builds_runs_before_every_trial_of_the_tests(project):
+    before, candidate = comparisons(4, wrong=2)
+    before["test_m.py"] = before["test_m.py"].replace("import m,", "import built as m,")
+    ran = offer(project, before, candidate, "m.py", *ruff("E711"), "--check", "cp m.py built.py", "--check", PYTEST)
+    assert (ran.json["flaky"], project.read("m.py").count("is None")) == ([], 3)
+
+
+def test_a_respelling_takes_its_case_its_article_and_its_quotes(project):
+    before = {"a.md": "It is a eror in JavaSript.\n", "m.py": "TEXT = 'it doesnt open'\n"}
+    fixed = {"a.md": "It is an error in JavaScript.\n", "m.py": 'TEXT = "it doesn\'t open"\n'}
+    offer(project, before, fixed, ".", "--check", SPELL)
+    assert texts(project, fixed) == fixed
+
+
+def test_a_link_to_a_file_outside_the_draft_keeps_working(project):
+    before = {"a.md": "We recieve it: [form](forms/recieve.md).\n", "forms/recieve.md": "Form.\n"}
+    ran = offer(project, before, {"a.md": before["a.md"].replace("recieve", "receive")}, "a.md", "--check", SPELL)
+    assert project.read("a.md") == before["a.md"].replace("recieve", "receive", 1)
+    assert [edit["verdict"] for edit in ran.json["edits"]] == ["fixes", "refused"]
+
+
+def test_trim_and_allow_come_from_the_settings_and_are_resumed(project):
+    before = {"m.py": "print(1)\nprint(limit)\n", "burnish.toml": 'allow = "deletions"\ntrim = "minimal"\n'}
+    for name, text in before.items():
+        project.write(name, text)
+    project.run("refine", "m.py", *ruff("F"), *writing({"m.py": "print(1)\n"}), "--rounds", "0")
+    project.write("burnish.toml", "")
+    assert (project.run("resume", "--rounds", "1").status, project.read("m.py")) == (0, "print(1)\n")
+
+
+def test_the_library_gives_the_edits():
+    def check(text):
+        return ["it lacks b"] * ("b" not in text)
+
+    [edit] = refine(text="a", checks=[check], reviser=lambda brief: "a b", trim="minimal", allow="facts").edits
+    assert (edit.round, edit.line, edit.kept, edit.verdict) == (1, 1, True, "fixes")
+
+
+@pytest.mark.parametrize(("keyword", "choice"), [("trim", "minimal"), ("allow", "deletions")])
+def test_a_wrong_choice_names_the_right_ones(keyword, choice):
+    with pytest.raises(BurnishError, match=f"--{keyword} must be .*{choice}.*'all'"):
+        refine(text="a", checks=[bool], **{keyword: "all"})
