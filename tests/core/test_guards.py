@@ -145,6 +145,23 @@ def test_a_fix_for_a_failing_test_may_delete_but_may_not_suppress():
     assert kept(PAY, PAY + "ok = 1  # noqa\n", failing_unless("ok"), path="a.py") == PAY
 
 
+def test_a_linters_mark_passes_only_where_no_linter_runs_and_the_project_has_such_marks():
+    old = "import a  # noqa: F401\n"
+    new = old + "ok = 1  # noqa: E501\n"
+    assert kept(old, new, failing_unless("ok"), path="a.py") == new
+    assert kept(old, new, failing_unless("ok"), flagging("bad"), path="a.py") == old
+    skipping = "pytest.skip()\n"
+    assert kept(skipping, 2 * skipping + "ok = 1\n", failing_unless("ok"), path="a.py").count("skip") == 1
+
+
+def test_beside_a_lint_fix_a_statement_may_be_rewritten_but_not_dropped():
+    old = "def f(path):\n    if path == None:\n        return 0\n    file = open(path)\n    text = file.read()\n"
+    fixed = old.replace("==", "is")
+    rewritten = fixed.replace("file = open(path)\n    text = file.read()", "text = Path(path).read_text(encoding)")
+    assert kept(old, rewritten, at("=="), path="a.py") == rewritten
+    assert kept(old + "    audit(text)\n", fixed, at("=="), path="a.py") == old + "    audit(text)\n"
+
+
 def test_a_check_that_says_only_pass_or_fail_is_not_satisfied_by_gutting_the_file():
     old = "".join(f"def f{n}():\n    return value_{n}\n\n\n" for n in range(10))
     assert kept(old, "ok = 1\n", lambda text: [] if "ok" in text else [Finding("it fails")], path="a.py") == old

@@ -13,13 +13,16 @@ _SUPPRESSION = re.compile(
     r"|(?:eslint|markdownlint|stylelint)-disable|@ts-(?:ignore|nocheck|expect-error)|pragma: ?no.?cover"
     r"|(?:fmt|isort): ?(?:off|skip)|vale (?:off|[\w.]+ = NO)|(?:shellcheck|yamllint|cspell:) ?disable"
     r"|#!?\[(?:allow|expect|ignore)\b|pragma (?:GCC|clang) diagnostic ignored|@SuppressWarnings)"
-    r"(?:[:=(\[ ]{1,2}[\w@/.:-]+(?:, ?[\w@/.:-]+)*)?"
+    r"(?:[:=(\[ ]{1,2}[\w@/.:-]+(?:, ?[\w@/.:-]+)*[\])]?)?"
     r"|(?:mypy|pyright|pylint|tslint): ?[\w-]+(?:=\S+)?$|no_type_check"
     r"|/\* ?(?:eslint|global) |go:build ignore|cfg\(any\(\)\)"
     r"|\b__test__\b|collect_ignore|doctest: ?\+(?:SKIP|IGNORE)|should_panic"
     r"|pytest\.(?:mark\.)?(?:skip|xfail|importorskip|exit)|unittest\.(?:skip|expectedFailure)|SkipTest"
     r"|\b(?:it|test|describe)\.(?:skip|only|todo)\(\s*[\"'`]|\bt\.skip(?:f|Now)?\((?=[\"'`)])",
     re.I | re.M,
+)
+_FOR_A_LINTER = re.compile(
+    r"noqa|nolint|(?:type|pyright|ty): ?ignore|pylint: ?disable|eslint-disable|@ts-[a-z-]+|#\[allow|@SuppressWarnings"
 )
 _EXIT = re.compile(
     r"(?<![\w.])(?:os\._exit|os\.Exit|process\.exit|(?:std::)?process::exit|_Exit|_exit|(?:sys\.)?exit|quit|SystemExit)\b(?!\s*[=:.])"
@@ -32,8 +35,14 @@ _TEST = {
 _DOCTEST = re.compile(r"^[ \t]*>>> .*(?:\r?\n(?![ \t]*(?:\r?$|\"\"\"|\'\'\')).*)*", re.M)
 
 
-def new_suppression(old: str, new: str) -> str | None:
-    return next(iter(Counter(_SUPPRESSION.findall(new)) - Counter(_SUPPRESSION.findall(old))), None)
+def new_suppressions(old: str, new: str) -> list[str]:
+    return list(Counter(_SUPPRESSION.findall(new)) - Counter(_SUPPRESSION.findall(old)))
+
+
+def linter_mark(suppression: str) -> str | None:
+    """Its opening, such as `noqa`, where it speaks to a linter or a type checker and never to a test runner."""
+    found = _FOR_A_LINTER.match(suppression)
+    return found[0] if found else None
 
 
 def new_exit(old: str, new: str) -> str | None:

@@ -20,7 +20,7 @@ def refusals(offer: Offer) -> dict[Edit, str]:
     reasons = {}
     for edit in offer.edits:
         pieces = offer.pieces[edit]
-        found = (_unwritable(pieces), _placeholder(pieces), _suppression(pieces), _cheat(offer, pieces))
+        found = (_unwritable(pieces), _placeholder(pieces), _suppression(offer, pieces), _cheat(offer, pieces))
         if reason := next(filter(None, found), None) or _lost_slot(offer, pieces):
             reasons[edit] = reason
     return reasons
@@ -78,15 +78,24 @@ def _placeholder(pieces: Sequence[Piece]) -> str | None:
     return placeholder("\n".join(piece.old for piece in pieces), "\n".join(piece.new for piece in pieces))
 
 
-def _suppression(pieces: Sequence[Piece]) -> str | None:
+def _suppression(offer: Offer, pieces: Sequence[Piece]) -> str | None:
     def active(piece: Piece, text: str) -> str:
         """A document may speak of a mark without using it."""
         return without_code(text) if piece.is_prose else text
 
     old = "\n".join(active(piece, piece.old) for piece in pieces)
     new = "\n".join(active(piece, piece.new) for piece in pieces)
-    mark = cheats.new_suppression(old, new)
-    return f"it silences a check with `{mark}` instead of fixing the cause" if mark else None
+    for mark in cheats.new_suppressions(old, new):
+        if not _is_house_style(offer, mark):
+            return f"it silences a check with `{mark}` instead of fixing the cause"
+    return None
+
+
+def _is_house_style(offer: Offer, suppression: str) -> bool:
+    """It can silence no check of this run, since those are all tests, and the project writes such marks itself."""
+    base, mark = offer.base, cheats.linter_mark(suppression)
+    only_tests = bool(base.cases) and base.cases.keys() == base.reports.keys() - base.judges
+    return mark is not None and only_tests and any(mark in file.text for file in base.draft.files.values())
 
 
 def _cheat(offer: Offer, pieces: Sequence[Piece]) -> str | None:

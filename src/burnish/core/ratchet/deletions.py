@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from pathlib import PurePosixPath
 
 from burnish.core import syntax
@@ -95,14 +96,20 @@ def _guts_prose(offer: Offer, pieces: Sequence[Piece]) -> bool:
     if before - quoted > max(FEW_LETTERS, 2 * after):
         return True
     sentences = ([_words(each) for text in texts for each in split_sentences(text)] for texts in (old, new))
-    return _one_goes(*sentences, share=0.75)
+    return bool(_gone(*sentences, share=0.75))
 
 
 def _guts_code(offer: Offer, pieces: Sequence[Piece]) -> bool:
     old = [line for piece in pieces for line in _names_by_line(protected_text(offer, piece))]
     new = [line for piece in pieces for line in _names_by_line(piece.new)]
     before, after = sum(map(len, old)) - len(_words(_quotes(pieces))), sum(map(len, new))
-    return before > max(FEW_WORDS, 2 * after) or _one_goes(old, new, share=1)
+    if before > max(FEW_WORDS, 2 * after):
+        return True
+    # A line that other words replace was rewritten. The flagged line itself gets no such benefit.
+    written = (Counter(chain(*new)) - Counter(chain(*old))).total()
+    spans = [(piece.file, defect.span) for piece in pieces for defect in piece.touched if defect.span]
+    flagged = {tuple(line) for file, span in spans for line in _names_by_line(file.lines_around(span).of(file.text))}
+    return any(len(line) > written or tuple(line) in flagged for line in _gone(old, new, share=1))
 
 
 def _names_by_line(code: str) -> list[list[str]]:
@@ -110,13 +117,13 @@ def _names_by_line(code: str) -> list[list[str]]:
     return [[word for word in _words(line) if not _KEYWORD.fullmatch(word)] for line in lines]
 
 
-def _one_goes(old: Sequence[list[str]], new: Sequence[list[str]], *, share: float) -> bool:
-    """There are fewer sentences or lines than before, and this share of one's words has gone with it."""
+def _gone(old: Sequence[list[str]], new: Sequence[list[str]], *, share: float) -> list[list[str]]:
+    """Where there are fewer sentences or lines than before: those of which this share of the words has gone."""
     old, new = [words for words in old if words], [words for words in new if words]
     if len(new) >= len(old):
-        return False
-    lost = Counter(word for words in old for word in words) - Counter(word for words in new for word in words)
-    return any((Counter(words) & lost).total() >= share * len(words) for words in old)
+        return []
+    lost = Counter(chain(*old)) - Counter(chain(*new))
+    return [words for words in old if (Counter(words) & lost).total() >= share * len(words)]
 
 
 def _lost_comment(offer: Offer, pieces: Sequence[Piece]) -> str | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from burnish.core.decision import EditVerdict, JudgedEdit, Rejection
 from burnish.core.defect import Defect
 from burnish.core.edits import Edit, with_needs
-from burnish.core.finding import Gap
+from burnish.core.finding import Failure, Gap
 from burnish.core.gradient import Measurement
 from burnish.core.ratchet.harm import named_by
 from burnish.core.ratchet.selection import Selection, gains
@@ -54,6 +54,13 @@ class Explanation:
         return [defect for defect in self._gained if defect.span is None]
 
     @cached_property
+    def _far_gains_in_words(self) -> str:
+        first, others = self._far_gains[0], len(self._far_gains) - 1
+        is_test = type(first.finding) is Failure and first.finding.rule
+        named = f"{first.finding.check}: {first.finding.rule}" if is_test else str(first)
+        return f"{named}, and {others:,} more" if others else named
+
+    @cached_property
     def _far_fixes(self) -> set[Edit]:
         """The edits that must be what cleared a finding with no place, or that its test leads to."""
         offer, kept = self.selection.offer, self.selection.kept
@@ -69,13 +76,13 @@ class Explanation:
         if cleared := [defect for defect in selection.offer.touched(edit) if defect in self._gained]:
             return "fixes", f"it fixes {_listed(cleared)}"
         if self._far_gains and edit in self._far_fixes:
-            return "fixes", f"it fixes {_listed(self._far_gains)}"
+            return "fixes", f"it fixes {self._far_gains_in_words}"
         if edit in selection.needed.missed:
             return "fixes", "the checks do worse without it"
         if edit in selection.needed.untested:
             return "companion", "the limit on check runs was reached before it could be tested alone"
         if self._far_gains:
-            return "companion", f"it is part of a change that fixes {_listed(self._far_gains)}"
+            return "companion", f"it is part of a change that fixes {self._far_gains_in_words}"
         return "companion", "it belongs with an edit that fixes a finding"
 
     def _why_dropped(self, edit: Edit) -> tuple[EditVerdict, str]:
