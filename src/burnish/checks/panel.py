@@ -10,11 +10,11 @@ from burnish.checks.commands import CommandCheck
 from burnish.checks.critic import RubricCheck
 from burnish.checks.excuses import Excuses
 from burnish.checks.feedback import FeedbackCheck
+from burnish.checks.merging import merged
 from burnish.checks.scores import ScoreCheck, usable
-from burnish.core.cases import family
 from burnish.core.draft import Draft
 from burnish.core.events import Emit, Notice, Progress
-from burnish.core.finding import Failure, Finding, Report, Suite
+from burnish.core.finding import Failure, Finding, Report
 from burnish.core.gradient import Cost, Measurement
 from burnish.core.kinds import is_prose, is_test
 from burnish.core.measuring import Question
@@ -129,7 +129,7 @@ class Panel:
         if question.like and _skips(question, name):
             return question.like.reports[name]
         report, tests = self._remembered[_key(name, question)], _selected(question, name)
-        return _merged(question.like.reports[name], report, tests) if question.like and tests else report
+        return merged(question.like.reports[name], report, tests) if question.like and tests else report
 
     def _combine(self, draft: Draft, reports: dict[str, Report]) -> Measurement:
         findings: list[Finding] = []
@@ -184,20 +184,6 @@ def _selected(question: Question, check: str) -> frozenset[str] | None:
 
 def _key(check: str, question: Question) -> Hashable:
     return check, question.draft.digest, _selected(question, check), question.repeat
-
-
-def _merged(whole: Report, few: Report, tests: frozenset[str]) -> Report:
-    """The verdicts of `few` on these tests, and of `whole` on the rest."""
-    if not isinstance(few, Suite) or any(type(f) is Failure and f.rule and "::" not in f.rule for f in few.findings):
-        return few  # it failed before it could choose among the tests
-    # What is not a test's own verdict, such as a floor on coverage, means nothing for part of a suite.
-    families = set(map(family, tests))
-    findings = [f for f in whole.findings if family(f.rule or "") not in families]
-    findings += (f for f in few.findings if family(f.rule or "") in families)
-    cases = [n for n in whole.cases or () if family(n) not in families] + [
-        n for n in few.cases if family(n) in families
-    ]
-    return replace(whole, findings=findings, cases=cases)
 
 
 def _usable(draft: Draft, rewritten: dict[str, str | None]) -> bool:
