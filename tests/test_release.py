@@ -16,16 +16,19 @@ TEXT, FIXED = "See teh cat.\n\nOne wich is here.\n", "See the cat.\n\nOne which 
 
 IN_A_CHECK = "findings.intent findings.replacements"
 IN_A_RUN = f"""{IN_A_CHECK} fixed.intent fixed.replacements
-    edits edits.kept edits.line edits.path edits.reason edits.round edits.verdict"""
+    notes rounds.fixer edits edits.kept edits.line edits.path edits.reason edits.round edits.verdict"""
 ADDED = {
     "EditSummary": "kept line path reason round verdict",
     "Finding": "end_line intent replacements",
-    "Result": "edits",
-    "an error with --json": "edits",
+    "Result": "edits notes",
+    "Round": "fixer",
+    "an error with --json": "edits notes",
+    "burnish check": "--jobs",
+    "burnish audit": "--jobs",
     "burnish show": "--dropped",
     "check --json": IN_A_CHECK,
-    **dict.fromkeys(("refine()", "arefine()", "settings"), "allow trim"),
-    **dict.fromkeys(("burnish refine", "burnish batch", "burnish mcp"), "--allow --trim"),
+    **dict.fromkeys(("refine()", "arefine()", "settings"), "allow trim fixer jobs"),
+    **dict.fromkeys(("burnish refine", "burnish batch", "burnish mcp"), "--allow --trim --fixer --jobs"),
     **dict.fromkeys(("refine --json", "show --json", "batch row"), IN_A_RUN),
 }
 """What the public surface has gained since the release: for each part, its new entries with spaces between."""

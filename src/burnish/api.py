@@ -13,6 +13,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from burnish import checks as built_in
 from burnish.checks.base import Check
+from burnish.checks.commands import CommandCheck
 from burnish.checks.functions import Function, FunctionCheck
 from burnish.checks.scores import Scorer
 from burnish.checks.suites import Judge
@@ -38,6 +39,8 @@ def commission(
     task: str | None = None,
     output: StrPath | None = None,
     checks: Iterable[Check | Function] = (),
+    fixer: str | Iterable[str] = (),
+    jobs: int | None = None,
     schema: StrPath | Mapping[str, Any] | None = None,
     maximize: str | Scorer | None = None,
     minimize: str | Scorer | None = None,
@@ -107,6 +110,8 @@ def commission(
             *map(_as_check, checks),
             *score_checks(maximize, minimize, target),
         ],
+        fixers=[CommandCheck(line) for line in _several(fixer)],
+        jobs=jobs,
         strict=strict,
         ignore=_several(ignore),
         protect=_several(protect),

@@ -1,7 +1,7 @@
 """One run, put together from what the user asked for. The library and the command both start here."""
 
 from collections.abc import Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -11,14 +11,18 @@ from burnish.checks.commands import apart
 from burnish.checks.critic import Critic, RubricCheck
 from burnish.checks.excuses import Excuses
 from burnish.checks.feedback import FeedbackCheck
-from burnish.checks.panel import Panel
+from burnish.checks.panel import Panel, by_name
+from burnish.checks.proof import unread_by_the_tests, unread_in_words
 from burnish.checks.reasoning import AnswerCheck, ArithmeticCheck
+from burnish.checks.scheduler import Scheduler
 from burnish.checks.suites import SUITE, Case, SuiteCheck
 from burnish.core.draft import Draft
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Event, Notice
 from burnish.core.gradient import Measurement
 from burnish.core.history import History
+from burnish.core.stopping import Halt
+from burnish.fixers import Fixers
 from burnish.holdout import Holdout
 from burnish.meter import Journal, Meter, MeteredVoice
 from burnish.order import Order
@@ -40,6 +44,7 @@ from burnish.shop import Shop
 from burnish.subject import caveats, command_lines, destination_for, subject_of
 from burnish.tracing import Tracer
 from burnish.tutor import Tutor
+from burnish.workspace.copy import WorkCopy
 from burnish.workspace.naming import files_named
 from burnish.workspace.project import store_folder
 from burnish.workspace.shell import Shell
@@ -76,7 +81,8 @@ class Job:
         self._alone = shared is None
         self._shop, journal = shared or (Shop(order, emit, left_out=self.start.files if self.start else ()), recorder)
         self.meter = Meter(self.plan.budget, journal, Tracer(), emit)
-        self._copy = self._shop.lend(self.subject.scope, [p for line in lines for p in files_named(*line)], order)
+        self._named = [path for line in lines for path in files_named(*line)]
+        self._copies: list[WorkCopy] = []
         self.seam = self._seam(person)
         for caveat in caveats(order, self.start or Draft({})):
             emit(Notice(caveat))
@@ -105,10 +111,21 @@ class Job:
         update = await tutor.learn(self.history, ending) if tutor else None
         result = result_of(self.history, ending, self.meter.usage, self.start, self._destination)
         lessons = list(dict.fromkeys([*result.lessons, *(tutor.learnt if tutor else ())]))
-        return replace(result, holdout=accuracy, playbook=update, lessons=lessons)
+        return await self._with_caveats(replace(result, holdout=accuracy, playbook=update, lessons=lessons))
+
+    async def _with_caveats(self, result: Result) -> Result:
+        """Add what the checks could not prove."""
+        winner, unread = self.history.winner, []
+        if winner and self.start:
+            with suppress(Halt):
+                unread = await self.meter.guard(lambda: unread_by_the_tests(self._panel, winner.start, winner.best))
+        notes = [unread_in_words(unread)] if unread else []
+        return replace(result, notes=notes, usage=self.meter.usage, _unverified=bool(unread))
 
     async def aclose(self) -> None:
-        self._shop.take_back(self._copy)
+        await self._panel.scheduler.stop()
+        for copy in self._copies:
+            self._shop.take_back(copy)
         if self._recorder:
             self._recorder.release()
         if self._alone:
@@ -119,8 +136,7 @@ class Job:
         return self.history.winner.best if self.history.winner else None
 
     def _seam(self, person: Person | None) -> LiveSeam:
-        order, emit, copy, start = self.order, self._watcher, self._copy, self.start
-        bench = Bench(copy, Shell(copy, self._shop.sandbox), order.check_timeout or CHECK_TIMEOUT, start, order.task)
+        order, emit, start, bench = self.order, self._watcher, self.start, self._new_bench()
         critic = Critic(self._voice(self.plan.critic, judging=True), order.task, shares_context=order.shared_context)
         feedback = FeedbackCheck(order.feedback, start, None if person else critic)
         stepwise = self.plan.strategy.search == "chain"
@@ -133,18 +149,30 @@ class Job:
             *([RubricCheck(self.plan.criteria, critic)] if self.plan.criteria else []),
             *([feedback] if order.feedback or person else []),
         ]
-        excuses = Excuses(order.ignore, None if order.since is None else Since(order.since, copy.cwd), start)
+        excuses = Excuses(order.ignore, None if order.since is None else Since(order.since, bench.copy.cwd), start)
+        scheduler = Scheduler(
+            by_name(checks), bench, self._new_bench, self.plan.limits.rules.jobs, emit, self.meter.tracer
+        )
+        self._panel = Panel(scheduler, excuses, emit, strict=order.strict)
         outsider = _reviser(order, self.orders.task, bench, emit)
         writer = StepReviser if stepwise else ModelReviser
         return LiveSeam(
             self.subject,
             self.meter,
-            Panel(checks, bench, excuses, emit, self.meter.tracer, strict=order.strict),
+            self._panel,
             writer([*map(self._voice, self.plan.tiers)], self.orders, self.subject.scope, emit),
             emit,
+            fixers=Fixers(order.fixers, bench, emit),
             outsider=self._recorder.remembering(outsider) if self._recorder and outsider else outsider,
             reviewer=Reviewer(person, feedback) if person else None,
             halving=self.plan.strategy.halving,
+        )
+
+    def _new_bench(self) -> Bench:
+        order = self.order
+        self._copies.append(copy := self._shop.lend(self.subject.scope, self._named, order))
+        return Bench(
+            copy, Shell(copy, self._shop.sandbox), order.check_timeout or CHECK_TIMEOUT, self.start, order.task
         )
 
     def _suite(self, name: str, cases: Sequence[Case]) -> SuiteCheck:

@@ -13,7 +13,7 @@ from burnish.core.events import AttemptStarted, Checkpoint, Emit, RoundEnded, Ro
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt, History, Request, Revision
 from burnish.core.measuring import Measuring, Question, T, baseline, unmeasured
-from burnish.core.stopping import Ending, Halt, Limits, attempt_ending, lesson_due, stop
+from burnish.core.stopping import Ending, Halt, Limits, attempt_ending, fixers_due, lesson_due, stop
 
 Decide = Callable[[Draft], Awaitable[Decision]]
 
@@ -43,15 +43,22 @@ async def run(history: History, limits: Limits, seam: Seam, emit: Emit) -> tuple
                 if isinstance(start, Measurement):
                     emit(AttemptStarted(history.attempts[-1]))
             else:
-                attempt, request = history.attempts[-1], history.request(limits.focus, limits.tiers)
-                emit(RoundStarted(request))
-                revision = await seam.revise(request)
-                decide = partial(_decide, history, limits, seam, revision.afresh)
-                decision = await seam.review(attempt.best, await decide(revision.draft), decide)
-                history = history.record(request, revision, decision, seam.usage, cut_short=bool(seam.halted))
-                emit(RoundEnded(history.attempts[-1], revision.draft))
+                history = await _round(history, limits, seam, emit)
             emit(Checkpoint(history))
     return history, ending
+
+
+async def _round(history: History, limits: Limits, seam: Seam, emit: Emit) -> History:
+    request = history.request(limits.focus, limits.tiers, by_fixers=fixers_due(history, limits))
+    emit(RoundStarted(request))
+    revision = await seam.revise(request)
+    if request.by_fixers and revision.draft == request.draft:
+        return history.fixers_idle()
+    decide = partial(_decide, history, limits, seam, revision.afresh)
+    decision = await seam.review(history.attempts[-1].best, await decide(revision.draft), decide)
+    history = history.record(request, revision, decision, seam.usage, cut_short=bool(seam.halted))
+    emit(RoundEnded(history.attempts[-1], revision.draft))
+    return history
 
 
 async def _start(history: History, limits: Limits, seam: Seam) -> Measurement | Rejection:
@@ -60,7 +67,7 @@ async def _start(history: History, limits: Limits, seam: Seam) -> Measurement | 
     if isinstance(draft := await seam.begin(history), Rejection):
         return draft
     try:
-        start = await answer(baseline(draft, thorough=limits.rounds > 0), seam)
+        start = await answer(baseline(draft, thorough=limits.rounds > 0 or limits.fixers), seam)
     except Halt:
         if history.attempts or not history.from_task:
             raise

@@ -34,6 +34,8 @@ class Order:
     """Files that stand beside the draft while it is checked, and may not be edited."""
     encoding: str | None = None
     checks: Sequence[Check] = ()
+    fixers: Sequence[CommandCheck] = ()
+    jobs: int | None = None
     strict: bool = False
     ignore: Sequence[str] = ()
     since: str | None = None

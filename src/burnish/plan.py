@@ -114,13 +114,26 @@ def _limits(order: Order, name: str, strategy: Strategy, tiers: int, emit: Emit)
         raise UsageError(f"{'--review' if order.review else name} never starts again, so it takes no --attempts")
     _refuse_for_search(order, name, strategy, from_task=from_task)
     rules, seed = _rules(order), order.seed or 0
-    return Limits(rounds, attempts, patience, order.focus, tiers, strategy.reflects, rules, strategy.search, seed)
+    return Limits(
+        rounds,
+        attempts,
+        patience,
+        order.focus,
+        tiers,
+        strategy.reflects,
+        rules,
+        strategy.search,
+        seed,
+        bool(order.fixers),
+    )
 
 
 def _rules(order: Order) -> Rules:
     trim = _one_of("--trim", "auto" if order.trim is None else order.trim, get_args(Trim))
     allow = frozenset(_one_of("--allow", doubt, get_args(Doubt)) for doubt in order.allow)
-    return Rules(trim, allow, tuple(order.keep), os.path.exists)
+    jobs = 1 if order.jobs is None else order.jobs
+    require_count("jobs", jobs, 1)
+    return Rules(trim, allow, tuple(order.keep), os.path.exists, jobs)
 
 
 def _one_of(flag: str, given: object, choices: tuple[T, ...]) -> T:
@@ -136,6 +149,7 @@ def _refuse_for_search(order: Order, name: str, strategy: Strategy, *, from_task
     refusals = (
         (order.seed is not None and strategy.search != "archive", "--seed sets the draws of --strategy evolve"),
         (order.review and strategy.search != "ratchet", f"{name} chooses its own way, so it takes no --review"),
+        (chain and order.fixers, f"{name} changes only its last step, so it takes no --fixer"),
         (chain and not from_task, f"{name} answers a --task, and takes no draft"),
         (chain and (order.agent or order.reviser), f"{name} asks a --model for one step at a time, and takes no agent"),
         (chain and (order.suite or order.feedback or order.focus), f"{name} takes no --suite, --feedback or --focus"),

@@ -61,8 +61,9 @@ ORDER = Form(
     Key("holdout"),
     Key("trim", absent=None),
     Key("allow", absent=()),
+    Key("jobs", absent=None),
     # Functions cannot be stored. The others need the run's folder or draft, so `recipe_of` writes them.
-    unstored=("reviser", "judge", "text", "checks", "models", "critic", "agent_folder"),
+    unstored=("reviser", "judge", "text", "checks", "fixers", "models", "critic", "agent_folder"),
 )
 
 
@@ -91,7 +92,8 @@ def recipe_of(order: Order, where: Destination | None, store: Path) -> dict[str,
             "models": [models.name_of(spec) for spec in specs],
             "critic": None if order.critic is None else models.name_of(order.critic),
             "agent_folder": _relative(order.agent_folder),
-        },
+        }
+        | ({"fixers": [_check_record(fixer) for fixer in order.fixers]} if order.fixers else {}),
         "lacks": "objects" if objects else "base_url" if keyed else None,
         "destination": where
         and {
@@ -118,6 +120,7 @@ def order_from(recipe: dict[str, Any], cwd: Path, start: Draft | None) -> Order:
         stored,
         text=next(iter(start.files.values())) if stored["text"] and start else None,
         checks=[_check_from(record, cwd) for record in stored["checks"]],
+        fixers=[_check_from(record, cwd) for record in stored.get("fixers", ())],
         models=stored["models"],
         critic=stored["critic"],
         agent_folder=_absolute(cwd, stored["agent_folder"]),

@@ -34,6 +34,8 @@ class Round:
     """Of all that the attempt lowered the loss."""
     usage: Usage
     """Since the round before, so the first includes the draft and its measuring."""
+    fixer: bool = False
+    """The fixers made its candidate."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,9 @@ class Result:
     playbook: Update | None = None
     edits: list[EditSummary] = field(default_factory=list)
     """Every edit that was offered in the attempt that won, and what became of it."""
+    notes: list[str] = field(default_factory=list)
+    """What the user should know before trusting it."""
+    _unverified: bool = field(default=False, repr=False)
     _history: History = field(repr=False)
     _applying: Callable[[Callable[[], None]], None] = field(default=lambda write: write(), repr=False)
     _start: Draft = field(repr=False)
@@ -175,5 +180,13 @@ def _rounds(history: History) -> Iterator[Round]:
         for number, (step, gain) in enumerate(zip(attempt.steps, gains, strict=True), 1):
             share, usage, used = round(gain / (sum(gains) or 1), 4), since(used, step.usage), step.usage
             yield Round(
-                attempt.number, number, step.outcome, step.loss, len(step.worked_on), len(step.fixed), share, usage
+                attempt.number,
+                number,
+                step.outcome,
+                step.loss,
+                len(step.worked_on),
+                len(step.fixed),
+                share,
+                usage,
+                step.by_fixers,
             )

@@ -8,6 +8,7 @@ from burnish.checks.panel import Panel
 from burnish.core.budget import Spend, Usage
 from burnish.core.decision import Decision, Rejection
 from burnish.core.draft import Draft, File
+from burnish.core.errors import SetupError, UsageError
 from burnish.core.events import Emit, Progress
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt, History, Request, Revision
@@ -30,13 +31,14 @@ class LiveSeam:
         writer: ModelReviser,
         emit: Emit,
         *,
+        fixers: Reviser,
         outsider: Reviser | None,
         reviewer: Reviewer | None,
         halving: bool,
     ) -> None:
         """An `outsider` revises in place of the `writer`. `halving`: each round may use half of what the last could."""
         self._subject, self._meter, self._panel, self._writer, self._emit = subject, meter, panel, writer, emit
-        self._outsider, self._reviewer, self._halving = outsider, reviewer, halving
+        self._fixers, self._outsider, self._reviewer, self._halving = fixers, outsider, reviewer, halving
         self._measuring: tuple[Spend, float] = Spend(), 0.0
         """What to keep back for measuring a candidate: its calls' worst case, and seconds."""
         self._round = Allowance()
@@ -55,7 +57,7 @@ class LiveSeam:
             return subject.start
         blank = Draft({subject.name or "draft.txt": File("")})
         if not history.begun:
-            await self._meter.guard(lambda: self._panel.probe(blank))
+            await self._meter.guard(lambda: self._panel.scheduler.probe(blank))
         self._emit(Progress("Writing a first draft"))
         if self._outsider:
             draft = (await self.revise(Request(blank, (), {}, {}, attempt, lessons=history.advice))).draft
@@ -64,9 +66,22 @@ class LiveSeam:
             return await self._writer.draft(subject.name, attempt, history.turn, history.advice)
 
     async def revise(self, request: Request) -> Revision:
+        await self._panel.scheduler.stop()  # a reviser may need the work copy
+        return await (self._fix(request) if request.by_fixers else self._revise(request))
+
+    async def _fix(self, request: Request) -> Revision:
+        async def fix() -> Revision:
+            try:
+                return await self._fixers.revise(request)
+            except UsageError as error:
+                raise (UsageError if self._meter.usage.calls else SetupError)(str(error)) from None
+
+        return await self._meter.guard(fix)
+
+    async def _revise(self, request: Request) -> Revision:
         meter, budget = self._meter, self._meter.budget
         held_back, seconds = self._measuring
-        share = 2**-request.round if self._halving else math.inf
+        share = 2 ** (request.free_rounds - request.round) if self._halving else math.inf
         if self._halving and budget.tokens is not None:
             self._round = Allowance(min(budget.tokens, meter.purse.spent.tokens + int(budget.tokens * share)))
         deadline = (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from burnish.checks.panel import command_of
+from burnish.checks.scores import command_of
 from burnish.core.draft import Draft, occurrences
 from burnish.core.events import Emit
 from burnish.core.kinds import name_for
@@ -29,6 +29,7 @@ class Subject:
 def command_lines(order: Order) -> list[tuple[str, Path]]:
     """Every command that it may run, with the folder that it runs in."""
     commands = [(command.line, command.folder) for command in filter(None, map(command_of, order.checks))]
+    commands += [(fixer.line, fixer.folder) for fixer in order.fixers]
     commands += [(order.agent, order.agent_folder)] if order.agent else []
     return [(line, folder or Path.cwd()) for line, folder in commands]
 

@@ -11,7 +11,7 @@ def search(items, faults, suspects=(), allowance=10_000):
     """What the search finds, and each distinct set that it asked about."""
     asked = {}
 
-    def faults_of(some):
+    def faults_of(some, ahead):
         yield
         if frozenset(some) not in asked and len(asked) >= allowance:
             return None

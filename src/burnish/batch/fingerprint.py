@@ -55,8 +55,9 @@ SETTINGS = Form(
     Key("judge", absent=None),
     Key("trim", absent=None),
     Key("allow", absent=()),
+    Key("fixers", absent=()),
     unstored=(
-        *("base_url", "price", "agent_folder", "expose", "encoding"),  # these change no answer
+        *("base_url", "price", "agent_folder", "expose", "encoding", "jobs"),  # these change no answer
         *("text", "task", "companions"),  # these are in each item's own digest
         *("models", "critic"),  # `fingerprint` adds their names
     ),

@@ -15,8 +15,7 @@ from typing import Any
 from burnish.batch.worker import Worker
 from burnish.checks.base import Check
 from burnish.checks.commands import CommandCheck
-from burnish.checks.panel import command_of
-from burnish.checks.scores import ScoreCheck
+from burnish.checks.scores import ScoreCheck, command_of
 from burnish.core.budget import Spend
 from burnish.core.chat import Price, Prompt, Reply
 from burnish.core.errors import BurnishError
@@ -123,4 +122,5 @@ def _moved(order: Order, old: Path, new: Path) -> Order:
             return ScoreCheck(command, maximize=given.goal.maximize, target=given.goal.target)
         return command
 
-    return replace(order, checks=[*map(check, order.checks)], agent_folder=folder(order.agent_folder))
+    fixers = [CommandCheck(fixer.line, folder(fixer.folder)) for fixer in order.fixers]
+    return replace(order, checks=[*map(check, order.checks)], fixers=fixers, agent_folder=folder(order.agent_folder))

@@ -88,7 +88,7 @@ class CommandCheck:
         message = f"timed out: it did not finish within {bench.timeout:g} seconds"
         return Report([Failure(message, hint=formats.excerpt(done.output, 400) or None)], complete=False)
 
-    def refuse_misuse(self, done: Finished, draft: Draft, bench: Bench) -> None:
+    def refuse_misuse(self, done: Finished, draft: Draft, bench: Bench, role: str = "check") -> None:
         status, output = done.status, done.output
         # A script that is itself the draft may be what lacks the flag or misspells the program.
         speakers = re.findall(r"(?m)^(?:usage: )?(?:\./)?([^\s:]+)[: ]", output[:10_000])
@@ -97,7 +97,7 @@ class CommandCheck:
         if status in (126, 127) or (_MISUSE.search(output) and "Traceback" not in output):
             lines = [line.strip() for line in output.splitlines() if line.strip()] or [f"exit status {status}"]
             cause = next((line for line in lines if re.search("(?i)error|option|not found", line)), lines[0])
-            raise UsageError(f"the check `{self.line}` cannot run: {cause[:300]}")
+            raise UsageError(f"the {role} `{self.line}` cannot run: {cause[:300]}")
 
 
 def apart(check: Check) -> list[Check]:

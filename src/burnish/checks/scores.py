@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from burnish.checks import evidence
-from burnish.checks.base import Bench
+from burnish.checks.base import Bench, Check
 from burnish.checks.commands import CommandCheck
 from burnish.checks.formats import excerpt
 from burnish.core.draft import Draft
@@ -70,3 +70,8 @@ def usable(report: Report) -> Report:
         return report
     failure = Failure(f"no score: {report.score} is not a finite number", rule="score")
     return replace(report, findings=[*report.findings, failure], score=None)
+
+
+def command_of(check: Check) -> CommandCheck | None:
+    source = check.source if isinstance(check, ScoreCheck) else check
+    return source if isinstance(source, CommandCheck) else None

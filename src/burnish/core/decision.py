@@ -31,6 +31,8 @@ class Rules:
     """Phrases that no revision may lose."""
     exists: Callable[[str], bool] = lambda path: False
     """Whether a path outside the draft is there for a link to lead to."""
+    jobs: int = 1
+    """How many trials can run side by side."""
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,9 @@ class Request:
     """Where the run began from a task: the number of this candidate, counting first drafts and rounds alike."""
     siblings: int = 0
     """How many candidates were made from this very draft before. The next must be a new sample."""
+    by_fixers: bool = False
+    free_rounds: int = 0
+    """How many of the earlier rounds were the fixers'."""
 
     def rejections_of(self, defects: Sequence[Defect]) -> list[Rejection]:
         return [self.rejections[defect.site] for defect in defects if defect.site in self.rejections]
@@ -84,6 +87,8 @@ class Step:
     """Of the whole run, when the round ended."""
     birth: Birth | None = None
     edits: Sequence[JudgedEdit] = ()
+    by_fixers: bool = False
+    """Its candidate came from the fixers. It uses up no round, and says nothing of the reviser."""
 
     @property
     def gained(self) -> bool:
@@ -106,6 +111,8 @@ class Attempt:
     """What was learnt from its failure; None until that is asked."""
     archive: tuple[Measurement, ...] = ()
     """The candidates that a later round may go back to."""
+    fixers_idle_on: str | None = None
+    """The digest of the last draft in which the fixers found nothing to repair."""
 
     @property
     def members(self) -> dict[str, Measurement]:
@@ -118,7 +125,7 @@ class Attempt:
 
     @property
     def tries(self) -> Counter[Hashable]:
-        return Counter(defect.key for step in self.steps for defect in step.failed)
+        return Counter(defect.key for step in self.steps if not step.by_fixers for defect in step.failed)
 
     @property
     def rejections(self) -> dict[Hashable, Rejection]:
@@ -148,10 +155,10 @@ class History:
     def advice(self) -> list[str]:
         return list(dict.fromkeys((*self.given, *self.lessons)))
 
-    def request(self, focus: int | None = None, tiers: int = 1) -> Request:
+    def request(self, focus: int | None = None, tiers: int = 1, *, by_fixers: bool = False) -> Request:
         attempt = self.attempts[-1]
         tries, gradient = attempt.tries, [defect for defect in attempt.working.gradient if defect.revisable]
-        if focus:  # what every model has failed at waits for the rest, so that it cannot starve them
+        if focus and not by_fixers:  # what every model has failed at waits for the rest, so that it cannot starve them
             gradient = sorted(gradient, key=lambda defect: (not defect.blocks, tries[defect.key] // tiers))[:focus]
         return Request(
             attempt.working.draft,
@@ -165,6 +172,8 @@ class History:
             self.advice,
             self.turn if self.from_task else None,
             attempt.children[attempt.working.draft.digest],
+            by_fixers,
+            sum(step.by_fixers for step in attempt.steps),
         )
 
     @property
@@ -219,6 +228,7 @@ class History:
             cut_short=cut_short,
             rejections=(*(each.carried(now) for each in revision.rejections), *decision.rejections),
             edits=decision.edits,
+            by_fixers=request.by_fixers,
             trades=decision.trades,
             usage=usage,
             birth=_birth(decision.parent, decision.child) if decision.parent else None,
@@ -226,6 +236,10 @@ class History:
         if decision.child and decision.child.draft.digest not in attempt.members:
             attempt = replace(attempt, archive=(*attempt.archive, decision.child))
         return self._with(replace(attempt, best=decision.best, working=decision.working, steps=(*attempt.steps, step)))
+
+    def fixers_idle(self) -> "History":
+        attempt = self.attempts[-1]
+        return self._with(replace(attempt, fixers_idle_on=attempt.working.draft.digest))
 
     def learn(self, lesson: str) -> "History":
         return self._with(replace(self.attempts[-1], lesson=lesson))

@@ -3,7 +3,7 @@
 These are generators: each yields a question and is sent the measurement. So they stay pure.
 """
 
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -29,6 +29,8 @@ class Question:
     """Critics judge again, whatever they said before, the text that differs from this draft."""
     repeat: int = 0
     """Tells apart the askings of one question that must not share a remembered answer."""
+    ahead: Sequence["Question"] = ()
+    """What may be asked next, the likeliest first. Idle work copies can start on it."""
 
 
 T = TypeVar("T")
@@ -74,8 +76,9 @@ def confirm(measured: Measurement, tests: frozenset[Test]) -> Measuring[Measurem
 
     def dissent(only: Mapping[str, frozenset[str]]) -> Measuring[list[frozenset[Test]]]:
         runs = []
-        for repeat in range(1, repeats + 1):
-            again = yield Question(measured.draft, measured, only, repeat=repeat)
+        questions = [Question(measured.draft, measured, only, repeat=repeat) for repeat in range(1, repeats + 1)]
+        for index, question in enumerate(questions, 1):
+            again = yield replace(question, ahead=questions[index:])
             runs.append(changed_tests(measured, again) & tests)
         return runs
 

@@ -38,6 +38,7 @@ class Limits:
     rules: Rules = field(default_factory=Rules)
     search: Search = "ratchet"
     seed: int = 0
+    fixers: bool = False
 
 
 @dataclass(frozen=True)
@@ -126,12 +127,22 @@ _TABLES: dict[Search, tuple[tuple[Stop, Callable[[Attempt, Limits], str | None]]
 }
 
 
+def fixers_due(history: History, limits: Limits) -> bool:
+    """They go first, and again after each round of the reviser's that gained: it may have uncovered more."""
+    attempt = history.attempts[-1]
+    if not limits.fixers or _passed(attempt, limits) or attempt.fixers_idle_on == attempt.working.draft.digest:
+        return False
+    return not attempt.steps or (attempt.steps[-1].gained and not attempt.steps[-1].by_fixers)
+
+
 def attempt_ending(history: History, limits: Limits) -> Ending | None:
     """Why the latest attempt is over, or None while it deserves another round."""
     if not history.attempts:
         return Ending("error", "the model gave no usable first draft: " + "; ".join(set(history.blanks)))
+    if fixers_due(history, limits):
+        return None
     attempt = history.attempts[-1]
-    attempt = replace(attempt, steps=tuple(step for step in attempt.steps if not step.cut_short))
+    attempt = replace(attempt, steps=tuple(step for step in attempt.steps if not (step.cut_short or step.by_fixers)))
     untried = limits.search == "ratchet" and _something_untried(attempt, limits)
     for name, rule in _TABLES[limits.search]:
         if (reason := rule(attempt, limits)) and not (untried and name in ("cycle", "regression", "plateau")):

@@ -120,6 +120,7 @@ def step_form(table: DefectTable) -> Form[Step]:
         Key("rejections", write=each(rejection.write), read=each(lambda old: rejection.read(_with_kind(old)))),
         Key("birth", absent=None, write=BIRTH.write, read=BIRTH.read),
         Key("usage", write=USAGE.write, read=USAGE.read),
+        Key("by_fixers", absent=False),
         Key("edits", absent=(), write=each(EDIT.write), read=each(EDIT.read)),
     )
 

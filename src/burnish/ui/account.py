@@ -53,6 +53,8 @@ def show_account(screen: Screen, result: Result) -> None:
             )
     if result.survival is not None and result.changed:
         screen.line((f"{math.floor(result.survival * 1000) / 10:g}% of the original's words survive.", "dim"))
+    for note in result.notes:
+        screen.line(("Note: ", "bold yellow"), note)
     for lesson in result.lessons:
         screen.line(("Lesson: ", "bold"), lesson)
     for advice in result.diagnosis:

@@ -18,7 +18,7 @@ def dropped_edits(summary: Mapping[str, Any]) -> Listed:
 
 def unmeasured_edits(summary: Mapping[str, Any]) -> Listed:
     """With no checks at all the whole result is unverified, and no edit is singled out."""
-    return [edit for edit in summary["edits"] if edit["kept"] and edit["verdict"] != "fixes" and summary["verified"]]
+    return [edit for edit in summary["edits"] if edit["kept"] and edit["verdict"] == "companion"]
 
 
 def show_edits(screen: Screen, summary: Mapping[str, Any]) -> None:
@@ -34,6 +34,8 @@ def show_edits(screen: Screen, summary: Mapping[str, Any]) -> None:
 
 def caveat_of_a_pass(summary: Mapping[str, Any]) -> str:
     number = len(unmeasured_edits(summary))
+    if not summary["verified"]:
+        return " The change is not verified by the tests."
     if not number:
         return ""
     return f" {count(number, 'kept edit')} {'is' if number == 1 else 'are'} unmeasured: read the diff."

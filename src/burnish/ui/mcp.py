@@ -77,7 +77,15 @@ class Tools:
                 raise ToolError(f"there is no file {edit.path}")
             self._inside(edit.path)
         order = replace(
-            self._order, agent=None, reviser=reviser, rounds=1, attempts=1, strategy=None, tokens=None, cost=None
+            self._order,
+            fixers=(),
+            agent=None,
+            reviser=reviser,
+            rounds=1,
+            attempts=1,
+            strategy=None,
+            tokens=None,
+            cost=None,
         )
         summary = self._finish(*await self._run(order, writes=True))
         if not summary["rounds"] and summary["passed"]:

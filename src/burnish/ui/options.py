@@ -78,6 +78,8 @@ class CheckOptions(Spending):
     """Run the checks under bubblewrap: no network, no keys, no home folder, and writes only in the work copy."""
     expose: Annotated[list[str] | None, Parameter(metavar="PATH")] = None
     """Let the sandboxed checks read this too. May be repeated."""
+    jobs: Annotated[int | None, Parameter(metavar="N")] = None
+    """Run up to N checks side by side, each in a work copy of its own. Default: 1."""
     check_timeout: Annotated[float | None, Parameter(metavar="SECONDS")] = None
     """How long one command may run. Default: 300."""
     encoding: Annotated[str | None, Parameter(metavar="NAME")] = None
@@ -115,6 +117,8 @@ class RefineOptions(CheckOptions):
     """Write the result here, and leave the input as it is. For several files, a folder."""
     no_write: bool | None = None
     """Show the result, and write no file."""
+    fixer: Annotated[list[str] | None, Parameter(metavar="CMD")] = None
+    """A command that repairs the files, such as ruff check --fix. It goes before any model. May be repeated."""
     agent: Annotated[str | None, Parameter(metavar="CMD")] = None
     """Revise with this command instead of a model. It reads the request on standard input and edits files."""
     agent_timeout: Annotated[float | None, Parameter(metavar="SECONDS")] = None

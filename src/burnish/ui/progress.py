@@ -48,6 +48,8 @@ class Watcher:
                 if self._rounds:
                     label = "Measured" if attempt.number == 1 else f"Attempt {attempt.number}"
                     self._screen.line((f"{label}: ", "bold"), standing(attempt.start))
+            case RoundStarted(request) if request.by_fixers:
+                pass  # they may find nothing to do, and then it is no round
             case RoundStarted(request):
                 self._said = {said for said in self._said if isinstance(said, str)}
                 first = _headlines(request.gradient) if request.gradient else "the whole text"
@@ -62,7 +64,8 @@ class Watcher:
                 elif step.birth and step.outcome == "sideways" and not detail:
                     detail = f"archived with {standing(attempt.archive[-1])}"
                 outcome = step.outcome, _STYLES[step.outcome]
-                self._screen.line((f"Round {len(attempt.steps)}: ", "bold"), outcome, f"; {detail}" if detail else "")
+                label = f"Round {len(attempt.steps)}{', by the fixers' if step.by_fixers else ''}: "
+                self._screen.line((label, "bold"), outcome, f"; {detail}" if detail else "")
             case Checkpoint():
                 pass
             case _:

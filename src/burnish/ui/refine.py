@@ -44,6 +44,7 @@ def resume(name: str | None, flags: ResumeOptions) -> int:
         stored, lacks = run.recipe["order"], run.recipe["lacks"]
         reach = [*(check.get("command") for check in stored["checks"] if check), stored["agent"], stored["base_url"]]
         reach += *stored["models"], stored["critic"], *stored["paths"], stored["output"], *stored["expose"]
+        reach += (fixer["command"] for fixer in stored.get("fixers", ()))
         reach += stored.get("suite"), stored.get("holdout")
     if not run.trusted and not flags.trust:
         raise UsageError(

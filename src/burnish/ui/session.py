@@ -50,6 +50,7 @@ def order_of(paths: Sequence[str], flags: T) -> tuple[Order, T]:
             *(CommandCheck(line, folder(flags.check)) for line in options.check or ()),
             *score_checks(options.maximize, options.minimize, options.target, folder(flags.maximize, flags.minimize)),
         ],
+        jobs=options.jobs,
         strict=bool(options.strict),
         ignore=options.ignore or (),
         since=options.since,
@@ -76,6 +77,7 @@ def order_of(paths: Sequence[str], flags: T) -> tuple[Order, T]:
             shared_context=bool(options.shared_context),
             seed_seconds=options.seed_seconds,
             output=options.output,
+            fixers=[CommandCheck(line, folder(flags.fixer)) for line in options.fixer or ()],
             agent=options.agent,
             agent_folder=folder(flags.agent),
             agent_timeout=options.agent_timeout,
@@ -105,7 +107,7 @@ def measuring(order: Order) -> Order:
     unset: dict[str, Any] = dict.fromkeys(
         ("agent", "output", "strategy", "seed_seconds", "seed", "playbook", "holdout")
     )
-    return replace(order, rounds=0, attempts=1, feedback=(), **unset)
+    return replace(order, rounds=0, attempts=1, feedback=(), fixers=(), **unset)
 
 
 @contextmanager

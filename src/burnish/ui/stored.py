@@ -62,7 +62,7 @@ def show(name: str | None, as_json: bool | None) -> int:
                 place = ":".join(str(part) for part in (finding["path"], finding["line"]) if part)
                 screen.line((f"{title}: ", "bold"), f"{place} {finding['message']}".strip())
         show_edits(screen, summary)
-        for line in (*learning_in_words(summary), *summary["lessons"], *summary["diagnosis"]):
+        for line in (*learning_in_words(summary), *summary["notes"], *summary["lessons"], *summary["diagnosis"]):
             screen.line(str(line))
         screen.line((f"Stopped ({summary['stop']})", "bold"), f": {summary['reason']}.")
         screen.line((f"Cost: {cost_in_words(USAGE.read(summary['usage']))}. Files: {run.files}.", "dim"))

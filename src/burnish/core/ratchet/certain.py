@@ -43,7 +43,7 @@ def flawed(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
     """Those of the edits that cause a flaw."""
     trials = iter(range(40 + 5 * len(edits)))
 
-    def flaws_of(some: Sequence[Edit]) -> Generator[None, None, list[str] | None]:
+    def flaws_of(some: Sequence[Edit], ahead: object) -> Generator[None, None, list[str] | None]:
         yield
         return None if next(trials, None) is None else flaws(offer, with_needs(some))
 

@@ -1,7 +1,7 @@
 """Find the edits that break something, and drop them whole."""
 
 import re
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from burnish.core import syntax
@@ -128,11 +128,11 @@ def _by_search(
     def shown(trial: Measurement) -> list[Harm]:
         return [harm for harm in harms_of(trials, trial) if harm in sought or harm.key is None]
 
-    def harms_with(some: Sequence[Edit]) -> Measuring[list[Harm] | None]:
+    def harms_with(some: Sequence[Edit], ahead: Iterator[Sequence[Edit]]) -> Measuring[list[Harm] | None]:
         chosen = with_needs(some)
         if flaws := certain.flaws(offer, chosen):
             return [Harm("", None, flaws[0]), *found]
-        trial = yield from trials.probe(chosen, concerns, lambda trial: bool(shown(trial)))
+        trial = yield from trials.probe(chosen, concerns, lambda trial: bool(shown(trial)), map(with_needs, ahead))
         return None if trial is None else shown(trial)
 
     # An added name comes in with its users.

@@ -1,6 +1,6 @@
 """Find the edits that no finding asked for and no check misses."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from burnish.core.edits import Edit, with_needs, without
@@ -74,13 +74,14 @@ class _Search:
     def hurts(self, trial: Measurement) -> bool:
         return self._worse(trial, self._standard)
 
-    def harm_of_dropping(self, dropped: Sequence[Edit]) -> Measuring[list[str] | None]:
+    def harm_of_dropping(self, dropped: Sequence[Edit], ahead: Iterator[Sequence[Edit]]) -> Measuring[list[str] | None]:
         trials, rest = self._trials, without(self._edits, dropped)
         if flaws := certain.flaws(trials.offer, rest):
             return flaws
         if trials.slow_runs >= self._slow_limit:
             return None
-        trial = yield from trials.probe(rest, self._concerns, lambda trial: self._worse(trial, self._best))
+        likely = (without(self._edits, some) for some in ahead)
+        trial = yield from trials.probe(rest, self._concerns, lambda trial: self._worse(trial, self._best), likely)
         if trial is None:
             return None
         if self._worse(trial, self._best) or (self._must_improve and not improves(trials.base_for(trial), trial)):

@@ -4,18 +4,21 @@ Nothing here knows what an item or a fault is. `faults_of` is a generator functi
 passed through to the caller.
 """
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Generator, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item", bound=Hashable)
 Fault = TypeVar("Fault", bound=Hashable)
 Asked = TypeVar("Asked")
 Answer = TypeVar("Answer")
-FaultsOf = Callable[[Sequence[Item]], Generator[Asked, Answer, Collection[Fault] | None]]
-"""Empty where the items can be taken together, and None where that can no longer be found out."""
+FaultsOf = Callable[[Sequence[Item], Iterator[Sequence[Item]]], Generator[Asked, Answer, Collection[Fault] | None]]
+"""Empty where the items can be taken together, and None where that can no longer be found out.
+
+It is also given what may be asked next, the soonest first, so that it can work ahead.
+"""
 
 
 @dataclass(frozen=True)
@@ -25,31 +28,68 @@ class Parting(Generic[Item, Fault]):
     """Each with the faults that came when it was added. With none, it was never tried alone."""
 
 
+@dataclass(frozen=True)
+class _Step(Generic[Item]):
+    """A state of the bisection."""
+
+    taken: tuple[Item, ...]
+    groups: tuple[tuple[Item, ...], ...]
+    """Still to be tried, the next first."""
+    all_at_once: bool = False
+    """A culprit was just found. Most often it is the only one, so all that waits is tried together."""
+
+    @property
+    def adding(self) -> tuple[Item, ...]:
+        return tuple(chain(*self.groups)) if self.all_at_once else self.groups[0]
+
+    @property
+    def asked(self) -> tuple[Item, ...]:
+        return self.taken + self.adding
+
+    def after(self, *, sound: bool) -> "_Step[Item]":
+        group, rest = self.groups[0], self.groups[1:]
+        if sound:
+            return _Step(self.asked, () if self.all_at_once else rest)
+        if self.all_at_once:
+            return _Step(self.taken, self.groups)
+        if len(group) > 1:
+            half = len(group) // 2
+            return _Step(self.taken, (group[:half], group[half:], *rest))
+        return _Step(self.taken, rest, all_at_once=len(rest) > 1)
+
+
 def bisect(
     items: Sequence[Item], faults_of: FaultsOf[Item, Asked, Answer, Fault], suspects: Collection[Item] = ()
 ) -> Generator[Asked, Answer, Parting[Item, Fault]]:
     """Add groups of items, and halve each group that brings a fault. The suspects are added last."""
-    taken: list[Item] = []
+    groups = tuple(item for item in items if item not in suspects), tuple(item for item in items if item in suspects)
+    step = _Step((), tuple(filter(None, groups)))
     left: dict[Item, Collection[Fault]] = {}
-    groups = [[item for item in items if item in suspects], [item for item in items if item not in suspects]]
-    groups = [group for group in groups if group]
-    while groups:
-        group = groups.pop()
-        faults = yield from faults_of([*taken, *group])
+    faulty: set[frozenset[Item]] = set()
+    while step.groups:
+        faults = yield from faults_of(step.asked, _ahead(step, faulty))
         if faults is None:
-            left.update(dict.fromkeys(group, ()))
-        elif not faults:
-            taken += group
-        elif len(group) > 1:
-            half = len(group) // 2
-            groups += group[half:], group[:half]
-        else:
-            left[group[0]] = faults
-            # Most often there is one culprit, and all that still waits is sound.
-            rest = [item for waiting in reversed(groups) for item in waiting]
-            if len(groups) > 1 and _sound((yield from faults_of([*taken, *rest]))):
-                return Parting([*taken, *rest], left)
-    return Parting(taken, left)
+            left.update(dict.fromkeys(chain(*step.groups), ()))
+            break
+        if faults:
+            faulty.add(frozenset(step.asked))
+        if faults and len(step.adding) == 1:
+            left[step.adding[0]] = faults
+        step = step.after(sound=not faults)
+    return Parting(list(step.taken), left)
+
+
+def _ahead(step: _Step[Item], faulty: Collection[frozenset[Item]]) -> Iterator[Sequence[Item]]:
+    """What is asked after this step, for each answer that it and the following ones may get."""
+    waiting = deque([step])
+    while waiting:
+        before = waiting.popleft()
+        for following in (before.after(sound=False), before.after(sound=True)):
+            while following.groups and frozenset(following.asked) in faulty:
+                following = following.after(sound=False)
+            if following.groups:
+                yield following.asked
+                waiting.append(following)
 
 
 def largest(
@@ -64,7 +104,7 @@ def largest(
         if frozenset((*taken, *group)) in tried:
             continue
         tried.add(frozenset((*taken, *group)))
-        faults = yield from faults_of([*taken, *group])
+        faults = yield from faults_of([*taken, *group], iter(()))
         if faults is None:
             break
         if not faults:
@@ -72,10 +112,6 @@ def largest(
             left = {item: its_faults for item, its_faults in left.items() if item not in group}
             groups = _regroupings(_sharing_a_fault(left))
     return Parting(taken, left)
-
-
-def _sound(faults: Collection[Fault] | None) -> bool:
-    return faults is not None and not faults
 
 
 def _sharing_a_fault(left: Mapping[Item, Collection[Fault]]) -> list[Item]:

@@ -1,7 +1,8 @@
 """Have subsets of a candidate's edits measured: none twice, and each by as few checks as will do."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from burnish.core.draft import Draft
 from burnish.core.edits import Edit
@@ -82,13 +83,19 @@ class Trials:
             self._known[draft] = _Known((yield from rescore(known.measurement)), known.ran)
 
     def probe(
-        self, edits: Collection[Edit], concerns: Concerns, settles: Callable[[Measurement], bool]
+        self,
+        edits: Collection[Edit],
+        concerns: Concerns,
+        settles: Callable[[Measurement], bool],
+        ahead: Iterable[Collection[Edit]],
     ) -> Measuring[Measurement | None]:
         """Run the checks concerned, the cheapest first, until one `settles` the question.
 
-        Gives what they said, or None once the allowance of trials is spent.
+        Gives what they said, or None once the allowance of trials is spent. `ahead` is what may be probed next.
         """
         draft, charged = self.offer.draft_with(edits), False
+        drafts = [draft, *map(self.offer.draft_with, islice(ahead, self.offer.rules.jobs - 1))]
+        likely = [question for each in drafts if (question := self._question(each, concerns))]
         asked: dict[str, frozenset[str] | None] = {}
         trial = self.base.of(())
         for check in sorted(concerns, key=lambda check: (check in self.base.judges, self.base.cost(check).seconds)):
@@ -97,7 +104,7 @@ class Trials:
                 if not self._charge(check, again=charged):
                     return None
                 charged = True
-            known = yield from self._run(draft, asked)
+            known = yield from self._run(draft, asked, likely)
             trial = known.measurement.of(asked).without(self.base.flaky)
             if settles(trial):
                 break
@@ -122,21 +129,28 @@ class Trials:
             return _Known(self.base, dict.fromkeys(self.checks))
         return self._known.get(draft) or _Known(replace(self.base, draft=draft), {})
 
-    def _run(self, draft: Draft, concerns: Concerns) -> Measuring[_Known]:
+    def _missing(self, draft: Draft, concerns: Concerns) -> Concerns:
         known = self._lookup(draft)
+        return {check: tests for check, tests in concerns.items() if not known.covers(check, tests)}
+
+    def _question(self, draft: Draft, concerns: Concerns) -> Question | None:
+        """None where all that is wanted is known."""
+        missing, like = self._missing(draft, concerns), self._lookup(draft).measurement
+        only = {check: frozenset[str]() for check in self.checks if check not in missing}
+        only |= {check: tests for check, tests in missing.items() if tests}
+        return Question(like.draft, like, only) if missing else None
+
+    def _run(self, draft: Draft, concerns: Concerns, ahead: Sequence[Question] = ()) -> Measuring[_Known]:
         # Where a formatter among the checks changes the draft, what the others said of it before is void.
         for _ in range(2):
-            missing = {check: tests for check, tests in concerns.items() if not known.covers(check, tests)}
-            if not missing:
-                break
-            shown = known.measurement.draft
-            only = {check: frozenset[str]() for check in self.checks if check not in missing}
-            only |= {check: tests for check, tests in missing.items() if tests}
-            measured = yield Question(shown, known.measurement, only)
-            self.slow_runs += any(measured.cost(check).slow for check in missing)
-            known = _Known(measured, {**known.ran, **missing} if measured.draft == shown else missing)
-            self._known[draft] = known
-        return known
+            if question := self._question(draft, concerns):
+                missing, ran = self._missing(draft, concerns), self._lookup(draft).ran
+                measured = yield replace(question, ahead=ahead)
+                self.slow_runs += any(measured.cost(check).slow for check in missing)
+                self._known[draft] = _Known(
+                    measured, {**ran, **missing} if measured.draft == question.draft else missing
+                )
+        return self._lookup(draft)
 
 
 def _selectable(check: str, measurement: Measurement) -> bool:

@@ -1,0 +1,43 @@
+"""Tools' own repairs, such as `ruff check --fix`, as a reviser that costs no tokens."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from burnish.checks.base import Bench
+from burnish.checks.commands import CommandCheck
+from burnish.core.draft import Draft
+from burnish.core.events import Emit, Notice, Progress
+from burnish.core.history import Request, Revision
+from burnish.revisers.changes import admit
+
+
+class Fixers:
+    """Each fixer works on what the one before it left. Together they give one candidate."""
+
+    def __init__(self, commands: Sequence[CommandCheck], bench: Bench, emit: Emit) -> None:
+        self._commands, self._bench, self._emit = commands, bench, emit
+
+    async def revise(self, request: Request) -> Revision:
+        copy = self._bench.copy
+        texts: dict[str, str | None] = {}
+        try:
+            for command in self._commands:
+                texts |= await self._fixed(command, request.draft.with_texts(texts))
+        finally:
+            protected = copy.mend()
+        revision = admit(request, copy.scope, texts | dict.fromkeys(protected, ""))
+        # A fixer that is given a folder repairs its tests too. That is nothing to tell the next reviser.
+        return replace(revision, rejections=[replace(each, defects=()) for each in revision.rejections])
+
+    async def _fixed(self, command: CommandCheck, draft: Draft) -> dict[str, str]:
+        """A fixer fails where findings remain, so its exit status says nothing of its edits."""
+        self._emit(Progress(f"Fixing with {command.name}"))
+        done = await command.run(draft, self._bench, {})
+        if done.status is None:
+            late = f"The fixer `{command.line}` did not finish within {self._bench.timeout:g} seconds"
+            self._emit(Notice(f"{late}, so its edits are discarded."))
+            return {}
+        texts = {name: text for name, text in self._bench.copy.rewritten().items() if text is not None}
+        if done.status and not texts:
+            command.refuse_misuse(done, draft, self._bench, "fixer")
+        return texts
