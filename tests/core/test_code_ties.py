@@ -131,13 +131,15 @@ CASES = {
         {"m.py": "«h|¦def helper(x):\n    return x\n\n\n»def f(«a|x¦x: int»):\n    return x\n"},
         {},
     ),
+    "statements that are rewritten in their places": ({"m.py": "«a|up()¦start(1)»\n\n«b|down()¦stop(2)»\n"}, {}),
     "members of one class": (
         {"m.py": "class A:\n    x = «a|1¦2»\n    y = [\n        «b|1¦2»,\n        0,\n        «b|1¦2»,\n    ]\n"},
         {},
     ),
     "a comment, a decorator and a docstring": (
         {
-            "m.py": '# «a|Old¦New».\n@same\n@«a|one¦two»\ndef f():\n    """«a|Old¦New»."""\n    x()\n    return «a|1¦2»\n'
+            "m.py": "# «a|Old¦New».\n@same\n@«a|one¦two»\n"
+            'def f():\n    """«a|Old¦New»."""\n    x()\n    return «a|1¦2»\n'
         },
         {},
     ),
@@ -152,6 +154,10 @@ CASES = {
     "a name dropped from an import": (
         {"m.py": "from typing import Any«i|, List¦»\n" + users("List[int]", "list[int]")},
         {"i": "ab"},
+    ),
+    "an import under another name": (
+        {"m.py": "import json«a|¦ as j»\n" + users("json.loads(x)", "j.loads(x)", "a") + users("1", "2", "b")},
+        {},
     ),
     "a name imported from elsewhere": (
         {"m.py": "«i|¦from collections.abc import Set\n»import io\n«i|from typing import Set\n¦»" + users("1", "2")},
@@ -264,7 +270,8 @@ CASES = {
     ),
     "callbacks": (
         {
-            "m.js": "describe('m', () => {\n  it('a', () => {\n    x(«a|1¦2»);\n    ys.forEach(() => {\n      y(«a|1¦2»);\n"
+            "m.js": "describe('m', () => {\n  it('a', () => {\n    x(«a|1¦2»);\n"
+            "    ys.forEach(() => {\n      y(«a|1¦2»);\n"
             "    });\n  });\n  it('b', () => {\n    x(«b|1¦2»);\n  });\n});\n"
             "function f() {\n  on('a', () => {\n    x(«c|1¦2»);\n  });\n  on('b', () => {\n    x(«c|1¦2»);\n  });\n}\n"
         },
@@ -272,6 +279,24 @@ CASES = {
     ),
     "a method and the comma before it": (
         {"m.js": "const o = {\n  f() {\n    return 1;\n  }«a|¦,\n\n  g() {\n    return 2;\n  }»\n};\n"},
+        {},
+    ),
+    "a property, its shorthand and a constructor's parameter": (
+        {
+            "m.ts": "interface U {\n  «a|x_y¦xY»: 1;\n}\nfunction f({ «a|x_y¦xY» }: U) {}\n"
+            "class S {\n  constructor(private «b|db_¦db»: D) {}\n  q() { return this.«b|db_¦db»; }\n}\n"
+        },
+        {},
+    ),
+    "one class of a package in place of another": (
+        {
+            "M.java": "«o|import java.util.Vector;\n¦»«n|¦import java.util.Stack;\n»"
+            + program("M.java", ("f", "«a|new Vector()¦new Stack()»", "1"), ("g", "«b|new Vector()¦new Stack()»", "1"))
+        },
+        {"a": "n", "b": "n", "o": "abn"},
+    ),
+    "a variant and its arm": (
+        {"m.rs": "enum K {\n    A,\n«a|¦    B,\n»}\nfn f() {\n    match k {\n«a|¦        K::B => 2,\n»    }\n}\n"},
         {},
     ),
     "a required name": (

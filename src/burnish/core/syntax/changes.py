@@ -66,9 +66,7 @@ class _Differ:
         """One change for each member that goes or comes. Those that take the place of others make one change."""
         gap = self._without_same_lines(gap, gone, come)
         old_ends, new_ends = _ends(gone, gap.old), _ends(come, gap.new)
-        old_alone, new_alone = _leading_imports(gone), _leading_imports(come)
-        if old_alone == len(gone) or new_alone == len(come):
-            old_alone, new_alone = len(gone), len(come)
+        old_alone, new_alone = _count_alone(gone, come)
         cuts = [(gap.old.start, gap.new.start)]
         cuts += [(end, gap.new.start) for end in old_ends[:old_alone]]
         cuts += [(cuts[-1][0], end) for end in new_ends[:new_alone]]
@@ -111,6 +109,16 @@ def _ends(units: list[Unit], room: Span) -> list[int]:
     if units and units[0].span.start > room.start:
         return [*(unit.span.end for unit in units[:-1]), room.end]
     return [*(unit.span.start for unit in units[1:]), room.end]
+
+
+def _count_alone(gone: list[Unit], come: list[Unit]) -> tuple[int, int]:
+    """How many of the first members on each side replace nothing. An import replaces nothing but a comment."""
+    if come and {unit.kind for unit in gone} == {"comment"}:
+        return 0, 0
+    old, new = _leading_imports(gone), _leading_imports(come)
+    if old == len(gone) or new == len(come):
+        return len(gone), len(come)
+    return old, new
 
 
 def _leading_imports(units: list[Unit]) -> int:

@@ -122,7 +122,7 @@ class _Outline:
         if statement := import_at(node):
             imported = read_import(self.tree.language, statement.text)
             if imported.names:
-                return "import", " ".join(["import", *(imported.source or sorted(imported.names))])
+                return "import", " ".join(sorted(imported.names))
         return "statement", name
 
     def _member_list(self, node: Node) -> Node | None:

@@ -22,7 +22,10 @@ class _Item(NamedTuple):
 
 
 def pair_children(before: Unit, after: Unit, old: str, new: str) -> Pairs:
-    """The indexes of the children that match, in order: by a name that only one has, any name, likeness, position."""
+    """The indexes of the children that match, in order.
+
+    Match first by a name that only one child has, then by any name, by likeness, and last by place.
+    """
     left = [_Item(child, child.span.of(old).rstrip()) for child in before.children]
     right = [_Item(child, child.span.of(new).rstrip()) for child in after.children]
     names = Counter(item.unit.name for item in left) | Counter(item.unit.name for item in right)
@@ -34,7 +37,7 @@ def pair_children(before: Unit, after: Unit, old: str, new: str) -> Pairs:
         return (item.unit.name,) if item.unit.name else item.text
 
     pairs: Pairs = []
-    for match in partial(_equal, by_sole_name), partial(_equal, by_name), _alike, _by_position:
+    for match in partial(_equal, by_sole_name), partial(_equal, by_name), _alike, _in_place:
         for old_gap, new_gap in list(gaps(pairs, len(left), len(right))):
             if old_gap and new_gap:
                 found = match([left[i] for i in old_gap], [right[j] for j in new_gap])
@@ -79,17 +82,20 @@ def _alike(left: Sequence[_Item], right: Sequence[_Item]) -> Pairs:
     return pairs
 
 
-def _by_position(left: Sequence[_Item], right: Sequence[_Item]) -> Pairs:
-    """Where several units were each rewritten beyond likeness, and as many of the same kinds stand in their place."""
-    kinds = [item.unit.kind for item in left]
-    if len(kinds) < 2 or "import" in kinds or kinds != [item.unit.kind for item in right]:
+def _in_place(left: Sequence[_Item], right: Sequence[_Item]) -> Pairs:
+    """Where as many came as went, pair each with the one of its kind that took its place."""
+    if len(left) != len(right):
         return []
-    return [(index, index) for index in range(len(kinds))]
+    return [(i, i) for i in range(len(left)) if left[i].unit.kind == right[i].unit.kind != "import"]
 
 
 def _likeness(one: _Item, other: _Item) -> float:
     from rapidfuzz.fuzz import ratio
 
-    if one.unit.kind != other.unit.kind or one.unit.kind == "import":
+    if one.unit.kind != other.unit.kind:
         return 0
+    if one.unit.kind == "import":
+        shared = set((one.unit.name or "").split()) & set((other.unit.name or "").split())
+        is_aliased = one.text.partition(" as ")[0] == other.text.partition(" as ")[0]
+        return ALIKE * (len(shared) + is_aliased)
     return ratio(one.text[:COMPARED], other.text[:COMPARED])

@@ -22,6 +22,7 @@ class Unit:
     parent: "Unit | None"
     find_children: Callable[["Unit"], list["Unit"]]
     name: str | None = None
+    """What it defines. For an import, the names that it binds, with spaces between."""
     setting: tuple[str, ...] = ()
     """What must stay the same for another version to fit in its place, such as its indentation or a comma."""
     node: Node | None = None

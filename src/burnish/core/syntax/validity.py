@@ -5,11 +5,22 @@ import re
 import warnings
 from functools import lru_cache
 
+from burnish.core.draft import File
 from burnish.core.syntax import grammar
 from burnish.core.syntax.tree import Tree, readable, tree_of
 
-# The other grammars fail on much valid code: macros, above all.
-_RELIABLE = {"javascript", "typescript", "tsx", "go", "rust", "java"}
+# Valid code that a grammar is known to fail on. The grammars that are not listed fail on too much: macros, above all.
+_JAVASCRIPT_GAPS = r"^\s*[\[(`]|&[\w#]*[^\w#&;=\s]|&\w+=|\w&\w|\b(?:using|defer|assert|accessor)\b"
+_TYPESCRIPT_GAPS = rf"{_JAVASCRIPT_GAPS}|\bexport type \*|[<,] *(?:in|out) |\bimport\(|\b(?:abstract|declare|unique)\b"
+_GAPS = {
+    "javascript": _JAVASCRIPT_GAPS,
+    "typescript": _TYPESCRIPT_GAPS,
+    "tsx": _TYPESCRIPT_GAPS,
+    "go": r"\bnew\(|^func \([^()]*\) \w+\[",
+    "rust": r"\b(?:unsafe extern|safe|macro|macro_rules|auto|default|box|try|gen|become)\b|[$~]|#!?\["
+    r"|\[const\]|\bconst (?:unsafe )?(?:trait|impl|[\w:]+(?:<.*>)? for)\b",
+    "java": r"\bimport module\b|\b_\b|\bcase .*\w\.[A-Z]\w*\(|\b(?:super|this)\(|@\w+ *\.\.\.",
+}
 _BRACKETED = {"c", "cpp", "csharp", "kotlin", "swift", "php"}
 _CONDITIONAL = re.compile(r"^[ \t]*#[ \t]*(?:el|define[^\n]*(?:[{}]|\\$))", re.M)
 
@@ -30,13 +41,19 @@ def parses(path: str, text: str) -> bool | None:
         return None
     if tree.language == "python":
         return _python_parses(readable(text).removeprefix("\ufeff")) or _python_parses(_in_older_python(tree, text))
+    if tree.errors and not text.endswith("\n"):
+        return parses(path, text + "\n")
     if not tree.errors:
         return True
-    if tree.language in _RELIABLE:
-        return False
-    if tree.language in _BRACKETED and not _CONDITIONAL.search(text) and not _balanced(tree, text):
-        return False
-    return None
+    return False if _is_surely_broken(tree, File(text)) else None
+
+
+def _is_surely_broken(tree: Tree, file: File) -> bool:
+    if tree.language in _GAPS:
+        gap = re.compile(_GAPS[tree.language], re.M)
+        lines = dict.fromkeys(map(file.lines_around, tree.errors))
+        return not any(gap.search(file.text, *span) for span in lines) or not _pairs_up(tree, file.text)
+    return tree.language in _BRACKETED and not _CONDITIONAL.search(file.text) and not _pairs_up(tree, file.text)
 
 
 def _python_parses(text: str) -> bool | None:
@@ -64,11 +81,13 @@ def _in_older_python(tree: Tree, text: str) -> str:
     return text
 
 
-def _balanced(tree: Tree, text: str) -> bool:
+def _pairs_up(tree: Tree, text: str) -> bool:
+    """Whether each bracket and double quote outside the strings and comments has its partner."""
     pieces: list[str] = []
     reached = 0
-    for span in tree.spans_of(grammar.COMMENTS | grammar.STRINGS | {"preproc_arg"}):
+    for span in tree.spans_of(grammar.COMMENTS | grammar.STRINGS | {"preproc_arg", "regex", "jsx_text"}):
         pieces.append(text[reached : span.start])
         reached = max(reached, span.end)
     code = "".join(pieces) + text[reached:]
-    return all(code.count(opening) == code.count(closing) for opening, closing in ("()", "[]", "{}"))
+    brackets = all(code.count(opening) == code.count(closing) for opening, closing in ("()", "[]", "{}"))
+    return brackets and code.count('"') % 2 == 0

@@ -20,12 +20,19 @@ _PATTERNS = ("pattern", "_declarator", "pattern_list", "expression_list", "quali
 _PLAIN_NAMES = {"identifier", "simple_identifier"}
 _ANNOTATIONS = {"type", "type_annotation", "type_parameters", "type_arguments"}
 
-Form = Literal["bare", "dotted", "keyword", "import", "string", "key", "remark"]
+Form = Literal["bare", "dotted", "keyword", "shorthand", "import", "string", "key", "remark"]
 Defines = Literal["name", "import", "member", "attribute", "key"]
+
+_SHORTHAND_DEFINES: dict[str, Defines] = {
+    "shorthand_property_identifier": "key",
+    "shorthand_property_identifier_pattern": "name",
+    "shorthand_field_identifier": "name",
+}
 
 
 class Word(NamedTuple):
     """- bare, dotted, keyword: as in `name`, `thing.name` and `call(name=1)`.
+    - shorthand: both a field and a variable, as in `{name}`.
     - import: within an import statement.
     - string: within a string that could name something, such as a path. A key is one that is looked up.
     - remark: within a comment or a sentence.
@@ -57,7 +64,7 @@ def read_word(tree: Tree, text: str, span: Span) -> Word | None:
         return Word(name, span.start, "remark")
     if not node.named:
         return None
-    if statement := next(filter(None, map(import_at, near)), None):
+    if statement := next(filter(None, map(import_at, filter(_may_import, near))), None):
         imported = read_import(tree.language, statement.text)
         defines: Defines | None = "import" if name in imported.names else None
         return Word(name, span.start, "import", defines, imported.source, imported)
@@ -69,6 +76,10 @@ def read_word(tree: Tree, text: str, span: Span) -> Word | None:
 
 def in_annotation(node: Node) -> bool:
     return any(each.named and each.kind in _ANNOTATIONS for each in _up_to_body(node))
+
+
+def _may_import(node: Node) -> bool:
+    return node.kind in grammar.IMPORTS or node.kind in ("variable_declarator", "export_statement", "mod_item")
 
 
 def _up_to_body(node: Node) -> list[Node]:
@@ -101,14 +112,26 @@ def _in_code(language: str, node: Node, text: str, span: Span) -> Word:
     if owner is not None:
         assigned = parent.end == span.end and _is_assigned(parent)
         return Word(name, span.start, "dotted", "attribute" if assigned else None, (owner,))
-    if parent.kind == "pair" and node.index == 0 and language != "python":
-        return Word(name, span.start, "keyword", "key")
+    if "shorthand" in node.kind or "shorthand" in parent.kind:
+        return Word(name, span.start, "shorthand", _SHORTHAND_DEFINES.get(node.kind))
+    if _is_parameter_property(parent) and node is parent.field("pattern"):
+        return Word(name, span.start, "bare", "attribute")
+    if parent.kind in ("pair", "pair_pattern") and node.index == 0 and language != "python":
+        return Word(name, span.start, "keyword", "key" if parent.kind == "pair" else None)
     if parent.kind in ("keyword_argument", "field_initializer", "jsx_attribute") and node.index == 0:
         return Word(name, span.start, "keyword", "key" if _is_in_dict_call(parent) else None)
     if declaration := _declaration(language, node):
         return Word(name, span.start, "bare", "member" if declaration.kind in grammar.FIELDS else "name")
     declared = _DECLARED_AFTER.search(text[max(0, span.start - 12) : span.start]) and "type" not in node.kind
     return Word(name, span.start, "bare", "name" if declared and not text.startswith((".", "::"), span.end) else None)
+
+
+def _is_parameter_property(parameter: Node) -> bool:
+    """As in TypeScript's `constructor(private db: Db)`."""
+    return parameter.kind.endswith("_parameter") and parameter.children[0].kind in (
+        "accessibility_modifier",
+        "readonly",
+    )
 
 
 def _is_assigned(target: Node) -> bool:

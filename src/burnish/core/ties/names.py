@@ -1,5 +1,6 @@
 """Tie the hunks that add, remove or rename a name to the hunks that start or stop using it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
@@ -10,6 +11,8 @@ from burnish.core.syntax.words import Word
 from burnish.core.ties.scopes import Address, Scopes
 from burnish.core.ties.usage import Usage, Use
 from burnish.core.ties.versions import FEW, ChangedFile, together
+
+_MATCH_ARM = re.compile(r"[^\r\n=]{0,200}=>")
 
 
 def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
@@ -22,39 +25,56 @@ def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
     renamed = list(renames.ties(old))
     yield from renamed
     settled = {(tie.hunk, tie.other) for tie in renamed}
-    yield from (Tie(user, adder, "uses") for user, adder in _needs(new) if (user, adder) not in settled)
-    yield from (Tie(remover, user, "outlives") for user, remover in _needs(old) if (user, remover) not in settled)
-    yield from _shared(old)
-    yield from _shared(new)
+    for usage in new, old:
+        resolved = list(_resolved(usage))
+        yield from _shared(usage, resolved)
+        for use, address in resolved:
+            for definer in islice(usage.definers[address], FEW):
+                if (use.hunk, definer) not in settled:
+                    yield _tie(use, address, definer)
+    yield from _redefined(old, new)
+
+
+def _tie(use: Use, address: Address, definer: Hunk) -> Tie:
+    version = use.scopes.version
+    if address.kind == "member" and version.language == "rust" and _MATCH_ARM.match(version.text, use.word.start):
+        return Tie(use.hunk, definer)  # A match must have an arm for each variant.
+    if version is use.scopes.file.new:
+        return Tie(use.hunk, definer, "uses")
+    return Tie(definer, use.hunk, "outlives")
+
+
+def _redefined(old: Usage, new: Usage) -> Iterator[Tie]:
+    """Tie the hunks that remove a name to those that define it again."""
     for address, adders in new.definers.items():
         if address in old.definers and address.kind in ("scope", "export", "member"):
             yield from together([*old.definers[address], *adders])
 
 
-def _needs(usage: Usage) -> Iterator[tuple[Hunk, Hunk]]:
-    """Each hunk that uses a name, with a hunk that defines it."""
-    for user, address in _resolved(usage):
-        for definer in islice(usage.definers[address], FEW):
-            yield user, definer
-
-
-def _shared(usage: Usage) -> Iterator[Tie]:
+def _shared(usage: Usage, resolved: list[tuple[Use, Address]]) -> Iterator[Tie]:
     """Tie a member to its overrides. Tie a name's definitions too where they are too many to tie to each user."""
     for hunks in usage.overriders.values():
         yield from together(hunks)
-    for address in dict.fromkeys(address for _, address in _resolved(usage)):
+    for address in dict.fromkeys(address for _, address in resolved):
         if len(usage.definers[address]) > FEW:
             yield from together(usage.definers[address])
 
 
-def _resolved(usage: Usage) -> Iterator[tuple[Hunk, Address]]:
-    for name in dict.fromkeys(address.name for address in usage.definers):
-        for hunk, word, scopes in usage.uses[name]:
+def _resolved(usage: Usage) -> Iterator[tuple[Use, Address]]:
+    """Each use of a name that another hunk defines, with the address of that definition."""
+    definers: dict[str, set[Hunk]] = defaultdict(set)
+    for address, hunks in usage.definers.items():
+        definers[address.name].update(hunks)
+    for name in definers:
+        for use in usage.uses[name]:
+            hunk, word, scopes = use
+            if definers[name] == {hunk}:
+                continue
             for address in scopes.sought(word):
                 if address not in usage.definers or _is_coincidence(word, address, scopes):
                     continue
                 if hunk not in usage.definers[address]:
-                    yield hunk, address
+                    yield use, address
 
 
 def _is_coincidence(word: Word, address: Address, scopes: Scopes) -> bool:

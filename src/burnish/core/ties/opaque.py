@@ -1,33 +1,47 @@
 """Tie an import that does not state what it brings in, such as a header or a wildcard, to the hunks that may use it."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
 from burnish.core.syntax.tree import Tree
 from burnish.core.syntax.words import Word
+from burnish.core.ties.scopes import module_name
 from burnish.core.ties.versions import FEW, ChangedFile, Version, together
 
 
 def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
+    homes: dict[str, set[str]] = defaultdict(set)
+    for file in files:
+        for name in _defined(file.old) | _defined(file.new):
+            homes[name].add(module_name(file.old.path))
     for file in files:
         for version, other in (file.new, file.old), (file.old, file.new):
-            for importers, users in _imports_and_users(version, other):
+            for importers, users in _imports_and_users(version, other, homes):
                 if len(importers) > FEW and users:
                     yield from together(importers)
                 for importer, user in product(importers[:FEW], users):
                     yield Tie(user, importer, "uses") if version is file.new else Tie(importer, user, "outlives")
 
 
-def _imports_and_users(version: Version, other: Version) -> Iterator[tuple[list[Hunk], list[Hunk]]]:
+def _defined(version: Version) -> set[str]:
+    return {word.name for words in version.own_words.values() for word in words if word.defines}
+
+
+def _imports_and_users(
+    version: Version, other: Version, homes: Mapping[str, set[str]]
+) -> Iterator[tuple[list[Hunk], list[Hunk]]]:
+    """`homes` gives the modules in which hunks define each name."""
     if version.tree is None:
         return
     words = version.own_words
     if importers := [hunk for hunk in words if any(_is_opaque(word, version) for word in words[hunk])]:
-        defined = {word.name for hunk in words for word in words[hunk] if word.defines}
-        known = defined | other.vocabulary.keys()
+        sources = {part for hunk in importers for word in words[hunk] for part in word.source}
+        known = _defined(version) | other.vocabulary.keys()
+        known |= {word.name for hunk in words for word in words[hunk] if _lives_elsewhere(word, homes, sources)}
         yield importers, [hunk for hunk in words if any(_is_unknown(word, known) for word in words[hunk])]
     if importers := [hunk for hunk in words if any(map(_postpones_annotations, words[hunk]))]:
         yield importers, list(_annotated(version, version.tree))
@@ -39,6 +53,10 @@ def _is_opaque(word: Word, version: Version) -> bool:
         return False
     is_unused = word.defines == "import" and version.vocabulary[word.name] == 1
     return word.statement.is_wildcard or (is_unused and version.language in ("rust", "go"))
+
+
+def _lives_elsewhere(word: Word, homes: Mapping[str, set[str]], sources: set[str]) -> bool:
+    return word.name in homes and homes[word.name].isdisjoint(sources)
 
 
 def _is_unknown(word: Word, known: set[str]) -> bool:

@@ -49,14 +49,20 @@ class Scopes:
         self.file = file
         self.version = version
         self._places: dict[Unit, dict[str, list[Span]]] = {}
+        self._defined: dict[int, list[Address]] = {}
         self._bound: dict[tuple[Unit, str], bool] = {}
         self._globals: dict[Unit, set[str]] = {}
 
     def defined(self, word: Word) -> list[Address]:
         """The addresses under which the word defines a name. The first is the narrowest."""
-        name = word.name
-        if word.defines is None or name == "_":
+        if word.defines is None or word.name == "_":
             return []
+        if word.start not in self._defined:
+            self._defined[word.start] = self._find_defined(word)
+        return self._defined[word.start]
+
+    def _find_defined(self, word: Word) -> list[Address]:
+        name = word.name
         if word.defines == "key":
             return [Address("key", name, self.version.content)]
         if word.defines == "attribute":
@@ -96,21 +102,26 @@ class Scopes:
         elif word.form == "bare":
             yield from self._sought_bare(word)
         elif word.form == "import":
-            yield from (Address("export", name), Address("module", name), Address("member", name))
-            for module in (*word.source[-2:], PurePosixPath(self.version.path).parent.name):
-                if module != module_name(self.version.path):
-                    yield Address("import", name, module)
+            yield from self._sought_by_import(word)
         elif word.form == "dotted":
             yield from (Address("member", name), *self._keys(name))
             if self._may_be_foreign(word.source[0]) or word.source[0] in ("::", ""):
                 yield from (Address("export", name), Address("module", name), Address("import", name, word.source[0]))
         elif word.form == "keyword":
             yield from (Address("member", name), *self._keys(name))
+        elif word.form == "shorthand":
+            yield from (Address("member", name), *self._keys(name), *self._sought_bare(word._replace(defines=None)))
         elif self.version.content == "data" and word.form == "key":
             yield from (Address("member", name), Address("key", name, "code"))
         else:
             yield from (self._in(None, name), Address("export", name), Address("module", name))
             yield from (Address("member", name), *self._keys(name))
+
+    def _sought_by_import(self, word: Word) -> Iterator[Address]:
+        yield from (Address("export", word.name), Address("module", word.name), Address("member", word.name))
+        for module in (*word.source[-2:], PurePosixPath(self.version.path).parent.name):
+            if module != module_name(self.version.path):
+                yield Address("import", word.name, module)
 
     def _sought_bare(self, word: Word) -> Iterator[Address]:
         name = word.name

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -25,6 +25,7 @@ FEW = 8
 """Up to so many hunks are each tied to every user. More are tied together, which keeps the work linear."""
 
 Content = Literal["code", "data", "prose"]
+_FOLLOWER = re.compile(r" *(=(?![=>])|(?:as|import)\b)")
 _REQUIRED = re.compile(r"\b(?:const|let|var)\b([^=;]{1,500})=\s*(?:require|await import)\(")
 
 
@@ -39,12 +40,18 @@ class Version:
     outline: Unit | None = None
     own_words: dict[Hunk, list[Word]] = field(default_factory=dict)
     """The words that a hunk has more of in this version than in the other."""
+    _words: dict[Span, Word | None] = field(default_factory=dict)
 
     @property
     def language(self) -> str | None:
         return self.tree.language if self.tree else None
 
     def word(self, span: Span) -> Word | None:
+        if span not in self._words:
+            self._words[span] = self._read_word(span)
+        return self._words[span]
+
+    def _read_word(self, span: Span) -> Word | None:
         if self.content == "prose":
             return Word(span.of(self.text), span.start, "remark")
         if self.tree:
@@ -84,6 +91,8 @@ class ChangedFile:
 
     def partner(self, unit: Unit) -> Unit | None:
         """The same unit in the other version."""
+        if unit in self._partners:
+            return self._partners[unit]
         lineage = list(unit.lineage())
         for parent in reversed(lineage[1:]):
             other = self._partners.get(parent)
@@ -139,10 +148,11 @@ def _read_words(hunk: Hunk, old: Version, new: Version) -> None:
         version.own_words[hunk] = list(filter(None, map(version.word, sorted(spans))))
 
 
-def _places(version: Version, hunk: Hunk) -> dict[tuple[str | None, str], list[Span]]:
-    """Where each word is in the hunk, by the word before its dot and itself."""
+def _places(version: Version, hunk: Hunk) -> dict[Hashable, list[Span]]:
+    """Where each word is in the hunk, filed with the neighbours that decide its part, such as `x.` and `=`."""
     start, end = version.spans[hunk]
-    places = defaultdict(list)
+    places: dict[Hashable, list[Span]] = defaultdict(list)
     for found in WORD.finditer(version.text, start, min(end, start + LARGEST)):
-        places[qualifier(version.text, found.start()), found[0]].append(Span(*found.span()))
+        follower = _FOLLOWER.match(version.text, found.end())
+        places[qualifier(version.text, found.start()), found[0], follower and follower[1]].append(Span(*found.span()))
     return places
