@@ -194,6 +194,17 @@ CASES = {
         },
         {"e": "n", "a": "en"},
     ),
+    "an import that is split in two, on both sides of a package": (
+        {
+            "pkg/__init__.py": "from .tool import a«a|, ¦\nfrom .tool import »b\n",
+            "main.py": "from pkg import a«b|, ¦\nfrom pkg import »b\n",
+        },
+        {},
+    ),
+    "a name that is read and then set anew": (
+        {"m.py": "import io\n«a|¦n = 1\n»«b|¦if io:\n    n = n + 1\n»"},
+        {"b": "a"},
+    ),
     "a removed file": (
         {"tool.py": "«n|X = 1\n¦absent»", "main.py": "«i|import tool\n¦»" + users("tool.X", "1", "a")},
         {"n": "ia", "i": "a"},

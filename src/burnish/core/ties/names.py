@@ -25,6 +25,8 @@ def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
     renamed = list(renames.ties(old))
     yield from renamed
     settled = {(tie.hunk, tie.other) for tie in renamed}
+    yield from _redefined(old, new)
+    _forget_reimported(old, new)
     for usage in new, old:
         resolved = list(_resolved(usage))
         yield from _shared(usage, resolved)
@@ -32,7 +34,6 @@ def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
             for definer in islice(usage.definers[address], FEW):
                 if (use.hunk, definer) not in settled:
                     yield _tie(use, address, definer)
-    yield from _redefined(old, new)
 
 
 def _tie(use: Use, address: Address, definer: Hunk) -> Tie:
@@ -49,6 +50,13 @@ def _redefined(old: Usage, new: Usage) -> Iterator[Tie]:
     for address, adders in new.definers.items():
         if address in old.definers and address.kind in ("scope", "export", "member"):
             yield from together([*old.definers[address], *adders])
+
+
+def _forget_reimported(old: Usage, new: Usage) -> None:
+    """A name that only moves from one import to another is there for other files either way."""
+    for address in old.definers.keys() & new.definers.keys():
+        if address.kind == "import":
+            del old.definers[address], new.definers[address]
 
 
 def _shared(usage: Usage, resolved: list[tuple[Use, Address]]) -> Iterator[Tie]:
@@ -73,7 +81,8 @@ def _resolved(usage: Usage) -> Iterator[tuple[Use, Address]]:
             for address in scopes.sought(word):
                 if address not in usage.definers or _is_coincidence(word, address, scopes):
                     continue
-                if hunk not in usage.definers[address]:
+                may_read_first = address.kind == "scope" and word.defines is None
+                if hunk not in usage.definers[address] or may_read_first:
                     yield use, address
 
 
