@@ -162,6 +162,11 @@ def test_beside_a_lint_fix_a_statement_may_be_rewritten_but_not_dropped():
     assert kept(old + "    audit(text)\n", fixed, at("=="), path="a.py") == old + "    audit(text)\n"
 
 
+def test_branches_may_be_merged_into_one_expression():
+    old, new = "if ready:\n    items = load(path)\nelse:\n    items = []\n", "items = load(path) if ready else []\n"
+    assert kept(old, new, at("if ready:"), path="a.py") == new
+
+
 def test_a_check_that_says_only_pass_or_fail_is_not_satisfied_by_gutting_the_file():
     old = "".join(f"def f{n}():\n    return value_{n}\n\n\n" for n in range(10))
     assert kept(old, "ok = 1\n", lambda text: [] if "ok" in text else [Finding("it fails")], path="a.py") == old

@@ -15,10 +15,9 @@ from burnish.core.diff import Change, in_characters, line_changes, runs
 from burnish.core.draft import Draft, Span
 from burnish.core.finding import Violation
 from burnish.core.gradient import Measurement
-from burnish.core.kinds import data_format, is_prose
+from burnish.core.kinds import data_format, is_data, is_prose
 from burnish.core.prose import split_sentences
 from burnish.core.syntax.changes import code_changes
-from burnish.core.syntax.plain import is_data
 
 SAME_SENTENCE = 55
 

@@ -105,11 +105,14 @@ def _guts_code(offer: Offer, pieces: Sequence[Piece]) -> bool:
     before, after = sum(map(len, old)) - len(_words(_quotes(pieces))), sum(map(len, new))
     if before > max(FEW_WORDS, 2 * after):
         return True
-    # A line that other words replace was rewritten. The flagged line itself gets no such benefit.
+    # A line whose names all live on was merged into another, and one that other words replace was rewritten.
+    # The flagged line itself does not count as rewritten.
+    living = set(chain(*new))
+    gone = [line for line in _gone(old, new, share=1) if not living.issuperset(line)]
     written = (Counter(chain(*new)) - Counter(chain(*old))).total()
     spans = [(piece.file, defect.span) for piece in pieces for defect in piece.touched if defect.span]
     flagged = {tuple(line) for file, span in spans for line in _names_by_line(file.lines_around(span).of(file.text))}
-    return any(len(line) > written or tuple(line) in flagged for line in _gone(old, new, share=1))
+    return any(len(line) > written or tuple(line) in flagged for line in gone)
 
 
 def _names_by_line(code: str) -> list[list[str]]:

@@ -15,10 +15,6 @@ _COMMENT = re.compile(r"(?<!\S)(?:#|//|--|/\*)(?:\s|$)")
 _DECLARED_AFTER = re.compile(r"\b(?:defp?|fn|fun|func|function|sub|class) +$")
 
 
-def is_data(path: str) -> bool:
-    return path.lower().endswith((".json", ".jsonl", ".yaml", ".yml", ".toml", ".csv", ".tsv"))
-
-
 def read_plain_word(text: str, span: Span, *, is_data: bool) -> Word | None:
     """None for what is a keyword in many languages."""
     name = span.of(text)

@@ -11,12 +11,12 @@ from typing import Literal
 from burnish.core.draft import Draft, Span
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk, apply, landings
-from burnish.core.kinds import is_prose
+from burnish.core.kinds import is_data, is_prose
 from burnish.core.syntax import grammar
 from burnish.core.syntax.imports import read_import
 from burnish.core.syntax.outline import outlines
 from burnish.core.syntax.pairing import pair_children
-from burnish.core.syntax.plain import is_data, read_plain_word
+from burnish.core.syntax.plain import read_plain_word
 from burnish.core.syntax.tree import LARGEST, Tree, tree_of
 from burnish.core.syntax.units import Unit
 from burnish.core.syntax.words import WORD, Word, qualifier, read_word
