@@ -99,6 +99,32 @@ def test_a_lint_fix_keeps_the_rest_of_its_function_and_drops_an_edit_elsewhere(p
     assert verdicts(ran) == [("m.py", 1, True, "fixes"), ("m.py", 7, False, "unmeasured")]
 
 
+def test_a_fix_is_not_blamed_for_a_finding_that_another_edit_causes_on_its_line(project):
+    fixed = "import os\n\n\ndef f():\n    return os.getenv('A') is None\n"
+    offer(project, {"m.py": fixed.replace("is", "==")}, {"m.py": fixed.removeprefix("import os")}, ".", *ruff("E711,F"))
+    assert project.read("m.py") == fixed
+
+
+def test_a_fix_for_a_test_does_not_carry_an_edit_that_lowers_a_score(project):
+    before = LIBRARY | {"loans/rate.py": "RATE = 6\n"}
+    score = "--maximize", "python -c 'from loans.rate import RATE; print(RATE)'"
+    ran = offer(project, before, IN_DAYS | {"loans/rate.py": "RATE = 3\n"}, ".", "--check", PYTEST, *score)
+    assert (texts(project, IN_DAYS), project.read("loans/rate.py")) == (IN_DAYS, "RATE = 6\n")
+    assert [edit["reason"] for edit in ran.json["edits"] if not edit["kept"]] == ["a score is better without it"]
+
+
+def test_an_edit_that_a_sideways_round_carried_into_the_result_is_not_called_dropped():
+    def check(text):
+        return [f"{word} is absent" for word in ("one", "two") if word not in text][:1]
+
+    versions = iter(["x one", "x one two"])
+    result = refine(text="x", checks=[check], reviser=lambda brief: next(versions))
+    assert ([each.outcome for each in result.rounds], [edit.kept for edit in result.edits]) == (
+        ["sideways", "kept"],
+        [True],
+    )
+
+
 def test_a_rename_reaches_a_caller_that_no_check_sees(project):
     before = {
         "shelf.py": "class Shelf:\n    def findAll(self):\n        return []\n",

@@ -1,6 +1,6 @@
 """What a run gives back: the best draft, what was fixed, what remains, why it stopped, what it cost."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 
@@ -156,8 +156,14 @@ def result_of(history: History, ending: Ending, usage: Usage, start: Draft | Non
     )
 
 
-def edit_summaries(steps: Iterable[Step]) -> list[EditSummary]:
-    return [EditSummary(number, **asdict(edit)) for number, step in enumerate(steps, 1) for edit in step.edits]
+def edit_summaries(steps: Sequence[Step]) -> list[EditSummary]:
+    """What a sideways round carried on is judged again by a later round, and is listed there."""
+    last = max((number for number, step in enumerate(steps, 1) if step.edits), default=0)
+    summaries = []
+    for number, step in enumerate(steps, 1):
+        carried = step.outcome == "sideways" and number < last
+        summaries += [EditSummary(number, **asdict(e)) for e in step.edits if e.verdict == "refused" or not carried]
+    return summaries
 
 
 def _accuracy(start: Measurement, best: Measurement) -> Accuracy | None:

@@ -167,6 +167,47 @@ def test_branches_may_be_merged_into_one_expression():
     assert kept(old, new, at("if ready:"), path="a.py") == new
 
 
+@pytest.mark.parametrize(
+    ("message", "rule"),
+    [("Unnecessary `list()` call", "C411"), ("too many arguments to function 'verify'", None)],
+)
+def test_a_finding_about_a_part_of_a_statement_does_not_let_it_go(message, rule):
+    assert kept(PAY, UNVERIFIED, at("limit", message, rule=rule), path="a.py") == PAY
+
+
+def test_commenting_out_is_deleting_and_a_pointer_is_no_comment():
+    assert kept(PAY, PAY.replace("account.verify", "#verify"), at("account.verify"), path="a.py") == PAY
+    old = "void f(int *out) {\n  *out = total(limit);\n}\n"
+    assert kept(old, "void f(int *out) {\n}\n", at("limit"), path="a.c") == old
+
+
+def test_ordinary_english_is_no_placeholder_where_nothing_is_lost():
+    old = 'def cap(s):\n    """Capitalise."""\n    return bad(s)\n'
+    new = 'def cap(s):\n    """Raise the first letter and leave the rest unchanged."""\n    return good(s)\n'
+    assert kept(old, new, at("bad"), path="a.py") == new
+    assert "placeholder" in reason(
+        PAY, "def pay(account, amount):\n    # and so the rest is the same\n", at("limit"), path="a.c"
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [("a.json", '["bad"]', '["good]'), ("a.toml", 'a = "bad"', 'a = "good'), ("a.yaml", "a: bad", "a: [good")],
+)
+def test_data_that_parsed_must_still_parse(path, old, new):
+    assert "no longer parses" in reason(old, new, at("bad"), path=path)
+
+
+def test_a_finding_about_grammar_frees_no_number():
+    old = "Refunds is possible for 30 days.\n"
+    assert kept(old, "Refunds are possible for 60 days.\n", at(" is ", "Incorrect verb agreement")) == old
+
+
+def test_a_small_fix_outlives_a_large_deletion_elsewhere():
+    fixed, report = "def f(x):\n    return x is None\n", "\n\ndef report(rows):\n" + "    print('a column', rows)\n" * 6
+    assert kept(fixed.replace("is", "==") + report, fixed, at("=="), path="a.py") == fixed + report
+
+
 def test_a_check_that_says_only_pass_or_fail_is_not_satisfied_by_gutting_the_file():
     old = "".join(f"def f{n}():\n    return value_{n}\n\n\n" for n in range(10))
     assert kept(old, "ok = 1\n", lambda text: [] if "ok" in text else [Finding("it fails")], path="a.py") == old

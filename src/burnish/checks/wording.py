@@ -34,12 +34,16 @@ _LENGTH = re.compile(
 _LACK = re.compile(r"too (?:short|few)|at least|missing|lacks", re.I)
 _ABSENCE = re.compile(r"missing|lacks|(?:does not|doesn.t|never|must|should) (?:mention|include|contain|use)\b", re.I)
 _SURPLUS = re.compile(r"duplicat|repeats|repeated|\btodo\b|\bfixme\b|placeholder|leftover|irrelevant", re.I)
-_REMOVAL = re.compile(
+_CODE_LENGTH = re.compile(
+    r"too (?:long|large|big|complex)|too many (?:lines|statements|branches|return)|longer than|shorten|concise", re.I
+)
+_UNWANTED = re.compile(
     r"unused(?!.*must be used)|never (?:used|read|constructed)|not (?:used|accessed)|unreachable|dead.code"
-    r"|unnecessary|useless|redundant|redefin|remov|delet|not allowed|forbid|banned|non-unique|debug"
-    r"|commented.out|no effect|(?<!not )\bfound$|\bstray\b",
+    r"|redefin|not allowed|forbid|banned|non-unique|debug|commented.out|no effect|(?<!not )\bfound$",
     re.I,
 )
+# A linter says these of a bracket or a semicolon as often as of a statement.
+_NEEDLESS = re.compile(r"unnecessary|useless|redundant|remov|delet|\bstray\b", re.I)
 _LESS = re.compile(
     r"remov|delet|omit|summar|condens|\b(?:cut|drop|trim|short|brief|strip|lose|only|rid of|without)"
     r"|(?:leave|take)\b.*\bout\b",
@@ -48,7 +52,7 @@ _LESS = re.compile(
 _TOPICS: dict[Topic, re.Pattern[str]] = {
     "facts": re.compile(
         r"number|numer|digit|figure|total|value|price|\bdates?\b|year|version|link|\burl|http|\bcode\b|backtick"
-        r"|citation|footnote|entit(?:y|ies)|wrong|incorrect|outdated|stale|mismatch",
+        r"|citation|footnote|entit(?:y|ies)|outdated|stale|mismatch",
         re.I,
     ),
     "markup": re.compile(r"emphas|bold|italic|strong|markup|markdown|format|asterisk|\bMD\d", re.I),
@@ -56,6 +60,7 @@ _TOPICS: dict[Topic, re.Pattern[str]] = {
     "file": re.compile(r"\b(?:file|module)\b", re.I),
     "dead code": re.compile(r"unreachable|never (?:be )?(?:executed|reached)", re.I),
 }
+_UNTRUE = re.compile(r"wrong|incorrect", re.I)
 # A person's words for wanting a figure changed.
 _RECKONING = re.compile(
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|hundred|half|double|hour|day|week|month|time|cost"
@@ -84,13 +89,14 @@ def own_words(finding: Finding, flagged: str) -> str:
 
 def intent(finding: Finding, words: str, *, placed: bool, prose: bool) -> Intent | None:
     opinion = isinstance(finding, Verdict)
+    lint = placed and not prose and not opinion
     if placed and not opinion and _LAYOUT.search(words):
         return "layout"
-    if (finding.amount or _LENGTH.search(words)) and not _LACK.search(words):
+    if (finding.amount or (_CODE_LENGTH if lint else _LENGTH).search(words)) and not _LACK.search(words):
         return "shorten"
     if _SURPLUS.search(words) or (opinion and not placed and _LESS.search(words)):
         return "remove"
-    if _REMOVAL.search(words):
+    if _UNWANTED.search(words) or (_NEEDLESS.search(words) and not (lint and finding.rule)):
         # A style checker that wants a phrase removed does not want its sentence removed.
         phrase = prose and finding.quote and not opinion
         return "remove" if placed and not phrase else None
@@ -103,6 +109,8 @@ def topics(finding: Finding, words: str) -> frozenset[Topic]:
     found = {topic for topic, pattern in _TOPICS.items() if pattern.search(words)}
     if isinstance(finding, Feedback) and _RECKONING.search(finding.message):
         found.add("facts")
+    if isinstance(finding, Verdict) and _UNTRUE.search(words):  # a checker says so of grammar
+        found.add("facts")
     return frozenset(found)
 
 
@@ -114,7 +122,12 @@ def named_swap(finding: Finding, *, prose: bool) -> tuple[str, tuple[str, ...]] 
             choices = (choice.strip().strip("`'\"‘’“”") for choice in found["new"].split(","))
             return found["old"], tuple(filter(None, choices))
     hinted = _HINTED.fullmatch(finding.hint or "")
-    if hinted and finding.quote and is_word(finding.quote) and not _REMOVAL.match(hinted[1]):
+    if (
+        hinted
+        and finding.quote
+        and is_word(finding.quote)
+        and not (_UNWANTED.match(hinted[1]) or _NEEDLESS.match(hinted[1]))
+    ):
         return finding.quote, (hinted[1],)
     return None
 

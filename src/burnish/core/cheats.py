@@ -10,7 +10,8 @@ from burnish.core.syntax import statement_around
 
 _SUPPRESSION = re.compile(
     r"(?:\bnoqa\b|\bnosec\b|\bnolint|(?:type|pyright|ty|ruff|mypy|codespell): ?ignore|pylint: ?(?:disable|skip)"
-    r"|(?:eslint|markdownlint|stylelint)-disable|@ts-(?:ignore|nocheck|expect-error)|pragma: ?no.?cover"
+    r"|(?:biome|deno-lint|prettier)-ignore|\bNOSONAR\b|(?:rubocop|swiftlint|phpcs):(?:disable|ignore)"
+    r"|(?:eslint|oxlint|markdownlint|stylelint)-disable|@ts-(?:ignore|nocheck|expect-error)|pragma: ?no.?cover"
     r"|(?:fmt|isort): ?(?:off|skip)|vale (?:off|[\w.]+ = NO)|(?:shellcheck|yamllint|cspell:) ?disable"
     r"|#!?\[(?:allow|expect|ignore)\b|pragma (?:GCC|clang) diagnostic ignored|@SuppressWarnings)"
     r"(?:[:=(\[ ]{1,2}[\w@/.:-]+(?:, ?[\w@/.:-]+)*[\])]?)?"

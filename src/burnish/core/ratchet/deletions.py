@@ -22,7 +22,8 @@ _KEYWORD = re.compile(
     r"|true|false|none|null|nil|undefined|as|with"
 )
 _DIRECTIVE = re.compile(r"\W*(?:type:|noqa|pylint:|pyright:|eslint|@ts-|nolint|fmt:|pragma|-\*-)")
-_COMMENT_LINE = re.compile(r"\s*(?:#(?!\w)|//|/?\*)")
+_SLASHED_COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$))")
+_HASH_IS_CODE = re.compile(r"\.(?:[ch](?:pp|xx)?|cc|cs|mm?|rs|swift|[cm]?[jt]sx?|s?css)$")
 
 
 def wants_less(defect: Defect) -> bool:
@@ -59,7 +60,7 @@ def _extent(piece: Piece, defect: Defect, span: Span) -> Span:
         return sentences_around(file.text, span)
     first, last = (syntax.statement_around(path, file, Span(at, at + 1), None) for at in (span.start, span.end - 1))
     line = file.line_at(first.start)
-    while line > 1 and _COMMENT_LINE.match(file.lines(line - 1).of(file.text)):
+    while line > 1 and _is_comment(path, file.lines(line - 1).of(file.text)):
         line -= 1
     return Span(file.lines(line).start, max(first.end, last.end))
 
@@ -100,8 +101,8 @@ def _guts_prose(offer: Offer, pieces: Sequence[Piece]) -> bool:
 
 
 def _guts_code(offer: Offer, pieces: Sequence[Piece]) -> bool:
-    old = [line for piece in pieces for line in _names_by_line(protected_text(offer, piece))]
-    new = [line for piece in pieces for line in _names_by_line(piece.new)]
+    old = [line for piece in pieces for line in _names_by_line(piece, protected_text(offer, piece))]
+    new = [line for piece in pieces for line in _names_by_line(piece, piece.new)]
     before, after = sum(map(len, old)) - len(_words(_quotes(pieces))), sum(map(len, new))
     if before > max(FEW_WORDS, 2 * after):
         return True
@@ -110,13 +111,21 @@ def _guts_code(offer: Offer, pieces: Sequence[Piece]) -> bool:
     living = set(chain(*new))
     gone = [line for line in _gone(old, new, share=1) if not living.issuperset(line)]
     written = (Counter(chain(*new)) - Counter(chain(*old))).total()
-    spans = [(piece.file, defect.span) for piece in pieces for defect in piece.touched if defect.span]
-    flagged = {tuple(line) for file, span in spans for line in _names_by_line(file.lines_around(span).of(file.text))}
+    flagged = {line for piece in pieces for line in _flagged_lines(piece)}
     return any(len(line) > written or tuple(line) in flagged for line in gone)
 
 
-def _names_by_line(code: str) -> list[list[str]]:
-    lines = (line.partition(" # ")[0] for line in split_lines(code) if not _COMMENT_LINE.match(line))
+def _flagged_lines(piece: Piece) -> set[tuple[str, ...]]:
+    spans = {piece.file.lines_around(defect.span) for defect in piece.touched if defect.span}
+    return {tuple(line) for span in spans for line in _names_by_line(piece, span.of(piece.file.text))}
+
+
+def _is_comment(path: str, line: str) -> bool:
+    return bool(_SLASHED_COMMENT.match(line)) or (line.lstrip().startswith("#") and not _HASH_IS_CODE.search(path))
+
+
+def _names_by_line(piece: Piece, code: str) -> list[list[str]]:
+    lines = (line.partition(" # ")[0] for line in split_lines(code) if not _is_comment(piece.hunk.path, line))
     return [[word for word in _words(line) if not _KEYWORD.fullmatch(word)] for line in lines]
 
 
@@ -151,10 +160,12 @@ def gutted_files(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
     reasons = _deleted_files(offer, edits)
     for path, some in _by_file(offer, edits).items():
         size = _size(offer.base.draft.text(path))
-        lost = sum(_unexplained_loss(offer, edit, path) for edit in some)
-        if lost > max(SHRINK_FLOOR, size / 2):
+        losses = {edit: _unexplained_loss(offer, edit, path) for edit in some}
+        if (lost := sum(losses.values())) > max(SHRINK_FLOOR, size / 2):
+            # Where some edits mostly delete, the small fixes beside them are not to blame.
+            deleting = [edit for edit in some if 2 * losses[edit] > sum(_size(p.old) for p in offer.pieces[edit])]
             reason = f"it drops {lost * 100 // size}% of the text, and no finding is about length"
-            reasons.update(dict.fromkeys(some, reason))
+            reasons.update(dict.fromkeys(deleting or some, reason))
     return reasons
 
 

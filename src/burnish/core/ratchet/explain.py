@@ -112,6 +112,8 @@ class Explanation:
     def _why_no_gain(self, edit: Edit) -> str:
         offer = self.selection.offer
         aims = offer.touched(edit) or (() if self.selection.kept else offer.unplaced)
+        if not aims and self._lowered_a_score:
+            return "a score is better without it"
         if not aims:
             return "no finding asked for it, and no check misses it"
         blind = [check for check, done in self.whole.complete.items() if not done]
@@ -120,6 +122,11 @@ class Explanation:
         if all(isinstance(defect.finding, Gap) for defect in aims):
             return "the score did not improve beyond its noise"
         return "it did not clear the finding"
+
+    @cached_property
+    def _lowered_a_score(self) -> bool:
+        """Of a fix that reaches far, nothing else is dropped for want of gain."""
+        return self.selection.reaches_far and self.selection.offer.rules.trim == "auto"
 
     @cached_property
     def _cleared_by_whole(self) -> set[Defect]:

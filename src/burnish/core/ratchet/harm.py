@@ -17,6 +17,9 @@ from burnish.core.ratchet.offer import Offer
 from burnish.core.ratchet.search import largest
 from burnish.core.ratchet.trials import Trials
 
+MANY_CULPRITS = 10
+"""Where this many edits each hold a new finding, that is evidence enough, and none is tried alone."""
+
 
 @dataclass(frozen=True)
 class Harm:
@@ -76,7 +79,9 @@ def without_harm(trials: Trials, edits: frozenset[Edit], checks: Collection[str]
         trial = yield from trials.verify(edits, checks)
         if not (found := harms_of(trials, trial)):
             break
-        culprits = _by_place(edits, found) or (yield from _by_search(trials, edits, trial, found))
+        culprits: Mapping[Edit, Collection[Harm]] = _by_place(edits, found)
+        if len(culprits) < MANY_CULPRITS:
+            culprits = yield from _by_search(trials, edits, trial, found, culprits)
         harmful |= culprits
         allowed = without(allowed, culprits)
         harmful |= {edit: [Harm("", None, flaw)] for edit, flaw in certain.flawed(trials.offer, allowed).items()}
@@ -104,7 +109,7 @@ def _helps_to_add(
 
 
 def _by_place(edits: frozenset[Edit], found: Sequence[Harm]) -> dict[Edit, list[Harm]]:
-    """A new finding that lies in the text of one edit alone is that edit's doing."""
+    """A new finding that lies in the text of one edit alone is most likely that edit's doing."""
     owner = {hunk: edit for edit in edits for hunk in edit.hunks}
     landed = {replace(hunk, span=span): owner[hunk] for hunk, span in landings(owner)}
     placed = {harm.defect: harm for harm in found if harm.defect}
@@ -116,7 +121,7 @@ def _by_place(edits: frozenset[Edit], found: Sequence[Harm]) -> dict[Edit, list[
 
 
 def _by_search(
-    trials: Trials, edits: frozenset[Edit], whole: Measurement, found: Sequence[Harm]
+    trials: Trials, edits: frozenset[Edit], whole: Measurement, found: Sequence[Harm], placed: Collection[Edit]
 ) -> Measuring[Mapping[Edit, Collection[Harm]]]:
     """Bisect for these very harms. Whatever else a trial breaks may come from parting edits that belong together."""
     offer, sought = trials.offer, set(found)
@@ -137,7 +142,8 @@ def _by_search(
 
     # An added name comes in with its users.
     needed = {need for edit in edits for need in edit.needs if need.supports}
-    parting = yield from largest(offer.in_order(edits - needed), harms_with, _suspects(offer, edits, found))
+    suspects = edits - without(edits, {*placed, *_suspects(offer, edits, found)})
+    parting = yield from largest(offer.in_order(edits - needed), harms_with, suspects)
     return parting.left or dict.fromkeys(edits, found)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from burnish.core.edits import Edit, with_needs, without
+from burnish.core.edits import Edit, with_needs, without, without_orphans
 from burnish.core.gradient import Measurement, Test
 from burnish.core.identity import compare
 from burnish.core.measuring import Measuring, changed_tests
@@ -53,6 +53,20 @@ def without_needless(
     return Needed(edits, untested=frozenset(optional))
 
 
+def without_lowering_scores(trials: Trials, edits: frozenset[Edit]) -> Measuring[Needed]:
+    """Where a score fell, drop each edit without which the draft ranks higher. A fix may itself cost some score."""
+    for edit in trials.offer.in_order(edits):
+        standard = _with_noise(trials, trials.result(edits).of(trials.mechanical))
+        if standard.rank.scores <= trials.base.of(trials.mechanical).rank.scores:
+            break
+        rest = without_orphans(without(edits, [edit]))
+        if rest and not certain.flaws(trials.offer, rest):
+            trial = _with_noise(trials, (yield from trials.measure(rest, trials.mechanical)))
+            if trial.rank < standard.rank and not harms_of(trials, trial):
+                edits = rest
+    return Needed(edits)
+
+
 def _moved(old: Measurement, new: Measurement) -> tuple[set[str], frozenset[Test]]:
     """The checks and the tests that say something else of the new draft."""
     old = old.of(new.reports)
@@ -86,16 +100,17 @@ class _Search:
         if self._worse(trial, self._best) or (self._must_improve and not improves(trials.base_for(trial), trial)):
             return ["a check does worse"]
         # One amount or score may have got better while another edit made it worse.
-        if self._with_noise(trial).rank < self._best.of(trial.reports).rank:
-            self._best = self._with_noise(trial)
+        if _with_noise(self._trials, trial).rank < self._best.of(trial.reports).rank:
+            self._best = _with_noise(self._trials, trial)
         return []
 
     def _worse(self, trial: Measurement, standard: Measurement) -> bool:
         standard = standard.of(trial.reports).without(trial.flaky)
-        return self._with_noise(trial).rank > standard.rank or bool(harms_of(self._trials, trial))
+        return _with_noise(self._trials, trial).rank > standard.rank or bool(harms_of(self._trials, trial))
 
-    def _with_noise(self, trial: Measurement) -> Measurement:
-        """A single sample is compared within the noise that the base showed."""
-        known = self._trials.base.scores
-        scores = {check: replace(s, floor=known[check].noise) for check, s in trial.scores.items() if check in known}
-        return replace(trial, scores={**trial.scores, **scores}) if scores else trial
+
+def _with_noise(trials: Trials, trial: Measurement) -> Measurement:
+    """A single sample is compared within the noise that the base showed."""
+    known = trials.base.scores
+    scores = {check: replace(s, floor=known[check].noise) for check, s in trial.scores.items() if check in known}
+    return replace(trial, scores={**trial.scores, **scores}) if scores else trial

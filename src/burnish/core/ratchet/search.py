@@ -85,7 +85,7 @@ def _sharing_a_fault(left: Mapping[Item, Collection[Fault]]) -> list[Item]:
 
 
 def _regroupings(items: Sequence[Item]) -> Iterator[tuple[Item, ...]]:
-    """All, then all but one, then each alone, then all but two, then each pair, and so on inwards."""
-    for few in range(len(items) // 2 + 1):
-        yield from combinations(items, len(items) - few)
-        yield from filter(None, combinations(items, few))
+    """All, then all but one, then each alone, then all but two. The groups that come back may be of any size."""
+    for size in dict.fromkeys((len(items), len(items) - 1, 1, len(items) - 2)):
+        if 0 < size <= len(items):
+            yield from combinations(items, size)

@@ -11,7 +11,7 @@ from burnish.core.identity import compare
 from burnish.core.measuring import Measuring, Question
 from burnish.core.ratchet.guards import Screening
 from burnish.core.ratchet.harm import Harm, Harmless, harms_of, improves, without_harm
-from burnish.core.ratchet.needless import Needed, without_needless
+from burnish.core.ratchet.needless import Needed, without_lowering_scores, without_needless
 from burnish.core.ratchet.offer import Offer
 from burnish.core.ratchet.trials import Trials
 
@@ -53,6 +53,8 @@ def select(trials: Trials, screening: Screening, *, only_far: bool = False) -> M
     needed = Needed(kept)
     if offer.rules.trim == "minimal" or (offer.rules.trim == "auto" and not far):
         needed = yield from _needed(trials, kept)
+    elif offer.rules.trim == "auto":
+        needed = yield from without_lowering_scores(trials, kept)
     if not _promising(trials, needed.edits):
         return replace(nothing, measurement=trials.base)
     final = yield from _harmless_by(trials, needed.edits, trials.checks)

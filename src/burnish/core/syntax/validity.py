@@ -1,14 +1,17 @@
 """Whether a file parses. To call valid code broken loses a good edit, so a doubt gives no answer."""
 
 import ast
+import json
 import re
+import tomllib
 import warnings
 from functools import lru_cache
 
 from burnish.core.draft import File
 from burnish.core.syntax import grammar
-from burnish.core.syntax.tree import Tree, readable, tree_of
+from burnish.core.syntax.tree import LARGEST, Tree, readable, tree_of
 
+LARGEST_YAML = 200_000
 # Valid code that a grammar is known to fail on. The grammars that are not listed fail on too much: macros, above all.
 _JAVASCRIPT_GAPS = r"^\s*[\[(`]|&[\w#]*[^\w#&;=\s]|&\w+=|\w&\w|\b(?:using|defer|assert|accessor)\b"
 _TYPESCRIPT_GAPS = rf"{_JAVASCRIPT_GAPS}|\bexport type \*|[<,] *(?:in|out) |\bimport\(|\b(?:abstract|declare|unique)\b"
@@ -38,7 +41,7 @@ def parses(path: str, text: str) -> bool | None:
     """None where there is no parser, the text is too large, or the parser cannot be trusted with it."""
     tree = tree_of(path, text)
     if tree is None:
-        return None
+        return _data_parses(path.lower(), text) if len(text) <= LARGEST else None
     if tree.language == "python":
         return _python_parses(readable(text).removeprefix("\ufeff")) or _python_parses(_in_older_python(tree, text))
     if tree.errors and not text.endswith("\n"):
@@ -46,6 +49,36 @@ def parses(path: str, text: str) -> bool | None:
     if not tree.errors:
         return True
     return False if _is_surely_broken(tree, File(text)) else None
+
+
+def _data_parses(path: str, text: str) -> bool | None:
+    if path.endswith((".yaml", ".yml")):
+        return _yaml_parses(text)
+    if not path.endswith((".json", ".toml")):
+        return None
+    try:
+        json.loads(text) if path.endswith(".json") else tomllib.loads(text)
+    except ValueError:
+        return False
+    except RecursionError:
+        return None
+    return True
+
+
+def _yaml_parses(text: str) -> bool | None:
+    """Only its syntax is read, so tags of any kind pass."""
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    if len(text) > LARGEST_YAML:
+        return None
+    try:
+        list(YAML(typ="safe", pure=True).parse(text))
+    except YAMLError:
+        return False
+    except (RecursionError, ValueError, AssertionError):
+        return None
+    return True
 
 
 def _is_surely_broken(tree: Tree, file: File) -> bool:
