@@ -49,7 +49,7 @@ def replay(case, mixed, burnish):
 def _start_repository(root):
     """Make the checkout a repository that stores every file byte for byte."""
     git(root, "init")
-    write(root, {".git/info/attributes": b"* -text\n", ".git/info/exclude": b".burnish/\n"})
+    write(root, {".git/info/attributes": b"* -text\n", ".git/info/exclude": b".burnish/\n__pycache__/\n"})
     git(root, "config", "commit.gpgsign", "false")
     git(root, "add", "--force", ".")
 

@@ -2,6 +2,7 @@
 
 The history is walked newest first, without merges. A commit is considered if its subject matches `SUBJECTS`, it
 changes a source file, and its changes to editable files are text, in at most 10 files and 200 lines.
+A fix that was applied to two branches, and so repeats the subject of a case, is taken once.
 "Before" is the commit with its editable files put back as its parent had them, so tests and settings are the new ones.
 
 - A bug fix also changes a test. The suite fails before, and passes after.
@@ -60,9 +61,10 @@ def find(repository, rule, kind, wanted):
 
 def _cases(repository, rule, kind):
     log = git(repository, "log", "--no-merges", "--min-parents=1", f"-{rule.depth}", "--format=%H %s")
+    taken = set()
     for entry in log.decode(errors="replace").rstrip("\n").split("\n"):
         commit, _, subject = entry.partition(" ")
-        if not SUBJECTS[kind].search(subject):
+        if subject in taken or not SUBJECTS[kind].search(subject):
             continue
         changed = _changed_lines(repository, commit)
         scope = Scope(repository, folders=["."])
@@ -76,6 +78,7 @@ def _cases(repository, rule, kind):
         with checkout(repository, commit) as root:
             accepted = _Trial(case, rule, root, tests).complete()
         if accepted:
+            taken.add(subject)
             yield case
 
 
