@@ -368,6 +368,145 @@ def test_hunks_make_the_expected_edits(name, line_end):
     check({path: text.replace("\n", line_end) for path, text in files.items()}, **needs)
 
 
+def calling(path, *expressions):
+    """One function for each expression."""
+    return "\n" + program(path, *((f"use{n}", each, "1") for n, each in enumerate(expressions)))
+
+
+def module(declaration, *uses, path="m.py"):
+    if path == "m.py":
+        return {path: declaration + "".join(f"\n\ndef use{n}(x):\n    return {use}\n" for n, use in enumerate(uses))}
+    return {path: declaration + calling(path, *uses)}
+
+
+def importing(exporter, importer):
+    return {"parse.js": exporter, "b.js": f"{importer};\n"}
+
+
+SIZE = "    def size(self):\n        return 1\n"
+PARSE = "function parse(s) {\n  return s;\n}\n"
+WHOLE_FIXES = {
+    "a method becomes a property": module(f"class A:\n«a|¦    @property\n»{SIZE}", "x.size«a|()¦» + 1"),
+    "a property becomes a method": module(f"class A:\n«a|    @property\n¦»{SIZE}", "x.size«a|¦()»"),
+    "a class method": module(f"class A:\n«a|¦    @classmethod\n»{SIZE}", "«a|A()¦A».size()"),
+    "a class becomes an enum": module("class K«a|¦(Enum)»:\n    A = 1\n", "K.A«a|¦.value»"),
+    "a mapping becomes a tuple": module("class P(«a|TypedDict¦NamedTuple»):\n    n: int\n", "x«a|['n']¦.n»"),
+    "a list becomes a set": module("SEEN = «a|[]¦set()»\n", "SEEN.«a|append¦add»(x)"),
+    "an attribute becomes a set": module(
+        "class A:\n    def __init__(self):\n        self.seen = «a|[]¦set()»\n", "x.seen.«a|append¦add»(1)"
+    ),
+    "a field in a pattern": {
+        "m.py": "class P:\n    «a|xY¦x_y»: int\n\n\nmatch p:\n    case P(«a|xY¦x_y»=1): pass\n",
+    },
+    "a fixture": {
+        "conftest.py": "@fixture\ndef «a|myDb¦my_db»(): ...\n",
+        "test_m.py": "def test_it(«a|myDb¦my_db»): ...\n",
+    },
+    "an import gains an alias": module("import numpy«a|¦ as np»\n", "«a|numpy¦np».array(x)"),
+    "an import loses its alias": module("from n import b«a| as C¦»\n", "«a|C¦b»(x)"),
+    "a wildcard becomes its module": module("«a|from math import *¦import math»\n", "«a|¦math.»sqrt(x)", "«a|¦math.»e"),
+    "a wildcard becomes a submodule": module("from os«a|.path import *¦ import path»\n", "«a|¦path.»join(x)"),
+    "a wildcard becomes imports from elsewhere": module("«a|from n import *¦from o import f\nimport re»\n", "f(re)"),
+    "a module's name passes to its class": module("«a|¦from time »import time\n", "«a|time.¦»time()"),
+    "a getter": module("class A {\n  «a|¦get »size() {}\n}\n", "x.size«a|()¦»", path="m.js"),
+    "a static field": module("class A {\n  «a|¦static »n = 1;\n}\n", "«a|new A()¦A».n", path="m.ts"),
+    "a private field": {"m.js": "class A {\n  «a|¦#»n = 1;\n  f() {\n    return this.«a|¦#»n;\n  }\n}\n"},
+    "a function becomes a class": module("«a|function P() {}¦class P {}»\n", "«a|¦new »P()", path="m.js"),
+    "a destructured key": {
+        "a.js": "export function get() {\n  return { «a|x_y¦xY»: 1 };\n}\n",
+        "b.js": "import { get } from './a.js';\nfunction f() {\n  const { «a|x_y¦xY» } = get();\n}\n",
+    },
+    "a default export gets its name": importing(
+        f"export «a|default ¦»{PARSE}", "import «a|parse¦{ parse }» from './parse.js'"
+    ),
+    "a default export under another name": importing(
+        PARSE + "\nexport «a|default parse¦{ parse }»;\n", "import «a|p¦{ parse as p }» from './parse.js'"
+    ),
+    "a default export that had no name": importing(
+        "export «a|default¦const parse =» 1;\n", "export { «a|default as ¦»parse } from './parse.js'"
+    ),
+    "an export joins its declaration": importing(
+        f"«a|¦export »{PARSE}\nrun();\n«a|export default parse;\n¦»", "import «a|parse¦{ parse }» from './parse'"
+    ),
+    "what a module exports to require": importing(
+        PARSE + "\nmodule.exports = «a|parse¦{ parse }»;\n", "const «a|parse¦{ parse }» = require('./parse')"
+    ),
+    "a member of a union": module("type K = '«a|Red¦red»' | 'b';\n", "paint('«a|Red¦red»')", path="m.ts"),
+    "an optional member": module("interface A {\n  n«a|¦?»: number;\n}\n", "x.n«a|¦ ?? 0»", path="m.ts"),
+    "a type loses its parameter": {"m.ts": "type A«a|<T>¦» = 1;\nlet x: A«a|<number>¦»;\n"},
+    "a private field and its getter": {
+        "A.java": "class A {\n  «a|public¦private» int n;\n  int k;\n«a|¦  int getN() { return n; }\n»}\n",
+        "M.java": calling("M.java", "other.«a|n¦getN()»"),
+    },
+    "a final field": {
+        "A.java": "class A {\n  «a|int n = 0¦final int n»;\n\n  A() {\n    f();\n«a|¦    n = 0;\n»  }\n}\n"
+    },
+    "a class's type parameter": {"A.java": "class A<«a|t¦T»> {\n  int k;\n  «a|t¦T» x;\n}\n"},
+    "the second name in a list": module("type P struct {\n\tX, «a|Id¦ID» int\n}\n", "p.«a|Id¦ID»", path="m.go"),
+    "a pointer receiver": module("func (s «a|¦*»S) Run() {}\n", "«a|S{}¦(&S{})».Run()", path="m.go"),
+    "a dot import": module('package m\n\nimport «a|. ¦»"math"\n', "«a|¦math.»Sqrt(1)", path="m.go"),
+    "a package": {
+        "p/a.go": "package «a|my_p¦myp»\n",
+        "p/b.go": "package «a|my_p¦myp»\n",
+        "m.go": calling("m.go", "«a|my_p¦myp».F()"),
+    },
+    "a field in shorthand and in a pattern": {
+        "a.rs": "pub struct U {\n    pub «a|xY¦x_y»: i32,\n}\n",
+        "b.rs": "fn f() {\n    let U { «a|xY¦x_y» } = u;\n}\nfn g() {\n    let U { «a|xY¦x_y»: n } = u;\n}\n",
+    },
+    "a boxed variant": module("enum K {\n    A(«a|B¦Box<B>»),\n}\n", "K::A(«a|b¦Box::new(b)»)", path="m.rs"),
+    "a lifetime": {"m.rs": "struct U«a|<'a>¦» {\n    n: i32,\n}\nimpl«a|<'a> U<'a>¦ U» {\n    fn f() {}\n}\n"},
+    "a function leaves its header": {"m.h": "int g();\n«a|int f();\n¦»", "m.c": "«a|¦static »int f() {\n}\n"},
+    "a constant and its header": {"m.h": "extern «a|¦const »int n;\n", "m.c": "«a|¦const »int n = 1;\n"},
+    "a number becomes an array": module("int v«a|¦[2]»;\n", "v«a|¦[0]»", path="m.c"),
+}
+
+SEPARATE_FIXES = {
+    "a decorator and a change near a use": module(f"class A:\n«a|¦    @cache\n»{SIZE}", "x.size() «b|==¦is» None"),
+    "a body and a use": module("def f():\n    return «a|1¦2»\n", "«b|f¦g»()"),
+    "a value and a comparison": module("LIMIT = «a|1¦2»\n", "LIMIT «b|==¦is» None"),
+    "a value and a new use": module("LIMIT = «a|1¦2»\n", "«b|3¦LIMIT»"),
+    "other quotes and a use": module("NAME = «a|'n'¦\"n\"»\n", "NAME.«b|lower¦casefold»()"),
+    "an annotation and a use": module("SEEN«a|¦: list» = []\n", "«b|SEEN¦x»"),
+    "a needless base and a use": module("class A«a|(object)¦»:\n    n = 1\n", "«b|A¦x».n"),
+    "a base and an annotation": {"m.py": "class A«a|¦(B)»: ...\n\n\ndef f(x«b|¦: A»): ...\n"},
+    "a constant and a use": module("«a|var¦const» n = 1;\n", "«b|n¦x»", path="m.js"),
+    "a decorated function and a local with its name": {
+        "m.py": "«a|¦@cache\n»def f(): ...\n\n\ndef g(f):\n    return f«b|¦()»\n"
+    },
+    "one decorator on two functions with one name": {f"{n}.py": f"«{n}|¦@cache\n»def main(): ...\n" for n in "ab"},
+    "a wildcard and an unrelated import": {"m.py": "«a|from n import *\n¦»import io\n«b|¦import os\n»"},
+    "a name that leaves an import and a use of another": module("from os import path«a|, sep¦»\n", "path.«b|f¦g»(x)"),
+    "the default exports of two modules": {
+        **{f"{n}.js": f"export «{n}|default ¦»function {n}() {{}}\n" for n in "ab"},
+        "m.js": "".join(f"import «{n}|{n}¦{{ {n} }}» from './{n}.js';\n" for n in "ab"),
+    },
+}
+
+
+@pytest.mark.parametrize("name", WHOLE_FIXES)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_declaration_and_its_uses_change_together(name, line_end):
+    check({path: text.replace("\n", line_end) for path, text in WHOLE_FIXES[name].items()})
+
+
+@pytest.mark.parametrize("name", SEPARATE_FIXES)
+def test_a_declaration_and_a_change_that_it_does_not_cause_come_apart(name):
+    check(SEPARATE_FIXES[name])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "importer"),
+    [
+        ("m.js", "lib/m.js", "import { f } from './«a|¦lib/»m.js';\n"),
+        ("m.js", "m.jsx", "import { f } from './m.«a|js¦jsx»';\n"),
+        ("m.h", "inc/m.h", '#include "«a|¦inc/»m.h"\n'),
+    ],
+)
+def test_a_file_that_moves_and_keeps_its_name_needs_its_importers(old, new, importer):
+    check({old: "«o|f();\n¦absent»", new: "«n|absent¦f();\n»", old.replace("m", "user"): importer}, o="an", a="n")
+
+
 def test_ties_grow_with_the_hunks_and_not_with_their_pairs():
     functions = "".join(f"def f{n}(«a|l¦row: Any»):\n    return «a|l.x¦row.y»\n" for n in range(300))
     files = {"m.py": f"«a|¦from typing import Any\n»{functions}"}

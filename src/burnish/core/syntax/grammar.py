@@ -42,6 +42,9 @@ GRADUALLY_TYPED = {"python", "javascript", "typescript", "tsx"}
 EXPLICIT = GRADUALLY_TYPED | {"rust"}
 """A name from another file must be imported, and a member is reached only through its object."""
 
+PROTOTYPED = {"c", "cpp"}
+"""A name may be declared several times, and the declarations must agree."""
+
 CONSTRUCTORS = {"__init__", "__new__", "constructor", "initialize", "__construct"}
 
 

@@ -1,8 +1,9 @@
 """What an import statement binds, and where from."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from burnish.core.syntax import grammar
 from burnish.core.syntax.structure import unwrapped
@@ -13,6 +14,10 @@ _COMMENT = re.compile(r"(?<!\S)(?:#|//)[^\r\n]*|/\*.*?\*/", re.S)
 _QUOTED = re.compile(r"""["'`]([^"'`]*)["'`]""")
 _BOUND = re.compile(r"(?<![\w$])([\w$]++)(?!\s*[.\\]|\s+(?:as|import)\b|\s*:(?!:\s*\{\s*self\b))")
 _REQUIRE = re.compile(r"require\s*\(")
+_BRACED = re.compile(r"\{([^{}]*)\}")
+
+Style = Literal["whole", "part", "namespace"]
+"""What a name stands for: a module or its default export, something in it, or all its exports as with `* as`."""
 
 
 class Import(NamedTuple):
@@ -22,6 +27,8 @@ class Import(NamedTuple):
     """The other words, such as those of the module's path."""
     is_wildcard: bool
     """It brings in names that it does not state, as a header does."""
+    styles: Mapping[str, Style]
+    """How it binds each name."""
 
 
 def import_at(node: Node) -> Node | None:
@@ -40,12 +47,20 @@ def import_at(node: Node) -> Node | None:
 def read_import(language: str, text: str) -> Import:
     words = re.findall(r"[\w$]+", text)
     if language in ("c", "cpp", "csharp"):
-        return Import(frozenset(), tuple(words), is_wildcard=True)
+        return Import(frozenset(), tuple(words), is_wildcard=True, styles={})
     text = _COMMENT.sub("", text)
     names = frozenset(name for name in _bound(language, text) if not _KEYWORD.fullmatch(name))
     source = tuple(word for word in words if word not in names and not _KEYWORD.fullmatch(word))
     wildcard = re.search(r"\*(?!\s*as\b)", text) is not None
-    return Import(names, source, wildcard)
+    return Import(names, source, wildcard, _styles(language, text, names))
+
+
+def _styles(language: str, text: str, names: frozenset[str]) -> dict[str, Style]:
+    if language in ("rust", "java") or text.startswith("from"):
+        return dict.fromkeys(sorted(names), "part")
+    braced = set(re.findall(r"[\w$]+", " ".join(_BRACED.findall(text))))
+    others: Style = "namespace" if re.search(r'\*\s*as\b|(?<!\S)\. +"', text) else "whole"
+    return {name: "part" if name in braced else others for name in sorted(names - {"export"})}
 
 
 def _bound(language: str, text: str) -> list[str]:

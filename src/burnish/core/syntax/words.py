@@ -18,6 +18,7 @@ _KEYED_CALL = re.compile(
 _DECLARED_AFTER = re.compile(r"\b(?:def|fn|func|function|class|for|as|let|const|var|local) +$")
 _PATTERNS = ("pattern", "_declarator", "pattern_list", "expression_list", "qualified_identifier")
 _PLAIN_NAMES = {"identifier", "simple_identifier"}
+_KEYWORD_HOLDERS = {"keyword_argument", "keyword_pattern", "field_initializer", "field_pattern", "jsx_attribute"}
 _ANNOTATIONS = {"type", "type_annotation", "type_parameters", "type_arguments"}
 
 Form = Literal["bare", "dotted", "keyword", "shorthand", "import", "string", "key", "remark"]
@@ -93,6 +94,8 @@ def _up_to_body(node: Node) -> list[Node]:
 
 def _in_string(string: Node, text: str, span: Span) -> Word:
     name = span.of(text)
+    if string.parent and string.parent.kind == "literal_type":
+        return Word(name, span.start, "key", "key")
     if text[span.start - 1] == "{" or in_annotation(string):
         return Word(name, span.start, "bare")
     if not _NAME_LIKE.fullmatch(text, string.start, string.end):
@@ -118,7 +121,7 @@ def _in_code(language: str, node: Node, text: str, span: Span) -> Word:
         return Word(name, span.start, "bare", "attribute")
     if parent.kind in ("pair", "pair_pattern") and node.index == 0 and language != "python":
         return Word(name, span.start, "keyword", "key" if parent.kind == "pair" else None)
-    if parent.kind in ("keyword_argument", "field_initializer", "jsx_attribute") and node.index == 0:
+    if parent.kind in _KEYWORD_HOLDERS and node.index == 0:
         return Word(name, span.start, "keyword", "key" if _is_in_dict_call(parent) else None)
     if declaration := _declaration(language, node):
         return Word(name, span.start, "bare", "member" if declaration.kind in grammar.FIELDS else "name")
@@ -158,6 +161,8 @@ def _declaration(language: str, node: Node) -> Node | None:
 def _declares(language: str, parent: Node, node: Node) -> bool:
     if parent.kind.endswith("parameters") or parent.kind == "enum_body" or node.kind.endswith("_declarator"):
         return True
+    if parent.kind == "type_parameter":
+        return node.index == 0 and language != "python"
     if parent.kind in ("struct_specifier", "enum_specifier") and not parent.field("body"):
         return False
     if parent.kind == "assignment":
@@ -165,5 +170,11 @@ def _declares(language: str, parent: Node, node: Node) -> bool:
     if not parent.kind.endswith((*grammar.DECLARING, "parameter", "variable_assignment", "enum_assignment")):
         return parent.kind in grammar.FIELDS and node is parent.field("name")
     if named := parent.field("name", "declarator", "left", "pattern", "property"):
-        return node is named
+        is_listed = language == "go" and node.kind == named.kind and _follows_comma(node)
+        return node is named or is_listed
     return node is next((child for child in parent.children if child.kind in _PLAIN_NAMES), None)
+
+
+def _follows_comma(node: Node) -> bool:
+    before = node.sibling(-1)
+    return before is not None and before.kind == ","

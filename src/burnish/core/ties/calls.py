@@ -1,5 +1,6 @@
 """Tie the hunks that give a function another signature to the hunks that change its calls."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -18,6 +19,7 @@ from burnish.core.ties.scopes import Address, Scopes, is_special
 from burnish.core.ties.versions import ChangedFile, Version, together
 
 LONGEST_COMPARED = 50_000
+_VARIANT = re.compile(r"\b(\w+) ?[({]")
 _SPELLING = {"typing", "t", "optional", "union", "none", "collections", "abc"}
 
 Reach = Literal["call", "line", "function", "override"]
@@ -29,7 +31,7 @@ def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
     parsed = [file for file in files if file.old.tree and file.new.tree]
     changers: dict[tuple[Reach, Address], dict[Hunk, None]] = defaultdict(dict)
     for file in parsed:
-        for hunk, reach, address in _changed_signatures(file):
+        for hunk, reach, address in [*_changed_signatures(file), *_changed_variants(file)]:
             changers[reach, address][hunk] = None
     if not changers:
         return
@@ -57,6 +59,17 @@ def _changed_signatures(file: ChangedFile) -> Iterator[tuple[Hunk, Reach, Addres
                     yield hunk, reach, address
             if _is_unpaired_field(file, unit) and unit.parent:
                 yield from ((hunk, "call", address) for address in scopes[version].declared(unit.parent))
+
+
+def _changed_variants(file: ChangedFile) -> Iterator[tuple[Hunk, Reach, Address]]:
+    """A variant of a Rust enum is called with the values that it holds."""
+    if file.old.language != "rust":
+        return
+    for hunk in file.hunks:
+        for found in _VARIANT.finditer(file.old.text, *hunk.span):
+            word = file.old.word(Span(*found.span(1)))
+            if word and word.defines == "member":
+                yield hunk, "call", Address("member", word.name)
 
 
 def _is_unpaired_field(file: ChangedFile, unit: Unit) -> bool:
@@ -105,7 +118,7 @@ def _addresses(unit: Unit, reach: Reach, scopes: Scopes) -> list[Address]:
     name = unit.name or ""
     if reach == "override":
         is_member = any(address.kind == "member" for address in scopes.declared(unit))
-        has_prototypes = scopes.version.language in ("c", "cpp")
+        has_prototypes = scopes.version.language in grammar.PROTOTYPED
         is_shared = (is_member or has_prototypes) and not is_special(name) and not _is_constructor(unit)
         return [Address("member", name)] if is_shared else []
     if _is_constructor(unit) and unit.parent:

@@ -3,6 +3,8 @@
 - `enclosing`: those in one function, or in one statement or member outside any.
 - `names`: those that add, remove or rename a name, and those that use it.
 - `calls`: those that change a signature, and those that change its calls.
+- `declarations`: those that change how a name is declared, and those that change how it is used.
+- `exports`: those that change a default export, and those that change its imports.
 - `opaque`: those that import what they do not name, and those that may use it.
 - `unparsed`: those in files that no parser reads.
 """
@@ -13,7 +15,7 @@ from itertools import chain
 from burnish.core.draft import Draft
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
-from burnish.core.ties import calls, enclosing, names, opaque, unparsed
+from burnish.core.ties import calls, declarations, enclosing, exports, names, opaque, unparsed
 from burnish.core.ties.versions import changed_files
 
 
@@ -22,5 +24,6 @@ def ties(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[Tie]:
     if len(hunks) < 2:
         return
     files = changed_files(draft, hunks)
-    found = chain.from_iterable(rule.ties(files) for rule in (enclosing, names, calls, opaque, unparsed))
+    rules = enclosing, names, calls, declarations, exports, opaque, unparsed
+    found = chain.from_iterable(rule.ties(files) for rule in rules)
     yield from dict.fromkeys(tie for tie in found if tie.hunk is not tie.other)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from burnish.core.draft import Span
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
+from burnish.core.syntax.imports import Import, import_at, read_import
 from burnish.core.syntax.units import Unit
 from burnish.core.ties.versions import ChangedFile, Version, together
 
@@ -38,6 +39,16 @@ def units_changed(version: Version, hunk: Hunk) -> Iterator[Unit]:
         own_text = "".join(Span(*part).of(version.text) for part in zip(starts, ends, strict=True))
         if own_text.strip() or (own_text and not unit.has_members):
             yield unit
+
+
+def imports_changed(version: Version) -> Iterator[tuple[Hunk, Import]]:
+    """Each import outside a function that changes, with the first hunk that changes it."""
+    seen = set()
+    for hunk in version.spans:
+        for unit in units_changed(version, hunk):
+            if unit not in seen and version.language and unit.node and (node := import_at(unit.node)):
+                seen.add(unit)
+                yield hunk, read_import(version.language, node.text)
 
 
 class _Owners:

@@ -14,6 +14,7 @@ from burnish.core.ties.versions import ChangedFile, Version
 
 _FOLDER_MODULES = {"__init__", "index", "mod", "lib"}
 _SCOPES = ("function", "class")
+_TEST_OR_FIXTURE = re.compile(r"\bdef test|@[\w.]*fixture\b")
 _GLOBAL = re.compile(r"\b(?:global|nonlocal) +(\w+(?: *, *\w+)*)")
 
 
@@ -128,6 +129,8 @@ class Scopes:
         own = self.defined(word)
         if own:
             yield own[0]
+            if self._may_be_fixture(word):
+                yield Address("export", name)
             return
         for scope in self._scopes_around(word.start):
             yield self._in(scope, name)
@@ -142,6 +145,13 @@ class Scopes:
             yield Address("member", name)
         if self.version.language is None:
             yield from self._keys(name)
+
+    def _may_be_fixture(self, word: Word) -> bool:
+        """A parameter of a Python test or fixture is filled by the function with its name."""
+        scope = self.scope_of(word)
+        if self.version.language != "python" or scope is None or not self._is_in_header(scope, word.start):
+            return False
+        return _TEST_OR_FIXTURE.search(self.version.text, scope.span.start, word.start) is not None
 
     def _keys(self, name: str) -> list[Address]:
         if self.version.content == "data":

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from burnish.core.draft import Span
 from burnish.core.hunks import Hunk
-from burnish.core.syntax import grammar
 from burnish.core.syntax.units import Unit
 from burnish.core.syntax.words import WORD, Word
 from burnish.core.ties.scopes import Address, Scopes, module_name
@@ -36,7 +35,7 @@ class Usage:
         """Take in one version of a file. `others` are the scopes of its other version."""
         file, version = scopes.file, scopes.version
         values = _FirstValues(scopes, others)
-        for hunk in sorted(file.hunks, key=lambda each: not _in_constructor(scopes, each)):
+        for hunk in sorted(file.hunks, key=lambda each: not version.in_constructor(each)):
             for word in [*version.own_words[hunk], *_unhidden(hunk, scopes, others)]:
                 self.uses[word.name].append(Use(hunk, word, scopes))
             if file.comes_or_goes and (version is file.old) == hunk.removes:
@@ -86,11 +85,6 @@ class _FirstValues:
 
 def _defining(hunk: Hunk, scopes: Scopes) -> list[Word]:
     return [word for word in scopes.version.own_words[hunk] if scopes.defined(word)]
-
-
-def _in_constructor(scopes: Scopes, hunk: Hunk) -> bool:
-    outline = scopes.version.outline
-    return outline is not None and outline.at(scopes.version.spans[hunk].start).name in grammar.CONSTRUCTORS
 
 
 def _unhidden(hunk: Hunk, scopes: Scopes, others: Scopes) -> Iterator[Word]:

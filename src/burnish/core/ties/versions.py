@@ -26,6 +26,7 @@ FEW = 8
 
 Content = Literal["code", "data", "prose"]
 _FOLLOWER = re.compile(r" *(=(?![=>])|(?:as|import)\b)")
+_QUOTED = re.compile(r"""["'][^\s"']{1,200}["']""")
 _REQUIRED = re.compile(r"\b(?:const|let|var)\b([^=;]{1,500})=\s*(?:require|await import)\(")
 
 
@@ -45,6 +46,9 @@ class Version:
     @property
     def language(self) -> str | None:
         return self.tree.language if self.tree else None
+
+    def in_constructor(self, hunk: Hunk) -> bool:
+        return self.outline is not None and self.outline.at(self.spans[hunk].start).name in grammar.CONSTRUCTORS
 
     def word(self, span: Span) -> Word | None:
         if span not in self._words:
@@ -149,10 +153,19 @@ def _read_words(hunk: Hunk, old: Version, new: Version) -> None:
 
 
 def _places(version: Version, hunk: Hunk) -> dict[Hashable, list[Span]]:
-    """Where each word is in the hunk, filed with the neighbours that decide its part, such as `x.` and `=`."""
+    """Where each word is in the hunk, filed with the neighbours that decide its part, such as `x.` and `=`.
+
+    A word in a path is filed with the whole path, since a file that moves may keep its name.
+    """
     start, end = version.spans[hunk]
+    end = min(end, start + LARGEST)
+    paths: dict[int, str] = {}
+    for quoted in _QUOTED.finditer(version.text, start, end):
+        if "/" in quoted[0]:
+            paths.update((found.start(), quoted[0][1:-1]) for found in WORD.finditer(version.text, *quoted.span()))
     places: dict[Hashable, list[Span]] = defaultdict(list)
-    for found in WORD.finditer(version.text, start, min(end, start + LARGEST)):
+    for found in WORD.finditer(version.text, start, end):
         follower = _FOLLOWER.match(version.text, found.end())
-        places[qualifier(version.text, found.start()), found[0], follower and follower[1]].append(Span(*found.span()))
+        owner = paths.get(found.start()) or qualifier(version.text, found.start())
+        places[owner, found[0], follower and follower[1]].append(Span(*found.span()))
     return places

@@ -1,0 +1,106 @@
+"""Tie the hunks that declare a name in another way to the hunks that use it in another way.
+
+A method that becomes a property is declared with a decorator, and is then used without brackets.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from burnish.core.edits import Tie
+from burnish.core.hunks import Hunk
+from burnish.core.syntax import grammar
+from burnish.core.syntax.declarations import declaration_of
+from burnish.core.syntax.units import Unit
+from burnish.core.ties.enclosing import imports_changed, units_changed
+from burnish.core.ties.manners import Shift, shifted_uses
+from burnish.core.ties.scopes import Address, Scopes
+from burnish.core.ties.versions import ChangedFile, together
+
+_ATTRIBUTE = re.compile(r"\b(?:self|this)\.(\w+)[ \t]*(?::[^=\r\n]{1,80})?=(?!=)[ \t]*([^\r\n#]*[^\s#])")
+_PACKAGE = re.compile(r"^package (\w+)", re.M)
+
+_Concern = tuple[Shift, Address]
+"""The uses that a changed declaration bears on."""
+
+
+def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
+    parsed = [file for file in files if file.old.tree and file.new.tree]
+    changers: dict[_Concern, dict[Hunk, None]] = defaultdict(dict)
+    for file in parsed:
+        for rule in _redeclared, _imported_anew, _attributes_set_anew, _renamed_package:
+            for hunk, concern in rule(file):
+                changers[concern][hunk] = None
+    names = {address.name for _, address in changers}
+    users: dict[_Concern, dict[Hunk, None]] = defaultdict(dict)
+    for file in parsed:
+        for hunk, shift, address in shifted_uses(file, names):
+            users[shift, address][hunk] = None
+    for concern, hunks in changers.items():
+        if users[concern] or _is_declared_repeatedly(concern, hunks):
+            yield from together([*hunks, *users[concern]])
+
+
+def _is_declared_repeatedly(concern: _Concern, hunks: dict[Hunk, None]) -> bool:
+    """In C, a prototype must agree with its definition."""
+    return concern[0] == "any" and all(grammar.language_of(hunk.path, "") in grammar.PROTOTYPED for hunk in hunks)
+
+
+def _redeclared(file: ChangedFile) -> Iterator[tuple[Hunk, _Concern]]:
+    """One hunk stands for all of those in its unit, since they are tied."""
+    seen = set()
+    scopes = Scopes(file, file.old)
+    for version in file.old, file.new:
+        for hunk in file.hunks:
+            for unit in units_changed(version, hunk):
+                partner = file.partner(unit)
+                if partner is None or file.identity(unit) in seen:
+                    continue
+                seen.add(file.identity(unit))
+                before, after = (unit, partner) if version is file.old else (partner, unit)
+                for shift, declared in _changed_units(file.old.language or "", before, after):
+                    yield from ((hunk, (shift, address)) for address in scopes.declared(declared))
+
+
+def _changed_units(language: str, before: Unit, after: Unit) -> Iterator[tuple[Shift, Unit]]:
+    """A class's header also decides how its fields are used, as when it becomes an enum."""
+    if not (before.name and before.node and after.name and after.node) or before.kind == "import":
+        return
+    if before.name != after.name.lstrip("#"):
+        return
+    old, new = declaration_of(language, before.node, before.span), declaration_of(language, after.node, after.span)
+    if old.header != new.header:
+        yield "any", before
+        if before.kind == "class":
+            yield from (("manner", child) for child in before.children if child.kind == "statement" and child.name)
+    elif old.value != new.value:
+        yield "manner", before
+
+
+def _imported_anew(file: ChangedFile) -> Iterator[tuple[Hunk, _Concern]]:
+    """The names that stay imported and stand for something else, as after `from time import time`."""
+    old_styles: dict[str, str] = {}
+    for _, statement in imports_changed(file.old):
+        old_styles.update(statement.styles)
+    for hunk, statement in imports_changed(file.new):
+        for name, style in statement.styles.items():
+            if old_styles.get(name, style) != style:
+                yield hunk, ("any", Address("scope", name, file.new.path))
+
+
+def _attributes_set_anew(file: ChangedFile) -> Iterator[tuple[Hunk, _Concern]]:
+    """The attributes to which a constructor gives another first value."""
+    for hunk in filter(file.old.in_constructor, file.hunks):
+        old_values = dict(_ATTRIBUTE.findall(hunk.span.of(file.old.text)))
+        for name, value in _ATTRIBUTE.findall(hunk.text):
+            if old_values.get(name, value) != value:
+                yield hunk, ("manner", Address("member", name))
+
+
+def _renamed_package(file: ChangedFile) -> Iterator[tuple[Hunk, _Concern]]:
+    if file.old.language != "go":
+        return
+    for hunk in file.hunks:
+        old, new = _PACKAGE.search(hunk.span.of(file.old.text)), _PACKAGE.search(hunk.text)
+        if old and new and old[1] != new[1]:
+            yield hunk, ("any", Address("export", old[1]))
