@@ -402,6 +402,14 @@ WHOLE_FIXES = {
         "conftest.py": "@fixture\ndef «a|myDb¦my_db»(): ...\n",
         "test_m.py": "def test_it(«a|myDb¦my_db»): ...\n",
     },
+    "a renamed function that its package passes on": {
+        "p/tool.py": "def «a|doIt¦do_it»(): ...\n",
+        "p/__init__.py": "from .tool import «a|doIt¦do_it»\n",
+    },
+    "a renamed function that its crate passes on": {
+        "tool.rs": "pub fn «a|doIt¦do_it»() {}\n",
+        "lib.rs": "pub use tool::«a|doIt¦do_it»;\n",
+    },
     "an import gains an alias": module("import numpy«a|¦ as np»\n", "«a|numpy¦np».array(x)"),
     "an import loses its alias": module("from n import b«a| as C¦»\n", "«a|C¦b»(x)"),
     "a wildcard becomes its module": module("«a|from math import *¦import math»\n", "«a|¦math.»sqrt(x)", "«a|¦math.»e"),

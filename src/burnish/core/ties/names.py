@@ -98,10 +98,14 @@ class _Renames:
     def __init__(self) -> None:
         self._renamers: dict[Address, dict[str, dict[Hunk, None]]] = defaultdict(lambda: defaultdict(dict))
         self._gained: dict[Hunk, set[str]] = {}
+        self._importers: dict[str, dict[str, Hunk]] = defaultdict(dict)
+        """By path, the hunk that starts to import each name."""
 
     def read(self, before: Scopes, after: Scopes) -> None:
         for hunk in before.file.hunks:
             self._gained[hunk] = {word.name for word in after.version.own_words[hunk]}
+            imported = (word.name for word in after.version.own_words[hunk] if word.defines == "import")
+            self._importers[hunk.path].update(dict.fromkeys(imported, hunk))
             gained = _by_kind(hunk, after)
             for kind, lost in _by_kind(hunk, before).items():
                 is_small = max(len(lost), len(gained[kind])) <= FEW
@@ -119,6 +123,7 @@ class _Renames:
         chained: set[tuple[Address, str]] = set()
         for name in dict.fromkeys(address.name for address in self._renamers):
             for use in old.uses[name]:
+                yield from self._reimported(use)
                 for address, new_name in self._followed(use):
                     renamers = self._renamers[address][new_name]
                     if use.scopes.version.content == "prose":
@@ -128,6 +133,15 @@ class _Renames:
                     if (address, new_name) not in chained:
                         chained.add((address, new_name))
                         yield from together(renamers)
+
+    def _reimported(self, use: Use) -> Iterator[Tie]:
+        """An import of the old name and one of the new are separate hunks, and a package may only pass the name on."""
+        if use.word.defines != "import":
+            return
+        importers = self._importers[use.hunk.path]
+        for address in use.scopes.sought(use.word):
+            for new_name in sorted(self._renamers.get(address, {}).keys() & importers.keys()):
+                yield from together([use.hunk, importers[new_name], next(iter(self._renamers[address][new_name]))])
 
     def _followed(self, use: Use) -> Iterator[tuple[Address, str]]:
         for address in use.scopes.sought(use.word):
