@@ -18,10 +18,10 @@ def line(result):
 
 def totals(results):
     """Return a table with a column for each variant that was run."""
-    columns = {}
+    columns, diffs = {}, {result["name"]: result["diff"] for result in results}
     for variant in VARIANTS:
         if group := [result for result in results if result["variant"] == variant]:
-            columns[variant] = _measures(group)
+            columns[variant] = _measures(group, diffs)
     rows = {"": list(columns)}
     for measures in columns.values():
         for name in measures:
@@ -29,7 +29,7 @@ def totals(results):
     return "\n".join(f"{name:<32}" + "".join(f"{cell:>12}" for cell in cells) for name, cells in rows.items())
 
 
-def _measures(results):
+def _measures(results, diffs):
     outcomes = [result["outcome"] for result in results]
     stops = [result["report"].get("stop") for result in results]
     starts = [result["starts"] for result in results if result["starts"]] or [0]
@@ -49,4 +49,7 @@ def _measures(results):
         measures["harm dropped"] = sum(result["dropped"] for result in results)
         measures["harm named"] = sum(result["named"] for result in results)
         measures["named, dropped, and fix whole"] = sum(result["named"] and not result["diff"] for result in results)
+        # The author of a lint fix may change more than was flagged, and that goes with or without the harm.
+        alike = [result for result in results if result["diff"] == diffs.get(result["name"].removesuffix("-mixed"))]
+        measures["named, and same as with no harm"] = sum(result["named"] for result in alike)
     return measures
