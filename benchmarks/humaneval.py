@@ -59,7 +59,7 @@ def is_right(problem, code, sandbox):
     program = f"{LIMITED}{ast.unparse(parts(problem)[0])}\n{code or ''}\n{problem['test']}\n"
     program += f"check({problem['entry_point']})\nprint('every hidden test ran')\n"
     environment = sandbox.environment(os.environ)
-    command = sandbox.around(["python", "-S", "-"], None, [], environment)
+    command = sandbox.around(["python", "-S", "-"], [], sandbox.readable("python", environment))
     try:
         done = subprocess.run(command, input=program, env=environment, capture_output=True, text=True, timeout=10)
     except subprocess.TimeoutExpired:

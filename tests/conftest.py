@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support.copies import can_mount
 from support.project import Project
 from support.server import Server
 
@@ -42,6 +43,25 @@ def project(tmp_path, monkeypatch, server):
     folder.mkdir()
     monkeypatch.chdir(folder)
     return Project(folder, server)
+
+
+@pytest.fixture
+def mounted(monkeypatch):
+    monkeypatch.delenv("BURNISH_NO_MOUNT", raising=False)
+    if not can_mount():
+        pytest.skip("needs mount namespaces and overlayfs")
+
+
+@pytest.fixture
+def fallback(monkeypatch):
+    monkeypatch.setenv("BURNISH_NO_MOUNT", "1")
+
+
+@pytest.fixture(params=["mounted", "fallback"])
+def either_way(request):
+    """The test runs with the work copy mounted, and again without."""
+    request.getfixturevalue(request.param)
+    return request.param
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from burnish.core.budget import Budget
 from burnish.core.errors import BurnishError
 from burnish.core.finding import Finding, Report
+from burnish.workspace.system import refuse_windows
 
 if TYPE_CHECKING:
     from burnish import checks
@@ -31,6 +32,7 @@ def __getattr__(name: str) -> object:
     """The rest is imported on first use, so that `burnish --help` need not wait for it."""
     if name not in __all__:
         raise AttributeError(f"module 'burnish' has no attribute {name!r}")
+    refuse_windows()
     if name == "checks":
         return import_module("burnish.checks")
     return getattr(import_module("burnish.batch.library" if name.endswith("_batch") else "burnish.api"), name)

@@ -1,13 +1,13 @@
 """Any command as the reviser. It runs in the work copy, reads the request on standard input, and edits files."""
 
 import tempfile
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from burnish.core.decision import Rejection
 from burnish.core.draft import if_executable
 from burnish.core.errors import ModelError
-from burnish.core.events import Emit, Progress
+from burnish.core.events import Emit, Notice, Progress
 from burnish.core.history import Request, Revision
 from burnish.core.kinds import is_test
 from burnish.revisers.brief import brief
@@ -15,6 +15,8 @@ from burnish.revisers.changes import admit
 from burnish.revisers.prompting import unchanged
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.shell import Shell
+
+MOST_NAMED = 4
 
 
 class AgentReviser:
@@ -28,7 +30,7 @@ class AgentReviser:
         copy = self._copy
         self._emit(Progress("Waiting for the agent"))
         copy.show(request.draft)
-        left_by_checks = copy.strays()
+        before = Before.of(copy)
         with tempfile.TemporaryFile() as stdin:
             stdin.write(f"{brief(request, self._task, copy.scope)}\n".encode("utf-8", "replace"))
             stdin.seek(0)
@@ -36,47 +38,70 @@ class AgentReviser:
                 done = await Shell(copy, None).run(self._line, request.draft, self._folder, self._timeout, stdin=stdin)
             except OSError as error:
                 raise ModelError(f"the agent could not be started: {error.strerror}") from error
+            finally:
+                discard_installs(copy, before, "the agent", self._emit)
         # Like a reply that was cut off, work that did not end well is never a candidate.
         if done.status is None:
             raise ModelError(f"the agent timed out after {self._timeout:g} seconds; --agent-timeout allows it longer")
         if done.status:
             last_words = " ".join(copy.scrub(done.output).split())[-300:] or "it printed nothing"
             raise ModelError(f"the agent failed with exit status {done.status}: {last_words}")
-        return self._collect(request, left_by_checks)
-
-    def _collect(self, request: Request, left_by_checks: dict[str, object]) -> Revision:
-        """Take its edits, and leave no other trace of it in the copy for a check to find."""
-        copy = self._copy
-        texts, rejections = dict[str, str | None](), []
-        for name, text in copy.rewritten().items():
-            if text is None and Path(copy.place(name)).exists():
-                rejections.append(Rejection(f"{name} is no longer text in its encoding", request.gradient))
-            else:
-                texts[name] = text
-        texts |= dict.fromkeys(copy.mend(), "")
-        added, modes = self._take_added(left_by_checks)
-        copy.forget_commits()
-        revision = admit(request, copy.scope, texts | added, copy.made_executable() | modes)
-        if revision.draft == request.draft and not revision.rejections and not rejections:
-            rejections.append(
-                Rejection("the agent changed nothing", request.gradient, kind="no_gain")
-                if request.gradient
-                else unchanged()
+        revision = collect(copy, request, before)
+        if revision.draft != request.draft or revision.rejections:
+            return revision
+        if request.gradient:
+            return replace(
+                revision, rejections=[Rejection("the agent changed nothing", request.gradient, kind="no_gain")]
             )
-        return replace(revision, rejections=[*revision.rejections, *rejections])
+        return replace(revision, rejections=[unchanged()])
 
-    def _take_added(self, left_by_checks: dict[str, object]) -> tuple[dict[str, str], dict[str, int]]:
-        """Remove the agent's new files from the copy. Return their texts, and the modes of the executable ones."""
-        copy = self._copy
-        texts, modes = {}, {}
-        for place, stamp in copy.strays().items():
-            if left_by_checks.get(place) == stamp:
-                continue
-            name, hidden = copy.name_of(place), "/." in place.removeprefix(str(copy.mirror.of(copy.root)))
-            litter = place in left_by_checks or "__pycache__" in place or (hidden and not is_test(name))
-            if not litter and (text := copy.read(name)) is not None:
-                texts[name] = text
-                if mode := if_executable(Path(place).stat().st_mode):
-                    modes[name] = mode
-            Path(place).unlink()
-        return texts, modes
+
+@dataclass(frozen=True)
+class Before:
+    """What the checks had left in the copy, before a command that edits was run."""
+
+    strays: dict[str, object]
+    borrowed: dict[Path, object]
+
+    @classmethod
+    def of(cls, copy: WorkCopy) -> "Before":
+        copy.prepare()  # the first time, this settles how linked folders appear in the copy
+        return cls(copy.strays(), copy.borrowed())
+
+
+def discard_installs(copy: WorkCopy, before: Before, who: str, emit: Emit) -> None:
+    """Undo a command's writes to linked folders: the user would not get them, so no check may depend on them."""
+    if names := copy.discard_writes(before.borrowed):
+        shown = ", ".join(names[:MOST_NAMED]) + (" and more" if names[MOST_NAMED:] else "")
+        emit(Notice(f"What {who} wrote to {shown} was discarded before measuring."))
+
+
+def collect(copy: WorkCopy, request: Request, before: Before) -> Revision:
+    """Take a command's edits, and leave no other trace of it in the copy for a check to find."""
+    texts, rejections = dict[str, str | None](), []
+    for name, text in copy.rewritten().items():
+        if text is None and Path(copy.place(name)).exists():
+            rejections.append(Rejection(f"{name} is no longer text in its encoding", request.gradient))
+        else:
+            texts[name] = text
+    texts |= dict.fromkeys(copy.mend(), "")
+    added, modes = _take_added(copy, before.strays)
+    copy.forget_commits()
+    revision = admit(request, copy.scope, texts | added, copy.made_executable() | modes)
+    return replace(revision, rejections=[*revision.rejections, *rejections])
+
+
+def _take_added(copy: WorkCopy, left_by_checks: dict[str, object]) -> tuple[dict[str, str], dict[str, int]]:
+    """Remove a command's new files from the copy. Return their texts, and the modes of the executable ones."""
+    texts, modes = {}, {}
+    for place, stamp in copy.strays().items():
+        if left_by_checks.get(place) == stamp:
+            continue
+        name, hidden = copy.name_of(place), "/." in place.removeprefix(str(copy.mirror.of(copy.root)))
+        litter = place in left_by_checks or "__pycache__" in place or (hidden and not is_test(name))
+        if not litter and (text := copy.read(name)) is not None:
+            texts[name] = text
+            if mode := if_executable(Path(place).stat().st_mode):
+                modes[name] = mode
+        Path(place).unlink()
+    return texts, modes

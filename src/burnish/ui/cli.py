@@ -15,6 +15,7 @@ from burnish.core.errors import BurnishError, UsageError
 from burnish.ui.options import BatchOptions, CheckOptions, Common, RefineOptions, ResumeOptions
 from burnish.ui.screen import Screen, print_object
 from burnish.ui.status import BAD_USAGE, FAILED, INTERRUPTED
+from burnish.workspace.system import refuse_windows
 
 # The parser takes a lone dash for a flag. No real argument can hold a NUL, so this stands in for it.
 _DASH = "\0-"
@@ -255,6 +256,7 @@ def _lessons() -> App:
 
 def run(arguments: Sequence[str]) -> int:
     try:
+        refuse_windows()
         tokens = [_DASH if argument == "-" else argument for argument in arguments]
         command, bound, _ = build().parse_args(tokens, exit_on_error=False, print_error=False)
         return int(command(*bound.args, **bound.kwargs) or 0)

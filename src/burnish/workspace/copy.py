@@ -13,10 +13,13 @@ from pathlib import Path
 from burnish.core.draft import Draft, File, if_executable
 from burnish.core.errors import CheckError
 from burnish.core.events import Emit, Notice
-from burnish.workspace.mirror import Mirror
-from burnish.workspace.project import git_root, project_root
+from burnish.workspace.fallback import Fallback
+from burnish.workspace.mirror import MOUNTS, SCRATCH_PREFIX, Mirror, is_dependency
+from burnish.workspace.namespace import Namespace
+from burnish.workspace.project import project_root
 from burnish.workspace.reading import mode_of
 from burnish.workspace.scope import Scope
+from burnish.workspace.view import View
 
 Stamp = tuple[int, ...] | None
 
@@ -27,6 +30,20 @@ def _stamp(place: str | Path) -> Stamp:
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _files_in(folder: str, skipped: Collection[str] = ()) -> Iterator[tuple[str, Stamp]]:
+    """Each file with its stamp, but for the places that are `skipped`, git's files and Burnish's own."""
+    waiting = [folder]
+    while waiting:
+        with suppress(OSError), os.scandir(waiting.pop()) as entries:
+            for entry in entries:
+                if entry.path in skipped:
+                    continue
+                if not entry.is_dir(follow_symlinks=False):
+                    yield entry.path, _stamp(entry.path)
+                elif entry.name not in (".git", ".burnish", MOUNTS):
+                    waiting.append(entry.path)
 
 
 class WorkCopy:
@@ -52,32 +69,57 @@ class WorkCopy:
         self._laid: dict[str, str] = {}
         """From the place of each companion that is in the copy to its name."""
         self._began = time.time()
+        self._as_lent: dict[Path, object] = {}
+        """What `borrowed` gave at the last fresh start."""
+        self._owes_notice = False
+        """Only a part of the project was copied, and nobody has been told."""
+        self._view: View | None = None
+        self._fallback: Fallback | None = None
 
     @cached_property
     def mirror(self) -> Mirror:
-        self._scratch = Path(tempfile.mkdtemp(prefix="burnish-")).resolve()
+        self._scratch = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX)).resolve()
         drafted = {os.path.normpath(self.cwd / name) for name in (*self._left_out, *filter(None, [self._hidden]))}
         mirror = Mirror(self._scratch, self.root, drafted, history=self._hidden is None)
         named = (path for path in self._named if path.is_relative_to(self.root))
-        if not mirror.fill(named, (self.real(folder).resolve() for folder in self.scope.folders)):
+        self._owes_notice = not mirror.fill(named, (self.real(folder).resolve() for folder in self.scope.folders))
+        self._others = dict(self._survey(mirror))
+        return mirror
+
+    @property
+    def caveat(self) -> str | None:
+        """Why commands ran without the copy being mounted, and what that left unproved or unprotected."""
+        return self._fallback.caveat if self._fallback else None
+
+    def prepare(self, visible: Collection[Path] | None = None) -> Namespace | Fallback:
+        """Make the copy ready for one command: mounted in a namespace, or else with the fallback.
+
+        For a confined command, `visible` are the paths that it may see of what is neither copied nor linked.
+        """
+        self._view = self._view or View(self.mirror)
+        namespace = self._view.mount(visible)
+        if self._owes_notice and (visible is not None or not namespace):
+            self._owes_notice = False
             self._emit(
                 Notice(
                     f"{self.root} is large and not a git repository, so the checks see only the files named "
                     "and the checkers' settings."
                 )
             )
-        self._others = dict(self._survey())
-        return mirror
+        if namespace:
+            return namespace
+        self._fallback = self._fallback or Fallback(self.mirror, str(self._view.refusal))
+        return self._fallback
 
     @property
     def own_files(self) -> Path:
         """A folder for Burnish's own files, which a confined check can reach."""
-        folder = self.mirror.scratch / ".burnish"
-        self.mirror.secure(folder)
-        return folder
+        return self.mirror.own_files
 
     def folder(self, real: Path) -> Path:
+        """The place of a folder in which a command is to run."""
         self.mirror.own(real)
+        self.mirror.cover(real)
         return self.mirror.of(real)
 
     def real(self, name: str) -> Path:
@@ -172,33 +214,52 @@ class WorkCopy:
         self.mend()
         self._others = {place: stamp for place, stamp in self._others.items() if stamp}
         for place in self.strays().keys() - self.mirror.reshaped:
-            if not Path(place).is_symlink() or not Path(self.scrub(place)).exists():
-                Path(place).unlink(missing_ok=True)
+            Path(place).unlink(missing_ok=True)
+        for real, stamps in self.borrowed().items():
+            if stamps != self._as_lent.get(real) and not any(map(is_dependency, (real, *real.parents))):
+                self.mirror.reset(real)
+        self._as_lent = self.borrowed()
 
     def strays(self) -> dict[str, object]:
         """The places of the files that are neither the draft's nor the project's, each with its stamp."""
         others, shown = self._others, self._shown
-        return {p: stamp for p, stamp in self._survey() if p not in others and self.names.get(p) not in shown}
+        files = self._survey(self.mirror)
+        return {p: stamp for p, stamp in files if p not in others and self.names.get(p) not in shown}
 
-    def disown(self, linked: Path) -> None:
-        """Leave a linked folder out of the copy after all."""
-        self.mirror.links.remove(linked)
-        self.mirror.of(linked).unlink(missing_ok=True)
-        self._others.pop(str(self.mirror.of(linked)), None)
+    def borrowed(self) -> dict[Path, object]:
+        """The user's entries that the copy borrows and has written to, each with the stamps of what it wrote."""
+        written: dict[Path, object] = {}
+        for real in self.mirror.lent | self.mirror.rest:
+            place = self.mirror.of(real)
+            if place.is_dir() and not place.is_symlink():
+                written[real] = {p: stamp for p, stamp in _files_in(str(place)) if "/__pycache__/" not in p}
+            elif stamp := _stamp(place):
+                written[real] = stamp
+        return written
+
+    def discard_writes(self, before: Mapping[Path, object]) -> list[str]:
+        """Reset each borrowed entry that has changed since `borrowed` gave `before`, and name those."""
+        now = self.borrowed()
+        changed = [real for real in now.keys() | before.keys() if now.get(real, {}) != before.get(real, {})]
+        for real in changed:
+            self.mirror.reset(real)
+        return sorted(os.path.relpath(real, self.cwd) for real in changed)
 
     def forget_commits(self) -> None:
-        if git_root(self.root):
-            self.mirror.clone()
+        for repository in self.mirror.repositories:
+            self.mirror.clone(repository)
 
     def close(self) -> None:
-        if "mirror" in vars(self):
+        if self._view:
+            self._view.close()
+        if self._fallback:
             self._forget_builds()
         if self._scratch:
             shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _forget_builds(self) -> None:
         """Cargo goes by time, so it would take what it built from a rejected candidate as fresh for the user."""
-        for target in (link for link in self.mirror.links if link.name == "target"):
+        for target in (link for link in self.mirror.exposed() if link.name == "target"):
             for record in (*target.glob("*/.fingerprint/*/*"), *target.glob("*/*/.fingerprint/*/*")):
                 with suppress(OSError):
                     if record.stat().st_mtime >= self._began:
@@ -211,15 +272,8 @@ class WorkCopy:
             places[place.rpartition("/")[2]].append(place)
         return places
 
-    def _survey(self) -> Iterator[tuple[str, Stamp]]:
-        waiting = [str(self._scratch)]
-        while waiting:
-            with suppress(OSError), os.scandir(waiting.pop()) as entries:
-                for entry in entries:
-                    if not entry.is_dir(follow_symlinks=False):
-                        yield entry.path, _stamp(entry.path)
-                    elif entry.name not in (".git", ".burnish"):
-                        waiting.append(entry.path)
+    def _survey(self, mirror: Mirror) -> Iterator[tuple[str, Stamp]]:
+        return _files_in(str(mirror.scratch), {str(mirror.of(real)) for real in mirror.lent | mirror.rest})
 
     def _lay(self, name: str) -> None:
         place = self.mirror.place(self.real(name))

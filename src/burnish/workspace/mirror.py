@@ -13,6 +13,9 @@ LEFT_OUT = {".git", ".burnish", "__pycache__", ".mypy_cache", ".pytest_cache", "
 SETTINGS_ENDINGS = {".toml", ".cfg", ".ini", ".json", ".yaml", ".yml"}
 LARGE_FILES, LARGE_BYTES = 2000, 100 << 20
 SMALL_FILES, SMALL_BYTES = 500, 5 << 20
+DUPLICATED_FILES, DUPLICATED_BYTES = 5000, 200 << 20
+SCRATCH_PREFIX = "burnish-copy-"
+MOUNTS = ".burnish-mounts"
 
 
 def is_dependency(folder: Path) -> bool:
@@ -21,44 +24,101 @@ def is_dependency(folder: Path) -> bool:
     return folder.name in (".venv", "node_modules", ".tox", ".nox") or (folder / "pyvenv.cfg").exists()
 
 
+def entries_of(folder: Path) -> list[Path]:
+    try:
+        return list(folder.iterdir())
+    except OSError:
+        return []
+
+
+def folders_above(paths: Iterable[Path]) -> set[Path]:
+    parents = {path.parent for path in paths}
+    return parents.union(*(parent.parents for parent in parents))
+
+
+def remove(place: Path) -> None:
+    """Remove whatever is there, and follow no link."""
+    if place.is_dir() and not place.is_symlink():
+        shutil.rmtree(place, ignore_errors=True)
+    with suppress(OSError):
+        place.unlink(missing_ok=True)
+
+
 class Mirror:
     def __init__(self, scratch: Path, root: Path, drafted: Collection[str], *, history: bool = True) -> None:
         """`drafted` are the absolute paths of the draft's files, which are written later and need no copying."""
         self._history = history
-        self.scratch, self.root, self._drafted = scratch, root, drafted
+        self.scratch, self.root, self.drafted = scratch, root, drafted
+        self.mounts = scratch / MOUNTS
+        """A folder for what it takes to show the copy to a command."""
+        self.mounts.mkdir()
         self.links: list[Path] = []
-        """The user's folders and files that the copy links to, so that writes to them go through."""
+        """The user's dependency folders and large ignored entries, which are not copied."""
+        self.lent: set[Path] = set()
+        """The links, but where the copy has a file of its own in one, the entries beside that file instead."""
+        self.rest: set[Path] = set()
+        """What a mounted copy shows besides: the user's other entries, in folders of which it holds only a part."""
+        self.objects: dict[str, Path] = {}
+        """The folders of git objects that the copy borrows, by their names in `mounts`."""
+        self.repositories: list[Path] = []
         self.reshaped: set[str] = set()
         """The links in the copy that were replaced or redirected on purpose."""
+        self.version = 0
+        """Goes up whenever the copy comes to hold or to borrow something else."""
+        self._held: set[Path] = set()
+        self._tops = {root}
+        self._duplicated: set[Path] = set()
+        self._mounted = False
         self._folders: dict[Path, Path] = {}
+
+    @property
+    def own_files(self) -> Path:
+        folder = self.scratch / ".burnish"
+        self.secure(folder)
+        return folder
 
     def of(self, real: Path) -> Path:
         return self.scratch / real.relative_to(real.anchor)
+
+    def holds(self, real: Path) -> bool:
+        """Whether the copy stands in for this path, which need not exist."""
+        return real in self._held or not self._held.isdisjoint(real.parents)
+
+    def tops(self) -> list[Path]:
+        """The folders to mount on: the project, and those outside it that hold files of the draft."""
+        return sorted(top for top in self._tops if self._tops.isdisjoint(top.parents))
+
+    def cover(self, folder: Path) -> None:
+        """Have the copy mounted over this folder too, or over the nearest one above it that exists."""
+        if folder not in self._tops and self._tops.isdisjoint(folder.parents):
+            self._tops.add(next(above for above in (folder, *folder.parents) if above.is_dir()))
+            self.version += 1
 
     def fill(self, named: Iterable[Path], folders: Iterable[Path]) -> bool:
         """Copy the project and say True, or only what is named and the checkers' settings and say False."""
         folders = list(folders)
         whole = self._fill(named, folders)
+        if whole:
+            self._hold(self.root, self.root)
         for folder in folders:  # it may lie outside the project, or be ignored
+            self._hold(folder, folder)
             if not self.of(folder).is_dir() or self.of(folder).is_symlink():
                 self.own(folder.parent)
-                self.of(folder).unlink(missing_ok=True)
+                self.disown(folder)
                 self._copy(folder, set())
         return whole
 
     def _fill(self, named: Iterable[Path], folders: list[Path]) -> bool:
         self.of(self.root).mkdir(parents=True, exist_ok=True)
-        if git_root(self.root):
-            self.clone()
-            self._copy(self.root, ignored(self.root))
-            return True
-        if self.root in folders or not self._exceeds(self.root, LARGE_FILES, LARGE_BYTES, folders):
+        wanted = git_root(self.root) or self.root in folders
+        if wanted or not self._exceeds(self.root, LARGE_FILES, LARGE_BYTES, folders):
             self._copy(self.root, set())
             return True
         for path in sorted({*self._settings(), *named}):
             if any(path.is_relative_to(folder) or folder.is_relative_to(path) for folder in folders):
                 continue
             self.own(path.parent)
+            self._hold(path, self.root)
             if not os.path.lexists(self.of(path)):
                 self._copy(path, {path})
         return False
@@ -67,13 +127,14 @@ class Mirror:
         """Make a folder of the copy its own, so that no write in it goes through a link to the user's."""
         for folder in (*reversed(real.parents), real):
             copy = self.of(folder)
-            if copy.is_symlink():
-                copy.unlink()
+            if copy.is_symlink() or not copy.is_dir():
+                copy.unlink(missing_ok=True)
                 copy.mkdir()
-                self.reshaped.add(str(copy))
+            if folder in self.lent:
+                self.lent.remove(folder)
+                self.version += 1
                 for child in self._children(folder):
-                    (copy / child.name).symlink_to(child)
-            copy.mkdir(exist_ok=True)
+                    self._lend(child)
 
     def secure(self, folder: Path) -> None:
         """Make sure of a folder of the copy: what ran there may have put a link to anywhere in its place."""
@@ -85,67 +146,164 @@ class Mirror:
     def place(self, path: Path) -> Path:
         """Where to write a file of the draft. Each link on the way to it is made to lead there."""
         if not path.is_symlink() and path.parent in self._folders:
-            return self._folders[path.parent] / path.name
-        real = path.resolve()
-        self.own(real.parent)
-        if not path.is_symlink():
-            self._folders[path.parent] = self.of(real.parent)
-        for step in (*reversed(path.parents), path):
-            if step.is_symlink():
-                self.own(step.parent.resolve())
-                link = self.of(step.parent.resolve() / step.name)
-                link.unlink(missing_ok=True)
-                link.symlink_to(self.of(step.resolve()))
-                self.reshaped.add(str(link))
+            real = self._folders[path.parent] / path.name
+        else:
+            real = path.resolve()
+            self.own(real.parent)
+            if not path.is_symlink():
+                self._folders[path.parent] = real.parent
+            for step in filter(Path.is_symlink, (*reversed(path.parents), path)):
+                self.redirect(step.parent.resolve() / step.name, step.resolve())
+        if real in self.lent:
+            self.disown(real)
+        self._hold(real, real.parent)
         return self.of(real)
 
-    def clone(self) -> None:
-        """A repository that borrows the user's objects and has no way to write to them."""
-        clone = self.of(self.root) / ".git"
+    def redirect(self, link: Path, target: Path) -> None:
+        """Make one of the user's symbolic links lead to the copy of its target."""
+        self.own(link.parent)
+        self.disown(link)
+        self.of(link).symlink_to(os.path.relpath(target, link.parent))
+        self.reshaped.add(str(self.of(link)))
+
+    def find_rest(self) -> set[Path]:
+        partial = folders_above(self._held) | {self.root}
+        self.rest = set()
+        waiting = self.tops()
+        while waiting:
+            folder = waiting.pop()
+            if not self.holds(folder):
+                entries = {entry for entry in self._children(folder) if str(self.of(entry)) not in self.reshaped}
+                waiting += entries & partial
+                self.rest |= entries - partial - self._held
+        return self.rest
+
+    def set_mounted(self, mounted: bool) -> None:
+        """What is lent shows through a mounted copy. Otherwise the copy needs symbolic links to it."""
+        if mounted != self._mounted:
+            self._mounted = mounted
+            for real in self.lent | self.rest:
+                self.reset(real)
+            self.rest = set()
+
+    def duplicate(self, link: Path) -> None:
+        """Replace a symbolic link to the user's entry with a copy, unless that would take long."""
+        if link in self.lent and not self._exceeds(link, DUPLICATED_FILES, DUPLICATED_BYTES, whole=True):
+            self._duplicated.add(link)
+            self.reset(link)
+
+    def exposed(self) -> list[Path]:
+        """The links that a write goes through, if the copy is not mounted."""
+        return [link for link in self.links if link not in self._duplicated]
+
+    def reset(self, real: Path) -> None:
+        """Discard what was written to an entry that the copy borrows."""
+        copy = self.of(real)
+        self.secure(copy.parent)
+        remove(copy)
+        if self._mounted or real not in self.lent:
+            return
+        with suppress(OSError):
+            if real not in self._duplicated:
+                copy.symlink_to(real)
+            elif real.is_dir():
+                shutil.copytree(real, copy, symlinks=True)
+            else:
+                shutil.copy2(real, copy)
+
+    def disown(self, real: Path) -> None:
+        """Leave an entry out of the copy, and borrow it no longer."""
+        remove(self.of(real))
+        if real in self.lent:
+            self.lent.remove(real)
+            self.version += 1
+        if real in self.links:
+            self.links.remove(real)
+
+    def clone(self, real: Path) -> None:
+        """Give a folder of the copy a repository that borrows the user's objects, and has no remote to push to."""
+        clone = self.of(real) / ".git"
         self.secure(clone)
         shutil.rmtree(clone, ignore_errors=True)
         if not self._history:
             git(clone.parent, "init", "-q", "--template=")
             return
-        if git(self.root, "clone", "-q", "--mirror", "--shared", "--template=", ".", str(clone)) is None:
+        if git(real, "clone", "-q", "--mirror", "--shared", "--template=", ".", str(clone)) is None:
             return
         git(clone, "config", "--file", "config", "--remove-section", "remote.origin")
         git(clone, "config", "--file", "config", "core.bare", "false")
-        if index := git(self.root, "rev-parse", "--git-path", "index"):
+        self.copy_index(real)
+        with suppress(OSError):  # a shallow repository is cloned whole
+            self._borrow_objects(clone / "objects/info/alternates", str(self.repositories.index(real)))
+
+    def copy_index(self, real: Path) -> None:
+        if self._history and (index := git(real, "rev-parse", "--git-path", "index")):
+            copy = self.of(real) / ".git/index"
+            self.secure(copy.parent)
+            remove(copy)
             with suppress(OSError):
-                shutil.copyfile(self.root / index.rstrip("\n"), clone / "index")
+                shutil.copyfile(real / index.rstrip("\n"), copy)
 
     def restore(self, real: Path) -> None:
         """Make one entry of the copy what it is in the user's project, which may be nothing."""
-        copy = self.of(real)
-        self.secure(copy.parent)
-        if copy.is_dir() and not copy.is_symlink():
-            shutil.rmtree(copy, ignore_errors=True)
-        with suppress(OSError):
-            copy.unlink(missing_ok=True)
-            if os.path.lexists(real) and real.name not in LEFT_OUT and real.parent.name not in LEFT_OUT:
-                self._copy(real, {real})
+        self.secure(self.of(real).parent)
+        remove(self.of(real))
+        if os.path.lexists(real) and real.name not in LEFT_OUT and real.parent.name not in LEFT_OUT:
+            self._copy(real, {real})
+
+    def _borrow_objects(self, alternates: Path, name: str) -> None:
+        """Reach the user's objects by a path that mounting the copy does not hide."""
+        link = self.mounts / "objects" / name
+        if name not in self.objects:
+            self.objects[name] = Path(os.fsdecode(alternates.read_bytes()).rstrip("\n")).resolve()
+            self.version += 1
+            self.secure(link.parent)
+            link.symlink_to(self.objects[name])
+        alternates.write_bytes(os.fsencode(link) + b"\n")
+
+    def _hold(self, real: Path, top: Path) -> None:
+        if not self.holds(real):
+            self._held.add(real)
+            self.version += 1
+            self.cover(top)
+
+    def _lend(self, real: Path) -> None:
+        self.lent.add(real)
+        self.version += 1
+        if not self._mounted and not os.path.lexists(self.of(real)):
+            self.of(real).symlink_to(real)
 
     def _copy(self, real: Path, unversioned: set[Path]) -> None:
-        if str(real) in self._drafted:
+        if str(real) in self.drafted:
             return
         copy = self.of(real)
         with suppress(OSError):  # what cannot be read is of no use to a check either
             if real.is_symlink():
-                target = real.resolve() if real.exists() else real.readlink()
-                copy.symlink_to(self.of(target) if target.is_relative_to(self.root) else target)
+                copy.symlink_to(self._target_of(real))
             elif real != self.root and (
                 (real.is_dir() and is_dependency(real))
                 or (real in unversioned and self._exceeds(real, SMALL_FILES, SMALL_BYTES))
             ):
-                copy.symlink_to(real)
+                self._lend(real)
                 self.links.append(real)
             elif real.is_dir():
-                copy.mkdir(exist_ok=True)
-                for child in self._children(real):
-                    self._copy(child, unversioned)
+                self._copy_folder(real, unversioned)
             elif real.is_file():
                 shutil.copy2(real, copy)
+
+    def _copy_folder(self, real: Path, unversioned: set[Path]) -> None:
+        self.of(real).mkdir(exist_ok=True)
+        if (real / ".git").exists():
+            self.repositories.append(real)
+            self.clone(real)
+            unversioned = unversioned | ignored(real)
+        for child in self._children(real):
+            self._copy(child, unversioned)
+
+    def _target_of(self, link: Path) -> str | Path:
+        """A link within the project is relative, so that it stays within the copy wherever that is seen."""
+        target = link.resolve() if link.exists() else link.readlink()
+        return os.path.relpath(target, link.parent) if target.is_relative_to(self.root) else target
 
     def _settings(self) -> Iterator[Path]:
         for path in self._children(self.root):
@@ -159,12 +317,12 @@ class Mirror:
                     yield path
 
     def _children(self, folder: Path) -> list[Path]:
-        try:
-            return [path for path in folder.iterdir() if path.name not in LEFT_OUT and path != self.scratch]
-        except OSError:
-            return []
+        """Less the tools' caches, and the work copies of a project that holds the temporary folder."""
+        entries = entries_of(folder)
+        return [path for path in entries if path.name not in LEFT_OUT and not path.name.startswith(SCRATCH_PREFIX)]
 
-    def _exceeds(self, top: Path, files: int, size: int, apart: Collection[Path] = ()) -> bool:
+    def _exceeds(self, top: Path, files: int, size: int, apart: Collection[Path] = (), *, whole: bool = False) -> bool:
+        """Dependency folders count only with `whole`."""
         waiting = [top]
         while waiting and files >= 0 and size >= 0:
             path = waiting.pop()
@@ -172,6 +330,6 @@ class Mirror:
             with suppress(OSError):
                 if path.is_symlink() or not path.is_dir():
                     size -= path.lstat().st_size
-                elif not is_dependency(path) and path not in apart:
+                elif (whole or not is_dependency(path)) and path not in apart:
                     waiting += self._children(path)
         return files < 0 or size < 0

@@ -15,6 +15,7 @@ _WRAPPERS = {"make": "Makefile", "just": "justfile", "tox": "tox.ini"} | dict.fr
 _JUDGE = re.compile(
     r"(?<![\w./-])(?:[\w.-]+/)*(?:run[_-])?(?:verify|check|lint|bench|grade)[\w-]*\.(?:py|sh|[cm]?js|rb|pl)\b"
 )
+_HOOK_RUNNER = re.compile(r"\b(?:pre[-_]commit|prek|lint-staged|lefthook)\b(?![.-])")
 _SETTINGS_FLAG = re.compile(r"--?(?:c|f|config|config-file|rcfile|project|ignore-words|I)")
 
 
@@ -55,9 +56,20 @@ def judges_named(command: str, folder: Path) -> Iterator[Path]:
         testing |= Path(word).name in _TEST_RUNNERS
         starting &= (bool(RUNNERS.fullmatch(Path(word).name)) or word == ".") and word not in ("--check", "-n")
         before = word
+    for script in _wrapped(command, folder):
+        # A wrapper also runs the program under test, so only the name can tell which is the judge.
+        for word in set(_JUDGE.findall(script)):
+            yield from (path for path in _existing(word, folder) if path.is_file())
+
+
+def runs_commit_hooks(command: str, folder: Path) -> bool:
+    """Whether it runs pre-commit or the like, itself or through a script."""
+    return any(map(_HOOK_RUNNER.search, [command, *_wrapped(command, folder)]))
+
+
+def _wrapped(command: str, folder: Path) -> Iterator[str]:
+    """The texts of the shell scripts, Makefiles and the like that it runs."""
     wrappers = [folder / _WRAPPERS[word] for word in _words(command) if word in _WRAPPERS]
     for wrapper in (*wrappers, *(path for path in files_named(command, folder) if path.suffix == ".sh")):
         with suppress(OSError):
-            # A wrapper also runs the program under test, so only the name can tell which is the judge.
-            for word in set(_JUDGE.findall(wrapper.read_text(errors="replace")[:100_000])):
-                yield from (path for path in _existing(word, folder) if path.is_file())
+            yield wrapper.read_text(errors="replace")[:100_000]

@@ -1,6 +1,7 @@
 """The user's project: where its root is, and what git says of it."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -9,7 +10,21 @@ _GIT_PLACES = ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY
 
 
 def environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in {f"GIT_{n}" for n in _GIT_PLACES}}
+    """The user's own variables, without what git and pre-commit set for a hook."""
+    env = {name: value for name, value in os.environ.items() if name not in {f"GIT_{n}" for n in _GIT_PLACES}}
+    if "PRE_COMMIT" in env and Path(env.get("VIRTUAL_ENV", "")).name.startswith("py_env-"):
+        _leave_hook_environment(env)
+    return env
+
+
+def _leave_hook_environment(env: dict[str, str]) -> None:
+    """Put the user's programs first again. The hook's stay last, for its `additional_dependencies`."""
+    hook = str(Path(env.pop("VIRTUAL_ENV"), "bin"))
+    folders = [folder for folder in env.get("PATH", "").split(os.pathsep) if folder != hook]
+    env["PATH"] = os.pathsep.join([*folders, hook])
+    python = shutil.which("python", path=os.pathsep.join(folders))
+    if python and (Path(python).parent.parent / "pyvenv.cfg").exists():
+        env["VIRTUAL_ENV"] = str(Path(python).parent.parent)
 
 
 def git_root(folder: Path) -> Path | None:

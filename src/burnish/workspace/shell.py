@@ -3,15 +3,18 @@
 import os
 import re
 import shlex
+import tempfile
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 from typing import IO
 
 from burnish.core.draft import Draft
 from burnish.workspace import process
 from burnish.workspace.copy import WorkCopy
-from burnish.workspace.project import environment, git
+from burnish.workspace.fallback import Fallback
+from burnish.workspace.namespace import Namespace
+from burnish.workspace.naming import runs_commit_hooks
+from burnish.workspace.project import environment
 from burnish.workspace.sandbox import Sandbox
 
 # Linux takes 128 KB in one argument, and about 2 MB in all.
@@ -22,7 +25,6 @@ _SLOT = re.compile(r"(?<!\S)(?:\"\{files\}\"|'\{files\}')(?!\S)|\{files\}")
 class Shell:
     def __init__(self, copy: WorkCopy, sandbox: Sandbox | None) -> None:
         self._copy, self._sandbox = copy, sandbox
-        self._import_root = cache(self._find_import_root)
 
     async def run(
         self,
@@ -37,27 +39,36 @@ class Shell:
         """`folder` is where it runs, if not in the current one."""
         copy, folder = self._copy, folder or self._copy.cwd
         copy.show(draft)
+        place = copy.folder(folder)
+        env = environment() | dict(variables or {})
+        readable = self._sandbox.readable(line, env) if self._sandbox else None
+        way = copy.prepare(readable)
+        staging = copy.root in copy.mirror.repositories and runs_commit_hooks(line, folder)
+        if isinstance(way, Fallback):
+            env = way.environment(env, line, folder, confined=self._sandbox is not None)
+            line = way.line(line)
         line = self._expanded(line, draft, folder)
-        if len(os.fsencode(line)) > LONGEST_ARGUMENT:
-            (script := copy.own_files / "command").unlink(missing_ok=True)
-            script.write_bytes(os.fsencode(line))
-            line = f". {shlex.quote(str(script))} # {' '.join(line[:200].split())}"
-        command, env = ["/bin/sh", "-c", line], environment() | self._import_path(draft) | dict(variables or {})
+        if staging:
+            line = f"{self._staging(folder)}; {line}"
+        command = ["/bin/sh", "-c", self._shortened(line)]
         if self._sandbox:
             # Its home folder is new each time, and Go would build its whole library again.
             env = self._sandbox.environment(env) | {"XDG_CACHE_HOME": str(copy.own_files / "cache")}
-            command = self._sandbox.around(command, copy.mirror.scratch, self._linked(), env)
+            writable, borrowed = self._reach(way)
+            command = self._sandbox.around(command, writable, [*(readable or ()), *borrowed])
+        if isinstance(way, Namespace):
+            command, place = [*way.entering(folder), *command], folder
+            env |= self._temporary_folder()
         names = {name.rpartition("/")[2] for name in draft.files}
         needles = names if len(names) < 50 else {Path(name).suffix or name for name in names}
-        return await process.run(command, copy.folder(folder), env, timeout, needles=list(needles), stdin=stdin)
+        try:
+            return await process.run(command, place, env, timeout, needles=list(needles), stdin=stdin)
+        finally:
+            if staging:
+                copy.mirror.copy_index(copy.root)
 
     def _expanded(self, line: str, draft: Draft, folder: Path) -> str:
         copy, scope = self._copy, self._copy.scope
-        # Named by its absolute path, the user's file would be checked, not the candidate.
-        if reals := [re.escape(real) for n in (*scope.files, *scope.folders) if (real := str(copy.real(n))) in line]:
-            line = re.sub(rf"(?<![\w/.-])(?=(?:{'|'.join(reals)})(?![\w.-]))", lambda _: str(copy.mirror.scratch), line)
-        entered = rf"(?:\bcd |\s-C |\bPYTHONPATH=|--rootdir[= ])[\"']?(?={re.escape(str(copy.root))}(?![\w.-]))"
-        line = re.sub(entered, lambda found: found[0] + str(copy.mirror.scratch), line)
         if "{files}" not in line:
             return line
         names = list(draft.files) if sum(map(len, draft.files)) < LONGEST_LIST else [*scope.files, *scope.folders]
@@ -67,32 +78,41 @@ class Shell:
             _SLOT.split(line)
         )
 
-    def _import_path(self, draft: Draft) -> dict[str, str]:
-        """Under an editable install, imports would find the user's package and not the candidate."""
+    def _shortened(self, line: str) -> str:
+        if len(os.fsencode(line)) <= LONGEST_ARGUMENT:
+            return line
+        return f". {self._own_file('command', line)}"
+
+    def _staging(self, folder: Path) -> str:
+        """A command that stages the draft, since a runner of commit hooks puts aside whatever is not staged."""
         copy = self._copy
-        folders = dict.fromkeys(copy.place(name).rpartition("/")[0] for name in draft.files if name.endswith(".py"))
-        given = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
-        mirrored = [str(copy.mirror.of(Path(entry))) for entry in given if Path(entry).is_relative_to(copy.root)]
-        path = dict.fromkeys(filter(None, (*map(self._import_root, folders), *mirrored, *given)))
-        return {"PYTHONPATH": os.pathsep.join(path)} if path else {}
+        top = copy.mirror.of(copy.root)
+        places = [Path(place) for place in copy.names]
+        names = [f"{place.relative_to(top)}\0" for place in places if place.is_relative_to(top)]
+        git = f"git -C {shlex.quote(os.path.relpath(copy.root, folder))}"
+        return f"{git} update-index --add --remove -z --stdin < {self._own_file('staged', ''.join(names))}"
 
-    def _find_import_root(self, place: str) -> str | None:
-        scratch = self._copy.mirror.scratch
-        folders = [above for above in (Path(place), *Path(place).parents) if above.is_relative_to(scratch)]
+    def _own_file(self, name: str, text: str) -> str:
+        """Write a file for the command to read, and give its quoted path."""
+        path = self._copy.own_files / name
+        path.unlink(missing_ok=True)
+        path.write_bytes(os.fsencode(text))
+        return shlex.quote(str(path))
 
-        def is_project(folder: Path) -> bool:
-            return any((folder / name).exists() for name in ("pyproject.toml", "setup.py", "setup.cfg"))
+    def _temporary_folder(self) -> dict[str, str]:
+        """Where the copy is mounted over the temporary folder, a command's own files would be taken for edits."""
+        copy = self._copy
+        if not any(map(Path(tempfile.gettempdir()).resolve().is_relative_to, copy.mirror.tops())):
+            return {}
+        copy.mirror.secure(copy.own_files / "tmp")
+        return {"TMPDIR": str(copy.own_files / "tmp")}
 
-        sources = [f for f in folders if f.name == "src" and (f == folders[0] or is_project(f.parent))]
-        packages = [folder for folder in folders if (folder / "__init__.py").exists()]
-        if sources and sources[0] not in packages:
-            return str(sources[0])
-        return str(packages[-1].parent) if packages else place if is_project(folders[0]) else None
-
-    def _linked(self) -> list[Path]:
-        """What the copy borrows from the user's project. A confined build makes its own `target`."""
+    def _reach(self, way: Namespace | Fallback) -> tuple[list[Path], list[Path]]:
+        """What a confined command may write to, and what it may only read, of the copy and what that borrows."""
         mirror = self._copy.mirror
-        for target in [link for link in mirror.links if link.name == "target"]:
-            self._copy.disown(target)
-        objects = git(self._copy.root, "rev-parse", "--path-format=absolute", "--git-path", "objects")
-        return [*mirror.links, *([Path(objects.strip())] if objects else [])]
+        if isinstance(way, Namespace):
+            return [*mirror.tops(), self._copy.own_files], [mirror.mounts / "objects"]
+        for link in mirror.exposed():
+            if link.name == "target":  # cargo cannot build in a folder that it may only read
+                mirror.disown(link)
+        return [mirror.scratch], [*mirror.exposed(), *mirror.objects.values()]

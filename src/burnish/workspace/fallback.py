@@ -1,0 +1,122 @@
+"""Where the copy cannot be mounted, commands run at its own path. Redirect what would lead them back to the project."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from burnish.workspace.mirror import Mirror, entries_of
+
+MOST_NAMED = 4
+
+
+class Fallback:
+    def __init__(self, mirror: Mirror, reason: str) -> None:
+        self._mirror, self._reason = mirror, reason
+        self._poetry: dict[Path, str] = {}
+        self._unconfined = False
+        for link in list(mirror.links):
+            if link.name == "node_modules":
+                self._redirect_workspaces(link)
+            elif not (link / "pyvenv.cfg").exists():
+                mirror.duplicate(link)
+
+    @property
+    def caveat(self) -> str:
+        text = (
+            f"The work copy could not be mounted at the project's path ({self._reason}), so a tool that has stored "
+            "that path may have read your files in place of the candidate."
+        )
+        names = sorted(os.path.relpath(link, self._mirror.root) for link in self._mirror.exposed())
+        if not names or not self._unconfined:
+            return text
+        if len(names) > MOST_NAMED:
+            names[MOST_NAMED - 1 :] = [f"{len(names) - MOST_NAMED + 1} more"]
+        return f"{text} Whatever a command wrote to these reached your own: {', '.join(names)}."
+
+    def line(self, line: str) -> str:
+        """The command line, with its absolute paths to the project and to the draft leading to the copy."""
+        tops = [str(top) for top in self._mirror.tops()]
+        spellings = {re.escape(spelling) for top in tops for spelling in (top, top.replace(" ", "\\ "))}
+
+        def redirected(found: re.Match[str]) -> str:
+            if self._is_copied(Path(found[2].replace("\\ ", " "))):
+                return f"{found[1]}{self._mirror.scratch}{found[2]}"
+            return found[0]
+
+        start = r"(?<![\w/.}~-])(-[A-Za-z]|)"
+        return re.sub(rf"{start}((?:{'|'.join(spellings)})(?![\w.-])[^\s'\":;,|&<>()]*)", redirected, line)
+
+    def environment(self, given: Mapping[str, str], line: str, folder: Path, *, confined: bool) -> dict[str, str]:
+        env = dict(given)
+        self._unconfined |= not confined
+        for name, value in given.items():
+            if name.endswith("PATH") or name == "PERL5LIB":
+                env[name] = os.pathsep.join(map(self._moved, value.split(os.pathsep)))
+        env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(self._import_hook), env.get("PYTHONPATH")]))
+        if re.search(r"\bpoetry\b", line) and "VIRTUAL_ENV" not in env and (found := self._poetry_env(folder, given)):
+            env["VIRTUAL_ENV"] = found
+        return self._no_installing(given) | env
+
+    def _no_installing(self, given: Mapping[str, str]) -> dict[str, str]:
+        """Settings that keep tools from writing to the user's environments, or pointing them at the copy."""
+        settings: dict[str, str] = {}
+        links = self._mirror.links
+        outside = given.get("UV_PROJECT_ENVIRONMENT", "").startswith("/")
+        if outside or any((link / "pyvenv.cfg").exists() for link in links):
+            settings |= {"UV_NO_SYNC": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+        if any((link / ".pnpm").is_dir() for link in links):
+            settings |= {f"{tool}_config_verify_deps_before_run": "false" for tool in ("npm", "pnpm")}
+        return settings
+
+    def _poetry_env(self, folder: Path, env: Mapping[str, str]) -> str:
+        """Poetry finds its environment by the project's path, and would make an empty one for the copy."""
+        if folder not in self._poetry:
+            self._poetry[folder] = ""
+            with suppress(OSError, subprocess.SubprocessError):
+                asked = ["poetry", "env", "info", "--path"]
+                done = subprocess.run(asked, cwd=folder, env=env, capture_output=True, check=True, timeout=60)
+                self._poetry[folder] = os.fsdecode(done.stdout).strip()
+        return self._poetry[folder]
+
+    @cached_property
+    def _import_hook(self) -> Path:
+        mirror = self._mirror
+        folder = mirror.mounts / "python"
+        mirror.secure(folder)
+        shutil.copyfile(Path(__file__).with_name("imports.py"), folder / "sitecustomize.py")
+        (folder / "places").write_bytes(b"\0".join(map(os.fsencode, [mirror.scratch, mirror.root, *mirror.links])))
+        return folder
+
+    def _moved(self, entry: str) -> str:
+        if entry.startswith("/") and self._is_copied(Path(entry)):
+            return f"{self._mirror.scratch}{entry}"
+        return entry
+
+    def _is_copied(self, path: Path) -> bool:
+        mirror, path = self._mirror, Path(os.path.normpath(path))
+        if path.is_relative_to(mirror.scratch):
+            return False
+        if any(map(path.is_relative_to, mirror.exposed())):
+            return str(path) in mirror.drafted
+        return path == mirror.root or mirror.holds(path)
+
+    def _redirect_workspaces(self, modules: Path) -> None:
+        """A workspace's packages are links in `node_modules`, which lead to the user's own files."""
+        mirror = self._mirror
+        for link in _package_links(modules):
+            target = Path(os.path.realpath(link))
+            if mirror.holds(target) and not any(map(target.is_relative_to, mirror.links)):
+                mirror.redirect(link, target)
+
+
+def _package_links(modules: Path) -> Iterator[Path]:
+    for entry in entries_of(modules):
+        if entry.is_symlink():
+            yield entry
+        elif entry.name.startswith("@") or entry.name == ".bin":
+            yield from filter(Path.is_symlink, entries_of(entry))

@@ -1,0 +1,136 @@
+"""Show the work copy at the project's own path.
+
+The copy is mounted on the project. Where it lacks something, such as a linked `.venv`, the mount is an overlay: the
+copy lies on top and takes every write, and the project lies beneath, masked but for what the copy borrows. A linked
+folder is thus no mount point, and a command may remove it or rename it like any other.
+"""
+
+import os
+import re
+import tempfile
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from burnish.workspace.mirror import Mirror, folders_above
+from burnish.workspace.namespace import CannotMount, Namespace
+
+if TYPE_CHECKING:
+    from burnish.workspace.keeper import Layer, Plan
+
+
+@dataclass(frozen=True)
+class _Mount:
+    real: Path
+    copy: Path
+    shown: dict[str, set[str]]
+    """For each folder on the way to something borrowed, the names in it that show through."""
+    withheld: list[str]
+    """Files within what is borrowed that do not. Like the folders, they are relative to `real`."""
+
+    def layer(self) -> "Layer":
+        """The folders are listed each time, so that nothing shows through which the user has made meanwhile."""
+        masked = list(self.withheld)
+        for folder, names in self.shown.items():
+            with suppress(OSError):
+                masked += (f"{folder}/{name}" for name in set(os.listdir(self.real / folder)) - names)  # noqa: PTH208
+        return {"real": str(self.real), "copy": str(self.copy), "masked": sorted(masked) if self.shown else None}
+
+
+class View:
+    def __init__(self, mirror: Mirror) -> None:
+        self._mirror = mirror
+        self._namespace: Namespace | None = None
+        self._layout = lru_cache(maxsize=8)(self._lay_out)
+        self.refusal: str | None = None
+        """Why the copy cannot be mounted, once that is known."""
+
+    def mount(self, visible: Collection[Path] | None) -> Namespace | None:
+        """Mount the copy as it stands now, or give None where that cannot be done.
+
+        Of the user's files that the copy neither holds nor links to, commands see those in `visible`; with None, all.
+        """
+        if self.refusal:
+            return None
+        try:
+            if self._namespace is None:
+                self._namespace = Namespace(self._mirror.mounts)
+                self._mirror.set_mounted(True)
+            self._namespace.mount(self._plan(visible))
+        except CannotMount as error:
+            self.refusal = str(error)
+            self.close()
+            self._mirror.set_mounted(False)
+        return self._namespace
+
+    def close(self) -> None:
+        if self._namespace:
+            self._namespace.close()
+            self._namespace = None
+
+    def _plan(self, visible: Collection[Path] | None) -> "Plan":
+        mirror = self._mirror
+        mounts, shared = self._layout(mirror.version, None if visible is None else frozenset(visible))
+        for mount in mounts:
+            mirror.secure(mount.copy)
+        # Where the project holds the temporary folder, the copy would hide Burnish's own files.
+        own = _within([mirror.own_files, mirror.mounts / "objects"], [mount.real for mount in mounts])
+        for folder in own:
+            mirror.secure(mirror.of(folder))
+        return {
+            "layers": [mount.layer() for mount in mounts],
+            "shared": sorted(map(str, shared | own)),
+            "objects": {name: str(real) for name, real in mirror.objects.items()},
+        }
+
+    def _lay_out(self, version: int, visible: frozenset[Path] | None) -> tuple[list[_Mount], set[Path]]:
+        """The mounts, and the paths beneath them that stay the user's own. `version` is the key of the cache."""
+        mirror, tops = self._mirror, self._mirror.tops()
+        if Path("/") in tops:
+            raise CannotMount("nothing can be mounted on /")
+        rest = mirror.find_rest()
+        if visible is None:
+            shared = set(filter(_is_shared, rest))
+        else:
+            shared, rest = set(), _within(rest, visible) | _within(visible, rest)
+        borrowed = mirror.lent | rest
+        if covered := _within(_mount_points(), borrowed - shared):
+            raise CannotMount(f"another file system is mounted at {min(covered)}")
+        withheld = _within(map(Path, mirror.drafted), borrowed)
+        return [_mount(top, mirror.of(top), borrowed, withheld) for top in tops], shared
+
+
+def _mount(top: Path, copy: Path, borrowed: set[Path], withheld: set[Path]) -> _Mount:
+    borrowed = _within(borrowed, [top])
+    on_the_way = _within(folders_above(borrowed), [top])
+    on_the_way -= _within(on_the_way, borrowed)
+    shown: dict[str, set[str]] = {}
+    for path in borrowed | on_the_way:
+        if path.parent in on_the_way:
+            shown.setdefault(str(path.parent.relative_to(top)), set()).add(path.name)
+    return _Mount(top, copy, shown, [str(path.relative_to(top)) for path in _within(withheld, [top])])
+
+
+def _within(paths: Iterable[Path], places: Iterable[Path]) -> set[Path]:
+    """The paths that are one of the places, or lie in one."""
+    places = set(places)
+    return {path for path in paths if path in places or not places.isdisjoint(path.parents)}
+
+
+def _is_shared(path: Path) -> bool:
+    """Tools keep their logins, caches and sockets here. A socket cannot be reached through an overlay."""
+    if path.parent not in (Path.home(), Path(tempfile.gettempdir())) or path.is_symlink():
+        return False
+    return path.is_socket() or (path.name.startswith(".") and path.is_dir())
+
+
+def _mount_points() -> list[Path]:
+    """An overlay does not show what is mounted within its lower layer."""
+    points = []
+    for line in Path("/proc/self/mountinfo").read_bytes().splitlines():
+        name = re.sub(rb"\\([0-7]{3})", lambda escape: bytes([int(escape[1], 8)]), line.split(b" ")[4])
+        points.append(Path(os.fsdecode(name)))
+    return points
