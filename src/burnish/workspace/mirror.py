@@ -135,6 +135,8 @@ class Mirror:
                 self.version += 1
                 for child in self._children(folder):
                     self._lend(child)
+                    if folder in self._duplicated:
+                        self._duplicated.add(child)
 
     def secure(self, folder: Path) -> None:
         """Make sure of a folder of the copy: what ran there may have put a link to anywhere in its place."""
