@@ -203,7 +203,7 @@ def test_the_sample_of_every_format_opens_whole(project, server, version):
     assert (project.run("apply").status, project.read("a.md")) == (0, TEXT.replace("teh", "the"))
     server.script = FIX
     ran = project.run("resume", "--trust", "--rounds", "3", "--base-url", server.url, "--json")
-    assert (ran.outcomes, project.read("a.md")) == (["kept"] * 2, FIXED)
+    assert (ran.outcomes, project.read("a.md")) == ([expected["rounds"][0]["outcome"], "kept"], FIXED)
 
 
 def test_a_refused_write_leaves_the_earlier_one_to_undo(project, server):
