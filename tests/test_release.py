@@ -26,7 +26,7 @@ ADDED = {
     "burnish check": "--jobs",
     "burnish audit": "--jobs",
     "burnish show": "--dropped",
-    "check --json": IN_A_CHECK,
+    "check --json": f"{IN_A_CHECK} notes",
     **dict.fromkeys(("refine()", "arefine()", "settings"), "allow trim fixer jobs"),
     **dict.fromkeys(("burnish refine", "burnish batch", "burnish mcp"), "--allow --trim --fixer --jobs"),
     **dict.fromkeys(("refine --json", "show --json", "batch row"), IN_A_RUN),

@@ -8,6 +8,7 @@ from burnish.checks.commands import CommandCheck
 from burnish.core.draft import Draft
 from burnish.core.events import Emit, Notice, Progress
 from burnish.core.history import Request, Revision
+from burnish.revisers.agent import Before, discard_installs
 from burnish.revisers.changes import admit
 
 
@@ -20,10 +21,13 @@ class Fixers:
     async def revise(self, request: Request) -> Revision:
         copy = self._bench.copy
         texts: dict[str, str | None] = {}
+        copy.show(request.draft)
+        before = Before.of(copy)
         try:
             for command in self._commands:
                 texts |= await self._fixed(command, request.draft.with_texts(texts))
         finally:
+            discard_installs(copy, before, "a fixer", self._emit)
             protected = copy.mend()
         revision = admit(request, copy.scope, texts | dict.fromkeys(protected, ""))
         # A fixer that is given a folder repairs its tests too. That is nothing to tell the next reviser.

@@ -119,7 +119,9 @@ class Job:
         if winner and self.start:
             with suppress(Halt):
                 unread = await self.meter.guard(lambda: unread_by_the_tests(self._panel, winner.start, winner.best))
-        notes = [unread_in_words(unread)] if unread else []
+        notes = list(dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat))
+        if unread:
+            notes.append(unread_in_words(unread))
         return replace(result, notes=notes, usage=self.meter.usage, _unverified=bool(unread))
 
     async def aclose(self) -> None:

@@ -27,3 +27,11 @@ def test_tests_that_run_elsewhere_as_a_daemons_do_are_named(project, tmp_path):
     assert "did not notice when m.py was broken" in ran.out
     assert "Passed: every check passes. The change is not verified by the tests." in ran.out
     assert (project.run("show", "--json").json["verified"], project.read("m.py")) == (False, AFTER)
+
+
+def test_the_account_says_when_the_copy_could_not_be_mounted(project, monkeypatch):
+    monkeypatch.setenv("BURNISH_NO_MOUNT", "1")
+    ran = refine(project, PYTEST)
+    [note] = project.run("show", "--json").json["notes"]
+    assert f"Note: {note}" in ran.out
+    assert project.run("check", "m.py", "--check", LINT, "--json").json["notes"] == [note]

@@ -33,8 +33,10 @@ def check(paths: Sequence[str], flags: CheckOptions) -> int:
     measurement, screen = as_it_stands(job, result), Screen(sys.stdout)
     guess = None if result.passed or not job.history.request().gradient else asyncio.run(estimate(job))
     if options.json:
-        print_object(gradient_object(measurement) | {"estimate": guess and asdict(guess)})
+        print_object(gradient_object(measurement) | {"estimate": guess and asdict(guess), "notes": result.notes})
     else:
+        for note in result.notes:
+            screen.line(("Note: ", "bold yellow"), note)
         show_gradient(screen, measurement)
         if guess:
             amounts = f"{count(guess.calls, 'call')}, {guess.input_tokens + guess.output_tokens:,} tokens"
