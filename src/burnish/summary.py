@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from burnish.core.budget import Usage
+from burnish.core.diagnosis import unread
 from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
 from burnish.result import Result
@@ -22,6 +23,7 @@ def gradient_object(measurement: Measurement) -> dict[str, Any]:
         "findings": [finding_object(d.finding) for d in measurement.gradient if d.blocks or d not in measurement.gaps],
         "scores": {check: score.value for check, score in measurement.scores.items()},
         "ignored": measurement.ignored + measurement.old,
+        "diagnosis": unread(measurement),
         "error": None,
     }
 

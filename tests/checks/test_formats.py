@@ -14,12 +14,14 @@ from burnish.core.cases import cases_of
 
 SAMPLES = Path(__file__).parent / "samples"
 TEXTS = {path.name: path.read_text() for path in sorted(SAMPLES.iterdir())}
-FILE = re.compile(r"(?:/project/|\./)?((?:\w+/)?(?:test_calc|test_collect|\w+(?:\.test)?)\.(?:py|c|rs|m?js|ts|md|go))")
+FILE = re.compile(
+    r"(?:/project/(?:js/|py/)?|\./)?((?:(?:src|tests?)/)?\w+(?:\.test)?\.(?:py|c|rs|m?js|ts|md|go|sh|sql|yml))"
+)
 
 
 def resolve(printed):
     found = FILE.fullmatch(printed)
-    return found[1] if found and "TestGroup" not in printed else None
+    return found[1] if found else None
 
 
 def read(text, status=1):
@@ -76,7 +78,8 @@ PYTEST = {
     "test_calc.py::TestGroup::test_list": 31,
     "test_calc.py::test_setup_error": 8,
 }
-UNITTEST = {f"unit_calc.CalcTest.test_{name}": line for name, line in (("div_zero", 15), ("add", 12), ("sub", 20))}
+UNITTEST = {f"unit_calc.CalcTest.test_{name}": line for name, line in (("div_zero", 15), ("add", 12))}
+UNITTEST["unit_calc.CalcTest.test_sub[subtest i=1]"] = 20
 NODE = {"adds": 6, "throws": 7, "group / nested deep": 12}
 GO = {"example.org/gocalc.TestAdd": 9, "example.org/gocalc.TestGroup/deep": 15}
 GO_PASSED = {"example.org/gocalc.TestOK", "example.org/gocalc.TestGroup/fine"}

@@ -2,18 +2,18 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+import shlex
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
-from burnish.checks import evidence, formats, runners
+from burnish.checks import evidence, formats, invocation, runners
 from burnish.checks.base import Bench, Check
 from burnish.checks.formats import pytest
-from burnish.core.draft import Draft
+from burnish.checks.paths import Paths, whereabouts
+from burnish.core.draft import Draft, File
 from burnish.core.errors import CheckError, UsageError
-from burnish.core.finding import Failure, Report
+from burnish.core.finding import Failure, Report, Suite
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.naming import RUNNERS
 from burnish.workspace.process import Finished
@@ -58,17 +58,29 @@ class CommandCheck:
 
     async def measure(self, draft: Draft, bench: Bench) -> Report:
         copy, folder = bench.copy, self.folder or bench.copy.cwd
+        sources = formats.Sources(_reader(draft, copy))
+
+        def text_of(path: Path) -> str:
+            return sources.file(os.path.relpath(path, copy.cwd)).text
+
         (junit := copy.own_files / "junit.xml").unlink(missing_ok=True)
-        before = runners.report_files(self.line, copy.folder(folder))
-        done = await self.run(draft, bench, runners.variables(self.line, folder, junit, bench.only))
+        (results := copy.own_files / "results.json").unlink(missing_ok=True)
+        steps = invocation.steps_of(self.line, folder)
+        request = runners.request(invocation.sole_call(self.line, folder, text_of), results, bench.only or ())
+        folders = {copy.folder(folder), *(copy.mirror.of(step.folder) for step in steps)}
+        before = runners.report_files(self.line, folders)
+        done = await self.run(draft, bench, runners.variables(self.line, folder, junit, bench.only), request.arguments)
         if done.status is None:
             return self.timed_out(done, bench)
-        output = formats.Output(self.line, done.output, done.status, _resolver(copy, folder))
-        named = [
-            path for path, at in runners.report_files(self.line, copy.folder(folder)).items() if at != before.get(path)
-        ]
-        runs = len(pytest.totals(output))  # each run of pytest overwrites the report of the one before
-        report = formats.read(output, [*map(copy.scrub, runners.texts(*[junit] * (runs < 2), *named))])
+        scripts = invocation.scripts_of(steps, text_of)
+        paths = Paths(copy, draft, sources, whereabouts(folder, steps, scripts, done.output))
+        output = formats.Output(self.line, done.output, done.status, paths.resolve, sources, scripts)
+        written = [path for path, at in runners.report_files(self.line, folders).items() if at != before.get(path)]
+        if len(pytest.totals(output)) < 2:  # each run of pytest overwrites the report of the one before
+            written.insert(0, junit)
+        report = paths.settled(formats.read(output, [*map(copy.scrub, runners.texts(results, *written))]))
+        if request.selectable and isinstance(report, Suite) and not report.unnamed:
+            report = replace(report, selectable=True)
         if done.status and not any(finding.line or finding.rule for finding in report.findings):
             self.refuse_misuse(done, draft, bench)
         if self.name == "pytest" and report.cases is None and not done.status:
@@ -76,8 +88,13 @@ class CommandCheck:
         report = evidence.attach(report, self.line, folder, draft, copy)
         return replace(report, complete=report.complete and not done.overflowed)
 
-    async def run(self, draft: Draft, bench: Bench, variables: Mapping[str, str]) -> Finished:
+    async def run(
+        self, draft: Draft, bench: Bench, variables: Mapping[str, str], arguments: Sequence[str] = ()
+    ) -> Finished:
+        """`arguments` are added to the end of the command line."""
         line = runners.unabridged(self.line)
+        if arguments:
+            line = f"{line} {shlex.join(arguments)}"
         try:
             done = await bench.shell.run(line, draft, self.folder, bench.timeout, variables=variables)
         except OSError as error:
@@ -109,21 +126,6 @@ def apart(check: Check) -> list[Check]:
     return [*parts] if plain and parts[1:] and all(part.name in _STAND_ALONE for part in parts[:-1]) else [check]
 
 
-def _resolver(copy: WorkCopy, folder: Path) -> Callable[[str], str | None]:
-    """From a path as a checker prints it to the draft's name for it; None where there is no such file."""
-
-    @cache
-    def resolve(printed: str) -> str | None:
-        with suppress(OSError, ValueError, RuntimeError):
-            real = Path(os.path.normpath(folder / printed))
-            mirrored = copy.mirror.of(real)
-            if name := copy.names.get(str(mirrored.resolve())):
-                return name
-            if mirrored.is_file() or real.is_file():
-                return os.path.relpath(real, copy.cwd)
-            # Some checkers print a path from another folder, or only the file's own name.
-            [only] = copy.ending_with(printed.removeprefix("./"))
-            return only
-        return None
-
-    return resolve
+def _reader(draft: Draft, copy: WorkCopy) -> Callable[[str], File]:
+    """Gives a file of the project by its name, as the checks see it."""
+    return lambda name: draft.files.get(name) or File(copy.read(name) or "")

@@ -1,9 +1,30 @@
-"""Tests by name: which passed, which failed, and whose verdict differs between two runs."""
+"""Tests by name: which passed, which failed, and whose verdict differs between two runs.
+
+Runners name a subtest only when it fails. So a subtest that is not named has passed, if its test ran to the end.
+"""
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from burnish.core.finding import Failure, Report, Suite
+
+_SUBTEST = "[subtest "
+
+
+def subtest(test: str, description: str) -> str:
+    """The name of one of a test's subtests."""
+    return f"{test}{_SUBTEST}{description}]"
+
+
+def owner(name: str) -> str:
+    """The test that a subtest belongs to. Any other name is given back."""
+    return name.partition(_SUBTEST)[0]
+
+
+def family(name: str) -> str:
+    """A test's name without its parameters."""
+    return name.partition("[")[0]
 
 
 @dataclass(frozen=True)
@@ -14,9 +35,25 @@ class Cases:
     """Tests that passed, and were counted but not named."""
     selectable: bool = False
 
+    @cached_property
+    def failures(self) -> Counter[str]:
+        """How many failures each test has, its subtests' included."""
+        return Counter(map(owner, self.failed))
+
+    @cached_property
+    def tests(self) -> frozenset[str]:
+        """The named tests that ran, without their subtests."""
+        return self.passed.union(self.failures)
+
     @property
     def ran(self) -> int:
-        return len(self.passed) + len(self.failed) + self.unnamed
+        return len(self.tests) + self.unnamed
+
+    def passes(self, name: str) -> bool:
+        """Whether this run shows that the test or subtest passed."""
+        if name in self.passed:
+            return True
+        return owner(name) in self.tests and not self.failed & {name, owner(name)} and name != owner(name)
 
 
 NO_CASES = Cases(frozenset(), frozenset())
@@ -34,24 +71,41 @@ def cases_of(report: Report) -> Cases | None:
 
 def differing(old: Cases, new: Cases, *, old_whole: bool, new_whole: bool) -> frozenset[str]:
     """The tests that fail in one run and not in the other. A run that was not whole says nothing of the rest."""
-    broke = {name for name in new.failed - old.failed if name in old.passed or old_whole}
-    mended = {name for name in old.failed - new.failed if name in new.passed or new_whole}
+    broke = {name for name in new.failed - old.failed if old_whole or old.passes(name)}
+    mended = {name for name in old.failed - new.failed if new_whole or new.passes(name)}
     return frozenset(broke | mended)
 
 
-def family(name: str) -> str:
-    """A test's name without its parameters."""
-    return name.partition("[")[0]
+def wavering(one: Cases, other: Cases) -> frozenset[str]:
+    """The tests that failed in one run of a draft and were seen to pass in another. An absent test was not seen."""
+    return frozenset(_recovered(one, other) | _recovered(other, one))
+
+
+def _recovered(failing: Cases, passing: Cases) -> set[str]:
+    recovered = set()
+    for name in failing.failed - passing.failed:
+        test = owner(name)
+        if test in passing.tests:
+            seen = passing.failures[test] < failing.failures[test]
+        else:
+            seen = passing.unnamed > failing.unnamed
+        if seen:
+            recovered.add(name)
+    return recovered
+
+
+def uncovered(name: str, old: Cases, new: Cases) -> bool:
+    """Whether it is a subtest that the old run may never have reached, since its test itself failed there."""
+    return owner(name) != name and owner(name) in old.failed and owner(name) not in new.failed
 
 
 def vanished(old: Cases, new: Cases, *, whole: bool) -> list[str]:
     """What `new`, a whole run, no longer runs. An empty name stands for tests that were only counted."""
-    present = new.passed | new.failed
     # A parameter may come from the draft or from chance, so only the number of a test's cases must hold.
-    fewer = Counter(map(family, old.passed | old.failed)) - Counter(map(family, present))
-    gone = {name for name in (old.passed | old.failed) - present if fewer[family(name)] and not new.unnamed}
+    fewer = Counter(map(family, old.tests)) - Counter(map(family, new.tests))
+    gone = {name for name in old.tests - new.tests if fewer[family(name)] and not new.unnamed}
     if gone & old.failed:  # a module that failed to load, or a group that failed as one, lives on in its members
-        gone -= old.failed & {name[:at] for name in present for at, mark in enumerate(name) if mark in ":/.[ "}
+        gone -= old.failed & {name[:at] for name in new.tests for at, mark in enumerate(name) if mark in ":/.[ "}
     if gone:
         return sorted(gone)
     counted = old.unnamed or new.unnamed

@@ -5,13 +5,24 @@ from collections.abc import Iterator
 from burnish.core.chain import UNFINISHED
 from burnish.core.diff import runs
 from burnish.core.draft import Draft
-from burnish.core.finding import Failure, Miss
+from burnish.core.finding import Failure, Miss, Unread
+from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt
 from burnish.core.stopping import Ending, reopening
 
 
+def unread(measurement: Measurement) -> list[str]:
+    """A sentence for each check that fails with output that could not be read."""
+    return [
+        f"The output of {check} could not be read, so it counts as one finding. {report.advice}"
+        for check, report in measurement.reports.items()
+        if isinstance(report, Unread)
+    ]
+
+
 def diagnose(attempt: Attempt, ending: Ending) -> Iterator[str]:
     best, steps = attempt.best, attempt.steps
+    yield from unread(best)
     if best.passed or not best.complete or ending.stop in ("interrupted", "error", "declined"):
         return
     standing = {defect.key for defect in best.blockers}
@@ -29,6 +40,7 @@ def diagnose(attempt: Attempt, ending: Ending) -> Iterator[str]:
         for defect in best.blockers
         if defect.revisable
         and not (isinstance(defect.finding, Miss) or defect.finding == UNFINISHED)
+        and not isinstance(best.reports.get(defect.finding.check or ""), Unread)
         and not (defect.span or defect.finding.line)
         and (not defect.finding.hint or (isinstance(defect.finding, Failure) and not defect.finding.rule))
     ]

@@ -138,3 +138,13 @@ class Suite(Report):
     unnamed: int = 0
     selectable: bool = False
     """The runner can be told to run only some of its tests."""
+    loaded: bool = True
+    """False: some tests could not be loaded, built or set up as a group, and so have no verdict."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unread(Report):
+    """The report of a command that failed in no known format, so that its one finding only quotes it."""
+
+    advice: str
+    """What would make the command print a format that can be read."""

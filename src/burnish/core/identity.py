@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from burnish.core.cases import NO_CASES, vanished
+from burnish.core.cases import NO_CASES, uncovered, vanished
 from burnish.core.defect import Defect
 from burnish.core.diff import Carrier
 from burnish.core.draft import Span
@@ -34,13 +34,18 @@ def compare(old: Measurement, new: Measurement) -> Comparison:
         return measurement.complete.get(defect.finding.check or "", True)
 
     def passed_in(measurement: Measurement, defect: Defect) -> bool:
-        return defect.finding.rule in measurement.cases.get(defect.finding.check or "", NO_CASES).passed
+        return measurement.cases.get(defect.finding.check or "", NO_CASES).passes(defect.finding.rule or "")
+
+    def was_hidden(defect: Defect) -> bool:
+        before, after = (each.cases.get(defect.finding.check or "", NO_CASES) for each in (old, new))
+        return uncovered(defect.finding.rule or "", before, after)
 
     lost = list(_lost(old, new))
     keys = {defect.key for defect in lost}
     # A finding that a report no longer reaches is hidden, not fixed.
     cleared = [d for d in gone if saw_all(new, d) or not saw_all(old, d) or passed_in(new, d)]
     caused = [d for d in (*appeared, *hardened) if d.blocks and (saw_all(old, d) or passed_in(old, d))]
+    caused = [defect for defect in caused if not was_hidden(defect)]
     # A criterion is introduced when it moves from pass to fail, and not even then where a person asked for the change.
     failing = {defect.key for defect in old.defects}
     obeyed = any(isinstance(defect.finding, Feedback) for defect in cleared)

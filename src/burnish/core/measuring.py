@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from burnish.core.cases import differing
+from burnish.core.cases import differing, wavering
 from burnish.core.defect import Defect, locate
 from burnish.core.draft import Draft
 from burnish.core.finding import Failure, Report, Verdict
@@ -60,12 +60,17 @@ def changed_tests(old: Measurement, new: Measurement) -> frozenset[Test]:
     )
 
 
+def _wavering_tests(first: Measurement, again: Measurement) -> frozenset[Test]:
+    checks = first.cases.keys() & again.cases.keys()
+    return frozenset((check, name) for check in checks for name in wavering(first.cases[check], again.cases[check]))
+
+
 def narrowed(tests: Iterable[Test], checks: Iterable[str]) -> dict[str, frozenset[str]]:
     return {check: frozenset(name for owner, name in tests if owner == check) for check in checks}
 
 
 def confirm(measured: Measurement, tests: frozenset[Test]) -> Measuring[Measurement]:
-    """Run these tests again on the same draft, and set aside those whose verdict does not hold."""
+    """Run these tests again on the same draft, and set aside those that are seen both to pass and to fail."""
     tests -= measured.confirmed | measured.flaky
     if not tests:
         return measured
@@ -76,7 +81,7 @@ def confirm(measured: Measurement, tests: frozenset[Test]) -> Measuring[Measurem
         runs = []
         for repeat in range(1, repeats + 1):
             again = yield Question(measured.draft, measured, only, repeat=repeat)
-            runs.append(changed_tests(measured, again) & tests)
+            runs.append(_wavering_tests(measured, again) & tests)
         return runs
 
     only = narrowed(tests, measured.reports)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from burnish.core.budget import Usage
+from burnish.core.diagnosis import unread
 from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
 from burnish.result import Result
@@ -56,7 +57,8 @@ def show_account(screen: Screen, result: Result) -> None:
     for lesson in result.lessons:
         screen.line(("Lesson: ", "bold"), lesson)
     for advice in result.diagnosis:
-        screen.line(("Why: ", "bold yellow"), advice)
+        if not (winner and advice in unread(winner.best)):  # that is among the caveats
+            screen.line(("Why: ", "bold yellow"), advice)
     if winner and not winner.best.reports and result.stop != "settled":
         screen.line("There were no checks, so the result is unverified.")
     colour = "bold green" if result.passed or result.stop == "settled" else "bold red"
@@ -113,6 +115,8 @@ def _show_caveats(screen: Screen, best: Measurement, start: Measurement | None) 
     if best.outside:
         paths = list(dict.fromkeys(defect.path or "" for defect in best.outside))
         screen.line(f"Outside the draft, and not counted: {count(len(best.outside), 'finding')} in {some(paths, 3)}.")
+    for advice in unread(best):
+        screen.line((advice, "yellow"))
     if best.passed and best.defects:
         screen.line("Suggestions do not block; --strict would have them fixed too.")
     for check, done in best.complete.items():

@@ -3,10 +3,10 @@
 import re
 from itertools import pairwise
 
-from burnish.checks.formats.output import Output, lint_report
+from burnish.checks.formats.output import Output, counted, lint_report
 from burnish.core.finding import Finding, Report
 
-_ARROW = re.compile(r"^(\S[^\n]{0,2000})\n {0,12}--> ([^\n]{1,1000}?):(\d{1,9}):(\d{1,9})$", re.M)
+_ARROW = re.compile(r"^(\S[^\n]{0,2000})\n {0,12}--> ([^\n]{1,1000}?):(?:cell (\d{1,9}):)?(\d{1,9}):(\d{1,9})$", re.M)
 _RULE = re.compile(r"(?:error|warning)\[([\w:-]+)\]|([A-Z]+\d+)\b|(?!error:|warning:)([a-z-]+):")
 _HELP = re.compile(r"^ {0,12}(?:= )?help: (.+)$", re.M)
 _LABEL = re.compile(r"\^ (?:help: )?(\w.*)$", re.M)
@@ -23,13 +23,15 @@ def parse(output: Output) -> Report | None:
             hint = _HELP.search(body) or _LABEL.search(body)
             # rustc stops between its passes, unless the error is only a lint that was denied.
             complete &= not head[1].startswith("error") or (denied and not head[1].startswith("error[E"))
+            line, column = output.sources.place(path, counted(head[3]), int(head[4]) or 1, counted(head[5]))
             findings.append(
                 Finding(
                     head[1].replace(" [*]", "", 1),
                     rule=rule[rule.lastindex or 0] if rule else None,
                     path=path,
-                    line=int(head[3]) or 1,
-                    column=int(head[4]) or None,
+                    line=line,
+                    column=column,
+                    severity="suggestion" if head[1].startswith("warning") else "blocker",
                     hint=hint[1] if hint else None,
                 )
             )

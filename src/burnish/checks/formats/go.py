@@ -32,7 +32,9 @@ def parse(output: Output) -> Suite | None:
             parents = {name.rpartition("/")[0] for name in failed}
             passed += (f"{package[1]}.{name}" for name, result in verdicts.items() if result == "PASS")
             findings += (
-                failure(f"{package[1]}.{n}", "", "\n".join(details[n]), output) for n in failed if n not in parents
+                failure(f"{package[1]}.{name}", "", "\n".join(details[name]), _within(package[1], output))
+                for name in failed
+                if name not in parents
             )
             verdicts, details, detail = {}, {}, loose
         elif line not in ("PASS", "FAIL"):
@@ -40,4 +42,15 @@ def parse(output: Output) -> Suite | None:
     if unbuilt and (errors := lines.parse(replace(output, text="\n".join(loose)))):
         findings += errors.findings
     panicked = any(line.startswith(("panic: ", "fatal error: ")) for line in output.lines)
-    return Suite(findings, cases=passed, complete=not unbuilt and not panicked)
+    return Suite(findings, cases=passed, complete=not unbuilt and not panicked, loaded=not unbuilt)
+
+
+def _within(package: str, output: Output) -> Output:
+    """A test prints only the name of its file, which lies in its package's folder."""
+    folders = package.split("/")[-8:]
+
+    def resolve(printed: str) -> str | None:
+        spellings = ("/".join([*folders[start:], printed]) for start in range(len(folders) + 1))
+        return next(filter(None, map(output.resolve, spellings)), None)
+
+    return replace(output, resolve=resolve)

@@ -3,8 +3,11 @@
 import re
 from dataclasses import replace
 from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
-from burnish.checks.formats.output import Output, distinct, failure
+from burnish.checks.formats import pytest
+from burnish.checks.formats.output import Output, distinct, failure, subtest_name
+from burnish.core.cases import subtest
 from burnish.core.finding import Failure, Suite
 
 
@@ -13,24 +16,57 @@ def parse(output: Output) -> Suite | None:
     if root is None:
         return None
     from_pytest = any(suite.get("name") == "pytest" for suite in root.iter("testsuite"))
-    passed, failures = [], []
+    described = _descriptions(output) if from_pytest else {}
+    passed: list[str] = []
+    failures: list[Failure] = []
+    headlines = []
+    for name, entries in _tests(root, output, retried=from_pytest).items():
+        faults = [child for entry in entries for child in entry if child.tag in ("failure", "error")]
+        if not faults:
+            passed += [name] if entries[-1].find("skipped") is None else []
+            continue
+        parts = _subtests(name, faults, described.get(_tail(name), [])) if from_pytest else {}
+        for part, fault in (parts or {name: faults[0]}).items():
+            headlines.append(fault.get("message") or "")
+            failures.append(_failure(part, headlines[-1], fault.text or "", entries[-1], output))
+    loaded = "collection failure" not in headlines
+    in_set_up = all(headline.startswith("failed on setup") for headline in headlines)
+    blind = not passed and in_set_up and bool(failures or output.status)
+    return Suite(failures, cases=passed, complete=loaded and not blind, selectable=from_pytest, loaded=loaded)
+
+
+def _tests(root: Element, output: Output, *, retried: bool) -> dict[str, list[Element]]:
+    """The entries of each test. pytest writes one for each try; elsewhere, two of one name are two tests."""
+    tests: dict[str, list[Element]] = {}
     taken: dict[str, int] = {}
-    set_up = unloaded = 0
     for case in root.iter("testcase"):
-        name = distinct(_name(case, output), taken)
-        fault = next((child for child in case if child.tag in ("failure", "error")), None)
-        if fault is not None:
-            headline = fault.get("message") or ""
-            unloaded += headline == "collection failure"
-            set_up += headline.startswith("failed on setup")
-            failures.append(_failure(name, headline, fault.text or "", case, output))
-        elif case.find("skipped") is None:
-            passed.append(name)
-    blind = unloaded or (not passed and set_up == len(failures) and (failures or output.status))
-    return Suite(failures, cases=passed, complete=not blind, selectable=from_pytest)
+        name = _name(case, output)
+        tests.setdefault(name if retried else distinct(name, taken), []).append(case)
+    return tests
 
 
-def _root(text: str) -> ElementTree.Element | None:
+def _descriptions(output: Output) -> dict[str, list[str]]:
+    """pytest's report does not say which subtests failed, but its summary does."""
+    printed = replace(output, text=output.printed)
+    return {_tail(test): [each for each, _ in failed] for test, failed in pytest.subtests(printed).items()}
+
+
+def _tail(name: str) -> str:
+    """A test's name without the folder of its file, which depends on where pytest ran."""
+    path, _, rest = name.partition("::")
+    return f"{path.rpartition('/')[2]}::{rest}"
+
+
+def _subtests(test: str, faults: list[Element], descriptions: list[str]) -> dict[str, Element]:
+    """One failure for each subtest, and for the test's own. Those that pytest did not describe are numbered."""
+    failed = [f for f in faults if f.tag == "failure" and not pytest.ONLY_SUBTESTS.fullmatch(f.get("message") or "")]
+    taken: dict[str, int] = {}
+    names = [subtest_name(test, description, taken) for description in descriptions]
+    names += [test, *(subtest(test, str(number)) for number in range(2, len(failed) + 1))]
+    return dict(zip(names, failed, strict=False))
+
+
+def _root(text: str) -> Element | None:
     start = re.search(r"^[ \t]*(?:<\?xml[^>\n]{0,200}>[ \t]*)?(<(testsuites?)[ >\n])", text, re.M)
     if start is None:
         return None
@@ -42,7 +78,7 @@ def _root(text: str) -> ElementTree.Element | None:
         return None
 
 
-def _name(case: ElementTree.Element, output: Output) -> str:
+def _name(case: Element, output: Output) -> str:
     """As pytest names it, where the class name leads to a Python file."""
     group, name = case.get("classname") or "", case.get("name") or "test"
     parts = (group or name).split(".")[:30]
@@ -52,7 +88,7 @@ def _name(case: ElementTree.Element, output: Output) -> str:
     return f"{group}::{name}" if group else name
 
 
-def _failure(name: str, headline: str, detail: str, case: ElementTree.Element, output: Output) -> Failure:
+def _failure(name: str, headline: str, detail: str, case: Element, output: Output) -> Failure:
     if headline == "collection failure":
         headline = detail.strip().rpartition("\n")[2].removeprefix("E").strip()
     failed = failure(name, headline.partition("\n")[0], detail, output)

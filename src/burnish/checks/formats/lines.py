@@ -3,17 +3,19 @@
 import re
 from dataclasses import replace
 
-from burnish.checks.formats.output import Output, lint_report
+from burnish.checks.formats.output import Output, counted, lint_report, severity_of
 from burnish.core.finding import Finding, Report
 
-_PLACE = re.compile(r":(\d{1,9})(?::(\d{1,9})(?::\d+:\d+)?)?(?::[ \t]*|[ \t]+)(?=\S)")
-_LEVEL = re.compile(r"(?:fatal )?(error|warning|note)\b:?\s*")
+_PLACE = re.compile(r":(?:cell (\d{1,9}):)?(\d{1,9})(?::(\d{1,9})(?::\d+:\d+)?)?(?::[ \t]*|[ \t]+)(?=\S)")
+_LEVEL = re.compile(r"(?:fatal )?(error|warning|note)\b:?\s*|\[(error|warning)\] ")
+_PYLINT = re.compile(r"[CRWEFI]\d{4}: .* \([a-z-]+\)")
 _RULES = (
     re.compile(r"^\[(E\d{4})\]"),
-    re.compile(r"^(?:\[(?:error|warning)\] )?([A-Z]{1,6}\d{2,5})\b"),
+    re.compile(r"^([A-Z]{1,6}\d{2,5})\b"),
     re.compile(r"^([A-Za-z]\w*(?:[._-]\w+)+): ?"),
     re.compile(r"\s\[([\w./=-]+)\]$"),
 )
+_YAMLLINT_RULE = re.compile(r" \(([a-z-]+)\)$")
 
 
 def parse(output: Output) -> Report | None:
@@ -22,7 +24,8 @@ def parse(output: Output) -> Report | None:
         finding = _finding(line.strip(), output) if ":" in line else None
         if finding is None:
             continue
-        if not finding.message.startswith("note:"):
+        # A compiler's note explains the finding before it. ShellCheck's is a finding, with a code of its own.
+        if not finding.message.startswith("note:") or re.fullmatch(r"[A-Z]+\d+", finding.rule or ""):
             findings.append(finding)
         elif findings and findings[-1].hint is None:
             findings[-1] = replace(findings[-1], hint=finding.message.removeprefix("note:").strip())
@@ -40,14 +43,18 @@ def _finding(line: str, output: Output) -> Finding | None:
     for place, _ in zip(_PLACE.finditer(line), range(3), strict=False):
         if path := output.resolve(line[: place.start()]):
             message = line[place.end() :]
-            level = _LEVEL.match(message)
-            rest = message[level.end() :] if level else message
-            rule = next(filter(None, (pattern.search(rest) for pattern in _RULES)), None)
-            return Finding(
-                message,
-                rule=rule[1] if rule else None,
-                path=path,
-                line=int(place[1]) or 1,
-                column=int(place[2] or 0) or None,
-            )
+            number, column = output.sources.place(path, counted(place[1]), int(place[2]) or 1, counted(place[3]))
+            if place[3] and _PYLINT.fullmatch(message):
+                column = output.sources.column(path, number, int(place[3]) + 1, "bytes")
+            return replace(_described(message), path=path, line=number, column=column)
     return None
+
+
+def _described(message: str) -> Finding:
+    """A finding with the level and the rule that its message states."""
+    level = _LEVEL.match(message)
+    rest = message[level.end() :] if level else message
+    patterns = (_YAMLLINT_RULE, *_RULES) if level and level[2] else _RULES
+    rule = next(filter(None, (pattern.search(rest) for pattern in patterns)), None)
+    severity = severity_of(level[level.lastindex or 0] if level else None)
+    return Finding(message, rule=rule[1] if rule else None, severity=severity)

@@ -4,18 +4,22 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
-from burnish.core.finding import Failure, Finding, Report
+from burnish.checks.formats.sources import Sources
+from burnish.core.cases import subtest
+from burnish.core.finding import Failure, Finding, Report, Severity
 from burnish.core.kinds import is_test
 
 T = TypeVar("T")
 LONGEST_LINE = 2000
-_SYNTAX = re.compile(r"invalid-syntax|E999|E0001|syntax(?:-error)?|TS1\d{3}")
+_SYNTAX = re.compile(r"invalid-syntax|E999|E0001|syntax(?:-error)?|TS1\d{3}|parse|PRS|LXR|TMP|SC107[23]")
 _FRAME = re.compile(r'File "([^"\n]{1,500})", line (\d{1,9})|(?<![^\s(\'"])(?:file://)?([^\s()\'":]{1,500}):(\d{1,9})')
 _FOREIGN = re.compile(r"site-packages|node_modules|/lib/python\d|\bnode:|/rustc/|/go/src/|<frozen ")
+_MILD = {"warning", "warn", "note", "notice", "info", "information", "suggestion", "hint", "none"}
+_BY_CHANCE = re.compile(r"(?<= at )0x[0-9a-f]+|/(?:tmp|var/folders)/[^\s'\"]+")
 _NUMBERED_FRAME = re.compile(r"\s*(?:\d+: \S*::|at async )")
 
 
@@ -26,6 +30,16 @@ class Output:
     status: int
     resolve: Callable[[str], str | None]
     """From a path as printed to the file's name in the project; None where there is no such file."""
+    sources: Sources = field(default_factory=Sources)
+    scripts: str = ""
+    """The text of the scripts that the command runs."""
+    printed: str = ""
+    """What the command printed, where `text` is a report that it wrote."""
+
+    @cached_property
+    def commands(self) -> str:
+        """The command line, and the lines that npm, pnpm and yarn say they run for it."""
+        return "\n".join([self.command, *(line for line in self.lines if line.startswith(("> ", "$ ")))])
 
     def script(self, title: str) -> str | None:
         """Node names a test after its file, where that did not load or holds no test."""
@@ -73,6 +87,11 @@ def counted(number: int | str | None) -> int | None:
     return int(number) if number and 0 < int(number) < 10**9 else None
 
 
+def severity_of(level: str | None) -> Severity:
+    """What a finding of this level is beside an error. Any level that is not known blocks."""
+    return "suggestion" if (level or "").lower() in _MILD else "blocker"
+
+
 def lint_report(findings: Sequence[Finding], *, complete: bool = True) -> Report | None:
     """A syntax error hides whatever else a linter would have found."""
     broken = any(
@@ -99,6 +118,13 @@ def failure(name: str | None, headline: str, detail: str, output: Output) -> Fai
     headline = excerpt(headline, 300) or next((line.strip() for line in lines if line.strip()), "failed")
     hint = detail if detail != headline else ""
     return Failure(f"{name}: {headline}" if name else headline, rule=name, path=path, line=line, hint=hint or None)
+
+
+def subtest_name(test: str, description: str, taken: dict[str, int]) -> str:
+    """Names a subtest by its message and parameters, less the addresses and temporary paths that each run changes."""
+    if description.startswith("("):
+        description = description[1:-1]
+    return subtest(test, distinct(_BY_CHANCE.sub("…", description), taken))
 
 
 def distinct(name: str, taken: dict[str, int]) -> str:

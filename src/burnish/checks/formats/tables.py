@@ -1,12 +1,13 @@
-"""A file's name over a table of its findings, as ESLint and Vale print."""
+"""A file's name over a table of its findings, as ESLint, Vale and yamllint print."""
 
 import re
 from dataclasses import replace
 
-from burnish.checks.formats.output import Output, counted, lint_report
+from burnish.checks.formats.output import Output, counted, lint_report, severity_of
 from burnish.core.finding import Finding, Report
 
-_ROW = re.compile(r" +(\d{1,9}):(\d{1,9}) +(?:error|warning|suggestion) +(\S.*)")
+_ROW = re.compile(r" +(\d{1,9}):(\d{1,9}) +(error|warning|suggestion) +(\S.*)")
+_SCRIPT = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte|astro)$")
 
 
 def parse(output: Output) -> Report | None:
@@ -14,14 +15,23 @@ def parse(output: Output) -> Report | None:
     heading, margin = "", 0
     for line in output.lines:
         if (row := _ROW.fullmatch(line)) and (path := output.resolve(heading)):
-            message, gap, rule = row[3].rpartition("  ")
-            message, rule = (message.rstrip(), rule) if gap and " " not in rule else (row[3], "")
-            findings.append(
-                Finding(message, rule=rule or None, path=path, line=counted(row[1]), column=counted(row[2]))
-            )
-            margin = row.start(3)
+            findings.append(_finding(row, path, output))
+            margin = row.start(4)
         elif margin and line.startswith(" " * margin):  # Vale wraps its messages
             findings[-1] = replace(findings[-1], message=f"{findings[-1].message} {line.strip()}"[:2000])
         else:
             heading, margin = line.strip() or heading, 0
     return lint_report(findings)
+
+
+def _finding(row: re.Match[str], path: str, output: Output) -> Finding:
+    message, gap, rule = row[4].rpartition("  ")
+    if not gap or " " in rule:
+        message, rule = row[4], ""
+    line, column = counted(row[1]), counted(row[2])
+    if _SCRIPT.search(path):
+        column = output.sources.column(path, line, column, "utf-16")
+    severity = severity_of(row[3])
+    return Finding(
+        message.rstrip(), severity=severity, rule=rule.strip("()") or None, path=path, line=line, column=column
+    )

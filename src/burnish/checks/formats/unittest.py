@@ -2,11 +2,12 @@
 
 import re
 
-from burnish.checks.formats.output import Output, failure
+from burnish.checks.formats.output import Output, failure, subtest_name
+from burnish.core.cases import owner
 from burnish.core.finding import Failure, Suite
 
 _RAN = re.compile(r"Ran (\d{1,9}) tests? in ")
-_TEST = re.compile(r"(?:(FAIL|ERROR|UNEXPECTED SUCCESS): )?([\w.]+) \(([\w.]+)\)")
+_TEST = re.compile(r"(?:(FAIL|ERROR|UNEXPECTED SUCCESS): )?([\w.]+) \(([\w.]+)\)(?: ([\[(].*))?")
 _LEFT_OUT = re.compile(r"(?:skipped|expected failures)=(\d{1,9})")
 
 
@@ -16,12 +17,16 @@ def parse(output: Output) -> Suite | None:
         return None
     passed, details = [], dict[str, list[str]]()
     detail: list[str] = []
+    taken: dict[str, dict[str, int]] = {}
     running, left_out, unloaded = None, 0, False
     for line in output.lines:
         if test := _TEST.match(line):
             unloaded |= "._FailedTest" in test[3] or test[2] in ("setUpClass", "setUpModule")
-            running = None if test[1] else _name(test[2], test[3])
-            detail = details.setdefault(_name(test[2], test[3]), []) if test[1] else []
+            name = _name(test[2], test[3])
+            if test[1] and test[4]:
+                name = subtest_name(name, test[4], taken.setdefault(name, {}))
+            running = None if test[1] else name
+            detail = details.setdefault(name, []) if test[1] else []
         elif line.startswith(("OK", "FAILED (")):
             left_out += sum(map(int, _LEFT_OUT.findall(line)))
         elif _RAN.match(line):
@@ -32,17 +37,17 @@ def parse(output: Output) -> Suite | None:
             passed.append(running)
             running = None
     failures = [_failure(name, lines, output) for name, lines in details.items()]
-    good = max(0, sum(ran) - left_out - len(failures))
+    good = max(0, sum(ran) - left_out - len(set(map(owner, details))))
     in_set_up = not good and all(any(line.endswith("in setUp") for line in lines) for lines in details.values())
     stopped = bool(failures) and (in_set_up or bool(re.search(r"\s(?:-f|--failfast)\b", output.command)))
     unnamed = 0 if passed else good
     return Suite(failures, cases=passed, unnamed=unnamed, complete=bool(sum(ran)) and not unloaded and not stopped)
 
 
-def _name(test: str, owner: str) -> str:
-    if "._FailedTest" in owner:
+def _name(test: str, group: str) -> str:
+    if "._FailedTest" in group:
         return test
-    return owner if owner.endswith(f".{test}") or test.startswith("setUp") else f"{owner}.{test}"
+    return group if group.endswith(f".{test}") or test.startswith("setUp") else f"{group}.{test}"
 
 
 def _failure(name: str, lines: list[str], output: Output) -> Failure:
