@@ -17,7 +17,7 @@ def findings(project, *arguments, keys=("path", "line", "rule")):
     return [tuple(finding[key] for key in keys) for finding in ran.json["findings"]]
 
 
-@pytest.mark.parametrize("form", ["full", "concise"])
+@pytest.mark.parametrize("form", ["full", "concise", "github"])
 def test_ruff_is_located(project, form):
     project.write("pkg/a.py", "import os\n\nprint(x)\n")
     found = findings(project, "pkg/a.py", "--check", f"{LINT} --output-format {form}")
@@ -39,6 +39,15 @@ def test_other_failing_output_is_one_finding_that_quotes_it(project):
     project.write("a.md", "Fine.\n")
     check = "echo 'at 12:30: all wrong'; echo 'and more' >&2; exit 4"
     assert findings(project, "a.md", "--check", check, keys=("message",)) == [("at 12:30: all wrong\nand more",)]
+
+
+def test_output_that_cannot_be_read_is_said_to_be_so_once_with_the_flag_that_helps(project):
+    project.write("a.py", "import os\n")
+    arguments = "a.py", "--check", f"{LINT} --statistics"
+    for command in (["check"], ["refine", "--agent", "true", "--rounds", "1"]):
+        [advice] = [line for line in project.run(*command, *arguments, "--json").json["diagnosis"] if "ruff" in line]
+        assert "`--output-format json`" in advice
+        assert " ".join(project.run(*command, *arguments).out.split()).count(advice) == 1
 
 
 def test_findings_with_status_0_are_suggestions_until_strict(project):

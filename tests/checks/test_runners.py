@@ -40,7 +40,7 @@ describe("calc", () => {
   it.skip("skipped", () => {});
 });
 """
-ASKED = ["jest", "vitest run --globals", "npm test"]
+ASKED = ["vitest run --globals", "npm test"]
 UNASKED = [
     "jest | cat",
     "vitest run --globals; exit $?",
@@ -85,16 +85,16 @@ def test_fixing_one_of_two_tests_is_kept_and_breaking_a_third_is_not(js, ran, ch
     assert (ran().count("idle") < ran().count("add")) == (check in ASKED)
 
 
-@pytest.mark.parametrize("check", ["jest", "vitest run --globals"])
-def test_a_test_is_fixed_beside_a_file_that_does_not_load(js, check):
+@pytest.mark.parametrize("check", ["jest | cat", "vitest run --globals"])
+def test_the_other_tests_are_gates_beside_a_file_that_does_not_load(js, check):
     js.write("test/broken.test.js", 'require("./absent.js");\n')
-    fixed = CALC.replace("a - b", "a + b")
-    result = offer(js, "calc.js", fixed, "--check", check).json
+    fixed = CALC.replace("a - b", "a + b").replace("/ 3", "/ 2")
+    result = offer(js, "calc.js", fixed.replace("adress", "address"), "--check", check).json
     assert js.read("calc.js") == fixed
     assert "test/broken.test.js" in [finding["rule"] for finding in result["findings"]]
 
 
-@pytest.mark.parametrize("check", ["jest", "vitest run --globals", "mocha"])
+@pytest.mark.parametrize("check", ["jest", "mocha"])
 def test_failures_that_a_syntax_error_hid_are_not_its_fixs_doing(js, check):
     js.write("calc.js", CALC.replace("(a) =>", "(a =>"))
     offer(js, "calc.js", CALC, "--check", check)
@@ -273,6 +273,10 @@ def test_a_runner_is_asked_through_what_launches_it(line, start):
 )
 def test_a_command_that_cannot_be_narrowed_for_certain_runs_whole(line):
     assert not added(line, ["a.test.js > add"], test="jest", both="tsc && jest").selectable
+
+
+def test_biome_is_asked_for_all_its_findings():
+    assert added("npx @biomejs/biome lint .").arguments == ["--max-diagnostics=50000"]
 
 
 @pytest.mark.parametrize("title", ["$(touch x); `y` {files}", "a.*(b|[", "--bail", "größe > 日本 😀 x", "twin #2"])

@@ -53,6 +53,8 @@ def request(call: Call | None, report: Path, only: Collection[str]) -> Request:
         asked = _of_go(call.arguments, only)
     elif call.program == "cargo":
         asked = _of_cargo(call.arguments, only)
+    elif call.program in ("biome", "@biomejs/biome"):
+        asked = _of_biome(call.arguments)
     return Request([*call.separator, *asked.arguments], asked.selectable) if asked.arguments else asked
 
 
@@ -77,6 +79,13 @@ def _of_jest(call: Call, report: Path, only: Sequence[str]) -> Request:
         if unfiltered and all(re.fullmatch(r"\w[\w.-]*", file) for file in files):
             arguments += sorted(files)
     return Request(arguments, selectable=True)
+
+
+def _of_biome(given: Sequence[str]) -> Request:
+    """It shows only 20 findings unless told, so that fixing one would seem to bring another."""
+    if given[:1] in (["lint"], ["check"], ["ci"]) and not any(re.match("--max-diagnostics|--$", w) for w in given):
+        return Request(["--max-diagnostics=50000"])
+    return Request()
 
 
 def _of_go(given: Sequence[str], only: Sequence[str]) -> Request:

@@ -34,6 +34,8 @@ class Cases:
     unnamed: int = 0
     """Tests that passed, and were counted but not named."""
     selectable: bool = False
+    gaps: tuple[str, ...] = ()
+    """The files or groups that alone keep this run from being whole."""
 
     @cached_property
     def failures(self) -> Counter[str]:
@@ -55,6 +57,10 @@ class Cases:
             return True
         return owner(name) in self.tests and not self.failed & {name, owner(name)} and name != owner(name)
 
+    def covers(self, name: str) -> bool:
+        """Whether this run, even if it was not whole, would have shown a failure of this name."""
+        return self.passes(name) or (bool(name and self.gaps) and not name.startswith(self.gaps))
+
 
 NO_CASES = Cases(frozenset(), frozenset())
 
@@ -62,16 +68,16 @@ NO_CASES = Cases(frozenset(), frozenset())
 def cases_of(report: Report) -> Cases | None:
     if report.cases is None:
         return None
-    suite = report if isinstance(report, Suite) else None
-    failed = frozenset(f.rule for f in report.findings if f.rule and (isinstance(f, Failure) or not suite))
-    return Cases(
-        frozenset(report.cases) - failed, failed, suite.unnamed if suite else 0, bool(suite and suite.selectable)
-    )
+    if not isinstance(report, Suite):
+        failed = frozenset(finding.rule for finding in report.findings if finding.rule)
+        return Cases(frozenset(report.cases) - failed, failed)
+    failed = frozenset(finding.rule for finding in report.findings if finding.rule and isinstance(finding, Failure))
+    return Cases(frozenset(report.cases) - failed, failed, report.unnamed, report.selectable, report.gaps)
 
 
 def differing(old: Cases, new: Cases, *, old_whole: bool, new_whole: bool) -> frozenset[str]:
     """The tests that fail in one run and not in the other. A run that was not whole says nothing of the rest."""
-    broke = {name for name in new.failed - old.failed if old_whole or old.passes(name)}
+    broke = {name for name in new.failed - old.failed if old_whole or old.covers(name)}
     mended = {name for name in old.failed - new.failed if new_whole or new.passes(name)}
     return frozenset(broke | mended)
 

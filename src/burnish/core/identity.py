@@ -38,14 +38,14 @@ def compare(old: Measurement, new: Measurement) -> Comparison:
 
     def was_hidden(defect: Defect) -> bool:
         before, after = (each.cases.get(defect.finding.check or "", NO_CASES) for each in (old, new))
-        return uncovered(defect.finding.rule or "", before, after)
+        name = defect.finding.rule or ""
+        return uncovered(name, before, after) or not (saw_all(old, defect) or before.covers(name))
 
     lost = list(_lost(old, new))
     keys = {defect.key for defect in lost}
     # A finding that a report no longer reaches is hidden, not fixed.
     cleared = [d for d in gone if saw_all(new, d) or not saw_all(old, d) or passed_in(new, d)]
-    caused = [d for d in (*appeared, *hardened) if d.blocks and (saw_all(old, d) or passed_in(old, d))]
-    caused = [defect for defect in caused if not was_hidden(defect)]
+    caused = [d for d in (*appeared, *hardened) if d.blocks and not was_hidden(d)]
     # A criterion is introduced when it moves from pass to fail, and not even then where a person asked for the change.
     failing = {defect.key for defect in old.defects}
     obeyed = any(isinstance(defect.finding, Feedback) for defect in cleared)

@@ -30,7 +30,7 @@ def parse(output: Output) -> Suite | None:
     passed: list[str] = []
     failures: list[Failure] = []
     taken: dict[str, int] = {}
-    loaded = True
+    broken = set()
     for file in _files(output):
         failed_names: dict[str, list[str]] = {}
         for name, mark in _listed(file):
@@ -41,16 +41,15 @@ def parse(output: Output) -> Suite | None:
         waiting = {name: iter(names) for name, names in failed_names.items()}
         for heading, detail in file.sections:
             name = _name(file.path, heading)
-            loaded &= heading != _UNLOADED
-            # A test with two errors has two sections, which only the listing tells from two tests of one name.
+            if heading == _UNLOADED:
+                broken.add(name)
+            # A test with two errors has two sections, which only the listing or the totals tell from two tests.
             if rule := (next(waiting[name], None) if name in waiting else distinct(name, taken)):
                 failures.append(failure(rule, titles.headline(detail), "\n".join(detail), output))
-    complete = loaded and files["failed"] + files["passed"] + files["skipped"] >= files["total"]
-    if len(passed) == tests["passed"]:
-        return Suite(failures, cases=passed, complete=complete, loaded=loaded)
-    if loaded and len(failures) > tests["failed"]:
+    if len(passed) != tests["passed"] and len(failures) > tests["failed"] + len(broken):
         failures = [each for each in failures if not re.search(r" #\d+$", each.rule or "")]
-    return Suite(failures, unnamed=tests["passed"], complete=complete, loaded=loaded)
+    stopped = files["failed"] + files["passed"] + files["skipped"] < files["total"]
+    return titles.suite(failures, passed, tests["passed"], broken=broken, stopped=stopped)
 
 
 def _files(output: Output) -> list[_File]:

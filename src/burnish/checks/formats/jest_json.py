@@ -17,7 +17,8 @@ def parse(output: Output) -> Suite | None:
     printed = replace(output, text=output.printed)
     # vitest's report leaves out why a group's hook failed, and the errors that were thrown outside any test.
     failures = vitest.outside_tests(printed)
-    broken = {each.rule.partition(titles.SEPARATOR)[0] for each in failures if each.rule}
+    broken = {each.rule for each in failures if each.rule}
+    explained = {name.partition(titles.SEPARATOR)[0] for name in broken}
     passed: list[str] = []
     taken: dict[str, int] = {}
     for file in (file for report in reports for file in dig(report, list, "testResults") or ()):
@@ -26,13 +27,13 @@ def parse(output: Output) -> Suite | None:
         good, bad = _tests(file, path, taken, output)
         passed += good
         failures += bad
-        if dig(file, str, "status") == "failed" and not bad and path not in broken:
+        if dig(file, str, "status") == "failed" and not bad and path not in explained:
             broken.add(path)
             detail = (dig(file, str, "message") or "").replace("● Test suite failed to run", "")
             failures.append(_failure(path, detail, output))
     shown = vitest.parse(printed) or jest.parse(printed)
-    stopped = shown is not None and not shown.complete
-    return Suite(failures, cases=passed, complete=not broken and not stopped, loaded=not broken)
+    stopped = shown is not None and not shown.complete and not shown.gaps
+    return titles.suite(failures, passed, len(passed), broken=broken, stopped=stopped)
 
 
 def _tests(file: object, path: str, taken: dict[str, int], output: Output) -> tuple[list[str], list[Failure]]:

@@ -21,7 +21,8 @@ def parse(output: Output) -> Suite | None:
     passed: list[str] = []
     failures: list[Failure] = []
     taken: dict[str, int] = {}
-    count, start, complete, legible = 0, 0, True, True
+    broken: set[str] = set()
+    count, start = 0, 0
     for end, limit in zip(ends, [*ends[1:], len(output.lines)], strict=True):
         count += int(output.lines[end].split()[0])
         listed = _listed(output.lines[start:end])
@@ -29,18 +30,16 @@ def parse(output: Output) -> Suite | None:
         start = end + length
         # What the tests print may be taken for a group's title. The names of the failures show whether it was.
         trusted = all(listed.get(number) == name for number, (name, _) in sections.items())
-        legible &= trusted
         names = {key: distinct(name, taken) for key, name in listed.items() if trusted}
         passed += (name for key, name in names.items() if key < 0)
         for number, (name, detail) in sections.items():
             hook = _HOOK.search(name)
-            complete &= not hook or hook.groups() == ("after", "all")
             rule = name[: hook.start()] if hook else names.get(number) or distinct(name, taken)
+            if hook and hook.groups() != ("after", "all"):
+                broken.add(rule)
             failures.append(failure(rule or None, titles.headline(detail), "\n".join(detail), output))
-    complete &= not (failures and re.search(r"\s(?:--bail|-b)(?!\S)", output.commands))
-    if legible and len(passed) == count:
-        return Suite(failures, cases=passed, complete=complete)
-    return Suite(failures, unnamed=count, complete=complete)
+    stopped = bool(failures and re.search(r"\s(?:--bail|-b)(?!\S)", output.commands))
+    return titles.suite(failures, passed, count, broken=broken, stopped=stopped)
 
 
 def _listed(lines: list[str]) -> dict[int, str]:

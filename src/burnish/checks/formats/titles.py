@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+
+from burnish.core.finding import Failure, Suite
 
 SEPARATOR = " > "
 DEEPEST = 30
@@ -11,6 +13,24 @@ DEEPEST = 30
 def name_of(titles: Iterable[str]) -> str:
     """A test's name, from its file, its groups and its own title."""
     return SEPARATOR.join(filter(None, titles))
+
+
+def suite(
+    failures: Sequence[Failure], passed: Sequence[str], count: int, *, broken: Collection[str], stopped: bool
+) -> Suite:
+    """A report of `count` passes, which names them only if `passed` holds just so many.
+
+    `broken` are the files and groups that failed as a whole, and `stopped` says that the run ended early.
+    """
+    named = len(passed) == count
+    return Suite(
+        failures,
+        cases=passed if named else (),
+        unnamed=0 if named else count,
+        complete=not broken and not stopped,
+        loaded=not broken,
+        gaps=() if stopped else tuple(sorted(broken)),
+    )
 
 
 def untimed(title: str, timing: re.Pattern[str]) -> str:

@@ -32,7 +32,7 @@ def parse(output: Output) -> Suite | None:
     passed, failed_names = _listed(output)
     waiting = {name: iter(names) for name, names in failed_names.items()}
     failures = outside_tests(output)
-    loaded = not any(each.rule for each in failures)
+    broken = [each.rule for each in failures if each.rule]
     named = [(name, section) for section in _sections(output, "Failed Tests") for name in section.names]
     taken: dict[str, int] = {}
     for name, section in named:
@@ -40,10 +40,8 @@ def parse(output: Output) -> Suite | None:
         # A test with two errors has two sections, which only the totals tell from two tests of one name.
         if rule and (rule == name or name in waiting or len(named) <= tests["failed"]):
             failures.append(section.failure(rule, output))
-    complete = loaded and tests.total() - tests["total"] >= tests["total"]
-    if len(passed) == tests["passed"]:
-        return Suite(failures, cases=passed, complete=complete, loaded=loaded)
-    return Suite(failures, unnamed=tests["passed"], complete=complete, loaded=loaded)
+    stopped = tests.total() - tests["total"] < tests["total"]
+    return titles.suite(failures, passed, tests["passed"], broken=broken, stopped=stopped)
 
 
 def outside_tests(output: Output) -> list[Failure]:
