@@ -304,6 +304,17 @@ def test_two_runs_behind_a_workspace_runners_prefixes_are_both_read():
     assert ([f.rule for f in report.findings], len(report.cases)) == (["calc > adds big", "calc > adds big #2"], 4)
 
 
+def test_lint_behind_a_workspace_runners_prefix_is_located():
+    text = "web lint$ tsc\nweb lint: t.ts(1,7): error TS2322: Wrong.\nSummary: 1 fails, 0 passes\n"
+    assert [finding.rule for finding in read(text).findings] == ["TS2322"]
+
+
+def test_a_failure_in_a_json_report_is_explained_by_what_was_printed():
+    report = read(TEXTS["vitest-files.txt"], files=[TEXTS["jest.json"]])
+    [failed] = [finding for finding in report.findings if finding.rule.endswith("adds big")]
+    assert "+ Received" in failed.hint
+
+
 def test_a_failing_test_blocks_even_where_its_status_was_lost_in_a_pipe():
     assert {finding.severity for finding in read(TEXTS["pytest.txt"], 0).findings} == {"blocker"}
 

@@ -227,6 +227,14 @@ def test_a_test_that_is_absent_from_its_rerun_is_not_flaky(project, tmp_path):
     assert (ran.status, ran.json["flaky"]) == (1, [])
 
 
+def test_a_runner_that_refuses_the_added_arguments_is_run_as_written(project, tmp_path):
+    jest = tmp_path / "jest"
+    jest.write_text('#!/bin/sh\n[ $# = 0 ] || { echo "Unknown option: $1"; exit 1; }\n')
+    jest.chmod(0o755)
+    project.write("a.js", "1;\n")
+    assert project.run("check", "a.js", "--check", str(jest)).status == 0
+
+
 def added(line, only=(), **scripts):
     call = invocation.sole_call(line, Path("/p"), lambda path: json.dumps({"scripts": scripts}))
     return runners.request(call, Path("r.json"), only)

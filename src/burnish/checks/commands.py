@@ -69,7 +69,11 @@ class CommandCheck:
         request = runners.request(invocation.sole_call(self.line, folder, text_of), results, bench.only or ())
         folders = {copy.folder(folder), *(copy.mirror.of(step.folder) for step in steps)}
         before = runners.report_files(self.line, folders)
-        done = await self.run(draft, bench, runners.variables(self.line, folder, junit, bench.only), request.arguments)
+        variables = runners.variables(self.line, folder, junit, bench.only)
+        done = await self.run(draft, bench, variables, request.arguments)
+        if request.arguments and done.status and not results.exists() and _MISUSE.search(done.output):
+            request = runners.Request()  # it may be the added arguments that were refused, as by `pnpm test` before 10
+            done = await self.run(draft, bench, variables)
         if done.status is None:
             return self.timed_out(done, bench)
         scripts = invocation.scripts_of(steps, text_of)

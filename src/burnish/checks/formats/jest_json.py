@@ -32,6 +32,10 @@ def parse(output: Output) -> Suite | None:
             detail = (dig(file, str, "message") or "").replace("● Test suite failed to run", "")
             failures.append(_failure(path, detail, output))
     shown = vitest.parse(printed) or jest.parse(printed)
+    if shown:
+        # What was printed has the diff and the place too. It cannot tell two tests of one name apart.
+        fuller = {each.rule: each for each in shown.findings if isinstance(each, Failure) and each.line}
+        failures = [fuller.get(f.rule, f) if f.rule and taken.get(f.rule) == 1 else f for f in failures]
     stopped = shown is not None and not shown.complete and not shown.gaps
     return titles.suite(failures, passed, len(passed), broken=broken, stopped=stopped)
 
@@ -44,7 +48,8 @@ def _tests(file: object, path: str, taken: dict[str, int], output: Output) -> tu
         if dig(test, str, "status") == "passed":
             passed.append(name)
         elif dig(test, str, "status") == "failed":
-            failures.append(_failure(name, "\n".join(map(str, dig(test, list, "failureMessages") or ())), output))
+            failed = _failure(name, "\n".join(map(str, dig(test, list, "failureMessages") or ())), output)
+            failures.append(replace(failed, path=failed.path or path))
     return passed, failures
 
 

@@ -7,6 +7,7 @@ from burnish.checks.formats.output import Output, dig
 
 # The line with which pnpm or turbo starts a package's script. Each line of that script then has the same prefix.
 _TASK = re.compile(r"(\S+ \S+)\$ (.*)|(\S+:\S+): cache (?:miss|hit|bypass)\b.*")
+_PNPM_SUMMARY = re.compile(r"Summary: \d+ fails, \d+ passes")
 _PREFIXED = re.compile(r"(\S+(?: \S+)??):(?: |$)")
 
 
@@ -35,6 +36,7 @@ def _without_prefixes(output: Output) -> Output:
         prefix = _PREFIXED.match(line[:300])
         if prefix and prefix[1] in tasks:
             tasks[prefix[1]].append(line[prefix.end() :])
-        else:
+        elif not _PNPM_SUMMARY.fullmatch(line):  # it would pass for a count of failing tests
             others.append(line)
-    return replace(output, text="\n".join(line for lines in (*tasks.values(), others) for line in lines))
+    ordered = [line for task in sorted(tasks) for line in tasks[task]]
+    return replace(output, text="\n".join([*ordered, *others]))
