@@ -23,7 +23,7 @@ ADDED = {
     "Result": "edits",
     "an error with --json": "edits",
     "burnish show": "--dropped",
-    "check --json": IN_A_CHECK,
+    "check --json": f"{IN_A_CHECK} diagnosis",
     **dict.fromkeys(("refine()", "arefine()", "settings"), "allow trim"),
     **dict.fromkeys(("burnish refine", "burnish batch", "burnish mcp"), "--allow --trim"),
     **dict.fromkeys(("refine --json", "show --json", "batch row"), IN_A_RUN),

@@ -87,6 +87,7 @@ def test_fixing_one_of_two_tests_is_kept_and_breaking_a_third_is_not(js, ran, ch
 
 @pytest.mark.parametrize("check", ["jest | cat", "vitest run --globals"])
 def test_the_other_tests_are_gates_beside_a_file_that_does_not_load(js, check):
+    js.write("test/calc.test.js", TESTS.replace("twin", "keys", 1))
     js.write("test/broken.test.js", 'require("./absent.js");\n')
     fixed = CALC.replace("a - b", "a + b").replace("/ 3", "/ 2")
     result = offer(js, "calc.js", fixed.replace("adress", "address"), "--check", check).json
