@@ -54,3 +54,9 @@ def test_too_many_files(project, monkeypatch):
 
 def test_a_huge_reply(project):
     assert "more than the limit" in project.library("x" * 6_000_000, text="teh", checks=[spelling]).error
+
+
+def test_running_out_of_memory_ends_in_one_message(project):
+    project.write("a.md", "\n" * 50_000_000)
+    status, message = said(project, "a.md", "--check", "sh -c 'echo a.md:1: teh; exit 1'")
+    assert (status, message.count("\n"), "ran out of memory" in message) == (3, 1, True)

@@ -1,5 +1,6 @@
 """What a stored run's revisers offered and it did not keep, carried over to its result."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -45,8 +46,8 @@ def _carried(edits: Sequence[Edit], old: Draft, new: Draft) -> tuple[Draft, int]
 
 
 def _moved(hunk: Hunk, changes: Sequence[Change]) -> Hunk | None:
-    if any(change.old.touches(hunk.span) for change in changes):
+    earlier = bisect_right(changes, hunk.span.start, key=lambda change: change.old.end)
+    if any(change.old.touches(hunk.span) for change in changes[max(0, earlier - 1) : earlier + 1]):
         return None
-    earlier = [change for change in changes if change.old.end <= hunk.span.start]
-    shift = earlier[-1].new.end - earlier[-1].old.end if earlier else 0
+    shift = changes[earlier - 1].new.end - changes[earlier - 1].old.end if earlier else 0
     return replace(hunk, span=Span(hunk.span.start + shift, hunk.span.end + shift))

@@ -9,11 +9,12 @@ from dataclasses import replace
 
 from burnish.checks import wording
 from burnish.checks.rule_intents import intent_of_rule
-from burnish.core.defect import Defect, find_quote, locate
+from burnish.core.defect import Defect, locate
 from burnish.core.draft import Draft, File, indent_of
 from burnish.core.facts import facts, slots
 from burnish.core.finding import Failure, Finding, Miss, Verdict, Violation
 from burnish.core.kinds import is_prose
+from burnish.core.quote_finder import QuoteFinder, finders_for
 from burnish.core.quotes import quoted
 
 _WORD = re.compile(r"\w(?:[\w'’-]*\w)?")
@@ -21,7 +22,8 @@ _FILE_NAME = re.compile(r"[\w-]{1,100}(?:\.\w{1,20}){1,4}")
 
 
 def defects_of(findings: Sequence[Finding], draft: Draft) -> list[Defect]:
-    readings = [_read(finding, draft) for finding in findings]
+    finders = finders_for(findings, draft)
+    readings = [_read(finding, finders.get(finding.path)) for finding in findings]
     located = locate([reading.finding for reading in readings], draft)
     return [
         replace(defect, topics=reading.topics, mentions=reading.mentions)
@@ -29,12 +31,12 @@ def defects_of(findings: Sequence[Finding], draft: Draft) -> list[Defect]:
     ]
 
 
-def _read(finding: Finding, draft: Draft) -> Defect:
+def _read(finding: Finding, finder: QuoteFinder | None) -> Defect:
     """The finding with its fields filled, as a defect that is not yet pinned."""
-    file = None if isinstance(finding, Failure) else draft.files.get(finding.path or "")
+    file = finder.file if finder and not isinstance(finding, Failure) else None
     prose = file is not None and is_prose(finding.path or "", file.text)
-    if file and not isinstance(finding, Violation):
-        finding = _with_quote(finding, file, prose=prose)
+    if finder and not isinstance(finding, Failure | Violation):
+        finding = _with_quote(finding, finder, prose=prose)
     words = wording.own_words(finding, _flagged(finding, file, prose=prose))
     topics = wording.topics(finding, words)
     if finding.intent is None:
@@ -47,16 +49,17 @@ def _read(finding: Finding, draft: Draft) -> Defect:
     return Defect(finding, topics=topics, mentions=_mentions(finding))
 
 
-def _with_quote(finding: Finding, file: File, *, prose: bool) -> Finding:
+def _with_quote(finding: Finding, finder: QuoteFinder, *, prose: bool) -> Finding:
     """With the flagged words as its quote, and with their replacements, where the message names them."""
+    file = finder.file
     unstated = not finding.replacements and finding.intent in (None, "replace")
     swap = wording.named_swap(finding, prose=prose) if unstated else None
-    if swap and find_quote(file, swap[0], finding):
+    if swap and finder.find(swap[0], finding):
         return replace(finding, quote=swap[0], replacements=swap[1])
     if finding.quote or not finding.line:
         return finding
     for fragment in () if swap else quoted(finding.message):
-        if fragment not in finding.replacements and find_quote(file, fragment, finding, whole_words=True):
+        if fragment not in finding.replacements and finder.find(fragment, finding, whole_words=True):
             return replace(finding, quote=fragment)
     if not finding.column:
         return finding

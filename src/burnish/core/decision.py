@@ -1,10 +1,10 @@
 """What a search decides about a candidate, and the user's rules for deciding."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from burnish.core.defect import Defect
+from burnish.core.defect import Defect, once_for_each
 from burnish.core.gradient import Measurement
 
 Outcome = Literal["kept", "trimmed", "sideways", "rejected"]
@@ -46,14 +46,16 @@ class Rejection:
     """The file, where the edit was to one that may not be edited."""
     kind: RejectionKind = field(default="refused", kw_only=True)
 
-    def carried(self, now: Mapping[Defect, Defect]) -> "Rejection":
-        """With its defects as they stand in a later draft."""
-        return replace(self, defects=[now.get(defect, defect) for defect in self.defects])
-
     def __str__(self) -> str:
         """For a reviser that does not have the rejected edit before it."""
         text = " ".join(self.text.split())
         return f'{self.reason} (the edit: "{text[:160]}")' if text else self.reason
+
+
+def carried(rejections: Iterable[Rejection], now: Mapping[Defect, Defect]) -> list[Rejection]:
+    """With their defects as they stand in a later draft."""
+    later = once_for_each(lambda defects: [now.get(defect, defect) for defect in defects])
+    return [replace(rejection, defects=later(rejection.defects)) for rejection in rejections]
 
 
 @dataclass(frozen=True)

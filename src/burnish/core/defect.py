@@ -1,18 +1,20 @@
 """A defect is a finding pinned to the exact characters of the draft it was found in."""
 
 import re
-from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeVar
 
-from burnish.core.draft import Draft, File, Span, loosely
+from burnish.core.draft import Draft, Span
 from burnish.core.finding import Failure, Feedback, Finding, Verdict, Violation
 from burnish.core.kinds import is_prose
 from burnish.core.prose import is_word, sentences_around
+from burnish.core.quote_finder import QuoteFinder, finders_for
 
 Topic = Literal["facts", "markup", "line ends", "file", "dead code"]
+T = TypeVar("T")
 _NUMBER = re.compile(r"0x[0-9a-f]+|\d+(?:\.\d+)?")
 
 
@@ -82,23 +84,58 @@ class Defect:
         return f"{finding.check}: {headline}{place}"
 
 
-def locate(findings: Iterable[Finding], draft: Draft) -> list[Defect]:
+def condensed(defects: Iterable[Defect]) -> list[Defect]:
+    """One for all the defects that quote nothing and want the same of one place. It mentions all that they do.
+
+    A guard can tell no more of them than that, and so need not read thousands for each edit.
+    """
+    groups: dict[object, list[Defect]] = defaultdict(list)
+    for number, defect in enumerate(defects):
+        finding = defect.finding
+        source = type(finding), finding.check, finding.path
+        wish: object = source, defect.span, finding.end_line, finding.intent, defect.topics
+        if finding.quote:
+            wish = number
+        groups[wish].append(defect)
+    return [_with_all_mentions(group) for group in groups.values()]
+
+
+def _with_all_mentions(group: Sequence[Defect]) -> Defect:
+    if len(group) == 1:
+        return group[0]
+    return replace(group[0], mentions=frozenset().union(*(defect.mentions for defect in group)))
+
+
+def once_for_each(function: Callable[[Sequence[Defect]], T]) -> Callable[[Sequence[Defect]], T]:
+    """Remember the function's answer for each sequence, by its identity. Thousands of edits may share a long one."""
+    answers: dict[int, tuple[Sequence[Defect], T]] = {}
+
+    def answer(defects: Sequence[Defect]) -> T:
+        if id(defects) not in answers:
+            answers[id(defects)] = defects, function(defects)  # while the sequence is held, no other has its id
+        return answers[id(defects)][1]
+
+    return answer
+
+
+def locate(findings: Sequence[Finding], draft: Draft) -> list[Defect]:
     """Pin each finding down. The same finding given twice is the word's first and second occurrence."""
     seen: Counter[Finding] = Counter()
+    finders = finders_for(findings, draft)
     defects = []
     for finding in findings:
-        defects.append(_pin(finding, draft, seen[finding]))
+        defects.append(_pin(finding, finders.get(finding.path), seen[finding]))
         seen[finding] += 1
     return defects
 
 
-def _pin(finding: Finding, draft: Draft, occurrence: int) -> Defect:
+def _pin(finding: Finding, finder: QuoteFinder | None, occurrence: int) -> Defect:
     if isinstance(finding, Violation):
         return Defect(finding, Span(*finding.span))
-    if isinstance(finding, Failure) or finding.path is None or finding.path not in draft.files:
+    if isinstance(finding, Failure) or finding.path is None or finder is None:
         return Defect(finding)
-    file, path = draft.files[finding.path], finding.path
-    if finding.quote and (span := find_quote(file, finding.quote, finding, occurrence)):
+    file, path = finder.file, finding.path
+    if finding.quote and (span := finder.find(finding.quote, finding, occurrence)):
         line = file.line_at(span.start)
         column = span.start - file.line_starts[line - 1] + 1
         pinned = replace(finding, line=line, column=column, quote=span.of(file.text))
@@ -111,35 +148,3 @@ def _pin(finding: Finding, draft: Draft, occurrence: int) -> Defect:
     if 1 < column <= span.end - span.start and is_prose(path, file.text) and finding.intent != "layout":
         span = sentences_around(file.text, Span(span.start + column - 1, span.start + column))
     return Defect(replace(finding, quote=None), span)
-
-
-def find_quote(
-    file: File, quote: str, finding: Finding, occurrence: int = 0, *, whole_words: bool = False
-) -> Span | None:
-    """Where the quote stands, at the finding's line and nearest to its column. Whole words are tried first."""
-    if not quote.strip():
-        return None
-    whole = loosely(quote, whole_words=True)
-    patterns = [whole, f"(?i){whole}"]
-    if not whole_words:
-        patterns.append(loosely(quote))
-    for line in _lines_meant(file, finding.line):
-        for pattern in patterns:
-            found = re.compile(pattern).finditer(file.text, line.start, line.end + 2 * len(quote) + 80)
-            spans = [Span(*match.span()) for match in found if match.start() < line.end]
-            if spans and finding.column:
-                return min(spans, key=lambda span: abs(span.start - line.start + 1 - (finding.column or 1)))
-            if spans:
-                return spans[min(occurrence, len(spans) - 1)]
-    return None
-
-
-def _lines_meant(file: File, number: int | None) -> Iterable[Span]:
-    """The numbered line, by each way that checkers count lines."""
-    if not number:
-        yield Span(0, len(file.text))
-        return
-    yield file.lines(number)
-    if re.search(r"\r(?!\n)|[\v\f\x1c-\x1e\x85\u2028\u2029]", file.text):
-        for lines in (file.text.splitlines(keepends=True), [f"{line}\n" for line in file.text.split("\n")]):
-            yield Span(sum(map(len, lines[: number - 1])), sum(map(len, lines[:number])))

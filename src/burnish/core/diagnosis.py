@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 
 from burnish.core.chain import UNFINISHED
-from burnish.core.diff import runs
+from burnish.core.diff import around_differences, line_changes, runs
 from burnish.core.draft import Draft
 from burnish.core.finding import Failure, Miss
 from burnish.core.history import Attempt
 from burnish.core.stopping import Ending, reopening
+
+LONG_TEXT = 2_000_000
+"""A longer text is read in parts, since a list of its words takes many times its own memory."""
 
 
 def diagnose(attempt: Attempt, ending: Ending) -> Iterator[str]:
@@ -43,7 +46,22 @@ def diagnose(attempt: Attempt, ending: Ending) -> Iterator[str]:
 
 def survival(start: Draft, best: Draft) -> float:
     """The share of the original's words that still stand, in their order."""
+    lost = sum(_lost_words(start.text(path), best.text(path)) for path in best.changed_from(start))
+    return round(1 - lost / sum(_count_words(file.text) for file in start.files.values()), 6) if lost else 1.0
+
+
+def _lost_words(old: str, new: str) -> int:
+    blocks = line_changes(old, new) if len(old) > LONG_TEXT else [None]
     lost = 0
-    for path in best.changed_from(start):
-        lost += sum(run.old.end - run.old.start for run in runs(start.text(path).split(), best.text(path).split()))
-    return round(1 - lost / sum(len(file.text.split()) for file in start.files.values()), 6) if lost else 1.0
+    for block in blocks:
+        was, now = around_differences(old, new, block)
+        lost += sum(run.old.end - run.old.start for run in runs(was.of(old).split(), now.of(new).split()))
+    return lost
+
+
+def _count_words(text: str) -> int:
+    count = 0
+    for start in range(0, len(text), LONG_TEXT):
+        cuts_a_word = start > 0 and not text[start - 1].isspace() and not text[start].isspace()
+        count += len(text[start : start + LONG_TEXT].split()) - cuts_a_word
+    return count

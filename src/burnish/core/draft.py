@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 # Not str.splitlines: most checkers do not count a form feed or U+2028 as a line end.
 LINE_END = re.compile(r"\r\n|\n|\r")
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\n|\r)|[^\r\n]+")
+_LINE = re.compile(r"[^\r\n]++(?:\r\n|\n|\r)?|\r\n|\n|\r")
 
 
 def split_lines(text: str) -> list[str]:
@@ -91,8 +91,10 @@ class File:
         starts = self.line_starts
         first = min(max(first, 1), len(starts))
         last = min(max(last or first, first), len(starts))
-        end = LINE_END.search(self.text, starts[last - 1])
-        return Span(starts[first - 1], end.start() if end else len(self.text))
+        if last == len(starts):
+            return Span(starts[first - 1], len(self.text))
+        line_end = "\r\n" if self.text.endswith("\r\n", 0, starts[last]) else "\n"
+        return Span(starts[first - 1], starts[last] - len(line_end))
 
     @property
     def body(self) -> Span:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from burnish.core.budget import Usage
-from burnish.core.decision import Decision, JudgedEdit, Outcome, Rejection
+from burnish.core.decision import Decision, JudgedEdit, Outcome, Rejection, carried
 from burnish.core.defect import Defect
 from burnish.core.draft import Draft
 from burnish.core.gradient import Measurement
@@ -129,7 +129,11 @@ class Attempt:
 
     @property
     def rejections(self) -> dict[Hashable, Rejection]:
-        return {defect.site: each for step in self.steps for each in step.rejections for defect in each.defects}
+        latest: dict[int, Rejection] = {}
+        for each in (each for step in self.steps for each in step.rejections):
+            latest.pop(id(each.defects), None)  # thousands may share one long list of defects
+            latest[id(each.defects)] = each
+        return {defect.site: each for each in latest.values() for defect in each.defects}
 
 
 @dataclass(frozen=True)
@@ -226,7 +230,7 @@ class History:
             worse=decision.worse,
             heard=decision.heard,
             cut_short=cut_short,
-            rejections=(*(each.carried(now) for each in revision.rejections), *decision.rejections),
+            rejections=(*carried(revision.rejections, now), *decision.rejections),
             edits=decision.edits,
             by_fixers=request.by_fixers,
             trades=decision.trades,

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from burnish.core.defect import Defect
-from burnish.core.diff import Change, in_characters, line_changes, runs
+from burnish.core.diff import Change, line_changes, piece_changes, runs
 from burnish.core.draft import Draft, Span
 from burnish.core.finding import Violation
 from burnish.core.gradient import Measurement
@@ -93,14 +93,12 @@ def touches(hunks: Sequence[Hunk], defects: Iterable[Defect]) -> Iterator[tuple[
 
 def _changes(path: str, old: str, new: str) -> list[Change]:
     if is_prose(path, old):
-        return _sentence_changes(old, new)
+        return piece_changes(old, new, split_sentences, _sentence_runs)
     return line_changes(old, new) if is_data(path) else code_changes(path, old, new)
 
 
-def _sentence_changes(old: str, new: str) -> list[Change]:
-    left, right = split_sentences(old), split_sentences(new)
-    changes = [part for run in runs(left, right) for part in _peel(run, left, right)]
-    return in_characters(changes, left, right)
+def _sentence_runs(old: list[str], new: list[str]) -> list[Change]:
+    return [part for run in runs(old, new) for part in _peel(run, old, new)]
 
 
 def _peel(run: Change, old: list[str], new: list[str]) -> list[Change]:

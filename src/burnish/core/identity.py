@@ -1,13 +1,16 @@
 """Findings keep their identity from one draft to the next, however the lines and numbers shift."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from heapq import merge
+from itertools import accumulate
 
 from burnish.core.cases import NO_CASES, vanished
 from burnish.core.defect import Defect
-from burnish.core.diff import Carrier
+from burnish.core.diff import carrier_between
 from burnish.core.draft import Span
 from burnish.core.finding import Failure, Feedback, Verdict, Violation
 from burnish.core.gradient import Measurement
@@ -82,7 +85,7 @@ def _match(old: Measurement, new: Measurement) -> tuple[list[tuple[Defect, Defec
     @cache
     def carrier(path: str) -> Callable[[Span], Span]:
         before, after = old.draft.text(path), new.draft.text(path)
-        return (lambda span: span) if before == after else Carrier(before, after)
+        return (lambda span: span) if before == after else carrier_between(before, after)
 
     def place(defect: Defect, *, carried: bool) -> Span | None:
         span = _section(defect) if isinstance(defect.finding, Verdict) else defect.span
@@ -105,22 +108,21 @@ def _match(old: Measurement, new: Measurement) -> tuple[list[tuple[Defect, Defec
     right = {index: (defect, place(defect, carried=False)) for index, defect in enumerate(new.defects)}
     pairs = []
     for likeness in likenesses:
-        waiting = defaultdict(list)
+        waiting: dict[Hashable, _Places] = defaultdict(_Places)
         for index, (defect, at) in right.items():
-            waiting[likeness(defect, at)].append(index)
+            waiting[likeness(defect, at)].indexes[at].append(index)
         waiting.pop(None, None)
         unmatched = []
         for defect, at in left:
-            similar = waiting.get(likeness(defect, at), [])
-            alike = (
-                i for i in similar if _same_place(at, right[i][1]) and not _succeeds(right[i][0], defect, old, new)
-            )
-            partner = next(alike, None)
-            if partner is None:
+            similar = waiting.get(likeness(defect, at))
+            there = similar.touching(at) if similar else ()
+            partner = next((i for i in there if not _succeeds(right[i][0], defect, old, new)), None)
+            if similar is None or partner is None:
                 unmatched.append((defect, at))
             else:
-                similar.remove(partner)
-                pairs.append((defect, right.pop(partner)[0]))
+                later, later_at = right.pop(partner)
+                similar.indexes[later_at].remove(partner)
+                pairs.append((defect, later))
         left = unmatched
     return pairs, [defect for defect, _ in left], [defect for defect, _ in right.values()]
 
@@ -133,5 +135,24 @@ def _succeeds(later: Defect, earlier: Defect, old: Measurement, new: Measurement
     return was not in new.draft.text(earlier.path or "") and now in old.draft.text(later.path or "")
 
 
-def _same_place(one: Span | None, other: Span | None) -> bool:
-    return one is other if one is None or other is None else one.touches(other)
+class _Places:
+    """The indexes of like defects, by their places. All are added before any is looked up."""
+
+    def __init__(self) -> None:
+        self.indexes: dict[Span | None, list[int]] = defaultdict(list)
+
+    def touching(self, at: Span | None) -> Iterator[int]:
+        """Those whose place touches this one, the lowest first. No place goes only with no place."""
+        if at is None:
+            return iter(self.indexes[None])
+        near = self._spans[bisect_left(self._reach, at.start) : bisect_left(self._spans, (at.end + 1,))]
+        return merge(*(self.indexes[span] for span in near if span.touches(at)))
+
+    @cached_property
+    def _spans(self) -> list[Span]:
+        return sorted(filter(None, self.indexes))
+
+    @cached_property
+    def _reach(self) -> list[int]:
+        """For each span, the furthest end so far."""
+        return list(accumulate((span.end for span in self._spans), max))

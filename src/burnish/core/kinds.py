@@ -1,6 +1,7 @@
 """What kind of text a file holds, which decides how finely it may be cut."""
 
 import re
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -27,10 +28,16 @@ def is_test(path: str) -> bool:
 
 
 def is_prose(path: str, text: str) -> bool:
+    known = _is_prose_by_name(path)
+    return not text.startswith("#!") if known is None else known
+
+
+@lru_cache(maxsize=1024)
+def _is_prose_by_name(path: str) -> bool | None:
     name = PurePosixPath(path.lower())
     if name.name in _CODE_NAMES or name.name.startswith("."):
         return False
-    return name.suffix in _PROSE if name.suffix else not text.startswith("#!")
+    return name.suffix in _PROSE if name.suffix else None
 
 
 def is_data(path: str) -> bool:

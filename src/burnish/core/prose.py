@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from functools import lru_cache
+from itertools import islice, pairwise
 
 from burnish.core.draft import File, Span
 from burnish.core.links import outline_of
@@ -22,6 +23,7 @@ _SENTENCE_START = re.compile(
 # A line shorter than this was ended on purpose, unless the next one plainly carries on.
 WRAP_WIDTH = 50
 REACH = 3000
+NEAR = 250
 
 
 def is_word(text: str) -> bool:
@@ -40,8 +42,8 @@ def starts_sentence(text: str, offset: int) -> bool:
     return _SENTENCE_START.search(before if offset > 80 else f"\0{before}") is not None
 
 
-def _breaks(text: str) -> Iterator[int]:
-    for gap in _GAP.finditer(text):
+def _breaks(text: str, begin: int = 0) -> Iterator[int]:
+    for gap in _GAP.finditer(text, begin):
         start, end = gap.span()
         following = text[end : end + 1]
         stopped = start > 0 and text[start - 1] in ".!?…。！？"
@@ -63,15 +65,29 @@ def split_sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in pairwise([0, *_breaks(text), len(text)]) if end > start]
 
 
+@lru_cache(maxsize=4)  # findings that have only a line share their span
 def sentences_around(text: str, span: Span) -> Span:
     """The whole sentences that `span` touches, without the space at either end."""
     low, high = max(0, span.start - REACH), min(len(text), span.end + REACH)
-    cuts = [low, *(low + cut for cut in _breaks(text[low:high])), high]
-    start = max(cut for cut in cuts if cut <= span.start)
-    end = min((cut for cut in cuts if cut >= span.end and cut > start), default=high)
+    start, end = (low + cut for cut in _cuts_around(text[low:high], Span(span.start - low, span.end - low)))
     found = text[start:end]
     start, end = end - len(found.lstrip()), start + len(found.rstrip())
     return Span(min(start, span.start), max(end, span.end))
+
+
+def _cuts_around(text: str, span: Span) -> Span:
+    """From the last break before the span to the first one after it. Only as much is read as that takes."""
+    # The first break that is found from the middle of a text may come from part of a gap, so it is passed over.
+    near: Iterator[int] = islice(_breaks(text, max(0, span.start - NEAR)), 1, None)
+    start = next(near, len(text) + 1)
+    if start > span.start:
+        start, near = 0, _breaks(text)
+    for cut in near:
+        if cut <= span.start:
+            start = cut
+        elif cut >= span.end:
+            return Span(start, cut)
+    return Span(start, len(text))
 
 
 def with_whole_blocks(path: str, file: File, span: Span) -> Span:

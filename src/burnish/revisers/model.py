@@ -59,7 +59,7 @@ class ModelReviser:
         for defect in (defect for defect in request.gradient if defect.span):
             small = self._tiers[self._tier(request, [defect])].small
             [passage] = select(request, [defect], small=small)
-            if len(passage.text) > (LONGEST_FOR_SMALL if small else LONGEST):
+            if passage.span.end - passage.span.start > (LONGEST_FOR_SMALL if small else LONGEST):
                 rejections.append(Rejection("its passage is too long to send", passage.defects))
             else:
                 passages.append(passage)

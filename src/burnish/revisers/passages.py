@@ -4,13 +4,13 @@ import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache
 
 from burnish.core.chat import Prompt, Reply, Voice, estimate_tokens
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
-from burnish.core.diff import Carrier
-from burnish.core.draft import LINE_END, Draft
+from burnish.core.diff import carrier_between
+from burnish.core.draft import LINE_END, Draft, Span
 from burnish.core.events import Emit, Progress
 from burnish.core.finding import Violation
 from burnish.core.history import Request
@@ -114,8 +114,9 @@ def _kind(passage: Passage) -> str:
 
 
 def _item(passage: Passage, request: Request, orders: Orders) -> Item:
-    lines = orders.listed([(defect, _describe(defect, passage)) for defect in passage.defects])
-    rejected = "\n".join(list(dict.fromkeys(map(_told, request.rejections_of(passage.defects))))[:MOST_REJECTIONS])
+    lines = orders.listed(_described(passage))
+    rejections = {id(rejection): rejection for rejection in request.rejections_of(passage.defects)}
+    rejected = "\n".join(list(dict.fromkeys(map(_told, rejections.values())))[:MOST_REJECTIONS])
     named = _kind(passage) != "word" and not (passage.prose and len(request.draft.files) == 1)
     path = passage.path if named else ""
     keep = [phrase for phrase in orders.keep if " ".join(phrase.split()) in " ".join(passage.text.split())]
@@ -132,11 +133,8 @@ def _as_it_first_read(passage: Passage, original: Draft | None) -> str:
     """Prose that is revised round after round drifts towards the bland, unless the original stays in view."""
     if original is None or not passage.prose or (first := original.text(passage.path)) == passage.file.text:
         return ""
-    text = _carrier(passage.file.text, first)(passage.span).of(first).strip()
+    text = carrier_between(passage.file.text, first)(passage.span).of(first).strip()
     return "" if text == passage.text.strip() else text[: 2 * len(passage.text) + 500]
-
-
-_carrier = lru_cache(1)(Carrier)
 
 
 def _spelt_out(item: Item, passage: Passage) -> Item:
@@ -156,10 +154,17 @@ def _with_a_gap(passage: Passage) -> Item:
     )
 
 
-def _describe(defect: Defect, passage: Passage) -> str:
-    placed = defect.span and not isinstance(defect.finding, Violation)
-    flagged = " ".join(defect.span.of(passage.file.text).split()) if defect.span and placed else ""
-    return describe(defect, "" if flagged == " ".join(passage.text.split()) else flagged)
+def _described(passage: Passage) -> list[tuple[Defect, str]]:
+    @cache
+    def flagged(span: Span | None) -> str:
+        words = span.of(passage.file.text).split() if span else []
+        return "" if words == all_words else " ".join(words)
+
+    all_words = passage.text.split()
+    return [
+        (defect, describe(defect, "" if isinstance(defect.finding, Violation) else flagged(defect.span)))
+        for defect in passage.defects
+    ]
 
 
 def _judge(passage: Passage, text: str | None, reply: Reply) -> Hunk | Rejection:

@@ -57,14 +57,15 @@ def merge(passages: Sequence[Passage]) -> list[Passage]:
     order = {id(defect): None for passage in passages for defect in passage.defects}
     ranks = {key: index for index, key in enumerate(order)}
     paths = {path: index for index, path in enumerate(dict.fromkeys(passage.path for passage in passages))}
-    merged: list[Passage] = []
+    merged: list[tuple[Passage, list[Defect]]] = []
     for passage in sorted(passages, key=lambda passage: (paths[passage.path], passage.span)):
-        if merged and passage.path == merged[-1].path and passage.span.start <= merged[-1].span.end:
-            last = merged.pop()
-            span = Span(last.span.start, max(last.span.end, passage.span.end))
-            passage = replace(last, span=span, defects=(*last.defects, *passage.defects))
-        merged.append(passage)
-    return [replace(each, defects=tuple(sorted(each.defects, key=lambda d: ranks[id(d)]))) for each in merged]
+        if merged and passage.path == merged[-1][0].path and passage.span.start <= merged[-1][0].span.end:
+            last, defects = merged.pop()
+            merged.append((replace(last, span=Span(last.span.start, max(last.span.end, passage.span.end))), defects))
+        else:
+            merged.append((passage, []))
+        merged[-1][1].extend(passage.defects)
+    return [replace(each, defects=tuple(sorted(defects, key=lambda d: ranks[id(d)]))) for each, defects in merged]
 
 
 def _passages(defect: Defect, request: Request, small: bool) -> list[Passage]:

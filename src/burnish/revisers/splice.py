@@ -24,7 +24,8 @@ def splice(passage: Passage, reply: str) -> Hunk:
         reply = old[: len(old) - len(old.lstrip("\n"))] + reply
     elif passage.span.end < len(passage.file.text):
         reply = reply.removesuffix("\n") if not old.endswith("\n") and not reply.endswith("\n\n") else reply
-    ending = LINE_END.search(passage.file.text, passage.span.start) or LINE_END.search(passage.file.text)
+    line = passage.file.lines(passage.file.line_at(passage.span.start))
+    ending = LINE_END.match(passage.file.text, line.end) or LINE_END.match(passage.file.text, passage.file.lines(1).end)
     return Hunk(passage.path, passage.span, with_line_ends(passage.text, reply, ending[0] if ending else "\n"))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from burnish.core.decision import JudgedEdit, Rejection, RejectionKind
-from burnish.core.defect import Defect
+from burnish.core.defect import Defect, once_for_each
 from burnish.core.draft import Span
 from burnish.core.finding import Failure, Feedback, Finding, Gap, Verdict, Violation
 from burnish.core.history import Birth, Step
@@ -82,10 +82,11 @@ class DefectTable:
 
 
 def rejection_form(table: DefectTable) -> Form[Rejection]:
+    numbers = once_for_each(lambda defects: table.numbers(defects[:MOST_REJECTED_DEFECTS]))
     return Form(
         Rejection,
         Key("reason"),
-        Key("defects", write=lambda defects: table.numbers(defects[:MOST_REJECTED_DEFECTS]), read=table.defects),
+        Key("defects", write=numbers, read=table.defects),
         Key("text", write=lambda text: text[:LONGEST_REJECTED_TEXT]),
         Key("dropped"),
         Key("kind", absent="refused"),

@@ -27,9 +27,8 @@ def show_account(screen: Screen, result: Result) -> None:
     if winner and result.findings:
         screen.line((f"Remaining: {standing(winner.best)}", "bold yellow" if result.passed else "bold red"))
         rejections = winner.rejections
-        for defect in [d for d in winner.best.gradient if d.finding in result.findings[:MOST_REMAINING]][
-            :MOST_REMAINING
-        ]:
+        shown = set(result.findings[:MOST_REMAINING])
+        for defect in [d for d in winner.best.gradient if d.finding in shown][:MOST_REMAINING]:
             _show_finding(screen, defect.finding)
             if rejection := rejections.get(defect.site):
                 screen.line((f"    not fixed: {rejection.reason.partition(' The real lines')[0]}", "dim"))

@@ -262,6 +262,8 @@ def run(arguments: Sequence[str]) -> int:
         message, status = str(error).strip().replace(_DASH, "-"), BAD_USAGE
     except BurnishError as error:
         message, status = str(error), FAILED
+    except MemoryError:
+        message, status = "ran out of memory; allow the command more, or give it a smaller draft", FAILED
     except KeyboardInterrupt:
         message, status = None, INTERRUPTED
     if "--json" in arguments:

@@ -99,7 +99,7 @@ def _is_house_style(offer: Offer, suppression: str) -> bool:
 
 
 def _cheat(offer: Offer, pieces: Sequence[Piece]) -> str | None:
-    failing = [defect.finding for defect in offer.unplaced if isinstance(defect.finding, Failure)]
+    failing = [defect.finding for defect in offer.unplaced_condensed if isinstance(defect.finding, Failure)]
     code = [piece for piece in pieces if not piece.is_prose]
     if not failing or not code:
         return None
@@ -135,7 +135,7 @@ def _lost_slot(offer: Offer, pieces: Sequence[Piece]) -> str | None:
     prose = [piece for piece in pieces if piece.is_prose and not piece.hunk.removes]
     old = Counter(slot for piece in prose for slot in slots(piece.old))
     new = Counter(slot for piece in prose for slot in slots(piece.new))
-    asked = (*offer.unplaced, *(defect for piece in prose for defect in piece.touched))
+    asked = (*offer.unplaced_condensed, *(defect for piece in prose for defect in piece.touched))
     for slot in old - new:
         if any(slot in defect.mentions for defect in asked) or _leaves_the_code_too(offer, slot):
             continue

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable
 from dataclasses import replace
 
-from burnish.core.decision import Decision, JudgedEdit, Outcome, Rejection, Rules
+from burnish.core.decision import Decision, JudgedEdit, Outcome, Rejection, Rules, carried
 from burnish.core.draft import Draft
 from burnish.core.edits import without_orphans
 from burnish.core.finding import Verdict
@@ -88,7 +88,7 @@ def _progress(trials: Trials, selection: Selection, respelt: list[JudgedEdit]) -
     edits = sorted([*respelt, *explanation.edits()], key=lambda edit: (edit.path, edit.line))
     outcome: Outcome = "kept" if all(edit.kept for edit in edits) else "trimmed"
     now = dict(compare(trials.base, best).standing)
-    return Decision(outcome, best, best, [each.carried(now) for each in explanation.rejections()], edits=edits)
+    return Decision(outcome, best, best, carried(explanation.rejections(), now), edits=edits)
 
 
 def _no_progress(trials: Trials, selection: Selection, working: Measurement) -> Measuring[Decision]:

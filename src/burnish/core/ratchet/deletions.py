@@ -1,6 +1,7 @@
 """Doubts about deletion: passing a check by destroying what it looks at is no fix."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
@@ -31,7 +32,7 @@ def wants_less(defect: Defect) -> bool:
 
 def protected(offer: Offer, piece: Piece) -> list[Span]:
     """The parts of the old text that no finding allows to go."""
-    if any(map(wants_less, offer.unplaced)):
+    if any(map(wants_less, offer.unplaced_condensed)):
         return []
     extents = sorted(
         _extent(piece, defect, defect.span) for defect in piece.touched if defect.span and wants_less(defect)
@@ -110,8 +111,8 @@ def _guts_code(offer: Offer, pieces: Sequence[Piece]) -> bool:
     living = set(chain(*new))
     gone = [line for line in _gone(old, new, share=1) if not living.issuperset(line)]
     written = (Counter(chain(*new)) - Counter(chain(*old))).total()
-    spans = [(piece.file, defect.span) for piece in pieces for defect in piece.touched if defect.span]
-    flagged = {tuple(line) for file, span in spans for line in _names_by_line(file.lines_around(span).of(file.text))}
+    spans = {(p.file, p.file.lines_around(d.span)) for p in pieces for d in p.touched if d.span}
+    flagged = {tuple(line) for file, span in spans for line in _names_by_line(span.of(file.text))}
     return any(len(line) > written or tuple(line) in flagged for line in gone)
 
 
@@ -137,13 +138,18 @@ def _lost_comment(offer: Offer, pieces: Sequence[Piece]) -> str | None:
         return None
     for piece in pieces:
         parts = protected(offer, piece)
-        for span in syntax.comments(piece.hunk.path, piece.file.text) if parts else ():
+        for span in _comments_in(piece) if parts else ():
             comment = span.of(piece.file.text)
             if any(part.start <= span.start < part.end for part in parts) and not _DIRECTIVE.match(comment):
                 words = Counter(_words(comment))
                 if 2 * (words - written).total() > words.total():
                     return " ".join(comment.split())
     return None
+
+
+def _comments_in(piece: Piece) -> Sequence[Span]:
+    comments, (start, end) = syntax.comments(piece.hunk.path, piece.file.text), piece.hunk.span
+    return comments[bisect_left(comments, (start,)) : bisect_left(comments, (end,))]
 
 
 def gutted_files(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:

@@ -1,11 +1,11 @@
 """Say what became of each edit and why: to the user as a verdict, and to the reviser as a rejection."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from burnish.core.decision import EditVerdict, JudgedEdit, Rejection
-from burnish.core.defect import Defect
+from burnish.core.defect import Defect, once_for_each
 from burnish.core.edits import Edit, with_needs
 from burnish.core.finding import Failure, Gap
 from burnish.core.gradient import Measurement
@@ -50,6 +50,10 @@ class Explanation:
         return dict.fromkeys(gains(self.selection.offer.base, self.selection.measurement))
 
     @cached_property
+    def _gained_among(self) -> Callable[[Sequence[Defect]], list[Defect]]:
+        return once_for_each(lambda defects: [defect for defect in defects if defect in self._gained])
+
+    @cached_property
     def _far_gains(self) -> list[Defect]:
         return [defect for defect in self._gained if defect.span is None]
 
@@ -73,7 +77,7 @@ class Explanation:
         selection = self.selection
         if not selection.measurement.reports:
             return "unmeasured", "there is no check to measure it"
-        if cleared := [defect for defect in selection.offer.touched(edit) if defect in self._gained]:
+        if cleared := self._gained_among(selection.offer.touched(edit)):
             return "fixes", f"it fixes {_listed(cleared)}"
         if self._far_gains and edit in self._far_fixes:
             return "fixes", f"it fixes {self._far_gains_in_words}"

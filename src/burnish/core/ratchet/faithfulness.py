@@ -19,10 +19,10 @@ def unfaithfulness(offer: Offer, edit: Edit, written: Counter[str]) -> str | Non
     pieces = [piece for piece in offer.pieces[edit] if piece.is_prose and not piece.hunk.removes]
     touched = [defect for piece in pieces for defect in piece.touched]
     # A check with no place may be about a figure without saying so. An opinion says what it is about.
-    opinions = bool(offer.unplaced) and all(isinstance(defect.finding, Verdict) for defect in offer.unplaced)
+    opinions = bool(offer.unplaced) and all(isinstance(defect.finding, Verdict) for defect in offer.unplaced_condensed)
     if not pieces or not (touched or opinions or not offer.base.reports):
         return None
-    asked = [*touched, *offer.unplaced]
+    asked = [*touched, *offer.unplaced_condensed]
     old = "\n".join(protected_text(offer, piece) for piece in pieces)
     new = "\n".join(piece.new for piece in pieces)
     lost = _lost(old, new, Counter() if touched else written)
@@ -39,7 +39,8 @@ def unfaithfulness(offer: Offer, edit: Edit, written: Counter[str]) -> str | Non
 
 def _lost(old: str, new: str, elsewhere: Counter[str]) -> list[str]:
     before, after = facts(old), facts(new)
-    lost = {fact for fact, count in Counter(before).items() if count > max(after.count(fact), elsewhere[fact])}
+    left = Counter(after)
+    lost = {fact for fact, count in Counter(before).items() if count > max(left[fact], elsewhere[fact])}
     # With the words around them unchanged, figures that changed places have been altered too.
     if without_facts(old) == without_facts(new):
         lost.update(was for was, now in zip(before, after, strict=False) if was != now)

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 
 from burnish.core.decision import Rules
-from burnish.core.defect import Defect
-from burnish.core.draft import Draft, File
+from burnish.core.defect import Defect, condensed
+from burnish.core.draft import Draft, File, Span
 from burnish.core.edits import Edit, edits_of
 from burnish.core.finding import Violation
 from burnish.core.gradient import Measurement
@@ -25,6 +25,7 @@ class Piece:
     file: File
     """As it stood before."""
     touched: Sequence[Defect]
+    """Condensed. `Offer.touched` gives the defects themselves."""
 
     @property
     def old(self) -> str:
@@ -60,7 +61,7 @@ class Offer:
     @cached_property
     def pieces(self) -> Mapping[Edit, Sequence[Piece]]:
         touched = defaultdict(list)
-        for defect, hunks in touches(self.hunks, self.base.defects):
+        for defect, hunks in touches(self.hunks, condensed(self.base.defects)):
             for hunk in hunks:
                 touched[hunk].append(defect)
         files = self.base.draft.files
@@ -74,8 +75,30 @@ class Offer:
         """The defects that have no place, and so may concern any edit."""
         return [defect for defect in (*self.base.defects, *self.base.gaps) if defect.span is None]
 
-    def touched(self, edit: Edit) -> list[Defect]:
-        return list(dict.fromkeys(defect for piece in self.pieces[edit] for defect in piece.touched))
+    @cached_property
+    def unplaced_condensed(self) -> Sequence[Defect]:
+        return condensed(self.unplaced)
+
+    def touched(self, edit: Edit) -> Sequence[Defect]:
+        return self._touched[edit]
+
+    @cached_property
+    def _touched(self) -> Mapping[Edit, Sequence[Defect]]:
+        """The edits that touch the same places share one sequence, since a line may hold thousands of both."""
+        numbers = defaultdict(list)
+        for number, defect in enumerate(self.base.defects):
+            numbers[defect.path, defect.span].append(number)
+
+        @cache
+        def defects_at(places_by_piece: tuple[frozenset[tuple[str | None, Span | None]], ...]) -> Sequence[Defect]:
+            found = (sorted(chain(*map(numbers.__getitem__, places))) for places in places_by_piece)
+            return tuple(dict.fromkeys(self.base.defects[number] for number in chain(*found)))
+
+        touched = {}
+        for edit, pieces in self.pieces.items():
+            places = (frozenset((defect.path, defect.span) for defect in piece.touched) for piece in pieces)
+            touched[edit] = defects_at(tuple(dict.fromkeys(places)))
+        return touched
 
     def changes_code(self, edit: Edit) -> bool:
         return any(piece.is_code for piece in self.pieces[edit])

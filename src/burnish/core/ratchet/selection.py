@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from burnish.core.defect import Defect
+from burnish.core.defect import Defect, once_for_each
 from burnish.core.edits import Edit, without_orphans
 from burnish.core.finding import Verdict
 from burnish.core.gradient import Measurement
@@ -112,5 +112,6 @@ def _needed(trials: Trials, edits: frozenset[Edit]) -> Measuring[Needed]:
     if not gained and not (len(edits) > 1 and trial.scores) and not _promising(trials, edits):
         return Needed(edits)
     cleared = set(gained)
-    asked_for = [edit for edit in edits if cleared.intersection(offer.touched(edit))]
+    among_cleared = once_for_each(cleared.intersection)
+    asked_for = [edit for edit in edits if among_cleared(offer.touched(edit))]
     return (yield from without_needless(trials, edits, asked_for, must_improve=not opinions))

@@ -92,7 +92,6 @@ class _Names:
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self._comments: dict[str, list[Span]] = {}
 
     def is_name(self, path: str, span: Span) -> bool:
         text = self._draft.text(path)
@@ -106,9 +105,7 @@ class _Names:
         return not path.lower().endswith(_PAGES)
 
     def _in_comment(self, path: str, span: Span) -> bool:
-        if path not in self._comments:
-            self._comments[path] = syntax.comments(path, self._draft.text(path))
-        comments = self._comments[path]
+        comments = syntax.comments(path, self._draft.text(path))
         index = bisect_right(comments, span.start, key=lambda comment: comment.start)
         return index > 0 and span.end <= comments[index - 1].end
 

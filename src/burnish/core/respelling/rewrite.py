@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from burnish.core.diff import Change, word_changes
+from burnish.core.diff import Change, around_differences, word_changes
 from burnish.core.draft import Span
 from burnish.core.prose import article_before, is_word, starts_sentence
 
@@ -91,12 +91,16 @@ class Rewrite:
         return len(run.old_words) > was or len(run.new_words) > now
 
     @cached_property
+    def _differing(self) -> Change:
+        return around_differences(self.old, self.new, self.within)
+
+    @cached_property
     def _old_words(self) -> "_Words":
-        return _Words(self.old, self.within.old)
+        return _Words(self.old, self._differing.old)
 
     @cached_property
     def _new_words(self) -> "_Words":
-        return _Words(self.new, self.within.new)
+        return _Words(self.new, self._differing.new)
 
     def _run_over(self, span: Span) -> "_Run | None":
         first = bisect_right(self.changes, span.start, key=lambda change: change.old.end)

@@ -1,8 +1,12 @@
 """Where the comments and the string literals are."""
 
 import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import lru_cache
 
-from burnish.core.draft import Span
+from burnish.core.draft import LINE_END, Span
 from burnish.core.syntax import grammar
 from burnish.core.syntax.tree import tree_of
 
@@ -12,7 +16,8 @@ _LITERAL = re.compile(
 )
 
 
-def comments(path: str, text: str) -> list[Span]:
+@lru_cache(maxsize=4)
+def comments(path: str, text: str) -> Sequence[Span]:
     """Each comment with its marks, in order. Without a parser, those that start with `#` or `//`."""
     tree = tree_of(path, text)
     if tree is None:
@@ -33,10 +38,19 @@ def string_around(path: str, text: str, span: Span) -> Span | None:
 
 
 def _quoted_around(text: str, span: Span) -> Span | None:
-    line_start = max(text.rfind(end, 0, span.start) for end in "\r\n") + 1
-    for found in _LITERAL.finditer(text, line_start):
-        if found.start() > span.start:
-            break
-        if span.end <= found.end() and not found["comment"]:
-            return Span(*found.span())
-    return None
+    after_newline = text.rfind("\n", 0, span.start) + 1
+    starts, ends = _strings_of_line(text, max(after_newline, text.rfind("\r", after_newline, span.start) + 1))
+    index = bisect_right(starts, span.start) - 1
+    return Span(starts[index], ends[index]) if index >= 0 and span.end <= ends[index] else None
+
+
+@lru_cache(maxsize=4)
+def _strings_of_line(text: str, start: int) -> tuple[Sequence[int], Sequence[int]]:
+    """Where they start, and where they end. A minified file may have millions on one line."""
+    line_end = LINE_END.search(text, start)
+    starts, ends = array("q"), array("q")
+    for found in _LITERAL.finditer(text, start, line_end.start() if line_end else len(text)):
+        if not found["comment"]:
+            starts.append(found.start())
+            ends.append(found.end())
+    return starts, ends

@@ -1,5 +1,7 @@
 """The statement and the function around a place in code."""
 
+from functools import lru_cache
+
 from burnish.core.draft import File, Span
 from burnish.core.syntax import grammar, indentation, structure
 from burnish.core.syntax.tree import Node, Tree, tree_of
@@ -13,11 +15,11 @@ def statement_around(path: str, file: File, span: Span, longest: int | None = MA
     Where that is over `longest` lines, give its header or the part of it that holds the span.
     """
     tree = tree_of(path, file.text)
-    found = _whole_statements(tree, file, span) if tree else None
+    found = _whole_statements(tree, file, file.lines_around(span)) if tree else None
     if tree is None or found is None:
         return indentation.statement_around(file, span, longest)
     if longest and _height(file, found) > longest:
-        return _part(tree, file, span, longest)
+        return _part(tree, file, file.lines_around(span), longest)
     return found
 
 
@@ -72,9 +74,9 @@ def _node_at(tree: Tree | None, file: File, span: Span) -> Node | None:
     return node
 
 
-def _whole_statements(tree: Tree, file: File, span: Span) -> Span | None:
-    """Grow the span's lines until they cut no statement. None where those do not parse."""
-    lines = file.lines_around(span)
+@lru_cache(maxsize=4)  # the findings of one line come one after another
+def _whole_statements(tree: Tree, file: File, lines: Span) -> Span | None:
+    """Grow the lines until they cut no statement. None where those do not parse."""
     while True:
         grown = _with_lines(file, _statements(tree, trimmed(file.text, lines)), lines)
         if grown == lines:
@@ -94,9 +96,9 @@ def _statements(tree: Tree, span: Span) -> Span:
     return tree.root.span
 
 
-def _part(tree: Tree, file: File, span: Span, longest: int) -> Span:
-    """The largest part of a long statement that holds the span and is short enough."""
-    lines = file.lines_around(span)
+@lru_cache(maxsize=4)
+def _part(tree: Tree, file: File, lines: Span, longest: int) -> Span:
+    """The largest part of a long statement that holds the lines and is short enough."""
     inner = trimmed(file.text, lines)
     found = lines
     for node in tree.node_around(inner).lineage():
