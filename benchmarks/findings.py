@@ -56,12 +56,38 @@ DRAFTS = {
     "none-one-function": Draft("a.py", "    x@ = y == None  # shelf @\n", *NONE, head="def f(y):\n"),
     "none-functions": Draft("a.py", "def f@(y):\n    return y == None  # shelf @\n\n\n", *NONE),
     "none-one-line": Draft("a.py", "y == None or shelf == @, ", *NONE, head="x = [", tail="]\n"),
+    "dead-lines": Draft(
+        "a.py", "    shelf(@)\n", r"    shelf.*\n?", "", "W2 unreachable", head="def f():\n    return\n"
+    ),
+    "dead-comments": Draft("a.py", "# shelf(@)\n", r"# shelf.*\n?", "", "ERA001 remove this comment", tail="x = 1\n"),
     "record-lines": Draft("a.json", '  "shelf@": "no",\n', *RECORD, head="{\n", tail='  "end": true\n}\n'),
     "record-one-line": Draft("a.json", '"shelf@": "no", ', *RECORD, head="{", tail='"end": true}\n'),
 }
 PLACES = ("line", "column")
 REVISERS = ("function", "agent", "model")
 CANDIDATES = ("all", "half", "none", "harm")
+MAIN_SHAPES = """
+typo-lines line function all
+typo-lines line model half
+typo-one-line column agent harm
+typo-one-sentence line function none
+typo-comments column function half
+typo-strings line agent all
+typo-unparsed column function all
+vague-lines column model none
+vague-one-line line function harm
+quoted-list line agent half
+quoted-one-line column model all
+names-one-line column function half
+none-top-level line function harm
+none-one-function column agent half
+none-functions line model all
+none-one-line column function none
+dead-lines line function all
+dead-comments line function all
+record-lines line model half
+record-one-line line function harm
+"""
 SCHEMA = {"additionalProperties": {"type": "boolean"}}
 HARM = "BROKEN"
 
@@ -183,13 +209,9 @@ def load_modules():
 
 
 def shapes(*, every):
-    """Every combination, or each draft with each reviser while the places and the candidates take turns."""
     if every:
         return [Shape(*parts) for parts in product(DRAFTS, PLACES, REVISERS, CANDIDATES)]
-    return [
-        Shape(draft, PLACES[turn % 2], reviser, CANDIDATES[(turn + turn // 12) % 4])
-        for turn, (draft, reviser) in enumerate(product(DRAFTS, REVISERS))
-    ]
+    return [Shape(*line.split()) for line in MAIN_SHAPES.strip().splitlines()]
 
 
 def main():

@@ -6,11 +6,12 @@ A field that the check gave always stands. Next comes the rule's id, and last th
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from burnish.checks import wording
 from burnish.checks.rule_intents import intent_of_rule
 from burnish.core.defect import Defect, locate
-from burnish.core.draft import Draft, File, indent_of
+from burnish.core.draft import Draft, File, indent_of, split_lines
 from burnish.core.facts import facts, slots
 from burnish.core.finding import Failure, Finding, Miss, Verdict, Violation
 from burnish.core.kinds import is_prose
@@ -45,7 +46,7 @@ def _read(finding: Finding, finder: QuoteFinder | None) -> Defect:
         intent = stated or wording.intent(finding, words, placed=placed, prose=prose)
         finding = replace(finding, intent="replace" if finding.replacements else intent)
     if file and finding.line and not finding.end_line and "dead code" in topics and not prose:
-        finding = replace(finding, end_line=_end_of_block(file, finding.line))
+        finding = replace(finding, end_line=_block_ends(file).get(finding.line, finding.line))
     return Defect(finding, topics=topics, mentions=_mentions(finding))
 
 
@@ -81,16 +82,22 @@ def _flagged(finding: Finding, file: File | None, *, prose: bool) -> str:
     return re.split(r"#|//", file.text[start : min(end, start + 500)])[0]
 
 
-def _end_of_block(file: File, line: int) -> int:
-    """Checkers flag the first of the statements that cannot be reached. The rest of its block is as dead."""
-    depth, last = len(indent_of(file.lines(line).of(file.text))), line
-    for number in range(line + 1, len(file.line_starts) + 1):
-        text = file.lines(number).of(file.text)
+@lru_cache(maxsize=4)
+def _block_ends(file: File) -> dict[int, int]:
+    """For each line that is not blank, the last line of its block.
+
+    Checkers flag the first of the statements that cannot be reached. The rest of its block is as dead.
+    """
+    ends, last = {}, 0
+    unended: list[tuple[int, int]] = []
+    for number, text in enumerate(split_lines(file.text), 1):
         if text.strip():
-            if len(indent_of(text)) < depth:
-                break
+            depth = len(indent_of(text))
+            while unended and unended[-1][0] > depth:
+                ends[unended.pop()[1]] = last
+            unended.append((depth, number))
             last = number
-    return last
+    return ends | {number: last for _, number in unended}
 
 
 def _mentions(finding: Finding) -> frozenset[str]:

@@ -4,12 +4,13 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
 from pathlib import PurePosixPath
 
 from burnish.core import syntax
 from burnish.core.defect import Defect
-from burnish.core.draft import Span, split_lines
+from burnish.core.draft import File, Span, split_lines
 from burnish.core.edits import Edit
 from burnish.core.prose import sentences_around, split_sentences
 from burnish.core.ratchet.offer import Offer, Piece
@@ -59,10 +60,15 @@ def _extent(piece: Piece, defect: Defect, span: Span) -> Span:
     if piece.is_prose:
         return sentences_around(file.text, span)
     first, last = (syntax.statement_around(path, file, Span(at, at + 1), None) for at in (span.start, span.end - 1))
-    line = file.line_at(first.start)
-    while line > 1 and _COMMENT_LINE.match(file.lines(line - 1).of(file.text)):
-        line -= 1
+    others = _lines_not_comments(file)
+    line = others[bisect_left(others, file.line_at(first.start)) - 1] + 1
     return Span(file.lines(line).start, max(first.end, last.end))
+
+
+@lru_cache(maxsize=4)
+def _lines_not_comments(file: File) -> list[int]:
+    """Their numbers, after a 0."""
+    return [0, *(number for number, line in enumerate(split_lines(file.text), 1) if not _COMMENT_LINE.match(line))]
 
 
 def deletion(offer: Offer, edit: Edit) -> str | None:
@@ -110,6 +116,8 @@ def _guts_code(offer: Offer, pieces: Sequence[Piece]) -> bool:
     # The flagged line itself does not count as rewritten.
     living = set(chain(*new))
     gone = [line for line in _gone(old, new, share=1) if not living.issuperset(line)]
+    if not gone:
+        return False
     written = (Counter(chain(*new)) - Counter(chain(*old))).total()
     spans = {(p.file, p.file.lines_around(d.span)) for p in pieces for d in p.touched if d.span}
     flagged = {tuple(line) for file, span in spans for line in _names_by_line(span.of(file.text))}

@@ -54,7 +54,7 @@ def _added(pieces: Sequence[Piece]) -> list[str]:
 
 
 def _holds(text: str, fact: str) -> bool:
-    return re.search(rf"(?<!\d){re.escape(fact)}(?!\d)", text) is not None
+    return fact in text and re.search(rf"(?<!\d){re.escape(fact)}(?!\d)", text) is not None
 
 
 def _is_about(defect: Defect, fact: str) -> bool:

@@ -35,7 +35,7 @@ class Piece:
     def new(self) -> str:
         return self.hunk.text
 
-    @property
+    @cached_property
     def in_record(self) -> bool:
         return any(isinstance(defect.finding, Violation) for defect in self.touched)
 
