@@ -6,14 +6,16 @@ A field that the check gave always stands. Next comes the rule's id, and last th
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from burnish.checks import wording
 from burnish.checks.rule_intents import intent_of_rule
-from burnish.core.defect import Defect, find_quote, locate
-from burnish.core.draft import Draft, File, indent_of
+from burnish.core.defect import Defect, locate
+from burnish.core.draft import Draft, File, indent_of, split_lines
 from burnish.core.facts import facts, slots
 from burnish.core.finding import Failure, Finding, Miss, Verdict, Violation
 from burnish.core.kinds import is_prose
+from burnish.core.quote_finder import QuoteFinder, finders_for
 from burnish.core.quotes import quoted
 
 _WORD = re.compile(r"\w(?:[\w'’-]*\w)?")
@@ -21,7 +23,8 @@ _FILE_NAME = re.compile(r"[\w-]{1,100}(?:\.\w{1,20}){1,4}")
 
 
 def defects_of(findings: Sequence[Finding], draft: Draft) -> list[Defect]:
-    readings = [_read(finding, draft) for finding in findings]
+    finders = finders_for(findings, draft)
+    readings = [_read(finding, finders.get(finding.path)) for finding in findings]
     located = locate([reading.finding for reading in readings], draft)
     return [
         replace(defect, topics=reading.topics, mentions=reading.mentions)
@@ -29,12 +32,12 @@ def defects_of(findings: Sequence[Finding], draft: Draft) -> list[Defect]:
     ]
 
 
-def _read(finding: Finding, draft: Draft) -> Defect:
+def _read(finding: Finding, finder: QuoteFinder | None) -> Defect:
     """The finding with its fields filled, as a defect that is not yet pinned."""
-    file = None if isinstance(finding, Failure) else draft.files.get(finding.path or "")
+    file = finder.file if finder and not isinstance(finding, Failure) else None
     prose = file is not None and is_prose(finding.path or "", file.text)
-    if file and not isinstance(finding, Violation):
-        finding = _with_quote(finding, file, prose=prose)
+    if finder and not isinstance(finding, Failure | Violation):
+        finding = _with_quote(finding, finder, prose=prose)
     words = wording.own_words(finding, _flagged(finding, file, prose=prose))
     topics = wording.topics(finding, words)
     if finding.intent is None:
@@ -43,20 +46,21 @@ def _read(finding: Finding, draft: Draft) -> Defect:
         intent = stated or wording.intent(finding, words, placed=placed, prose=prose)
         finding = replace(finding, intent="replace" if finding.replacements else intent)
     if file and finding.line and not finding.end_line and "dead code" in topics and not prose:
-        finding = replace(finding, end_line=_end_of_block(file, finding.line))
+        finding = replace(finding, end_line=_block_ends(file).get(finding.line, finding.line))
     return Defect(finding, topics=topics, mentions=_mentions(finding))
 
 
-def _with_quote(finding: Finding, file: File, *, prose: bool) -> Finding:
+def _with_quote(finding: Finding, finder: QuoteFinder, *, prose: bool) -> Finding:
     """With the flagged words as its quote, and with their replacements, where the message names them."""
+    file = finder.file
     unstated = not finding.replacements and finding.intent in (None, "replace")
     swap = wording.named_swap(finding, prose=prose) if unstated else None
-    if swap and find_quote(file, swap[0], finding):
+    if swap and finder.find(swap[0], finding):
         return replace(finding, quote=swap[0], replacements=swap[1])
     if finding.quote or not finding.line:
         return finding
     for fragment in () if swap else quoted(finding.message):
-        if fragment not in finding.replacements and find_quote(file, fragment, finding, whole_words=True):
+        if fragment not in finding.replacements and finder.find(fragment, finding, whole_words=True):
             return replace(finding, quote=fragment)
     if not finding.column:
         return finding
@@ -78,16 +82,22 @@ def _flagged(finding: Finding, file: File | None, *, prose: bool) -> str:
     return re.split(r"#|//", file.text[start : min(end, start + 500)])[0]
 
 
-def _end_of_block(file: File, line: int) -> int:
-    """Checkers flag the first of the statements that cannot be reached. The rest of its block is as dead."""
-    depth, last = len(indent_of(file.lines(line).of(file.text))), line
-    for number in range(line + 1, len(file.line_starts) + 1):
-        text = file.lines(number).of(file.text)
+@lru_cache(maxsize=4)
+def _block_ends(file: File) -> dict[int, int]:
+    """For each line that is not blank, the last line of its block.
+
+    Checkers flag the first of the statements that cannot be reached. The rest of its block is as dead.
+    """
+    ends, last = {}, 0
+    unended: list[tuple[int, int]] = []
+    for number, text in enumerate(split_lines(file.text), 1):
         if text.strip():
-            if len(indent_of(text)) < depth:
-                break
+            depth = len(indent_of(text))
+            while unended and unended[-1][0] > depth:
+                ends[unended.pop()[1]] = last
+            unended.append((depth, number))
             last = number
-    return last
+    return ends | {number: last for _, number in unended}
 
 
 def _mentions(finding: Finding) -> frozenset[str]:

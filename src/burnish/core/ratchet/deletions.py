@@ -1,14 +1,16 @@
 """Doubts about deletion: passing a check by destroying what it looks at is no fix."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
 from pathlib import PurePosixPath
 
 from burnish.core import syntax
 from burnish.core.defect import Defect
-from burnish.core.draft import Span, split_lines
+from burnish.core.draft import File, Span, split_lines
 from burnish.core.edits import Edit
 from burnish.core.prose import sentences_around, split_sentences
 from burnish.core.ratchet.offer import Offer, Piece
@@ -32,7 +34,7 @@ def wants_less(defect: Defect) -> bool:
 
 def protected(offer: Offer, piece: Piece) -> list[Span]:
     """The parts of the old text that no finding allows to go."""
-    if any(map(wants_less, offer.unplaced)):
+    if any(map(wants_less, offer.unplaced_condensed)):
         return []
     extents = sorted(
         _extent(piece, defect, defect.span) for defect in piece.touched if defect.span and wants_less(defect)
@@ -59,10 +61,15 @@ def _extent(piece: Piece, defect: Defect, span: Span) -> Span:
     if piece.is_prose:
         return sentences_around(file.text, span)
     first, last = (syntax.statement_around(path, file, Span(at, at + 1), None) for at in (span.start, span.end - 1))
-    line = file.line_at(first.start)
-    while line > 1 and _is_comment(path, file.lines(line - 1).of(file.text)):
-        line -= 1
+    others = _lines_not_comments(path, file)
+    line = others[bisect_left(others, file.line_at(first.start)) - 1] + 1
     return Span(file.lines(line).start, max(first.end, last.end))
+
+
+@lru_cache(maxsize=4)
+def _lines_not_comments(path: str, file: File) -> list[int]:
+    """Their numbers, after a 0."""
+    return [0, *(number for number, line in enumerate(split_lines(file.text), 1) if not _is_comment(path, line))]
 
 
 def deletion(offer: Offer, edit: Edit) -> str | None:
@@ -110,6 +117,8 @@ def _guts_code(offer: Offer, pieces: Sequence[Piece]) -> bool:
     # The flagged line itself does not count as rewritten.
     living = set(chain(*new))
     gone = [line for line in _gone(old, new, share=1) if not living.issuperset(line)]
+    if not gone:
+        return False
     written = (Counter(chain(*new)) - Counter(chain(*old))).total()
     flagged = {line for piece in pieces for line in _flagged_lines(piece)}
     return any(len(line) > written or tuple(line) in flagged for line in gone)
@@ -146,13 +155,18 @@ def _lost_comment(offer: Offer, pieces: Sequence[Piece]) -> str | None:
         return None
     for piece in pieces:
         parts = protected(offer, piece)
-        for span in syntax.comments(piece.hunk.path, piece.file.text) if parts else ():
+        for span in _comments_in(piece) if parts else ():
             comment = span.of(piece.file.text)
             if any(part.start <= span.start < part.end for part in parts) and not _DIRECTIVE.match(comment):
                 words = Counter(_words(comment))
                 if 2 * (words - written).total() > words.total():
                     return " ".join(comment.split())
     return None
+
+
+def _comments_in(piece: Piece) -> Sequence[Span]:
+    comments, (start, end) = syntax.comments(piece.hunk.path, piece.file.text), piece.hunk.span
+    return comments[bisect_left(comments, (start,)) : bisect_left(comments, (end,))]
 
 
 def gutted_files(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
