@@ -72,3 +72,32 @@ def test_the_library_and_a_batch_take_a_fixer(project, server):
     assert refine(text="We recieve it.", checks=[checks.command(SPELL)], fixer=RESPELL[1]).text == "We receive it."
     project.batch("--check", SPELL, *RESPELL, items=[{"text": "We recieve it."}])
     assert (project.rows[0]["text"], server.calls) == ("We receive it.", [])
+
+
+def test_a_file_that_a_fixer_adds_is_neither_judged_nor_written(project):
+    project.write("docs/a.md", "We recieve it.\n")
+    ran = project.run("refine", "docs", "--check", "codespell docs", "--fixer", "sed -i.bak s/recieve/receive/ {files}")
+    assert (ran.status, [path.name for path in (project.folder / "docs").iterdir()]) == (0, ["a.md"])
+
+
+def test_source_that_a_fixer_quotes_is_not_taken_for_its_misuse(project):
+    project.write("m.py", 'name = 1\nraise ValueError("unknown option " + nmae)\n')
+    fixer = "ruff check --isolated --no-cache --select F --fix {files}"
+    assert project.refine("m.py", "--check", LINT, "--fixer", fixer, script=replacing("nmae", "name")).status == 0
+
+
+def test_from_a_task_a_missing_fixer_is_found_before_the_first_draft(project, server):
+    ran = project.refine("--task", "Greet.", "--check", SPELL, "--fixer", "no-such-fixer", script="Helo.")
+    assert (ran.status, server.calls) == (2, [])
+
+
+@pytest.mark.parametrize("spelling", ["~/project", "$HOME/project/", "{home}/link"])
+def test_without_a_mount_any_spelling_of_the_projects_path_leads_to_the_copy(project, monkeypatch, spelling):
+    home = project.folder.parent
+    (home / "link").symlink_to(project.folder)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("BURNISH_NO_MOUNT", "1")
+    project.write("a.md", "We recieve it.\n")
+    fixer = f"codespell -w {spelling.format(home=home)}"
+    ran = project.run("refine", "a.md", "--check", SPELL, "--fixer", fixer, "--no-write", "--rounds", "0")
+    assert (ran.status, project.read("a.md")) == (0, "We recieve it.\n")

@@ -230,6 +230,15 @@ def test_a_check_that_builds_runs_before_every_trial_of_the_tests(project):
     assert (ran.json["flaky"], project.read("m.py").count("is None")) == ([], 3)
 
 
+def test_a_suite_that_builds_runs_before_a_later_script_that_may_use_the_build(project):
+    before, candidate = comparisons(3, wrong=0)
+    before |= {"Makefile": f"test:\n\tcp m.py built.py\n\t{PYTEST}\n"}
+    before |= {"smoke.sh": "grep -A1 unset_1 built.py | grep -q ==\n"}
+    offer(project, before, candidate, "m.py", *ruff("E711"), "--check", "make test", "--check", "sh smoke.sh")
+    assert project.read("m.py").count("== None") == 2
+    assert project.read("m.py").endswith("is None\n")
+
+
 def test_a_respelling_takes_its_case_its_article_and_its_quotes(project):
     before = {"a.md": "It is a eror in JavaSript.\n", "m.py": "TEXT = 'it doesnt open'\n"}
     fixed = {"a.md": "It is an error in JavaScript.\n", "m.py": 'TEXT = "it doesn\'t open"\n'}

@@ -8,7 +8,7 @@ from burnish.checks.commands import CommandCheck
 from burnish.core.draft import Draft
 from burnish.core.events import Emit, Notice, Progress
 from burnish.core.history import Request, Revision
-from burnish.revisers.agent import Before, discard_installs
+from burnish.revisers.agent import Before, discard_installs, take_added
 from burnish.revisers.changes import admit
 
 
@@ -19,6 +19,8 @@ class Fixers:
         self._commands, self._bench, self._emit = commands, bench, emit
 
     async def revise(self, request: Request) -> Revision:
+        if not self._commands:
+            return Revision(request.draft)
         copy = self._bench.copy
         texts: dict[str, str | None] = {}
         copy.show(request.draft)
@@ -29,6 +31,7 @@ class Fixers:
         finally:
             discard_installs(copy, before, "a fixer", self._emit)
             protected = copy.mend()
+            take_added(copy, before.strays)  # the user would not get them, so no check may see them
         revision = admit(request, copy.scope, texts | dict.fromkeys(protected, ""))
         # A fixer that is given a folder repairs its tests too. That is nothing to tell the next reviser.
         return replace(revision, rejections=[replace(each, defects=()) for each in revision.rejections])
@@ -42,6 +45,7 @@ class Fixers:
             self._emit(Notice(f"{late}, so its edits are discarded."))
             return {}
         texts = {name: text for name, text in self._bench.copy.rewritten().items() if text is not None}
-        if done.status and not texts:
+        # What it says about a file may quote anything, the words "unknown option" included.
+        if done.status and not texts and not any(f"{path}:" in done.output for path in draft.files):
             command.refuse_misuse(done, draft, self._bench, "fixer")
         return texts

@@ -58,6 +58,7 @@ class LiveSeam:
         blank = Draft({subject.name or "draft.txt": File("")})
         if not history.begun:
             await self._meter.guard(lambda: self._panel.scheduler.probe(blank))
+            await self._fix(Request(blank, (), {}, {}, attempt))  # to find one that cannot run
         self._emit(Progress("Writing a first draft"))
         if self._outsider:
             draft = (await self.revise(Request(blank, (), {}, {}, attempt, lessons=history.advice))).draft

@@ -104,7 +104,7 @@ def test_the_caveat_says_why_and_what_was_not_protected(project, fallback):
     with work_copy() as (copy, run):
         assert copy.caveat is None
         run("true")
-        assert all(part in copy.caveat for part in ("BURNISH_NO_MOUNT is set", "may have read", "node_modules"))
+        assert all(part in copy.caveat for part in ("BURNISH_NO_MOUNT is set", "may have used", "node_modules"))
 
 
 @pytest.mark.parametrize(

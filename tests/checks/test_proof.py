@@ -35,3 +35,11 @@ def test_the_account_says_when_the_copy_could_not_be_mounted(project, monkeypatc
     [note] = project.run("show", "--json").json["notes"]
     assert f"Note: {note}" in ran.out
     assert project.run("check", "m.py", "--check", LINT, "--json").json["notes"] == [note]
+
+
+def test_what_git_excludes_for_the_user_is_excluded_in_the_copy(project):
+    project.write("a.md", "Fine.\n")
+    project.commit()
+    project.write(".git/info/exclude", "scratch.py\n")
+    project.write("scratch.py", "import os\n")
+    assert project.run("check", "a.md", "--check", "git check-ignore scratch.py").status == 0

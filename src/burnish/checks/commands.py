@@ -48,7 +48,7 @@ class CommandCheck:
     @property
     def stands_alone(self) -> bool:
         """It is a known checker, which builds nothing that a later check could need."""
-        return self.name in _STAND_ALONE
+        return self.name in _STAND_ALONE or self.name in ("unittest", "jest", "vitest", "mocha")
 
     @property
     def has_steps(self) -> bool:

@@ -115,20 +115,22 @@ class Scheduler:
     def _with_preparers(self, due: Sequence[str], question: Question) -> list[str]:
         """These checks, and any before them that may prepare what they run, as `make` does."""
         lane: list[str] = []
-        needs_preparing = False
-        for name, check in reversed(list(self.checks.items())):
+        for name in reversed(list(self.checks)):
             stale = self._last_run_on.get(name) != question.draft
-            if name in due:
-                lane.append(name)
-                needs_preparing = needs_preparing or command_of(check) is not None
-            elif needs_preparing and stale and self._prepares(name):
+            if name in due or (stale and self._prepares(name, lane)):
                 lane.append(name)
         return lane[::-1]
 
-    def _prepares(self, name: str) -> bool:
+    def _prepares(self, name: str, later: Sequence[str]) -> bool:
         check = self.checks[name]
-        builds = isinstance(check, CommandCheck) and not check.stands_alone and name not in self._suites
-        return builds or name in self._formatters
+        commands = [command for each in later if (command := command_of(self.checks[each]))]
+        if not commands or name in self._formatters:
+            return bool(commands)
+        if not isinstance(check, CommandCheck) or check.stands_alone:
+            return False
+        # `make test` may build, but a suite is too dear to run for the sake of a linter.
+        only_linters = self._suites.isdisjoint(later) and all(command.stands_alone for command in commands)
+        return name not in self._suites or not only_linters
 
     def _work_ahead(self, question: Question) -> None:
         for name in self._unknown(self._asked(question), question):

@@ -85,13 +85,13 @@ def collect(copy: WorkCopy, request: Request, before: Before) -> Revision:
         else:
             texts[name] = text
     texts |= dict.fromkeys(copy.mend(), "")
-    added, modes = _take_added(copy, before.strays)
+    added, modes = take_added(copy, before.strays)
     copy.forget_commits()
     revision = admit(request, copy.scope, texts | added, copy.made_executable() | modes)
     return replace(revision, rejections=[*revision.rejections, *rejections])
 
 
-def _take_added(copy: WorkCopy, left_by_checks: dict[str, object]) -> tuple[dict[str, str], dict[str, int]]:
+def take_added(copy: WorkCopy, left_by_checks: dict[str, object]) -> tuple[dict[str, str], dict[str, int]]:
     """Remove a command's new files from the copy. Return their texts, and the modes of the executable ones."""
     texts, modes = {}, {}
     for place, stamp in copy.strays().items():

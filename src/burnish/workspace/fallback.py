@@ -11,6 +11,8 @@ from pathlib import Path
 
 from burnish.workspace.mirror import Mirror, entries_of
 
+_HOME = re.compile(r"^(?:~|\$HOME|\$\{HOME\})")
+_PATH = re.compile(r"(?<![\w/.}~$:-])(?:~|\$HOME|\$\{HOME\})?/[\w.@+/-]{1,1000}")
 MOST_NAMED = 4
 
 
@@ -29,7 +31,7 @@ class Fallback:
     def caveat(self) -> str:
         text = (
             f"The work copy could not be mounted at the project's path ({self._reason}), so a tool that has stored "
-            "that path may have read your files in place of the candidate."
+            "that path may have used your files in place of the candidate."
         )
         names = sorted(os.path.relpath(link, self._mirror.root) for link in self._mirror.exposed())
         if not names or not self._unconfined:
@@ -49,7 +51,21 @@ class Fallback:
             return found[0]
 
         start = r"(?<![\w/.}~-])(-[A-Za-z]|)"
-        return re.sub(rf"{start}((?:{'|'.join(spellings)})(?![\w.-])[^\s'\":;,|&<>()]*)", redirected, line)
+        return re.sub(
+            rf"{start}((?:{'|'.join(spellings)})(?![\w.-])[^\s'\":;,|&<>()]*)",
+            redirected,
+            _PATH.sub(self._respelt, line),
+        )
+
+    def _respelt(self, found: re.Match[str]) -> str:
+        """A path that reaches the project through the home folder or through a link, by the project's own name."""
+        root = self._mirror.root
+        path = Path(_HOME.sub(lambda _: os.environ.get("HOME", "~"), found[0]))
+        if _PATH.fullmatch(str(root)) and not (path.is_relative_to(root) and found[0].startswith("/")):
+            for above in (*reversed(path.parents), path):
+                if os.path.realpath(above) == str(root):
+                    return str(root) + str(path).removeprefix(str(above)) + "/" * found[0].endswith("/")
+        return found[0]
 
     def environment(self, given: Mapping[str, str], line: str, folder: Path, *, confined: bool) -> dict[str, str]:
         env = dict(given)

@@ -235,6 +235,10 @@ class Mirror:
         git(clone, "config", "--file", "config", "--remove-section", "remote.origin")
         git(clone, "config", "--file", "config", "core.bare", "false")
         self.copy_index(real)
+        if excluded := git(real, "rev-parse", "--git-path", "info/exclude"):
+            with suppress(OSError):
+                (clone / "info").mkdir(exist_ok=True)
+                shutil.copyfile(real / excluded.rstrip("\n"), clone / "info/exclude")
         with suppress(OSError):  # a shallow repository is cloned whole
             self._borrow_objects(clone / "objects/info/alternates", str(self.repositories.index(real)))
 
