@@ -135,7 +135,8 @@ def test_audit_exposes_a_rubber_stamp(project, server):
     )
     assert (ran.status, ran.json["blind"], ran.json["unnoticed"]) == (1, ["c1 (It is good.)"], ["numbers changed"])
     assert [each["noticed_by"] for each in ran.json["damages"]] == [["grep"], ["grep"], ["grep"], [], ["codespell"]]
-    assert project.run("audit", "a.md", "--check", f"cmp a.md {project.folder}/./a.md").status == 0
+    (original := project.folder.parent / "original.md").write_text(project.read("a.md"))
+    assert project.run("audit", "a.md", "--check", f"cmp a.md {original}").status == 0
 
 
 replies = st.lists(st.sampled_from(['{"verdicts":', "[", "]", "{", "}", '"criterion":"c1"', '"pass":false', ",", "1"]))
