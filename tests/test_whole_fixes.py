@@ -221,6 +221,7 @@ def test_a_candidate_that_is_offered_again_is_not_measured_again(project, tmp_pa
     once = (tmp_path / "starts").read_text()
     ran = project.run("refine", *gates, *writing(candidate), "--json")
     assert (len(ran.outcomes), (tmp_path / "starts").read_text()) == (2, 2 * once)
+    assert project.run("show", "--dropped").err == ""
 
 
 def test_a_check_that_builds_runs_before_every_trial_of_the_tests(project):
