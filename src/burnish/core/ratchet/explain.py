@@ -59,9 +59,7 @@ class Explanation:
 
     @cached_property
     def _far_gains_in_words(self) -> str:
-        first, others = self._far_gains[0], len(self._far_gains) - 1
-        is_test = type(first.finding) is Failure and first.finding.rule
-        named = f"{first.finding.check}: {first.finding.rule}" if is_test else str(first)
+        named, others = _in_brief(self._far_gains[0]), len(self._far_gains) - 1
         return f"{named}, and {others:,} more" if others else named
 
     @cached_property
@@ -95,7 +93,9 @@ class Explanation:
         if edit in selection.screening.refused:
             return "refused", selection.screening.refused[edit]
         if harms := selection.harmful.get(edit):
-            listed = _listed(list(dict.fromkeys(harm.description for harm in harms)))
+            first, *others = harms
+            briefly = (_in_brief(harm.defect) if harm.defect else harm.description for harm in others)
+            listed = _listed(list(dict.fromkeys((first.description, *briefly))))
             return (
                 "harmful",
                 f"it is part of a candidate that introduced {listed}" if whole_only else f"it introduced {listed}",
@@ -142,6 +142,12 @@ class Explanation:
 
     def _place(self, edit: Edit) -> str:
         return f"{edit.hunks[0].path}:{self._line(edit)}"
+
+
+def _in_brief(defect: Defect) -> str:
+    """A failing test goes by its name alone."""
+    finding = defect.finding
+    return f"{finding.check}: {finding.rule}" if type(finding) is Failure and finding.rule else str(defect)
 
 
 def _listed(items: Sequence[object]) -> str:
