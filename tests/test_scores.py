@@ -57,8 +57,24 @@ def test_the_hunk_that_lowers_the_score_is_trimmed():
     assert result.text == "9\n-\n5\n"
 
 
+COMPARISONS = """
+from tally import distinct
+
+class Word(str):
+    compared, __hash__ = 0, str.__hash__
+    def __eq__(self, other):
+        Word.compared += 1
+        return str(self) == str(other)
+
+distinct([Word(number) for number in range(50)])
+print(Word.compared)
+"""
+
+
 def test_the_example_gets_faster_only_while_its_tests_stay_green(project):
     shutil.copytree(ROOT / "examples" / "faster", project.folder, dirs_exist_ok=True)
+    assert project.run("check", "tally.py", "--json").json["scores"]["score"] > 0
+    project.write("time_it.py", COMPARISONS)  # on a busy machine, the noise of a timing can exceed the gain
     head = project.read("tally.py").partition("    seen")[0]
     for body, changed in (("sorted(set(words))", []), ("list(dict.fromkeys(words))", ["tally.py"])):
         ran = project.run(
