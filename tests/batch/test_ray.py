@@ -3,10 +3,12 @@ import os
 import signal
 import socket
 import threading
+import time
 
 import pytest
 
 from support.cluster import SETTINGS, two_nodes
+from support.project import is_running
 from support.server import Says, replacing
 
 pytestmark = pytest.mark.xdist_group("ray")
@@ -78,7 +80,13 @@ def test_the_cap_holds_when_the_workers_are_killed(project, cluster, batch):
 
 
 def test_no_item_is_lost_or_doubled_when_a_node_dies(project, cluster, batch):
-    billed = once_midway(project, cluster.kill_a_node)
+    def kill_a_node():
+        """A worker outlives its node by a moment, in which it could finish a batch this small."""
+        cluster.kill_a_node()
+        while all(map(is_running, batch.workers())):
+            time.sleep(0.05)
+
+    billed = once_midway(project, kill_a_node)
     summary, err = batch("--ray", cluster.address, "--max-total-tokens", "20000")
     assert "A worker was lost" in err
     assert (summary["stop"], summary["passed"]) == ("finished", 16)
