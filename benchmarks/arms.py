@@ -7,8 +7,8 @@ import time
 from dataclasses import replace
 
 from burnish.core.events import RoundEnded
-from burnish.job import Job
-from burnish.shop import Shop
+from burnish.run.resources import Shop
+from burnish.run.runner import Job
 
 AT_ONCE = 4
 

@@ -3,7 +3,7 @@
 import statistics
 from concurrent.futures import ProcessPoolExecutor
 
-from burnish import meter
+from burnish.metering import meter
 
 from common import arguments, scratch
 from support.project import Project

@@ -7,7 +7,7 @@ import re
 
 from burnish import Finding
 from burnish.checks.functions import FunctionCheck
-from burnish.order import Order
+from burnish.run.config import Order
 
 from arms import Arms, keep, tokens
 from common import Replies, arguments, scratch

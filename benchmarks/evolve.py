@@ -4,8 +4,8 @@ import asyncio
 import random
 from dataclasses import replace
 
-from burnish.core.draft import File
-from burnish.order import Order, score_checks
+from burnish.run.config import Order, score_checks
+from burnish.text.draft import File
 from burnish.ui.options import RefineOptions
 from burnish.ui.session import order_of
 

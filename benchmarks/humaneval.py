@@ -7,7 +7,7 @@ import os
 import subprocess
 
 from burnish import checks
-from burnish.order import Order
+from burnish.run.config import Order
 from burnish.workspace.sandbox import Sandbox
 
 from arms import Arms, keep, tokens

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from burnish import Finding
 from burnish.checks.functions import FunctionCheck
-from burnish.order import Order
+from burnish.run.config import Order
 
 from arms import Arms, tokens
 from common import Replies, arguments, scratch

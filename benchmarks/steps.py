@@ -6,10 +6,10 @@ import re
 from collections import Counter
 
 from burnish import checks
+from burnish.batch.stats import Paired
 from burnish.core.chat import Message, Prompt
-from burnish.core.paired import Paired
-from burnish.order import Order
 from burnish.revisers.stepping import EXAMPLE
+from burnish.run.config import Order
 
 from arms import Arms, each, tokens
 from common import Replies, arguments, scratch

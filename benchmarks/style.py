@@ -5,9 +5,9 @@ import random
 from pathlib import Path
 
 from burnish import checks, refine
-from burnish.core.diff import Carrier
-from burnish.core.draft import File, Span
-from burnish.core.prose import sentences_around
+from burnish.text.diff import Carrier
+from burnish.text.draft import File, Span
+from burnish.text.prose import sentences_around
 
 from common import Replies, arguments, scratch
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from burnish.checks.suites import load_cases
 from burnish.core.chat import Message, Prompt
-from burnish.core.draft import File
-from burnish.order import Order
+from burnish.run.config import Order
+from burnish.text.draft import File
 
 from arms import Arms, tokens
 from common import ROOT, Replies, arguments, environment_of, scratch

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from burnish.batch.fingerprint import SETTINGS
 from burnish.core.chat import Reply
 from burnish.core.finding import Finding
-from burnish.order import Order
-from burnish.recipe import ORDER, order_from, recipe_of
-from burnish.store import calls, records
+from burnish.run.config import Order
+from burnish.run.serialize import ORDER, order_from, recipe_of
+from burnish.store import calls, rounds
 from burnish.store.forms import Form, Key
 
 from support import specimens
@@ -27,11 +27,11 @@ FORMS = {
     "calls.PROMPT": calls.PROMPT,
     "calls.REPLY": calls.REPLY,
     "calls.USAGE": calls.USAGE,
-    "records.DEFECT": records.DEFECT,
-    "records.BIRTH": records.BIRTH,
-    "records.rejection_form": records.rejection_form(records.DefectTable()),
-    "records.step_form": records.step_form(records.DefectTable()),
-    **{f"records.FINDINGS[{kind}]": form for kind, form in records.FINDINGS.items()},
+    "rounds.DEFECT": rounds.DEFECT,
+    "rounds.BIRTH": rounds.BIRTH,
+    "rounds.rejection_form": rounds.rejection_form(rounds.DefectTable()),
+    "rounds.step_form": rounds.step_form(rounds.DefectTable()),
+    **{f"rounds.FINDINGS[{kind}]": form for kind, form in rounds.FINDINGS.items()},
 }
 
 
@@ -46,7 +46,7 @@ def test_every_kind_of_finding_has_a_form_or_is_stored_as_its_parent_on_purpose(
     kinds = [Finding]
     for kind in kinds:
         kinds += [child for child in kind.__subclasses__() if child.__module__.startswith("burnish.")]
-    formless = set(kinds) - {form.kind for form in records.FINDINGS.values()}
+    formless = set(kinds) - {form.kind for form in rounds.FINDINGS.values()}
     assert {kind.__name__ for kind in formless} == {"Miss"}
 
 
@@ -60,7 +60,7 @@ def test_what_the_release_could_store_is_stored_in_the_same_bytes(project):
 
 
 def test_a_round_of_the_release_is_read_whole():
-    assert json.dumps(records.step_record(records.step_from(json.loads(RELEASED["step"])))) == RELEASED["step"]
+    assert json.dumps(rounds.step_record(rounds.step_from(json.loads(RELEASED["step"])))) == RELEASED["step"]
 
 
 def test_a_recipe_of_the_release_is_read_whole(project):

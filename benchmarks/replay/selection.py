@@ -27,7 +27,7 @@ from checkout import checkout, files_at, git, write
 from mutations import mutations
 from tools import run_linter, run_tests
 
-from burnish.core.kinds import is_test
+from burnish.text.file_types import is_test
 from burnish.workspace.scope import Scope
 
 _LINT = (

@@ -11,7 +11,7 @@ from burnish.workspace.system import refuse_windows
 if TYPE_CHECKING:
     from burnish import checks
     from burnish.api import arefine, refine
-    from burnish.batch.library import arefine_batch, refine_batch
+    from burnish.batch.api import arefine_batch, refine_batch
     from burnish.result import Result
 
 __all__ = [
@@ -35,7 +35,7 @@ def __getattr__(name: str) -> object:
     refuse_windows()
     if name == "checks":
         return import_module("burnish.checks")
-    return getattr(import_module("burnish.batch.library" if name.endswith("_batch") else "burnish.api"), name)
+    return getattr(import_module("burnish.batch.api" if name.endswith("_batch") else "burnish.api"), name)
 
 
 def __dir__() -> list[str]:

@@ -18,14 +18,14 @@ from burnish.checks.functions import Function, FunctionCheck
 from burnish.checks.scores import Scorer
 from burnish.checks.suites import Judge
 from burnish.core.budget import Budget
-from burnish.core.draft import File
 from burnish.core.errors import UsageError
 from burnish.core.events import Event, Notice
-from burnish.job import Job
-from burnish.order import Order, StrPath, read_price, score_checks
-from burnish.recording import Recorder
 from burnish.result import Result
 from burnish.revisers.brief import ReviseFunction
+from burnish.run.config import Order, StrPath, read_price, score_checks
+from burnish.run.recorder import Recorder
+from burnish.run.runner import Job
+from burnish.text.draft import File
 from burnish.workspace.project import store_folder
 
 P = ParamSpec("P")

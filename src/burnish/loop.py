@@ -8,12 +8,12 @@ from typing import Protocol
 from burnish.core import search
 from burnish.core.budget import Usage
 from burnish.core.decision import Decision, Rejection
-from burnish.core.draft import Draft
 from burnish.core.events import AttemptStarted, Checkpoint, Emit, RoundEnded, RoundStarted
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt, History, Request, Revision
 from burnish.core.measuring import Measuring, Question, T, baseline, unmeasured
 from burnish.core.stopping import Ending, Halt, Limits, attempt_ending, fixers_due, lesson_due, stop
+from burnish.text.draft import Draft
 
 Decide = Callable[[Draft], Awaitable[Decision]]
 

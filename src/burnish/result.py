@@ -8,7 +8,6 @@ from burnish.checks.suites import SUITE
 from burnish.core.budget import Usage, since
 from burnish.core.decision import EditVerdict, Outcome
 from burnish.core.diagnosis import diagnose, survival
-from burnish.core.draft import Draft
 from burnish.core.errors import UsageError
 from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
@@ -16,8 +15,9 @@ from burnish.core.history import History, Step
 from burnish.core.identity import compare
 from burnish.core.scores import Score
 from burnish.core.stopping import Ending, Stop
-from burnish.core.unified import unified_diff
 from burnish.store.lessons import Update
+from burnish.text.draft import Draft
+from burnish.text.patch import unified_diff
 from burnish.workspace.writing import Destination, write
 
 

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from burnish.checks import formats
 from burnish.checks.scores import read_score
-from burnish.core.cases import cases_of
-from burnish.core.draft import File
 from burnish.core.finding import Unread
+from burnish.core.suite_results import cases_of
+from burnish.text.draft import File
 
 SAMPLES = Path(__file__).parent / "samples"
 TEXTS = {path.name: path.read_text() for path in sorted(SAMPLES.iterdir())}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from burnish.checks import invocation, runners
+from burnish.checks import invocation, known_runners
 
 from support.project import PYTEST, ROOT, SPELL
 from support.server import replacing
@@ -238,7 +238,7 @@ def test_a_runner_that_refuses_the_added_arguments_is_run_as_written(project, tm
 
 def added(line, only=(), **scripts):
     call = invocation.sole_call(line, Path("/p"), lambda path: json.dumps({"scripts": scripts}))
-    return runners.request(call, Path("r.json"), only)
+    return known_runners.request(call, Path("r.json"), only)
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from burnish.core.draft import Draft, File
 from burnish.core.edits import edits_of, with_needs
 from burnish.core.gradient import Measurement
 from burnish.core.hunks import apply, split
-from burnish.core.syntax import tree
 from burnish.core.ties.code import ties
+from burnish.text.draft import Draft, File
+from burnish.text.syntax import tree
 
 CHOICE = re.compile(r"«(\w)\|(.*?)¦(.*?)»", re.S)
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burnish.core import links
-from burnish.core.links import Broken, broken, outline_of
+from burnish.text import links
+from burnish.text.links import Broken, broken, outline_of
 
 from support.hunks import draft_from
 

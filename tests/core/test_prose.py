@@ -1,7 +1,7 @@
 import pytest
 
-from burnish.core.draft import File, Span
-from burnish.core.prose import paragraph_around, sentences_around, with_whole_blocks
+from burnish.text.draft import File, Span
+from burnish.text.prose import paragraph_around, sentences_around, with_whole_blocks
 
 ROWS = [
     ("| A | B |\n| - | - |\n", "| One. Here it is. | Two. |", "\n| 3 | 4 |\n"),

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from burnish.core.fields import field_edits
 from burnish.core.hunks import Hunk, apply
-from burnish.core.tree import MalformedError, parse
-from burnish.core.unified import unified_diff
+from burnish.text.field_changes import field_edits
+from burnish.text.patch import unified_diff
+from burnish.text.structured import MalformedError, parse
 
 from support.plain import draft_of
 

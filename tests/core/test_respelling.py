@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from burnish.core.defect import Defect
-from burnish.core.draft import Span
 from burnish.core.finding import Finding
 from burnish.core.hunks import apply
 from burnish.core.respelling import named_choice, replaced, respellings, rewrite
+from burnish.text.draft import Span
 
 from support.hunks import cut
 

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burnish.core import diagnosis, diff, prose, quote_finder
-from burnish.core.draft import File, Span, split_lines
+from burnish.core import diagnosis, quote_finder
 from burnish.core.finding import Finding
 from burnish.core.quote_finder import QuoteFinder
+from burnish.text import diff, prose
+from burnish.text.draft import File, Span, split_lines
 
 from support.plain import decide, draft_of, spelling
 

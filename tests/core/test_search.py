@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burnish.core.ratchet.search import largest
+from burnish.core.ratchet.bisection import largest
 
 
 def search(items, faults, suspects=(), allowance=10_000):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from burnish.core import syntax
-from burnish.core.draft import File, Span
+from burnish.text import syntax
+from burnish.text.draft import File, Span
 
 
 def marked(text):

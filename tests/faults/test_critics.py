@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from burnish.checks.verdicts import find_quote, read_verdicts
-from burnish.core.sections import sections
+from burnish.text.sections import sections
 
 from support.project import SPELL
 from support.server import by_kind, editing, in_turn, judging, replacing

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burnish.core.draft import File
-from burnish.core.tags import escape
+from burnish.prompts.tags import escape
 from burnish.revisers.replacing import read_edits, replace_in
+from burnish.text.draft import File
 
 from support.code import CALC, FIXED, calculator, snapshot
 from support.server import Says, in_turn, replacing

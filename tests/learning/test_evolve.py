@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from burnish import refine
-from burnish.core import archive
-from burnish.core.draft import Draft, File
 from burnish.core.finding import Report
 from burnish.core.gradient import Measurement
 from burnish.core.scores import Goal, Score
+from burnish.core.search.evolve import draw, merits
+from burnish.text.draft import Draft, File
 
 from support.project import LINT, ROOT
 from support.server import editing, in_turn, tagged
@@ -122,7 +122,7 @@ def scored(values, goal):
 def test_parents_are_drawn_in_proportion_to_their_weight():
     members = scored([0.9, 0.5, 0.3], Goal(target=1))
     children = {members[0].draft.digest: 3}
-    drawn = Counter(members.index(archive.draw(members, children, seed)) for seed in range(3000))
+    drawn = Counter(members.index(draw(members, children, seed)) for seed in range(3000))
     weights = [0.982 / 4, 0.5, 0.119]
     assert [drawn[n] / 3000 for n in range(3)] == pytest.approx([w / sum(weights) for w in weights], abs=0.03)
 
@@ -133,10 +133,10 @@ FIGURES = st.floats(-1e12, 1e12)
 @given(st.lists(FIGURES, min_size=1, max_size=8), st.booleans(), st.none() | FIGURES)
 def test_a_better_score_never_has_less_merit(values, maximize, target):
     members = scored(values, Goal(maximize, target))
-    ordered = [merit for _, merit in sorted(zip(values, archive.merits(members), strict=True), key=lambda p: p[0])]
+    ordered = [merit for _, merit in sorted(zip(values, merits(members), strict=True), key=lambda p: p[0])]
     assert ordered == sorted(ordered, reverse=not maximize)
     assert 0 <= min(ordered) <= max(ordered) <= 1
-    assert archive.draw(members, {}, random.Random(0).random()) in members
+    assert draw(members, {}, random.Random(0).random()) in members
 
 
 @pytest.mark.parametrize("flags", [["--seed", "1"], ["--strategy", "evolve", "--seed=-1"]])

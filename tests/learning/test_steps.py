@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from burnish import checks, refine
-from burnish.core.arithmetic import slips
+from burnish.checks.arithmetic_check import slips
 
 from support.server import by_kind, in_turn, judging, tagged
 

@@ -9,7 +9,7 @@ from support.server import in_turn
 
 @pytest.fixture(autouse=True)
 def _small(monkeypatch):
-    monkeypatch.setattr("burnish.meter.is_embedded", lambda name: True)
+    monkeypatch.setattr("burnish.metering.meter.is_embedded", lambda name: True)
 
 
 def test_code_that_fails_a_test_is_drafted_again_without_being_shown(project, server):

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burnish.core.draft import LINE_END, File, Span
-from burnish.core.tags import escape, unescape
+from burnish.prompts.tags import escape, unescape
+from burnish.revisers.passage_choice import Passage
 from burnish.revisers.prompting import Item, revision_messages
-from burnish.revisers.selection import Passage
 from burnish.revisers.splice import splice
 from burnish.revisers.wire import read_draft, read_passages
+from burnish.text.draft import LINE_END, File, Span
 
 from support.server import PASSAGE, tagged
 

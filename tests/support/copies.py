@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 
-from burnish.core.draft import Draft, File
+from burnish.text.draft import Draft, File
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.scope import Scope
 from burnish.workspace.shell import Shell

@@ -1,9 +1,9 @@
 """Cut a candidate, given as texts by path, into hunks and edits."""
 
-from burnish.core.draft import Draft, File
 from burnish.core.edits import edits_of
 from burnish.core.gradient import Measurement
 from burnish.core.hunks import split
+from burnish.text.draft import Draft, File
 
 
 def draft_from(files, path="a.md"):

@@ -8,12 +8,12 @@ from burnish.batch.fingerprint import fingerprint
 from burnish.core.budget import Usage
 from burnish.core.chat import Message, Prompt
 from burnish.core.defect import Defect
-from burnish.core.draft import Span
 from burnish.core.finding import Failure, Feedback, Finding, Gap, Miss, Verdict, Violation
 from burnish.core.history import Birth, Rejection, Step
-from burnish.order import Order, score_checks
-from burnish.recipe import recipe_of
-from burnish.store.records import step_record
+from burnish.run.config import Order, score_checks
+from burnish.run.serialize import recipe_of
+from burnish.store.rounds import step_record
+from burnish.text.draft import Span
 
 PLACE = {"check": "c", "rule": "r", "path": "a.md", "line": 1, "column": 2, "quote": "q", "hint": "h", "amount": 1.5}
 DEFECTS = (

@@ -20,14 +20,14 @@ from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from burnish import models
-from burnish.batch.bank import Account
+from burnish.batch.executor import Outcome
 from burnish.batch.node import Node
-from burnish.batch.worker import Outcome
+from burnish.batch.shared_budget import Account
 from burnish.core.errors import BurnishError, CheckError, UsageError
 from burnish.core.events import Emit, Notice
-from burnish.order import Order
-from burnish.subject import command_lines, judges_of
-from burnish.summary import refusal_object
+from burnish.run.config import Order
+from burnish.run.inputs import command_lines, judges_of
+from burnish.run.summary import refusal_object
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.naming import files_named
 from burnish.workspace.project import project_root

@@ -12,9 +12,9 @@ from burnish.checks.commands import CommandCheck
 from burnish.checks.functions import FunctionCheck
 from burnish.checks.reasoning import ArithmeticCheck
 from burnish.checks.scores import ScoreCheck
-from burnish.order import Order
+from burnish.run.config import Order
+from burnish.run.inputs import judges_of
 from burnish.store.forms import Form, Key
-from burnish.subject import judges_of
 
 SETTINGS = Form(
     Order,

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
-from burnish.core.draft import File
 from burnish.core.errors import UsageError
-from burnish.core.kinds import name_for
+from burnish.text.draft import File
+from burnish.text.file_types import name_for
 from burnish.workspace.records import Record
 
 _SLOT = re.compile(r"\{\{([^{}\n]+)\}\}|\{([^{}\n]+)\}")

@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from burnish.batch.worker import Worker
+from burnish.batch.executor import Worker
 from burnish.checks.base import Check
 from burnish.checks.commands import CommandCheck
 from burnish.checks.scores import ScoreCheck, command_of
@@ -21,8 +21,8 @@ from burnish.core.chat import Price, Prompt, Reply
 from burnish.core.errors import BurnishError
 from burnish.core.events import Event, Notice
 from burnish.core.stopping import Ending
-from burnish.meter import Grant
-from burnish.order import Order
+from burnish.metering.meter import Grant
+from burnish.run.config import Order
 
 Message = tuple[int, str, tuple[Any, ...]]
 """The number of the work that it concerns, what the driver is to do, and with what."""

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from burnish.batch.ledger import Ledger
+from burnish.batch.index import Ledger
 from burnish.batch.results import OWN
+from burnish.batch.stats import Paired
 from burnish.core.budget import Usage, total
-from burnish.core.paired import Paired
 from burnish.store.calls import USAGE
 
 BatchStop = Literal["finished", "limit", "interrupted", "error", "tokens", "cost", "time"]

@@ -12,8 +12,8 @@ from typing import Any
 
 from burnish.core.budget import total
 from burnish.core.errors import UsageError, WriteError
+from burnish.run.summary import refusal_object
 from burnish.store.calls import USAGE
-from burnish.summary import refusal_object
 
 Row = dict[str, Any]
 OWN = "burnish"

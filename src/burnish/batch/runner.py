@@ -12,19 +12,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from burnish.batch.bank import Account, Bank
-from burnish.batch.calls import Calls
+from burnish.batch.call_log import Calls
+from burnish.batch.config import Terms, settle
 from burnish.batch.events import Advanced, BatchEmit, Failed
+from burnish.batch.executor import Crew, Outcome, Worker
 from burnish.batch.fingerprint import fingerprint
-from burnish.batch.ledger import Entry, Ledger, state_of
+from burnish.batch.index import Entry, Ledger, state_of
 from burnish.batch.outcome import BatchResult, BatchStop, baseline_of, comparison, projection, usage_of
 from burnish.batch.results import OWN, Results, Row, after
-from burnish.batch.terms import Terms, settle
-from burnish.batch.worker import Crew, Outcome, Worker
+from burnish.batch.shared_budget import Account, Bank
 from burnish.core.budget import Spend, Usage, charge, total
 from burnish.core.errors import UsageError
 from burnish.core.events import Notice
-from burnish.order import Order
+from burnish.run.config import Order
 from burnish.store.calls import USAGE
 
 IN_A_ROW = 25

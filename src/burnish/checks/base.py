@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from burnish.core.draft import Draft
 from burnish.core.finding import Report
+from burnish.text.draft import Draft
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.shell import Shell
 

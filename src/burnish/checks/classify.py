@@ -11,12 +11,12 @@ from functools import lru_cache
 from burnish.checks import wording
 from burnish.checks.rule_intents import intent_of_rule
 from burnish.core.defect import Defect, locate
-from burnish.core.draft import Draft, File, indent_of, split_lines
-from burnish.core.facts import facts, slots
 from burnish.core.finding import Failure, Finding, Miss, Verdict, Violation
-from burnish.core.kinds import is_prose
 from burnish.core.quote_finder import QuoteFinder, finders_for
-from burnish.core.quotes import quoted
+from burnish.text.draft import Draft, File, indent_of, split_lines
+from burnish.text.facts import facts, slots
+from burnish.text.file_types import is_prose
+from burnish.text.quotes import quoted
 
 _WORD = re.compile(r"\w(?:[\w'’-]*\w)?")
 _FILE_NAME = re.compile(r"[\w-]{1,100}(?:\.\w{1,20}){1,4}")

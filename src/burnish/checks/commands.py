@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from burnish.checks import evidence, formats, invocation, runners
+from burnish.checks import failure_context, formats, invocation, known_runners
 from burnish.checks.base import Bench, Check
 from burnish.checks.formats import pytest
 from burnish.checks.paths import Paths, whereabouts
-from burnish.core.draft import Draft, File
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Failure, Report, Suite
+from burnish.text.draft import Draft, File
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.naming import RUNNERS
 from burnish.workspace.process import Finished
@@ -66,37 +66,41 @@ class CommandCheck:
         (junit := copy.own_files / "junit.xml").unlink(missing_ok=True)
         (results := copy.own_files / "results.json").unlink(missing_ok=True)
         steps = invocation.steps_of(self.line, folder)
-        request = runners.request(invocation.sole_call(self.line, folder, text_of), results, bench.only or ())
+        request = known_runners.request(invocation.sole_call(self.line, folder, text_of), results, bench.only or ())
         folders = {copy.folder(folder), *(copy.mirror.of(step.folder) for step in steps)}
-        before = runners.report_files(self.line, folders)
-        variables = runners.variables(self.line, folder, junit, bench.only)
+        before = known_runners.report_files(self.line, folders)
+        variables = known_runners.variables(self.line, folder, junit, bench.only)
         done = await self.run(draft, bench, variables, request.arguments)
         if request.arguments and done.status and not results.exists() and _MISUSE.search(done.output):
-            request = runners.Request()  # it may be the added arguments that were refused, as by `pnpm test` before 10
+            request = (
+                known_runners.Request()
+            )  # it may be the added arguments that were refused, as by `pnpm test` before 10
             done = await self.run(draft, bench, variables)
         if done.status is None:
             return self.timed_out(done, bench)
         scripts = invocation.scripts_of(steps, text_of)
         paths = Paths(copy, draft, sources, whereabouts(folder, steps, scripts, done.output))
         output = formats.Output(self.line, done.output, done.status, paths.resolve, sources, scripts)
-        written = [path for path, at in runners.report_files(self.line, folders).items() if at != before.get(path)]
+        written = [
+            path for path, at in known_runners.report_files(self.line, folders).items() if at != before.get(path)
+        ]
         if len(pytest.totals(output)) < 2:  # each run of pytest overwrites the report of the one before
             written.insert(0, junit)
-        report = paths.settled(formats.read(output, [*map(copy.scrub, runners.texts(results, *written))]))
+        report = paths.settled(formats.read(output, [*map(copy.scrub, known_runners.texts(results, *written))]))
         if request.selectable and isinstance(report, Suite) and not report.unnamed:
             report = replace(report, selectable=True)
         if done.status and not any(finding.line or finding.rule for finding in report.findings):
             self.refuse_misuse(done, draft, bench)
         if self.name == "pytest" and report.cases is None and not done.status:
             report = Report([Failure("pytest ended without saying how its tests went")], complete=False)
-        report = evidence.attach(report, self.line, folder, draft, copy)
+        report = failure_context.attach(report, self.line, folder, draft, copy)
         return replace(report, complete=report.complete and not done.overflowed)
 
     async def run(
         self, draft: Draft, bench: Bench, variables: Mapping[str, str], arguments: Sequence[str] = ()
     ) -> Finished:
         """`arguments` are added to the end of the command line."""
-        line = runners.unabridged(self.line)
+        line = known_runners.unabridged(self.line)
         if arguments:
             line = f"{line} {shlex.join(arguments)}"
         try:

@@ -12,13 +12,13 @@ from burnish.checks.base import Bench
 from burnish.checks.rubrics import Criterion
 from burnish.checks.verdicts import Fault, find_quote, grammar, read_verdicts
 from burnish.core.chat import Message, Prompt, Voice
-from burnish.core.draft import Draft, Span
 from burnish.core.errors import CheckError
 from burnish.core.finding import Report, Verdict
-from burnish.core.kinds import is_prose
-from burnish.core.sections import sections
-from burnish.core.tags import escape
 from burnish.prompts import render, source
+from burnish.prompts.tags import escape
+from burnish.text.draft import Draft, Span
+from burnish.text.file_types import is_prose
+from burnish.text.sections import sections
 
 CONCURRENCY = 4
 LONGEST, LONGEST_FOR_SMALL = 2_000_000, 16_000

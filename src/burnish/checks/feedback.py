@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from burnish.checks.base import Bench
 from burnish.checks.critic import Case, Critic, whole_text
 from burnish.checks.rubrics import Criterion
-from burnish.core.draft import Draft
 from burnish.core.finding import Feedback, Report
-from burnish.core.unified import unified_diff
+from burnish.text.draft import Draft
+from burnish.text.patch import unified_diff
 
 LONGEST_DIFF = 4000
 

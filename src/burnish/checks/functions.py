@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from burnish.checks.base import Bench
-from burnish.core.draft import Draft
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Finding, Report
+from burnish.text.draft import Draft
 from burnish.workspace.calling import call
 
 Verdict = bool | Sequence[Finding | str] | Report

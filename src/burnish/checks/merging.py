@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from burnish.core.cases import family
 from burnish.core.finding import Report, Suite
+from burnish.core.suite_results import family
 
 
 def merged(whole: Report, few: Report, tests: frozenset[str]) -> Report:

@@ -14,9 +14,9 @@ from pathlib import Path
 
 from burnish.checks.formats import Sources
 from burnish.checks.invocation import Step
-from burnish.core.draft import Draft
 from burnish.core.finding import Failure, Finding, Report
-from burnish.core.quotes import quoted
+from burnish.text.draft import Draft
+from burnish.text.quotes import quoted
 from burnish.workspace.copy import WorkCopy
 
 _ANNOUNCED = re.compile(

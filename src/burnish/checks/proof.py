@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from burnish.checks.commands import CommandCheck
-from burnish.checks.panel import Panel
+from burnish.checks.runner import Panel
 from burnish.core.gradient import Measurement
-from burnish.core.kinds import is_prose, is_test
 from burnish.core.measuring import Question, changed_tests, narrowed
+from burnish.text.file_types import is_prose, is_test
 
 BROKEN = '}) ] "Burnish broke this copy on purpose, to see whether the tests notice\n'
 

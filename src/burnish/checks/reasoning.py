@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from burnish.checks.arithmetic_check import slips
 from burnish.checks.base import Bench
-from burnish.core.arithmetic import slips
-from burnish.core.chain import UNFINISHED, is_answered, unfounded
-from burnish.core.draft import Draft, split_lines
 from burnish.core.finding import Failure, Report
+from burnish.core.search.steps import UNFINISHED, is_answered, unfounded
+from burnish.text.draft import Draft, split_lines
 
 
 class ArithmeticCheck:

@@ -8,10 +8,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from burnish.core.draft import LINE_END
 from burnish.core.errors import UsageError
 from burnish.core.finding import Severity
-from burnish.core.kinds import data_format
+from burnish.text.draft import LINE_END
+from burnish.text.file_types import data_format
 from burnish.workspace.reading import read_file
 
 SHIPPED = ("general", "readme", "commit-message", "plain-english", "reasoning")
@@ -78,7 +78,7 @@ def _markdown(text: str, name: str) -> Iterator[Criterion]:
 
 
 def _structured(text: str, name: str) -> Iterator[Criterion]:
-    from burnish.core.tree import MalformedError, parse
+    from burnish.text.structured import MalformedError, parse
 
     try:
         tree = parse(text, data_format(name, text))

@@ -16,12 +16,12 @@ from burnish.checks.critic import RubricCheck
 from burnish.checks.feedback import FeedbackCheck
 from burnish.checks.merging import merged
 from burnish.checks.scores import ScoreCheck, command_of, usable
-from burnish.core.draft import Draft
 from burnish.core.events import Emit, Progress
 from burnish.core.finding import Failure, Report
 from burnish.core.gradient import Cost
-from burnish.core.kinds import is_prose, is_test
 from burnish.core.measuring import Question
+from burnish.text.draft import Draft
+from burnish.text.file_types import is_prose, is_test
 from burnish.tracing import Tracer
 
 MOST_REMEMBERED = 64

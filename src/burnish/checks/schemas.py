@@ -15,12 +15,12 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
 from burnish.checks.base import Bench
-from burnish.core.draft import Draft, File
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Finding, Report, Violation
-from burnish.core.kinds import data_format
-from burnish.core.places import Pointer
-from burnish.core.tree import MalformedError, OverLimitError, Tree, parse
+from burnish.text.draft import Draft, File
+from burnish.text.file_types import data_format
+from burnish.text.structured import MalformedError, OverLimitError, Tree, parse
+from burnish.text.value_places import Pointer
 from burnish.workspace.reading import read_file
 
 _MISSING = object()

@@ -5,14 +5,14 @@ import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from burnish.checks import evidence
+from burnish.checks import failure_context
 from burnish.checks.base import Bench, Check
 from burnish.checks.commands import CommandCheck
 from burnish.checks.formats import excerpt
-from burnish.core.draft import Draft
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Failure, Report
 from burnish.core.scores import Goal
+from burnish.text.draft import Draft
 from burnish.workspace.calling import call
 
 Scorer = Callable[[str], float | Awaitable[float]]
@@ -45,7 +45,7 @@ class ScoreCheck:
         done = await command.run(draft, bench, {})
         if done.status is None:
             return command.timed_out(done, bench)
-        clues = evidence.scripts(command.line, command.folder or bench.copy.cwd, bench.copy)
+        clues = failure_context.scripts(command.line, command.folder or bench.copy.cwd, bench.copy)
         self.goal = replace(self.goal, clues=clues)
         if done.status:
             command.refuse_misuse(done, draft, bench)

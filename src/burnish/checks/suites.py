@@ -7,13 +7,13 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from burnish.checks.base import Bench
-from burnish.core.cases import family
 from burnish.core.chat import Message, Prompt, Voice, estimate_tokens
-from burnish.core.draft import Draft
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.events import Emit, Progress
 from burnish.core.finding import SLOT, Miss, Suite
-from burnish.core.tags import without_thoughts
+from burnish.core.suite_results import family
+from burnish.prompts.tags import without_thoughts
+from burnish.text.draft import Draft
 from burnish.workspace.calling import call
 from burnish.workspace.records import Record, read_records
 

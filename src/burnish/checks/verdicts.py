@@ -6,10 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from burnish.core.draft import Span
 from burnish.core.finding import Intent
-from burnish.core.prose import split_sentences
-from burnish.core.tags import escape, unescape, without_thoughts
+from burnish.prompts.tags import escape, unescape, without_thoughts
+from burnish.text.draft import Span
+from burnish.text.prose import split_sentences
 
 _OPENING = re.compile(r'\{\s*"')
 _ALIKE = {mark: f"[{kind}]" for kind in ("'‘’", '"“”', "-–—") for mark in kind}

@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 
 from burnish.core.defect import Topic
 from burnish.core.finding import Failure, Feedback, Finding, Intent, Miss, Verdict
-from burnish.core.prose import is_word
-from burnish.core.quotes import quoted, without_quoted
+from burnish.text.prose import is_word
+from burnish.text.quotes import quoted, without_quoted
 
 _WORD = r"\w(?:[\w'’-]*\w)?"
 _NOT_WORD = r"[^\w'’-]"

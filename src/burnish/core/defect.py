@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeVar
 
-from burnish.core.draft import Draft, Span
 from burnish.core.finding import Failure, Feedback, Finding, Verdict, Violation
-from burnish.core.kinds import is_prose
-from burnish.core.prose import is_word, sentences_around
 from burnish.core.quote_finder import QuoteFinder, finders_for
+from burnish.text.draft import Draft, Span
+from burnish.text.file_types import is_prose
+from burnish.text.prose import is_word, sentences_around
 
 Topic = Literal["facts", "markup", "line ends", "file", "dead code"]
 T = TypeVar("T")

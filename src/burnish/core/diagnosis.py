@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from burnish.core.chain import UNFINISHED
-from burnish.core.diff import around_differences, line_changes, runs
-from burnish.core.draft import Draft
 from burnish.core.finding import Failure, Miss, Unread
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt
+from burnish.core.search.steps import UNFINISHED
 from burnish.core.stopping import Ending, reopening
+from burnish.text.diff import around_differences, line_changes, runs
+from burnish.text.draft import Draft
 
 LONG_TEXT = 2_000_000
 """A longer text is read in parts, since a list of its words takes many times its own memory."""

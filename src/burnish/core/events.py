@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from burnish.core.draft import Draft
 from burnish.core.history import Attempt, History, Request
+from burnish.text.draft import Draft
 
 
 @dataclass(frozen=True)

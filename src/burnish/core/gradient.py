@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from burnish.core.cases import Cases, cases_of
 from burnish.core.defect import Defect
-from burnish.core.draft import Draft
 from burnish.core.finding import Failure, Feedback, Gap, Report, Verdict, Violation
 from burnish.core.scores import Score
+from burnish.core.suite_results import Cases, cases_of
+from burnish.text.draft import Draft
 
 SUGGESTION_WEIGHT = 0.25
 SLOW_SECONDS = 20

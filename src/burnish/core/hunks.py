@@ -11,13 +11,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from burnish.core.defect import Defect
-from burnish.core.diff import Change, line_changes, piece_changes, runs
-from burnish.core.draft import Draft, Span
 from burnish.core.finding import Violation
 from burnish.core.gradient import Measurement
-from burnish.core.kinds import data_format, is_data, is_prose
-from burnish.core.prose import split_sentences
-from burnish.core.syntax.changes import code_changes
+from burnish.text.diff import Change, line_changes, piece_changes, runs
+from burnish.text.draft import Draft, Span
+from burnish.text.file_types import data_format, is_data, is_prose
+from burnish.text.prose import split_sentences
+from burnish.text.syntax.changed_lines import code_changes
 
 SAME_SENTENCE = 55
 
@@ -48,7 +48,7 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
         if mode and mode != base.draft.files[path].given_mode:
             hunks.append(Hunk(path, Span(0, 0), "", mode=mode))
         if path in records:
-            from burnish.core.fields import field_edits
+            from burnish.text.field_changes import field_edits
 
             edits = field_edits(old, new, data_format(path, old))
         else:

@@ -8,12 +8,12 @@ from functools import cache, cached_property
 from heapq import merge
 from itertools import accumulate
 
-from burnish.core.cases import NO_CASES, uncovered, vanished
 from burnish.core.defect import Defect
-from burnish.core.diff import carrier_between
-from burnish.core.draft import Span
 from burnish.core.finding import Failure, Feedback, Verdict, Violation
 from burnish.core.gradient import Measurement
+from burnish.core.suite_results import NO_CASES, uncovered, vanished
+from burnish.text.diff import carrier_between
+from burnish.text.draft import Span
 
 
 @dataclass(frozen=True)

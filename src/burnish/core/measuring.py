@@ -7,12 +7,12 @@ from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from burnish.core.cases import differing, wavering
 from burnish.core.defect import Defect, locate
-from burnish.core.draft import Draft
 from burnish.core.finding import Failure, Report, Verdict
 from burnish.core.gradient import Measurement, Test
 from burnish.core.identity import compare
+from burnish.core.suite_results import differing, wavering
+from burnish.text.draft import Draft
 
 REPEATS = 2
 SAMPLES = 5

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 
-from burnish.core.draft import Draft, File, Span, loosely
 from burnish.core.finding import Finding
+from burnish.text.draft import Draft, File, Span, loosely
 
 MOST_SCANS = 20
 """A line that has been searched this often gets an index of its words."""

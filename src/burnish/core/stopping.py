@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from burnish.core import chain
 from burnish.core.decision import Rules
 from burnish.core.defect import Defect
 from burnish.core.history import Attempt, History
+from burnish.core.search import steps
 
 Stop = Literal[
     "interrupted",
@@ -100,9 +100,9 @@ def _plateau(attempt: Attempt, limits: Limits) -> str | None:
 
 
 def _no_way_on(attempt: Attempt, limits: Limits) -> str | None:
-    if chain.is_answered(attempt.working.draft) and not chain.objections(attempt.working.gradient):
+    if steps.is_answered(attempt.working.draft) and not steps.objections(attempt.working.gradient):
         return "the steps reached an answer, and nothing that remains can be revised"
-    return "every first step failed, or led to a dead end" if chain.exhausted(attempt, limits.patience) else None
+    return "every first step failed, or led to a dead end" if steps.exhausted(attempt, limits.patience) else None
 
 
 def _rounds(attempt: Attempt, limits: Limits) -> str | None:

@@ -4,7 +4,7 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from burnish.core.tags import escape
+from burnish.prompts.tags import escape
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from burnish.core.decision import Rejection
-from burnish.core.draft import if_executable
 from burnish.core.errors import ModelError
 from burnish.core.events import Emit, Notice, Progress
 from burnish.core.history import Request, Revision
-from burnish.core.kinds import is_test
 from burnish.revisers.brief import brief
-from burnish.revisers.changes import admit
+from burnish.revisers.candidate import admit
 from burnish.revisers.prompting import unchanged
+from burnish.text.draft import if_executable
+from burnish.text.file_types import is_test
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.shell import Shell
 

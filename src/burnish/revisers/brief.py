@@ -7,7 +7,7 @@ from burnish.core.errors import ModelError, UsageError
 from burnish.core.finding import Failure, Finding, Gap
 from burnish.core.history import Request, Revision
 from burnish.prompts import render
-from burnish.revisers.changes import admit
+from burnish.revisers.candidate import admit
 from burnish.workspace.calling import call
 from burnish.workspace.scope import Scope
 

@@ -7,14 +7,14 @@ from pathlib import PurePosixPath
 
 from burnish.core.chat import Message, Prompt, Voice
 from burnish.core.decision import Rejection
-from burnish.core.draft import Draft, File
 from burnish.core.history import Attempt
-from burnish.core.kinds import is_prose, name_for
-from burnish.core.prose import split_sentences
-from burnish.core.tags import unescape, without_thoughts
 from burnish.prompts import render
+from burnish.prompts.tags import unescape, without_thoughts
 from burnish.revisers.prompting import describe
 from burnish.revisers.wire import read_draft
+from burnish.text.draft import Draft, File
+from burnish.text.file_types import is_prose, name_for
+from burnish.text.prose import split_sentences
 
 LONGEST_LESSON, LONGEST_ATTEMPT = 400, 4000
 OUTPUT_LIMIT, OUTPUT_LIMIT_FOR_SMALL = 4096, 1024

@@ -10,23 +10,23 @@ from functools import cache
 from burnish.core.chat import Voice
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
-from burnish.core.diff import line_changes
-from burnish.core.draft import Draft
 from burnish.core.events import Emit, Progress
 from burnish.core.finding import Failure, Finding
 from burnish.core.history import Attempt, Request, Revision
 from burnish.core.hunks import Hunk, apply
-from burnish.core.kinds import is_prose
-from burnish.core.sections import sections
 from burnish.core.stopping import Halt
-from burnish.revisers.adding import add
 from burnish.revisers.drafting import first_draft, lesson
-from burnish.revisers.edits import EditReviser
+from burnish.revisers.edit_reviser import EditReviser
+from burnish.revisers.passage_choice import Passage, merge, select
 from burnish.revisers.passages import PassageReviser
 from burnish.revisers.prompting import Orders
 from burnish.revisers.relevance import relevant
-from burnish.revisers.selection import Passage, merge, select
-from burnish.revisers.showing import show, showable
+from burnish.revisers.small.missed_cases import show, showable
+from burnish.revisers.small.next_sentence import add
+from burnish.text.diff import line_changes
+from burnish.text.draft import Draft
+from burnish.text.file_types import is_prose
+from burnish.text.sections import sections
 from burnish.workspace.scope import Scope
 
 SHORT_DRAFT = 8_000

@@ -9,19 +9,19 @@ from functools import cache
 from burnish.core.chat import Prompt, Reply, Voice, estimate_tokens
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
-from burnish.core.diff import carrier_between
-from burnish.core.draft import LINE_END, Draft, Span
 from burnish.core.events import Emit, Progress
 from burnish.core.finding import Violation
 from burnish.core.history import Request
 from burnish.core.hunks import Hunk
-from burnish.core.placeholders import placeholder
 from burnish.core.stopping import Halt
 from burnish.revisers.drafting import temperature
+from burnish.revisers.passage_choice import Passage
 from burnish.revisers.prompting import Item, Orders, cut_off, describe, revision_messages, sample, tests_of, unchanged
-from burnish.revisers.selection import Passage
 from burnish.revisers.splice import splice
 from burnish.revisers.wire import read_passages
+from burnish.text.diff import carrier_between
+from burnish.text.draft import LINE_END, Draft, Span
+from burnish.text.placeholders import placeholder
 
 BATCH_PASSAGES, BATCH_CHARACTERS = 8, 4_000
 CONCURRENCY = 4

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from burnish.core.defect import Defect
-from burnish.core.draft import Draft, File, Span
 from burnish.core.finding import Failure
-from burnish.core.kinds import is_prose
-from burnish.core.prose import paragraph_around
-from burnish.core.syntax import function_around, statement_around
-from burnish.revisers.selection import Passage, merge
+from burnish.revisers.passage_choice import Passage, merge
+from burnish.text.draft import Draft, File, Span
+from burnish.text.file_types import is_prose
+from burnish.text.prose import paragraph_around
+from burnish.text.syntax import function_around, statement_around
 
 SHORT_FILE = 3000
 MOST_FILES = 8

@@ -5,9 +5,9 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from burnish.core.draft import LINE_END, File, Span, indent_of, loosely
-from burnish.core.tags import unescape, without_thoughts
+from burnish.prompts.tags import unescape, without_thoughts
 from burnish.revisers.splice import with_line_ends
+from burnish.text.draft import LINE_END, File, Span, indent_of, loosely
 
 _OPENING = re.compile(r"<(edit|create|delete)\s+path\s*=\s*(?:\"([^\"\n]{1,500})\"|'([^'\n]{1,500})')\s*/?>")
 _BLOCK = re.compile(r"<(find|replace)>(?:[ \t]*\n)?")

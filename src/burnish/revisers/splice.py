@@ -4,10 +4,10 @@ import re
 import textwrap
 from difflib import SequenceMatcher
 
-from burnish.core.diff import runs
-from burnish.core.draft import LINE_END, Span, indent_of, split_lines
 from burnish.core.hunks import Hunk
-from burnish.revisers.selection import Passage
+from burnish.revisers.passage_choice import Passage
+from burnish.text.diff import runs
+from burnish.text.draft import LINE_END, Span, indent_of, split_lines
 
 ECHO = 12
 _GAP = re.compile(r"(\s*\n(?:[ \t]*>)*\s*|\s+)")

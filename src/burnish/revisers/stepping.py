@@ -3,18 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from burnish.core import chain
 from burnish.core.chat import Message, Prompt, Voice
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
-from burnish.core.draft import Draft, File
 from burnish.core.history import Request, Revision
-from burnish.core.tags import escape, unescape
+from burnish.core.search import steps
 from burnish.prompts import render
+from burnish.prompts.tags import escape, unescape
 from burnish.revisers.drafting import temperature
 from burnish.revisers.model import ModelReviser
 from burnish.revisers.prompting import cut_off, describe
 from burnish.revisers.wire import read_draft
+from burnish.text.draft import Draft, File
 
 OUTPUT_LIMIT, OUTPUT_LIMIT_FOR_SMALL = 1024, 96
 _CONTINUED = re.compile(r"(?:(?<=:)|(?<=:\*\*)|(?<=\\\[))\s*\n\s*|\n\s*(?=\\\])")
@@ -37,7 +37,7 @@ class StepReviser(ModelReviser):
         return Revision(request.draft, [longer]) if isinstance(longer, Rejection) else Revision(longer)
 
     async def _extend(self, request: Request) -> Draft | Rejection:
-        fixed, faults = chain.fixed_steps(request.draft, request.gradient), chain.objections(request.gradient)
+        fixed, faults = steps.fixed_steps(request.draft, request.gradient), steps.objections(request.gradient)
         voice = self._tiers[-1 if faults else 0]
         prompt = _prompt(voice, self._orders.commission, request, fixed, faults)
         reply = await voice.ask(prompt)
@@ -47,7 +47,7 @@ class StepReviser(ModelReviser):
         lines = map(str.strip, _CONTINUED.sub(" ", text.encode("utf-8", "replace").decode()).split("\n"))
         step = next((line for line in lines if line and line not in fixed), None)
         return (
-            chain.chained(request.draft, [*fixed, step])
+            steps.chained(request.draft, [*fixed, step])
             if step
             else Rejection("the reply held no new step", kind="unusable")
         )
@@ -61,7 +61,7 @@ def _prompt(voice: Voice, task: str, request: Request, fixed: Sequence[str], fau
         lessons=request.lessons,
         small=voice.small,
         fixed=fixed,
-        failed=chain.steps_of(request.draft)[-1] if faults else None,
+        failed=steps.steps_of(request.draft)[-1] if faults else None,
         findings=[describe(defect)[:600] for defect in faults[:8]],
     )
     # A finding gives a first repair something new to go by. After that, only chance does.

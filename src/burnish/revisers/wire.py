@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from burnish.core.draft import LINE_END
-from burnish.core.tags import unescape, without_thoughts
+from burnish.prompts.tags import unescape, without_thoughts
+from burnish.text.draft import LINE_END
 
 _OPENING = re.compile(r"<passage(?:\s+id\s*=\s*[\"']?(\d{1,6})[\"']?)?[^<>\n]{0,80}>(?:[ \t]*\n)?")
 _CLOSING = "</passage>"

@@ -4,8 +4,8 @@ import json
 import sqlite3
 import zlib
 
-from burnish.core.draft import Draft, File
 from burnish.store.database import Database
+from burnish.text.draft import Draft, File
 
 
 def _entry(file: File) -> list[object]:

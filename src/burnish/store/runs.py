@@ -9,13 +9,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-from burnish.core.draft import Draft
 from burnish.core.errors import UsageError
 from burnish.core.history import Step
 from burnish.store.database import NAME, Database
 from burnish.store.drafts import drop_unused_texts, get_draft
-from burnish.store.records import step_from
+from burnish.store.rounds import step_from
 from burnish.store.trust import seal
+from burnish.text.draft import Draft
 
 
 @dataclass(frozen=True)

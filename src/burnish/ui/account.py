@@ -9,8 +9,8 @@ from burnish.core.diagnosis import unread
 from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
 from burnish.result import Result
-from burnish.summary import run_object
-from burnish.ui.edits import caveat_of_a_pass, show_edits
+from burnish.run.summary import run_object
+from burnish.ui.dropped_edits import caveat_of_a_pass, show_edits
 from burnish.ui.progress import standing
 from burnish.ui.screen import Screen, count, some
 

@@ -6,10 +6,10 @@ from collections import Counter
 from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 
+from burnish.batch.config import CONCURRENCY, Terms
 from burnish.batch.events import Advanced, Failed
 from burnish.batch.outcome import Baseline, BatchResult
 from burnish.batch.runner import Batch
-from burnish.batch.terms import CONCURRENCY, Terms
 from burnish.core.budget import Budget
 from burnish.core.errors import UsageError
 from burnish.core.events import Event, Progress

@@ -5,15 +5,15 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from burnish import audit as auditing
+from burnish.analysis import audit as auditing
+from burnish.analysis.estimate import estimate
 from burnish.core.defect import Defect
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
-from burnish.estimate import estimate
-from burnish.job import Job
 from burnish.result import Result
-from burnish.summary import gradient_object
+from burnish.run.runner import Job
+from burnish.run.summary import gradient_object
 from burnish.ui import session
 from burnish.ui.account import price_in_words, show_gradient
 from burnish.ui.options import CheckOptions

@@ -269,7 +269,7 @@ def run(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         message, status = None, INTERRUPTED
     if "--json" in arguments:
-        from burnish.summary import refusal_object
+        from burnish.run.summary import refusal_object
 
         print_object(refusal_object(message))
     Screen(sys.stderr).line(("burnish: ", "bold red"), message or "interrupted")

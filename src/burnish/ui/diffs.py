@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from burnish.core.diff import Change, word_changes
-from burnish.core.draft import Span
+from burnish.text.diff import Change, word_changes
+from burnish.text.draft import Span
 from burnish.ui.screen import Piece, Screen, inert
 
 MARGIN = 100

@@ -7,13 +7,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from burnish.core.draft import File
 from burnish.core.errors import UsageError
 from burnish.core.playbook import LONGEST, Lesson, tidy
-from burnish.order import require_name
+from burnish.run.config import require_name
 from burnish.store import lessons
 from burnish.store.database import NAME, Database
 from burnish.store.recurring import recurring
+from burnish.text.draft import File
 from burnish.ui.screen import Screen, count, done, print_object
 from burnish.ui.status import PASSED
 from burnish.workspace.project import store_folder

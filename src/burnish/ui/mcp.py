@@ -13,14 +13,14 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from burnish.core.draft import File
 from burnish.core.errors import BurnishError, UsageError
-from burnish.job import Job
-from burnish.order import Order
-from burnish.recording import Recorder
 from burnish.result import Result
 from burnish.revisers.replacing import replace_in
-from burnish.summary import gradient_object, run_object
+from burnish.run.config import Order
+from burnish.run.recorder import Recorder
+from burnish.run.runner import Job
+from burnish.run.summary import gradient_object, run_object
+from burnish.text.draft import File
 from burnish.ui import session
 from burnish.ui.check import as_it_stands
 from burnish.ui.options import RefineOptions

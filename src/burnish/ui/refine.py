@@ -10,20 +10,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from burnish.core.draft import Draft
 from burnish.core.errors import UsageError, WriteError
-from burnish.job import Job
-from burnish.order import Order
-from burnish.recipe import folder_of, order_from
-from burnish.recording import Recorder
+from burnish.run.config import Order
+from burnish.run.recorder import Recorder
+from burnish.run.runner import Job
+from burnish.run.serialize import folder_of, order_from
+from burnish.run.summary import run_object
 from burnish.store import runs
 from burnish.store.trust import with_secrets
-from burnish.summary import run_object
+from burnish.text.draft import Draft
 from burnish.ui import session
 from burnish.ui.account import show_account
 from burnish.ui.diffs import show_diff
 from burnish.ui.options import RefineOptions, ResumeOptions
-from burnish.ui.person import Terminal
+from burnish.ui.review import Terminal
 from burnish.ui.screen import Screen, inert, print_object, some
 from burnish.ui.status import FAILED
 from burnish.workspace.project import project_root, store_folder

@@ -7,17 +7,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from burnish.analysis.family_tree import family
+from burnish.analysis.run_report import changes, lives, summary_of
 from burnish.core.budget import Usage, since
-from burnish.core.draft import Draft, File
 from burnish.core.errors import UsageError
-from burnish.core.unified import unified_diff
-from burnish.family import family
-from burnish.recording import destination_of
+from burnish.run.recorder import destination_of
 from burnish.store.calls import USAGE
 from burnish.store.runs import StoredRun
-from burnish.story import changes, lives, summary_of
+from burnish.text.draft import Draft, File
+from burnish.text.patch import unified_diff
 from burnish.ui.account import cost_in_words, learning_in_words, price_in_words
-from burnish.ui.edits import dropped_edits, unmeasured_edits
+from burnish.ui.dropped_edits import dropped_edits, unmeasured_edits
 from burnish.ui.screen import Screen, inert, print_object
 from burnish.ui.status import PASSED
 from burnish.ui.stored import find

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 from burnish import checks
 from burnish.checks.commands import CommandCheck
 from burnish.core.errors import UsageError
-from burnish.order import Order, read_price, score_checks
 from burnish.result import Result
+from burnish.run.config import Order, read_price, score_checks
 from burnish.ui.options import RefineOptions, Spending
 from burnish.ui.progress import Watcher
 from burnish.ui.screen import Screen

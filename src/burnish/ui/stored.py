@@ -5,20 +5,20 @@ import sys
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from burnish.analysis.dropped import dropped
+from burnish.analysis.run_report import summary_of
 from burnish.core.budget import require_count
-from burnish.core.draft import Draft
 from burnish.core.errors import EditedError, UsageError
-from burnish.core.unified import unified_diff
-from burnish.dropped import dropped
-from burnish.recipe import folder_of
-from burnish.recording import destination_of
+from burnish.run.recorder import destination_of
+from burnish.run.serialize import folder_of
 from burnish.store import runs
 from burnish.store.calls import USAGE
 from burnish.store.database import NAME
-from burnish.story import summary_of
+from burnish.text.draft import Draft
+from burnish.text.patch import unified_diff
 from burnish.ui.account import cost_in_words, learning_in_words
 from burnish.ui.diffs import show_diff
-from burnish.ui.edits import show_edits
+from burnish.ui.dropped_edits import show_edits
 from burnish.ui.screen import Screen, count, done, print_object, some
 from burnish.ui.status import PASSED
 from burnish.workspace.project import store_folder

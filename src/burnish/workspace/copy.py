@@ -10,9 +10,9 @@ from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
-from burnish.core.draft import Draft, File, if_executable
 from burnish.core.errors import CheckError
 from burnish.core.events import Emit, Notice
+from burnish.text.draft import Draft, File, if_executable
 from burnish.workspace.fallback import Fallback
 from burnish.workspace.mirror import MOUNTS, SCRATCH_PREFIX, Mirror, is_dependency
 from burnish.workspace.namespace import Namespace

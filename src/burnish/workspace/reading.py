@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
-from burnish.core.draft import Draft, File
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Notice
+from burnish.text.draft import Draft, File
 from burnish.workspace.scope import Scope
 
 LARGEST_FILE, LARGEST_IN_A_FOLDER = 50 << 20, 5 << 20

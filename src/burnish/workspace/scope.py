@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from burnish.core.errors import UsageError
-from burnish.core.kinds import is_test
+from burnish.text.file_types import is_test
 from burnish.workspace.listing import files_in, is_ignored, patterns_of
 from burnish.workspace.mirror import LEFT_OUT, is_dependency
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO
 
-from burnish.core.draft import Draft
+from burnish.text.draft import Draft
 from burnish.workspace import process
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.fallback import Fallback

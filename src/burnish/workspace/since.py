@@ -3,9 +3,9 @@
 from functools import lru_cache
 from pathlib import Path
 
-from burnish.core.diff import runs
-from burnish.core.draft import File, split_lines
 from burnish.core.errors import UsageError
+from burnish.text.diff import runs
+from burnish.text.draft import File, split_lines
 from burnish.workspace.project import git, git_root
 
 

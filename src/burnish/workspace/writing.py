@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from burnish.core.draft import Draft, File
 from burnish.core.errors import EditedError, UsageError, WriteError
+from burnish.text.draft import Draft, File
 from burnish.workspace.reading import mode_of
 
 

@@ -14,7 +14,7 @@ from contextlib import chdir, closing, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
-from burnish.meter import _key
+from burnish.metering.meter import _key
 
 from support.project import SPELL, Project
 from support.server import Server, in_turn, replacing

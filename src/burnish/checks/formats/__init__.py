@@ -14,12 +14,12 @@ from burnish.checks.formats import (
     jest_json,
     junit,
     lines,
+    linter_json,
     mocha,
     nextest,
     node,
     pyright,
     pytest,
-    records,
     sarif,
     shellcheck,
     sqlfluff,
@@ -53,7 +53,7 @@ _SUITES: Sequence[Format] = (
     vitest.parse,
     mocha.parse,
 )
-_DOCUMENTS: Sequence[Format] = (sarif.parse, pyright.parse, shellcheck.parse, sqlfluff.parse, records.parse)
+_DOCUMENTS: Sequence[Format] = (sarif.parse, pyright.parse, shellcheck.parse, sqlfluff.parse, linter_json.parse)
 _LINTERS: Sequence[Format] = (
     *_DOCUMENTS,
     github.parse,

@@ -7,8 +7,8 @@ from xml.etree.ElementTree import Element
 
 from burnish.checks.formats import pytest
 from burnish.checks.formats.output import Output, distinct, failure, subtest_name
-from burnish.core.cases import subtest
 from burnish.core.finding import Failure, Suite
+from burnish.core.suite_results import subtest
 
 
 def parse(output: Output) -> Suite | None:

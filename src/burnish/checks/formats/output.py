@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from burnish.checks.formats.sources import Sources
-from burnish.core.cases import subtest
 from burnish.core.finding import Failure, Finding, Report, Severity
-from burnish.core.kinds import is_test
+from burnish.core.suite_results import subtest
+from burnish.text.file_types import is_test
 
 T = TypeVar("T")
 LONGEST_LINE = 2000

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from burnish.checks.formats.output import Output, counted, dig, lint_report, severity_of
 from burnish.core.finding import Failure, Finding, Report
-from burnish.core.prose import is_word
+from burnish.text.prose import is_word
 
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,3})\}")
 DEEPEST_BASE = 10

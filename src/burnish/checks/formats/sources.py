@@ -7,9 +7,9 @@ from functools import cache
 from itertools import accumulate
 from typing import Literal
 
-from burnish.core import tree
-from burnish.core.draft import File
-from burnish.core.places import Place, Pointer
+from burnish.text import structured
+from burnish.text.draft import File
+from burnish.text.value_places import Place, Pointer
 
 Unit = Literal["utf-16", "bytes", "tab stops"]
 _TOKEN = re.compile(r"""[\w$]{1,200}|"[^"]{0,200}"|'[^']{0,200}'|\S""")
@@ -64,8 +64,8 @@ class Sources:
 
     def _find_places(self, path: str) -> dict[Pointer, Place]:
         try:
-            return tree.parse(self.file(path).text, "json").places
-        except tree.MalformedError:
+            return structured.parse(self.file(path).text, "json").places
+        except structured.MalformedError:
             return {}
 
     def _find_cell(self, path: str, cell: int) -> list[list[int]]:

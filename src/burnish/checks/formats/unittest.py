@@ -3,8 +3,8 @@
 import re
 
 from burnish.checks.formats.output import Output, failure, subtest_name
-from burnish.core.cases import owner
 from burnish.core.finding import Failure, Suite
+from burnish.core.suite_results import owner
 
 _RAN = re.compile(r"Ran (\d{1,9}) tests? in ")
 _TEST = re.compile(r"(?:(FAIL|ERROR|UNEXPECTED SUCCESS): )?([\w.]+) \(([\w.]+)\)(?: ([\[(].*))?")

@@ -4,15 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 
-from burnish.core import cheats, links, syntax
-from burnish.core.draft import Draft, occurrences
 from burnish.core.edits import Edit, with_needs
-from burnish.core.facts import slots, without_code
 from burnish.core.finding import Failure
-from burnish.core.kinds import is_test
-from burnish.core.placeholders import placeholder
+from burnish.core.ratchet import cheats
+from burnish.core.ratchet.bisection import largest
 from burnish.core.ratchet.offer import Offer, Piece
-from burnish.core.ratchet.search import largest
+from burnish.text import links, syntax
+from burnish.text.draft import Draft, occurrences
+from burnish.text.facts import slots, without_code
+from burnish.text.file_types import is_test
+from burnish.text.placeholders import placeholder
 
 
 def refusals(offer: Offer) -> dict[Edit, str]:

@@ -5,7 +5,6 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from burnish.core.decision import Decision, JudgedEdit, Outcome, Rejection, Rules, carried
-from burnish.core.draft import Draft
 from burnish.core.edits import without_orphans
 from burnish.core.finding import Verdict
 from burnish.core.gradient import Measurement
@@ -18,6 +17,7 @@ from burnish.core.ratchet.offer import Offer, offer_of
 from burnish.core.ratchet.selection import Selection, select
 from burnish.core.ratchet.trials import Trials
 from burnish.core.respelling import respellings
+from burnish.text.draft import Draft
 
 _VOLATILE = re.compile(r"\d+(?:\.\d+)? ?(?:[mµn]?s|sec\w*)\b|0x[0-9a-f]+|\d\d:\d\d:\d\d\S*")
 

@@ -8,12 +8,12 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import PurePosixPath
 
-from burnish.core import syntax
 from burnish.core.defect import Defect
-from burnish.core.draft import File, Span, split_lines
 from burnish.core.edits import Edit
-from burnish.core.prose import sentences_around, split_sentences
 from burnish.core.ratchet.offer import Offer, Piece
+from burnish.text import syntax
+from burnish.text.draft import File, Span, split_lines
+from burnish.text.prose import sentences_around, split_sentences
 
 # Below this many characters, losing half of a text is no sign of anything.
 SHRINK_FLOOR = 60

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from burnish.core.defect import Defect
 from burnish.core.edits import Edit
-from burnish.core.facts import facts, without_facts
 from burnish.core.finding import Verdict
 from burnish.core.ratchet.deletions import protected_text
 from burnish.core.ratchet.offer import Offer, Piece
+from burnish.text.facts import facts, without_facts
 
 _EMPHASIS = re.compile(r"(?<![\w*])(\*\*?|__?)([^\s*_][^*_]{0,200})\1(?![\w*])")
 

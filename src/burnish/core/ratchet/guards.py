@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from burnish.core.decision import Doubt
 from burnish.core.edits import Edit, without
-from burnish.core.facts import facts
 from burnish.core.finding import Verdict
-from burnish.core.prose import is_word
 from burnish.core.ratchet import certain, deletions
 from burnish.core.ratchet.faithfulness import unfaithfulness
 from burnish.core.ratchet.offer import Offer
 from burnish.core.respelling import named_choice, replaced
+from burnish.text.facts import facts
+from burnish.text.prose import is_word
 
 
 @dataclass(frozen=True)

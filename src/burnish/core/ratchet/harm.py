@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from burnish.core import syntax
 from burnish.core.defect import Defect
 from burnish.core.edits import Edit, with_needs, without, without_orphans
 from burnish.core.finding import Failure
@@ -13,9 +12,10 @@ from burnish.core.hunks import landings, touches
 from burnish.core.identity import compare
 from burnish.core.measuring import Measuring
 from burnish.core.ratchet import certain
+from burnish.core.ratchet.bisection import largest
 from burnish.core.ratchet.offer import Offer
-from burnish.core.ratchet.search import largest
 from burnish.core.ratchet.trials import Trials
+from burnish.text import syntax
 
 MANY_CULPRITS = 10
 """Where this many edits each hold a new finding, that is evidence enough, and none is tried alone."""

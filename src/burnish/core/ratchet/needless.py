@@ -8,8 +8,8 @@ from burnish.core.gradient import Measurement, Test
 from burnish.core.identity import compare
 from burnish.core.measuring import Measuring, changed_tests
 from burnish.core.ratchet import certain
+from burnish.core.ratchet.bisection import bisect
 from burnish.core.ratchet.harm import harms_of, improves
-from burnish.core.ratchet.search import bisect
 from burnish.core.ratchet.trials import Concerns, Trials
 
 SLOW_RUNS = 4

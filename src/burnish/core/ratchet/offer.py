@@ -8,13 +8,13 @@ from itertools import chain
 
 from burnish.core.decision import Rules
 from burnish.core.defect import Defect, condensed
-from burnish.core.draft import Draft, File, Span
 from burnish.core.edits import Edit, edits_of
 from burnish.core.finding import Violation
 from burnish.core.gradient import Measurement
 from burnish.core.hunks import Hunk, apply, split, touches
-from burnish.core.kinds import is_data, is_prose
 from burnish.core.ties import code, moves, prose
+from burnish.text.draft import Draft, File, Span
+from burnish.text.file_types import is_data, is_prose
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from burnish.core.draft import Draft
 from burnish.core.edits import Edit
 from burnish.core.finding import Failure
 from burnish.core.gradient import Measurement, Test
 from burnish.core.measuring import Measuring, Question, changed_tests, confirm, rejudge, rescore
 from burnish.core.ratchet.offer import Offer
+from burnish.text.draft import Draft
 
 LEAST_TRIALS, TRIALS_AN_EDIT = 40, 5
 JUDGED_TRIALS = 3

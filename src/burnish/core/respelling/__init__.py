@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from burnish.core.defect import Defect
-from burnish.core.diff import Change
-from burnish.core.draft import Draft, Span
 from burnish.core.edits import Edit
 from burnish.core.hunks import Hunk
-from burnish.core.kinds import is_prose
 from burnish.core.respelling import code, markup
 from burnish.core.respelling.pieces import Pieces
 from burnish.core.respelling.rewrite import Rewrite, Swap
+from burnish.text.diff import Change
+from burnish.text.draft import Draft, Span
+from burnish.text.file_types import is_prose
 
 __all__ = ["named_choice", "replaced", "respellings"]
 

@@ -4,13 +4,13 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 
-from burnish.core import syntax
-from burnish.core.diff import Change
-from burnish.core.draft import Draft, Span
 from burnish.core.hunks import Hunk
-from burnish.core.kinds import is_prose
 from burnish.core.respelling.pieces import Pieces
 from burnish.core.respelling.rewrite import WORD
+from burnish.text import syntax
+from burnish.text.diff import Change
+from burnish.text.draft import Draft, Span
+from burnish.text.file_types import is_prose
 
 LONGEST_NAME = 200
 _QUOTES = re.compile(r"(?:\\*+[\"'`])+")

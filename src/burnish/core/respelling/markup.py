@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from urllib.parse import quote
 
-from burnish.core.diff import Change
-from burnish.core.draft import Span
 from burnish.core.hunks import Hunk
-from burnish.core.links import Address, address_of, destination, outline_of
-from burnish.core.outline import Link, slug
 from burnish.core.respelling.pieces import Pieces
-from burnish.core.rst import RULE
+from burnish.text.diff import Change
+from burnish.text.draft import Span
+from burnish.text.links import Address, address_of, destination, outline_of
+from burnish.text.outline import Link, slug
+from burnish.text.rst import RULE
 
 _PADDING = re.compile(r" +\|?|\||-{2,}|={2,}")
 

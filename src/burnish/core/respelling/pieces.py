@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from burnish.core.diff import Change
-from burnish.core.draft import Draft, Span
 from burnish.core.edits import Edit, Tie, edits_of
 from burnish.core.hunks import Hunk, apply, landings
-from burnish.core.prose import article_before
 from burnish.core.respelling.rewrite import Rewrite, Swap
+from burnish.text.diff import Change
+from burnish.text.draft import Draft, Span
+from burnish.text.prose import article_before
 
 
 class Pieces:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from burnish.core.diff import Change, around_differences, word_changes
-from burnish.core.draft import Span
-from burnish.core.prose import article_before, is_word, starts_sentence
+from burnish.text.diff import Change, around_differences, word_changes
+from burnish.text.draft import Span
+from burnish.text.prose import article_before, is_word, starts_sentence
 
 ALIKE = 55
 REACH = 200

@@ -12,11 +12,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from burnish.core.draft import Draft
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
-from burnish.core.ties import calls, declarations, enclosing, exports, names, opaque, unparsed
+from burnish.core.ties import callers, declarations, enclosing, exports, names, opaque, unparsed
 from burnish.core.ties.versions import changed_files
+from burnish.text.draft import Draft
 
 
 def ties(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[Tie]:
@@ -24,6 +24,6 @@ def ties(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[Tie]:
     if len(hunks) < 2:
         return
     files = changed_files(draft, hunks)
-    rules = enclosing, names, calls, declarations, exports, opaque, unparsed
+    rules = enclosing, names, callers, declarations, exports, opaque, unparsed
     found = chain.from_iterable(rule.ties(files) for rule in rules)
     yield from dict.fromkeys(tie for tie in found if tie.hunk is not tie.other)

@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
-from burnish.core.syntax import grammar
-from burnish.core.syntax.declarations import declaration_of
-from burnish.core.syntax.units import Unit
 from burnish.core.ties.enclosing import imports_changed, units_changed
 from burnish.core.ties.manners import Shift, shifted_uses
 from burnish.core.ties.scopes import Address, Scopes
 from burnish.core.ties.versions import ChangedFile, together
+from burnish.text.syntax import grammar
+from burnish.text.syntax.declarations import declaration_of
+from burnish.text.syntax.units import Unit
 
 _ATTRIBUTE = re.compile(r"\b(?:self|this)\.(\w+)[ \t]*(?::[^=\r\n]{1,80})?=(?!=)[ \t]*([^\r\n#]*[^\s#])")
 _PACKAGE = re.compile(r"^package (\w+)", re.M)

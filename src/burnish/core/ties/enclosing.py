@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from burnish.core.draft import Span
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
-from burnish.core.syntax.imports import Import, import_at, read_import
-from burnish.core.syntax.units import Unit
 from burnish.core.ties.versions import ChangedFile, Version, together
+from burnish.text.draft import Span
+from burnish.text.syntax.imports import Import, import_at, read_import
+from burnish.text.syntax.units import Unit
 
 
 def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:

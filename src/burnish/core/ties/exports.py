@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
-from burnish.core.syntax.words import WORD
 from burnish.core.ties.enclosing import imports_changed
 from burnish.core.ties.scopes import module_name
 from burnish.core.ties.versions import ChangedFile, Version, together
+from burnish.text.syntax.words import WORD
 
 _DEFAULT = re.compile(r"\bexport\s+default\b|\bas\s+default\b|\b(?:module\.exports|export)\s*=(?!=|\s*\{)")
 

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import Literal
 
-from burnish.core.draft import Span
 from burnish.core.hunks import Hunk
-from burnish.core.syntax import grammar
-from burnish.core.syntax.words import WORD, Word, in_annotation
 from burnish.core.ties.scopes import Address, Scopes
 from burnish.core.ties.versions import ChangedFile, Version
+from burnish.text.draft import Span
+from burnish.text.syntax import grammar
+from burnish.text.syntax.words import WORD, Word, in_annotation
 
 NEAR = 60
 _BEFORE = re.compile(r"(?:\b(?:new|await|with) |\b\w+\(|[*&/] ?)?(?:(?:\b\w+|\W)(?:\.|->|::))?#?\Z")

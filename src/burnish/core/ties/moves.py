@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from itertools import filterfalse
 from pathlib import PurePosixPath
 
-from burnish.core.diff import TOKEN
-from burnish.core.draft import Draft, split_lines
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
-from burnish.core.kinds import is_prose
-from burnish.core.prose import split_sentences
+from burnish.text.diff import TOKEN
+from burnish.text.draft import Draft, split_lines
+from burnish.text.file_types import is_prose
+from burnish.text.prose import split_sentences
 
 ALIKE = 80
 """How alike, out of 100, two texts must be for one to be the other reworded."""

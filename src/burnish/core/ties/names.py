@@ -7,10 +7,10 @@ from itertools import islice, product
 
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
-from burnish.core.syntax.words import Word
 from burnish.core.ties.scopes import Address, Scopes
 from burnish.core.ties.usage import Usage, Use
 from burnish.core.ties.versions import FEW, ChangedFile, together
+from burnish.text.syntax.words import Word
 
 _MATCH_ARM = re.compile(r"[^\r\n=]{0,200}=>")
 

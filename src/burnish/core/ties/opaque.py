@@ -7,12 +7,12 @@ from itertools import product
 
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
-from burnish.core.syntax.imports import Import
-from burnish.core.syntax.tree import Tree
-from burnish.core.syntax.words import Word
 from burnish.core.ties.enclosing import imports_changed
 from burnish.core.ties.scopes import module_name
 from burnish.core.ties.versions import FEW, ChangedFile, Version, together
+from burnish.text.syntax.imports import Import
+from burnish.text.syntax.tree import Tree
+from burnish.text.syntax.words import Word
 
 
 def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:

@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from burnish.core.draft import Draft, Span
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk, apply, landings
-from burnish.core.kinds import is_prose
-from burnish.core.links import Address, address_of, destination, outline_of
-from burnish.core.prose import article_before
+from burnish.text.draft import Draft, Span
+from burnish.text.file_types import is_prose
+from burnish.text.links import Address, address_of, destination, outline_of
+from burnish.text.prose import article_before
 
 _REPEAT = re.compile(r"-\d+$")
 

@@ -5,12 +5,12 @@ from collections.abc import Hashable, Iterator
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-from burnish.core.draft import Span
-from burnish.core.syntax import grammar
-from burnish.core.syntax.structure import unwrapped
-from burnish.core.syntax.units import Unit
-from burnish.core.syntax.words import WORD, Word
 from burnish.core.ties.versions import ChangedFile, Version
+from burnish.text.draft import Span
+from burnish.text.syntax import grammar
+from burnish.text.syntax.structure import unwrapped
+from burnish.text.syntax.units import Unit
+from burnish.text.syntax.words import WORD, Word
 
 _FOLDER_MODULES = {"__init__", "index", "mod", "lib"}
 _SCOPES = ("function", "class")

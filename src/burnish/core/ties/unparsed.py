@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from burnish.core.draft import indent_of
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
 from burnish.core.ties.versions import ChangedFile, together
+from burnish.text.draft import indent_of
 
 _STARTS_BLOCK = re.compile(r"(?<![^\r\n])[^\s)\]}{]")
 _STRING = re.compile(r'"(?:[^"\\\r\n]|\\.)*+"')

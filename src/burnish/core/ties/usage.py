@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from burnish.core.draft import Span
 from burnish.core.hunks import Hunk
-from burnish.core.syntax.units import Unit
-from burnish.core.syntax.words import WORD, Word
 from burnish.core.ties.scopes import Address, Scopes, module_name
+from burnish.text.draft import Span
+from burnish.text.syntax.units import Unit
+from burnish.text.syntax.words import WORD, Word
 
 _GIVEN_A_VALUE = {
     "attribute": re.compile(r"\.(\w+)[ \t]*(?::[^=\r\n]{1,80})?=(?!=)"),

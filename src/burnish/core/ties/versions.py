@@ -8,18 +8,18 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from burnish.core.draft import Draft, Span
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk, apply, landings
-from burnish.core.kinds import is_data, is_prose
-from burnish.core.syntax import grammar
-from burnish.core.syntax.imports import read_import
-from burnish.core.syntax.outline import outlines
-from burnish.core.syntax.pairing import pair_children
-from burnish.core.syntax.plain import read_plain_word
-from burnish.core.syntax.tree import LARGEST, Tree, tree_of
-from burnish.core.syntax.units import Unit
-from burnish.core.syntax.words import WORD, Word, qualifier, read_word
+from burnish.text.draft import Draft, Span
+from burnish.text.file_types import is_data, is_prose
+from burnish.text.syntax import grammar
+from burnish.text.syntax.division import outlines
+from burnish.text.syntax.imports import read_import
+from burnish.text.syntax.pairing import pair_children
+from burnish.text.syntax.plain import read_plain_word
+from burnish.text.syntax.tree import LARGEST, Tree, tree_of
+from burnish.text.syntax.units import Unit
+from burnish.text.syntax.words import WORD, Word, qualifier, read_word
 
 FEW = 8
 """Up to so many hunks are each tied to every user. More are tied together, which keeps the work linear."""

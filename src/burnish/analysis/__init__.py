@@ -1,0 +1,1 @@
+"""Reports about checks and stored runs. Nothing here changes a draft."""

@@ -1,0 +1,65 @@
+"""Damage a copy of the draft on purpose, and see which checks and criteria notice."""
+
+from contextlib import aclosing
+from dataclasses import dataclass
+
+from burnish.analysis.damage import DAMAGES
+from burnish.core.errors import CheckError, UsageError
+from burnish.core.finding import Verdict
+from burnish.core.gradient import Measurement
+from burnish.core.identity import compare
+from burnish.core.measuring import Question, baseline
+from burnish.core.stopping import Halt
+from burnish.loop import answer
+from burnish.run.runner import Job
+
+
+@dataclass(frozen=True)
+class Audit:
+    judges: list[str]
+    """Each check, and for a rubric each criterion."""
+    noticed: dict[str, list[str]]
+    """For each damage that applies to this draft, the judges that noticed."""
+
+    @property
+    def blind(self) -> list[str]:
+        return [judge for judge in self.judges if not any(judge in judges for judges in self.noticed.values())]
+
+    @property
+    def unnoticed(self) -> list[str]:
+        return [damage for damage, judges in self.noticed.items() if not judges]
+
+
+async def audit(job: Job) -> Audit:
+    criteria = {f"c{number}": f"c{number} ({each.text})" for number, each in enumerate(job.plan.criteria, 1)}
+    noticed = {}
+    async with aclosing(job):
+        try:
+            assert job.start
+            start = await answer(baseline(job.start, thorough=True), job.seam)
+            for name, damage in DAMAGES.items():
+                damaged = start.draft.with_texts({path: damage(file.text) for path, file in start.draft.files.items()})
+                if damaged != start.draft:
+                    noticed[name] = _noticing(
+                        start, (await job.seam.measure(Question(damaged))).without(start.flaky), criteria
+                    )
+        except Halt as halt:
+            if halt.ending.stop == "interrupted":
+                raise KeyboardInterrupt from None
+            raise CheckError(f"the audit could not finish: {halt}") from None
+    if not noticed:
+        raise UsageError("the draft is empty, so there is nothing to damage")
+    return Audit(
+        [*(check for check in start.reports if not criteria or check != "rubric"), *criteria.values()], noticed
+    )
+
+
+def _noticing(start: Measurement, damaged: Measurement, criteria: dict[str, str]) -> list[str]:
+    change = compare(start, damaged)
+    findings = [defect.finding for defect in (*change.new, *change.introduced) if defect.revisable]
+    findings += [defect.finding for defect in compare(damaged, start).eased]
+    judges = [criteria[f.rule or ""] if isinstance(f, Verdict) else f.check or "" for f in findings]
+    judges += (
+        check for check, score in damaged.scores.items() if check in start.scores and start.scores[check] < score
+    )
+    return sorted(set(judges))

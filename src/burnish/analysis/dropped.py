@@ -1,0 +1,60 @@
+"""What a stored run's revisers offered and it did not keep, carried over to its result."""
+
+from bisect import bisect_right
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+
+from burnish.core.decision import Rules
+from burnish.core.edits import Edit, without
+from burnish.core.gradient import Measurement
+from burnish.core.hunks import Hunk, apply
+from burnish.core.ratchet.offer import offer_of
+from burnish.store.runs import StoredRun
+from burnish.text.diff import Change, line_changes
+from burnish.text.draft import Draft, Span
+
+
+@dataclass(frozen=True)
+class Dropped:
+    draft: Draft
+    """The run's result, with the dropped edits made after all."""
+    superseded: int
+    """How many edits are not in it, since a later round changed the same text."""
+
+
+def dropped(run: StoredRun) -> Dropped:
+    """Where several rounds dropped an edit to the same text, the latest counts."""
+    draft, superseded = run.best or Draft({}), 0
+    seen: set[Hashable] = set()
+    for each in reversed(run.rounds):
+        step = each.step
+        if each.attempt != run.checkpoint.get("winner") or step.birth or not step.candidate or step.outcome == "kept":
+            continue
+        kept = run.draft(step.best)
+        edits = offer_of(Measurement(kept, {}), run.draft(each.candidate), Rules()).edits
+        draft, left_out = _carried(edits, kept, draft)
+        superseded += sum(_content(edit, kept) not in seen for edit in left_out)
+        seen.update(_content(edit, kept) for edit in edits)
+    return Dropped(draft, superseded)
+
+
+def _content(edit: Edit, draft: Draft) -> Hashable:
+    """The same for an edit that was offered again in a later round."""
+    return tuple((hunk.path, hunk.span.of(draft.text(hunk.path)), hunk.text) for hunk in edit.hunks)
+
+
+def _carried(edits: Sequence[Edit], old: Draft, new: Draft) -> tuple[Draft, frozenset[Edit]]:
+    """Make in `new` the edits that were made against `old`, each whole or not at all. Also give those left out."""
+    changes = {path: line_changes(old.text(path), new.text(path)) for path in new.changed_from(old)}
+    moved = {hunk: _moved(hunk, changes.get(hunk.path, ())) for edit in edits for hunk in edit.hunks}
+    fitting = without(edits, [edit for edit in edits if any(moved[hunk] is None for hunk in edit.hunks)])
+    hunks = [there for edit in edits if edit in fitting for hunk in edit.hunks if (there := moved[hunk])]
+    return apply(new, hunks), frozenset(edits) - fitting
+
+
+def _moved(hunk: Hunk, changes: Sequence[Change]) -> Hunk | None:
+    earlier = bisect_right(changes, hunk.span.start, key=lambda change: change.old.end)
+    if any(change.old.touches(hunk.span) for change in changes[max(0, earlier - 1) : earlier + 1]):
+        return None
+    shift = changes[earlier - 1].new.end - changes[earlier - 1].old.end if earlier else 0
+    return replace(hunk, span=Span(hunk.span.start + shift, hunk.span.end + shift))

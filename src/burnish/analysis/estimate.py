@@ -1,0 +1,45 @@
+"""What refining would cost, from the very prompts that its first round would send."""
+
+from dataclasses import dataclass
+
+from burnish import models
+from burnish.core.chat import Prompt, Reply, estimate_tokens
+from burnish.models.prices import price_of
+from burnish.revisers.model import ModelReviser
+from burnish.run.runner import Job
+
+
+@dataclass
+class Estimate:
+    """For one round. It is also the voice that counts the prompts, and sends none."""
+
+    model: str
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+
+    @property
+    def small(self) -> bool:
+        return models.is_embedded(self.model)
+
+    async def ask(self, prompt: Prompt) -> Reply:
+        self.calls += 1
+        self.input_tokens += sum(estimate_tokens(message.text) for message in prompt.messages)
+        self.output_tokens += prompt.least_output
+        return Reply("")
+
+    def forget(self, prompt: Prompt) -> None:
+        """Nothing is recorded."""
+
+
+async def estimate(job: Job) -> Estimate:
+    round_ = Estimate(models.name_of(job.plan.tiers[0]))
+    await ModelReviser([round_], job.orders, job.subject.scope, lambda event: None).revise(job.history.request())
+    price, judging = job.plan.price or price_of(round_.model), job.meter.usage
+    if price and judging.cost is not None:
+        round_.cost = round(price.of(round_.input_tokens, round_.output_tokens) + judging.cost, 6)
+    round_.calls += judging.calls  # the critic judges the candidate as it did the draft
+    round_.input_tokens += judging.input_tokens
+    round_.output_tokens += judging.output_tokens
+    return round_

@@ -1,0 +1,82 @@
+"""What a batch asks for besides the order that its items share. Settling it refuses what cannot be meant."""
+
+import importlib.util
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from burnish.batch.items import Layout
+from burnish.core.budget import Budget, require_count
+from burnish.core.errors import UsageError
+from burnish.core.events import Emit
+from burnish.run.config import Order, StrPath
+from burnish.run.inputs import judges_of
+from burnish.run.resolve import plan
+from burnish.text.draft import File
+from burnish.workspace.records import Record, as_record, read_records
+
+CONCURRENCY = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Terms:
+    items: StrPath | Iterable[Mapping[str, Any]]
+    output: StrPath
+    column: str | None = None
+    whole_row: bool = False
+    filename: str | None = None
+    concurrency: int = CONCURRENCY
+    caps: Budget = field(default_factory=Budget)
+    limit: int | None = None
+    retry_failed: bool = False
+    baseline: bool = False
+    ray: str | None = None
+
+    @property
+    def source(self) -> str | None:
+        return os.fspath(self.items) if isinstance(self.items, str | os.PathLike) else None
+
+    def records(self, layout: Layout, encoding: str | None) -> Iterator[Record]:
+        if isinstance(self.items, str | os.PathLike):
+            return read_records(self.items, encoding, layout.expected)
+        return (as_record(number, values) for number, values in enumerate(self.items, 1))
+
+
+def settle(terms: Terms, order: Order, emit: Emit) -> Layout:
+    require_count("concurrency", terms.concurrency, 1)
+    require_count("limit", 1 if terms.limit is None else terms.limit, 1)
+    source, output = terms.source, Path(terms.output)
+    judges = order.checks, order.suite, order.rubric, order.critic, order.feedback, order.strategy == "self-refine"
+    refusals = (
+        (isinstance(terms.items, Mapping | bytes) or not isinstance(terms.items, os.PathLike | Iterable),
+         "items must be a file's name, or records to go through"),
+        (terms.column is not None and terms.whole_row, "give either --field or --whole-row, not both"),
+        (order.review, "a batch runs unattended, so it takes no --review"),
+        (order.no_write, "a batch never changes its items, and needs its --output: it takes no --no-write"),
+        (order.paths or order.text, "a batch takes its drafts from its items"),
+        (source and output.exists() and Path(source).exists() and output.samefile(source),
+         "--output names the file of items; choose another"),
+        (output.suffix.lower() in (".csv", ".tsv", ".xlsx"), "results are JSON Lines: name the --output .jsonl"),
+        (terms.baseline and (order.agent or order.reviser),
+         "what an agent spends cannot be seen, so --baseline cannot match it"),
+        (order.playbook and (terms.baseline or terms.ray is not None),
+         "a playbook is kept on this machine and changes as items run, so it takes no --ray or --baseline"),
+        (terms.baseline and order.strategy == "steps", "--baseline draws whole drafts, and steps writes none"),
+        (terms.baseline and not any(judges), "--baseline needs checks to choose its drafts by"),
+        (terms.ray is not None and importlib.util.find_spec("ray") is None,
+         "--ray needs the ray extra: pip install '.[ray]' in a clone"),
+    )  # fmt: skip
+    if refusal := next((message for applies, message in refusals if applies), None):
+        raise UsageError(refusal)
+    capped = {name: cap for name in ("tokens", "cost") if (cap := getattr(terms.caps, name)) is not None}
+    plan(replace(order, **{"task": "any"} if order.strategy == "steps" else {"text": File("")}, **capped), emit)
+    return Layout(
+        column=terms.column,
+        whole_row=terms.whole_row,
+        task=order.task,
+        filename=terms.filename,
+        types=next((check.types for check in order.checks if hasattr(check, "types")), {}),
+        judges=set(judges_of(order)),
+    )

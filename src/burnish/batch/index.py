@@ -1,0 +1,155 @@
+"""Every item and its latest result, in a temporary database, so that memory does not grow with the batch."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from burnish.batch.items import Layout
+from burnish.batch.results import OWN, VERSION, Results, Row, row_of
+from burnish.core.budget import Spend
+from burnish.core.errors import UsageError
+from burnish.run.summary import refusal_object
+from burnish.workspace.records import Record
+
+_TABLES = """
+PRAGMA journal_mode = OFF;
+CREATE TABLE items (
+    number INTEGER PRIMARY KEY, line, id TEXT, key TEXT, record TEXT, state TEXT, result TEXT, drafts INTEGER
+);
+CREATE INDEX items_by_key ON items (key);
+CREATE INDEX items_by_id ON items (id);
+CREATE TABLE twins (digest TEXT PRIMARY KEY, count INTEGER);
+CREATE TABLE outdated (line BLOB, why TEXT);
+"""
+
+
+@dataclass(frozen=True)
+class Entry:
+    number: int
+    key: str
+    record: Record
+    result: Row | None
+
+    @property
+    def id(self) -> object:
+        given = self.record.get("id")
+        return self.number if given in (None, "") else given
+
+
+def state_of(result: Row) -> str:
+    """With no checks there is nothing to fail."""
+    unchecked = not result["verified"] and result["text"] is not None
+    return "error" if result["error"] else "passed" if result["passed"] or unchecked else "blocked"
+
+
+class Ledger:
+    """An item's state is waiting, bad, or that of its result: passed, blocked or error."""
+
+    def __init__(self, layout: Layout, settings: str) -> None:
+        self._layout, self._settings = layout, settings
+        self._connection = sqlite3.connect("", check_same_thread=False)
+        self._connection.executescript(_TABLES)
+        self._run = self._connection.execute
+        self.foreign = 0
+        """The rows that were adopted though other settings made them. They keep their keys, and so stay known."""
+
+    def load(self, records: Iterable[Record]) -> None:
+        for number, record in enumerate(records, 1):
+            given = record.get("id")
+            identity = None if given in (None, "") else json.dumps(str(given))
+            try:
+                key, fault = self._key(record, identity), None
+            except UsageError as error:
+                key, fault = None, refusal_object(f"line {record.line}: {error}") | self.own("", record.line)
+            row = (
+                number,
+                record.line,
+                identity,
+                key,
+                json.dumps(vars(record) | {"values": dict(record.values)}, default=str),
+            )
+            state = ("bad", json.dumps(fault)) if fault else ("waiting", None)
+            self._run("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", (*row, *state))
+
+    def _key(self, record: Record, identity: str | None) -> str:
+        """By content, so that a result follows its item when rows are added, removed or sorted."""
+        if record.fault:
+            raise UsageError(record.fault)
+        if first := identity and self._run("SELECT line FROM items WHERE id = ?", (identity,)).fetchone():
+            raise UsageError(f"its id, {identity}, is already that of line {first[0]}")
+        digest = self._layout.item(record).digest(identity)
+        counting = "INSERT INTO twins VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count"
+        return f"{self._settings}-{digest}-{1 if identity else self._run(counting, (digest,)).fetchone()[0]}"
+
+    def own(self, key: str, line: int, **more: object) -> Row:
+        return {OWN: {"format": VERSION, "key": key, "line": line, **more}}
+
+    def take_in(self, results: Results, *, any_settings: bool = False) -> Counter[str]:
+        """Adopt the results that still hold, and count why the others do not: settings, items or damage."""
+        for result, line in results.earlier():
+            key = str(result[OWN].get("key")) if result else None
+            if result and (not key or self.update(key, result)):
+                continue
+            if result and key and any_settings and self.update(self._settings + key[len(self._settings) :], result):
+                self.foreign += 1
+                continue
+            why = "damage" if not key else "items" if key.startswith(self._settings) else "settings"
+            self._run("INSERT INTO outdated VALUES (?, ?)", (line, why))
+        return Counter(dict(self._run("SELECT why, count(*) FROM outdated GROUP BY why")))
+
+    def outdated(self) -> Iterator[bytes]:
+        return (line for (line,) in self._run("SELECT line FROM outdated"))
+
+    def update(self, key: str, result: Row) -> bool:
+        state, baseline = state_of(result), result.get("baseline")
+        drafts = (baseline["drafts"] if baseline else 1) if state != "error" else None
+        done = baseline["passed"] if baseline else result[OWN].get("first", [False])[0]
+        sql = "UPDATE items SET state = ?, result = ?, drafts = ? WHERE key = ?"
+        return bool(self._run(sql, (state, json.dumps(result), None if done else drafts, key)).rowcount)
+
+    def holds(self, key: str) -> bool:
+        return self._run("SELECT 1 FROM items WHERE key = ?", (key,)).fetchone() is not None
+
+    def states(self) -> Counter[str]:
+        return Counter(dict(self._run("SELECT state, count(*) FROM items GROUP BY state")))
+
+    def entries(self, condition: str, *values: Any) -> Iterator[Entry]:
+        """A page at a time, since the rows change while they are gone through."""
+        sql = (
+            f"SELECT number, key, record, result FROM items WHERE ({condition}) AND number > ? ORDER BY number LIMIT 64"
+        )
+        last = 0
+        while page := self._run(sql, (*values, last)).fetchall():
+            for last, key, record, result in page:
+                yield Entry(last, key, Record(**json.loads(record)), result and json.loads(result))
+
+    def count(self, condition: str, *values: Any) -> int:
+        return int(self._run(f"SELECT count(*) FROM items WHERE {condition}", values).fetchone()[0])
+
+    def last_of_first(self, count: int | None) -> int:
+        """The number of the row that ends the first `count` usable items."""
+        sql = "SELECT max(number) FROM (SELECT number FROM items WHERE state != 'bad' ORDER BY number LIMIT ?)"
+        return int(self._run(sql, (-1 if count is None else min(count, 1 << 62),)).fetchone()[0])
+
+    def spent(self) -> Spend:
+        sums = (f"total(json_extract(result, '$.{OWN}.spent[{index}]'))" for index in (0, 1))
+        tokens, cost = self._run(f"SELECT {', '.join(sums)} FROM items").fetchone()
+        return Spend(int(tokens), cost)
+
+    def fewest_drafts(self) -> int | None:
+        """Among the items that no fresh draft has passed yet."""
+        fewest: int | None = self._run("SELECT min(drafts) FROM items").fetchone()[0]
+        return fewest
+
+    def row(self, entry: Entry, result: Row) -> Row:
+        columns = self._layout.columns(entry.record, result)
+        return row_of(entry.id, columns, result | {OWN: result[OWN] | {"line": entry.record.line}})
+
+    def rows(self) -> Iterator[Row]:
+        return (self.row(entry, entry.result) for entry in self.entries("result IS NOT NULL") if entry.result)
+
+    def close(self) -> None:
+        self._connection.close()

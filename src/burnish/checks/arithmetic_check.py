@@ -1,0 +1,130 @@
+"""Recompute the equations in a line of text.
+
+What cannot be read for certain, such as algebra or a change of units, is passed over: a false alarm would
+block a sound step.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+from burnish.checks.arithmetic_parser import OPERATORS, Token, number, tokens_of, value_of
+from burnish.core.finding import Finding
+
+MOST_TOKENS, MOST_UNIT_WORDS = 120, 3
+_NO_UNIT = re.compile(r"the|and|is|are|was|so|then|to|has|have|gives|which|but|or|if|in|for", re.I)
+_RECASTS = re.compile(r"of|by|from|than|mod|modulo|root|sqrt|log|ln|sin|cos|tan|half|twice|double|squared|cubed", re.I)
+_SHARE = re.compile(
+    r"half|(?:third|quarter|\w+th)s?|\w+-\w+|percent|square|cube|root|power|mean|average|factorial", re.I
+)
+_SCALES = re.compile(
+    r"\b(?:hundred|thousand|million|billion|dozen|percent|dime|nickel|quarter|mod|base|binary|squared|cubed)", re.I
+)
+_MEASURES = [
+    re.compile(rf"(?<![a-z])({units})(?:e?s)?(?![a-z])", re.I)
+    for units in (
+        "sec|second|min|minute|hr|hour|day|week|month|year",
+        "mm|cm|km|metre|meter|inch|foot|feet|yard|mile",
+        "kg|gram|ton|tonne|pound|ounce",
+        "ml|litre|liter|cup|pint|gallon",
+        r"cent|pence|dollar|euro|[$€£]",
+    )
+]
+_LEFT_OVER = re.compile(r"[^=.]{0,30}?\b(?:remainder|r ?\d|left ?over|round|full|whole|and \d+/\d)", re.I)
+
+
+def slips(line: str) -> Iterator[Finding]:
+    tokens = tokens_of(line) if "=" in line else []
+    for at in (at for at, token in enumerate(tokens) if token.kind == "="):
+        left = _side(tokens[max(0, at - MOST_TOKENS) : at][::-1], backwards=True)[::-1]
+        right = _side(tokens[at + 1 : at + MOST_TOKENS], backwards=False)
+        # "Week 1 = 5 + 3" names a sum, and claims nothing of the 1.
+        named = len(left) == 1 and (tokens[at - 1].kind == "word" or (at > 1 and tokens[at - 2].kind == "word"))
+        if left and right and not named and any(token.kind in OPERATORS for token in (*left[1:], *right[1:])):
+            start, end = left[0].start, right[-1].end
+            if problem := _problem(line, left, right):
+                yield Finding(problem, rule="sum", quote=line[start:end], column=start + 1)
+
+
+def _side(tokens: Sequence[Token], *, backwards: bool) -> list[Token]:
+    """The expression beside an equals sign, without its units; nothing where more may belong to it."""
+    opens, closes = ")(" if backwards else "()"
+    side: list[Token] = []
+    depth, wanted, at = 0, True, 0
+    while at < len(tokens):
+        words = _units(tokens[at:]) if wanted == backwards else 0
+        if at + words == len(tokens):
+            break
+        token = tokens[at + words]
+        if wanted and (token.kind in ("number", opens) or (token.kind == "-" and not backwards)):
+            depth, wanted = depth + (token.kind == opens), token.kind != "number"
+        elif not wanted and (token.kind in OPERATORS or (token.kind == closes and depth)):
+            signed = backwards and token.kind == "-" and token.end == side[-1].start and not _ends(tokens[at + 1 :])
+            depth, wanted = depth - (token.kind == closes), token.kind != closes and not signed
+        else:
+            break
+        side.append(token)
+        at += words + 1
+    beyond = tokens[at] if at < len(tokens) else None
+    if not side or wanted or depth or at >= MOST_TOKENS - 1:
+        return []
+    glued = beyond and beyond.kind == "word" and (beyond.end == side[-1].start or beyond.start == side[-1].end)
+    unclear = beyond and (beyond.kind in ("number", "unclear", "other", opens) or _RECASTS.fullmatch(beyond.text))
+    aside = beyond and beyond.kind == opens and not backwards and beyond.start > side[-1].end
+    # "a total of 6 * 14" is whole, and "half of 6 + 14" is not.
+    share = any(each.kind in ("number", ")") or _SHARE.fullmatch(each.text) for each in tokens[at + 1 : at + 2])
+    plain = beyond and beyond.text.lower() == "of" and not (backwards and share)
+    return [] if glued or (unclear and not aside and not plain) else side
+
+
+def _units(tokens: Sequence[Token]) -> int:
+    count = 0
+    for token in tokens[:MOST_UNIT_WORDS]:
+        if token.kind != "word" or _NO_UNIT.fullmatch(token.text) or _RECASTS.fullmatch(token.text):
+            break
+        count += 1
+    return count
+
+
+def _ends(backwards: Sequence[Token]) -> bool:
+    """Whether an operand ends here, so that a minus after it is no sign."""
+    return any(token.kind in ("number", ")", "other") for token in backwards[_units(backwards) :][:1])
+
+
+def _problem(line: str, left: Sequence[Token], right: Sequence[Token]) -> str | None:
+    stated, after = line[left[0].start : left[-1].end], line[right[-1].end :]
+    claimed = line[right[0].start : right[-1].end]
+    try:
+        value, claim = value_of(list(left)), value_of(list(right))
+    except ZeroDivisionError:
+        return f"{stated} = {claimed} divides by zero"
+    except OverflowError:
+        return None
+    whole = line[max(0, left[0].start - 1) : right[-1].end + len(re.split(r"[.,;]", after)[0][:24])]
+    whole = re.sub(r"(?i)(?:\bper |/)[a-z]+", "", whole)  # a rate changes no unit
+    if _SCALES.search(whole) or any(len(set(kind.findall(whole.lower()))) > 1 for kind in _MEASURES):
+        return None
+    if "%" in stated + claimed and (value == 100 * claim or any(token.kind in "+-" for token in left)):
+        return None
+    running = "=" in after and right[0].kind == "number" and value == number(right[0].text)  # 3 + 4 = 7 + 2 = 9
+    if value == claim or running or _is_rounded(value, claim, right, after) or _is_rounded(claim, value, left, ""):
+        return None
+    if any(re.search(r"\.\d*(?:33|67)$", token.text) for token in left) and abs(value - claim) <= abs(claim) / 100:
+        return None  # a third that was rounded
+    if not any(token.kind in OPERATORS for token in left[1:]):
+        return f"{claimed} is {_shown(claim)}, not {stated}"
+    return f"{stated} is {_shown(value)}, not {claimed}"
+
+
+def _is_rounded(value: Fraction, claim: Fraction, written: Sequence[Token], after: str) -> bool:
+    if sum(token.kind == "number" for token in written) > 1:
+        return False
+    figure = written[-1].text
+    places = len(figure.rstrip("%").partition(".")[2]) + 2 * figure.endswith("%")
+    near = abs(value - claim) < Fraction(1, 10**places)
+    return near and bool(places or _LEFT_OVER.match(after))
+
+
+def _shown(value: Fraction) -> str:
+    return str(value.numerator) if value.denominator == 1 else f"{Decimal(value.numerator) / value.denominator:.6g}"

@@ -1,0 +1,64 @@
+"""The findings that a draft does not answer for: ignored ones, and lint that was there before."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Hashable, Sequence
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from burnish.checks.wording import named_swap
+from burnish.core.defect import Defect
+from burnish.core.finding import Failure, Feedback, Finding
+from burnish.text.draft import Draft
+from burnish.text.file_types import is_prose, is_test
+from burnish.workspace.since import Since
+
+Excuse = Literal["ignored", "outside", "old"]
+
+
+class Excuses:
+    def __init__(self, ignore: Sequence[str], since: Since | None, original: Draft | None) -> None:
+        self._ignore, self._since = [pattern.casefold() for pattern in ignore], since
+        # A first draft from a task may be what broke the other files.
+        self._stood: Counter[Hashable] | None = None if original else Counter()
+
+    def sort(self, defects: Sequence[Defect], draft: Draft, linters: Collection[str]) -> list[Excuse | None]:
+        """`linters` are the commands whose findings hide nothing. The first draft to come sets what stood before."""
+        excuses: list[Excuse | None] = ["ignored" if self._ignores(defect) else None for defect in defects]
+        lint = [
+            i for i, d in enumerate(defects) if not excuses[i] and d.finding.check in linters and _is_lint(d.finding)
+        ]
+        if self._stood is None:
+            self._stood = Counter(defects[index].key for index in lint if self._was_there(defects[index], draft))
+        left = self._stood.copy()
+        # Of several alike, the ones on untouched lines are the old ones.
+        for index in sorted(lint, key=lambda index: not self._was_there(defects[index], draft)):
+            if left[defects[index].key] > 0:
+                left[defects[index].key] -= 1
+                excuses[index] = "old" if defects[index].path in draft.files else "outside"
+        return excuses
+
+    def _was_there(self, defect: Defect, draft: Draft) -> bool:
+        if defect.path is None or defect.path not in draft.files:
+            return True
+        return bool(self._since and self._since.unchanged(defect.path, draft.files[defect.path], defect.finding.line))
+
+    def _ignores(self, defect: Defect) -> bool:
+        finding = defect.finding
+        if isinstance(finding, Feedback):
+            return False
+        subjects = [finding.rule or "", " ".join((finding.quote or "").split())]
+        if self._ignore and not isinstance(finding, Failure):
+            subjects += re.findall(r"\w[\w'’-]*\w|\w", finding.quote or finding.message)
+        return any(
+            subject.casefold() == pattern or fnmatchcase(subject.casefold(), pattern)
+            for subject in filter(None, subjects)
+            for pattern in self._ignore
+        )
+
+
+def _is_lint(finding: Finding) -> bool:
+    """A test harness of one's own also prints `path:line: message`, from a file of tests and with no rule."""
+    path = finding.path or ""
+    harness = is_test(path) and not is_prose(path, "") and not finding.rule and not named_swap(finding, prose=False)
+    return not isinstance(finding, Failure) and not (harness and finding.severity == "blocker")

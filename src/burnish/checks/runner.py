@@ -1,0 +1,101 @@
+"""Run every check on a draft, and make one measurement of their reports."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from burnish.checks.base import Check
+from burnish.checks.classify import defects_of
+from burnish.checks.filters import Excuses
+from burnish.checks.scheduler import Scheduler
+from burnish.checks.scores import ScoreCheck, command_of
+from burnish.core.events import Emit, Notice
+from burnish.core.finding import Failure, Finding, Report
+from burnish.core.gradient import Measurement
+from burnish.core.measuring import Question
+from burnish.core.scores import Goal, Score
+from burnish.text.draft import Draft
+
+REWRITES = 3
+
+
+def by_name(checks: Sequence[Check]) -> dict[str, Check]:
+    """Checks that share a name are numbered."""
+    named: dict[str, Check] = {}
+    for check in checks:
+        names = (check.name, *(f"{check.name} #{number}" for number in range(2, len(checks) + 1)))
+        named[next(name for name in names if name not in named)] = check
+    return named
+
+
+class Panel:
+    def __init__(self, scheduler: Scheduler, excuses: Excuses, emit: Emit, *, strict: bool) -> None:
+        self.scheduler, self.checks = scheduler, scheduler.checks
+        self._excuses, self._emit, self._strict = excuses, emit, strict
+        self._scored = {name for name, check in self.checks.items() if isinstance(check, ScoreCheck)}
+
+    async def measure(self, question: Question) -> Measurement:
+        """Where a formatter rewrites the draft, what comes back is the measurement of its version."""
+        settled = draft = question.draft
+        reports, rewritten = as_given = await self._run(question)
+        for _ in range(REWRITES):
+            if not rewritten or not _usable(settled, rewritten):
+                break
+            settled = settled.with_texts(rewritten)
+            reports, rewritten = await self._run(replace(question, draft=settled))
+        if rewritten:
+            self._emit(Notice("A check keeps changing the draft, or destroys it; its changes are discarded."))
+            reports, settled = as_given[0], draft
+        elif settled != draft:
+            self._emit(Notice("A check rewrites the draft; its version is the one measured and kept."))
+        self.scheduler.first = False
+        return self._combine(settled, reports)
+
+    async def _run(self, question: Question) -> tuple[dict[str, Report], dict[str, str | None]]:
+        answers = await self.scheduler.run(question)
+        rewritten: dict[str, str | None] = {}
+        for answer in answers.values():
+            rewritten = {**answer.rewritten, **rewritten}
+        return {name: answer.report for name, answer in answers.items()}, rewritten
+
+    def _combine(self, draft: Draft, reports: dict[str, Report]) -> Measurement:
+        findings: list[Finding] = []
+        for name, report in reports.items():
+            stopped = not report.complete and not any(f.severity == "blocker" for f in report.findings)
+            for finding in (*report.findings, *([Failure("it did not run to the end")] if stopped else [])):
+                findings.append(replace(finding, check=name, severity="blocker" if self._strict else finding.severity))
+        located = defects_of(findings, draft)
+        commands = {
+            name
+            for name, check in self.checks.items()
+            if (command := command_of(check)) and reports[name].complete
+            if not (command.has_steps and reports[name].cases is None and _fails(reports[name]))
+        }
+        excuses = self._excuses.sort(located, draft, commands)
+        self._scored |= {name for name, report in reports.items() if report.score is not None}
+        return Measurement(
+            draft,
+            reports,
+            defects=tuple(defect for defect, excuse in zip(located, excuses, strict=True) if not excuse),
+            scores={name: self._score(name, report) for name, report in reports.items() if name in self._scored},
+            ignored=excuses.count("ignored"),
+            outside=tuple(defect for defect, excuse in zip(located, excuses, strict=True) if excuse == "outside"),
+            old=excuses.count("old"),
+            costs=dict(self.scheduler.costs),
+        )
+
+    def _score(self, name: str, report: Report) -> Score:
+        check = self.checks[name]
+        goal = check.goal if isinstance(check, ScoreCheck) else Goal()
+        return Score(goal, () if report.score is None else (float(report.score),))
+
+
+def _fails(report: Report) -> bool:
+    return any(finding.severity == "blocker" for finding in report.findings)
+
+
+def _usable(draft: Draft, rewritten: dict[str, str | None]) -> bool:
+    """A formatter moves white space about. Whatever removes half of the rest is no formatter."""
+    return all(
+        text is not None and 2 * len("".join(text.split())) >= len("".join(draft.text(path).split()))
+        for path, text in rewritten.items()
+    )

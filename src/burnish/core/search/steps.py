@@ -1,0 +1,97 @@
+"""Search by steps: a draft is a chain of lines, and only the last is ever open to change.
+
+A round adds a step to a sound chain, or replaces the step that failed. A place in the chain gets a few tries. When
+they are spent it is a dead end, and the step before it fails in turn.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+from burnish.core.decision import Decision, Rejection
+from burnish.core.defect import Defect
+from burnish.core.finding import Failure
+from burnish.core.gradient import Measurement
+from burnish.core.history import Attempt
+from burnish.core.measuring import Measuring, Question
+from burnish.text.draft import Draft
+
+UNFINISHED = Failure("the steps have not reached an answer", check="steps", rule="unfinished")
+DEAD_END = Failure("no sound step could follow this one; take another way", check="steps", rule="dead end")
+_ANSWER = re.compile(
+    r"(?:\banswer[\s*_]*[:=]|\bthe final answer is|\bthe answer is(?=\W*\d)|^\W*\\boxed)(.*\w.*)", re.I
+)
+_FIGURE = re.compile(r"\d(?:,?\d)*(?:\.\d+)?")
+
+
+def steps_of(draft: Draft) -> list[str]:
+    return [line for file in draft.files.values() for line in file.text.split("\n") if line.strip()]
+
+
+def chained(like: Draft, steps: Sequence[str]) -> Draft:
+    return like.with_texts(dict.fromkeys(like.files, "".join(f"{step}\n" for step in steps)))
+
+
+def is_answered(draft: Draft) -> bool:
+    return any(map(_ANSWER.search, steps_of(draft)[-1:]))
+
+
+def unfounded(draft: Draft) -> str | None:
+    """The figure in the answer, where the steps calculated and none of them came to it."""
+
+    def figures(text: str) -> list[Decimal]:
+        return [Decimal(figure.replace(",", "")) for figure in _FIGURE.findall(text)]
+
+    before, *answer = _ANSWER.split("\n".join(steps_of(draft))) if is_answered(draft) else [""]
+    given = figures("".join(answer))
+    return str(given[0]) if "=" in before and len(given) == 1 and given[0] not in figures(before) else None
+
+
+def objections(gradient: Sequence[Defect]) -> list[Defect]:
+    """What keeps the last step from being built on."""
+    return [defect for defect in gradient if defect.blocks and defect.revisable and defect.finding != UNFINISHED]
+
+
+def fixed_steps(draft: Draft, gradient: Sequence[Defect]) -> list[str]:
+    return steps_of(draft)[:-1] if objections(gradient) else steps_of(draft)
+
+
+def _tries(attempt: Attempt, fixed: Draft) -> int:
+    """The first draft was a try at the first step."""
+    return attempt.children[fixed.digest] + (not steps_of(fixed))
+
+
+def exhausted(attempt: Attempt, patience: int) -> bool:
+    """There is no step to go back to."""
+    draft, gradient = attempt.working.draft, attempt.working.gradient
+    return not fixed_steps(draft, gradient) and _tries(attempt, chained(draft, ())) > patience
+
+
+def gate(attempt: Attempt, candidate: Draft, patience: int) -> Measuring[Decision]:
+    best, working, members = attempt.best, attempt.working, attempt.members
+    fixed = chained(working.draft, fixed_steps(working.draft, working.gradient))
+    decision = Decision("rejected", best, working, parent=fixed.digest)
+    if candidate == working.draft or candidate.digest in members:
+        repeated = candidate != working.draft or objections(working.gradient)
+        decision = replace(
+            decision, rejections=[Rejection("that step was tried before", kind="no_gain")] if repeated else []
+        )
+    else:
+        trial = yield Question(candidate)
+        if not (faults := objections(trial.gradient)):
+            return Decision("kept", trial, trial, parent=fixed.digest, child=trial)
+        failed = Rejection(f"the step failed: {faults[0]}", text=steps_of(candidate)[-1], kind="failed_step")
+        decision = replace(decision, working=trial, child=trial, rejections=[failed])
+    tries = _tries(attempt, fixed) + 1
+    while tries > patience and fixed.digest in members:
+        dead = members[fixed.digest]
+        back = Rejection("a dead end, so back one step", text=steps_of(fixed)[-1], kind="no_gain")
+        decision = replace(decision, working=_with_dead_end(dead), rejections=[*decision.rejections, back])
+        fixed = chained(fixed, steps_of(fixed)[:-1])
+        tries = _tries(attempt, fixed)
+    return decision
+
+
+def _with_dead_end(chain: Measurement) -> Measurement:
+    return replace(chain, defects=(Defect(DEAD_END), *chain.defects))

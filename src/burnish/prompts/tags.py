@@ -1,0 +1,35 @@
+"""Framing users' text in a prompt so that it stays text, and dropping a reply's reasoning."""
+
+import re
+
+from burnish.text.draft import LINE_END
+
+# Our own tags, and the special tokens of chat templates.
+_TAGS = "passage|before|after|task|rubric|attempt|test|edit|find|replace|create|delete|original|draft"
+_RESERVED = rf"(?=/?(?:{_TAGS})\b|\|\w+\|>)"
+_TO_ESCAPE = re.compile(rf"(?:<|&((?:amp;)*lt;)){_RESERVED}", re.I)
+_ESCAPED = re.compile(rf"&((?:amp;)*)lt;{_RESERVED}", re.I)
+_THOUGHT = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.S)
+
+
+def escape(text: str) -> str:
+    """Reversible: text that already looks escaped gains one more `amp;`."""
+    text = LINE_END.sub("\n", text)
+    return _TO_ESCAPE.sub(lambda found: f"&amp;{found[1]}" if found[1] else "&lt;", text)
+
+
+def unescape(text: str) -> str:
+    return _ESCAPED.sub(lambda found: f"&{found[1][4:]}lt;" if found[1] else "<", text)
+
+
+def without_thoughts(reply: str, source: str) -> str:
+    """Only reasoning that comes first is dropped. Further on, such tags are the text's own."""
+    if not re.match(r"\s*<think", source) or "<passage" in reply:
+        reply = _THOUGHT.sub("", reply)
+    musings, closed, answer = reply.partition("</think>")
+    if not closed or "<think>" in musings:
+        return reply
+    if "</think>" not in source:
+        return answer
+    extra = reply.count("</think>") > source.count("</think>")
+    return answer if extra and "<passage" not in musings else reply

@@ -1,0 +1,53 @@
+"""Whole new texts for files, from whoever wrote them, as a candidate within the run's scope."""
+
+from collections.abc import Mapping
+
+from burnish.core.decision import Rejection
+from burnish.core.history import Request, Revision
+from burnish.revisers.splice import with_line_ends
+from burnish.text.draft import LINE_END, Draft
+from burnish.workspace.scope import Scope
+
+MOVED_LIKENESS, COMPARED_CHARACTERS = 60, 20_000
+
+
+def admit(
+    request: Request, scope: Scope, texts: Mapping[str, str | None], modes: Mapping[str, int] | None = None
+) -> Revision:
+    """Make the candidate. A text of None deletes a file, and `modes` names the files that were made executable."""
+    draft, admitted, rejections = request.draft, dict[str, str | None](), []
+    for path, text in texts.items():
+        refusal = None if path in draft.files else scope.refusal(path)
+        if text is None and path in draft.files and (path in scope.files or not scope.folders):
+            refusal = f"{path} was named as the draft, so it cannot be deleted"
+        if refusal:
+            rejections.append(Rejection(refusal, request.gradient, dropped=path))
+        elif text is not None and "\r" in (old := draft.text(path)) and "\r" not in text and not _layout(request, path):
+            ending = LINE_END.search(old)  # most tools read and write every line end as \n
+            admitted[path] = with_line_ends(old, text, ending[0] if ending else "\n")
+        else:
+            admitted[path] = text
+    candidate = draft.with_texts(admitted)
+    return Revision(candidate.with_modes({**_moved_modes(draft, candidate), **(modes or {})}), rejections)
+
+
+def _moved_modes(before: Draft, after: Draft) -> dict[str, int]:
+    """The mode of each new file whose likest deleted file was executable, and is alike enough to have moved there."""
+    deleted = sorted(before.files.keys() - after.files.keys())
+    if not any(before.files[path].executable_mode for path in deleted):
+        return {}
+    from rapidfuzz.fuzz import ratio
+
+    modes = {}
+    for path in after.files.keys() - before.files.keys():
+        text = after.text(path)[:COMPARED_CHARACTERS]
+        likeness, _, source = max(
+            (ratio(before.text(old)[:COMPARED_CHARACTERS], text), ratio(old, path), old) for old in deleted
+        )
+        if likeness >= MOVED_LIKENESS and (mode := before.files[source].executable_mode):
+            modes[path] = mode
+    return modes
+
+
+def _layout(request: Request, path: str) -> bool:
+    return any(defect.path == path and "line ends" in defect.topics for defect in request.gradient)

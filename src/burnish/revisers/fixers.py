@@ -1,0 +1,51 @@
+"""Tools' own repairs, such as `ruff check --fix`, as a reviser that costs no tokens."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from burnish.checks.base import Bench
+from burnish.checks.commands import CommandCheck
+from burnish.core.events import Emit, Notice, Progress
+from burnish.core.history import Request, Revision
+from burnish.revisers.agent import Before, discard_installs, take_added
+from burnish.revisers.candidate import admit
+from burnish.text.draft import Draft
+
+
+class Fixers:
+    """Each fixer works on what the one before it left. Together they give one candidate."""
+
+    def __init__(self, commands: Sequence[CommandCheck], bench: Bench, emit: Emit) -> None:
+        self._commands, self._bench, self._emit = commands, bench, emit
+
+    async def revise(self, request: Request) -> Revision:
+        if not self._commands:
+            return Revision(request.draft)
+        copy = self._bench.copy
+        texts: dict[str, str | None] = {}
+        copy.show(request.draft)
+        before = Before.of(copy)
+        try:
+            for command in self._commands:
+                texts |= await self._fixed(command, request.draft.with_texts(texts))
+        finally:
+            discard_installs(copy, before, "a fixer", self._emit)
+            protected = copy.mend()
+            take_added(copy, before.strays)  # the user would not get them, so no check may see them
+        revision = admit(request, copy.scope, texts | dict.fromkeys(protected, ""))
+        # A fixer that is given a folder repairs its tests too. That is nothing to tell the next reviser.
+        return replace(revision, rejections=[replace(each, defects=()) for each in revision.rejections])
+
+    async def _fixed(self, command: CommandCheck, draft: Draft) -> dict[str, str]:
+        """A fixer fails where findings remain, so its exit status says nothing of its edits."""
+        self._emit(Progress(f"Fixing with {command.name}"))
+        done = await command.run(draft, self._bench, {})
+        if done.status is None:
+            late = f"The fixer `{command.line}` did not finish within {self._bench.timeout:g} seconds"
+            self._emit(Notice(f"{late}, so its edits are discarded."))
+            return {}
+        texts = {name: text for name, text in self._bench.copy.rewritten().items() if text is not None}
+        # What it says about a file may quote anything, the words "unknown option" included.
+        if done.status and not texts and not any(f"{path}:" in done.output for path in draft.files):
+            command.refuse_misuse(done, draft, self._bench, "fixer")
+        return texts

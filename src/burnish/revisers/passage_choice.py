@@ -1,0 +1,124 @@
+"""Choose what to send: for each defect the smallest passage that its fix needs, wider after a failure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from burnish.core.defect import Defect
+from burnish.core.finding import Failure, Violation
+from burnish.core.history import Request
+from burnish.text.draft import File, Span
+from burnish.text.file_types import data_format, is_prose
+from burnish.text.prose import paragraph_around, sentences_around, with_whole_blocks
+from burnish.text.syntax import function_around, statement_around
+
+SENTENCE = 300
+FEW_WORDS = 90
+SUBTREE = 1200
+SHORT_FILE = 3000
+CONTEXT = 160
+
+
+@dataclass(frozen=True)
+class Passage:
+    path: str
+    file: File
+    span: Span
+    defects: tuple[Defect, ...]
+
+    @property
+    def text(self) -> str:
+        return self.span.of(self.file.text)
+
+    @property
+    def prose(self) -> bool:
+        record = any(isinstance(defect.finding, Violation) for defect in self.defects)
+        return is_prose(self.path, self.file.text) and not record
+
+    @property
+    def context(self) -> tuple[str, str]:
+        """What stands before and after it. A named word needs nothing beyond its own sentence."""
+        if all(defect.choices for defect in self.defects):
+            return "", ""
+        text, (start, end) = self.file.text, self.span
+        reach, gap = (CONTEXT, " ") if self.prose else (3 * CONTEXT, "\n")
+        before, after = text[max(0, start - reach) : start], text[end : end + reach]
+        before = before.partition(gap)[2] if start > reach else before
+        after = after.rpartition(gap)[0] if end + reach < len(text) else after
+        return before.strip("\r\n").rstrip(), after.strip("\r\n").rstrip()
+
+
+def select(request: Request, defects: Sequence[Defect], *, small: bool) -> list[Passage]:
+    """For a defect with no place, whole files."""
+    return [passage for defect in defects for passage in _passages(defect, request, small)]
+
+
+def merge(passages: Sequence[Passage]) -> list[Passage]:
+    """Those that overlap become one. Each keeps its defects in the order that they came in."""
+    order = {id(defect): None for passage in passages for defect in passage.defects}
+    ranks = {key: index for index, key in enumerate(order)}
+    paths = {path: index for index, path in enumerate(dict.fromkeys(passage.path for passage in passages))}
+    merged: list[tuple[Passage, list[Defect]]] = []
+    for passage in sorted(passages, key=lambda passage: (paths[passage.path], passage.span)):
+        if merged and passage.path == merged[-1][0].path and passage.span.start <= merged[-1][0].span.end:
+            last, defects = merged.pop()
+            merged.append((replace(last, span=Span(last.span.start, max(last.span.end, passage.span.end))), defects))
+        else:
+            merged.append((passage, []))
+        merged[-1][1].extend(passage.defects)
+    return [replace(each, defects=tuple(sorted(defects, key=lambda d: ranks[id(d)]))) for each, defects in merged]
+
+
+def _passages(defect: Defect, request: Request, small: bool) -> list[Passage]:
+    files = request.draft.files
+    if defect.span and defect.path:
+        file, tries = files[defect.path], request.tries.get(defect.key, 0)
+        if small and defect.choices:  # the more a small model has to copy, the likelier it copies the mistake too
+            span = _clipped(file, _around(defect, defect.span, file, 0), defect.span, FEW_WORDS * (1 + tries // 2))
+        else:
+            span = _around(defect, defect.span, file, tries)
+        return [Passage(defect.path, file, span, (defect,))]
+    named = [path for path in files if path == defect.path and not isinstance(defect.finding, Failure)]
+    return [Passage(path, files[path], files[path].body, (defect,)) for path in named or files]
+
+
+def _around(defect: Defect, span: Span, file: File, tries: int) -> Span:
+    finding, path = defect.finding, defect.path or ""
+    if isinstance(finding, Violation):
+        return _subtree(finding, file, SUBTREE * (1 + tries))
+    if not is_prose(path, file.text):
+        if defect.choices:
+            return _clipped(file, file.lines_around(span), span)
+        if (tries or finding.rule == "syntax") and len(file.text) <= SHORT_FILE:
+            return file.body
+        if finding.rule == "syntax":  # a parser notices a mistake only after it
+            line = file.line_at(span.start)
+            return file.lines(line - 3 * (1 + tries), line + 2)
+        return function_around(path, file, span) if tries else statement_around(path, file, span)
+    sentences = sentences_around(file.text, span)
+    if defect.is_word and not tries:
+        return _clipped(file, sentences, span)
+    pinned = finding.quote or span != file.lines_around(span)
+    if not tries and (pinned or finding.intent == "remove"):
+        return with_whole_blocks(path, file, sentences)
+    paragraph = paragraph_around(path, file, sentences)
+    return _clipped(file, paragraph, sentences, SHORT_FILE)
+
+
+def _clipped(file: File, outer: Span, inner: Span, size: int = SENTENCE) -> Span:
+    """`outer`, or where that is too long the words of it that are nearest to `inner`."""
+    if outer.end - outer.start <= size:
+        return outer
+    low, high = max(outer.start, inner.start - size // 3), min(outer.end, inner.end + size // 3)
+    start = low if low == outer.start else file.text.find(" ", low, inner.start) + 1 or inner.start
+    end = high if high == outer.end else max(file.text.rfind(" ", inner.end, high), inner.end)
+    return Span(start, end)
+
+
+def _subtree(violation: Violation, file: File, size: int) -> Span:
+    """The object that holds the field, since a value is often fixed from its neighbours; else the field."""
+    from burnish.text.structured import parse
+
+    place = parse(file.text, data_format(violation.path or "", file.text)).place(violation.pointer[:-1])
+    span = Span(place.lead, place.end) if place.end - place.lead <= size else Span(*violation.span)
+    lines = file.lines_around(span)
+    return lines if (lines.end - lines.start) - (span.end - span.start) < 100 else span

@@ -1,0 +1,1 @@
+"""The ways of asking that only a small model needs."""

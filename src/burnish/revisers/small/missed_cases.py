@@ -1,0 +1,35 @@
+"""Asked to better a prompt, a small model copies it. But it follows examples, so the cases it missed become some."""
+
+from collections.abc import Sequence
+
+from burnish.core.finding import SLOT, Miss
+from burnish.core.history import Request, Revision
+from burnish.text.draft import LINE_END
+
+MOST, LONGEST = 4, 400
+ALONE = "Reply with only the last answer,"
+"""Without this it follows the examples, and wraps its answer in a sentence."""
+
+
+def showable(request: Request) -> list[Miss]:
+    misses = (defect.finding for defect in request.gradient if isinstance(defect.finding, Miss))
+    return [miss for miss in misses if miss.expected.strip() and len(miss.given + miss.expected) <= LONGEST]
+
+
+def show(request: Request, misses: Sequence[Miss]) -> Revision:
+    """One example for each answer that was expected, in the form in which the input is given. It costs no call."""
+    [(path, file)] = request.draft.files.items()
+    ending = found[0] if (found := LINE_END.search(file.text)) else "\n"
+    method = file.text if SLOT in file.text else f"{file.text.rstrip()}{2 * ending}Input: {SLOT}{ending}"
+    start = method.rfind(ending[-1], 0, method.rindex(SLOT)) + 1
+    head, form = method[:start], method[start:].rstrip()
+    form += "" if form.endswith(":") else f"{ending}Answer:"
+    turn = (request.round + request.attempt - 2) * MOST % len(misses)
+    shown = {miss.expected: miss for miss in reversed([*misses[turn:], *misses[:turn]]) if miss.given not in head}
+    examples = [f"{form.replace(SLOT, m.given)} {m.expected}{2 * ending}" for m in [*shown.values()][-MOST:]]
+    words = max(len(miss.expected.split()) for miss in misses)
+    order = (
+        f"{ALONE} in {'one word' if words == 1 else f'at most {words} words'}, and nothing else. Examples:{2 * ending}"
+    )
+    text = head + order * (ALONE not in head) + "".join(examples) + form + method[len(method.rstrip()) :]
+    return Revision(request.draft.with_texts({path: text}) if examples else request.draft)

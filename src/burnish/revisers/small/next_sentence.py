@@ -1,0 +1,65 @@
+"""Asked to work something into a text, a small model copies the text. Asked for the next sentence, it writes one."""
+
+from collections.abc import Sequence
+
+from burnish.core.chat import Message, Prompt, Voice
+from burnish.core.decision import Rejection
+from burnish.core.defect import Defect
+from burnish.core.history import Request, Revision
+from burnish.core.stopping import Halt
+from burnish.prompts import render
+from burnish.prompts.tags import unescape
+from burnish.revisers.prompting import describe
+from burnish.text.draft import LINE_END
+from burnish.text.prose import split_sentences
+from burnish.text.quotes import quoted
+
+AT_ONCE, MOST_SENTENCES, CONTEXT = 3, 8, 200
+_EXAMPLE = (
+    Message("system", "You continue a text. Reply with one sentence alone."),
+    Message(
+        "user",
+        '<before>\nThe rain had stopped by noon.\n</before>\nWrite the next sentence. Use the words "hose" and "mend".',
+    ),
+    Message("assistant", "The gardener went out to mend the split hose."),
+)
+
+
+async def add(voice: Voice, request: Request, path: str, defects: Sequence[Defect]) -> Revision:
+    whole = request.draft.text(path)
+    text, ending = whole.rstrip(), LINE_END.search(whole)
+    size = max(1, AT_ONCE - min(request.tries.get(defect.key, 0) for defect in defects))
+    rejections = []
+    for start in range(0, min(len(defects), size * MOST_SENTENCES), size):
+        group = defects[start : start + size]
+        try:
+            reply = await voice.ask(_prompt(text, group, request))
+        except Halt:
+            if not start:
+                raise
+            break
+        if reply.cut_off or "<" in reply.text or reply.text.strip() in text:
+            rejections.append(Rejection("the reply was no new sentence", group, kind="unusable"))
+        elif (words := _named(group)) and not any(word[:-1].lower() in reply.text.lower() for word in words):
+            rejections.append(Rejection("the reply used none of the words", group, kind="unusable"))
+        else:
+            gap = " " if text.endswith((".", "!", "?", '"', "”")) else 2 * (ending[0] if ending else "\n")
+            text += gap + unescape(reply.text.strip())
+    return Revision(request.draft.with_texts({path: text + whole[len(whole.rstrip()) :]}), rejections)
+
+
+def _named(defects: Sequence[Defect]) -> list[str]:
+    """The words that are wanted, where every finding quotes its own."""
+    named = [quoted(defect.finding.message) for defect in defects]
+    return [word for words in named for word in words] if all(named) else []
+
+
+def _prompt(text: str, defects: Sequence[Defect], request: Request) -> Prompt:
+    asked = render(
+        "add.j2",
+        before="".join(split_sentences(text[-2 * CONTEXT :])[-1:]).strip(),
+        words=_named(defects),
+        findings=[describe(defect) for defect in defects],
+    )
+    warmth = 0.0 if request.round == request.attempt == 1 else 0.7
+    return Prompt((*_EXAMPLE, Message("user", asked)), 80, warmth, request.attempt, ("", "\n"), sample=request.round)

@@ -1,0 +1,131 @@
+"""The one seam between the loop and the world: drafting, revising, measuring, reviewing and reflecting."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from burnish.checks.runner import Panel
+from burnish.core.budget import Spend, Usage
+from burnish.core.decision import Decision, Rejection
+from burnish.core.errors import SetupError, UsageError
+from burnish.core.events import Emit, Progress
+from burnish.core.gradient import Measurement
+from burnish.core.history import Attempt, History, Request, Revision
+from burnish.core.measuring import Question
+from burnish.core.stopping import Ending
+from burnish.loop import Decide
+from burnish.metering.meter import Allowance, Meter
+from burnish.revisers.base import Reviser
+from burnish.revisers.model import ModelReviser
+from burnish.run.inputs import Subject
+from burnish.run.review import Reviewer
+from burnish.text.draft import Draft, File
+
+
+class LiveSeam:
+    def __init__(
+        self,
+        subject: Subject,
+        meter: Meter,
+        panel: Panel,
+        writer: ModelReviser,
+        emit: Emit,
+        *,
+        fixers: Reviser,
+        outsider: Reviser | None,
+        reviewer: Reviewer | None,
+        halving: bool,
+    ) -> None:
+        """An `outsider` revises in place of the `writer`. `halving`: each round may use half of what the last could."""
+        self._subject, self._meter, self._panel, self._writer, self._emit = subject, meter, panel, writer, emit
+        self._fixers, self._outsider, self._reviewer, self._halving = fixers, outsider, reviewer, halving
+        self._measuring: tuple[Spend, float] = Spend(), 0.0
+        """What to keep back for measuring a candidate: its calls' worst case, and seconds."""
+        self._round = Allowance()
+
+    @property
+    def halted(self) -> Ending | None:
+        return self._meter.halted
+
+    @property
+    def usage(self) -> Usage:
+        return self._meter.usage
+
+    async def begin(self, history: History) -> Draft | Rejection:
+        subject, attempt = self._subject, history.next_number
+        if subject.start is not None:
+            return subject.start
+        blank = Draft({subject.name or "draft.txt": File("")})
+        if not history.begun:
+            await self._meter.guard(lambda: self._panel.scheduler.probe(blank))
+            await self._fix(Request(blank, (), {}, {}, attempt))  # to find one that cannot run
+        self._emit(Progress("Writing a first draft"))
+        if self._outsider:
+            draft = (await self.revise(Request(blank, (), {}, {}, attempt, lessons=history.advice))).draft
+            return Rejection("the reviser wrote nothing", kind="unusable") if draft == blank else draft
+        with self._allowing(Allowance(held_back=self._measuring[0])):
+            return await self._writer.draft(subject.name, attempt, history.turn, history.advice)
+
+    async def revise(self, request: Request) -> Revision:
+        await self._panel.scheduler.stop()  # a reviser may need the work copy
+        return await (self._fix(request) if request.by_fixers else self._revise(request))
+
+    async def _fix(self, request: Request) -> Revision:
+        async def fix() -> Revision:
+            try:
+                return await self._fixers.revise(request)
+            except UsageError as error:
+                raise (UsageError if self._meter.usage.calls else SetupError)(str(error)) from None
+
+        return await self._meter.guard(fix)
+
+    async def _revise(self, request: Request) -> Revision:
+        meter, budget = self._meter, self._meter.budget
+        held_back, seconds = self._measuring
+        share = 2 ** (request.free_rounds - request.round) if self._halving else math.inf
+        if self._halving and budget.tokens is not None:
+            self._round = Allowance(min(budget.tokens, meter.purse.spent.tokens + int(budget.tokens * share)))
+        deadline = (
+            None if budget.seconds is None else min(budget.seconds, meter.seconds + budget.seconds * share) - seconds
+        )
+        calls = meter.usage.calls
+        with self._allowing(Allowance(self._round.tokens, deadline, held_back)):
+            if outsider := self._outsider:
+                return await meter.guard(lambda: outsider.revise(request))
+            revision = await self._writer.revise(request)
+        # A round that used up its own share has not used up the run's: the next, smaller one may still gain.
+        if self._halving and meter.halted and meter.halted.stop in ("tokens", "time") and meter.usage.calls > calls:
+            meter.halted = None
+        return revision
+
+    async def measure(self, question: Question) -> Measurement:
+        meter = self._meter
+        began, calls = meter.seconds - meter.loading, len(meter.reservations)
+        with self._allowing(self._round):
+            measured = await meter.guard(lambda: self._panel.measure(question))
+        meter.has_draft = True
+        if not question.only:
+            # Of a critic's many sections, a round changes only a few.
+            dearest = sorted(meter.reservations[calls:], key=lambda spend: spend.tokens)[-3:]
+            self._measuring = (
+                sum(dearest, Spend()) if dearest else self._measuring[0],
+                1.5 * (meter.seconds - meter.loading - began),
+            )
+        return measured
+
+    async def review(self, before: Measurement, decision: Decision, decide: Decide | None) -> Decision:
+        if self._reviewer is None:
+            return decision
+        return await self._reviewer.review(before, decision, decide, self.measure, self._meter)
+
+    async def reflect(self, attempt: Attempt) -> str:
+        self._emit(Progress("Writing a lesson"))
+        return await self._writer.reflect(attempt)
+
+    @contextmanager
+    def _allowing(self, allowance: Allowance) -> Iterator[None]:
+        self._meter.allowance = allowance
+        try:
+            yield
+        finally:
+            self._meter.allowance = Allowance()

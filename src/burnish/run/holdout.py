@@ -1,0 +1,53 @@
+"""Cases that are scored before and after a run. They are no check, so no reviser ever hears of them."""
+
+from dataclasses import dataclass
+
+from burnish.checks.suites import SuiteCheck
+from burnish.core.budget import Spend
+from burnish.core.events import Emit, Notice
+from burnish.core.history import History
+from burnish.core.stopping import Halt
+from burnish.metering.meter import Meter
+from burnish.result import Accuracy
+from burnish.text.draft import Draft
+
+GROWTH = 2
+"""A refined method is usually longer than it was, and so dearer to score."""
+
+
+@dataclass
+class Holdout:
+    check: SuiteCheck
+    meter: Meter
+    emit: Emit
+    start: float | None = None
+
+    async def before(self, start: Draft | None) -> None:
+        """Under a cap, this also keeps back enough to score the result."""
+        calls, spent = len(self.meter.reservations), self.meter.purse.spent
+        self.start = await self._share(start)
+        now, worst = self.meter.purse.spent, max(self.meter.reservations[calls:], key=_tokens, default=Spend())
+        self.meter.kept_back = worst + Spend(GROWTH * (now.tokens - spent.tokens), GROWTH * (now.cost - spent.cost))
+
+    async def after(self, history: History) -> Accuracy:
+        """The meter remembers replies, so the start is not paid for twice."""
+        self.meter.kept_back, winner = Spend(), history.winner
+        start = best = self.start
+        if winner:
+            start, best = await self._share(history.attempts[0].start.draft), await self._share(winner.best.draft)
+        if start is not None and best is not None and best < start:
+            self.emit(Notice("The result does worse on the held-out cases than the start: it may fit only the suite."))
+        return Accuracy(len(self.check.cases), start, best)
+
+    async def _share(self, draft: Draft | None) -> float | None:
+        if draft is None:
+            return None
+        try:
+            return len((await self.check.run(draft, self.check.cases)).cases) / len(self.check.cases)
+        except Halt as halt:
+            self.emit(Notice(f"The held-out cases were not all scored: {halt}."))
+            return None
+
+
+def _tokens(spend: Spend) -> int:
+    return spend.tokens

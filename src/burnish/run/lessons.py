@@ -1,0 +1,123 @@
+"""A run's dealings with its playbook: lessons before it, and a small update after. A failure here costs no result."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from burnish.core.defect import Defect
+from burnish.core.errors import SetupError, StoreError
+from burnish.core.events import Emit, Notice, Progress
+from burnish.core.gradient import Measurement
+from burnish.core.history import Attempt, History
+from burnish.core.playbook import Lesson, Trial, tidy
+from burnish.core.search.steps import objections
+from burnish.core.stopping import Ending, Halt
+from burnish.revisers.drafting import LONGEST_LESSON
+from burnish.revisers.prompting import describe
+from burnish.store import lessons
+from burnish.store.causes import cause
+from burnish.store.database import Database
+
+MOST_NEW = 3
+Wording = Callable[[Attempt], Awaitable[str]]
+
+
+class Tutor:
+    def __init__(self, name: str, folder: Path, subject: str, wording: Wording | None, emit: Emit) -> None:
+        """With no model for the `wording`, a lesson is the finding's own words."""
+        self._name, self._folder, self._subject, self._wording, self._emit = name, folder, subject, wording, emit
+        self._given: dict[int, str] = {}
+        self._covered: set[str] = set()
+        self._run: str | None = None
+        self.learnt: list[str] = []
+
+    def brief(self, history: History, run: str | None) -> History:
+        self._run = run
+        with self._playbook() as playbook:
+            self._given = playbook.briefing(run, self._subject) if playbook else {}
+            known = playbook.lessons() if playbook else []
+            self._covered = {each for lesson in known if not lesson.retired for each in lesson.causes}
+            if playbook and not known:
+                others = ", ".join(lessons.names(playbook.database)[:10])
+                beside = f" The others here: {others}." if others else ""
+                self._emit(Notice(f"The playbook {self._name} is new, and starts empty.{beside}"))
+        return replace(history, given=tuple(self._given.values()))
+
+    async def learn(self, history: History, ending: Ending) -> lessons.Update:
+        trial = _trial(history, ending)
+        new = [
+            self._lesson(attempt.lesson, objections(attempt.working.gradient), trial)
+            for attempt in history.attempts
+            if attempt.lesson
+        ]
+        new = new or (await self._conclusions(history, trial) if trial else [])
+        self.learnt = [lesson.text for lesson in new]
+        with self._playbook() as playbook:
+            if playbook:
+                update = playbook.update(new, self._given, trial, self._run)
+                for number in update.retired:
+                    undo = f"`burnish lessons edit {number} TEXT` brings it back"
+                    self._emit(Notice(f"Lesson {number} is retired as harmful ({undo}): {self._given[number]}"))
+                return update
+        return lessons.Update(self._name, list(self._given))
+
+    async def _conclusions(self, history: History, trial: Trial) -> list[Lesson]:
+        """A run that passed, and met only faults that have a lesson, is not worth a call."""
+        first, best = _first_faulty(history), history.winner
+        novel = {cause(defect): defect for defect in objections(first.gradient) if cause(defect) not in self._covered}
+        if self._wording is None:
+            said = ((describe(defect)[:LONGEST_LESSON], defect) for defect in [*novel.values()][:MOST_NEW])
+            return [self._lesson(text, [defect], trial) for text, defect in said]
+        if not (best and (novel or not trial.passed)):
+            return []
+        failed = Attempt(history.first, first, first, first) if trial.passed else best
+        self._emit(Progress("Writing a lesson"))
+        try:
+            text = await self._wording(failed)
+        except (Halt, SetupError) as error:
+            self._emit(Notice(f"The playbook got no new lesson: {error}."))
+            return []
+        return [self._lesson(text, objections(failed.working.gradient), trial)] if tidy(text) else []
+
+    def _lesson(self, text: str, defects: Sequence[Defect], trial: Trial | None) -> Lesson:
+        causes, baseline = frozenset(map(cause, defects[:8])), len(trial.first if trial else defects)
+        return Lesson(tidy(text), causes=causes, baseline=baseline, topic=tidy(self._subject)[:200])
+
+    @contextmanager
+    def _playbook(self) -> Iterator[lessons.Playbook | None]:
+        opened = False
+        try:
+            with closing(Database(self._folder)) as database:
+                opened = True
+                yield lessons.Playbook(database, self._name)
+        except StoreError as error:
+            self._emit(Notice(f"{error}. The run goes on without its playbook."))
+            if not opened:
+                yield None
+
+
+def _trial(history: History, ending: Ending) -> Trial | None:
+    """None where the run says nothing of its lessons: it was cut short, had no checks, or needed no model."""
+    winner = history.winner
+    if not (winner and winner.best.reports) or ending.stop not in (
+        "passed",
+        "cycle",
+        "regression",
+        "plateau",
+        "rounds",
+    ):
+        return None
+    opening = history.attempts[0]
+    if not (history.from_task or opening.steps):
+        return None
+    first = _first_faulty(history).gradient if history.from_task else opening.steps[0].failed
+    left = {cause(defect) for defect in winner.best.blockers}
+    own = history.from_task or any(step.worse for step in winner.steps)
+    return Trial([cause(defect) for defect in objections(first)], left, winner.best.passed, own)
+
+
+def _first_faulty(history: History) -> Measurement:
+    """The start, unless it is a sound first step."""
+    opening = history.attempts[0]
+    return next((member for member in opening.members.values() if objections(member.gradient)), opening.start)

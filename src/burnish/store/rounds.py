@@ -1,0 +1,146 @@
+"""The stored form of a round, and of the findings in it. These keys are part of the store's format."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from burnish.core.decision import JudgedEdit, Rejection, RejectionKind
+from burnish.core.defect import Defect, once_for_each
+from burnish.core.finding import Failure, Feedback, Finding, Gap, Verdict, Violation
+from burnish.core.history import Birth, Step
+from burnish.store.calls import USAGE
+from burnish.store.forms import Form, Key, Record, each
+from burnish.text.draft import Span
+
+MOST_REJECTED_DEFECTS, LONGEST_REJECTED_TEXT = 200, 2000
+
+_FINDING_KEYS = (
+    Key("message"),
+    Key("severity"),
+    Key("check"),
+    Key("rule"),
+    Key("path"),
+    Key("line"),
+    Key("column"),
+    Key("quote"),
+    Key("hint"),
+    Key("amount"),
+    Key("intent", absent=None),
+    Key("replacements", absent=()),
+    Key("end_line", absent=None),
+)
+_VERDICT_KEYS = (*_FINDING_KEYS, Key("priority"), Key("section"), Key("verified"))
+_EVIDENCE = ("source", "clues")
+FINDINGS: dict[str, Form[Any]] = {
+    "finding": Form(Finding, *_FINDING_KEYS),
+    "failure": Form(Failure, *_FINDING_KEYS, unstored=_EVIDENCE),
+    "gap": Form(Gap, *_FINDING_KEYS, Key("maximize"), unstored=_EVIDENCE),
+    "violation": Form(Violation, *_FINDING_KEYS, Key("pointer"), Key("span")),
+    "verdict": Form(Verdict, *_VERDICT_KEYS),
+    "feedback": Form(Feedback, *_VERDICT_KEYS),
+}
+"""By the name of each kind. A subclass that is not listed is stored as its nearest parent that is."""
+_KIND_NAMES = {form.kind: name for name, form in FINDINGS.items()}
+
+DEFECT = Form(
+    Defect,
+    Key("span", read=lambda span: span and Span(*span)),
+    Key("choices"),
+    unstored=(
+        "finding",  # its form depends on its kind, so `defect_record` writes it
+        *("topics", "mentions"),  # only the guards read these, and a resumed run measures again
+    ),
+)
+EDIT = Form(JudgedEdit, Key("path"), Key("line"), Key("kept"), Key("verdict"), Key("reason"))
+BIRTH = Form(Birth, Key("parent"), Key("child"), Key("loss"), Key("score"))
+_OLD_REASONS: dict[str, RejectionKind] = {
+    "the text came back unchanged": "unchanged",
+    "the reply was cut off": "cut_off",
+    "the reply ": "unusable",
+    "the step failed": "failed_step",
+}
+
+
+class DefectTable:
+    """A round's defects. Each is written once, and named elsewhere by its place in this table."""
+
+    def __init__(self, defects: Iterable[Defect] = ()) -> None:
+        self.listed = list(defects)
+        self._numbers: dict[Defect, int] = {}
+
+    def numbers(self, defects: Iterable[Defect]) -> list[int]:
+        """The place of each defect. One that is new is added."""
+        numbers = []
+        for defect in defects:
+            if defect not in self._numbers:
+                self._numbers[defect] = len(self.listed)
+                self.listed.append(defect)
+            numbers.append(self._numbers[defect])
+        return numbers
+
+    def defects(self, numbers: Iterable[int]) -> tuple[Defect, ...]:
+        return tuple(self.listed[number] for number in numbers)
+
+
+def rejection_form(table: DefectTable) -> Form[Rejection]:
+    numbers = once_for_each(lambda defects: table.numbers(defects[:MOST_REJECTED_DEFECTS]))
+    return Form(
+        Rejection,
+        Key("reason"),
+        Key("defects", write=numbers, read=table.defects),
+        Key("text", write=lambda text: text[:LONGEST_REJECTED_TEXT]),
+        Key("dropped"),
+        Key("kind", absent="refused"),
+    )
+
+
+def kind_of(reason: str) -> RejectionKind:
+    """The kind of a rejection that was stored in format 1 or 2, which had only its reason."""
+    return next((kind for start, kind in _OLD_REASONS.items() if reason.startswith(start)), "refused")
+
+
+def _with_kind(rejection: Record) -> Record:
+    return {"kind": kind_of(rejection["reason"])} | rejection
+
+
+def step_form(table: DefectTable) -> Form[Step]:
+    rejection = rejection_form(table)
+    return Form(
+        Step,
+        Key("outcome"),
+        Key("loss"),
+        Key("candidate"),
+        Key("best"),
+        Key("worse"),
+        Key("heard"),
+        Key("cut_short"),
+        Key("worked_on", write=table.numbers, read=table.defects),
+        Key("failed", write=table.numbers, read=table.defects),
+        Key("fixed", write=table.numbers, read=table.defects),
+        Key("raised", write=table.numbers, read=table.defects),
+        Key("trades", write=each(table.numbers), read=each(table.defects)),
+        Key("rejections", write=each(rejection.write), read=each(lambda old: rejection.read(_with_kind(old)))),
+        Key("birth", absent=None, write=BIRTH.write, read=BIRTH.read),
+        Key("usage", write=USAGE.write, read=USAGE.read),
+        Key("by_fixers", absent=False),
+        Key("edits", absent=(), write=each(EDIT.write), read=each(EDIT.read)),
+    )
+
+
+def step_record(step: Step) -> Record:
+    table = DefectTable()
+    record = step_form(table).write(step)
+    record["defects"] = [defect_record(defect) for defect in table.listed]
+    return record
+
+
+def step_from(record: Record) -> Step:
+    return step_form(DefectTable(map(defect_from, record["defects"]))).read(record)
+
+
+def defect_record(defect: Defect) -> Record:
+    kind = next(_KIND_NAMES[kind] for kind in type(defect.finding).__mro__ if kind in _KIND_NAMES)
+    return {"kind": kind, "finding": FINDINGS[kind].write(defect.finding)} | DEFECT.write(defect)
+
+
+def defect_from(record: Record) -> Defect:
+    return DEFECT.read(record, finding=FINDINGS[record["kind"]].read(record["finding"]))

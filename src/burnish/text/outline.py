@@ -1,0 +1,84 @@
+"""The structure of a marked-up text, in exact offsets: its links, what they can lead to, and its blocks."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from burnish.text.draft import Span
+
+Scope = Literal["url", "file", "project"]
+"""How a target is reached: by a URL's fragment, by a name in its own file, or by a label from any file."""
+
+
+class Target(NamedTuple):
+    scope: Scope
+    name: str
+    """In lower case."""
+    span: Span
+    """The text that gives it this name."""
+
+
+class Link(NamedTuple):
+    scope: Scope
+    target: str
+    """A URL, or a name as it is written."""
+    text: str
+    span: Span
+
+
+class Pair(NamedTuple):
+    """The two ends of emphasis, a code span, a link or an HTML element."""
+
+    mark: str
+    opening: Span
+    closing: Span
+
+
+class Table(NamedTuple):
+    span: Span
+    head: Span
+    """The header row and the delimiter row."""
+    columns: tuple[str, ...]
+
+
+@dataclass
+class Outline:
+    targets: list[Target] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    pairs: list[Pair] = field(default_factory=list)
+    headings: list[Span] = field(default_factory=list)
+    """Each with its underline and overline."""
+    code: list[Span] = field(default_factory=list)
+    """Code blocks, with their fences."""
+    tables: list[Table] = field(default_factory=list)
+    items: list[Span] = field(default_factory=list)
+    """List items, each up to the first list inside it."""
+    includes: bool = False
+    """It takes in other files, which may define more names."""
+
+
+def slug(title: str) -> str:
+    """The anchor that GitHub gives a heading."""
+    kept = (char for char in title.strip().lower() if char in " -_" or unicodedata.category(char)[0] in "LMN")
+    return "".join(kept).replace(" ", "-")
+
+
+def normal_name(name: str) -> str:
+    """The form in which names are compared."""
+    return " ".join(name.split()).lower()
+
+
+def with_plain_line_ends(text: str) -> str:
+    """The text with only line feeds for line ends, and every offset the same."""
+    return text.replace("\r\n", " \n").replace("\r", "\n")
+
+
+def blanked(text: str) -> str:
+    """Spaces in place of everything but line feeds."""
+    return re.sub(r"[^\n]", " ", text)
+
+
+def trimmed(text: str, span: Span) -> Span:
+    """The span without the space at its end."""
+    return Span(span.start, span.start + len(span.of(text).rstrip()))

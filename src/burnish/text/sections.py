@@ -1,0 +1,39 @@
+"""A text as sections that stay the same when another is edited, so that verdicts on them can be reused."""
+
+import re
+import zlib
+from itertools import pairwise
+
+from burnish.text.draft import Span
+
+USUAL, LONGEST = 1500, 4000
+_HEADING = re.compile(r"#{1,6} |[^\r\n]{1,200}\r?\n(?:={3,}|-{3,}|~{3,})[ \t]*\r?\n")
+_GAPS = (r"\n(?:[ \t]*\r?\n)+|\n(?=#{1,6} )", r"\n", r"[.!?] +", r"(?s).{1500}")
+
+
+def _blocks(text: str, span: Span, level: int = 0) -> list[Span]:
+    """Paragraphs, and where one is too long its lines, then its sentences."""
+    cuts = [span.start, *(gap.end() for gap in re.compile(_GAPS[level]).finditer(text, *span)), span.end]
+    parts = (Span(start, end) for start, end in pairwise(cuts) if end > start)
+    return [block for p in parts for block in (_blocks(text, p, level + 1) if p.end - p.start > LONGEST else [p])]
+
+
+def sections(text: str, *, prose: bool = True) -> list[Span]:
+    """Cut at headings, and in long stretches at blocks chosen by their own opening words, not by their offsets."""
+    chapters: list[list[Span]] = [[]]
+    fenced = False
+    for block in _blocks(text, Span(0, len(text))):
+        has_body = any(not _HEADING.match(text, *b) or "\n" in b.of(text).strip() for b in chapters[-1][-2:])
+        if prose and not fenced and has_body and _HEADING.match(text, *block):
+            chapters.append([])
+        chapters[-1].append(block)
+        fenced ^= block.of(text).count("```") % 2 == 1
+    cuts = []
+    for blocks in filter(None, chapters):
+        cuts.append(blocks[0].start)
+        for block in blocks[1:] if blocks[-1].end - blocks[0].start > LONGEST else ():
+            drawn = zlib.crc32(block.of(text)[:60].encode("utf-8", "replace")) % USUAL < block.end - block.start
+            if drawn or block.end - cuts[-1] > LONGEST:
+                cuts.append(block.start)
+    spans = (Span(start, start + len(text[start:end].rstrip())) for start, end in pairwise([*cuts, len(text)]))
+    return [span for span in spans if span.end > span.start]

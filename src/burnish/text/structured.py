@@ -1,0 +1,130 @@
+"""JSON, YAML and TOML as plain data, with the place in the text of every value."""
+
+import datetime
+import json
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+from burnish.text.file_types import Format
+from burnish.text.value_places import Place, Pointer, json_places, toml_places
+
+DEEPEST, MOST_VALUES = 100, 2_000_000
+_TOO_DEEP = f"it is nested more deeply than the limit, {DEEPEST} levels"
+
+
+@dataclass(frozen=True)
+class Tree:
+    documents: list[Any]
+    """One, except in a YAML stream. Every pointer starts with the document's index."""
+    places: dict[Pointer, Place]
+
+    def place(self, pointer: Pointer) -> Place:
+        """Of the value, or of its nearest ancestor that is written out."""
+        while pointer not in self.places:
+            pointer = pointer[:-1]
+        return self.places[pointer]
+
+
+class MalformedError(ValueError):
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+class OverLimitError(MalformedError):
+    """It may be valid, but is not read."""
+
+
+@lru_cache(maxsize=4)  # one round asks about the same few texts again and again
+def parse(text: str, form: Format) -> Tree:
+    try:
+        documents, places = _PARSERS[form](text)
+    except RecursionError:
+        raise OverLimitError(_TOO_DEEP) from None
+    if any(len(pointer) > DEEPEST for pointer in places):
+        raise OverLimitError(_TOO_DEEP)
+    return Tree(documents, {(): Place(0, 0, len(text.rstrip())), **places})
+
+
+def _json(text: str) -> tuple[list[Any], dict[Pointer, Place]]:
+    def refuse(constant: str) -> None:
+        raise ValueError(f"{constant} is not a JSON value")
+
+    try:
+        return [json.loads(text, parse_constant=refuse)], json_places(text)
+    except json.JSONDecodeError as error:
+        raise MalformedError(error.msg, error.lineno) from None
+    except ValueError as error:
+        raise MalformedError(str(error)) from None
+
+
+def _toml(text: str) -> tuple[list[Any], dict[Pointer, Place]]:
+    try:
+        return [_plain(tomllib.loads(text))], toml_places(text)
+    except ValueError as error:
+        line = re.search(r"\(at line (\d+)", str(error))
+        raise MalformedError(str(error).partition(" (at ")[0], int(line[1]) if line else None) from None
+
+
+def _yaml(text: str) -> tuple[list[Any], dict[Pointer, Place]]:
+    from ruamel.yaml import YAML, MappingNode, SequenceNode
+    from ruamel.yaml.error import YAMLError
+
+    places: dict[Pointer, Place] = {}
+    visited: set[int] = set()
+
+    def walk(node: Any, pointer: Pointer, lead: int | None) -> int:
+        """Record the node, and return its end. An alias stands where its anchor does, and is not entered."""
+        start, end = node.start_mark.index, node.end_mark.index
+        if id(node) in visited:
+            return 0
+        visited.add(id(node))
+        ends = []
+        if isinstance(node, MappingNode):
+            ends = [walk(value, (*pointer, str(key.value)), key.start_mark.index) for key, value in node.value]
+        elif isinstance(node, SequenceNode):
+            ends = [walk(value, (*pointer, index), None) for index, value in enumerate(node.value)]
+        if ends and all(ends) and not node.flow_style:
+            end = max(ends)  # a block's own end lies beyond the comments that follow it
+        end = start + len(text[start:end].rstrip())
+        if start == end and lead is not None:  # an empty value is marked at whatever comes next
+            start = end = text.find(":", lead) + 1 or lead
+        places[pointer] = Place(start if lead is None else lead, start, end)
+        return int(end)
+
+    @cache
+    def size(node: Any) -> int:
+        """With every alias written out, as the loader and a schema will see it."""
+        members = node.value if isinstance(node, SequenceNode | MappingNode) else ()
+        return 1 + sum(sum(map(size, member)) if isinstance(member, tuple) else size(member) for member in members)
+
+    try:
+        nodes = list(YAML(typ="safe", pure=True).compose_all(text))
+        if sum(map(size, nodes)) > MOST_VALUES:
+            raise OverLimitError(f"its aliases stand for more values than the limit, {MOST_VALUES:,}")
+        documents = [_plain(document) for document in YAML(typ="safe", pure=True).load_all(text)]
+    except OverLimitError:
+        raise
+    except (YAMLError, ValueError, TypeError, LookupError, AssertionError, AttributeError) as error:
+        # The loader lets the errors of its own conversions through, as for the date 2026-13-45.
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise MalformedError(problem, mark.line + 1 if mark else None) from None
+    for index, node in enumerate(nodes):
+        walk(node, (index,), None)
+    return documents or [None], places
+
+
+def _plain(value: Any) -> Any:
+    """As JSON would hold it, which is what a schema describes."""
+    if isinstance(value, dict):
+        return {key if isinstance(key, str) else str(_plain(key)): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return value.isoformat() if isinstance(value, datetime.date | datetime.time) else value
+
+
+_PARSERS = {"json": _json, "yaml": _yaml, "toml": _toml}

@@ -1,0 +1,79 @@
+"""`--review` on a terminal."""
+
+import asyncio
+import os
+import sys
+from collections.abc import Sequence
+
+from burnish.core.errors import UsageError
+from burnish.core.hunks import Hunk, apply
+from burnish.run.review import Answers
+from burnish.text.draft import Draft
+from burnish.text.patch import unified_diff
+from burnish.ui.diffs import show_diff
+from burnish.ui.progress import Watcher
+from burnish.ui.screen import Screen, inert
+
+LONGEST_SHOWN = 4000
+
+
+class Terminal:
+    def __init__(self, watcher: Watcher, *, piped: bool) -> None:
+        """`piped`: standard input held the draft, so the keys come from the terminal itself."""
+        self._watcher, self._screen = watcher, Screen(sys.stderr)
+        try:
+            self._keys = os.open("/dev/tty", os.O_RDONLY) if piped else sys.stdin.fileno()
+        except OSError:
+            self._keys = -1
+        if not os.isatty(self._keys):
+            raise UsageError("--review needs a terminal; unattended, give what you want as --feedback")
+
+    async def review(self, draft: Draft, hunks: Sequence[Hunk], feedback: Sequence[str], *, first: bool) -> Answers:
+        self._watcher.close()
+        taken: list[Hunk] = []
+        still_open = list(feedback)
+        try:
+            if first and len(draft.files) == 1:
+                self._screen.line(next(iter(draft.files.values())).text[:LONGEST_SHOWN])
+            choice = ""
+            for number, hunk in enumerate(hunks, 1):
+                if choice != "a":
+                    show_diff(self._screen, unified_diff(draft, apply(draft, [hunk])))
+                    choice = await self._choose(
+                        f"Hunk {number} of {len(hunks)}: take it? [Y]es, [n]o, [a]ll, [s]top: ", "ynas"
+                    )
+                taken += [hunk] if choice in "ya" else []
+            for item in feedback if taken else ():
+                if await self._choose(f'Is "{item}" met? [Y]es, [n]o, [s]top: ', "yns") == "y":
+                    still_open.remove(item)
+            while line := await self._read('Feedback (Enter for none, "stop" to end the run): '):
+                if line.lower() in ("stop", "s", "q"):
+                    raise EOFError
+                still_open += [line] * (line not in still_open)
+        except EOFError:
+            return Answers(taken, still_open, stop=True)
+        return Answers(taken, still_open)
+
+    async def _choose(self, question: str, letters: str) -> str:
+        while True:
+            choice = (await self._read(question)).lower()[:1] or letters[0]
+            if choice in "sq":
+                raise EOFError
+            if choice in letters:
+                return choice
+
+    async def _read(self, question: str) -> str:
+        """Without blocking, so that a signal or the time cap can end the wait."""
+        print(inert(question), end="", file=sys.stderr, flush=True)
+        typed, loop = asyncio.Event(), asyncio.get_running_loop()
+        loop.add_reader(self._keys, typed.set)
+        try:
+            await typed.wait()
+            line = os.read(self._keys, 4096)
+        except OSError:
+            line = b""
+        finally:
+            loop.remove_reader(self._keys)
+        if not line:
+            raise EOFError
+        return line.decode("utf-8", "replace").strip()
