@@ -7,8 +7,8 @@ import time
 from dataclasses import replace
 
 from burnish.core.events import RoundEnded
-from burnish.run.resources import Shop
-from burnish.run.runner import Job
+from burnish.run.resources import Resources
+from burnish.run.runner import Runner
 
 AT_ONCE = 4
 
@@ -34,40 +34,40 @@ async def each(function, things):
 class Arms:
     """All its runs share one loaded model, and the cache of replies gives every arm the same first draft."""
 
-    def __init__(self, order):
-        self._shop, self._began = Shop(order, quiet, at_once=AT_ONCE), time.monotonic()
+    def __init__(self, config):
+        self._resources, self._began = Resources(config, quiet, at_once=AT_ONCE), time.monotonic()
 
-    async def run(self, order, label=""):
-        result = await Job(order, quiet, shared=(self._shop, None)).run()
+    async def run(self, config, label=""):
+        result = await Runner(config, quiet, shared=(self._resources, None)).run()
         if label:
             spent = f"{result.usage.calls} calls, {tokens(result.usage)} tokens"
             print(f"{time.monotonic() - self._began:5.0f} s {label}: {result.stop}, {spent}", file=sys.stderr)
         return result
 
-    async def candidates(self, order, count):
+    async def candidates(self, config, count):
         """Run it until it has made so many candidates, or passes."""
 
         def watch(event):
             made.extend([event] * isinstance(event, RoundEnded))
             if len(made) == count:
-                job.meter.interrupt()
+                runner.meter.interrupt()
 
-        made, job = [], Job(order, watch, shared=(self._shop, None))
-        return await job.run()
+        made, runner = [], Runner(config, watch, shared=(self._resources, None))
+        return await runner.run()
 
     async def ask(self, spec, prompt):
-        return await (await asyncio.wrap_future(self._shop.model(spec))).complete(prompt)
+        return await (await asyncio.wrap_future(self._resources.model(spec))).complete(prompt)
 
-    async def all(self, orders, label, **changes):
-        return await each(lambda pair: self.run(replace(pair[1], **changes), f"{label} {pair[0]}"), enumerate(orders))
+    async def all(self, configs, label, **changes):
+        return await each(lambda pair: self.run(replace(pair[1], **changes), f"{label} {pair[0]}"), enumerate(configs))
 
-    async def fresh(self, orders, allowance):
+    async def fresh(self, configs, allowance):
         """As `--baseline` does: one more draft for each problem that still fails, until the tokens are spent."""
-        best, spent, number = [None] * len(orders), [0] * len(orders), 0
+        best, spent, number = [None] * len(configs), [0] * len(configs), 0
 
         async def draw(index):
             if number == 1 or sum(spent) < allowance:
-                result = await self.run(replace(orders[index], rounds=0, attempts=1, first_attempt=number))
+                result = await self.run(replace(configs[index], rounds=0, attempts=1, first_attempt=number))
                 spent[index] += tokens(result.usage)
                 best[index] = min(filter(None, (best[index], result)), key=_rank)
 
@@ -78,7 +78,7 @@ class Arms:
         return best, spent
 
     async def close(self):
-        await self._shop.close()
+        await self._resources.close()
 
 
 def _rank(result):

@@ -7,7 +7,7 @@ import re
 
 from burnish import Finding
 from burnish.checks.functions import FunctionCheck
-from burnish.run.config import Order
+from burnish.run.config import RunConfig
 
 from arms import Arms, keep, tokens
 from common import Replies, arguments, scratch
@@ -38,17 +38,17 @@ def missing(concepts, text):
     return [concept for concept in concepts if not forms(concept) & words]
 
 
-def order_of(concepts, model):
+def config_of(concepts, model):
     def coverage(text):
         return [Finding(f'the word "{concept}" is missing') for concept in missing(concepts, text)]
 
     task = f"Write a story of one short paragraph that uses all of these words: {', '.join(concepts)}."
-    return Order(task=task, name="story.txt", checks=[FunctionCheck(coverage)], models=[model], attempts=1)
+    return RunConfig(task=task, name="story.txt", checks=[FunctionCheck(coverage)], models=[model], attempts=1)
 
 
 async def compare(lists, model, folder, name, slowest):
-    orders, outcomes = [order_of(concepts, model) for concepts in lists], {}
-    arms = Arms(orders[0])
+    configs, outcomes = [config_of(concepts, model) for concepts in lists], {}
+    arms = Arms(configs[0])
 
     def score(arm, some, results, spent=None):
         spent = spent or [tokens(result.usage) for result in results]
@@ -61,12 +61,12 @@ async def compare(lists, model, folder, name, slowest):
         print(f"{arm}: {sum(e['score'] for e in outcomes[arm].values()) / len(some):.1%}, {sum(spent):,} tokens")
         return sum(spent)
 
-    score("one draft", lists, await arms.all(orders, "draft", rounds=0))
-    score("coverage check", lists, await arms.all(orders, "coverage"))
+    score("one draft", lists, await arms.all(configs, "draft", rounds=0))
+    score("coverage check", lists, await arms.all(configs, "coverage"))
     for outcome in random.Random(0).sample(list(outcomes["coverage check"].values()), min(5, len(lists))):
         print(f"> {outcome['text']}")
     if name != "stories":
-        some, few = lists[::slowest], orders[::slowest]
+        some, few = lists[::slowest], configs[::slowest]
         allowance = sum(outcome["tokens"] for outcome in list(outcomes["coverage check"].values())[::slowest])
         score("fresh drafts", some, *await arms.fresh(few, allowance))
         score("self-refine", some, await arms.all(few, "self-refine", strategy="self-refine", checks=[]))

@@ -4,10 +4,10 @@ import asyncio
 import random
 from dataclasses import replace
 
-from burnish.run.config import Order, score_checks
+from burnish.run.config import RunConfig, score_checks
 from burnish.text.draft import File
 from burnish.ui.options import RefineOptions
-from burnish.ui.session import order_of
+from burnish.ui.session import config_of
 
 from arms import Arms, tokens
 from common import ROOT, Replies, arguments, scratch
@@ -23,31 +23,31 @@ def wandering(seed):
     return lambda request: f"{min(max(int(request.text) + chance.choice((-1, 1)), 0), len(HEIGHTS) - 1)}\n"
 
 
-def both(order, count, seed):
+def both(config, count, seed):
     """The default strategy starts again whenever it stalls, so that it makes as many candidates."""
     return {
-        "evolve": replace(order, strategy="evolve", rounds=count, seed=seed),
-        "default": replace(order, strategy=None, rounds=count, attempts=count, patience=count),
+        "evolve": replace(config, strategy="evolve", rounds=count, seed=seed),
+        "default": replace(config, strategy=None, rounds=count, attempts=count, patience=count),
     }
 
 
 async def scripted():
-    order = Order(text=File("0\n"), checks=score_checks(lambda text: HEIGHTS[int(text)], None, max(HEIGHTS)))
-    arms = Arms(order)
+    config = RunConfig(text=File("0\n"), checks=score_checks(lambda text: HEIGHTS[int(text)], None, max(HEIGHTS)))
+    arms = Arms(config)
     for count in (SCRIPTED, 2 * SCRIPTED, 4 * SCRIPTED):
         for arm in ("evolve", "default"):
-            orders = [both(replace(order, reviser=wandering(seed)), count, seed)[arm] for seed in range(20)]
-            results = [await arms.candidates(each, count) for each in orders]
+            configs = [both(replace(config, reviser=wandering(seed)), count, seed)[arm] for seed in range(20)]
+            results = [await arms.candidates(each, count) for each in configs]
             print(f"scripted, {count} candidates, {arm}: {sum(r.passed for r in results)} of 20 seeds reach the top")
     await arms.close()
 
 
 async def real(model):
-    order = order_of(["agent.py"], RefineOptions(model=[model]))[0]
-    arms, orders = Arms(order), both(order, REAL, 0)
-    results = await asyncio.gather(*(arms.candidates(each, REAL) for each in orders.values()))
+    config = config_of(["agent.py"], RefineOptions(model=[model]))[0]
+    arms, configs = Arms(config), both(config, REAL, 0)
+    results = await asyncio.gather(*(arms.candidates(each, REAL) for each in configs.values()))
     await arms.close()
-    for arm, result in zip(orders, results, strict=True):
+    for arm, result in zip(configs, results, strict=True):
         [score] = result.scores.values()
         spent = f"{len(result.rounds)} candidates, {tokens(result.usage):,} tokens"
         print(f"the example's agent, {arm}: from {score.start:g} to {score.best:g} of {score.target:g}, {spent}")

@@ -7,7 +7,7 @@ import os
 import subprocess
 
 from burnish import checks
-from burnish.run.config import Order
+from burnish.run.config import RunConfig
 from burnish.workspace.sandbox import Sandbox
 
 from arms import Arms, keep, tokens
@@ -31,7 +31,7 @@ def parts(problem):
     return before, function
 
 
-def order_of(problem, model):
+def config_of(problem, model):
     before, function = parts(problem)
     described = next(node.value.value for node in function.body if isinstance(node, ast.Expr))
     helpers = [ast.unparse(node) for node in before if isinstance(node, ast.FunctionDef)]
@@ -44,7 +44,7 @@ def order_of(problem, model):
         f"{LIMITED}import builtins, unittest\nexec({ast.unparse(before)!r}, vars(builtins))\n"
         f"from solution import {function.name}\n\nclass Visible(unittest.TestCase):\n"
     ) + "".join(f"    def test_{number}(self):\n        {line}\n" for number, line in enumerate(asserts))
-    return Order(
+    return RunConfig(
         task=task,
         name="solution.py",
         companions={"test_visible.py": tests},
@@ -68,8 +68,8 @@ def is_right(problem, code, sandbox):
 
 
 async def compare(problems, model, folder, name, every, slowest):
-    orders, sandbox, outcomes = [order_of(problem, model) for problem in problems], Sandbox(), {}
-    arms = Arms(orders[0])
+    configs, sandbox, outcomes = [config_of(problem, model) for problem in problems], Sandbox(), {}
+    arms = Arms(configs[0])
 
     def score(arm, some, results, spent=None):
         spent = spent or [tokens(result.usage) for result in results]
@@ -82,11 +82,11 @@ async def compare(problems, model, folder, name, every, slowest):
         print(f"{arm}: {sum(each['score'] for each in outcomes[arm].values())} of {len(some)}, {sum(spent):,} tokens")
         return sum(spent)
 
-    score("one draft", problems, await arms.all(orders, "draft", rounds=0, attempts=1))
-    some, few = problems[::every], orders[::every]
+    score("one draft", problems, await arms.all(configs, "draft", rounds=0, attempts=1))
+    some, few = problems[::every], configs[::every]
     allowance = score("default", some, await arms.all(few, "default"))
     score("fresh drafts", some, *await arms.fresh(few, allowance))
-    some, few = problems[::slowest], orders[::slowest]
+    some, few = problems[::slowest], configs[::slowest]
     score("reflexion", some, await arms.all(few, "reflexion", strategy="reflexion"))
     alone = {"checks": [], "companions": {}, "attempts": 1}
     score("self-refine", some, await arms.all(few, "self-refine", strategy="self-refine", **alone))

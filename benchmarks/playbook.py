@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from burnish import Finding
 from burnish.checks.functions import FunctionCheck
-from burnish.run.config import Order
+from burnish.run.config import RunConfig
 
 from arms import Arms, tokens
 from common import Replies, arguments, scratch
@@ -37,13 +37,13 @@ def releases(text):
     return [Finding(rule) for rule, kept in rules.items() if not kept]
 
 
-async def compare(orders):
-    arms, half = Arms(orders[0]), len(orders) // 2
+async def compare(configs):
+    arms, half = Arms(configs[0]), len(configs) // 2
 
     async def in_turn():
-        return [await arms.run(replace(order, playbook="house"), f"with {n}") for n, order in enumerate(orders)]
+        return [await arms.run(replace(config, playbook="house"), f"with {n}") for n, config in enumerate(configs)]
 
-    learning, without = await asyncio.gather(in_turn(), arms.all(orders[half:], "without"))
+    learning, without = await asyncio.gather(in_turn(), arms.all(configs[half:], "without"))
     await arms.close()
     for arm, results in (("first half, with", learning[:half]), ("with", learning[half:]), ("without", without)):
         passed, calls = sum(result.passed for result in results), sum(result.usage.calls for result in results)
@@ -62,7 +62,7 @@ def main():
     tasks = [f"Write a {kind} of one sentence: {' '.join(topic.split())}." for topic in topics.split(";")]
     Replies(options.cache)
     with scratch():
-        asyncio.run(compare([Order(task=t, checks=[FunctionCheck(check)], models=[options.model]) for t in tasks]))
+        asyncio.run(compare([RunConfig(task=t, checks=[FunctionCheck(check)], models=[options.model]) for t in tasks]))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from burnish import checks
 from burnish.batch.stats import Paired
 from burnish.core.chat import Message, Prompt
 from burnish.revisers.stepping import EXAMPLE
-from burnish.run.config import Order
+from burnish.run.config import RunConfig
 
 from arms import Arms, each, tokens
 from common import Replies, arguments, scratch
@@ -42,15 +42,17 @@ def answer_in(text):
 
 
 async def compare(tasks, model):
-    orders = [Order(task=task, strategy="steps", checks=[checks.arithmetic()], models=[model]) for task, _ in tasks]
-    arms = Arms(orders[0])
+    configs = [
+        RunConfig(task=task, strategy="steps", checks=[checks.arithmetic()], models=[model]) for task, _ in tasks
+    ]
+    arms = Arms(configs[0])
 
-    async def solve(order):
-        messages = (*EXAMPLE, Message("user", order.task))
+    async def solve(config):
+        messages = (*EXAMPLE, Message("user", config.task))
         chains = [await arms.ask(model, Prompt(messages, 160, 0.7 * (n > 1), n)) for n in (1, 2, 3)]
-        return await arms.run(order, "steps"), chains
+        return await arms.run(config, "steps"), chains
 
-    stepped, drawn = zip(*await each(solve, orders), strict=True)
+    stepped, drawn = zip(*await each(solve, configs), strict=True)
     await arms.close()
     outcomes = {
         "one chain": [(answer_in(three[0].text), tokens(three[0])) for three in drawn],

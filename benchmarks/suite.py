@@ -8,7 +8,7 @@ from pathlib import Path
 
 from burnish.checks.suites import load_cases
 from burnish.core.chat import Message, Prompt
-from burnish.run.config import Order
+from burnish.run.config import RunConfig
 from burnish.text.draft import File
 
 from arms import Arms, tokens
@@ -25,40 +25,40 @@ TRIAL = {
 }
 
 
-async def by_gepa(arms, order, allowance, programs):
+async def by_gepa(arms, config, allowance, programs):
     """GEPA reaches the same model through a server on loopback."""
     loop = asyncio.get_running_loop()
 
     def relay(call):
-        asking = arms.ask(order.models[0], Prompt((Message("user", call.prompt),), call.limit))
+        asking = arms.ask(config.models[0], Prompt((Message("user", call.prompt),), call.limit))
         reply = asyncio.run_coroutine_threadsafe(asking, loop).result()
         return Says(reply.text, input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
 
-    cases = [(case.input, case.expected) for case in load_cases(order.suite, None, judged=False)]
+    cases = [(case.input, case.expected) for case in load_cases(config.suite, None, judged=False)]
     with Server(relay) as server:
-        given = json.dumps([server.url, order.text.text, cases, allowance])
+        given = json.dumps([server.url, config.text.text, cases, allowance])
         command = [programs / "python", Path(__file__).parent / "drivers" / "gepa_suite.py"]
         done = await asyncio.to_thread(subprocess.run, command, input=given, text=True, stdout=subprocess.PIPE)
     return json.loads(done.stdout.splitlines()[-1])
 
 
-async def compare(order, programs):
-    arms = Arms(order)
+async def compare(config, programs):
+    arms = Arms(config)
 
     async def passing(text, cases):
-        result = await arms.run(replace(order, text=File(text), suite=cases, rounds=0))
+        result = await arms.run(replace(config, text=File(text), suite=cases, rounds=0))
         return {case.id for case in load_cases(cases, None, judged=False)} - {f.rule for f in result.findings}
 
     async def tell(arm, text, spent):
-        suite, held = await passing(text, order.suite), await passing(text, "holdout.csv") if programs else ()
-        broken = len(await passing(order.text.text, order.suite) - suite)
+        suite, held = await passing(text, config.suite), await passing(text, "holdout.csv") if programs else ()
+        broken = len(await passing(config.text.text, config.suite) - suite)
         print(f"{arm}: {len(suite)} of the suite, {broken} broken, {len(held)} held out, {spent:,} tokens: {text!r}")
 
-    result = await arms.run(order, "Burnish")
-    await tell("before", order.text.text, 0)
+    result = await arms.run(config, "Burnish")
+    await tell("before", config.text.text, 0)
     await tell("Burnish", result.text, tokens(result.usage))
     if programs:
-        await tell("GEPA", *await by_gepa(arms, order, tokens(result.usage), programs))
+        await tell("GEPA", *await by_gepa(arms, config, tokens(result.usage), programs))
     await arms.close()
 
 
@@ -70,8 +70,8 @@ def main():
             Replies(options.cache)
             Path("prompt.txt").write_text("What is this question about: weather, sport or food?\n")
             Path("cases.csv").write_text("input,expected\n" + "".join(f"{a},{b}\n" for a, b in TRIAL.items()))
-        order = Order(text=File(Path("prompt.txt").read_text()), suite="cases.csv", models=[options.model])
-        asyncio.run(compare(order, programs))
+        config = RunConfig(text=File(Path("prompt.txt").read_text()), suite="cases.csv", models=[options.model])
+        asyncio.run(compare(config, programs))
 
 
 if __name__ == "__main__":

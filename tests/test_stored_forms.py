@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from burnish.batch.fingerprint import SETTINGS
 from burnish.core.chat import Reply
 from burnish.core.finding import Finding
-from burnish.run.config import Order
-from burnish.run.serialize import ORDER, order_from, recipe_of
+from burnish.run.config import RunConfig
+from burnish.run.serialize import CONFIG, config_from, serialize
 from burnish.store import calls, rounds
 from burnish.store.forms import Form, Key
 
@@ -21,7 +21,7 @@ from support.project import ROOT
 
 RELEASED = json.loads((ROOT / "tests/stores/release/forms.json").read_text())
 FORMS = {
-    "recipe.ORDER": ORDER,
+    "recipe.ORDER": CONFIG,
     "fingerprint.SETTINGS": SETTINGS,
     "calls.MESSAGE": calls.MESSAGE,
     "calls.PROMPT": calls.PROMPT,
@@ -51,7 +51,7 @@ def test_every_kind_of_finding_has_a_form_or_is_stored_as_its_parent_on_purpose(
 
 
 def test_a_fingerprint_leaves_out_every_setting_that_is_at_its_default():
-    assert SETTINGS.write(Order()) == {}
+    assert SETTINGS.write(RunConfig()) == {}
 
 
 def test_what_the_release_could_store_is_stored_in_the_same_bytes(project):
@@ -64,8 +64,8 @@ def test_a_round_of_the_release_is_read_whole():
 
 
 def test_a_recipe_of_the_release_is_read_whole(project):
-    order = order_from(json.loads(RELEASED["recipe"]), Path.cwd(), None)
-    assert json.dumps(recipe_of(order, None, Path.cwd() / ".burnish")) == RELEASED["recipe"]
+    config = config_from(json.loads(RELEASED["recipe"]), Path.cwd(), None)
+    assert json.dumps(serialize(config, None, Path.cwd() / ".burnish")) == RELEASED["recipe"]
 
 
 @given(st.builds(Reply, st.text(), st.booleans(), st.integers(), st.integers(), st.none() | st.floats(0, 9)))

@@ -22,9 +22,9 @@ from burnish.core.errors import UsageError
 from burnish.core.events import Event, Notice
 from burnish.result import Result
 from burnish.revisers.brief import ReviseFunction
-from burnish.run.config import Order, StrPath, read_price, score_checks
+from burnish.run.config import RunConfig, StrPath, read_price, score_checks
 from burnish.run.recorder import Recorder
-from burnish.run.runner import Job
+from burnish.run.runner import Runner
 from burnish.text.draft import File
 from burnish.workspace.project import store_folder
 
@@ -82,7 +82,7 @@ def commission(
     suite: StrPath | None = None,
     holdout: StrPath | None = None,
     judge: Judge | None = None,
-) -> tuple[Order, StrPath | bool]:
+) -> tuple[RunConfig, StrPath | bool]:
     """Refine `text`, the files at `paths`, or a first draft written from `task`, until the checks pass.
 
     Nothing is written until `Result.apply()`. Bad arguments or input raise `BurnishError`. A model or
@@ -99,7 +99,7 @@ def commission(
         caps[name] = value if caps[name] is None else caps[name]
     if isinstance(checks, str) or not isinstance(checks, Iterable):
         raise UsageError("checks must be a list, such as [my_function, checks.command('codespell {files}')]")
-    order = Order(
+    config = RunConfig(
         text=None if text is None else File(text),
         paths=_several(paths),
         task=task,
@@ -144,16 +144,16 @@ def commission(
         judge=judge,
         **caps,
     )
-    return order, store
+    return config, store
 
 
-def _running(make: Callable[P, tuple[Order, StrPath | bool]]) -> Callable[P, Coroutine[Any, Any, Result]]:
+def _running(make: Callable[P, tuple[RunConfig, StrPath | bool]]) -> Callable[P, Coroutine[Any, Any, Result]]:
     """A batch takes the same keywords as one run, so they are written once."""
 
     async def arefine(*arguments: P.args, **keywords: P.kwargs) -> Result:
-        order, store = make(*arguments, **keywords)
+        config, store = make(*arguments, **keywords)
         recorder = Recorder(store_folder() if store is True else Path(store), log) if store else None
-        return await Job(order, log, recorder=recorder).run()
+        return await Runner(config, log, recorder=recorder).run()
 
     vars(arefine)["__signature__"] = inspect.signature(make).replace(return_annotation=Result)
     arefine.__qualname__, arefine.__doc__ = "arefine", make.__doc__

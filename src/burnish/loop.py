@@ -18,7 +18,7 @@ from burnish.text.draft import Draft
 Decide = Callable[[Draft], Awaitable[Decision]]
 
 
-class Seam(Protocol):
+class Backend(Protocol):
     """All that the loop can do to the world. A method that raises `Halt` has set `halted` first."""
 
     @property
@@ -33,58 +33,58 @@ class Seam(Protocol):
     async def reflect(self, attempt: Attempt) -> str: ...
 
 
-async def run(history: History, limits: Limits, seam: Seam, emit: Emit) -> tuple[History, Ending]:
-    while (ending := stop(history, limits, seam.halted)) is None:
+async def run(history: History, limits: Limits, backend: Backend, emit: Emit) -> tuple[History, Ending]:
+    while (ending := stop(history, limits, backend.halted)) is None:
         with suppress(Halt):
             if lesson_due(history, limits):
-                history = history.learn(await seam.reflect(history.attempts[-1]))
+                history = history.learn(await backend.reflect(history.attempts[-1]))
             elif attempt_ending(history, limits):
-                history = history.begin(start := await _start(history, limits, seam))
+                history = history.begin(start := await _start(history, limits, backend))
                 if isinstance(start, Measurement):
                     emit(AttemptStarted(history.attempts[-1]))
             else:
-                history = await _round(history, limits, seam, emit)
+                history = await _round(history, limits, backend, emit)
             emit(Checkpoint(history))
     return history, ending
 
 
-async def _round(history: History, limits: Limits, seam: Seam, emit: Emit) -> History:
+async def _round(history: History, limits: Limits, backend: Backend, emit: Emit) -> History:
     request = history.request(limits.focus, limits.tiers, by_fixers=fixers_due(history, limits))
     emit(RoundStarted(request))
-    revision = await seam.revise(request)
+    revision = await backend.revise(request)
     if request.by_fixers and revision.draft == request.draft:
         return history.fixers_idle()
-    decide = partial(_decide, history, limits, seam, revision.afresh)
-    decision = await seam.review(history.attempts[-1].best, await decide(revision.draft), decide)
-    history = history.record(request, revision, decision, seam.usage, cut_short=bool(seam.halted))
+    decide = partial(_decide, history, limits, backend, revision.afresh)
+    decision = await backend.review(history.attempts[-1].best, await decide(revision.draft), decide)
+    history = history.record(request, revision, decision, backend.usage, cut_short=bool(backend.halted))
     emit(RoundEnded(history.attempts[-1], revision.draft))
     return history
 
 
-async def _start(history: History, limits: Limits, seam: Seam) -> Measurement | Rejection:
+async def _start(history: History, limits: Limits, backend: Backend) -> Measurement | Rejection:
     if history.attempts and not history.from_task:
         return history.attempts[0].start.without(history.attempts[-1].best.flaky)
-    if isinstance(draft := await seam.begin(history), Rejection):
+    if isinstance(draft := await backend.begin(history), Rejection):
         return draft
     try:
-        start = await answer(baseline(draft, thorough=limits.rounds > 0 or limits.fixers), seam)
+        start = await answer(baseline(draft, thorough=limits.rounds > 0 or limits.fixers), backend)
     except Halt:
         if history.attempts or not history.from_task:
             raise
         return unmeasured(draft)  # it was paid for, and there is nothing else to hand over
-    return (await seam.review(start, Decision("kept", start, start), None)).best
+    return (await backend.review(start, Decision("kept", start, start), None)).best
 
 
-async def _decide(history: History, limits: Limits, seam: Seam, afresh: bool, candidate: Draft) -> Decision:
-    return await answer(search.decide(history, limits, candidate, afresh=afresh), seam)
+async def _decide(history: History, limits: Limits, backend: Backend, afresh: bool, candidate: Draft) -> Decision:
+    return await answer(search.decide(history, limits, candidate, afresh=afresh), backend)
 
 
-async def answer(asking: Measuring[T], seam: Seam) -> T:
+async def answer(asking: Measuring[T], backend: Backend) -> T:
     """Measure whatever the core asks about, until it has decided."""
     try:
         question = next(asking)
         while True:
-            question = asking.send(await seam.measure(question))
+            question = asking.send(await backend.measure(question))
     except StopIteration as decided:
         decision: T = decided.value
         return decision

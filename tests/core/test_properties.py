@@ -136,7 +136,7 @@ def test_hunks_rebuild_the_candidate_and_leave_other_bytes_alone(texts, path, ch
 def test_every_run_ends_and_is_never_worse(text, candidates, checks, data):
     limits = Limits(*(data.draw(st.integers(least, 4)) for least in (0, 1, 1)))
 
-    class Seam:
+    class Backend:
         halted = None
         usage = Usage()
         revisions = 0
@@ -155,7 +155,7 @@ def test_every_run_ends_and_is_never_worse(text, candidates, checks, data):
         async def measure(self, question):
             return measure(question.draft, checks)
 
-    history, ending = asyncio.run(loop.run(History(), limits, Seam(), lambda event: None))
+    history, ending = asyncio.run(loop.run(History(), limits, Backend(), lambda event: None))
     assert history.winner.best.rank <= history.attempts[0].start.rank
     assert (ending.stop == "passed") == history.winner.best.passed
 

@@ -10,7 +10,7 @@ from burnish import Finding, checks
 from burnish.core.chat import Reply
 from burnish.core.history import Request
 from burnish.revisers.model import ModelReviser
-from burnish.revisers.prompting import Orders
+from burnish.revisers.prompting import Instructions
 from burnish.workspace.scope import Scope
 
 from support.plain import draft_of, flagging, measure, spelling
@@ -105,7 +105,9 @@ def test_a_small_model_that_copied_a_typo_is_shown_a_gap_in_its_place():
         return Reply(tagged(PASSAGE.search(prompts[-1])[2].replace("____", "the")))
 
     start = measure(draft_of("See teh cat.\n"), [spelling])
-    reviser = ModelReviser([SimpleNamespace(ask=copying, small=True)], Orders(), Scope(Path()), lambda event: None)
+    reviser = ModelReviser(
+        [SimpleNamespace(ask=copying, small=True)], Instructions(), Scope(Path()), lambda event: None
+    )
     first = Request(start.draft, start.gradient, {}, {}, 1)
     assert asyncio.run(reviser.revise(first)).draft == start.draft
     second = replace(first, tries={start.defects[0].key: 1})

@@ -10,8 +10,8 @@ from burnish.core.chat import Message, Prompt
 from burnish.core.defect import Defect
 from burnish.core.finding import Failure, Feedback, Finding, Gap, Miss, Verdict, Violation
 from burnish.core.history import Birth, Rejection, Step
-from burnish.run.config import Order, score_checks
-from burnish.run.serialize import recipe_of
+from burnish.run.config import RunConfig, score_checks
+from burnish.run.serialize import serialize
 from burnish.store.rounds import step_record
 from burnish.text.draft import Span
 
@@ -62,12 +62,12 @@ SETTINGS = {
 
 def stored_forms(request_key):
     """Each specimen as it is stored. Call it in an empty folder."""
-    orders = {"defaults": Order(), "all": Order(**SETTINGS)}
-    orders["schema"] = Order(checks=[checks.schema({"type": "object"})])
+    configs = {"defaults": RunConfig(), "all": RunConfig(**SETTINGS)}
+    configs["schema"] = RunConfig(checks=[checks.schema({"type": "object"})])
     return {
         "step": json.dumps(step_record(STEP)),
-        "recipe": json.dumps(recipe_of(orders["all"], None, Path.cwd() / ".burnish")),
-        "default recipe": json.dumps(recipe_of(orders["defaults"], None, Path.cwd() / ".burnish")),
-        "fingerprints": {name: fingerprint(order) for name, order in orders.items()},
+        "recipe": json.dumps(serialize(configs["all"], None, Path.cwd() / ".burnish")),
+        "default recipe": json.dumps(serialize(configs["defaults"], None, Path.cwd() / ".burnish")),
+        "fingerprints": {name: fingerprint(config) for name, config in configs.items()},
         "request keys": [request_key("openai:scripted", prompt) for prompt in PROMPTS],
     }

@@ -11,7 +11,7 @@ from burnish.core.identity import compare
 from burnish.core.measuring import Question, baseline
 from burnish.core.stopping import Halt
 from burnish.loop import answer
-from burnish.run.runner import Job
+from burnish.run.runner import Runner
 
 
 @dataclass(frozen=True)
@@ -30,18 +30,18 @@ class Audit:
         return [damage for damage, judges in self.noticed.items() if not judges]
 
 
-async def audit(job: Job) -> Audit:
-    criteria = {f"c{number}": f"c{number} ({each.text})" for number, each in enumerate(job.plan.criteria, 1)}
+async def audit(runner: Runner) -> Audit:
+    criteria = {f"c{number}": f"c{number} ({each.text})" for number, each in enumerate(runner.resolved.criteria, 1)}
     noticed = {}
-    async with aclosing(job):
+    async with aclosing(runner):
         try:
-            assert job.start
-            start = await answer(baseline(job.start, thorough=True), job.seam)
+            assert runner.start
+            start = await answer(baseline(runner.start, thorough=True), runner.backend)
             for name, damage in DAMAGES.items():
                 damaged = start.draft.with_texts({path: damage(file.text) for path, file in start.draft.files.items()})
                 if damaged != start.draft:
                     noticed[name] = _noticing(
-                        start, (await job.seam.measure(Question(damaged))).without(start.flaky), criteria
+                        start, (await runner.backend.measure(Question(damaged))).without(start.flaky), criteria
                     )
         except Halt as halt:
             if halt.ending.stop == "interrupted":

@@ -6,7 +6,7 @@ from burnish import models
 from burnish.core.chat import Prompt, Reply, estimate_tokens
 from burnish.models.prices import price_of
 from burnish.revisers.model import ModelReviser
-from burnish.run.runner import Job
+from burnish.run.runner import Runner
 
 
 @dataclass
@@ -33,10 +33,12 @@ class Estimate:
         """Nothing is recorded."""
 
 
-async def estimate(job: Job) -> Estimate:
-    round_ = Estimate(models.name_of(job.plan.tiers[0]))
-    await ModelReviser([round_], job.orders, job.subject.scope, lambda event: None).revise(job.history.request())
-    price, judging = job.plan.price or price_of(round_.model), job.meter.usage
+async def estimate(runner: Runner) -> Estimate:
+    round_ = Estimate(models.name_of(runner.resolved.tiers[0]))
+    await ModelReviser([round_], runner.instructions, runner.inputs.scope, lambda event: None).revise(
+        runner.history.request()
+    )
+    price, judging = runner.resolved.price or price_of(round_.model), runner.meter.usage
     if price and judging.cost is not None:
         round_.cost = round(price.of(round_.input_tokens, round_.output_tokens) + judging.cost, 6)
     round_.calls += judging.calls  # the critic judges the candidate as it did the draft

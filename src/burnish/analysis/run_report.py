@@ -12,8 +12,7 @@ from burnish.run.resume import spending
 from burnish.run.summary import finding_object, refusal_object
 from burnish.store.rounds import defect_from
 from burnish.store.runs import StoredRun
-from burnish.text.diff import Carrier, line_changes, word_changes
-from burnish.text.diff import Change as Difference
+from burnish.text.diff import Carrier, Change, line_changes, word_changes
 from burnish.text.draft import Draft, File, Span
 
 MARGIN = 120
@@ -93,7 +92,7 @@ def lives(run: StoredRun) -> list[Life]:
 
 
 @dataclass(frozen=True)
-class Change:
+class ReportedChange:
     path: str
     line: int
     pieces: list[Piece]
@@ -101,7 +100,7 @@ class Change:
     note: str = ""
 
 
-def changes(run: StoredRun) -> Iterator[Change]:
+def changes(run: StoredRun) -> Iterator[ReportedChange]:
     won = next((a for a in run.checkpoint.get("attempts", ()) if a["number"] == run.checkpoint.get("winner")), None)
     if won is None or run.best is None:
         return
@@ -123,12 +122,12 @@ def changes(run: StoredRun) -> Iterator[Change]:
     for path in best.changed_from(start):
         file, new = start.files.get(path, File("")), best.text(path)
         note = "added" if path not in start.files else "deleted" if path not in best.files else ""
-        for block in line_changes(file.text, new) or [Difference(Span(0, 0), Span(0, 0))]:
+        for block in line_changes(file.text, new) or [Change(Span(0, 0), Span(0, 0))]:
             found = list(dict.fromkeys(finding for span, finding in causes[path] if span.touches(block.old)))
-            yield Change(path, file.line_at(block.old.start), list(_pieces(file.text, new, block)), found, note)
+            yield ReportedChange(path, file.line_at(block.old.start), list(_pieces(file.text, new, block)), found, note)
 
 
-def _pieces(old: str, new: str, block: Difference) -> Iterator[Piece]:
+def _pieces(old: str, new: str, block: Change) -> Iterator[Piece]:
     at = block.new.start
     words = list(word_changes(old, new, block))
     for change in words or [block]:  # with no word changed, it is the white space

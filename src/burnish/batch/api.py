@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from burnish.api import blocking, commission, log
-from burnish.batch.config import CONCURRENCY, Terms
+from burnish.batch.config import CONCURRENCY, BatchConfig
 from burnish.batch.events import Advanced, Failed
 from burnish.batch.outcome import BatchResult
 from burnish.batch.runner import Batch
@@ -43,15 +43,15 @@ async def arefine_batch(
         raise TypeError(f"refine_batch() got an unexpected keyword argument {min(unknown)!r}")
     if not output:
         raise UsageError("a batch needs an output file")
-    order, _ = commission(**settings)
-    terms = Terms(
+    config, _ = commission(**settings)
+    batch_config = BatchConfig(
         items=items,
         output=output,
         column=field,
         whole_row=whole_row,
         filename=filename,
         concurrency=concurrency,
-        caps=Budget(tokens=order.tokens, cost=order.cost, seconds=order.seconds),
+        caps=Budget(tokens=config.tokens, cost=config.cost, seconds=config.seconds),
         limit=limit,
         retry_failed=retry_failed,
         baseline=baseline,
@@ -68,8 +68,8 @@ async def arefine_batch(
             said.add(event)
             log(event)
 
-    order = replace(order, tokens=max_item_tokens, cost=max_item_cost, seconds=max_item_seconds)
-    return await Batch(order, terms, watch).run()
+    config = replace(config, tokens=max_item_tokens, cost=max_item_cost, seconds=max_item_seconds)
+    return await Batch(config, batch_config, watch).run()
 
 
 refine_batch = blocking(arefine_batch, "refine_batch")

@@ -17,7 +17,7 @@ PRAGMA user_version = {VERSION};
 """
 
 
-class Calls:
+class CallLog:
     """Until a call is settled, its tokens and cost are those that it reserved."""
 
     def __init__(self, path: Path) -> None:

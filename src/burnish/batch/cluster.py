@@ -21,11 +21,11 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from burnish import models
 from burnish.batch.executor import Outcome
-from burnish.batch.node import Node
-from burnish.batch.shared_budget import Account
+from burnish.batch.node import NodeWorker
+from burnish.batch.shared_budget import ItemBudget
 from burnish.core.errors import BurnishError, CheckError, UsageError
 from burnish.core.events import Emit, Notice
-from burnish.run.config import Order
+from burnish.run.config import RunConfig
 from burnish.run.inputs import command_lines, judges_of
 from burnish.run.summary import refusal_object
 from burnish.workspace.copy import WorkCopy
@@ -41,7 +41,7 @@ LOOK_AGAIN, GATHERING, LONGEST_WAIT = 2.0, 20.0, 300.0
 
 @dataclass(eq=False)
 class _Work:
-    account: Account
+    item_budget: ItemBudget
     ended: asyncio.Future[Outcome | None]
     """None: its worker was lost."""
     reserving: set[asyncio.Task[None]] = field(default_factory=set)
@@ -56,15 +56,15 @@ class _Post:
 
 
 class Cluster:
-    def __init__(self, address: str, order: Order, emit: Emit, at_once: int, left_out: Collection[str]) -> None:
+    def __init__(self, address: str, config: RunConfig, emit: Emit, at_once: int, left_out: Collection[str]) -> None:
         self._emit, self._at_once, self._numbers = emit, at_once, itertools.count(1)
         self._posts: dict[str, _Post] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure: BurnishError | None = None
-        self._address, self._order, self._left_out = address, order, left_out
+        self._address, self._config, self._left_out = address, config, left_out
         self._connected, self._ours = 0.0, False
 
-    async def run(self, changes: Mapping[str, Any], journal: Account) -> Outcome:
+    async def run(self, changes: Mapping[str, Any], journal: ItemBudget) -> Outcome:
         for _ in range(LOSSES):
             post, number = await self._least_busy(), next(self._numbers)
             post.work[number] = work = _Work(journal, asyncio.get_running_loop().create_future())
@@ -91,13 +91,13 @@ class Cluster:
 
     def _connect(self) -> None:
         """On first use: a batch that has nothing left to do needs no cluster."""
-        order, cwd = self._order, Path.cwd()
-        order = replace(order, models=[models.spec_of(model, None) for model in order.models or [None]])
+        config, cwd = self._config, Path.cwd()
+        config = replace(config, models=[models.spec_of(model, None) for model in config.models or [None]])
         try:
-            pickled = cloudpickle.dumps(order)  # type: ignore[no-untyped-call]
+            pickled = cloudpickle.dumps(config)  # type: ignore[no-untyped-call]
         except Exception as error:
             raise UsageError(f"a check or model of this batch cannot be sent to a cluster: {error}") from None
-        project = _packed(order, self._left_out, self._emit)
+        project = _packed(config, self._left_out, self._emit)
         if not ray.is_initialized():
             _join(self._address)
             self._ours = True
@@ -124,7 +124,7 @@ class Cluster:
 
     async def _hire(self) -> None:
         """Nodes may come, go and come back."""
-        actors = ray.remote(Node)
+        actors = ray.remote(NodeWorker)
         while True:
             for node in await asyncio.to_thread(ray.nodes):
                 name, processors = node["NodeID"], node["Resources"].get("CPU", 0)
@@ -167,7 +167,7 @@ class Cluster:
         elif what == "reserve":
             work.reserving.add(self._spawn(self._reserve(post, work, *arguments)))
         elif what != "end":
-            getattr(work.account, what)(*arguments)
+            getattr(work.item_budget, what)(*arguments)
         elif isinstance(arguments[0], BurnishError):
             work.ended.set_exception(arguments[0])
         else:
@@ -175,7 +175,7 @@ class Cluster:
 
     async def _reserve(self, post: _Post, work: _Work, question: int, *call: Any) -> None:
         try:
-            post.actor.answer.remote(question, await work.account.reserve(*call))
+            post.actor.answer.remote(question, await work.item_budget.reserve(*call))
         except BurnishError as error:
             work.ended.set_exception(error)
 
@@ -198,10 +198,10 @@ def _join(address: str) -> None:
         raise UsageError(f"no Ray cluster can be joined at {address}: {cause}") from None
 
 
-def _packed(order: Order, left_out: Collection[str], emit: Emit) -> bytes:
+def _packed(config: RunConfig, left_out: Collection[str], emit: Emit) -> bytes:
     """The project as a check would see it, without its dependency folders and its history."""
-    packed, lines, size = io.BytesIO(), command_lines(order), 0
-    named = [*(path for line in lines for path in files_named(*line)), *(Path(n).absolute() for n in judges_of(order))]
+    packed, lines, size = io.BytesIO(), command_lines(config), 0
+    named = [*(path for line in lines for path in files_named(*line)), *(Path(n).absolute() for n in judges_of(config))]
     with (
         closing(WorkCopy(Scope(Path.cwd()), left_out, named, emit)) as copy,
         tarfile.open(fileobj=packed, mode="w") as tar,

@@ -11,9 +11,9 @@ from burnish.batch.items import Layout
 from burnish.core.budget import Budget, require_count
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit
-from burnish.run.config import Order, StrPath
+from burnish.run.config import RunConfig, StrPath
 from burnish.run.inputs import judges_of
-from burnish.run.resolve import plan
+from burnish.run.resolve import resolve
 from burnish.text.draft import File
 from burnish.workspace.records import Record, as_record, read_records
 
@@ -21,7 +21,7 @@ CONCURRENCY = 4
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class BatchConfig:
     items: StrPath | Iterable[Mapping[str, Any]]
     output: StrPath
     column: str | None = None
@@ -44,39 +44,46 @@ class Terms:
         return (as_record(number, values) for number, values in enumerate(self.items, 1))
 
 
-def settle(terms: Terms, order: Order, emit: Emit) -> Layout:
-    require_count("concurrency", terms.concurrency, 1)
-    require_count("limit", 1 if terms.limit is None else terms.limit, 1)
-    source, output = terms.source, Path(terms.output)
-    judges = order.checks, order.suite, order.rubric, order.critic, order.feedback, order.strategy == "self-refine"
+def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> Layout:
+    require_count("concurrency", batch_config.concurrency, 1)
+    require_count("limit", 1 if batch_config.limit is None else batch_config.limit, 1)
+    source, output = batch_config.source, Path(batch_config.output)
+    judges = (
+        config.checks,
+        config.suite,
+        config.rubric,
+        config.critic,
+        config.feedback,
+        config.strategy == "self-refine",
+    )
     refusals = (
-        (isinstance(terms.items, Mapping | bytes) or not isinstance(terms.items, os.PathLike | Iterable),
+        (isinstance(batch_config.items, Mapping | bytes) or not isinstance(batch_config.items, os.PathLike | Iterable),
          "items must be a file's name, or records to go through"),
-        (terms.column is not None and terms.whole_row, "give either --field or --whole-row, not both"),
-        (order.review, "a batch runs unattended, so it takes no --review"),
-        (order.no_write, "a batch never changes its items, and needs its --output: it takes no --no-write"),
-        (order.paths or order.text, "a batch takes its drafts from its items"),
+        (batch_config.column is not None and batch_config.whole_row, "give either --field or --whole-row, not both"),
+        (config.review, "a batch runs unattended, so it takes no --review"),
+        (config.no_write, "a batch never changes its items, and needs its --output: it takes no --no-write"),
+        (config.paths or config.text, "a batch takes its drafts from its items"),
         (source and output.exists() and Path(source).exists() and output.samefile(source),
          "--output names the file of items; choose another"),
         (output.suffix.lower() in (".csv", ".tsv", ".xlsx"), "results are JSON Lines: name the --output .jsonl"),
-        (terms.baseline and (order.agent or order.reviser),
+        (batch_config.baseline and (config.agent or config.reviser),
          "what an agent spends cannot be seen, so --baseline cannot match it"),
-        (order.playbook and (terms.baseline or terms.ray is not None),
+        (config.playbook and (batch_config.baseline or batch_config.ray is not None),
          "a playbook is kept on this machine and changes as items run, so it takes no --ray or --baseline"),
-        (terms.baseline and order.strategy == "steps", "--baseline draws whole drafts, and steps writes none"),
-        (terms.baseline and not any(judges), "--baseline needs checks to choose its drafts by"),
-        (terms.ray is not None and importlib.util.find_spec("ray") is None,
+        (batch_config.baseline and config.strategy == "steps", "--baseline draws whole drafts, and steps writes none"),
+        (batch_config.baseline and not any(judges), "--baseline needs checks to choose its drafts by"),
+        (batch_config.ray is not None and importlib.util.find_spec("ray") is None,
          "--ray needs the ray extra: pip install '.[ray]' in a clone"),
     )  # fmt: skip
     if refusal := next((message for applies, message in refusals if applies), None):
         raise UsageError(refusal)
-    capped = {name: cap for name in ("tokens", "cost") if (cap := getattr(terms.caps, name)) is not None}
-    plan(replace(order, **{"task": "any"} if order.strategy == "steps" else {"text": File("")}, **capped), emit)
+    capped = {name: cap for name in ("tokens", "cost") if (cap := getattr(batch_config.caps, name)) is not None}
+    resolve(replace(config, **{"task": "any"} if config.strategy == "steps" else {"text": File("")}, **capped), emit)
     return Layout(
-        column=terms.column,
-        whole_row=terms.whole_row,
-        task=order.task,
-        filename=terms.filename,
-        types=next((check.types for check in order.checks if hasattr(check, "types")), {}),
-        judges=set(judges_of(order)),
+        column=batch_config.column,
+        whole_row=batch_config.whole_row,
+        task=config.task,
+        filename=batch_config.filename,
+        types=next((check.types for check in config.checks if hasattr(check, "types")), {}),
+        judges=set(judges_of(config)),
     )

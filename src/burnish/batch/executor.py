@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, Protocol
 
-from burnish.batch.shared_budget import Account
+from burnish.batch.shared_budget import ItemBudget
 from burnish.core.budget import Spend, Usage, charge
 from burnish.core.chat import Reply
 from burnish.core.errors import BurnishError, SetupError, StoreError, UsageError
 from burnish.core.events import AttemptStarted, Emit, Event, Notice
 from burnish.metering.meter import Journal
-from burnish.run.config import Order
-from burnish.run.resources import Shop
-from burnish.run.runner import Job
+from burnish.run.config import RunConfig
+from burnish.run.resources import Resources
+from burnish.run.runner import Runner
 from burnish.run.summary import refusal_object, run_object
 
 
@@ -38,37 +38,37 @@ class ItemJournal(Journal, Protocol):
     """Those that the item has had before, each under its request's key."""
 
 
-class Crew(Protocol):
-    async def run(self, changes: Mapping[str, Any], journal: Account) -> Outcome: ...
+class Executor(Protocol):
+    async def run(self, changes: Mapping[str, Any], journal: ItemBudget) -> Outcome: ...
     async def close(self) -> None: ...
 
 
-class Worker:
-    def __init__(self, order: Order, emit: Emit, at_once: int, left_out: Collection[str]) -> None:
-        self._order, self._emit = order, emit
-        self._shop = Shop(order, emit, at_once=at_once, left_out=left_out)
+class LocalExecutor:
+    def __init__(self, config: RunConfig, emit: Emit, at_once: int, left_out: Collection[str]) -> None:
+        self._config, self._emit = config, emit
+        self._resources = Resources(config, emit, at_once=at_once, left_out=left_out)
 
     async def run(self, changes: Mapping[str, Any], journal: ItemJournal) -> Outcome:
         firsts = []
 
         def watch(event: Event) -> None:
             if isinstance(event, AttemptStarted):
-                firsts.append((event.attempt.start.passed, job.meter.usage.tokens))
+                firsts.append((event.attempt.start.passed, runner.meter.usage.tokens))
             elif isinstance(event, Notice):
                 self._emit(event)
 
         try:
-            job = Job(replace(self._order, **changes), watch, shared=(self._shop, journal))
+            runner = Runner(replace(self._config, **changes), watch, shared=(self._resources, journal))
             usage = reduce(charge, (reply for _, reply in journal.replies), Usage())
-            job.meter.carry_on(usage, Spend(usage.tokens, usage.cost or 0))
-            result = await job.run()
+            runner.meter.carry_on(usage, Spend(usage.tokens, usage.cost or 0))
+            result = await runner.run()
         except (SetupError, StoreError):
             raise
         except BurnishError as error:
             return Outcome(refusal_object(str(error)), misuse=isinstance(error, UsageError))
         except Exception as error:  # a fault of Burnish's own on one odd item must not cost the others
             return Outcome(refusal_object(f"Burnish failed on it with {type(error).__name__}: {error}"))
-        history = job.history
+        history = runner.history
         return Outcome(
             run_object(result),
             firsts[0] if firsts and not history.blanks else (False, result.usage.tokens),
@@ -76,4 +76,4 @@ class Worker:
         )
 
     async def close(self) -> None:
-        await self._shop.close()
+        await self._resources.close()

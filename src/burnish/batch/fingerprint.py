@@ -12,12 +12,12 @@ from burnish.checks.commands import CommandCheck
 from burnish.checks.functions import FunctionCheck
 from burnish.checks.reasoning import ArithmeticCheck
 from burnish.checks.scores import ScoreCheck
-from burnish.run.config import Order
+from burnish.run.config import RunConfig
 from burnish.run.inputs import judges_of
 from burnish.store.forms import Form, Key
 
 SETTINGS = Form(
-    Order,
+    RunConfig,
     Key("paths", absent=()),
     Key("within", absent=()),
     Key("protect", absent=()),
@@ -65,11 +65,11 @@ SETTINGS = Form(
 """Every key has an `absent` value, so that a release which adds a setting does not outdate every result."""
 
 
-def fingerprint(order: Order) -> str:
-    given = SETTINGS.write(order)
-    given["models"] = [models.name_of(models.spec_of(model, None)) for model in order.models or [None]]
-    given["critic"] = order.critic and models.name_of(order.critic)
-    for name in judges_of(order):
+def fingerprint(config: RunConfig) -> str:
+    given = SETTINGS.write(config)
+    given["models"] = [models.name_of(models.spec_of(model, None)) for model in config.models or [None]]
+    given["critic"] = config.critic and models.name_of(config.critic)
+    for name in judges_of(config):
         with suppress(OSError):
             given[f"file {name}"] = hashlib.sha256(Path(name).read_bytes()).hexdigest()
     return hashlib.sha256(json.dumps(given, sort_keys=True, default=_described).encode()).hexdigest()[:12]

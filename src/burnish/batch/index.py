@@ -45,7 +45,7 @@ def state_of(result: Row) -> str:
     return "error" if result["error"] else "passed" if result["passed"] or unchecked else "blocked"
 
 
-class Ledger:
+class ItemIndex:
     """An item's state is waiting, bad, or that of its result: passed, blocked or error."""
 
     def __init__(self, layout: Layout, settings: str) -> None:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from burnish.batch.executor import Worker
+from burnish.batch.executor import LocalExecutor
 from burnish.checks.base import Check
 from burnish.checks.commands import CommandCheck
 from burnish.checks.scores import ScoreCheck, command_of
@@ -22,13 +22,13 @@ from burnish.core.errors import BurnishError
 from burnish.core.events import Event, Notice
 from burnish.core.stopping import Ending
 from burnish.metering.meter import Grant
-from burnish.run.config import Order
+from burnish.run.config import RunConfig
 
 Message = tuple[int, str, tuple[Any, ...]]
 """The number of the work that it concerns, what the driver is to do, and with what."""
 
 
-class Node:
+class NodeWorker:
     """The driver calls it, and is never called, so it needs no address of its own."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class Node:
         (here := self._folder / cwd.relative_to(root)).mkdir(parents=True, exist_ok=True)
         (self._folder / ".git").mkdir()  # it marks the project's root
         os.chdir(here)
-        self._worker = Worker(_moved(cloudpickle.loads(pickled), root, self._folder), self._emit, at_once, ())
+        self._worker = LocalExecutor(_moved(cloudpickle.loads(pickled), root, self._folder), self._emit, at_once, ())
 
     async def start(self, number: int, changes: Mapping[str, Any], replies: list[tuple[str, Reply]]) -> None:
         async def work() -> None:
@@ -83,7 +83,7 @@ class Node:
 class _Remote:
     """An item's account, which the driver keeps."""
 
-    def __init__(self, node: Node, number: int, replies: list[tuple[str, Reply]]) -> None:
+    def __init__(self, node: NodeWorker, number: int, replies: list[tuple[str, Reply]]) -> None:
         self._node, self._number, self.replies = node, number, replies
 
     def recorded(self, key: str) -> Reply | None:
@@ -108,7 +108,7 @@ class _Remote:
         self._node.outbox.put_nowait((self._number, what, arguments))
 
 
-def _moved(order: Order, old: Path, new: Path) -> Order:
+def _moved(config: RunConfig, old: Path, new: Path) -> RunConfig:
     """Commands from a settings file run beside it."""
 
     def folder(path: Path | None) -> Path | None:
@@ -122,5 +122,5 @@ def _moved(order: Order, old: Path, new: Path) -> Order:
             return ScoreCheck(command, maximize=given.goal.maximize, target=given.goal.target)
         return command
 
-    fixers = [CommandCheck(fixer.line, folder(fixer.folder)) for fixer in order.fixers]
-    return replace(order, checks=[*map(check, order.checks)], fixers=fixers, agent_folder=folder(order.agent_folder))
+    fixers = [CommandCheck(fixer.line, folder(fixer.folder)) for fixer in config.fixers]
+    return replace(config, checks=[*map(check, config.checks)], fixers=fixers, agent_folder=folder(config.agent_folder))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from burnish.batch.index import Ledger
+from burnish.batch.index import ItemIndex
 from burnish.batch.results import OWN
 from burnish.batch.stats import Paired
 from burnish.core.budget import Usage, total
@@ -57,9 +57,9 @@ class BatchResult:
         return self._rows()
 
 
-def usage_of(ledger: Ledger, condition: str) -> Usage:
+def usage_of(index: ItemIndex, condition: str) -> Usage:
     usage = Usage()
-    for entry in ledger.entries(condition):
+    for entry in index.entries(condition):
         usage = total(usage, USAGE.read(entry.result["usage"])) if entry.result else usage
     return usage
 
@@ -83,9 +83,9 @@ def baseline_of(result: dict[str, Any]) -> dict[str, Any]:
     return result.get("baseline") or fresh
 
 
-def comparison(ledger: Ledger) -> Baseline:
+def comparison(index: ItemIndex) -> Baseline:
     pairs, refined, fresh, usage = Counter[tuple[bool, bool]](), 0, 0, Usage()
-    for result in filter(None, (entry.result for entry in ledger.entries("state IN ('passed', 'blocked')"))):
+    for result in filter(None, (entry.result for entry in index.entries("state IN ('passed', 'blocked')"))):
         other = baseline_of(result)
         pairs[result["passed"], other["passed"]] += 1
         refined, fresh = refined + USAGE.read(result["usage"]).tokens, fresh + other["tokens"]

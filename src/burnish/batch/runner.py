@@ -12,19 +12,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from burnish.batch.call_log import Calls
-from burnish.batch.config import Terms, settle
+from burnish.batch.call_log import CallLog
+from burnish.batch.config import BatchConfig, settle
 from burnish.batch.events import Advanced, BatchEmit, Failed
-from burnish.batch.executor import Crew, Outcome, Worker
+from burnish.batch.executor import Executor, LocalExecutor, Outcome
 from burnish.batch.fingerprint import fingerprint
-from burnish.batch.index import Entry, Ledger, state_of
+from burnish.batch.index import Entry, ItemIndex, state_of
 from burnish.batch.outcome import BatchResult, BatchStop, baseline_of, comparison, projection, usage_of
 from burnish.batch.results import OWN, Results, Row, after
-from burnish.batch.shared_budget import Account, Bank
+from burnish.batch.shared_budget import ItemBudget, SharedBudget
 from burnish.core.budget import Spend, Usage, charge, total
 from burnish.core.errors import UsageError
 from burnish.core.events import Notice
-from burnish.run.config import Order
+from burnish.run.config import RunConfig
 from burnish.store.calls import USAGE
 
 IN_A_ROW = 25
@@ -37,10 +37,10 @@ _OUTDATED = {
 
 
 class Batch:
-    def __init__(self, order: Order, terms: Terms, emit: BatchEmit) -> None:
-        self._order, self._terms, self._emit, self._began = order, terms, emit, time.monotonic()
-        self._layout, self._results = settle(terms, order, emit), Results(Path(terms.output))
-        self._ledger = Ledger(self._layout, fingerprint(order))
+    def __init__(self, config: RunConfig, batch_config: BatchConfig, emit: BatchEmit) -> None:
+        self._config, self._batch_config, self._emit, self._began = config, batch_config, emit, time.monotonic()
+        self._layout, self._results = settle(batch_config, config, emit), Results(Path(batch_config.output))
+        self._index = ItemIndex(self._layout, fingerprint(config))
         self._ending: tuple[BatchStop, str] | None = None
         self._running: set[asyncio.Task[None]] = set()
         self._usage = Usage()
@@ -56,50 +56,54 @@ class Batch:
             task.cancel()
 
     async def run(self) -> BatchResult:
-        terms, ledger, results = self._terms, self._ledger, self._results
+        batch_config, index, results = self._batch_config, self._index, self._results
         async with AsyncExitStack() as stack:
-            stack.callback(ledger.close)
-            self._crew = self._hire()
-            stack.push_async_callback(self._crew.close)
+            stack.callback(index.close)
+            self._executor = self._hire()
+            stack.push_async_callback(self._executor.close)
             self._load()
             results.open()
             stack.callback(results.close)
             self._take_in()
-            stack.callback((calls := Calls(results.calls)).close)
-            calls.keep_only(lambda item: results.existed and ledger.holds(item.partition(" ")[0]))
-            self._bank = Bank(terms.caps, calls, ledger.spent(), terms.concurrency)
-            if terms.caps.seconds is not None:
-                late = partial(self.stop, "time", f"the batch's cap on time ({terms.caps.seconds:g} s) was reached")
-                stack.callback(asyncio.get_running_loop().call_later(terms.caps.seconds - self._seconds, late).cancel)
-            finished = ledger.count("state IN ('passed', 'blocked', 'error')")
-            self._proven = bool(ledger.count("state IN ('passed', 'blocked')"))
+            stack.callback((calls := CallLog(results.calls)).close)
+            calls.keep_only(lambda item: results.existed and index.holds(item.partition(" ")[0]))
+            self._shared_budget = SharedBudget(batch_config.caps, calls, index.spent(), batch_config.concurrency)
+            if batch_config.caps.seconds is not None:
+                late = partial(
+                    self.stop, "time", f"the batch's cap on time ({batch_config.caps.seconds:g} s) was reached"
+                )
+                stack.callback(
+                    asyncio.get_running_loop().call_later(batch_config.caps.seconds - self._seconds, late).cancel
+                )
+            finished = index.count("state IN ('passed', 'blocked', 'error')")
+            self._proven = bool(index.count("state IN ('passed', 'blocked')"))
             try:
                 await self._through(self._pending(), self._refine)
-                reused = finished - self._done * terms.retry_failed
-                if terms.baseline:
+                reused = finished - self._done * batch_config.retry_failed
+                if batch_config.baseline:
                     await self._draw_baseline()
             finally:
-                results.rewrite(ledger.rows())
+                results.rewrite(index.rows())
             return self._result(reused)
 
     @property
     def _seconds(self) -> float:
         return time.monotonic() - self._began
 
-    def _hire(self) -> Crew:
-        terms, results = self._terms, self._results
-        own = [os.path.relpath(path) for path in (terms.source or results.path, *results.files)]
-        if terms.ray is None:
-            return Worker(self._order, self._emit, terms.concurrency, own)
+    def _hire(self) -> Executor:
+        batch_config, results = self._batch_config, self._results
+        own = [os.path.relpath(path) for path in (batch_config.source or results.path, *results.files)]
+        if batch_config.ray is None:
+            return LocalExecutor(self._config, self._emit, batch_config.concurrency, own)
         from burnish.batch.cluster import Cluster
 
-        return Cluster(terms.ray, self._order, self._emit, terms.concurrency, own)
+        return Cluster(batch_config.ray, self._config, self._emit, batch_config.concurrency, own)
 
     def _load(self) -> None:
-        ledger, name = self._ledger, self._terms.source or "the list of items"
-        ledger.load(self._terms.records(self._layout, self._order.encoding))
-        faults = (entry.result["error"] for entry in ledger.entries("state = 'bad'") if entry.result)
-        if not ledger.count("state = 'waiting'"):
+        index, name = self._index, self._batch_config.source or "the list of items"
+        index.load(self._batch_config.records(self._layout, self._config.encoding))
+        faults = (entry.result["error"] for entry in index.entries("state = 'bad'") if entry.result)
+        if not index.count("state = 'waiting'"):
             fault = next(faults, None)
             raise UsageError(f"no row of {name} can be used; {fault}" if fault else f"{name} holds no items")
         for fault in faults:
@@ -107,24 +111,24 @@ class Batch:
 
     def _take_in(self) -> None:
         results = self._results
-        if outdated := self._ledger.take_in(results, any_settings=self._terms.retry_failed):
-            results.set_aside(self._ledger.outdated())
-            results.rewrite(self._ledger.rows())
+        if outdated := self._index.take_in(results, any_settings=self._batch_config.retry_failed):
+            results.set_aside(self._index.outdated())
+            results.rewrite(self._index.rows())
         for why, count in outdated.items():
             rows = f"{count:,} of the earlier rows in {results.name} {_OUTDATED[why]}"
             self._emit(Notice(f"{rows}. They are not used, and are moved to {results.name}.replaced."))
-        if count := self._ledger.foreign:
+        if count := self._index.foreign:
             rows = f"{count:,} of the earlier rows in {results.name} {_OUTDATED['settings']}"
             self._emit(Notice(f"{rows}. Those that passed are kept; without --retry-failed all would be run again."))
 
     def _pending(self) -> Iterable[Entry]:
-        limit, ledger = self._terms.limit, self._ledger
-        if self._terms.retry_failed:
+        limit, index = self._batch_config.limit, self._index
+        if self._batch_config.retry_failed:
             wanted = "state IN ('blocked', 'error')"
         else:
-            wanted = f"state = 'waiting' AND number <= {ledger.last_of_first(limit)}"
-        self._due = min(ledger.count(wanted), limit or 1 << 62)
-        return islice(ledger.entries(wanted), self._due)
+            wanted = f"state = 'waiting' AND number <= {index.last_of_first(limit)}"
+        self._due = min(index.count(wanted), limit or 1 << 62)
+        return islice(index.entries(wanted), self._due)
 
     async def _through(self, entries: Iterable[Entry], work: Callable[[Entry], Awaitable[None]]) -> None:
         waiting = iter(entries)
@@ -134,7 +138,7 @@ class Batch:
                 await work(entry)
                 await asyncio.sleep(0)  # an item that never had to wait must not keep a signal waiting
 
-        self._running = {asyncio.create_task(take_turns()) for _ in range(self._terms.concurrency)}
+        self._running = {asyncio.create_task(take_turns()) for _ in range(self._batch_config.concurrency)}
         try:
             ended, _ = await asyncio.wait(self._running, return_when=asyncio.FIRST_EXCEPTION)
             for task in ended:
@@ -147,14 +151,14 @@ class Batch:
 
     async def _attempt(self, entry: Entry, key: str, changes: dict[str, Any]) -> tuple[Outcome, Spend] | None:
         """None where the batch's cap left it unfinished."""
-        account = Account(self._bank, key)
-        outcome = await self._crew.run(changes, account)
+        item_budget = ItemBudget(self._shared_budget, key)
+        outcome = await self._executor.run(changes, item_budget)
         result = outcome.result
         self._usage = total(self._usage, USAGE.read(result["usage"]))
-        if account.starved and not result["passed"]:
+        if item_budget.starved and not result["passed"]:
             self._ending = self._ending or (
-                "tokens" if account.starved.stop == "tokens" else "cost",
-                account.starved.reason,
+                "tokens" if item_budget.starved.stop == "tokens" else "cost",
+                item_budget.starved.reason,
             )
             return None
         self._proven |= not outcome.misuse
@@ -166,7 +170,7 @@ class Batch:
                 "error",
                 f"{IN_A_ROW} items in a row failed, the last thus: {result['error']}",
             )
-        return outcome, account.spent
+        return outcome, item_budget.spent
 
     async def _refine(self, entry: Entry) -> None:
         earlier = entry.result
@@ -175,7 +179,7 @@ class Batch:
         if done := await self._attempt(entry, entry.key, changes):
             outcome, spent = done
             own = {"first": outcome.first, "next": outcome.next_attempt or first, "spent": [spent.tokens, spent.cost]}
-            result = outcome.result | self._ledger.own(entry.key, entry.record.line, **own)
+            result = outcome.result | self._index.own(entry.key, entry.record.line, **own)
             if result["error"]:
                 self._emit(Failed(f"line {entry.record.line} (id {entry.id}): {result['error']}"))
             self._keep(entry, after(earlier, result) if earlier else result, entry.key)
@@ -184,7 +188,7 @@ class Batch:
 
     async def _draw_baseline(self) -> None:
         """The tokens are pooled. Item by item, fresh drafts would have to stop just when refining had succeeded."""
-        sides = comparison(self._ledger)
+        sides = comparison(self._index)
         spent, drawing, likely = sides.fresh_tokens, 0, sides.fresh_tokens // (sides.items or 1)
 
         async def draw(entry: Entry) -> None:
@@ -212,27 +216,31 @@ class Batch:
                 shown = min(spent, sides.refined_tokens) - sides.fresh_tokens, sides.refined_tokens - sides.fresh_tokens
                 self._emit(Advanced("Tokens spent on fresh drafts", *shown, self._usage))
 
-        while not self._ending and spent < sides.refined_tokens and (drafts := self._ledger.fewest_drafts()):
+        while not self._ending and spent < sides.refined_tokens and (drafts := self._index.fewest_drafts()):
             before = spent
-            await self._through(self._ledger.entries("drafts = ?", drafts), draw)
+            await self._through(self._index.entries("drafts = ?", drafts), draw)
             if spent == before:
-                if not comparison(self._ledger).usage.calls:
+                if not comparison(self._index).usage.calls:
                     self._ending = self._ending or ("error", "no fresh draft could be made")
                 break
 
-    def _keep(self, entry: Entry, result: Row, account: str) -> None:
-        self._results.append(self._ledger.row(entry, result))
-        self._ledger.update(entry.key, result)
-        self._bank.calls.drop(account)
+    def _keep(self, entry: Entry, result: Row, item_budget: str) -> None:
+        self._results.append(self._index.row(entry, result))
+        self._index.update(entry.key, result)
+        self._shared_budget.calls.drop(item_budget)
 
     def _result(self, reused: int) -> BatchResult:
-        terms, ledger, calls = self._terms, self._ledger, self._bank.calls
-        states, usage = ledger.states(), usage_of(ledger, "state IN ('passed', 'blocked')")
+        batch_config, index, calls = self._batch_config, self._index, self._shared_budget.calls
+        states, usage = index.states(), usage_of(index, "state IN ('passed', 'blocked')")
         finished, usable = states["passed"] + states["blocked"], states.total() - states["bad"]
-        projected = projection(usage, finished, usable, terms.concurrency) if finished and states["waiting"] else None
+        projected = (
+            projection(usage, finished, usable, batch_config.concurrency) if finished and states["waiting"] else None
+        )
         unfinished = (reply for item in calls.items() for _, reply in calls.of(item)[1])
-        usage = reduce(charge, unfinished, total(usage, usage_of(ledger, "state = 'error'")))
-        rest = "only the failures were run" if terms.retry_failed else f"--limit {terms.limit} was reached"
+        usage = reduce(charge, unfinished, total(usage, usage_of(index, "state = 'error'")))
+        rest = (
+            "only the failures were run" if batch_config.retry_failed else f"--limit {batch_config.limit} was reached"
+        )
         stop, reason = self._ending or (("limit", rest) if states["waiting"] else ("finished", "every item was run"))
         return BatchResult(
             stop=stop,
@@ -246,7 +254,7 @@ class Batch:
             reused=reused,
             usage=replace(usage, seconds=round(self._seconds, 3)),
             projected=projected,
-            baseline=comparison(ledger) if terms.baseline and finished and not self._ending else None,
+            baseline=comparison(index) if batch_config.baseline and finished and not self._ending else None,
             output=self._results.name,
             _rows=partial(_rows, self._results.path),
         )

@@ -5,18 +5,18 @@ import itertools
 import math
 import time
 
-from burnish.batch.call_log import Calls
+from burnish.batch.call_log import CallLog
 from burnish.core.budget import Budget, Spend, in_words, passed_cap, worst_case
 from burnish.core.chat import Price, Prompt, Reply
 from burnish.core.stopping import Ending
 from burnish.metering.meter import Grant
-from burnish.metering.reservations import Hold, Purse
+from burnish.metering.reservations import Reservation, Reservations
 
 SPACING = 0.01
 """Seconds between the first requests. Sent together, their replies would queue for the processor in every wave."""
 
 
-class Gate:
+class BackOff:
     """After a 429 nothing is sent for a while. Then the oldest item goes alone, and each answer lets one more in."""
 
     def __init__(self, at_once: int) -> None:
@@ -55,57 +55,66 @@ class Gate:
         self._changed.clear()
 
 
-class Bank:
-    def __init__(self, budget: Budget, calls: Calls, spent: Spend, at_once: int) -> None:
-        self.budget, self.calls, self.purse, self.gate = budget, calls, Purse(), Gate(at_once)
-        self.purse.spent = sum((calls.of(item)[0] for item in calls.items()), spent)
+class SharedBudget:
+    def __init__(self, budget: Budget, calls: CallLog, spent: Spend, at_once: int) -> None:
+        self.budget, self.calls, self.reservations, self.back_off = budget, calls, Reservations(), BackOff(at_once)
+        self.reservations.spent = sum((calls.of(item)[0] for item in calls.items()), spent)
         self.ages = itertools.count()
 
 
-class Account:
+class ItemBudget:
     """One item's dealings with the bank. To its meter, this is the journal."""
 
-    def __init__(self, bank: Bank, item: str) -> None:
-        self._bank, self._item, self._age = bank, item, next(bank.ages)
-        self.spent, self.replies = bank.calls.of(item)
+    def __init__(self, shared_budget: SharedBudget, item: str) -> None:
+        self._shared_budget, self._item, self._age = shared_budget, item, next(shared_budget.ages)
+        self.spent, self.replies = shared_budget.calls.of(item)
         self.starved: Ending | None = None
         """The batch's cap denied it a call, or a whole reply."""
-        self._open: dict[int, tuple[Hold, Ending | None]] = {}
+        self._open: dict[int, tuple[Reservation, Ending | None]] = {}
 
     def recorded(self, key: str) -> Reply | None:
         return dict(self.replies).get(key)
 
     def forget(self, key: str) -> None:
-        self._bank.calls.forget(self._item, key)
+        self._shared_budget.calls.forget(self._item, key)
         self.replies = [("" if request == key else request, reply) for request, reply in self.replies]
 
     async def reserve(self, prompt: Prompt, price: Price | None) -> Grant | Ending:
-        bank = self._bank
-        hold = await bank.purse.take(prompt, price, bank.budget, Spend())
-        if not isinstance(hold, Hold):
-            self.starved = Ending(hold, f"the next call could have passed the batch's {in_words(bank.budget, hold)}")
+        shared_budget = self._shared_budget
+        hold = await shared_budget.reservations.take(prompt, price, shared_budget.budget, Spend())
+        if not isinstance(hold, Reservation):
+            self.starved = Ending(
+                hold, f"the next call could have passed the batch's {in_words(shared_budget.budget, hold)}"
+            )
             return self.starved
-        cap = None if hold.prompt == prompt else passed_cap(bank.budget, bank.purse.spent + worst_case(prompt, price))
+        cap = (
+            None
+            if hold.prompt == prompt
+            else passed_cap(shared_budget.budget, shared_budget.reservations.spent + worst_case(prompt, price))
+        )
         try:
-            await bank.gate.enter(self._age)
-            call = bank.calls.open(self._item, hold.worst)
+            await shared_budget.back_off.enter(self._age)
+            call = shared_budget.calls.open(self._item, hold.worst)
         except BaseException:
-            bank.purse.settle(hold, Spend())
+            shared_budget.reservations.settle(hold, Spend())
             raise
-        self._open[call] = hold, cap and Ending(cap, f"the batch's {in_words(bank.budget, cap)} cut a reply short")
+        self._open[call] = (
+            hold,
+            cap and Ending(cap, f"the batch's {in_words(shared_budget.budget, cap)} cut a reply short"),
+        )
         return Grant(call, hold.prompt, cap)
 
     def settle(self, call: int, key: str, spend: Spend, reply: Reply | None) -> None:
         hold, short = self._open.pop(call)
-        self._bank.purse.settle(hold, spend)
-        self._bank.gate.leave(answered=reply is not None)
+        self._shared_budget.reservations.settle(hold, spend)
+        self._shared_budget.back_off.leave(answered=reply is not None)
         self.spent += spend
         self.replies += [(key, reply)] if reply else []
         self.starved = self.starved or (short if reply and reply.cut_off else None)
-        self._bank.calls.settle(call, key, spend, reply)
+        self._shared_budget.calls.settle(call, key, spend, reply)
 
     def slow_down(self, seconds: float) -> None:
-        self._bank.gate.close_for(seconds)
+        self._shared_budget.back_off.close_for(seconds)
 
     def write_off(self) -> None:
         """Its worker is gone, so what that had sent counts as all that it reserved."""

@@ -10,7 +10,7 @@ from burnish.workspace.shell import Shell
 
 
 @dataclass(frozen=True)
-class Bench:
+class CheckContext:
     copy: WorkCopy
     shell: Shell
     timeout: float
@@ -30,4 +30,4 @@ class Check(Protocol):
     @property
     def name(self) -> str: ...
 
-    async def measure(self, draft: Draft, bench: Bench) -> Report: ...
+    async def measure(self, draft: Draft, context: CheckContext) -> Report: ...

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from burnish.checks import failure_context, formats, invocation, known_runners
-from burnish.checks.base import Bench, Check
+from burnish.checks.base import Check, CheckContext
 from burnish.checks.formats import pytest
 from burnish.checks.paths import Paths, whereabouts
 from burnish.core.errors import CheckError, UsageError
@@ -56,8 +56,8 @@ class CommandCheck:
         wrapper = self.name in ("make", "just", "tox", "nox", "npm", "pnpm", "yarn") and "lint" not in self.line
         return wrapper or self.line.count("&&") > (self.name == "cd")
 
-    async def measure(self, draft: Draft, bench: Bench) -> Report:
-        copy, folder = bench.copy, self.folder or bench.copy.cwd
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
+        copy, folder = context.copy, self.folder or context.copy.cwd
         sources = formats.Sources(_reader(draft, copy))
 
         def text_of(path: Path) -> str:
@@ -66,18 +66,18 @@ class CommandCheck:
         (junit := copy.own_files / "junit.xml").unlink(missing_ok=True)
         (results := copy.own_files / "results.json").unlink(missing_ok=True)
         steps = invocation.steps_of(self.line, folder)
-        request = known_runners.request(invocation.sole_call(self.line, folder, text_of), results, bench.only or ())
+        request = known_runners.request(invocation.sole_call(self.line, folder, text_of), results, context.only or ())
         folders = {copy.folder(folder), *(copy.mirror.of(step.folder) for step in steps)}
         before = known_runners.report_files(self.line, folders)
-        variables = known_runners.variables(self.line, folder, junit, bench.only)
-        done = await self.run(draft, bench, variables, request.arguments)
+        variables = known_runners.variables(self.line, folder, junit, context.only)
+        done = await self.run(draft, context, variables, request.arguments)
         if request.arguments and done.status and not results.exists() and _MISUSE.search(done.output):
             request = (
-                known_runners.Request()
+                known_runners.AddedArguments()
             )  # it may be the added arguments that were refused, as by `pnpm test` before 10
-            done = await self.run(draft, bench, variables)
+            done = await self.run(draft, context, variables)
         if done.status is None:
-            return self.timed_out(done, bench)
+            return self.timed_out(done, context)
         scripts = invocation.scripts_of(steps, text_of)
         paths = Paths(copy, draft, sources, whereabouts(folder, steps, scripts, done.output))
         output = formats.Output(self.line, done.output, done.status, paths.resolve, sources, scripts)
@@ -90,34 +90,34 @@ class CommandCheck:
         if request.selectable and isinstance(report, Suite) and not report.unnamed:
             report = replace(report, selectable=True)
         if done.status and not any(finding.line or finding.rule for finding in report.findings):
-            self.refuse_misuse(done, draft, bench)
+            self.refuse_misuse(done, draft, context)
         if self.name == "pytest" and report.cases is None and not done.status:
             report = Report([Failure("pytest ended without saying how its tests went")], complete=False)
         report = failure_context.attach(report, self.line, folder, draft, copy)
         return replace(report, complete=report.complete and not done.overflowed)
 
     async def run(
-        self, draft: Draft, bench: Bench, variables: Mapping[str, str], arguments: Sequence[str] = ()
+        self, draft: Draft, context: CheckContext, variables: Mapping[str, str], arguments: Sequence[str] = ()
     ) -> Finished:
         """`arguments` are added to the end of the command line."""
         line = known_runners.unabridged(self.line)
         if arguments:
             line = f"{line} {shlex.join(arguments)}"
         try:
-            done = await bench.shell.run(line, draft, self.folder, bench.timeout, variables=variables)
+            done = await context.shell.run(line, draft, self.folder, context.timeout, variables=variables)
         except OSError as error:
             raise CheckError(f"the check `{self.line}` could not be started: {error.strerror}") from error
-        return replace(done, output=bench.copy.scrub(done.output))
+        return replace(done, output=context.copy.scrub(done.output))
 
-    def timed_out(self, done: Finished, bench: Bench) -> Report:
-        message = f"timed out: it did not finish within {bench.timeout:g} seconds"
+    def timed_out(self, done: Finished, context: CheckContext) -> Report:
+        message = f"timed out: it did not finish within {context.timeout:g} seconds"
         return Report([Failure(message, hint=formats.excerpt(done.output, 400) or None)], complete=False)
 
-    def refuse_misuse(self, done: Finished, draft: Draft, bench: Bench, role: str = "check") -> None:
+    def refuse_misuse(self, done: Finished, draft: Draft, context: CheckContext, role: str = "check") -> None:
         status, output = done.status, done.output
         # A script that is itself the draft may be what lacks the flag or misspells the program.
         speakers = re.findall(r"(?m)^(?:usage: )?(?:\./)?([^\s:]+)[: ]", output[:10_000])
-        if not bench.first or any(name in draft.files for name in speakers):
+        if not context.first or any(name in draft.files for name in speakers):
             return
         if status in (126, 127) or (_MISUSE.search(output) and "Traceback" not in output):
             lines = [line.strip() for line in output.splitlines() if line.strip()] or [f"exit status {status}"]

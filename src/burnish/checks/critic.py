@@ -8,10 +8,10 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from burnish.checks.base import Bench
+from burnish.checks.base import CheckContext
 from burnish.checks.rubrics import Criterion
 from burnish.checks.verdicts import Fault, find_quote, grammar, read_verdicts
-from burnish.core.chat import Message, Prompt, Voice
+from burnish.core.chat import Message, ModelClient, Prompt
 from burnish.core.errors import CheckError
 from burnish.core.finding import Report, Verdict
 from burnish.prompts import render, source
@@ -25,7 +25,7 @@ LONGEST, LONGEST_FOR_SMALL = 2_000_000, 16_000
 
 
 @dataclass(frozen=True)
-class Case:
+class Excerpt:
     """One text, and the criteria to judge it by."""
 
     text: str
@@ -37,20 +37,20 @@ class Case:
 class Critic:
     """Remembers its verdicts, so that the same text is never judged two ways."""
 
-    def __init__(self, voice: Voice, task: str | None, *, shares_context: bool) -> None:
-        self._voice, self._task, self._shares_context = voice, task, shares_context
-        self._known: dict[Case, list[Fault]] = {}
+    def __init__(self, client: ModelClient, task: str | None, *, shares_context: bool) -> None:
+        self._client, self._task, self._shares_context = client, task, shares_context
+        self._known: dict[Excerpt, list[Fault]] = {}
         self._doubts: Counter[Hashable] = Counter()
 
-    async def judge(self, cases: Sequence[Case], *, afresh: Sequence[Case] = ()) -> dict[Case, list[Fault]]:
+    async def judge(self, cases: Sequence[Excerpt], *, afresh: Sequence[Excerpt] = ()) -> dict[Excerpt, list[Fault]]:
         wanted = [case for case in dict.fromkeys(cases) if case not in self._known or case in afresh]
-        turns = asyncio.Semaphore(1 if wanted and self._voice.small else CONCURRENCY)
+        turns = asyncio.Semaphore(1 if wanted and self._client.small else CONCURRENCY)
 
-        async def one(case: Case) -> None:
+        async def one(case: Excerpt) -> None:
             async with turns:
                 self._doubts[case] += case in afresh
                 # A small model is asked one thing at a time. The text comes first, so its cache holds that.
-                groups = [(each,) for each in case.criteria] if self._voice.small else [case.criteria]
+                groups = [(each,) for each in case.criteria] if self._client.small else [case.criteria]
                 self._known[case] = [fault for group in groups for fault in await self._ask(case, dict(group))]
 
         for outcome in await asyncio.gather(*map(one, wanted), return_exceptions=True):
@@ -58,8 +58,8 @@ class Critic:
                 raise outcome
         return {case: self._known[case] for case in cases}
 
-    async def _ask(self, case: Case, criteria: Mapping[str, Criterion]) -> list[Fault]:
-        longest = LONGEST_FOR_SMALL if self._voice.small else LONGEST
+    async def _ask(self, case: Excerpt, criteria: Mapping[str, Criterion]) -> list[Fault]:
+        longest = LONGEST_FOR_SMALL if self._client.small else LONGEST
         if len(case.text) > longest:
             raise CheckError(
                 f"the draft has {len(case.text):,} characters, and this critic can judge {longest:,} at once; "
@@ -68,7 +68,7 @@ class Critic:
         faults, complaint, asked = None, "", []
         for _ in range(2):
             asked.append(self._prompt(case, criteria, complaint))
-            reply = await self._voice.ask(asked[-1])
+            reply = await self._client.ask(asked[-1])
             read = "it was cut off" if reply.cut_off else read_verdicts(reply.text, list(criteria))
             if isinstance(read, str):
                 complaint = read
@@ -80,12 +80,12 @@ class Critic:
             complaint = f"its quote for {', '.join(invented)} is not in the draft; copy the draft's own words"
         if faults is None:
             for prompt in asked:
-                self._voice.forget(prompt)
+                self._client.forget(prompt)
             raise CheckError(f"the critic's reply could not be used, twice: {complaint}")
         return faults
 
-    def _prompt(self, case: Case, criteria: Mapping[str, Criterion], complaint: str) -> Prompt:
-        small = self._voice.small
+    def _prompt(self, case: Excerpt, criteria: Mapping[str, Criterion], complaint: str) -> Prompt:
+        small = self._client.small
         drafting = [
             Message("user", render("task.j2", task=self._task or "Write a draft.", lessons=())),
             Message("assistant", escape(case.text)),
@@ -140,21 +140,23 @@ class RubricCheck:
         self.criteria = {f"c{number}": criterion for number, criterion in enumerate(criteria, 1)}
         self._critic = critic
 
-    async def measure(self, draft: Draft, bench: Bench) -> Report:
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
         units = self._units(draft)
         cases = [case for case, _ in units]
-        unchanged = {case for case, _ in self._units(bench.doubting)} if bench.doubting else set(cases)
+        unchanged = {case for case, _ in self._units(context.doubting)} if context.doubting else set(cases)
         faults = await self._critic.judge(cases, afresh=[case for case in cases if case not in unchanged])
         return Report([self._verdict(fault, draft, section) for case, section in units for fault in faults[case]])
 
-    def _units(self, draft: Draft) -> list[tuple[Case, tuple[str, Span] | None]]:
+    def _units(self, draft: Draft) -> list[tuple[Excerpt, tuple[str, Span] | None]]:
         whole, local = (
             tuple(item for item in self.criteria.items() if item[1].local == kind) for kind in (False, True)
         )
-        units: list[tuple[Case, tuple[str, Span] | None]] = [(Case(whole_text(draft), whole), None)] if whole else []
+        units: list[tuple[Excerpt, tuple[str, Span] | None]] = (
+            [(Excerpt(whole_text(draft), whole), None)] if whole else []
+        )
         for path, file in draft.files.items() if local else ():
             spans = sections(file.text, prose=is_prose(path, file.text))
-            units += ((Case(span.of(file.text), local, part=len(spans) > 1), (path, span)) for span in spans)
+            units += ((Excerpt(span.of(file.text), local, part=len(spans) > 1), (path, span)) for span in spans)
         return units
 
     def _verdict(self, fault: Fault, draft: Draft, section: tuple[str, Span] | None) -> Verdict:

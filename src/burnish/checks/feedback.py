@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from burnish.checks.base import Bench
-from burnish.checks.critic import Case, Critic, whole_text
+from burnish.checks.base import CheckContext
+from burnish.checks.critic import Critic, Excerpt, whole_text
 from burnish.checks.rubrics import Criterion
 from burnish.core.finding import Feedback, Report
 from burnish.text.draft import Draft
@@ -22,16 +22,16 @@ class FeedbackCheck:
     def reopen(self, items: Sequence[str], draft: Draft) -> None:
         self.items, self._given_on = list(items), draft
 
-    async def measure(self, draft: Draft, bench: Bench) -> Report:
-        if self._critic is None or (bench.first and self._given_on):
-            self._given_on = draft if bench.first else self._given_on or draft  # a formatter may have rewritten it
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
+        if self._critic is None or (context.first and self._given_on):
+            self._given_on = draft if context.first else self._given_on or draft  # a formatter may have rewritten it
         unmet = dict.fromkeys(self.items if draft == self._given_on else (), "")
         if self._critic and self.items and draft != self._given_on:
             criteria = tuple(
                 (f"c{n}", Criterion(f"This request is met: {text}")) for n, text in enumerate(self.items, 1)
             )
             changes = unified_diff(self._given_on, draft)[:LONGEST_DIFF] if self._given_on else ""
-            case = Case(whole_text(draft), criteria, original=changes)
+            case = Excerpt(whole_text(draft), criteria, original=changes)
             faults = (await self._critic.judge([case]))[case]
             unmet = {self.items[int(fault.criterion[1:]) - 1]: fault.fix or fault.problem for fault in faults}
         return Report([Feedback(text, rule=text, hint=hint or None) for text, hint in unmet.items()])

@@ -16,7 +16,7 @@ from burnish.workspace.since import Since
 Excuse = Literal["ignored", "outside", "old"]
 
 
-class Excuses:
+class FindingFilters:
     def __init__(self, ignore: Sequence[str], since: Since | None, original: Draft | None) -> None:
         self._ignore, self._since = [pattern.casefold() for pattern in ignore], since
         # A first draft from a task may be what broke the other files.
@@ -24,9 +24,9 @@ class Excuses:
 
     def sort(self, defects: Sequence[Defect], draft: Draft, linters: Collection[str]) -> list[Excuse | None]:
         """`linters` are the commands whose findings hide nothing. The first draft to come sets what stood before."""
-        excuses: list[Excuse | None] = ["ignored" if self._ignores(defect) else None for defect in defects]
+        filters: list[Excuse | None] = ["ignored" if self._ignores(defect) else None for defect in defects]
         lint = [
-            i for i, d in enumerate(defects) if not excuses[i] and d.finding.check in linters and _is_lint(d.finding)
+            i for i, d in enumerate(defects) if not filters[i] and d.finding.check in linters and _is_lint(d.finding)
         ]
         if self._stood is None:
             self._stood = Counter(defects[index].key for index in lint if self._was_there(defects[index], draft))
@@ -35,8 +35,8 @@ class Excuses:
         for index in sorted(lint, key=lambda index: not self._was_there(defects[index], draft)):
             if left[defects[index].key] > 0:
                 left[defects[index].key] -= 1
-                excuses[index] = "old" if defects[index].path in draft.files else "outside"
-        return excuses
+                filters[index] = "old" if defects[index].path in draft.files else "outside"
+        return filters
 
     def _was_there(self, defect: Defect, draft: Draft) -> bool:
         if defect.path is None or defect.path not in draft.files:

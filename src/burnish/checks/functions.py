@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
-from burnish.checks.base import Bench
+from burnish.checks.base import CheckContext
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Finding, Report
 from burnish.text.draft import Draft
@@ -19,7 +19,7 @@ class FunctionCheck:
         self.function = function
         self.name: str = getattr(function, "__name__", type(function).__name__).strip("<>")
 
-    async def measure(self, draft: Draft, bench: Bench) -> Report:
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
         findings: list[Finding] = []
         reports = []
         for path, file in draft.files.items():

@@ -36,7 +36,7 @@ LONGEST_SCRIPT, MOST_SCRIPTS = 20_000, 20
 
 
 @dataclass(frozen=True)
-class Step:
+class CommandStep:
     """One simple command of a command line."""
 
     folder: Path
@@ -72,9 +72,9 @@ class Call:
     """What must stand before the added arguments."""
 
 
-def steps_of(line: str, folder: Path) -> list[Step]:
+def steps_of(line: str, folder: Path) -> list[CommandStep]:
     """The simple commands of the line, each with the folder that `cd` or its own flag puts it in."""
-    steps: list[Step] = []
+    steps: list[CommandStep] = []
     folders, words = [folder], list[str]()
     for word in [*_words(line.replace("\n", " ; ")), ";"]:
         if word.strip(";&|()") or not word:
@@ -111,7 +111,7 @@ def sole_call(line: str, folder: Path, read: Reader) -> Call | None:
     return Call(program, [*arguments, *given[1:]]) if given[0] == "--" else None
 
 
-def scripts_of(steps: Sequence[Step], read: Reader) -> str:
+def scripts_of(steps: Sequence[CommandStep], read: Reader) -> str:
     """The text of the scripts and Makefiles that these steps run, and of the scripts that those name."""
     texts = []
     for step in steps[:MOST_SCRIPTS]:
@@ -126,7 +126,7 @@ def _texts(names: Sequence[str], folder: Path, read: Reader) -> list[str]:
     return [read(_joined(folder, name))[:LONGEST_SCRIPT] for name in list(dict.fromkeys(names))[:MOST_SCRIPTS]]
 
 
-def _scripts_run(step: Step, read: Reader) -> list[str]:
+def _scripts_run(step: CommandStep, read: Reader) -> list[str]:
     """The script of package.json that the step runs, and the ones that it names."""
     scripts = _package_scripts(step.folder, read) if step.script else {}
     first = scripts.get(step.script or "", "")
@@ -148,21 +148,21 @@ def _hands_on(launchers: Sequence[str]) -> bool:
     return not flags or not any(word in _MANAGERS for word in launchers)  # a flag may choose other packages
 
 
-def _plain_step(line: str, folder: Path) -> Step | None:
+def _plain_step(line: str, folder: Path) -> CommandStep | None:
     steps = steps_of(line.rstrip().removesuffix(" 2>&1"), folder) if _PLAIN.fullmatch(line) else []
     return steps[0] if len(steps) == 1 else None
 
 
-def _step(words: list[str], folder: Path) -> Step:
+def _step(words: list[str], folder: Path) -> CommandStep:
     flags: tuple[str, ...] = ()
     for index, word in enumerate(words):
         flag, equals, value = word.partition("=")
         if flag in flags and equals:
-            return Step(_joined(folder, value), [*words[:index], *words[index + 1 :]])
+            return CommandStep(_joined(folder, value), [*words[:index], *words[index + 1 :]])
         if flag in flags and words[index + 1 :]:
-            return Step(_joined(folder, words[index + 1]), [*words[:index], *words[index + 2 :]])
+            return CommandStep(_joined(folder, words[index + 1]), [*words[:index], *words[index + 2 :]])
         flags = () if word == "--" else _CHANGE_FOLDER.get(Path(word).name, flags)
-    return Step(folder, words)
+    return CommandStep(folder, words)
 
 
 def _joined(folder: Path, name: str) -> Path:

@@ -25,7 +25,7 @@ _CARGO_VALUES = re.compile(
 
 
 @dataclass(frozen=True)
-class Request:
+class AddedArguments:
     """What is added to a command line for the runner that it calls."""
 
     arguments: Sequence[str] = ()
@@ -38,15 +38,15 @@ def unabridged(line: str) -> str:
     return line if _FAIL_FAST.search(line) else _CARGO.sub(r"\g<0> --no-fail-fast", line)
 
 
-def request(call: Call | None, report: Path, only: Collection[str]) -> Request:
+def request(call: Call | None, report: Path, only: Collection[str]) -> AddedArguments:
     """Asks for a JSON `report` and for `only` these tests, as far as the runner can be asked for certain.
 
     The tests that are then run include these, and the others of their families. There may be more.
     """
     if call is None:
-        return Request()
+        return AddedArguments()
     only = sorted(only) if len(only) <= MOST_SELECTED else []
-    asked = Request()
+    asked = AddedArguments()
     if call.program in ("jest", "vitest"):
         asked = _of_jest(call, report, only)
     elif call.program == "go":
@@ -55,17 +55,17 @@ def request(call: Call | None, report: Path, only: Collection[str]) -> Request:
         asked = _of_cargo(call.arguments, only)
     elif call.program in ("biome", "@biomejs/biome"):
         asked = _of_biome(call.arguments)
-    return Request([*call.separator, *asked.arguments], asked.selectable) if asked.arguments else asked
+    return AddedArguments([*call.separator, *asked.arguments], asked.selectable) if asked.arguments else asked
 
 
-def _of_jest(call: Call, report: Path, only: Sequence[str]) -> Request:
+def _of_jest(call: Call, report: Path, only: Sequence[str]) -> AddedArguments:
     if any(map(_OWN_REPORT.match, call.arguments)) or call.arguments[:1] in (["bench"], ["list"]):
-        return Request()
+        return AddedArguments()
     arguments = ["--json", f"--outputFile={report}"]
     if call.program == "vitest":
         arguments = ["--reporter=default", "--reporter=json", f"--outputFile.json={report}"]
     if any(map(_OWN_CHOICE.match, call.arguments)):
-        return Request(arguments)
+        return AddedArguments(arguments)
     files, patterns = set(), set()
     for name in only:
         path, _, title = re.sub(r" #\d+$", "", family(name)).partition(SEPARATOR)
@@ -78,28 +78,28 @@ def _of_jest(call: Call, report: Path, only: Sequence[str]) -> Request:
         unfiltered = all(word.startswith("-") or word == "run" for word in call.arguments)
         if unfiltered and all(re.fullmatch(r"\w[\w.-]*", file) for file in files):
             arguments += sorted(files)
-    return Request(arguments, selectable=True)
+    return AddedArguments(arguments, selectable=True)
 
 
-def _of_biome(given: Sequence[str]) -> Request:
+def _of_biome(given: Sequence[str]) -> AddedArguments:
     """It shows only 20 findings unless told, so that fixing one would seem to bring another."""
     if given[:1] in (["lint"], ["check"], ["ci"]) and not any(re.match("--max-diagnostics|--$", w) for w in given):
-        return Request(["--max-diagnostics=50000"])
-    return Request()
+        return AddedArguments(["--max-diagnostics=50000"])
+    return AddedArguments()
 
 
-def _of_go(given: Sequence[str], only: Sequence[str]) -> Request:
+def _of_go(given: Sequence[str], only: Sequence[str]) -> AddedArguments:
     if given[:1] != ["test"] or any(re.match(r"--?(?:(?:test\.)?(?:run|count|bench|fuzz)|args|c$)", w) for w in given):
-        return Request()
+        return AddedArguments()
     # A name is a package's path, a dot, the test, and any subtests after slashes.
     tests = [re.findall(r"\.((?:Test|Example|Fuzz)\w*)(?=/|$)", name) for name in only]
     if not only or not all(tests):
-        return Request(selectable=True)
+        return AddedArguments(selectable=True)
     names = sorted({name for found in tests for name in found})
-    return Request([f"-run=^({'|'.join(names)})$", "-count=1"], selectable=True)
+    return AddedArguments([f"-run=^({'|'.join(names)})$", "-count=1"], selectable=True)
 
 
-def _of_cargo(given: Sequence[str], only: Sequence[str]) -> Request:
+def _of_cargo(given: Sequence[str], only: Sequence[str]) -> AddedArguments:
     plain = [
         word
         for before, word in zip(["", *given], given, strict=False)
@@ -110,10 +110,10 @@ def _of_cargo(given: Sequence[str], only: Sequence[str]) -> Request:
     elif plain == ["nextest", "run"]:
         start, names = [], [name.partition(" ")[2] for name in only]
     else:  # it has a filter of its own, which more names would widen
-        return Request()
+        return AddedArguments()
     if not only or not all(re.fullmatch(r"\w[\w:]*", name) for name in names):
-        return Request(selectable=True)
-    return Request([*start, *sorted(set(names))], selectable=True)
+        return AddedArguments(selectable=True)
+    return AddedArguments([*start, *sorted(set(names))], selectable=True)
 
 
 def variables(line: str, folder: Path, junit: Path, only: frozenset[str] | None) -> dict[str, str]:

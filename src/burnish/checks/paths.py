@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 
 from burnish.checks.formats import Sources
-from burnish.checks.invocation import Step
+from burnish.checks.invocation import CommandStep
 from burnish.core.finding import Failure, Finding, Report
 from burnish.text.draft import Draft
 from burnish.text.quotes import quoted
@@ -43,7 +43,7 @@ class Whereabouts:
     """There are signs that it ran in several folders, or in one that is not known."""
 
 
-def whereabouts(start: Path, steps: Sequence[Step], scripts: str, printed: str) -> Whereabouts:
+def whereabouts(start: Path, steps: Sequence[CommandStep], scripts: str, printed: str) -> Whereabouts:
     """Goes by the command's steps, by the scripts that they run, and by the folders that make and others announce."""
     given = list(dict.fromkeys(step.folder for step in reversed(steps))) or [start]
     announced = [given[0] / found[found.lastindex or 0] for found in _ANNOUNCED.finditer(printed)]

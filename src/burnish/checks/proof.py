@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from burnish.checks.commands import CommandCheck
-from burnish.checks.runner import Panel
+from burnish.checks.runner import CheckRunner
 from burnish.core.gradient import Measurement
 from burnish.core.measuring import Question, changed_tests, narrowed
 from burnish.text.file_types import is_prose, is_test
@@ -11,15 +11,15 @@ from burnish.text.file_types import is_prose, is_test
 BROKEN = '}) ] "Burnish broke this copy on purpose, to see whether the tests notice\n'
 
 
-async def unread_by_the_tests(panel: Panel, start: Measurement, best: Measurement) -> list[str]:
+async def unread_by_the_tests(check_runner: CheckRunner, start: Measurement, best: Measurement) -> list[str]:
     """The changed files, where the change moved no test and breaking all of them moves none either."""
-    suites = [name for name in best.cases if isinstance(panel.checks[name], CommandCheck)]
+    suites = [name for name in best.cases if isinstance(check_runner.checks[name], CommandCheck)]
     changed = [path for path in best.draft.changed_from(start.draft) if path in best.draft.files]
     changed = [path for path in changed if not is_prose(path, best.draft.text(path)) and not is_test(path)]
     if not suites or not changed or _differ(start.of(suites), best.of(suites)):
         return []
     broken = best.draft.with_texts(dict.fromkeys(changed, BROKEN))
-    trial = await panel.measure(Question(broken, best, narrowed((), best.reports.keys() - suites)))
+    trial = await check_runner.measure(Question(broken, best, narrowed((), best.reports.keys() - suites)))
     return [] if _differ(best.of(suites), trial.of(suites)) else changed
 
 

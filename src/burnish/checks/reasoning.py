@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from burnish.checks.arithmetic_check import slips
-from burnish.checks.base import Bench
+from burnish.checks.base import CheckContext
 from burnish.core.finding import Failure, Report
 from burnish.core.search.steps import UNFINISHED, is_answered, unfounded
 from burnish.text.draft import Draft, split_lines
@@ -12,7 +12,7 @@ from burnish.text.draft import Draft, split_lines
 class ArithmeticCheck:
     name = "arithmetic"
 
-    async def measure(self, draft: Draft, bench: Bench) -> Report:
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
         return Report(
             [
                 replace(finding, path=path, line=number)
@@ -26,7 +26,7 @@ class ArithmeticCheck:
 class AnswerCheck:
     name = "steps"
 
-    async def measure(self, draft: Draft, bench: Bench) -> Report:
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
         if figure := unfounded(draft):
             hint = "give the figure that the steps came to, or add the step that leads to this one"
             return Report([Failure(f"no step comes to {figure}", rule="unfounded", hint=hint)])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from burnish.checks.base import Check
 from burnish.checks.classify import defects_of
-from burnish.checks.filters import Excuses
+from burnish.checks.filters import FindingFilters
 from burnish.checks.scheduler import Scheduler
 from burnish.checks.scores import ScoreCheck, command_of
 from burnish.core.events import Emit, Notice
@@ -27,10 +27,10 @@ def by_name(checks: Sequence[Check]) -> dict[str, Check]:
     return named
 
 
-class Panel:
-    def __init__(self, scheduler: Scheduler, excuses: Excuses, emit: Emit, *, strict: bool) -> None:
+class CheckRunner:
+    def __init__(self, scheduler: Scheduler, filters: FindingFilters, emit: Emit, *, strict: bool) -> None:
         self.scheduler, self.checks = scheduler, scheduler.checks
-        self._excuses, self._emit, self._strict = excuses, emit, strict
+        self._filters, self._emit, self._strict = filters, emit, strict
         self._scored = {name for name, check in self.checks.items() if isinstance(check, ScoreCheck)}
 
     async def measure(self, question: Question) -> Measurement:
@@ -70,16 +70,16 @@ class Panel:
             if (command := command_of(check)) and reports[name].complete
             if not (command.has_steps and reports[name].cases is None and _fails(reports[name]))
         }
-        excuses = self._excuses.sort(located, draft, commands)
+        filters = self._filters.sort(located, draft, commands)
         self._scored |= {name for name, report in reports.items() if report.score is not None}
         return Measurement(
             draft,
             reports,
-            defects=tuple(defect for defect, excuse in zip(located, excuses, strict=True) if not excuse),
+            defects=tuple(defect for defect, excuse in zip(located, filters, strict=True) if not excuse),
             scores={name: self._score(name, report) for name, report in reports.items() if name in self._scored},
-            ignored=excuses.count("ignored"),
-            outside=tuple(defect for defect, excuse in zip(located, excuses, strict=True) if excuse == "outside"),
-            old=excuses.count("old"),
+            ignored=filters.count("ignored"),
+            outside=tuple(defect for defect, excuse in zip(located, filters, strict=True) if excuse == "outside"),
+            old=filters.count("old"),
             costs=dict(self.scheduler.costs),
         )
 

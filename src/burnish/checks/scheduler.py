@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from burnish.checks.base import Bench, Check
+from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands import CommandCheck
 from burnish.checks.critic import RubricCheck
 from burnish.checks.feedback import FeedbackCheck
@@ -40,19 +40,19 @@ class Scheduler:
     def __init__(
         self,
         checks: Mapping[str, Check],
-        bench: Bench,
-        more: Callable[[], Bench],
+        context: CheckContext,
+        more: Callable[[], CheckContext],
         jobs: int,
         emit: Emit,
         tracer: Tracer,
     ) -> None:
         """`more` gives one more bench, with a work copy of its own."""
-        self.checks, self._bench, self._more, self._jobs = checks, bench, more, jobs
+        self.checks, self._context, self._more, self._jobs = checks, context, more, jobs
         self._emit, self._tracer = emit, tracer
         self.first = True
         """No model has touched the draft yet."""
         self.costs: dict[str, Cost] = {}
-        self._idle, self._turns = [bench], asyncio.Semaphore(jobs)
+        self._idle, self._turns = [context], asyncio.Semaphore(jobs)
         self._answers: dict[Hashable, Answer] = {}
         self._running: dict[Hashable, asyncio.Task[None]] = {}
         self._last_run_on: dict[str, Draft] = {}
@@ -63,7 +63,7 @@ class Scheduler:
     async def probe(self, draft: Draft) -> None:
         """Find a command that cannot run, before a model is paid for a first draft."""
         for check in filter(command_of, self.checks.values()):
-            await check.measure(draft, replace(self._bench, timeout=min(self._bench.timeout, 10)))
+            await check.measure(draft, replace(self._context, timeout=min(self._context.timeout, 10)))
         self.first = False
 
     async def run(self, question: Question) -> dict[str, Answer]:
@@ -147,13 +147,13 @@ class Scheduler:
     async def _run_lane(self, lane: Sequence[str], question: Question) -> None:
         answers: dict[str, Answer] = {}
         async with self._turns:
-            bench = self._idle.pop() if self._idle else self._more()
+            context = self._idle.pop() if self._idle else self._more()
             try:
                 for name in lane:
-                    answers[name] = await self._ask(name, question, bench)
+                    answers[name] = await self._ask(name, question, context)
             finally:
-                changed = {name for name in bench.copy.mend() if is_test(name) and not is_prose(name, "")}
-                self._idle.append(bench)
+                changed = {name for name in context.copy.mend() if is_test(name) and not is_prose(name, "")}
+                self._idle.append(context)
         if self.first:
             self._always_changed |= changed
         if changed := changed - self._always_changed:
@@ -167,19 +167,19 @@ class Scheduler:
             if any(task.cancelled() or task.exception() for task in ended):
                 return
         for name in names:
-            self._answers[_key(name, question)] = await self._ask(name, question, self._bench)
+            self._answers[_key(name, question)] = await self._ask(name, question, self._context)
 
-    async def _ask(self, name: str, question: Question, bench: Bench) -> Answer:
+    async def _ask(self, name: str, question: Question, context: CheckContext) -> Answer:
         check = self.checks[name]
-        bench = replace(bench, first=self.first, only=_selected(question, name), doubting=question.doubting)
+        context = replace(context, first=self.first, only=_selected(question, name), doubting=question.doubting)
         self._emit(Progress(f"Checking with {name}"))
         self._last_run_on.pop(name, None)
         began = time.monotonic()
         with self._tracer.span(f"check {name}", {"burnish.check": name}):
-            report = usable(await check.measure(question.draft, bench))
+            report = usable(await check.measure(question.draft, context))
         self.costs[name] = Cost(time.monotonic() - began, judge=_judges(check))
         self._last_run_on[name] = question.draft
-        rewritten = bench.copy.rewritten() if command_of(check) else {}
+        rewritten = context.copy.rewritten() if command_of(check) else {}
         if rewritten:
             self._formatters.add(name)
         if report.cases is not None:

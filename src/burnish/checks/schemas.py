@@ -14,12 +14,12 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from burnish.checks.base import Bench
+from burnish.checks.base import CheckContext
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Finding, Report, Violation
 from burnish.text.draft import Draft, File
 from burnish.text.file_types import data_format
-from burnish.text.structured import MalformedError, OverLimitError, Tree, parse
+from burnish.text.structured import MalformedError, OverLimitError, StructuredData, parse
 from burnish.text.value_places import Pointer
 from burnish.workspace.reading import read_file
 
@@ -77,7 +77,7 @@ class SchemaCheck:
         stated = {name: rules.get("type", []) for name, rules in described.items() if isinstance(rules, dict)}
         return {name: [kinds] if isinstance(kinds, str) else kinds for name, kinds in stated.items()}
 
-    async def measure(self, draft: Draft, bench: Bench) -> Report:
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
         findings: list[Finding] = []
         complete = True
         for path, file in draft.files.items():
@@ -85,21 +85,21 @@ class SchemaCheck:
             try:
                 tree = parse(file.text, form)
             except MalformedError as error:
-                if isinstance(error, OverLimitError) and bench.first and bench.original:
+                if isinstance(error, OverLimitError) and context.first and context.original:
                     raise UsageError(f"{path}: {error}") from None
                 message = f"not valid {form.upper()}: {error}"
                 findings.append(Finding(message, rule="syntax", path=path, line=error.line))
                 complete = False
                 continue
             breaches = list(self._breaches(tree))
-            if bench.original and not bench.task and path in bench.original.files:
-                breaches += self._invented(tree, path, bench.original.text(path), breaches)
+            if context.original and not context.task and path in context.original.files:
+                breaches += self._invented(tree, path, context.original.text(path), breaches)
             findings += (breach.located(path, file, tree) for breach in breaches)
             # Syntax that was mended by inventing is not mended.
             complete = complete and not any(breach.rule == "invented" for breach in breaches)
         return Report(findings, complete=complete)
 
-    def _breaches(self, tree: Tree) -> Iterator["_Breach"]:
+    def _breaches(self, tree: StructuredData) -> Iterator["_Breach"]:
         seen = set()
         try:
             for index, document in enumerate(tree.documents):
@@ -113,7 +113,7 @@ class SchemaCheck:
         except (RecursionError, re.error) as error:
             raise CheckError(f"{self._origin} cannot be applied: {error}") from None
 
-    def _invented(self, tree: Tree, path: str, source: str, breaches: list["_Breach"]) -> Iterator["_Breach"]:
+    def _invented(self, tree: StructuredData, path: str, source: str, breaches: list["_Breach"]) -> Iterator["_Breach"]:
         """A value that the user's record lacked stays lacking until it is filled from the record itself."""
         try:
             original = parse(source, data_format(path, source))
@@ -141,7 +141,7 @@ class _Breach:
         self.rules = rules if isinstance(rules, dict) else {}
         self.default = self.rules.get("default", self.rules.get("const", _MISSING))
 
-    def located(self, path: str, file: File, tree: Tree) -> Violation:
+    def located(self, path: str, file: File, tree: StructuredData) -> Violation:
         place = tree.place(self.pointer)
         field = self.pointer[1 : -1 if self.rule == "required" else None]
         where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in field).lstrip(".")

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from burnish.checks import failure_context
-from burnish.checks.base import Bench, Check
+from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands import CommandCheck
 from burnish.checks.formats import excerpt
 from burnish.core.errors import CheckError, UsageError
@@ -38,17 +38,17 @@ class ScoreCheck:
         self.source = source
         self.goal = Goal(maximize, target, source.line if isinstance(source, CommandCheck) else "")
 
-    async def measure(self, draft: Draft, bench: Bench) -> Report:
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
         if not isinstance(self.source, CommandCheck):
             return Report(score=sum([await self._call(self.source, file.text) for file in draft.files.values()]))
         command = self.source
-        done = await command.run(draft, bench, {})
+        done = await command.run(draft, context, {})
         if done.status is None:
-            return command.timed_out(done, bench)
-        clues = failure_context.scripts(command.line, command.folder or bench.copy.cwd, bench.copy)
+            return command.timed_out(done, context)
+        clues = failure_context.scripts(command.line, command.folder or context.copy.cwd, context.copy)
         self.goal = replace(self.goal, clues=clues)
         if done.status:
-            command.refuse_misuse(done, draft, bench)
+            command.refuse_misuse(done, draft, context)
             failed = f"no score: `{command.line}` ended with status {done.status}"
             return Report([Failure(failed, rule="score", hint=excerpt(done.output) or None, clues=clues)])
         score = read_score(done.stdout if done.stdout.strip() else done.output)

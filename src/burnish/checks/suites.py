@@ -6,8 +6,8 @@ import os
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from burnish.checks.base import Bench
-from burnish.core.chat import Message, Prompt, Voice, estimate_tokens
+from burnish.checks.base import CheckContext
+from burnish.core.chat import Message, ModelClient, Prompt, estimate_tokens
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.events import Emit, Progress
 from burnish.core.finding import SLOT, Miss, Suite
@@ -63,19 +63,19 @@ def filled(method: str, given: str) -> str:
 
 
 class SuiteCheck:
-    def __init__(self, name: str, cases: Sequence[Case], voice: Voice, judge: Judge | None, emit: Emit) -> None:
-        self.name, self.cases, self._voice, self._judge, self._emit = name, cases, voice, judge, emit
-        room = OUTPUT_LIMIT_FOR_SMALL if voice.small and not judge else OUTPUT_LIMIT
+    def __init__(self, name: str, cases: Sequence[Case], client: ModelClient, judge: Judge | None, emit: Emit) -> None:
+        self.name, self.cases, self._client, self._judge, self._emit = name, cases, client, judge, emit
+        room = OUTPUT_LIMIT_FOR_SMALL if client.small and not judge else OUTPUT_LIMIT
         self._longest = 2 * max(estimate_tokens(case.expected) for case in cases)
         self._limit = room + self._longest
 
-    async def measure(self, draft: Draft, bench: Bench) -> Suite:
-        wanted = bench.only and set(map(family, bench.only))
+    async def measure(self, draft: Draft, context: CheckContext) -> Suite:
+        wanted = context.only and set(map(family, context.only))
         return await self.run(draft, [case for case in self.cases if not wanted or family(case.id) in wanted])
 
     async def run(self, draft: Draft, cases: Sequence[Case]) -> Suite:
         method = "\n".join(file.text for file in draft.files.values())
-        turns, done = asyncio.Semaphore(1 if self._voice.small else CONCURRENCY), 0
+        turns, done = asyncio.Semaphore(1 if self._client.small else CONCURRENCY), 0
         misses: dict[Case, Miss | None] = {}
 
         async def one(case: Case) -> None:
@@ -93,7 +93,7 @@ class SuiteCheck:
 
     async def _miss(self, method: str, case: Case) -> Miss | None:
         asked = Message("user", filled(method, case.input))
-        reply = await self._voice.ask(Prompt((asked,), self._limit, least_output=self._longest + 8))
+        reply = await self._client.ask(Prompt((asked,), self._limit, least_output=self._longest + 8))
         text = without_thoughts(reply.text, case.expected)
         if not reply.cut_off and await self._passes(text, case):
             return None

@@ -63,7 +63,7 @@ class Model(Protocol):
     async def close(self) -> None: ...
 
 
-class Voice(Protocol):
+class ModelClient(Protocol):
     """A model as revisers and critics see it: through the seam, and loaded on first use."""
 
     @property

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from burnish.core.defect import Defect
 from burnish.core.finding import Failure, Feedback, Gap, Report, Verdict, Violation
 from burnish.core.scores import Score
-from burnish.core.suite_results import Cases, cases_of
+from burnish.core.suite_results import SuiteResults, cases_of
 from burnish.text.draft import Draft
 
 SUGGESTION_WEIGHT = 0.25
@@ -86,7 +86,7 @@ class Measurement:
         return {check: report.complete for check, report in self.reports.items()}
 
     @cached_property
-    def cases(self) -> Mapping[str, Cases]:
+    def cases(self) -> Mapping[str, SuiteResults]:
         return {check: cases for check, report in self.reports.items() if (cases := cases_of(report))}
 
     @cached_property

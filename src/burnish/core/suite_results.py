@@ -28,7 +28,7 @@ def family(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Cases:
+class SuiteResults:
     passed: frozenset[str]
     failed: frozenset[str]
     unnamed: int = 0
@@ -62,32 +62,32 @@ class Cases:
         return self.passes(name) or (bool(name and self.gaps) and not name.startswith(self.gaps))
 
 
-NO_CASES = Cases(frozenset(), frozenset())
+NO_CASES = SuiteResults(frozenset(), frozenset())
 
 
-def cases_of(report: Report) -> Cases | None:
+def cases_of(report: Report) -> SuiteResults | None:
     if report.cases is None:
         return None
     if not isinstance(report, Suite):
         failed = frozenset(finding.rule for finding in report.findings if finding.rule)
-        return Cases(frozenset(report.cases) - failed, failed)
+        return SuiteResults(frozenset(report.cases) - failed, failed)
     failed = frozenset(finding.rule for finding in report.findings if finding.rule and isinstance(finding, Failure))
-    return Cases(frozenset(report.cases) - failed, failed, report.unnamed, report.selectable, report.gaps)
+    return SuiteResults(frozenset(report.cases) - failed, failed, report.unnamed, report.selectable, report.gaps)
 
 
-def differing(old: Cases, new: Cases, *, old_whole: bool, new_whole: bool) -> frozenset[str]:
+def differing(old: SuiteResults, new: SuiteResults, *, old_whole: bool, new_whole: bool) -> frozenset[str]:
     """The tests that fail in one run and not in the other. A run that was not whole says nothing of the rest."""
     broke = {name for name in new.failed - old.failed if old_whole or old.covers(name)}
     mended = {name for name in old.failed - new.failed if new_whole or new.passes(name)}
     return frozenset(broke | mended)
 
 
-def wavering(one: Cases, other: Cases) -> frozenset[str]:
+def wavering(one: SuiteResults, other: SuiteResults) -> frozenset[str]:
     """The tests that failed in one run of a draft and were seen to pass in another. An absent test was not seen."""
     return frozenset(_recovered(one, other) | _recovered(other, one))
 
 
-def _recovered(failing: Cases, passing: Cases) -> set[str]:
+def _recovered(failing: SuiteResults, passing: SuiteResults) -> set[str]:
     recovered = set()
     for name in failing.failed - passing.failed:
         test = owner(name)
@@ -100,12 +100,12 @@ def _recovered(failing: Cases, passing: Cases) -> set[str]:
     return recovered
 
 
-def uncovered(name: str, old: Cases, new: Cases) -> bool:
+def uncovered(name: str, old: SuiteResults, new: SuiteResults) -> bool:
     """Whether it is a subtest that the old run may never have reached, since its test itself failed there."""
     return owner(name) != name and owner(name) in old.failed and owner(name) not in new.failed
 
 
-def vanished(old: Cases, new: Cases, *, whole: bool) -> list[str]:
+def vanished(old: SuiteResults, new: SuiteResults, *, whole: bool) -> list[str]:
     """What `new`, a whole run, no longer runs. An empty name stands for tests that were only counted."""
     # A parameter may come from the draft or from chance, so only the number of a test's cases must hold.
     fewer = Counter(map(family, old.tests)) - Counter(map(family, new.tests))

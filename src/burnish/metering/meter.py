@@ -16,7 +16,7 @@ from burnish.core.chat import Model, Price, Prompt, Reply
 from burnish.core.errors import BurnishError, ModelError, SetupError, UsageError
 from burnish.core.events import Emit, Progress
 from burnish.core.stopping import Ending, Halt
-from burnish.metering.reservations import Hold, Purse
+from burnish.metering.reservations import Reservation, Reservations
 from burnish.models import is_embedded
 from burnish.store.calls import request_key
 from burnish.tracing import Tracer
@@ -60,10 +60,10 @@ class Meter:
         self.budget, self._journal, self.tracer, self._emit = budget, journal, tracer, emit
         self.halted: Ending | None = None
         self.allowance = Allowance()
-        self.purse = Purse()
+        self.reservations = Reservations()
         self.kept_back = Spend()
         """For what follows the last round."""
-        self.reservations: list[Spend] = []
+        self.worst_cases: list[Spend] = []
         """The worst case of each call so far."""
         self.has_draft = False
         self.loading = 0.0
@@ -84,7 +84,7 @@ class Meter:
         return time.monotonic() - self._began
 
     def carry_on(self, usage: Usage, spent: Spend) -> None:
-        self._usage, self.purse.spent = usage, spent
+        self._usage, self.reservations.spent = usage, spent
 
     def set_clock(self, seconds: float) -> None:
         self._began = time.monotonic() - seconds
@@ -125,29 +125,29 @@ class Meter:
         finally:
             self._in_flight.discard(work)
 
-    async def ask(self, voice: "MeteredVoice", prompt: Prompt, *, judging: bool) -> Reply:
-        key = request_key(voice.name, prompt)
+    async def ask(self, client: "MeteredClient", prompt: Prompt, *, judging: bool) -> Reply:
+        key = request_key(client.name, prompt)
         async with self._asking[key]:  # the same request, sent twice at once, is paid for once
             known = self._replies.get(key) or (self._journal and self._journal.recorded(key))
-            return known or await self._retrying(voice, prompt, key, judging=judging)
+            return known or await self._retrying(client, prompt, key, judging=judging)
 
-    def forget(self, voice: "MeteredVoice", prompt: Prompt) -> None:
+    def forget(self, client: "MeteredClient", prompt: Prompt) -> None:
         if self._journal:
-            self._journal.forget(request_key(voice.name, prompt))
+            self._journal.forget(request_key(client.name, prompt))
 
-    async def _retrying(self, voice: "MeteredVoice", prompt: Prompt, key: str, *, judging: bool) -> Reply:
+    async def _retrying(self, client: "MeteredClient", prompt: Prompt, key: str, *, judging: bool) -> Reply:
         began = self.seconds
         try:
-            await voice.load()
+            await client.load()
         except UsageError as error:
-            raise (UsageError if self.reservations else SetupError)(str(error)) from None
+            raise (UsageError if self.worst_cases else SetupError)(str(error)) from None
         self.loading = max(self.loading, self.seconds - began)
         tries = 0
         # What was answered before a cap stopped the revising is still worth judging.
         while self.halted is None or (judging and self.halted.stop in ("tokens", "cost", "time")):
             tries += 1
             try:
-                return await self._try(voice, prompt, key)
+                return await self._try(client, prompt, key)
             except ModelError as error:
                 wait = FIRST_WAIT * 2 ** (tries - 1) if error.wait is None else error.wait
                 if not error.transient:
@@ -161,17 +161,17 @@ class Meter:
                 await asyncio.sleep(wait)
         raise Halt(self.halted)
 
-    async def _try(self, voice: "MeteredVoice", prompt: Prompt, key: str) -> Reply:
-        wanted = replace(prompt, output_limit=prompt.output_limit + voice.model.reasoning_tokens)
-        hold = await self._room_for(wanted, voice.price)
+    async def _try(self, client: "MeteredClient", prompt: Prompt, key: str) -> Reply:
+        wanted = replace(prompt, output_limit=prompt.output_limit + client.model.reasoning_tokens)
+        hold = await self._room_for(wanted, client.price)
         spend, reply, grant = Spend(), None, None
         try:
-            granted = await self._journal.reserve(hold.prompt, voice.price) if self._journal else Grant(0, hold.prompt)
+            granted = await self._journal.reserve(hold.prompt, client.price) if self._journal else Grant(0, hold.prompt)
             if isinstance(granted, Ending):
                 raise self.halt(granted)
-            grant, spend = granted, worst_case(granted.prompt, voice.price)
-            self.reservations.append(spend)
-            reply = await self._send(voice, grant.prompt)
+            grant, spend = granted, worst_case(granted.prompt, client.price)
+            self.worst_cases.append(spend)
+            reply = await self._send(client, grant.prompt)
             if not reply.estimated:
                 spend = Spend(reply.input_tokens + reply.output_tokens, reply.cost or 0.0)
             if reply.cut_off and grant.prompt != wanted:  # under a higher cap it is worth asking again
@@ -183,32 +183,32 @@ class Meter:
             spend = Spend() if error.free else spend
             raise
         finally:
-            self.purse.settle(hold, spend)
+            self.reservations.settle(hold, spend)
             if self._journal and grant:
                 self._journal.settle(grant.call, key, spend, reply)
 
-    async def _send(self, voice: "MeteredVoice", prompt: Prompt) -> Reply:
-        with self.tracer.call(voice.name, prompt) as answered:
-            reply = voice.priced(await voice.model.complete(prompt))
+    async def _send(self, client: "MeteredClient", prompt: Prompt) -> Reply:
+        with self.tracer.call(client.name, prompt) as answered:
+            reply = client.priced(await client.model.complete(prompt))
             answered(reply)
         self._usage = charge(self._usage, reply)
         overran = reply.output_tokens > prompt.output_limit and not reply.estimated
         self._overruns += overran and (self.budget.tokens, self.budget.cost) != (None, None)
         if self._overruns > 1:  # after the first, the model has tried the other way of setting the limit
-            self.halt(Ending("error", f"{voice.name} ignores the limit on its output, so the cap cannot be held"))
+            self.halt(Ending("error", f"{client.name} ignores the limit on its output, so the cap cannot be held"))
         return reply
 
-    async def _room_for(self, prompt: Prompt, price: Price | None) -> Hold:
+    async def _room_for(self, prompt: Prompt, price: Price | None) -> Reservation:
         budget = self.budget if self.allowance.tokens is None else replace(self.budget, tokens=self.allowance.tokens)
-        hold = await self.purse.take(prompt, price, budget, self.allowance.held_back + self.kept_back)
-        if isinstance(hold, Hold):
+        hold = await self.reservations.take(prompt, price, budget, self.allowance.held_back + self.kept_back)
+        if isinstance(hold, Reservation):
             return hold
         share = "this round's share of " if hold == "tokens" and self.allowance.tokens is not None else ""
         kept = ", of which some is kept back to score the held-out cases" if self.kept_back.tokens else ""
         raise self.halt(Ending(hold, f"the next call could have passed {share}the {in_words(self.budget, hold)}{kept}"))
 
 
-class MeteredVoice:
+class MeteredClient:
     def __init__(
         self, meter: Meter, name: str, load: Callable[[], Future[Model]], price: Price | None, *, judging: bool = False
     ) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from burnish.core.chat import Message, Prompt, Voice
+from burnish.core.chat import Message, ModelClient, Prompt
 from burnish.core.decision import Rejection
 from burnish.core.history import Attempt
 from burnish.prompts import render
@@ -26,15 +26,15 @@ def temperature(attempt: int) -> float:
 
 
 async def first_draft(
-    voice: Voice, task: str, path: str | None, attempt: int, lessons: Sequence[str]
+    client: ModelClient, task: str, path: str | None, attempt: int, lessons: Sequence[str]
 ) -> Draft | Rejection:
     messages = (
         Message("system", render("draft.j2", path=path)),
         Message("user", render("task.j2", task=task, lessons=lessons)),
     )
     prompt = Prompt(messages, OUTPUT_LIMIT, temperature(attempt), attempt, least_output=128)
-    prompt = _for_small(prompt, path) if voice.small else prompt
-    reply = await voice.ask(prompt)
+    prompt = _for_small(prompt, path) if client.small else prompt
+    reply = await client.ask(prompt)
     if reply.cut_off:
         return Rejection(f"the reply was cut off at {reply.output_tokens} tokens", kind="cut_off")
     opening, closing = prompt.frame or ("", "")
@@ -42,7 +42,7 @@ async def first_draft(
         read_draft(reply.text.removeprefix(opening).removesuffix(closing), prose=is_prose(path, "") if path else None)
     )
     text = text.encode("utf-8", "replace").decode()
-    if voice.small and not prompt.frame and re.fullmatch(r'"[^"]+"', text):  # it puts a short text in quotation marks
+    if client.small and not prompt.frame and re.fullmatch(r'"[^"]+"', text):  # it puts a short text in quotation marks
         text = text[1:-1]
     if not text.strip():
         return Rejection("the reply was empty", kind="unusable")
@@ -57,7 +57,7 @@ def _for_small(prompt: Prompt, path: str | None) -> Prompt:
     return replace(prompt, output_limit=OUTPUT_LIMIT_FOR_SMALL, temperature=min(prompt.temperature, 0.8), frame=frame)
 
 
-async def lesson(voice: Voice, task: str | None, attempt: Attempt, *, general: bool = False) -> str:
+async def lesson(client: ModelClient, task: str | None, attempt: Attempt, *, general: bool = False) -> str:
     """Empty where the model had none to give. A `general` one is for other tasks too."""
     draft, remaining = attempt.working.draft, attempt.working.gradient[:8]
     places = [draft.files[d.path].lines_around(d.span).of(draft.text(d.path)) for d in remaining if d.span and d.path]
@@ -70,7 +70,7 @@ async def lesson(voice: Voice, task: str | None, attempt: Attempt, *, general: b
     ]
     values = {"task": task, "text": text[:LONGEST_ATTEMPT], "findings": findings, "general": general}
     asked = Message("user", render("lesson.j2", **values))
-    reply = await voice.ask(Prompt((asked,), 200, attempt=attempt.number))
+    reply = await client.ask(Prompt((asked,), 200, attempt=attempt.number))
     sentences = split_sentences(" ".join(unescape(without_thoughts(reply.text, "")).split()))
     whole = sentences[:-1] if reply.cut_off else sentences
     return "".join(whole[:2]).strip().encode("utf-8", "replace").decode()[:LONGEST_LESSON]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from burnish.core.chat import Message, Prompt, Voice
+from burnish.core.chat import Message, ModelClient, Prompt
 from burnish.core.decision import Rejection
 from burnish.core.history import Request, Revision
 from burnish.core.hunks import apply
@@ -11,7 +11,7 @@ from burnish.prompts import render
 from burnish.revisers.candidate import admit
 from burnish.revisers.drafting import temperature
 from burnish.revisers.passage_choice import Passage
-from burnish.revisers.prompting import MOST_FINDINGS, TITLES, Orders, cut_off, describe, sample, tests_of
+from burnish.revisers.prompting import MOST_FINDINGS, TITLES, Instructions, cut_off, describe, sample, tests_of
 from burnish.revisers.relevance import relevant
 from burnish.revisers.replacing import Replacement, read_edits, replace_in, resolve, undecorated
 from burnish.revisers.splice import splice
@@ -26,8 +26,8 @@ OUTPUT_LIMIT = 4096
 
 
 class EditReviser:
-    def __init__(self, voice: Voice, orders: Orders, scope: Scope) -> None:
-        self._voice, self._orders, self._scope = voice, orders, scope
+    def __init__(self, client: ModelClient, instructions: Instructions, scope: Scope) -> None:
+        self._client, self._instructions, self._scope = client, instructions, scope
 
     async def revise(self, request: Request) -> Revision:
         defects = request.gradient[:MOST_FINDINGS]
@@ -36,11 +36,11 @@ class EditReviser:
         rejected = [*dict.fromkeys(str(each) if each.kind == "harmful" else each.reason for each in latest)][:8]
         asked = render(
             "edits.j2",
-            task=self._orders.task,
-            keep=self._orders.keep,
+            task=self._instructions.task,
+            keep=self._instructions.keep,
             lessons=request.lessons,
             titles=TITLES,
-            findings=self._orders.listed([(defect, describe(defect)) for defect in defects]),
+            findings=self._instructions.listed([(defect, describe(defect)) for defect in defects]),
             tests=tests_of(defects),
             shown=shown,
             rejected=rejected,
@@ -55,7 +55,7 @@ class EditReviser:
             least_output=200,
             sample=sample(request, defects),
         )
-        reply = await self._voice.ask(prompt)
+        reply = await self._client.ask(prompt)
         if reply.cut_off:
             return Revision(request.draft, [cut_off(defects)])
         if not reply.text.strip():

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from burnish.checks.base import Bench
+from burnish.checks.base import CheckContext
 from burnish.checks.commands import CommandCheck
 from burnish.core.events import Emit, Notice, Progress
 from burnish.core.history import Request, Revision
@@ -15,13 +15,13 @@ from burnish.text.draft import Draft
 class Fixers:
     """Each fixer works on what the one before it left. Together they give one candidate."""
 
-    def __init__(self, commands: Sequence[CommandCheck], bench: Bench, emit: Emit) -> None:
-        self._commands, self._bench, self._emit = commands, bench, emit
+    def __init__(self, commands: Sequence[CommandCheck], context: CheckContext, emit: Emit) -> None:
+        self._commands, self._context, self._emit = commands, context, emit
 
     async def revise(self, request: Request) -> Revision:
         if not self._commands:
             return Revision(request.draft)
-        copy = self._bench.copy
+        copy = self._context.copy
         texts: dict[str, str | None] = {}
         copy.show(request.draft)
         before = Before.of(copy)
@@ -39,13 +39,13 @@ class Fixers:
     async def _fixed(self, command: CommandCheck, draft: Draft) -> dict[str, str]:
         """A fixer fails where findings remain, so its exit status says nothing of its edits."""
         self._emit(Progress(f"Fixing with {command.name}"))
-        done = await command.run(draft, self._bench, {})
+        done = await command.run(draft, self._context, {})
         if done.status is None:
-            late = f"The fixer `{command.line}` did not finish within {self._bench.timeout:g} seconds"
+            late = f"The fixer `{command.line}` did not finish within {self._context.timeout:g} seconds"
             self._emit(Notice(f"{late}, so its edits are discarded."))
             return {}
-        texts = {name: text for name, text in self._bench.copy.rewritten().items() if text is not None}
+        texts = {name: text for name, text in self._context.copy.rewritten().items() if text is not None}
         # What it says about a file may quote anything, the words "unknown option" included.
         if done.status and not texts and not any(f"{path}:" in done.output for path in draft.files):
-            command.refuse_misuse(done, draft, self._bench, "fixer")
+            command.refuse_misuse(done, draft, self._context, "fixer")
         return texts

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from burnish.core.chat import Voice
+from burnish.core.chat import ModelClient
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.events import Emit, Progress
@@ -19,7 +19,7 @@ from burnish.revisers.drafting import first_draft, lesson
 from burnish.revisers.edit_reviser import EditReviser
 from burnish.revisers.passage_choice import Passage, merge, select
 from burnish.revisers.passages import PassageReviser
-from burnish.revisers.prompting import Orders
+from burnish.revisers.prompting import Instructions
 from burnish.revisers.relevance import relevant
 from burnish.revisers.small.missed_cases import show, showable
 from burnish.revisers.small.next_sentence import add
@@ -36,17 +36,19 @@ POLISH = Defect(Finding("Make it clearer and more exact, in its own voice. If it
 
 
 class ModelReviser:
-    def __init__(self, tiers: Sequence[Voice], orders: Orders, scope: Scope, emit: Emit) -> None:
-        self._tiers, self._orders, self._emit, self._folder = tiers, orders, emit, bool(scope.folders)
-        self._passages = cache(lambda tier: PassageReviser(tiers[tier], orders, emit))
-        self._edits = cache(lambda tier: EditReviser(tiers[tier], orders, scope))
+    def __init__(self, tiers: Sequence[ModelClient], instructions: Instructions, scope: Scope, emit: Emit) -> None:
+        self._tiers, self._instructions, self._emit, self._folder = tiers, instructions, emit, bool(scope.folders)
+        self._passages = cache(lambda tier: PassageReviser(tiers[tier], instructions, emit))
+        self._edits = cache(lambda tier: EditReviser(tiers[tier], instructions, scope))
 
     async def draft(self, name: str | None, attempt: int, turn: int, lessons: Sequence[str]) -> Draft | Rejection:
-        voice = self._tiers[min(attempt, len(self._tiers)) - 1]
-        return await first_draft(voice, self._orders.commission, name, turn if voice.small else attempt, lessons)
+        client = self._tiers[min(attempt, len(self._tiers)) - 1]
+        return await first_draft(
+            client, self._instructions.for_first_draft, name, turn if client.small else attempt, lessons
+        )
 
     async def reflect(self, attempt: Attempt) -> str:
-        return await lesson(self._tiers[-1], self._orders.task, attempt)
+        return await lesson(self._tiers[-1], self._instructions.task, attempt)
 
     async def revise(self, request: Request) -> Revision:
         draft = request.draft
@@ -88,12 +90,12 @@ class ModelReviser:
     async def _afresh(self, request: Request) -> Revision | None:
         """Shown code of its own that fails a test, a small model copies it. Unseen, it may write something else."""
         tests = [d for d in request.gradient if type(d.finding) is Failure and d.finding.rule not in (None, "score")]
-        if not (request.turn and tests and (voice := self._tiers[self._tier(request, tests)]).small):
+        if not (request.turn and tests and (client := self._tiers[self._tier(request, tests)]).small):
             return None
         [(path, file)] = request.draft.files.items()
         if is_prose(path, file.text):
             return None
-        draft = await first_draft(voice, self._orders.commission, path, request.turn, request.lessons)
+        draft = await first_draft(client, self._instructions.for_first_draft, path, request.turn, request.lessons)
         if isinstance(draft, Rejection):
             return Revision(request.draft, [replace(draft, defects=tests)])
         return Revision(draft, afresh=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from burnish.core.chat import Prompt, Reply, Voice, estimate_tokens
+from burnish.core.chat import ModelClient, Prompt, Reply, estimate_tokens
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.events import Emit, Progress
@@ -16,7 +16,16 @@ from burnish.core.hunks import Hunk
 from burnish.core.stopping import Halt
 from burnish.revisers.drafting import temperature
 from burnish.revisers.passage_choice import Passage
-from burnish.revisers.prompting import Item, Orders, cut_off, describe, revision_messages, sample, tests_of, unchanged
+from burnish.revisers.prompting import (
+    Instructions,
+    ListedFinding,
+    cut_off,
+    describe,
+    revision_messages,
+    sample,
+    tests_of,
+    unchanged,
+)
 from burnish.revisers.splice import splice
 from burnish.revisers.wire import read_passages
 from burnish.text.diff import carrier_between
@@ -31,8 +40,8 @@ GAP = "____"
 
 
 class PassageReviser:
-    def __init__(self, voice: Voice, orders: Orders, emit: Emit) -> None:
-        self._voice, self._orders, self._emit, self._small = voice, orders, emit, voice.small
+    def __init__(self, client: ModelClient, instructions: Instructions, emit: Emit) -> None:
+        self._client, self._instructions, self._emit, self._small = client, instructions, emit, client.small
 
     async def revise(self, request: Request, passages: Sequence[Passage]) -> tuple[list[Hunk], list[Rejection]]:
         results: list[Hunk | Rejection] = []
@@ -77,13 +86,13 @@ class PassageReviser:
 
     async def _revise(self, batch: Sequence[Passage], request: Request) -> list[Hunk | Rejection]:
         prompt = self._prompt(batch, request)
-        reply = await self._voice.ask(prompt)
+        reply = await self._client.ask(prompt)
         sent = {number: LINE_END.sub("\n", passage.text) for number, passage in enumerate(batch, 1)}
         texts = {} if reply.cut_off else read_passages(reply.text, sent)
         return [_judge(passage, texts.get(number), reply) for number, passage in enumerate(batch, 1)]
 
     def _prompt(self, batch: Sequence[Passage], request: Request) -> Prompt:
-        items = [_item(passage, request, self._orders) for passage in batch]
+        items = [_item(passage, request, self._instructions) for passage in batch]
         kind = _kind(batch[0])
         if self._small and kind == "word" and min(request.tries.get(d.key, 0) for d in batch[0].defects) % 2:
             items, kind = [_with_a_gap(batch[0])], "gap"
@@ -95,7 +104,7 @@ class PassageReviser:
         if any(each.kind == "cut_off" for each in request.rejections_of(defects)):
             room *= 2 if self._small else 8
         return Prompt(
-            revision_messages(items, self._orders.task, request.lessons, kind if self._small else None),
+            revision_messages(items, self._instructions.task, request.lessons, kind if self._small else None),
             output_limit=room + sum(2 * estimate_tokens(item.text) + 16 for item in items),
             least_output=32 + sum(estimate_tokens(item.text) * 5 // 4 + 12 for item in items),
             temperature=temperature(request.attempt + request.siblings),
@@ -113,14 +122,16 @@ def _kind(passage: Passage) -> str:
     return "prose" if passage.prose else "code"
 
 
-def _item(passage: Passage, request: Request, orders: Orders) -> Item:
-    lines = orders.listed(_described(passage))
+def _item(passage: Passage, request: Request, instructions: Instructions) -> ListedFinding:
+    lines = instructions.listed(_described(passage))
     rejections = {id(rejection): rejection for rejection in request.rejections_of(passage.defects)}
     rejected = "\n".join(list(dict.fromkeys(map(_told, rejections.values())))[:MOST_REJECTIONS])
     named = _kind(passage) != "word" and not (passage.prose and len(request.draft.files) == 1)
     path = passage.path if named else ""
-    keep = [phrase for phrase in orders.keep if " ".join(phrase.split()) in " ".join(passage.text.split())]
-    item = Item(passage.text, lines, *passage.context, path=path, rejected=rejected, tests=tests_of(passage.defects))
+    keep = [phrase for phrase in instructions.keep if " ".join(phrase.split()) in " ".join(passage.text.split())]
+    item = ListedFinding(
+        passage.text, lines, *passage.context, path=path, rejected=rejected, tests=tests_of(passage.defects)
+    )
     return replace(item, keep=keep, original=_as_it_first_read(passage, request.original))
 
 
@@ -137,7 +148,7 @@ def _as_it_first_read(passage: Passage, original: Draft | None) -> str:
     return "" if text == passage.text.strip() else text[: 2 * len(passage.text) + 500]
 
 
-def _spelt_out(item: Item, passage: Passage) -> Item:
+def _spelt_out(item: ListedFinding, passage: Passage) -> ListedFinding:
     """A small model obeys the last order that it read, and copies context more often than it learns from it."""
     quotes = {" ".join(defect.finding.quote.split()): defect for defect in passage.defects if defect.finding.quote}
     phrases = [quote for quote, defect in quotes.items() if not defect.choices and 2 * len(quote) < len(item.text)]
@@ -145,11 +156,11 @@ def _spelt_out(item: Item, passage: Passage) -> Item:
     return replace(item, before="", after="", original="", replace=swaps, avoid=phrases if passage.prose else ())
 
 
-def _with_a_gap(passage: Passage) -> Item:
+def _with_a_gap(passage: Passage) -> ListedFinding:
     """A small model that copied a misspelt word cannot copy one that it does not see."""
     defect = passage.defects[0]
     text, (start, end) = passage.file.text, defect.span or passage.span
-    return Item(
+    return ListedFinding(
         text[passage.span.start : start] + GAP + text[end : passage.span.end], [], replace=[(GAP, defect.choices)]
     )
 

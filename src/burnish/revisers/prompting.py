@@ -19,7 +19,7 @@ TITLES = ("Defects:", "Gate rejections:", "Score gaps:")
 
 
 @dataclass(frozen=True)
-class Orders:
+class Instructions:
     """What holds for every request of a run."""
 
     task: str | None = None
@@ -29,7 +29,7 @@ class Orders:
     feedback: Sequence[str] = ()
 
     @property
-    def commission(self) -> str:
+    def for_first_draft(self) -> str:
         """For a first draft: the task, and all else that the person has asked for."""
         return "\n".join(
             [self.task or "", *self.feedback, *(f'Include, word for word: "{each}"' for each in self.keep)]
@@ -46,7 +46,7 @@ class Orders:
 
 
 @dataclass(frozen=True)
-class Item:
+class ListedFinding:
     """One passage as the model sees it."""
 
     text: str
@@ -96,14 +96,14 @@ def _examples(kind: str) -> tuple[Message, ...]:
     for example in tomllib.loads(source("examples.toml"))[kind]:
         answer = example.pop("answer")
         messages.append(
-            Message("user", render("passages.j2", task=None, lessons=(), titles=(), items=[Item(**example)]))
+            Message("user", render("passages.j2", task=None, lessons=(), titles=(), items=[ListedFinding(**example)]))
         )
         messages.append(Message("assistant", f'<passage id="1">\n{answer}\n</passage>'))
     return tuple(messages)
 
 
 def revision_messages(
-    items: Sequence[Item], task: str | None, lessons: Sequence[str], examples: str | None
+    items: Sequence[ListedFinding], task: str | None, lessons: Sequence[str], examples: str | None
 ) -> tuple[Message, ...]:
     """Everything but the last message is the same from one request to the next, for prompt caches."""
     return (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from burnish.core.chat import Message, Prompt, Voice
+from burnish.core.chat import Message, ModelClient, Prompt
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.history import Request, Revision
@@ -38,9 +38,9 @@ class StepReviser(ModelReviser):
 
     async def _extend(self, request: Request) -> Draft | Rejection:
         fixed, faults = steps.fixed_steps(request.draft, request.gradient), steps.objections(request.gradient)
-        voice = self._tiers[-1 if faults else 0]
-        prompt = _prompt(voice, self._orders.commission, request, fixed, faults)
-        reply = await voice.ask(prompt)
+        client = self._tiers[-1 if faults else 0]
+        prompt = _prompt(client, self._instructions.for_first_draft, request, fixed, faults)
+        reply = await client.ask(prompt)
         if reply.cut_off:
             return cut_off()
         text = unescape(read_draft(reply.text.removeprefix(prompt.frame[0] if prompt.frame else ""), prose=None))
@@ -53,13 +53,13 @@ class StepReviser(ModelReviser):
         )
 
 
-def _prompt(voice: Voice, task: str, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
+def _prompt(client: ModelClient, task: str, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
     """A small model goes on with its own answer. Any other is shown the steps, and asked for one."""
     asked = render(
         "step.j2",
         task=task,
         lessons=request.lessons,
-        small=voice.small,
+        small=client.small,
         fixed=fixed,
         failed=steps.steps_of(request.draft)[-1] if faults else None,
         findings=[describe(defect)[:600] for defect in faults[:8]],
@@ -67,7 +67,7 @@ def _prompt(voice: Voice, task: str, request: Request, fixed: Sequence[str], fau
     # A finding gives a first repair something new to go by. After that, only chance does.
     stuck = bool(request.latest) and (not faults or request.latest[-1].kind != "failed_step")
     warmth = min(0.8, temperature(request.attempt + 2 * stuck))
-    if voice.small:
+    if client.small:
         frame = escape("".join(f"{step}\n" for step in fixed)), "\n"
         messages = (*EXAMPLE, Message("user", asked))
         return Prompt(messages, OUTPUT_LIMIT_FOR_SMALL, warmth, request.attempt, frame, sample=request.round)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from burnish.checks.runner import Panel
+from burnish.checks.runner import CheckRunner
 from burnish.core.budget import Spend, Usage
 from burnish.core.decision import Decision, Rejection
 from burnish.core.errors import SetupError, UsageError
@@ -17,17 +17,17 @@ from burnish.loop import Decide
 from burnish.metering.meter import Allowance, Meter
 from burnish.revisers.base import Reviser
 from burnish.revisers.model import ModelReviser
-from burnish.run.inputs import Subject
+from burnish.run.inputs import Inputs
 from burnish.run.review import Reviewer
 from burnish.text.draft import Draft, File
 
 
-class LiveSeam:
+class LiveBackend:
     def __init__(
         self,
-        subject: Subject,
+        inputs: Inputs,
         meter: Meter,
-        panel: Panel,
+        check_runner: CheckRunner,
         writer: ModelReviser,
         emit: Emit,
         *,
@@ -37,7 +37,13 @@ class LiveSeam:
         halving: bool,
     ) -> None:
         """An `outsider` revises in place of the `writer`. `halving`: each round may use half of what the last could."""
-        self._subject, self._meter, self._panel, self._writer, self._emit = subject, meter, panel, writer, emit
+        self._inputs, self._meter, self._check_runner, self._writer, self._emit = (
+            inputs,
+            meter,
+            check_runner,
+            writer,
+            emit,
+        )
         self._fixers, self._outsider, self._reviewer, self._halving = fixers, outsider, reviewer, halving
         self._measuring: tuple[Spend, float] = Spend(), 0.0
         """What to keep back for measuring a candidate: its calls' worst case, and seconds."""
@@ -52,22 +58,22 @@ class LiveSeam:
         return self._meter.usage
 
     async def begin(self, history: History) -> Draft | Rejection:
-        subject, attempt = self._subject, history.next_number
-        if subject.start is not None:
-            return subject.start
-        blank = Draft({subject.name or "draft.txt": File("")})
+        inputs, attempt = self._inputs, history.next_number
+        if inputs.start is not None:
+            return inputs.start
+        blank = Draft({inputs.name or "draft.txt": File("")})
         if not history.begun:
-            await self._meter.guard(lambda: self._panel.scheduler.probe(blank))
+            await self._meter.guard(lambda: self._check_runner.scheduler.probe(blank))
             await self._fix(Request(blank, (), {}, {}, attempt))  # to find one that cannot run
         self._emit(Progress("Writing a first draft"))
         if self._outsider:
             draft = (await self.revise(Request(blank, (), {}, {}, attempt, lessons=history.advice))).draft
             return Rejection("the reviser wrote nothing", kind="unusable") if draft == blank else draft
         with self._allowing(Allowance(held_back=self._measuring[0])):
-            return await self._writer.draft(subject.name, attempt, history.turn, history.advice)
+            return await self._writer.draft(inputs.name, attempt, history.turn, history.advice)
 
     async def revise(self, request: Request) -> Revision:
-        await self._panel.scheduler.stop()  # a reviser may need the work copy
+        await self._check_runner.scheduler.stop()  # a reviser may need the work copy
         return await (self._fix(request) if request.by_fixers else self._revise(request))
 
     async def _fix(self, request: Request) -> Revision:
@@ -84,7 +90,7 @@ class LiveSeam:
         held_back, seconds = self._measuring
         share = 2 ** (request.free_rounds - request.round) if self._halving else math.inf
         if self._halving and budget.tokens is not None:
-            self._round = Allowance(min(budget.tokens, meter.purse.spent.tokens + int(budget.tokens * share)))
+            self._round = Allowance(min(budget.tokens, meter.reservations.spent.tokens + int(budget.tokens * share)))
         deadline = (
             None if budget.seconds is None else min(budget.seconds, meter.seconds + budget.seconds * share) - seconds
         )
@@ -100,13 +106,13 @@ class LiveSeam:
 
     async def measure(self, question: Question) -> Measurement:
         meter = self._meter
-        began, calls = meter.seconds - meter.loading, len(meter.reservations)
+        began, calls = meter.seconds - meter.loading, len(meter.worst_cases)
         with self._allowing(self._round):
-            measured = await meter.guard(lambda: self._panel.measure(question))
+            measured = await meter.guard(lambda: self._check_runner.measure(question))
         meter.has_draft = True
         if not question.only:
             # Of a critic's many sections, a round changes only a few.
-            dearest = sorted(meter.reservations[calls:], key=lambda spend: spend.tokens)[-3:]
+            dearest = sorted(meter.worst_cases[calls:], key=lambda spend: spend.tokens)[-3:]
             self._measuring = (
                 sum(dearest, Spend()) if dearest else self._measuring[0],
                 1.5 * (meter.seconds - meter.loading - began),

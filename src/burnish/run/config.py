@@ -20,7 +20,7 @@ StrPath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Order:
+class RunConfig:
     text: File | None = None
     paths: Sequence[StrPath] = ()
     within: Sequence[str] = ()

@@ -24,9 +24,9 @@ class Holdout:
 
     async def before(self, start: Draft | None) -> None:
         """Under a cap, this also keeps back enough to score the result."""
-        calls, spent = len(self.meter.reservations), self.meter.purse.spent
+        calls, spent = len(self.meter.worst_cases), self.meter.reservations.spent
         self.start = await self._share(start)
-        now, worst = self.meter.purse.spent, max(self.meter.reservations[calls:], key=_tokens, default=Spend())
+        now, worst = self.meter.reservations.spent, max(self.meter.worst_cases[calls:], key=_tokens, default=Spend())
         self.meter.kept_back = worst + Spend(GROWTH * (now.tokens - spent.tokens), GROWTH * (now.cost - spent.cost))
 
     async def after(self, history: History) -> Accuracy:

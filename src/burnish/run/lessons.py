@@ -23,10 +23,10 @@ MOST_NEW = 3
 Wording = Callable[[Attempt], Awaitable[str]]
 
 
-class Tutor:
-    def __init__(self, name: str, folder: Path, subject: str, wording: Wording | None, emit: Emit) -> None:
+class RunLessons:
+    def __init__(self, name: str, folder: Path, topic: str, wording: Wording | None, emit: Emit) -> None:
         """With no model for the `wording`, a lesson is the finding's own words."""
-        self._name, self._folder, self._subject, self._wording, self._emit = name, folder, subject, wording, emit
+        self._name, self._folder, self._topic, self._wording, self._emit = name, folder, topic, wording, emit
         self._given: dict[int, str] = {}
         self._covered: set[str] = set()
         self._run: str | None = None
@@ -35,7 +35,7 @@ class Tutor:
     def brief(self, history: History, run: str | None) -> History:
         self._run = run
         with self._playbook() as playbook:
-            self._given = playbook.briefing(run, self._subject) if playbook else {}
+            self._given = playbook.briefing(run, self._topic) if playbook else {}
             known = playbook.lessons() if playbook else []
             self._covered = {each for lesson in known if not lesson.retired for each in lesson.causes}
             if playbook and not known:
@@ -82,7 +82,7 @@ class Tutor:
 
     def _lesson(self, text: str, defects: Sequence[Defect], trial: Trial | None) -> Lesson:
         causes, baseline = frozenset(map(cause, defects[:8])), len(trial.first if trial else defects)
-        return Lesson(tidy(text), causes=causes, baseline=baseline, topic=tidy(self._subject)[:200])
+        return Lesson(tidy(text), causes=causes, baseline=baseline, topic=tidy(self._topic)[:200])
 
     @contextmanager
     def _playbook(self) -> Iterator[lessons.Playbook | None]:

@@ -19,8 +19,8 @@ from burnish.core.history import History, Request, Revision
 from burnish.metering.meter import Grant
 from burnish.result import Result
 from burnish.revisers.base import Reviser
-from burnish.run.config import Order
-from burnish.run.serialize import destination_from, recipe_of
+from burnish.run.config import RunConfig
+from burnish.run.serialize import destination_from, serialize
 from burnish.run.summary import run_object
 from burnish.store import runs
 from burnish.store.calls import reply_from, reply_json
@@ -56,15 +56,15 @@ class Recorder:
         self._round: RoundEnded | None = None
         self._began = time.monotonic() - (resumed.seconds if resumed else 0)
 
-    def begin(self, order: Order, start: Draft | None, where: Destination | None) -> None:
+    def begin(self, config: RunConfig, start: Draft | None, where: Destination | None) -> None:
         """Opening the store waits for this, so that bad usage leaves none behind."""
         try:
             self._database = Database(self.folder)
             self._lock = runs.lock(self._database, self.id)
         except StoreError as error:
             self._give_up(error)
-        self._start, recipe = start, _document(recipe_of(order, where, self.folder))
-        subject = " ".join(map(str, order.paths)) or " ".join((order.task or "standard input").split())
+        self._start, recipe = start, _document(serialize(config, where, self.folder))
+        subject = " ".join(map(str, config.paths)) or " ".join((config.task or "standard input").split())
         row = (
             self.id,
             time.strftime("%Y-%m-%dT%H:%M:%S%z"),
@@ -171,9 +171,9 @@ class Recorder:
         if self._lock is None:
             raise UsageError(f"run {self.id} is still going in another process")
 
-    def reopen(self, run: runs.StoredRun, order: Order) -> None:
+    def reopen(self, run: runs.StoredRun, config: RunConfig) -> None:
         """New caps are part of the run from now on."""
-        recipe = _document(run.recipe | {"order": recipe_of(order, None, self.folder)["order"]})
+        recipe = _document(run.recipe | {"order": serialize(config, None, self.folder)["order"]})
         values = recipe, seal(self.folder, self.id, recipe), self.id
         sql = "UPDATE runs SET summary = NULL, recipe = ?, seal = ? WHERE id = ?"
         self._write(lambda writing: writing.execute(sql, values))

@@ -10,23 +10,23 @@ from pathlib import Path
 from burnish import models
 from burnish.core.chat import Model
 from burnish.core.events import Emit
-from burnish.run.config import Order
+from burnish.run.config import RunConfig
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.sandbox import Sandbox
 from burnish.workspace.scope import Scope
 
 
-class Shop:
-    def __init__(self, order: Order, emit: Emit, *, at_once: int = 1, left_out: Collection[str] = ()) -> None:
+class Resources:
+    def __init__(self, config: RunConfig, emit: Emit, *, at_once: int = 1, left_out: Collection[str] = ()) -> None:
         """`left_out` are files that the work copies do without."""
-        self._order, self._emit, self._at_once, self._left_out = order, emit, at_once, left_out
+        self._config, self._emit, self._at_once, self._left_out = config, emit, at_once, left_out
         self._models: dict[object, Future[Model]] = {}
         self._copies: list[WorkCopy] = []
         self._idle: list[WorkCopy] = []
 
     @cached_property
     def sandbox(self) -> Sandbox | None:
-        return Sandbox(self._order.expose) if self._order.sandbox else None
+        return Sandbox(self._config.expose) if self._config.sandbox else None
 
     def model(self, spec: object) -> Future[Model]:
         """In a thread: importing a model library takes seconds, in which a signal or the time cap must be heard."""
@@ -36,7 +36,7 @@ class Shop:
 
             def work() -> None:
                 try:
-                    loading.set_result(models.load(spec, self._order.base_url, self._emit, self._at_once))
+                    loading.set_result(models.load(spec, self._config.base_url, self._emit, self._at_once))
                 except BaseException as error:
                     loading.set_exception(error)
 
@@ -44,16 +44,16 @@ class Shop:
             threading.Thread(target=work, daemon=True).start()
         return self._models[key]
 
-    def lend(self, scope: Scope, named: Sequence[Path], order: Order) -> WorkCopy:
+    def borrow_copy(self, scope: Scope, named: Sequence[Path], config: RunConfig) -> WorkCopy:
         if self._idle:
             copy = self._idle.pop()
         else:
-            hidden = os.fspath(order.holdout) if order.holdout else None
+            hidden = os.fspath(config.holdout) if config.holdout else None
             self._copies.append(copy := WorkCopy(scope, self._left_out, named, self._emit, hidden))
-        copy.start_afresh(order.companions)
+        copy.start_afresh(config.companions)
         return copy
 
-    def take_back(self, copy: WorkCopy) -> None:
+    def return_copy(self, copy: WorkCopy) -> None:
         self._idle.append(copy)
 
     async def close(self) -> None:

@@ -14,13 +14,13 @@ from burnish.checks.base import Check
 from burnish.checks.commands import CommandCheck
 from burnish.checks.reasoning import ArithmeticCheck
 from burnish.checks.scores import ScoreCheck
-from burnish.run.config import Order
+from burnish.run.config import RunConfig
 from burnish.store.forms import Form, Key
 from burnish.text.draft import Draft
 from burnish.workspace.writing import Destination
 
-ORDER = Form(
-    Order,
+CONFIG = Form(
+    RunConfig,
     Key("paths"),
     Key("within"),
     Key("protect"),
@@ -75,25 +75,25 @@ def _absolute(cwd: Path, name: str | None) -> Path | None:
     return None if name is None else Path(os.path.normpath(cwd / name))
 
 
-def recipe_of(order: Order, where: Destination | None, store: Path) -> dict[str, Any]:
-    address = urlsplit(order.base_url or "")
+def serialize(config: RunConfig, where: Destination | None, store: Path) -> dict[str, Any]:
+    address = urlsplit(config.base_url or "")
     keyed = bool(address.username or address.query)
-    specs = [models.spec_of(model, None) for model in order.models or [None]]
-    stored = [_check_record(check) for check in order.checks]
-    named = all(isinstance(spec, str | None) for spec in (*specs, order.critic))
-    objects = order.reviser or order.judge or None in stored or not named
+    specs = [models.spec_of(model, None) for model in config.models or [None]]
+    stored = [_check_record(check) for check in config.checks]
+    named = all(isinstance(spec, str | None) for spec in (*specs, config.critic))
+    objects = config.reviser or config.judge or None in stored or not named
     return {
         "cwd": os.path.relpath(Path.cwd(), store.parent),
-        "order": ORDER.write(order)
+        "order": CONFIG.write(config)
         | {
-            "base_url": None if keyed else order.base_url,
-            "text": order.text is not None,
+            "base_url": None if keyed else config.base_url,
+            "text": config.text is not None,
             "checks": stored,
             "models": [models.name_of(spec) for spec in specs],
-            "critic": None if order.critic is None else models.name_of(order.critic),
-            "agent_folder": _relative(order.agent_folder),
+            "critic": None if config.critic is None else models.name_of(config.critic),
+            "agent_folder": _relative(config.agent_folder),
         }
-        | ({"fixers": [_check_record(fixer) for fixer in order.fixers]} if order.fixers else {}),
+        | ({"fixers": [_check_record(fixer) for fixer in config.fixers]} if config.fixers else {}),
         "lacks": "objects" if objects else "base_url" if keyed else None,
         "destination": where
         and {
@@ -114,9 +114,9 @@ def _check_record(check: Check) -> dict[str, Any] | None:
     return {"schema": file} if (file := getattr(check, "file", None)) else None
 
 
-def order_from(recipe: dict[str, Any], cwd: Path, start: Draft | None) -> Order:
+def config_from(recipe: dict[str, Any], cwd: Path, start: Draft | None) -> RunConfig:
     stored = recipe["order"]
-    return ORDER.read(
+    return CONFIG.read(
         stored,
         text=next(iter(start.files.values())) if stored["text"] and start else None,
         checks=[_check_from(record, cwd) for record in stored["checks"]],

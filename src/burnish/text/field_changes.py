@@ -7,7 +7,7 @@ from typing import Any
 from burnish.text.diff import Change, in_characters, runs
 from burnish.text.draft import Span, split_lines
 from burnish.text.file_types import Format
-from burnish.text.structured import MalformedError, Tree, parse
+from burnish.text.structured import MalformedError, StructuredData, parse
 from burnish.text.value_places import Pointer
 
 Edit = tuple[Span, str]
@@ -27,7 +27,7 @@ def field_edits(old: str, new: str, form: Format) -> list[Edit]:
 
 
 class _Walk:
-    def __init__(self, old: str, new: str, before: Tree, after: Tree, form: Format) -> None:
+    def __init__(self, old: str, new: str, before: StructuredData, after: StructuredData, form: Format) -> None:
         self.old, self.new, self.before, self.after, self.form = old, new, before, after, form
 
     def edits(self, pointer: Pointer, was: Any, now: Any) -> Iterator[Edit]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from html import unescape
 
 from burnish.text.draft import Span
-from burnish.text.outline import Link, Outline, Pair, Target, slug
+from burnish.text.outline import Link, LinkTarget, Outline, Pair, slug
 
 _TAG = re.compile(
     r"<!--.*?(?:-->|\Z)|<(?P<closes>/?)(?P<name>[a-zA-Z][\w-]*+)(?P<attributes>(?:\"[^\"]*+\"|'[^']*+'|[^'\"<>])*+)>",
@@ -60,7 +60,7 @@ class Reader:
         self._outline.pairs.append(Pair(name, opening, closing))
         if self._names_headings and name in _HEADINGS:
             title = Span(opening.end, closing.start)
-            self._outline.targets.append(Target("url", slug(unescape(_TAG.sub("", title.of(self._text)))), title))
+            self._outline.targets.append(LinkTarget("url", slug(unescape(_TAG.sub("", title.of(self._text)))), title))
 
     def _read_attributes(self, name: str, tag: re.Match[str]) -> None:
         self.has_base |= name == "base"
@@ -68,7 +68,7 @@ class Reader:
             key, span = attribute[1].lower(), Span(*attribute.span())
             value = unescape(attribute[2] or attribute[3] or attribute[4] or "").strip()
             if key == "id" or (key, name) == ("name", "a"):
-                self._outline.targets.append(Target("url", value.lower(), span))
+                self._outline.targets.append(LinkTarget("url", value.lower(), span))
             elif key in ("href", "src"):
                 following = _TEXT.match(self._text, tag.end()) if name == "a" else None
                 self._outline.links.append(Link("url", value, following[0].strip() if following else "", span))

@@ -13,7 +13,7 @@ from burnish.text import html, markdown, rst
 from burnish.text.diff import Carrier
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_prose
-from burnish.text.outline import Link, Outline, Scope, Target, normal_name
+from burnish.text.outline import Link, LinkTarget, Outline, Scope, normal_name
 
 LONGEST_TEXT = 2_000_000
 SHORT_TEXT = 100_000
@@ -35,7 +35,7 @@ class Broken(NamedTuple):
     """Where the link now points, as it is written."""
 
 
-class Address(NamedTuple):
+class LinkAddress(NamedTuple):
     """What a link and its target have in common. With no name it is the file itself."""
 
     scope: Scope
@@ -55,20 +55,20 @@ def outline_of(path: str, text: str) -> Outline:
     return Outline()
 
 
-def address_of(path: str, target: Target) -> Address:
-    return Address(target.scope, "" if target.scope == "project" else path, target.name)
+def address_of(path: str, target: LinkTarget) -> LinkAddress:
+    return LinkAddress(target.scope, "" if target.scope == "project" else path, target.name)
 
 
-def destination(path: str, link: Link) -> Address | None:
+def destination(path: str, link: Link) -> LinkAddress | None:
     """Where a link in the file `path` points. None: to another site, or to what a template fills in."""
     if link.scope != "url":
-        return Address(link.scope, "" if link.scope == "project" else path, normal_name(link.target))
+        return LinkAddress(link.scope, "" if link.scope == "project" else path, normal_name(link.target))
     if _EXTERNAL_OR_TEMPLATE.search(link.target):
         return None
     location, _, fragment = link.target.partition("#")
     if location := unquote(location.partition("?")[0]):
         path = posixpath.normpath(posixpath.join(posixpath.dirname(path), location)).lstrip("/") or "."
-    return Address("url", path, unquote(fragment).lower().partition(":~:")[0])
+    return LinkAddress("url", path, unquote(fragment).lower().partition(":~:")[0])
 
 
 def broken(old: Draft, new: Draft, exists: Callable[[str], bool]) -> list[Broken]:
@@ -95,13 +95,13 @@ class _Site:
         self._changed = changed
         self._exists = lru_cache(maxsize=None)(exists)
         self._absent = absent
-        self._addresses: dict[str, set[Address]] = {}
+        self._addresses: dict[str, set[LinkAddress]] = {}
         self._loose: dict[str, set[str]] = {}
 
     def outline(self, path: str) -> Outline:
         return outline_of(path, self.draft.text(path))
 
-    def addresses(self, path: str) -> set[Address]:
+    def addresses(self, path: str) -> set[LinkAddress]:
         if path not in self._addresses:
             self._addresses[path] = {address_of(path, target) for target in self.outline(path).targets}
         return self._addresses[path]

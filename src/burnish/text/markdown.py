@@ -14,10 +14,10 @@ from burnish.text import html
 from burnish.text.draft import File, Span
 from burnish.text.outline import (
     Link,
+    LinkTarget,
     Outline,
     Pair,
     Table,
-    Target,
     blanked,
     normal_name,
     slug,
@@ -112,7 +112,7 @@ class _Reader:
         earlier = self._slugs[name]
         self._slugs[name] += 1
         self._outline.headings.append(span)
-        self._outline.targets.append(Target("url", f"{name}-{earlier}" if earlier else name, span))
+        self._outline.targets.append(LinkTarget("url", f"{name}-{earlier}" if earlier else name, span))
         self._read_inline(span)
 
     def _read_definition(self, token: "Token", span: Span) -> None:
@@ -121,7 +121,7 @@ class _Reader:
             self._read_inline(span)
             return
         name = normal_name(token.meta["label"])
-        self._outline.targets.append(Target("file", name, Span(*label.span())))
+        self._outline.targets.append(LinkTarget("file", name, Span(*label.span())))
         self._definitions.setdefault(name, Link("url", token.meta["url"], label[0], Span(label.end(), span.end)))
 
     def _parse_inline(self, source: str) -> list["Token"]:
@@ -145,10 +145,10 @@ class _Reader:
 
     def _read_extensions(self, block: Span) -> None:
         for found in _CUSTOM_ANCHOR.finditer(self._source, *block):
-            self._outline.targets.append(Target("url", found[1].lower(), Span(*found.span())))
+            self._outline.targets.append(LinkTarget("url", found[1].lower(), Span(*found.span())))
         for found in _MYST_LABEL.finditer(self._source, *block):
-            self._outline.targets.append(Target("url", found[1].lower(), Span(*found.span())))
-            self._outline.targets.append(Target("project", normal_name(found[1]), Span(*found.span())))
+            self._outline.targets.append(LinkTarget("url", found[1].lower(), Span(*found.span())))
+            self._outline.targets.append(LinkTarget("project", normal_name(found[1]), Span(*found.span())))
         for found in _MYST_REFERENCE.finditer(self._source, *block):
             self._outline.links.append(Link("project", found[1], "", Span(*found.span())))
 
@@ -160,7 +160,7 @@ class _Reader:
             case "html_inline":
                 self._html.read(span)
             case "footnote":
-                self._outline.targets.append(Target("file", normal_name(token.meta["label"]), span))
+                self._outline.targets.append(LinkTarget("file", normal_name(token.meta["label"]), span))
             case "link_open" | "image" | "reference" if token.markup != "autolink":
                 self._outline.pairs.append(Pair("[", *ends))
                 self._outline.links.append(self._link(token, span))

@@ -11,7 +11,7 @@ Scope = Literal["url", "file", "project"]
 """How a target is reached: by a URL's fragment, by a name in its own file, or by a label from any file."""
 
 
-class Target(NamedTuple):
+class LinkTarget(NamedTuple):
     scope: Scope
     name: str
     """In lower case."""
@@ -44,7 +44,7 @@ class Table(NamedTuple):
 
 @dataclass
 class Outline:
-    targets: list[Target] = field(default_factory=list)
+    targets: list[LinkTarget] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     pairs: list[Pair] = field(default_factory=list)
     headings: list[Span] = field(default_factory=list)

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from burnish.text.draft import File, Span, indent_of
 from burnish.text.outline import (
     Link,
+    LinkTarget,
     Outline,
     Pair,
     Table,
-    Target,
     blanked,
     normal_name,
     slug,
@@ -96,9 +96,9 @@ def _read_headings(file: File, into: Outline) -> None:
         span = Span(first, rule.end())
         into.headings.append(span)
         plain = re.sub(r":[\w:]+:(?=`)|[`*]", "", title)
-        into.targets.append(Target("file", normal_name(plain), span))
+        into.targets.append(LinkTarget("file", normal_name(plain), span))
         for anchor in dict.fromkeys([slug(plain), "-".join(re.findall(r"[^\W_]+", plain.lower()))]):
-            into.targets.append(Target("url", anchor, span))
+            into.targets.append(LinkTarget("url", anchor, span))
 
 
 def _read_inline(markup: re.Match[str], into: Outline) -> None:
@@ -106,7 +106,7 @@ def _read_inline(markup: re.Match[str], into: Outline) -> None:
     if markup["target"]:
         _read_target(markup, into)
     elif markup["note"]:
-        into.targets.append(Target("file", normal_name(markup["note"].lstrip("#") or "#"), span))
+        into.targets.append(LinkTarget("file", normal_name(markup["note"].lstrip("#") or "#"), span))
     elif markup["file"]:
         into.includes |= markup["directive"] == "include"
         into.links.append(Link("url", markup["file"], "", span))
@@ -122,11 +122,11 @@ def _read_inline(markup: re.Match[str], into: Outline) -> None:
 def _read_target(markup: re.Match[str], into: Outline) -> None:
     """Read `.. _name: address`. With no address, it names the place where it stands."""
     name, span = normal_name(markup["target"].strip("`").replace("\\", "")), Span(*markup.span("target"))
-    into.targets.append(Target("file", name, span))
+    into.targets.append(LinkTarget("file", name, span))
     if address := markup["address"].strip():
         into.links.append(_link_to(address, name, Span(*markup.span("address"))))
     else:
-        into.targets += Target("project", name, span), Target("url", slug(name), span)
+        into.targets += LinkTarget("project", name, span), LinkTarget("url", slug(name), span)
 
 
 def _read_phrase(markup: re.Match[str], span: Span, into: Outline) -> None:
@@ -135,7 +135,7 @@ def _read_phrase(markup: re.Match[str], span: Span, into: Outline) -> None:
     if embedded := _EMBEDDED.fullmatch(text):
         text, address = embedded[1].strip(), embedded[2]
     if markup["role"] == "_":
-        into.targets.append(Target("file", normal_name(text), span))
+        into.targets.append(LinkTarget("file", normal_name(text), span))
     elif markup["role"] == ":ref:":
         into.links.append(Link("project", address, text, span))
     elif markup["role"] in (":doc:", ":download:"):
@@ -143,7 +143,7 @@ def _read_phrase(markup: re.Match[str], span: Span, into: Outline) -> None:
     elif embedded and markup["tail"]:
         into.links.append(_link_to(address, text, span))
         if markup["tail"] == "_":
-            into.targets.append(Target("file", normal_name(text), Span(span.start, span.start + 1 + len(text))))
+            into.targets.append(LinkTarget("file", normal_name(text), Span(span.start, span.start + 1 + len(text))))
     elif markup["tail"] == "_":
         into.links.append(Link("file", text, text, span))
 

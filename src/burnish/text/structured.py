@@ -16,7 +16,7 @@ _TOO_DEEP = f"it is nested more deeply than the limit, {DEEPEST} levels"
 
 
 @dataclass(frozen=True)
-class Tree:
+class StructuredData:
     documents: list[Any]
     """One, except in a YAML stream. Every pointer starts with the document's index."""
     places: dict[Pointer, Place]
@@ -39,14 +39,14 @@ class OverLimitError(MalformedError):
 
 
 @lru_cache(maxsize=4)  # one round asks about the same few texts again and again
-def parse(text: str, form: Format) -> Tree:
+def parse(text: str, form: Format) -> StructuredData:
     try:
         documents, places = _PARSERS[form](text)
     except RecursionError:
         raise OverLimitError(_TOO_DEEP) from None
     if any(len(pointer) > DEEPEST for pointer in places):
         raise OverLimitError(_TOO_DEEP)
-    return Tree(documents, {(): Place(0, 0, len(text.rstrip())), **places})
+    return StructuredData(documents, {(): Place(0, 0, len(text.rstrip())), **places})
 
 
 def _json(text: str) -> tuple[list[Any], dict[Pointer, Place]]:

@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 
-from burnish.batch.config import CONCURRENCY, Terms
+from burnish.batch.config import CONCURRENCY, BatchConfig
 from burnish.batch.events import Advanced, Failed
 from burnish.batch.outcome import Baseline, BatchResult
 from burnish.batch.runner import Batch
@@ -27,24 +27,24 @@ LOG_EVERY, DRAW_EVERY = 10.0, 0.1
 def batch(items: str, flags: BatchOptions) -> int:
     if not flags.output:
         raise UsageError("a batch needs --output FILE for its results")
-    order, options = session.order_of((), flags)
-    terms = Terms(
+    config, options = session.config_of((), flags)
+    batch_config = BatchConfig(
         items=items,
         output=flags.output,
         column=flags.field,
         whole_row=bool(flags.whole_row),
         filename=flags.filename,
         concurrency=CONCURRENCY if flags.concurrency is None else flags.concurrency,
-        caps=Budget(tokens=order.tokens, cost=order.cost, seconds=order.seconds),
+        caps=Budget(tokens=config.tokens, cost=config.cost, seconds=config.seconds),
         limit=flags.limit,
         retry_failed=bool(flags.retry_failed),
         baseline=bool(flags.baseline),
         ray=flags.ray,
     )
-    order = replace(order, tokens=flags.max_item_tokens, cost=flags.max_item_cost, seconds=flags.max_item_seconds)
-    order = replace(order, output=None, no_write=bool(flags.no_write), review=bool(flags.review), since=flags.since)
+    config = replace(config, tokens=flags.max_item_tokens, cost=flags.max_item_cost, seconds=flags.max_item_seconds)
+    config = replace(config, output=None, no_write=bool(flags.no_write), review=bool(flags.review), since=flags.since)
     with session.watching(rounds=False) as watcher, redirect_stdout(sys.stderr):  # Ray prints its warnings
-        work = Batch(order, terms, _Progress(watcher))
+        work = Batch(config, batch_config, _Progress(watcher))
         result = session.run(work.run(), work.stop)
     if options.json:
         summary = {key: value for key, value in asdict(result).items() if key != "_rows"}

@@ -12,7 +12,7 @@ from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
 from burnish.result import Result
-from burnish.run.runner import Job
+from burnish.run.runner import Runner
 from burnish.run.summary import gradient_object
 from burnish.ui import session
 from burnish.ui.account import price_in_words, show_gradient
@@ -24,14 +24,14 @@ from burnish.ui.status import BLOCKED, PASSED
 def check(paths: Sequence[str], flags: CheckOptions) -> int:
     if not paths:
         raise UsageError("name the files to check, or give - for standard input")
-    order, options = session.order_of(paths, flags)
+    config, options = session.config_of(paths, flags)
     with session.watching(rounds=False) as watcher:
-        job = Job(session.measuring(order), watcher)
-        result = session.run(job.run(), job.meter.interrupt)
+        runner = Runner(session.measuring(config), watcher)
+        result = session.run(runner.run(), runner.meter.interrupt)
     if result.stop == "interrupted":
         raise KeyboardInterrupt
-    measurement, screen = as_it_stands(job, result), Screen(sys.stdout)
-    guess = None if result.passed or not job.history.request().gradient else asyncio.run(estimate(job))
+    measurement, screen = as_it_stands(runner, result), Screen(sys.stdout)
+    guess = None if result.passed or not runner.history.request().gradient else asyncio.run(estimate(runner))
     if options.json:
         print_object(gradient_object(measurement) | {"estimate": guess and asdict(guess), "notes": result.notes})
     else:
@@ -47,10 +47,10 @@ def check(paths: Sequence[str], flags: CheckOptions) -> int:
 def audit(paths: Sequence[str], flags: CheckOptions) -> int:
     if not paths:
         raise UsageError("name the files to audit the checks with, or give - for standard input")
-    order, options = session.order_of(paths, flags)
+    config, options = session.config_of(paths, flags)
     with session.watching(rounds=False) as watcher:
-        job = Job(session.measuring(order), watcher)
-        found = session.run(auditing.audit(job), job.meter.interrupt)
+        runner = Runner(session.measuring(config), watcher)
+        found = session.run(auditing.audit(runner), runner.meter.interrupt)
     passed, screen = not found.blind and not found.unnoticed, Screen(sys.stdout)
     damages = [
         {"damage": damage, "noticed_by": judges, "missed_by": [judge for judge in found.judges if judge not in judges]}
@@ -76,9 +76,9 @@ def audit(paths: Sequence[str], flags: CheckOptions) -> int:
     return PASSED if passed else BLOCKED
 
 
-def as_it_stands(job: Job, result: Result) -> Measurement:
-    if job.best is None:
+def as_it_stands(runner: Runner, result: Result) -> Measurement:
+    if runner.best is None:
         raise CheckError(result.reason)
     # What passed was a formatter's version, and not the file as it stands.
     rewritten = [Finding("a check rewrites this file", check="burnish", path=path) for path in result.changed]
-    return replace(job.best, defects=(*map(Defect, rewritten), *job.best.defects))
+    return replace(runner.best, defects=(*map(Defect, rewritten), *runner.best.defects))

@@ -16,9 +16,9 @@ from pydantic import BaseModel, Field
 from burnish.core.errors import BurnishError, UsageError
 from burnish.result import Result
 from burnish.revisers.replacing import replace_in
-from burnish.run.config import Order
+from burnish.run.config import RunConfig
 from burnish.run.recorder import Recorder
-from burnish.run.runner import Job
+from burnish.run.runner import Runner
 from burnish.run.summary import gradient_object, run_object
 from burnish.text.draft import File
 from burnish.ui import session
@@ -30,15 +30,15 @@ from burnish.workspace.project import store_folder
 MOST_FINDINGS, LONGEST_DIFF = 100, 40_000
 
 
-class Edit(BaseModel):
+class TextEdit(BaseModel):
     path: str = Field(description="Relative to the server's folder.")
     find: str | None = Field(None, description="Text that stands once in the file. Leave out to give the whole file.")
     text: str | None = Field(description="What replaces it. With no `find`, null deletes the file.")
 
 
 class Tools:
-    def __init__(self, order: Order, *, write: bool) -> None:
-        self._order, self._write = order, write
+    def __init__(self, config: RunConfig, *, write: bool) -> None:
+        self._config, self._write = config, write
         self._turn = asyncio.Lock()  # each call reads the files that the one before it wrote
 
     async def gradient(self, paths: list[str] | None = None) -> dict[str, Any]:
@@ -46,13 +46,13 @@ class Tools:
 
         `paths` narrows the files and folders to look at.
         """
-        job, result = await self._run(session.measuring(self._within(paths)))
+        runner, result = await self._run(session.measuring(self._within(paths)))
         try:
-            return _bounded(gradient_object(as_it_stands(job, result)))
+            return _bounded(gradient_object(as_it_stands(runner, result)))
         except BurnishError as error:
             raise ToolError(str(error)) from None
 
-    async def submit(self, edits: list[Edit]) -> dict[str, Any]:
+    async def submit(self, edits: list[TextEdit]) -> dict[str, Any]:
         """Offer edits. They are measured in a copy, and only the part that helps and breaks nothing is written.
 
         Use this instead of writing the files yourself. `rejected` says why the rest was not kept.
@@ -76,8 +76,8 @@ class Tools:
             if edit.find is not None and not Path(self._inside(edit.path)).is_file():
                 raise ToolError(f"there is no file {edit.path}")
             self._inside(edit.path)
-        order = replace(
-            self._order,
+        config = replace(
+            self._config,
             fixers=(),
             agent=None,
             reviser=reviser,
@@ -87,7 +87,7 @@ class Tools:
             tokens=None,
             cost=None,
         )
-        summary = self._finish(*await self._run(order, writes=True))
+        summary = self._finish(*await self._run(config, writes=True))
         if not summary["rounds"] and summary["passed"]:
             unapplied.append("every check passes already, so no edit could be shown to help")
         return summary | {"rejected": unapplied + summary["rejected"]}
@@ -97,21 +97,21 @@ class Tools:
 
         `paths` narrows the files and folders to work on. `task` says what they are for.
         """
-        return self._finish(*await self._run(replace(self._within(paths), task=task or self._order.task), writes=True))
+        return self._finish(*await self._run(replace(self._within(paths), task=task or self._config.task), writes=True))
 
-    async def _run(self, order: Order, *, writes: bool = False) -> tuple[Job, Result]:
+    async def _run(self, config: RunConfig, *, writes: bool = False) -> tuple[Runner, Result]:
         async with self._turn:
             try:
-                job = Job(order, _ignore, recorder=Recorder(store_folder(), _ignore) if writes else None)
-                result = await job.run()
+                runner = Runner(config, _ignore, recorder=Recorder(store_folder(), _ignore) if writes else None)
+                result = await runner.run()
                 if writes and self._write:
                     result.apply()
             except BurnishError as error:
                 raise ToolError(str(error)) from None
-        return job, result
+        return runner, result
 
-    def _finish(self, job: Job, result: Result) -> dict[str, Any]:
-        rejected = job.history.request().latest if job.history.winner else ()
+    def _finish(self, runner: Runner, result: Result) -> dict[str, Any]:
+        rejected = runner.history.request().latest if runner.history.winner else ()
         extra = {
             "written": self._write and bool(result.changed),
             "diff": result.diff()[:LONGEST_DIFF],
@@ -119,11 +119,11 @@ class Tools:
         }
         return _bounded(run_object(result) | extra)
 
-    def _within(self, paths: Sequence[str] | None) -> Order:
-        return replace(self._order, within=[self._inside(path) for path in paths or ()])
+    def _within(self, paths: Sequence[str] | None) -> RunConfig:
+        return replace(self._config, within=[self._inside(path) for path in paths or ()])
 
     def _inside(self, path: str) -> str:
-        roots = [Path(root).resolve() for root in (".", *self._order.paths)]
+        roots = [Path(root).resolve() for root in (".", *self._config.paths)]
         if "\0" in path or not any(Path(path).resolve().is_relative_to(root) for root in roots):
             raise ToolError(f"{path} is outside the folder that this server was started for")
         return _name(path)
@@ -148,10 +148,10 @@ def _bounded(summary: dict[str, Any]) -> dict[str, Any]:
 def serve(paths: Sequence[str], flags: RefineOptions) -> int:
     if "-" in paths or flags.output or flags.review:
         raise UsageError("`burnish mcp` edits files in place: it takes none of -, --output and --review")
-    order, options = session.order_of(paths, flags)
-    order = replace(order, output=None, review=False)
-    Job(order, _ignore)  # so that bad flags are refused now, where a person sees it
-    tools = Tools(order, write=not options.no_write)
+    config, options = session.config_of(paths, flags)
+    config = replace(config, output=None, review=False)
+    Runner(config, _ignore)  # so that bad flags are refused now, where a person sees it
+    tools = Tools(config, write=not options.no_write)
     server = MCPServer("burnish", version=metadata.version("burnish"), log_level="WARNING")
     server.add_tool(tools.gradient, annotations=ToolAnnotations(read_only_hint=True))
     server.add_tool(tools.submit)

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from burnish.core.errors import UsageError, WriteError
-from burnish.run.config import Order
+from burnish.run.config import RunConfig
 from burnish.run.recorder import Recorder
-from burnish.run.runner import Job
-from burnish.run.serialize import folder_of, order_from
+from burnish.run.runner import Runner
+from burnish.run.serialize import config_from, folder_of
 from burnish.run.summary import run_object
 from burnish.store import runs
 from burnish.store.trust import with_secrets
@@ -31,10 +31,10 @@ from burnish.workspace.writing import rescue
 
 
 def refine(paths: Sequence[str], flags: RefineOptions) -> int:
-    order, options = session.order_of(paths, flags)
+    config, options = session.config_of(paths, flags)
     if options.output == "-":
         raise UsageError("--output must name a file; to print the result, give the draft on standard input with -")
-    return _run(replace(order, no_write=bool(options.no_write)), None, as_json=bool(options.json))
+    return _run(replace(config, no_write=bool(options.no_write)), None, as_json=bool(options.json))
 
 
 def resume(name: str | None, flags: ResumeOptions) -> int:
@@ -62,27 +62,27 @@ def resume(name: str | None, flags: ResumeOptions) -> int:
     with chdir(folder):
         changes: dict[str, Any] = session.spending(flags) | ({} if flags.rounds is None else {"rounds": flags.rounds})
         changes |= {"no_write": False} if run.files == "written" else {}  # it has been applied since
-        return _run(replace(order_from(recipe, folder, run.start), **changes), run, as_json=bool(flags.json))
+        return _run(replace(config_from(recipe, folder, run.start), **changes), run, as_json=bool(flags.json))
 
 
-def _run(order: Order, resumed: runs.StoredRun | None, *, as_json: bool) -> int:
+def _run(config: RunConfig, resumed: runs.StoredRun | None, *, as_json: bool) -> int:
     with session.watching(rounds=True) as watcher:
-        person = Terminal(watcher, piped=order.text is not None) if order.review else None
+        person = Terminal(watcher, piped=config.text is not None) if config.review else None
         recorder = Recorder(resumed.database.folder if resumed else store_folder(), watcher, resumed)
-        job = Job(order, watcher, recorder=recorder, person=person)
-        result = session.run(job.run(), job.meter.interrupt)
-    best = job.best.draft if job.best else job.start or Draft({})
+        runner = Runner(config, watcher, recorder=recorder, person=person)
+        result = session.run(runner.run(), runner.meter.interrupt)
+    best = runner.best.draft if runner.best else runner.start or Draft({})
 
     written, failure = False, None
-    destination = os.fspath(order.output) if order.output else some(result.changed) if order.paths else ""
-    if destination and (best.files or job.start) and not order.no_write:
+    destination = os.fspath(config.output) if config.output else some(result.changed) if config.paths else ""
+    if destination and (best.files or runner.start) and not config.no_write:
         try:
             result.apply()
             written = True
         except WriteError as error:
             stored = f"The result is kept: `burnish export {result.run} --output DIR` gives it"
             failure = f"{error}. {stored if result.run else _rescue(best, result.changed or list(best.files))}"
-    homeless = not order.paths and not written and bool(best.files)
+    homeless = not config.paths and not written and bool(best.files)
 
     out, err = Screen(sys.stdout), Screen(sys.stderr)
     error_text = "; ".join(filter(None, (result.error, failure))) or None
@@ -94,15 +94,15 @@ def _run(order: Order, resumed: runs.StoredRun | None, *, as_json: bool) -> int:
     else:
         # Standard output is the text itself where it has no file, so that it can be piped on.
         report = err if homeless else out
-        if job.start and result.changed:
+        if runner.start and result.changed:
             show_diff(report, result.diff())
             report.line()
         if homeless:
-            _print_text(best, ends_line=job.start is None)
+            _print_text(best, ends_line=runner.start is None)
         show_account(report, result)
         if written:
             report.line(f"Wrote {destination}.")
-        elif order.no_write and destination:
+        elif config.no_write and destination:
             report.line("Nothing was written (--no-write)." + " `burnish apply` writes it." * bool(result.run))
         if result.run and result.stop in ("interrupted", "error", "tokens", "cost", "time"):
             report.line(f"`burnish resume {result.run}` goes on from here.")

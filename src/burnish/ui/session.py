@@ -13,7 +13,7 @@ from burnish import checks
 from burnish.checks.commands import CommandCheck
 from burnish.core.errors import UsageError
 from burnish.result import Result
-from burnish.run.config import Order, read_price, score_checks
+from burnish.run.config import RunConfig, read_price, score_checks
 from burnish.ui.options import RefineOptions, Spending
 from burnish.ui.progress import Watcher
 from burnish.ui.screen import Screen
@@ -25,7 +25,7 @@ from burnish.workspace.reading import decode, read_at_most
 R = TypeVar("R")
 
 
-def order_of(paths: Sequence[str], flags: T) -> tuple[Order, T]:
+def config_of(paths: Sequence[str], flags: T) -> tuple[RunConfig, T]:
     """The order, and the flags with the project's settings under them."""
     settings = load_settings(Path.cwd())
     options = settings.under(flags)
@@ -37,7 +37,7 @@ def order_of(paths: Sequence[str], flags: T) -> tuple[Order, T]:
         """A command runs beside the settings file that names it."""
         return None if any(given) else settings.folder
 
-    order = Order(
+    config = RunConfig(
         text=decode(read_at_most(sys.stdin.buffer, "standard input"), "standard input", options.encoding)
         if piped
         else None,
@@ -65,8 +65,8 @@ def order_of(paths: Sequence[str], flags: T) -> tuple[Order, T]:
         **spending(options),
     )
     if isinstance(options, RefineOptions) and isinstance(flags, RefineOptions):
-        order = replace(
-            order,
+        config = replace(
+            config,
             strategy=options.strategy,
             feedback=options.feedback or (),
             review=bool(options.review),
@@ -88,7 +88,7 @@ def order_of(paths: Sequence[str], flags: T) -> tuple[Order, T]:
             playbook=options.playbook,
             holdout=options.holdout,
         )
-    return order, options
+    return config, options
 
 
 def spending(options: Spending) -> dict[str, Any]:
@@ -98,16 +98,16 @@ def spending(options: Spending) -> dict[str, Any]:
     return {name: value for name, value in (given | others).items() if value is not None}
 
 
-def measuring(order: Order) -> Order:
+def measuring(config: RunConfig) -> RunConfig:
     """The same judges, and no revising."""
-    if not (order.checks or order.rubric or order.suite):
+    if not (config.checks or config.rubric or config.suite):
         raise UsageError(
             "there is nothing to measure with: give a --check, --schema, --rubric, --suite, --maximize or --minimize"
         )
     unset: dict[str, Any] = dict.fromkeys(
         ("agent", "output", "strategy", "seed_seconds", "seed", "playbook", "holdout")
     )
-    return replace(order, rounds=0, attempts=1, feedback=(), fixers=(), **unset)
+    return replace(config, rounds=0, attempts=1, feedback=(), fixers=(), **unset)
 
 
 @contextmanager

@@ -29,7 +29,7 @@ class Layer(TypedDict):
     """All of `real` shows through the copy, but for these paths in it. With None, nothing does."""
 
 
-class Plan(TypedDict):
+class MountPlan(TypedDict):
     layers: list[Layer]
     shared: list[str]
     """Paths under the layers that stay as they are outside."""
@@ -79,7 +79,7 @@ class Keeper:
         self._mounted: list[str] = []
         self._known: dict[str, tuple[list[str], Path]] = {}
 
-    def apply(self, plan: Plan) -> None:
+    def apply(self, plan: MountPlan) -> None:
         """Mount afresh, since an overlay does not notice what Burnish has written beneath it."""
         self.clear()
         for name, real in plan["objects"].items():

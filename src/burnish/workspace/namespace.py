@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from burnish.workspace.keeper import Plan
+    from burnish.workspace.keeper import MountPlan
 
 NO_MOUNT = "BURNISH_NO_MOUNT"
 
@@ -55,7 +55,7 @@ class Namespace:
             self.close()
             raise
 
-    def mount(self, plan: "Plan") -> None:
+    def mount(self, plan: "MountPlan") -> None:
         assert self._keeper.stdin
         with suppress(BrokenPipeError):
             self._keeper.stdin.write(f"{json.dumps(plan)}\n".encode())

@@ -19,7 +19,7 @@ from burnish.workspace.mirror import Mirror, folders_above
 from burnish.workspace.namespace import CannotMount, Namespace
 
 if TYPE_CHECKING:
-    from burnish.workspace.keeper import Layer, Plan
+    from burnish.workspace.keeper import Layer, MountPlan
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class View:
             self._namespace.close()
             self._namespace = None
 
-    def _plan(self, visible: Collection[Path] | None) -> "Plan":
+    def _plan(self, visible: Collection[Path] | None) -> "MountPlan":
         mirror = self._mirror
         mounts, shared = self._layout(mirror.version, None if visible is None else frozenset(visible))
         for mount in mounts:

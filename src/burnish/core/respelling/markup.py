@@ -11,7 +11,7 @@ from burnish.core.hunks import Hunk
 from burnish.core.respelling.pieces import Pieces
 from burnish.text.diff import Change
 from burnish.text.draft import Span
-from burnish.text.links import Address, address_of, destination, outline_of
+from burnish.text.links import LinkAddress, address_of, destination, outline_of
 from burnish.text.outline import Link, slug
 from burnish.text.rst import RULE
 
@@ -22,8 +22,8 @@ _Place = tuple[str, Span]
 
 def take_links(pieces: Pieces) -> None:
     """Tie the words of each heading or label to one another, and to the same words in the links to it."""
-    targets: dict[Address, _Place] = {}
-    links: dict[Address | None, list[_Place]] = defaultdict(list)
+    targets: dict[LinkAddress, _Place] = {}
+    links: dict[LinkAddress | None, list[_Place]] = defaultdict(list)
     for path in pieces.rewrites:
         text = pieces.draft.text(path)
         outline = outline_of(path, text)

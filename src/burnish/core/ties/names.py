@@ -8,7 +8,7 @@ from itertools import islice, product
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
 from burnish.core.ties.scopes import Address, Scopes
-from burnish.core.ties.usage import Usage, Use
+from burnish.core.ties.usage import NameUsage, Use
 from burnish.core.ties.versions import FEW, ChangedFile, together
 from burnish.text.syntax.words import Word
 
@@ -16,7 +16,7 @@ _MATCH_ARM = re.compile(r"[^\r\n=]{0,200}=>")
 
 
 def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
-    old, new, renames = Usage(), Usage(), _Renames()
+    old, new, renames = NameUsage(), NameUsage(), _Renames()
     for file in files:
         before, after = Scopes(file, file.old), Scopes(file, file.new)
         old.read(before, after)
@@ -45,21 +45,21 @@ def _tie(use: Use, address: Address, definer: Hunk) -> Tie:
     return Tie(definer, use.hunk, "outlives")
 
 
-def _redefined(old: Usage, new: Usage) -> Iterator[Tie]:
+def _redefined(old: NameUsage, new: NameUsage) -> Iterator[Tie]:
     """Tie the hunks that remove a name to those that define it again."""
     for address, adders in new.definers.items():
         if address in old.definers and address.kind in ("scope", "export", "member"):
             yield from together([*old.definers[address], *adders])
 
 
-def _forget_reimported(old: Usage, new: Usage) -> None:
+def _forget_reimported(old: NameUsage, new: NameUsage) -> None:
     """A name that only moves from one import to another is there for other files either way."""
     for address in old.definers.keys() & new.definers.keys():
         if address.kind == "import":
             del old.definers[address], new.definers[address]
 
 
-def _shared(usage: Usage, resolved: list[tuple[Use, Address]]) -> Iterator[Tie]:
+def _shared(usage: NameUsage, resolved: list[tuple[Use, Address]]) -> Iterator[Tie]:
     """Tie a member to its overrides. Tie a name's definitions too where they are too many to tie to each user."""
     for hunks in usage.overriders.values():
         yield from together(hunks)
@@ -68,7 +68,7 @@ def _shared(usage: Usage, resolved: list[tuple[Use, Address]]) -> Iterator[Tie]:
             yield from together(usage.definers[address])
 
 
-def _resolved(usage: Usage) -> Iterator[tuple[Use, Address]]:
+def _resolved(usage: NameUsage) -> Iterator[tuple[Use, Address]]:
     """Each use of a name that another hunk defines, with the address of that definition."""
     definers: dict[str, set[Hunk]] = defaultdict(set)
     for address, hunks in usage.definers.items():
@@ -118,7 +118,7 @@ class _Renames:
             if address.name != new_name:
                 self._renamers[address][new_name][hunk] = None
 
-    def ties(self, old: Usage) -> Iterator[Tie]:
+    def ties(self, old: NameUsage) -> Iterator[Tie]:
         """Tie each to the hunks that lose its old name and gain its new one."""
         chained: set[tuple[Address, str]] = set()
         for name in dict.fromkeys(address.name for address in self._renamers):

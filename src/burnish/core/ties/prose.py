@@ -10,7 +10,7 @@ from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk, apply, landings
 from burnish.text.draft import Draft, Span
 from burnish.text.file_types import is_prose
-from burnish.text.links import Address, address_of, destination, outline_of
+from burnish.text.links import LinkAddress, address_of, destination, outline_of
 from burnish.text.prose import article_before
 
 _REPEAT = re.compile(r"-\d+$")
@@ -110,12 +110,12 @@ class _Names:
     """What one version of the changed files defines, and the hunks that hold definitions and links."""
 
     def __init__(self) -> None:
-        self.definers: dict[Address, list[Hunk]] = {}
-        self.users: dict[Address, list[Hunk]] = defaultdict(list)
+        self.definers: dict[LinkAddress, list[Hunk]] = {}
+        self.users: dict[LinkAddress, list[Hunk]] = defaultdict(list)
 
     def add(self, version: _Version) -> None:
         if version.exists:
-            self.definers[Address("url", version.path)] = version.hunks
+            self.definers[LinkAddress("url", version.path)] = version.hunks
         # A heading's anchor is numbered by the like headings before it, so a hunk in any of them can change it.
         alike: dict[str, list[Hunk]] = defaultdict(list)
         for target in version.outline.targets:
@@ -125,7 +125,7 @@ class _Names:
             self.definers.setdefault(address_of(version.path, target), hunks)
         for link in version.outline.links:
             if address := destination(version.path, link):
-                for used in dict.fromkeys([address, Address("url", address.path)]):
+                for used in dict.fromkeys([address, LinkAddress("url", address.path)]):
                     self.users[used] += version.hunks_in(link.span)
 
     def only_here(self, other: "_Names") -> Iterator[tuple[Hunk, list[Hunk]]]:

@@ -24,7 +24,7 @@ class Use(NamedTuple):
     scopes: Scopes
 
 
-class Usage:
+class NameUsage:
     def __init__(self) -> None:
         self.uses: dict[str, list[Use]] = defaultdict(list)
         self.definers: dict[Address, dict[Hunk, None]] = defaultdict(dict)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from burnish.core.chat import Message, Prompt, Voice
+from burnish.core.chat import Message, ModelClient, Prompt
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.history import Request, Revision
@@ -25,7 +25,7 @@ _EXAMPLE = (
 )
 
 
-async def add(voice: Voice, request: Request, path: str, defects: Sequence[Defect]) -> Revision:
+async def add(client: ModelClient, request: Request, path: str, defects: Sequence[Defect]) -> Revision:
     whole = request.draft.text(path)
     text, ending = whole.rstrip(), LINE_END.search(whole)
     size = max(1, AT_ONCE - min(request.tries.get(defect.key, 0) for defect in defects))
@@ -33,7 +33,7 @@ async def add(voice: Voice, request: Request, path: str, defects: Sequence[Defec
     for start in range(0, min(len(defects), size * MOST_SENTENCES), size):
         group = defects[start : start + size]
         try:
-            reply = await voice.ask(_prompt(text, group, request))
+            reply = await client.ask(_prompt(text, group, request))
         except Halt:
             if not start:
                 raise
