@@ -1,6 +1,6 @@
 """What the first release (commit 4ecb529) stored still goes on, and what it offered is still offered.
 
-The samples are in stores/release. `make.py` there made them, by running that release's command against the
+The samples are in store/samples/release. `make.py` there made them, by running that release's command against the
 scripted server. For the stopped run and the batch, it killed the command while a reply was being checked.
 """
 
@@ -11,7 +11,7 @@ from support.project import ROOT, SPELL
 from support.server import replacing
 from support.surface import surface
 
-SAMPLES = ROOT / "tests" / "stores" / "release"
+SAMPLES = ROOT / "tests" / "store" / "samples" / "release"
 TEXT, FIXED = "See teh cat.\n\nOne wich is here.\n", "See the cat.\n\nOne which is here.\n"
 
 IN_A_CHECK = "findings.intent findings.replacements"

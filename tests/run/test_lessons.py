@@ -161,7 +161,7 @@ def test_a_finding_is_named_once_it_has_come_in_five_runs(project):
 
 
 def test_a_store_of_the_first_format_gains_playbooks_and_keeps_its_run(project, request):
-    sample = request.config.rootpath / "tests" / "stores"
+    sample = request.config.rootpath / "tests" / "store" / "samples"
     project.write(".burnish/store.db", (sample / "1.db").read_bytes())
     note(project)
     stored = json.loads((sample / "1.json").read_text())

@@ -196,8 +196,8 @@ def test_the_library_stores_only_when_asked(project):
 def test_the_sample_of_every_format_opens_whole(project, server, version):
     """Each sample is a run that met its limit on rounds, as the release of that format stored it."""
     (project.folder / ".burnish").mkdir()
-    shutil.copyfile(ROOT / "tests" / "stores" / f"{version}.db", project.folder / ".burnish/store.db")
-    expected = json.loads((ROOT / "tests" / "stores" / f"{version}.json").read_text())
+    shutil.copyfile(ROOT / "tests" / "store" / "samples" / f"{version}.db", project.folder / ".burnish/store.db")
+    expected = json.loads((ROOT / "tests" / "store" / "samples" / f"{version}.json").read_text())
     assert project.run("show", "--json").json.items() >= expected.items()
     assert "wich ==&gt; which" in (project.run("report", "--output", "r.html") and project.read("r.html"))
     assert (project.run("apply").status, project.read("a.md")) == (0, TEXT.replace("teh", "the"))

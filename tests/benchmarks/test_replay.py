@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-BENCHMARK = Path(__file__).parents[1] / "benchmarks" / "replay"
+BENCHMARK = Path(__file__).parents[2] / "benchmarks" / "replay"
 TOOLS = runpy.run_path(str(BENCHMARK / "tools.py"))
 PYTEST = f"{sys.executable} -m pytest -q {{deselect}} {{tests}}"
 RUFF = f"{sys.executable} -m ruff check --isolated --no-cache --output-format concise --select {{rules:E,F}} {{files}}"

@@ -1,6 +1,6 @@
 """Make the samples in this folder with the first release, commit 4ecb529. They are never made with a later one.
 
-PYTHONPATH=RELEASE/src:tests python tests/stores/release/make.py RELEASED_COMMAND
+PYTHONPATH=RELEASE/src:tests python tests/store/samples/release/make.py RELEASED_COMMAND
 """
 
 import json

@@ -19,7 +19,7 @@ from burnish.store.forms import Form, Key
 from support import specimens
 from support.project import ROOT
 
-RELEASED = json.loads((ROOT / "tests/stores/release/forms.json").read_text())
+RELEASED = json.loads((ROOT / "tests/store/samples/release/forms.json").read_text())
 FORMS = {
     "recipe.ORDER": CONFIG,
     "fingerprint.SETTINGS": SETTINGS,
@@ -55,7 +55,7 @@ def test_a_fingerprint_leaves_out_every_setting_that_is_at_its_default():
 
 
 def test_what_the_release_could_store_is_stored_in_the_same_bytes(project):
-    """The release wrote forms.json from the same specimens; see stores/release/make.py."""
+    """The release wrote forms.json from the same specimens; see store/samples/release/make.py."""
     assert specimens.stored_forms(calls.request_key) == RELEASED
 
 
