@@ -21,7 +21,7 @@ from support.project import ROOT
 
 RELEASED = json.loads((ROOT / "tests/store/samples/release/forms.json").read_text())
 FORMS = {
-    "recipe.ORDER": CONFIG,
+    "serialize.CONFIG": CONFIG,
     "fingerprint.SETTINGS": SETTINGS,
     "calls.MESSAGE": calls.MESSAGE,
     "calls.PROMPT": calls.PROMPT,

@@ -1,4 +1,4 @@
-"""Objects with every field of the first release set, whose stored forms are pinned in store/samples/release/forms.json."""
+"""Objects with every field of the first release set. store/samples/release/forms.json pins their stored forms."""
 
 import json
 from pathlib import Path

@@ -30,7 +30,8 @@ from burnish.workspace.project import store_folder
 MOST_FINDINGS, LONGEST_DIFF = 100, 40_000
 
 
-class TextEdit(BaseModel):
+# Clients see this name in the schema of `submit`.
+class Edit(BaseModel):
     path: str = Field(description="Relative to the server's folder.")
     find: str | None = Field(None, description="Text that stands once in the file. Leave out to give the whole file.")
     text: str | None = Field(description="What replaces it. With no `find`, null deletes the file.")
@@ -52,7 +53,7 @@ class Tools:
         except BurnishError as error:
             raise ToolError(str(error)) from None
 
-    async def submit(self, edits: list[TextEdit]) -> dict[str, Any]:
+    async def submit(self, edits: list[Edit]) -> dict[str, Any]:
         """Offer edits. They are measured in a copy, and only the part that helps and breaks nothing is written.
 
         Use this instead of writing the files yourself. `rejected` says why the rest was not kept.
