@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from burnish.run.config import RunConfig, score_checks
 from burnish.text.draft import File
-from burnish.ui.options import RefineOptions
 from burnish.ui.session import config_of
 
 from arms import Arms, tokens
@@ -43,7 +42,7 @@ async def scripted():
 
 
 async def real(model):
-    config = config_of(["agent.py"], RefineOptions(model=[model]))[0]
+    config = config_of(["agent.py"], {"model": [model]})[0]
     arms, configs = Arms(config), both(config, REAL, 0)
     results = await asyncio.gather(*(arms.candidates(each, REAL) for each in configs.values()))
     await arms.close()

@@ -1,7 +1,7 @@
 """What the first release (commit 4ecb529) stored still goes on, and what it offered is still offered.
 
-The samples are in store/samples/release. `make.py` there made them, by running that release's command against the
-scripted server. For the stopped run and the batch, it killed the command while a reply was being checked.
+The samples are in store/samples/release. They were made by running that release's command against the scripted
+server. For the stopped run and the batch, the command was killed while a reply was being checked.
 """
 
 import json
@@ -27,7 +27,7 @@ ADDED = {
     "burnish audit": "--jobs",
     "burnish show": "--dropped",
     "check --json": f"{IN_A_CHECK} notes diagnosis",
-    **dict.fromkeys(("refine()", "arefine()", "settings"), "allow trim fixer jobs"),
+    **dict.fromkeys(("refine()", "arefine()", "refine_batch()", "arefine_batch()", "settings"), "allow trim fixer jobs"),
     **dict.fromkeys(("burnish refine", "burnish batch", "burnish mcp"), "--allow --trim --fixer --jobs"),
     **dict.fromkeys(("refine --json", "show --json", "batch row"), IN_A_RUN),
 }
@@ -88,7 +88,10 @@ def entries(parts):
 
 
 def test_the_public_surface_is_that_of_the_release_with_the_listed_additions(project):
-    released = entries(json.loads((SAMPLES / "surface.json").read_text()))
+    parts = json.loads((SAMPLES / "surface.json").read_text())
+    for name in ("refine_batch()", "arefine_batch()"):  # their `**settings` stood for the keywords of `refine`
+        parts[name] = parts[name].replace("settings", parts["refine()"].replace("store", ""))
+    released = entries(parts)
     today = entries({part: " ".join(names) for part, names in surface(project).items()})
     assert sorted(released - today) == [], "these were public, and must stay"
     assert sorted(today - released) == sorted(entries(ADDED) - released), "list what is new in ADDED"

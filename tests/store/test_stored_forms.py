@@ -55,7 +55,7 @@ def test_a_fingerprint_leaves_out_every_setting_that_is_at_its_default():
 
 
 def test_what_the_release_could_store_is_stored_in_the_same_bytes(project):
-    """The release wrote forms.json from the same specimens; see store/samples/release/make.py."""
+    """The release wrote forms.json from the same specimens."""
     assert specimens.stored_forms(calls.request_key) == RELEASED
 
 

@@ -14,12 +14,10 @@ import burnish
 from burnish.batch.outcome import BatchResult
 from burnish.revisers.brief import Brief
 from burnish.ui import cli
-from burnish.ui.options import BatchOptions
+from burnish.ui.flags import OPTIONS
 
 from support.project import SPELL
 from support.server import replacing
-
-NOT_SETTINGS = {"base_url", "expose", "ray"}
 
 
 def surface(project):
@@ -27,7 +25,7 @@ def surface(project):
     parts = {
         "burnish": burnish.__all__,
         "burnish.checks": burnish.checks.__all__,
-        "settings": get_type_hints(BatchOptions).keys() - NOT_SETTINGS,
+        "settings": [name for name, each in OPTIONS.items() if not each.option.unsafe_setting],
     }
     parts.update(_keywords())
     parts.update(_members(burnish.Budget, burnish.Finding, burnish.Report, burnish.Result, BatchResult, Brief))

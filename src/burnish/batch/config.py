@@ -1,47 +1,59 @@
-"""What a batch asks for besides the order that its items share. Settling it refuses what cannot be meant."""
+"""The configuration of a batch: what it asks for besides the run's configuration that its items share."""
 
 import importlib.util
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from burnish.batch.items import Layout
 from burnish.core.budget import Budget, require_count
-from burnish.core.errors import UsageError
+from burnish.core.errors import UsageError, refuse_first
 from burnish.core.events import Emit
-from burnish.run.config import RunConfig, StrPath
+from burnish.run.config import RunConfig
+from burnish.run.options import StrPath
+from burnish.run.declaring import values_for
+from burnish.batch.options import BatchOptions
 from burnish.run.inputs import judges_of
 from burnish.run.resolve import resolve
 from burnish.text.draft import File
 from burnish.workspace.records import Record, as_record, read_records
 
-CONCURRENCY = 4
+Items = StrPath | Iterable[Mapping[str, Any]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class BatchConfig:
-    items: StrPath | Iterable[Mapping[str, Any]]
+class BatchConfig(BatchOptions):
+    items: Items
     output: StrPath
-    column: str | None = None
-    whole_row: bool = False
-    filename: str | None = None
-    concurrency: int = CONCURRENCY
-    caps: Budget = field(default_factory=Budget)
-    limit: int | None = None
-    retry_failed: bool = False
-    baseline: bool = False
-    ray: str | None = None
+    caps: Budget
+    """The caps on the whole batch."""
 
     @property
     def source(self) -> str | None:
+        """The file of items, or None where they were given as records."""
         return os.fspath(self.items) if isinstance(self.items, str | os.PathLike) else None
 
     def records(self, layout: Layout, encoding: str | None) -> Iterator[Record]:
         if isinstance(self.items, str | os.PathLike):
             return read_records(self.items, encoding, layout.expected)
         return (as_record(number, values) for number, values in enumerate(self.items, 1))
+
+
+def configure_batch(items: Items, config: RunConfig, options: BatchOptions) -> tuple[RunConfig, BatchConfig]:
+    """Divide what the user gave into the configuration of each item, and that of the batch."""
+    if not config.output:
+        raise UsageError("a batch needs an output file")
+    caps = Budget(tokens=config.max_total_tokens, cost=config.max_cost, seconds=config.max_seconds)
+    item_config = replace(
+        config,
+        output=None,
+        max_total_tokens=options.max_item_tokens,
+        max_cost=options.max_item_cost,
+        max_seconds=options.max_item_seconds,
+    )
+    return item_config, BatchConfig(items=items, output=config.output, caps=caps, **values_for(BatchOptions, options))
 
 
 def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> Layout:
@@ -59,7 +71,7 @@ def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> Layout:
     refusals = (
         (isinstance(batch_config.items, Mapping | bytes) or not isinstance(batch_config.items, os.PathLike | Iterable),
          "items must be a file's name, or records to go through"),
-        (batch_config.column is not None and batch_config.whole_row, "give either --field or --whole-row, not both"),
+        (batch_config.field is not None and batch_config.whole_row, "give either --field or --whole-row, not both"),
         (config.review, "a batch runs unattended, so it takes no --review"),
         (config.no_write, "a batch never changes its items, and needs its --output: it takes no --no-write"),
         (config.paths or config.text, "a batch takes its drafts from its items"),
@@ -77,10 +89,11 @@ def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> Layout:
     )  # fmt: skip
     if refusal := next((message for applies, message in refusals if applies), None):
         raise UsageError(refusal)
-    capped = {name: cap for name in ("tokens", "cost") if (cap := getattr(batch_config.caps, name)) is not None}
+    caps = {"max_total_tokens": batch_config.caps.tokens, "max_cost": batch_config.caps.cost}
+    capped: dict[str, Any] = {name: cap for name, cap in caps.items() if cap is not None}
     resolve(replace(config, **{"task": "any"} if config.strategy == "steps" else {"text": File("")}, **capped), emit)
     return Layout(
-        column=batch_config.column,
+        column=batch_config.field,
         whole_row=batch_config.whole_row,
         task=config.task,
         filename=batch_config.filename,

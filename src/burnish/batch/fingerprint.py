@@ -14,54 +14,18 @@ from burnish.checks.reasoning import ArithmeticCheck
 from burnish.checks.scores import ScoreCheck
 from burnish.run.config import RunConfig
 from burnish.run.inputs import judges_of
-from burnish.store.forms import Form, Key
+from burnish.store.forms import Form
+from burnish.run.declaring import declared
+from burnish.run.options import PlainOptions
+from burnish.run.serialize import optional_keys
 
-SETTINGS = Form(
-    RunConfig,
-    Key("paths", absent=()),
-    Key("within", absent=()),
-    Key("protect", absent=()),
-    Key("output", absent=None),
-    Key("name", absent=None),
-    Key("checks", absent=()),
-    Key("strict", absent=False),
-    Key("ignore", absent=()),
-    Key("since", absent=None),
-    Key("check_timeout", absent=None),
-    Key("sandbox", absent=False),
-    Key("rubric", absent=None),
-    Key("feedback", absent=()),
-    Key("keep", absent=()),
-    Key("strategy", absent=None),
-    Key("focus", absent=None),
-    Key("shared_context", absent=False),
-    Key("reviser", absent=None),
-    Key("agent", absent=None),
-    Key("agent_timeout", absent=None),
-    Key("rounds", absent=None),
-    Key("tokens", absent=None),
-    Key("cost", absent=None),
-    Key("seconds", absent=None),
-    Key("seed_seconds", absent=None),
-    Key("review", absent=False),
-    Key("no_write", absent=False),
-    Key("attempts", absent=None),
-    Key("patience", absent=None),
-    Key("first_attempt", absent=1),
-    Key("seed", absent=None),
-    Key("playbook", absent=None),
-    Key("suite", absent=None),
-    Key("holdout", absent=None),
-    Key("judge", absent=None),
-    Key("trim", absent=None),
-    Key("allow", absent=()),
-    Key("fixers", absent=()),
-    unstored=(
-        *("base_url", "price", "agent_folder", "expose", "encoding", "jobs"),  # these change no answer
-        *("text", "task", "companions"),  # these are in each item's own digest
-        *("models", "critic"),  # `fingerprint` adds their names
-    ),
+_LEFT_OUT = (
+    *(each.name for each in declared(PlainOptions) if not each.option.changes_result),
+    *("price", "agent_folder"),  # these change no result either
+    *("text", "task", "companions"),  # these are in each item's own digest
+    *("models", "critic"),  # `fingerprint` adds their names
 )
+SETTINGS = Form(RunConfig, *optional_keys(without=_LEFT_OUT), unstored=_LEFT_OUT)
 """Every key has an `absent` value, so that a release which adds a setting does not outdate every result."""
 
 
@@ -109,7 +73,7 @@ def _foreign(thing: object) -> object:
 
 
 def _plain(*values: object) -> list[str]:
-    """Those that cannot change while a program runs, and read the same in every run of it."""
+    """Describe the values that cannot change while a program runs, and read the same in every run of it."""
 
     def fixed(value: object) -> bool:
         return all(map(fixed, value)) if isinstance(value, tuple) else isinstance(value, str | int | float | None)

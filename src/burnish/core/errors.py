@@ -50,3 +50,10 @@ class ModelError(BurnishError):
 
 class StoreError(BurnishError):
     """The store cannot be read or written."""
+
+
+def refuse_first(*refusals: tuple[object, str]) -> None:
+    """Raise `UsageError` with the message of the first pair whose condition holds."""
+    for applies, message in refusals:
+        if applies:
+            raise UsageError(message)

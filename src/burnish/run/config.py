@@ -1,143 +1,160 @@
-"""What the user asked for, as given. Making an order refuses what cannot be meant."""
+"""The configuration of one run, and how it is built from the options that the user gave."""
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from burnish import checks as built_in
 from burnish.checks.base import Check
 from burnish.checks.commands import CommandCheck
+from burnish.checks.functions import Function, FunctionCheck
 from burnish.checks.scores import ScoreCheck, Scorer
-from burnish.checks.suites import Judge
-from burnish.core.budget import require_amount
-from burnish.core.errors import UsageError
-from burnish.revisers.brief import ReviseFunction
+from burnish.core.budget import Budget, require_amount
+from burnish.core.errors import UsageError, refuse_first
+from burnish.run.declaring import declared, values_for
+from burnish.run.options import Options, PlainOptions, StrPath
 from burnish.text.draft import File
 from burnish.workspace.reading import codec
 
-StrPath = str | os.PathLike[str]
+_BUDGET_OPTIONS = {"rounds": "rounds", "tokens": "max_total_tokens", "cost": "max_cost", "seconds": "max_seconds"}
 
 
 @dataclass(frozen=True, kw_only=True)
-class RunConfig:
+class RunConfig(PlainOptions):
+    """What the user asked for: the plain options, and the draft, checks and models that the others describe."""
+
     text: File | None = None
     paths: Sequence[StrPath] = ()
     within: Sequence[str] = ()
     """Narrows `paths` without making anything editable."""
-    protect: Sequence[str] = ()
-    task: str | None = None
-    output: StrPath | None = None
     name: str | None = None
-    """Of a draft that has no file, and gets none."""
+    """The name of a draft that has no file, and gets none."""
     companions: Mapping[str, str] = field(default_factory=dict)
     """Files that stand beside the draft while it is checked, and may not be edited."""
-    encoding: str | None = None
     checks: Sequence[Check] = ()
     fixers: Sequence[CommandCheck] = ()
-    jobs: int | None = None
-    strict: bool = False
-    ignore: Sequence[str] = ()
-    since: str | None = None
-    check_timeout: float | None = None
-    sandbox: bool = False
     expose: Sequence[StrPath] = ()
-    rubric: StrPath | None = None
-    feedback: Sequence[str] = ()
-    keep: Sequence[str] = ()
-    trim: str | None = None
-    allow: Sequence[str] = ()
-    strategy: str | None = None
-    focus: int | None = None
     models: Sequence[object] = ()
-    critic: object = None
-    shared_context: bool = False
-    base_url: str | None = None
     price: tuple[float, float] | None = None
-    reviser: ReviseFunction | None = None
-    agent: str | None = None
     agent_folder: Path | None = None
-    agent_timeout: float | None = None
-    rounds: int | None = None
-    tokens: int | None = None
-    cost: float | None = None
-    seconds: float | None = None
-    seed_seconds: float | None = None
+    """Where the agent runs, if not in the current folder."""
     review: bool = False
     no_write: bool = False
-    attempts: int | None = None
-    patience: int | None = None
     first_attempt: int = 1
-    seed: int | None = None
-    playbook: str | None = None
-    suite: StrPath | None = None
-    holdout: StrPath | None = None
-    judge: Judge | None = None
+    """The number of the first attempt. A later one draws other samples."""
 
     def validate(self) -> None:
-        if self.text is not None and self.paths:
-            raise UsageError("give either text or files, not both")
-        if self.text is None and not self.paths and not (self.task or "").strip():
-            raise UsageError("there is nothing to work on: name a file, give - for standard input, or give a --task")
-        for name, texts in (("feedback", self.feedback), ("keep", self.keep)):
-            if not all(isinstance(text, str) and text.strip() for text in texts):
-                raise UsageError(f"--{name} needs some text")
-        if (self.agent or self.reviser) and (self.tokens is not None or self.cost is not None):
-            raise UsageError(
-                "what an agent spends cannot be seen, so a cap on tokens or cost cannot hold; use --max-seconds"
-            )
-        for name, seconds in (
-            ("check-timeout", self.check_timeout),
-            ("agent-timeout", self.agent_timeout),
-            ("seed-seconds", self.seed_seconds),
-        ):
-            if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
-                raise UsageError(f"{name} must be a number of seconds above 0, not {seconds!r}")
-        if self.agent is not None and (not isinstance(self.agent, str) or not self.agent.strip() or "\0" in self.agent):
-            raise UsageError(f"agent must be a command line, not {self.agent!r}")
-        if self.reviser is not None and (self.agent or not callable(self.reviser)):
-            raise UsageError("reviser must be a function, and cannot be combined with an agent")
-        if self.since is not None and not self.paths:
-            raise UsageError("--since needs files that git knows: name them")
-        if self.expose and not self.sandbox:
-            raise UsageError("--expose has no effect without --sandbox")
+        """Raise `UsageError` for the first value, or combination of values, that cannot be meant."""
+        has_draft = self.text is not None or bool(self.paths)
+        is_capped = self.max_total_tokens is not None or self.max_cost is not None
+        refuse_first(
+            (self.text is not None and self.paths, "give either text or files, not both"),
+            (
+                not has_draft and not (self.task or "").strip(),
+                "there is nothing to work on: name a file, give - for standard input, or give a --task",
+            ),
+        )
+        for each in declared(PlainOptions):
+            value = getattr(self, each.name)
+            if each.option.validator and value is not None:
+                each.option.validator(each.flag, value)
         if self.encoding is not None:
             codec(self.encoding)
-        if self.playbook is not None:
-            require_name(self.playbook)
-        if not all(isinstance(cases, str | os.PathLike | None) for cases in (self.suite, self.holdout)):
-            raise UsageError("suite and holdout each name a file of cases, as JSON Lines or CSV")
-        if self.suite is None and (self.holdout is not None or self.judge is not None):
-            raise UsageError(f"{'judge' if self.holdout is None else '--holdout'} needs a --suite")
-        if self.judge is not None and not callable(self.judge):
-            raise UsageError("judge must be a function of the reply and what was expected")
-
-
-def require_name(playbook: object) -> str:
-    if not (isinstance(playbook, str) and playbook.strip() and playbook.isprintable() and len(playbook) <= 100):
-        raise UsageError(f"a playbook's name must be 1 to 100 printable characters, not {playbook!r:.60}")
-    return playbook
-
-
-def read_price(price: str | Sequence[float] | None) -> tuple[float, float] | None:
-    if price is None:
-        return None
-    try:
-        read, written = (
-            float(str(n).strip().lstrip("$")) for n in (price.split(",") if isinstance(price, str) else price)
+        refuse_first(
+            (
+                (self.agent or self.reviser) and is_capped,
+                "what an agent spends cannot be seen, so a cap on tokens or cost cannot hold; use --max-seconds",
+            ),
+            (
+                self.reviser is not None and (self.agent or not callable(self.reviser)),
+                "reviser must be a function, and cannot be combined with an agent",
+            ),
+            (self.since is not None and not self.paths, "--since needs files that git knows: name them"),
+            (self.expose and not self.sandbox, "--expose has no effect without --sandbox"),
+            (self.holdout is not None and self.suite is None, "--holdout needs a --suite"),
+            (self.judge is not None and self.suite is None, "judge needs a --suite"),
+            (
+                self.judge is not None and not callable(self.judge),
+                "judge must be a function of the reply and what was expected",
+            ),
         )
-    except (ValueError, TypeError):
-        raise UsageError(
-            f"--price takes dollars for a million tokens in and out, such as 0.25,2; not {price!r}"
-        ) from None
-    require_amount("a price", read)
-    require_amount("a price", written)
-    return read, written
+
+
+def configure(options: Options, folders: Mapping[str, Path] | None = None) -> RunConfig:
+    """Build a run's configuration. `folders` says, by option, where a command runs if not in the current folder."""
+    folders = folders or {}
+    if options.text is not None and not isinstance(options.text, str):
+        raise UsageError(f"text must be a string, not {type(options.text).__name__}")
+    plain = values_for(PlainOptions, options) | _limits_in_budget(options)
+    for each in declared(PlainOptions):
+        if each.repeats:
+            plain[each.name] = _as_list(plain[each.name])
+    return RunConfig(
+        **plain,
+        text=None if options.text is None else File(options.text),
+        paths=_as_list(options.paths),
+        checks=_checks(options, folders.get("maximize") or folders.get("minimize")),
+        fixers=[CommandCheck(line, folders.get("fixer")) for line in _as_list(options.fixer)],
+        models=_models(options.model),
+        price=read_price(options.price),
+        agent_folder=folders.get("agent"),
+    )
+
+
+def _as_list(value: Any) -> list[Any]:
+    """An option that repeats may be given one value by itself."""
+    if isinstance(value, str | os.PathLike):
+        return [value]
+    return list(value)
+
+
+def _models(model: object) -> Sequence[object]:
+    if isinstance(model, list | tuple):
+        return model
+    return [] if model is None else [model]
+
+
+def _limits_in_budget(options: Options) -> dict[str, Any]:
+    """Return the limits that only `budget` gives, under the names of their options."""
+    if options.budget is None:
+        return {}
+    if not isinstance(options.budget, Budget):
+        raise UsageError(f"budget must be a Budget, not {type(options.budget).__name__}")
+    limits = {}
+    for limit, name in _BUDGET_OPTIONS.items():
+        value = getattr(options.budget, limit)
+        if getattr(options, name) is None:
+            limits[name] = value
+        elif value != getattr(Budget(), limit):
+            raise UsageError(f"give the limit on {limit} either by itself or in the budget, not both")
+    return limits
+
+
+def _checks(options: Options, score_folder: Path | None) -> list[Check]:
+    if isinstance(options.checks, str) or not isinstance(options.checks, Iterable):
+        raise UsageError("checks must be a list, such as [my_function, checks.command('codespell {files}')]")
+    checks = []
+    if options.schema is not None:
+        checks.append(built_in.schema(options.schema))
+    checks += map(_as_check, options.checks)
+    return checks + score_checks(options.maximize, options.minimize, options.target, score_folder)
+
+
+def _as_check(check: Check | Function) -> Check:
+    if isinstance(check, Check):
+        return check
+    if not callable(check):
+        raise UsageError(f"{check!r} is not a check; give a function, or checks.command(...) for a command")
+    return FunctionCheck(check)
 
 
 def score_checks(
     maximize: str | Scorer | None, minimize: str | Scorer | None, target: float | None, folder: Path | None = None
 ) -> list[Check]:
+    """Return the check of the score, or none where no score was asked for."""
     if maximize is not None and minimize is not None:
         raise UsageError("give either --maximize or --minimize, not both")
     source = minimize if maximize is None else maximize
@@ -145,8 +162,21 @@ def score_checks(
         raise UsageError("--target must be a finite number, and needs --maximize or --minimize")
     if source is None:
         return []
-    return [
-        ScoreCheck(
-            source if callable(source) else CommandCheck(source, folder), maximize=minimize is None, target=target
-        )
-    ]
+    scorer = source if callable(source) else CommandCheck(source, folder)
+    return [ScoreCheck(scorer, maximize=minimize is None, target=target)]
+
+
+def read_price(price: str | Sequence[float] | None) -> tuple[float, float] | None:
+    """Read the dollars for a million tokens in and out, from "IN,OUT" or a pair."""
+    if price is None:
+        return None
+    amounts = price.split(",") if isinstance(price, str) else price
+    try:
+        read, written = (float(str(amount).strip().lstrip("$")) for amount in amounts)
+    except (ValueError, TypeError):
+        raise UsageError(
+            f"--price takes dollars for a million tokens in and out, such as 0.25,2; not {price!r}"
+        ) from None
+    require_amount("a price", read)
+    require_amount("a price", written)
+    return read, written

@@ -46,15 +46,15 @@ def resolve(config: RunConfig, emit: Emit) -> ResolvedConfig:
     if strategy.own_critic and critic != tiers[-1]:
         raise UsageError(f"in {name} one model writes and judges; for another --critic, use {DEFAULT}")
     criteria = _criteria(config, name, strategy, emit)
-    if config.cost is not None and config.price is None:
+    if config.max_cost is not None and config.price is None:
         for spec in map(models.name_of, (*tiers, critic)):
             if price_of(spec) is None:
                 raise UsageError(f"the price of {spec} is not known, so a cap on cost cannot hold; give --price IN,OUT")
     limits = _limits(config, name, strategy, 1 if config.agent or config.reviser else len(tiers), emit)
     if config.seed_seconds and not strategy.halving:
         raise UsageError("--seed-seconds sets the time of --strategy gradient; elsewhere use --max-seconds")
-    seconds = 2 * config.seed_seconds if config.seconds is None and config.seed_seconds else config.seconds
-    budget = Budget(rounds=limits.rounds, tokens=config.tokens, cost=config.cost, seconds=seconds)
+    seconds = 2 * config.seed_seconds if config.max_seconds is None and config.seed_seconds else config.max_seconds
+    budget = Budget(rounds=limits.rounds, tokens=config.max_total_tokens, cost=config.max_cost, seconds=seconds)
     price = Price(*config.price) if config.price else None
     return ResolvedConfig(strategy, limits, budget, tiers, critic, criteria, price, *_cases(config, emit))
 

@@ -1,10 +1,14 @@
-"""An order and its destination as plain data, so that a stored run needs no flags repeated.
+"""Turn a run's configuration and destination into plain data and back, so that `resume` needs no flags repeated.
 
 These keys are part of the store's format. Paths are relative to the folder that the run began in.
 """
 
 import base64
 import os
+from collections.abc import Collection
+from dataclasses import fields
+from burnish.run.declaring import declared
+from burnish.run.options import PlainOptions
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -19,51 +23,36 @@ from burnish.store.forms import Form, Key
 from burnish.text.draft import Draft
 from burnish.workspace.writing import Destination
 
+_ALWAYS_STORED = (
+    *("paths", "within", "protect", "task", "output", "name", "companions", "encoding", "strict", "ignore", "since"),
+    *("check_timeout", "sandbox", "expose", "rubric", "feedback", "keep", "strategy", "focus", "shared_context"),
+    *("base_url", "price", "agent", "agent_timeout", "rounds", "max_total_tokens", "max_cost", "max_seconds"),
+    *("seed_seconds", "review", "no_write", "attempts", "patience", "first_attempt", "seed", "playbook", "suite"),
+    "holdout",
+)
+"""The fields of the first release. Any later one is stored only where it is not at its default."""
+_UNSTORED = (
+    *("reviser", "judge"),  # functions cannot be stored
+    *("text", "checks", "fixers", "models", "critic", "agent_folder"),  # `serialize` writes these itself
+    *(each.name for each in declared(PlainOptions) if each.option.secret),
+)
+_STORED_NAMES = {"max_total_tokens": "tokens", "max_cost": "cost", "max_seconds": "seconds"}
+
+
+def optional_keys(*, without: Collection[str]) -> list[Key]:
+    """Make a key for each field of the configuration, which is left out of a record while it is at its default."""
+    return [
+        Key(_STORED_NAMES.get(each.name, each.name), field=each.name, absent=each.default)
+        for each in fields(RunConfig)
+        if each.name not in without
+    ]
+
+
 CONFIG = Form(
     RunConfig,
-    Key("paths"),
-    Key("within"),
-    Key("protect"),
-    Key("task"),
-    Key("output"),
-    Key("name"),
-    Key("companions"),
-    Key("encoding"),
-    Key("strict"),
-    Key("ignore"),
-    Key("since"),
-    Key("check_timeout"),
-    Key("sandbox"),
-    Key("expose"),
-    Key("rubric"),
-    Key("feedback"),
-    Key("keep"),
-    Key("strategy"),
-    Key("focus"),
-    Key("shared_context"),
-    Key("base_url"),
-    Key("price"),
-    Key("agent"),
-    Key("agent_timeout"),
-    Key("rounds"),
-    Key("tokens"),
-    Key("cost"),
-    Key("seconds"),
-    Key("seed_seconds"),
-    Key("review"),
-    Key("no_write"),
-    Key("attempts"),
-    Key("patience"),
-    Key("first_attempt"),
-    Key("seed"),
-    Key("playbook"),
-    Key("suite"),
-    Key("holdout"),
-    Key("trim", absent=None),
-    Key("allow", absent=()),
-    Key("jobs", absent=None),
-    # Functions cannot be stored. The others need the run's folder or draft, so `recipe_of` writes them.
-    unstored=("reviser", "judge", "text", "checks", "fixers", "models", "critic", "agent_folder"),
+    *(Key(_STORED_NAMES.get(name, name), field=name) for name in _ALWAYS_STORED),
+    *optional_keys(without=(*_ALWAYS_STORED, *_UNSTORED)),
+    unstored=_UNSTORED,
 )
 
 
@@ -75,47 +64,55 @@ def _absolute(cwd: Path, name: str | None) -> Path | None:
     return None if name is None else Path(os.path.normpath(cwd / name))
 
 
-def serialize(config: RunConfig, where: Destination | None, store: Path) -> dict[str, Any]:
+def serialize(config: RunConfig, destination: Destination | None, store: Path) -> dict[str, Any]:
+    """Write what `resume` needs. The key `lacks` names what could not be stored."""
     address = urlsplit(config.base_url or "")
-    keyed = bool(address.username or address.query)
+    url_may_hold_key = bool(address.username or address.query)
     specs = [models.spec_of(model, None) for model in config.models or [None]]
-    stored = [_check_record(check) for check in config.checks]
-    named = all(isinstance(spec, str | None) for spec in (*specs, config.critic))
-    objects = config.reviser or config.judge or None in stored or not named
+    check_records = [_check_record(check) for check in config.checks]
+    models_are_named = all(isinstance(spec, str | None) for spec in (*specs, config.critic))
+    lacks = None
+    if config.reviser or config.judge or None in check_records or not models_are_named:
+        lacks = "objects"
+    elif url_may_hold_key:
+        lacks = "base_url"
+    record = CONFIG.write(config) | {
+        "base_url": None if url_may_hold_key else config.base_url,
+        "text": config.text is not None,
+        "checks": check_records,
+        "models": [models.name_of(spec) for spec in specs],
+        "critic": None if config.critic is None else models.name_of(config.critic),
+        "agent_folder": _relative(config.agent_folder),
+    }
+    if config.fixers:
+        record["fixers"] = [_check_record(fixer) for fixer in config.fixers]
     return {
         "cwd": os.path.relpath(Path.cwd(), store.parent),
-        "order": CONFIG.write(config)
-        | {
-            "base_url": None if keyed else config.base_url,
-            "text": config.text is not None,
-            "checks": stored,
-            "models": [models.name_of(spec) for spec in specs],
-            "critic": None if config.critic is None else models.name_of(config.critic),
-            "agent_folder": _relative(config.agent_folder),
-        }
-        | ({"fixers": [_check_record(fixer) for fixer in config.fixers]} if config.fixers else {}),
-        "lacks": "objects" if objects else "base_url" if keyed else None,
-        "destination": where
-        and {
-            "output": _relative(where.output),
-            "top": _relative(where.top),
-            "found": {name: base64.b64encode(data).decode() for name, data in where.found.items() if data is not None},
-        },
+        "order": record,
+        "lacks": lacks,
+        "destination": destination and _destination_record(destination),
     }
 
 
+def _destination_record(destination: Destination) -> dict[str, Any]:
+    found = {name: base64.b64encode(data).decode() for name, data in destination.found.items() if data is not None}
+    return {"output": _relative(destination.output), "top": _relative(destination.top), "found": found}
+
+
 def _check_record(check: Check) -> dict[str, Any] | None:
+    """Write a check, or return None for one that cannot be stored."""
     if isinstance(check, CommandCheck):
         return {"command": check.line, "folder": _relative(check.folder)}
     if isinstance(check, ScoreCheck) and isinstance(check.source, CommandCheck):
         return {**(_check_record(check.source) or {}), "maximize": check.goal.maximize, "target": check.goal.target}
     if isinstance(check, ArithmeticCheck):
         return {"arithmetic": True}
-    return {"schema": file} if (file := getattr(check, "file", None)) else None
+    schema_file = getattr(check, "file", None)
+    return {"schema": schema_file} if schema_file else None
 
 
-def config_from(recipe: dict[str, Any], cwd: Path, start: Draft | None) -> RunConfig:
-    stored = recipe["order"]
+def config_from(serialized: dict[str, Any], cwd: Path, start: Draft | None) -> RunConfig:
+    stored = serialized["order"]
     return CONFIG.read(
         stored,
         text=next(iter(start.files.values())) if stored["text"] and start else None,
@@ -133,17 +130,29 @@ def _check_from(record: dict[str, Any], cwd: Path) -> Check:
     if "schema" in record:
         return checks.schema(record["schema"])
     command = CommandCheck(record["command"], _absolute(cwd, record["folder"]))
-    return (
-        ScoreCheck(command, maximize=record["maximize"], target=record["target"]) if "maximize" in record else command
-    )
+    if "maximize" in record:
+        return ScoreCheck(command, maximize=record["maximize"], target=record["target"])
+    return command
 
 
-def folder_of(recipe: dict[str, Any], store: Path) -> Path:
-    return Path(os.path.normpath(store.absolute().parent / recipe["cwd"]))
+def reach_of(serialized: dict[str, Any]) -> list[str]:
+    """List the commands, servers, models and paths that resuming this run would use."""
+    stored = serialized["order"]
+    reach = [check.get("command") for check in stored["checks"] if check]
+    reach += stored["agent"], stored["base_url"], *stored["models"], stored["critic"]
+    reach += *stored["paths"], stored["output"], *stored["expose"]
+    reach += (fixer["command"] for fixer in stored.get("fixers", ()))
+    reach += stored.get("suite"), stored.get("holdout")
+    return [str(each) for each in reach if each]
 
 
-def destination_from(recipe: dict[str, Any], store: Path) -> Destination | None:
-    cwd, stored = folder_of(recipe, store), recipe["destination"]
+def folder_of(serialized: dict[str, Any], store: Path) -> Path:
+    """Return the folder that the run began in."""
+    return Path(os.path.normpath(store.absolute().parent / serialized["cwd"]))
+
+
+def destination_from(serialized: dict[str, Any], store: Path) -> Destination | None:
+    cwd, stored = folder_of(serialized, store), serialized["destination"]
     if not stored:
         return None
     found = {name: base64.b64decode(data) for name, data in stored["found"].items()}

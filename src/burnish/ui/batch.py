@@ -6,7 +6,7 @@ from collections import Counter
 from contextlib import redirect_stdout
 from dataclasses import asdict, replace
 
-from burnish.batch.config import CONCURRENCY, BatchConfig
+from burnish.batch.config import configure_batch
 from burnish.batch.events import Advanced, Failed
 from burnish.batch.outcome import Baseline, BatchResult
 from burnish.batch.runner import Batch
@@ -15,7 +15,8 @@ from burnish.core.errors import UsageError
 from burnish.core.events import Event, Progress
 from burnish.ui import session
 from burnish.ui.account import cost_in_words, price_in_words
-from burnish.ui.options import BatchOptions
+from burnish.ui.flags import Flags
+from burnish.run.declaring import Group
 from burnish.ui.progress import Watcher
 from burnish.ui.screen import Screen, count, print_object
 from burnish.ui.status import BLOCKED, FAILED, INTERRUPTED, PASSED
@@ -24,41 +25,37 @@ MOST_FAILURES = 50
 LOG_EVERY, DRAW_EVERY = 10.0, 0.1
 
 
-def batch(items: str, flags: BatchOptions) -> int:
-    if not flags.output:
+def batch(items: str, flags: Flags) -> int:
+    if not flags.get("output"):
         raise UsageError("a batch needs --output FILE for its results")
-    config, options = session.config_of((), flags)
-    batch_config = BatchConfig(
-        items=items,
-        output=flags.output,
-        column=flags.field,
-        whole_row=bool(flags.whole_row),
-        filename=flags.filename,
-        concurrency=CONCURRENCY if flags.concurrency is None else flags.concurrency,
-        caps=Budget(tokens=config.tokens, cost=config.cost, seconds=config.seconds),
-        limit=flags.limit,
-        retry_failed=bool(flags.retry_failed),
-        baseline=bool(flags.baseline),
-        ray=flags.ray,
-    )
-    config = replace(config, tokens=flags.max_item_tokens, cost=flags.max_item_cost, seconds=flags.max_item_seconds)
-    config = replace(config, output=None, no_write=bool(flags.no_write), review=bool(flags.review), since=flags.since)
+    # In a settings file these are meant for `refine`, so only their flags count here.
+    not_from_settings = {"no_write": False, "review": False, "since": None}
+    config, options = session.config_of((), not_from_settings | dict(flags), Group.BATCH)
+    item_config, batch_config = configure_batch(items, config, options)
     with session.watching(rounds=False) as watcher, redirect_stdout(sys.stderr):  # Ray prints its warnings
-        work = Batch(config, batch_config, _Progress(watcher))
+        work = Batch(item_config, batch_config, _Progress(watcher))
         result = session.run(work.run(), work.stop)
     if options.json:
         summary = {key: value for key, value in asdict(result).items() if key != "_rows"}
         print_object(summary | {"error": result.reason if result.stop == "error" else None})
     else:
         _show(Screen(sys.stdout), result)
+    return _exit_status(result)
+
+
+def _exit_status(result: BatchResult) -> int:
     if result.stop == "interrupted":
         return INTERRUPTED
     if result.errors or result.stop == "error":
         return FAILED
-    return BLOCKED if result.blocked or result.bad or result.stop not in ("finished", "limit") else PASSED
+    if result.blocked or result.bad or result.stop not in ("finished", "limit"):
+        return BLOCKED
+    return PASSED
 
 
 class _Progress:
+    """Show how far a batch has come, and its first failures."""
+
     def __init__(self, watcher: Watcher) -> None:
         self._watcher, self._screen = watcher, Screen(sys.stderr)
         self._states: Counter[str | None] = Counter()
@@ -89,12 +86,18 @@ class _Progress:
         left = (now - self._began) * (event.due - event.done) / max(event.done, 1)
         spent = f"{event.usage.tokens:,} tokens, {price_in_words(event.usage.cost)}"
         text = f"{event.what}: {event.done:,} of {event.due:,}{passed}; {spent}; {_duration(left)} left"
-        self._watcher(Progress(text)) if fancy else self._screen.line(text)
+        if fancy:
+            self._watcher(Progress(text))
+        else:
+            self._screen.line(text)
 
 
 def _duration(seconds: float) -> str:
-    unit, size = ("s", 1) if seconds < 100 else ("min", 60) if seconds < 6000 else ("h", 3600)
-    return f"{seconds / size:.{unit == 'h':d}f} {unit}"
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    if seconds < 6000:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h"
 
 
 def _show(screen: Screen, result: BatchResult) -> None:
@@ -134,9 +137,11 @@ def _show_baseline(screen: Screen, sides: Baseline) -> None:
         f"refining passes {sides.refined:.0%} of {count(sides.items, 'item')} for {sides.refined_tokens:,} tokens, "
         f"and fresh drafts pass {sides.fresh:.0%} for {sides.fresh_tokens:,}.",
     )
-    verdict = (
-        "Refining pays here" if low > 0 else "Fresh drafts do better" if high < 0 else "That does not tell them apart"
-    )
+    verdict = "That does not tell them apart"
+    if low > 0:
+        verdict = "Refining pays here"
+    elif high < 0:
+        verdict = "Fresh drafts do better"
     screen.line(
         f"The difference is {100 * (sides.refined - sides.fresh):+.0f} points, with a 95% paired interval "
         f"from {100 * low:+.0f} to {100 * high:+.0f}. {verdict}."

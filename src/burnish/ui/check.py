@@ -16,15 +16,16 @@ from burnish.run.runner import Runner
 from burnish.run.summary import gradient_object
 from burnish.ui import session
 from burnish.ui.account import price_in_words, show_gradient
-from burnish.ui.options import CheckOptions
+from burnish.ui.flags import Flags
+from burnish.run.declaring import Group
 from burnish.ui.screen import Screen, count, print_object
 from burnish.ui.status import BLOCKED, PASSED
 
 
-def check(paths: Sequence[str], flags: CheckOptions) -> int:
+def check(paths: Sequence[str], flags: Flags) -> int:
     if not paths:
         raise UsageError("name the files to check, or give - for standard input")
-    config, options = session.config_of(paths, flags)
+    config, options = session.config_of(paths, flags, Group.CHECKING)
     with session.watching(rounds=False) as watcher:
         runner = Runner(session.measuring(config), watcher)
         result = session.run(runner.run(), runner.meter.interrupt)
@@ -44,10 +45,10 @@ def check(paths: Sequence[str], flags: CheckOptions) -> int:
     return PASSED if measurement.passed else BLOCKED
 
 
-def audit(paths: Sequence[str], flags: CheckOptions) -> int:
+def audit(paths: Sequence[str], flags: Flags) -> int:
     if not paths:
         raise UsageError("name the files to audit the checks with, or give - for standard input")
-    config, options = session.config_of(paths, flags)
+    config, options = session.config_of(paths, flags, Group.CHECKING)
     with session.watching(rounds=False) as watcher:
         runner = Runner(session.measuring(config), watcher)
         found = session.run(auditing.audit(runner), runner.meter.interrupt)

@@ -6,22 +6,255 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
 
 from burnish.core.errors import BurnishError, UsageError
-from burnish.ui.options import BatchOptions, CheckOptions, Common, RefineOptions, ResumeOptions
+from burnish.run.declaring import Group
+from burnish.ui.flags import Flags, parameter, takes_flags
 from burnish.ui.screen import Screen, print_object
 from burnish.ui.status import BAD_USAGE, FAILED, INTERRUPTED
 from burnish.workspace.system import refuse_windows
 
 # The parser takes a lone dash for a flag. No real argument can hold a NUL, so this stands in for it.
 _DASH = "\0-"
+Json = Annotated[bool, parameter("json")]
 Run = Annotated[str | None, Parameter(help="Its name, or the start or end of that. Default: the latest.")]
 Playbook = Annotated[str | None, Parameter(help="Only this playbook. Default: all.", metavar="NAME")]
 Words = Annotated[str, Parameter(allow_leading_hyphen=True)]
+
+
+def _undashed(paths: Sequence[str]) -> list[str]:
+    return ["-" if path == _DASH else path for path in paths]
+
+
+def _given(flags: Flags) -> Flags:
+    """Put back the dash that `_DASH` stood in for."""
+    given = {}
+    for name, value in flags.items():
+        if isinstance(value, list):
+            given[name] = _undashed(value)
+        elif value is not None:
+            given[name] = "-" if value == _DASH else value
+    return given
+
+
+# Each command imports its own module when it runs, so that none waits for the others.
+
+
+@takes_flags(Group.REVISING)
+def _refine(*path: str, **flags: Any) -> int:
+    """Revise a draft until its checks pass, keeping only what helps.
+
+    Parameters
+    ----------
+    path
+        The files and folders to refine, or - for standard input. With none, a first draft is written from --task.
+    """
+    from burnish.ui.refine import refine
+
+    return refine(_undashed(path), _given(flags))
+
+
+@takes_flags(Group.CHECKING)
+def _check(*path: str, **flags: Any) -> int:
+    """Measure a draft, print its findings, and estimate what refining would cost.
+
+    Parameters
+    ----------
+    path
+        The files and folders to check, or - for standard input.
+    """
+    from burnish.ui.check import check
+
+    return check(_undashed(path), _given(flags))
+
+
+@takes_flags(Group.CHECKING)
+def _audit(*path: str, **flags: Any) -> int:
+    """Damage a copy of a draft, and name the checks and criteria that did not notice.
+
+    Parameters
+    ----------
+    path
+        The files and folders to damage a copy of.
+    """
+    from burnish.ui.check import audit
+
+    return audit(_undashed(path), _given(flags))
+
+
+@takes_flags(
+    Group.BATCH,
+    output={"help": "The results, as JSON Lines. If it exists, the batch goes on from there.", "metavar": "FILE"},
+    max_total_tokens={"help": "Send no request that could take the whole batch past this many tokens, in and out."},
+    max_seconds={"help": "Stop after this long."},
+    task={"help": "What each item is for; {column} becomes its value. An item with no text is drafted from it."},
+    review={"help": ""},
+    no_write={"help": ""},
+    since={"help": ""},
+)
+def _batch(items: str, /, **flags: Any) -> int:
+    """Refine every item of a data set. The same command again goes on where it stopped.
+
+    Parameters
+    ----------
+    items
+        A JSON Lines or CSV file, or - for standard input.
+    """
+    from burnish.ui.batch import batch
+
+    return batch(_undashed([items])[0], _given(flags))
+
+
+def _runs(*, limit: Annotated[int, Parameter(help="How many. Default: 20.")] = 20, json: Json = False) -> int:
+    """List the stored runs, the latest first."""
+    from burnish.ui import stored
+
+    return stored.list_runs(limit, json)
+
+
+def _show(
+    run: Run = None,
+    /,
+    *,
+    dropped: Annotated[bool, Parameter(help="Print only the dropped edits, as a patch on the result.")] = False,
+    json: Json = False,
+) -> int:
+    """Show a run: its diff, its rounds and its ending."""
+    from burnish.ui import stored
+
+    return stored.show_dropped(run, json) if dropped else stored.show(run, json)
+
+
+def _report(
+    run: Run = None,
+    /,
+    *,
+    output: Annotated[str | None, Parameter(help="The file to write.", metavar="FILE")] = None,
+    markdown: Annotated[bool, Parameter(help="Write Markdown, as for an --output that ends in .md.")] = False,
+    json: Json = False,
+) -> int:
+    """Write a run as one HTML page, or as Markdown for a pull request."""
+    from burnish.ui.report import report
+
+    return report(run, None if output == _DASH else output, markdown=markdown, as_json=json)
+
+
+def _export(
+    run: Run = None, /, *, output: Annotated[str, Parameter(help="The folder.", metavar="DIR")], json: Json = False
+) -> int:
+    """Write a run's best draft into a folder."""
+    from burnish.ui import stored
+
+    return stored.export(run, _undashed([output])[0], json)
+
+
+@takes_flags(Group.SPENDING, rounds={"help": "A new limit on the rounds in one attempt."})
+def _resume(
+    run: Run = None,
+    /,
+    *,
+    trust: Annotated[
+        bool, Parameter(help="Resume a run that was not made here by you, once you have read its commands.")
+    ] = False,
+    **flags: Any,
+) -> int:
+    """Go on with a run that crashed, was interrupted or met a cap."""
+    from burnish.ui.refine import resume
+
+    return resume(run, _given(flags), trust=trust)
+
+
+def _apply(run: Run = None, /, *, json: Json = False) -> int:
+    """Write a run's best draft to its files, unless they were edited since."""
+    from burnish.ui import stored
+
+    return stored.apply(run, json)
+
+
+def _undo(run: Run = None, /, *, json: Json = False) -> int:
+    """Put back what a run wrote, unless it was edited since."""
+    from burnish.ui import stored
+
+    return stored.undo(run, json)
+
+
+def _prune(*, keep: Annotated[int, Parameter(help="How many to keep. Default: 20.")] = 20, json: Json = False) -> int:
+    """Delete all but the latest runs."""
+    from burnish.ui import stored
+
+    return stored.prune(keep, json)
+
+
+@takes_flags(Group.REVISING)
+def _mcp(*path: str, **flags: Any) -> int:
+    """Serve the gradient, the ratchet and the loop to an agent, over MCP on standard input and output.
+
+    Parameters
+    ----------
+    path
+        The files and folders that a client may edit. Default: the current folder.
+    """
+    if importlib.util.find_spec("mcp") is None:
+        raise UsageError("`burnish mcp` needs the mcp extra: pip install '.[mcp]' in a clone")
+    from burnish.ui.mcp import serve
+
+    return serve(_undashed(path) or ["."], _given(flags))
+
+
+def _list_lessons(*, playbook: Playbook = None, json: Json = False) -> int:
+    from burnish.ui import lessons
+
+    return lessons.show(playbook, json)
+
+
+def _add_lesson(text: Words, /, *, playbook: Annotated[str, Parameter(metavar="NAME")], json: Json = False) -> int:
+    """Add a lesson of your own to a playbook."""
+    from burnish.ui import lessons
+
+    return lessons.add(playbook, _undashed([text])[0], json)
+
+
+def _edit_lesson(id: int, text: Words, /, *, json: Json = False) -> int:
+    """Reword a lesson. That clears its harm, and brings a retired one back."""
+    from burnish.ui import lessons
+
+    return lessons.edit(id, _undashed([text])[0], json)
+
+
+def _remove_lessons(*id: int, json: Json = False) -> int:
+    """Delete lessons, by their ids."""
+    from burnish.ui import lessons
+
+    return lessons.remove(id, json)
+
+
+def _export_lessons(
+    *,
+    playbook: Playbook = None,
+    output: Annotated[str | None, Parameter(help="Default: standard output.", metavar="FILE")] = None,
+    json: Json = False,
+) -> int:
+    """Write lessons as JSON Lines, with their counts."""
+    from burnish.ui import lessons
+
+    return lessons.export(playbook, None if output == _DASH else output, json)
+
+
+def _import_lessons(
+    file: str,
+    /,
+    *,
+    playbook: Annotated[str | None, Parameter(help="Default: the one that each row names.", metavar="NAME")] = None,
+    encoding: Annotated[str | None, Parameter(help="Default: UTF-8.", metavar="NAME")] = None,
+    json: Json = False,
+) -> int:
+    """Add the lessons from JSON Lines or CSV. Each row needs a text."""
+    from burnish.ui import lessons
+
+    return lessons.take_in(_undashed([file])[0], playbook, encoding, json)
 
 
 def _version() -> str:
@@ -30,12 +263,8 @@ def _version() -> str:
     return metadata.version("burnish")
 
 
-def _undashed(paths: Sequence[str]) -> list[str]:
-    return ["-" if path == _DASH else path for path in paths]
-
-
 def build() -> App:
-    """Each command imports its own module, so that none waits for the others."""
+    """Make the parser of all commands."""
     app = App(
         name="burnish",
         help="Fix what your checks flag, with a language model, and change nothing else.",
@@ -43,214 +272,20 @@ def build() -> App:
         version=_version,
         default_parameter=Parameter(negative=(), show_default=False),
     )
+    commands = _refine, _check, _audit, _batch, _runs, _show, _report, _export, _resume, _apply, _undo, _prune, _mcp
+    for command in commands:
+        app.command(command, name=command.__name__.removeprefix("_"))
 
-    @app.command(name="refine")
-    def _refine(*path: str, options: RefineOptions = RefineOptions()) -> int:
-        """Revise a draft until its checks pass, keeping only what helps.
-
-        Parameters
-        ----------
-        path
-            The files and folders to refine, or - for standard input. With none, a first draft is written from --task.
-        """
-        from burnish.ui.refine import refine
-
-        return refine(_undashed(path), replace(options, output="-") if options.output == _DASH else options)
-
-    @app.command(name="check")
-    def _check(*path: str, options: CheckOptions = CheckOptions()) -> int:
-        """Measure a draft, print its findings, and estimate what refining would cost.
-
-        Parameters
-        ----------
-        path
-            The files and folders to check, or - for standard input.
-        """
-        from burnish.ui.check import check
-
-        return check(_undashed(path), options)
-
-    @app.command(name="audit")
-    def _audit(*path: str, options: CheckOptions = CheckOptions()) -> int:
-        """Damage a copy of a draft, and name the checks and criteria that did not notice.
-
-        Parameters
-        ----------
-        path
-            The files and folders to damage a copy of.
-        """
-        from burnish.ui.check import audit
-
-        return audit(_undashed(path), options)
-
-    @app.command(name="batch")
-    def _batch(items: str, /, *, options: BatchOptions = BatchOptions()) -> int:
-        """Refine every item of a data set. The same command again goes on where it stopped.
-
-        Parameters
-        ----------
-        items
-            A JSON Lines or CSV file, or - for standard input.
-        """
-        from burnish.ui.batch import batch
-
-        return batch(_undashed([items])[0], replace(options, output="-") if options.output == _DASH else options)
-
-    @app.command(name="runs")
-    def _runs(
-        *, limit: Annotated[int, Parameter(help="How many. Default: 20.")] = 20, options: Common = Common()
-    ) -> int:
-        """List the stored runs, the latest first."""
-        from burnish.ui import stored
-
-        return stored.list_runs(limit, options.json)
-
-    @app.command(name="show")
-    def _show(
-        run: Run = None,
-        /,
-        *,
-        dropped: Annotated[bool, Parameter(help="Print only the dropped edits, as a patch on the result.")] = False,
-        options: Common = Common(),
-    ) -> int:
-        """Show a run: its diff, its rounds and its ending."""
-        from burnish.ui import stored
-
-        return (stored.show_dropped if dropped else stored.show)(run, options.json)
-
-    @app.command(name="report")
-    def _report(
-        run: Run = None,
-        /,
-        *,
-        output: Annotated[str | None, Parameter(help="The file to write.", metavar="FILE")] = None,
-        markdown: Annotated[bool, Parameter(help="Write Markdown, as for an --output that ends in .md.")] = False,
-        options: Common = Common(),
-    ) -> int:
-        """Write a run as one HTML page, or as Markdown for a pull request."""
-        from burnish.ui.report import report
-
-        return report(run, None if output == _DASH else output, markdown=markdown, as_json=bool(options.json))
-
-    @app.command(name="export")
-    def _export(
-        run: Run = None,
-        /,
-        *,
-        output: Annotated[str, Parameter(help="The folder.", metavar="DIR")],
-        options: Common = Common(),
-    ) -> int:
-        """Write a run's best draft into a folder."""
-        from burnish.ui import stored
-
-        return stored.export(run, _undashed([output])[0], options.json)
-
-    @app.command(name="resume")
-    def _resume(run: Run = None, /, *, options: ResumeOptions = ResumeOptions()) -> int:
-        """Go on with a run that crashed, was interrupted or met a cap."""
-        from burnish.ui.refine import resume
-
-        return resume(run, options)
-
-    @app.command(name="apply")
-    def _apply(run: Run = None, /, *, options: Common = Common()) -> int:
-        """Write a run's best draft to its files, unless they were edited since."""
-        from burnish.ui import stored
-
-        return stored.apply(run, options.json)
-
-    @app.command(name="undo")
-    def _undo(run: Run = None, /, *, options: Common = Common()) -> int:
-        """Put back what a run wrote, unless it was edited since."""
-        from burnish.ui import stored
-
-        return stored.undo(run, options.json)
-
-    @app.command(name="prune")
-    def _prune(
-        *, keep: Annotated[int, Parameter(help="How many to keep. Default: 20.")] = 20, options: Common = Common()
-    ) -> int:
-        """Delete all but the latest runs."""
-        from burnish.ui import stored
-
-        return stored.prune(keep, options.json)
-
-    app.command(_lessons())
-
-    @app.command(name="mcp")
-    def _mcp(*path: str, options: RefineOptions = RefineOptions()) -> int:
-        """Serve the gradient, the ratchet and the loop to an agent, over MCP on standard input and output.
-
-        Parameters
-        ----------
-        path
-            The files and folders that a client may edit. Default: the current folder.
-        """
-        if importlib.util.find_spec("mcp") is None:
-            raise UsageError("`burnish mcp` needs the mcp extra: pip install '.[mcp]' in a clone")
-        from burnish.ui.mcp import serve
-
-        return serve(_undashed(path) or ["."], options)
-
-    return app
-
-
-def _lessons() -> App:
-    app = App(name="lessons", help="List the lessons of playbooks, and the findings that recur. Or change the lessons.")
-
-    @app.default
-    def _list(*, playbook: Playbook = None, options: Common = Common()) -> int:
-        from burnish.ui import lessons
-
-        return lessons.show(playbook, options.json)
-
-    @app.command(name="add")
-    def _add(text: Words, /, *, playbook: Annotated[str, Parameter(metavar="NAME")], options: Common = Common()) -> int:
-        """Add a lesson of your own to a playbook."""
-        from burnish.ui import lessons
-
-        return lessons.add(playbook, _undashed([text])[0], options.json)
-
-    @app.command(name="edit")
-    def _edit(id: int, text: Words, /, *, options: Common = Common()) -> int:
-        """Reword a lesson. That clears its harm, and brings a retired one back."""
-        from burnish.ui import lessons
-
-        return lessons.edit(id, _undashed([text])[0], options.json)
-
-    @app.command(name="remove")
-    def _remove(*id: int, options: Common = Common()) -> int:
-        """Delete lessons, by their ids."""
-        from burnish.ui import lessons
-
-        return lessons.remove(id, options.json)
-
-    @app.command(name="export")
-    def _export(
-        *,
-        playbook: Playbook = None,
-        output: Annotated[str | None, Parameter(help="Default: standard output.", metavar="FILE")] = None,
-        options: Common = Common(),
-    ) -> int:
-        """Write lessons as JSON Lines, with their counts."""
-        from burnish.ui import lessons
-
-        return lessons.export(playbook, None if output == _DASH else output, options.json)
-
-    @app.command(name="import")
-    def _import(
-        file: str,
-        /,
-        *,
-        playbook: Annotated[str | None, Parameter(help="Default: the one that each row names.", metavar="NAME")] = None,
-        encoding: Annotated[str | None, Parameter(help="Default: UTF-8.", metavar="NAME")] = None,
-        options: Common = Common(),
-    ) -> int:
-        """Add the lessons from JSON Lines or CSV. Each row needs a text."""
-        from burnish.ui import lessons
-
-        return lessons.take_in(_undashed([file])[0], playbook, encoding, options.json)
-
+    lessons = App(
+        name="lessons", help="List the lessons of playbooks, and the findings that recur. Or change the lessons."
+    )
+    lessons.default(_list_lessons)
+    lessons.command(_add_lesson, name="add")
+    lessons.command(_edit_lesson, name="edit")
+    lessons.command(_remove_lessons, name="remove")
+    lessons.command(_export_lessons, name="export")
+    lessons.command(_import_lessons, name="import")
+    app.command(lessons)
     return app
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from burnish.core.errors import UsageError
 from burnish.core.playbook import LONGEST, Lesson, tidy
-from burnish.run.config import require_name
+from burnish.run.validators import playbook_name
 from burnish.store import lessons
 from burnish.store.database import NAME, Database
 from burnish.store.recurring import recurring
@@ -27,7 +27,7 @@ def _store() -> Database | None:
 
 
 def _objects(database: Database | None, name: str | None) -> Iterator[dict[str, Any]]:
-    for each in () if database is None else lessons.names(database) if name is None else [require_name(name)]:
+    for each in () if database is None else lessons.names(database) if name is None else [playbook_name("playbook", name)]:
         assert database
         for lesson in lessons.Playbook(database, each).lessons():
             yield {"id": lesson.id, "playbook": each} | asdict(lesson) | {"causes": sorted(lesson.causes)}
@@ -69,7 +69,7 @@ def _find(number: int) -> tuple[lessons.Playbook, Lesson]:
 
 
 def add(name: str, text: str, as_json: bool | None) -> int:
-    name, lesson = require_name(name), Lesson(_text(text))
+    name, lesson = playbook_name("playbook", name), Lesson(_text(text))
     update = lessons.Playbook(Database(store_folder()), name).update([lesson], exactly=True)
     words = f"Added lesson {update.added[0]}." if update.added else f"Lesson {update.merged[0]} says that already."
     return done({"added": update.added, "merged": update.merged}, words, as_json)
@@ -112,7 +112,7 @@ def take_in(source: str, name: str | None, encoding: str | None, as_json: bool |
             lesson, own = _lesson(record), record.get("playbook")
             if name is None and not own:
                 raise UsageError("it names no playbook; give --playbook NAME")
-            playbooks.setdefault(require_name(own if name is None else name), []).append(lesson)
+            playbooks.setdefault(playbook_name("playbook", own if name is None else name), []).append(lesson)
         except UsageError as error:
             raise UsageError(f"{source}, line {record.line}: {error}") from None
     if not playbooks:

@@ -23,7 +23,7 @@ from burnish.run.summary import gradient_object, run_object
 from burnish.text.draft import File
 from burnish.ui import session
 from burnish.ui.check import as_it_stands
-from burnish.ui.options import RefineOptions
+from burnish.ui.flags import Flags
 from burnish.ui.status import PASSED
 from burnish.workspace.project import store_folder
 
@@ -85,8 +85,8 @@ class Tools:
             rounds=1,
             attempts=1,
             strategy=None,
-            tokens=None,
-            cost=None,
+            max_total_tokens=None,
+            max_cost=None,
         )
         summary = self._finish(*await self._run(config, writes=True))
         if not summary["rounds"] and summary["passed"]:
@@ -146,11 +146,11 @@ def _bounded(summary: dict[str, Any]) -> dict[str, Any]:
     return summary | lists | {"more_findings": max(0, len(summary["findings"]) - MOST_FINDINGS)}
 
 
-def serve(paths: Sequence[str], flags: RefineOptions) -> int:
-    if "-" in paths or flags.output or flags.review:
+def serve(paths: Sequence[str], flags: Flags) -> int:
+    if "-" in paths or flags.get("output") or flags.get("review"):
         raise UsageError("`burnish mcp` edits files in place: it takes none of -, --output and --review")
     config, options = session.config_of(paths, flags)
-    config = replace(config, output=None, review=False)
+    config = replace(config, output=None, review=False, no_write=False)
     Runner(config, _ignore)  # so that bad flags are refused now, where a person sees it
     tools = Tools(config, write=not options.no_write)
     server = MCPServer("burnish", version=metadata.version("burnish"), log_level="WARNING")

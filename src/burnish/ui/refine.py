@@ -6,15 +6,15 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import chdir
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from burnish.core.errors import UsageError, WriteError
-from burnish.run.config import RunConfig
+from burnish.core.errors import UsageError, WriteError, refuse_first
+from burnish.run.config import RunConfig, read_price
 from burnish.run.recorder import Recorder
 from burnish.run.runner import Runner
-from burnish.run.serialize import config_from, folder_of
+from burnish.run.serialize import config_from, folder_of, reach_of
 from burnish.run.summary import run_object
 from burnish.store import runs
 from burnish.store.trust import with_secrets
@@ -22,7 +22,7 @@ from burnish.text.draft import Draft
 from burnish.ui import session
 from burnish.ui.account import show_account
 from burnish.ui.diffs import show_diff
-from burnish.ui.options import RefineOptions, ResumeOptions
+from burnish.ui.flags import Flags
 from burnish.ui.review import Terminal
 from burnish.ui.screen import Screen, inert, print_object, some
 from burnish.ui.status import FAILED
@@ -30,39 +30,55 @@ from burnish.workspace.project import project_root, store_folder
 from burnish.workspace.writing import rescue
 
 
-def refine(paths: Sequence[str], flags: RefineOptions) -> int:
+def refine(paths: Sequence[str], flags: Flags) -> int:
     config, options = session.config_of(paths, flags)
     if options.output == "-":
         raise UsageError("--output must name a file; to print the result, give the draft on standard input with -")
-    return _run(replace(config, no_write=bool(options.no_write)), None, as_json=bool(options.json))
+    return _run(config, None, as_json=options.json)
 
 
-def resume(name: str | None, flags: ResumeOptions) -> int:
+def resume(name: str | None, flags: Flags, *, trust: bool) -> int:
     run = runs.find(runs.existing(store_folder()), name)
     with run.database.explained():
-        recipe, folder = json.loads(with_secrets(json.dumps(run.recipe))), folder_of(run.recipe, store_folder())
-        stored, lacks = run.recipe["order"], run.recipe["lacks"]
-        reach = [*(check.get("command") for check in stored["checks"] if check), stored["agent"], stored["base_url"]]
-        reach += *stored["models"], stored["critic"], *stored["paths"], stored["output"], *stored["expose"]
-        reach += (fixer["command"] for fixer in stored.get("fixers", ()))
-        reach += stored.get("suite"), stored.get("holdout")
-    if not run.trusted and not flags.trust:
-        raise UsageError(
+        stored = json.loads(with_secrets(json.dumps(run.recipe)))
+        folder = folder_of(run.recipe, store_folder())
+        reach, lacks = reach_of(run.recipe), run.recipe["lacks"]
+    refuse_first(
+        (
+            not run.trusted and not trust,
             f"run {run.id} was not made here by you, so it is not resumed: it may have come with the repository. "
-            f"It would run or use: {'; '.join(map(str, filter(None, reach)))}. If you trust all that, add --trust"
-        )
-    if lacks == "objects":
-        raise UsageError(
-            f"run {run.id} used Python functions or objects, which are not stored; export its best draft instead"
-        )
-    if lacks == "base_url" and not flags.base_url:
-        raise UsageError("that run's --base-url may hold a key, so it was not stored; give it again")
-    if not folder.is_dir():
-        raise UsageError(f"run {run.id} began in {folder}, which is gone")
+            f"It would run or use: {'; '.join(reach)}. If you trust all that, add --trust",
+        ),
+        (
+            lacks == "objects",
+            f"run {run.id} used Python functions or objects, which are not stored; export its best draft instead",
+        ),
+        (
+            lacks == "base_url" and not flags.get("base_url"),
+            "that run's --base-url may hold a key, so it was not stored; give it again",
+        ),
+        (not folder.is_dir(), f"run {run.id} began in {folder}, which is gone"),
+    )
+    changes = {name: value for name, value in flags.items() if name != "json"}
+    if "price" in changes:
+        changes["price"] = read_price(changes["price"])
+    if run.files == "written":  # it has been applied since
+        changes["no_write"] = False
     with chdir(folder):
-        changes: dict[str, Any] = session.spending(flags) | ({} if flags.rounds is None else {"rounds": flags.rounds})
-        changes |= {"no_write": False} if run.files == "written" else {}  # it has been applied since
-        return _run(replace(config_from(recipe, folder, run.start), **changes), run, as_json=bool(flags.json))
+        config = replace(config_from(stored, folder, run.start), **changes)
+        return _run(config, run, as_json=bool(flags.get("json")))
+
+
+@dataclass(frozen=True)
+class _Delivery:
+    """What became of the best draft."""
+
+    best: Draft
+    destination: str
+    """Where it belongs, in words; empty where it has no file."""
+    written: bool = False
+    failure: str | None = None
+    """Why it could not be written, and where it is kept instead."""
 
 
 def _run(config: RunConfig, resumed: runs.StoredRun | None, *, as_json: bool) -> int:
@@ -71,49 +87,66 @@ def _run(config: RunConfig, resumed: runs.StoredRun | None, *, as_json: bool) ->
         recorder = Recorder(resumed.database.folder if resumed else store_folder(), watcher, resumed)
         runner = Runner(config, watcher, recorder=recorder, person=person)
         result = session.run(runner.run(), runner.meter.interrupt)
-    best = runner.best.draft if runner.best else runner.start or Draft({})
-
-    written, failure = False, None
-    destination = os.fspath(config.output) if config.output else some(result.changed) if config.paths else ""
-    if destination and (best.files or runner.start) and not config.no_write:
-        try:
-            result.apply()
-            written = True
-        except WriteError as error:
-            stored = f"The result is kept: `burnish export {result.run} --output DIR` gives it"
-            failure = f"{error}. {stored if result.run else _rescue(best, result.changed or list(best.files))}"
-    homeless = not config.paths and not written and bool(best.files)
-
-    out, err = Screen(sys.stdout), Screen(sys.stderr)
-    error_text = "; ".join(filter(None, (result.error, failure))) or None
+    delivery = _write(runner, result)
+    # A draft that went to no file is the output itself, so that it can be piped on.
+    prints_text = not config.paths and not delivery.written and bool(delivery.best.files)
     if as_json:
-        extra = {"written": written, "text": result.text if homeless else None, "error": error_text}
+        error = "; ".join(filter(None, (result.error, delivery.failure))) or None
+        extra = {"written": delivery.written, "text": result.text if prints_text else None, "error": error}
         print_object(run_object(result) | extra)
-        if result.error:
-            err.line(("burnish: ", "bold red"), result.error)
     else:
-        # Standard output is the text itself where it has no file, so that it can be piped on.
-        report = err if homeless else out
-        if runner.start and result.changed:
-            show_diff(report, result.diff())
-            report.line()
-        if homeless:
-            _print_text(best, ends_line=runner.start is None)
-        show_account(report, result)
-        if written:
-            report.line(f"Wrote {destination}.")
-        elif config.no_write and destination:
-            report.line("Nothing was written (--no-write)." + " `burnish apply` writes it." * bool(result.run))
-        if result.run and result.stop in ("interrupted", "error", "tokens", "cost", "time"):
-            report.line(f"`burnish resume {result.run}` goes on from here.")
-        if result.error and report is out and not sys.stdout.isatty():
-            err.line(("burnish: ", "bold red"), result.error)
-    if failure:
-        err.line(("burnish: ", "bold red"), failure)
-    return FAILED if failure and result.stop != "interrupted" else session.exit_status(result)
+        _show(runner, result, delivery, prints_text=prints_text)
+    error_was_seen = not as_json and (prints_text or sys.stdout.isatty())
+    for message in (None if error_was_seen else result.error, delivery.failure):
+        if message:
+            Screen(sys.stderr).line(("burnish: ", "bold red"), message)
+    if delivery.failure and result.stop != "interrupted":
+        return FAILED
+    return session.exit_status(result)
+
+
+def _write(runner: Runner, result: Result) -> _Delivery:
+    """Write the best draft to its files, where it has any and that is allowed."""
+    config = runner.config
+    best = runner.best.draft if runner.best else runner.start or Draft({})
+    destination = ""
+    if config.output:
+        destination = os.fspath(config.output)
+    elif config.paths:
+        destination = some(result.changed)
+    if config.no_write or not destination or not (best.files or runner.start):
+        return _Delivery(best, destination)
+    try:
+        result.apply()
+    except WriteError as error:
+        if result.run:
+            kept = f"The result is kept: `burnish export {result.run} --output DIR` gives it"
+        else:
+            kept = _rescue(best, result.changed or list(best.files))
+        return _Delivery(best, destination, failure=f"{error}. {kept}")
+    return _Delivery(best, destination, written=True)
+
+
+def _show(runner: Runner, result: Result, delivery: _Delivery, *, prints_text: bool) -> None:
+    """Show the diff, the account of the run, and what the user can do next."""
+    screen = Screen(sys.stderr if prints_text else sys.stdout)
+    if runner.start and result.changed:
+        show_diff(screen, result.diff())
+        screen.line()
+    if prints_text:
+        _print_text(delivery.best, ends_line=runner.start is None)
+    show_account(screen, result)
+    if delivery.written:
+        screen.line(f"Wrote {delivery.destination}.")
+    elif runner.config.no_write and delivery.destination:
+        later = " `burnish apply` writes it." if result.run else ""
+        screen.line(f"Nothing was written (--no-write).{later}")
+    if result.run and result.stop in ("interrupted", "error", "tokens", "cost", "time"):
+        screen.line(f"`burnish resume {result.run}` goes on from here.")
 
 
 def _rescue(best: Draft, paths: Sequence[str]) -> str:
+    """Save a result that could be neither written nor stored, and say where it is."""
     run = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
     try:
         places = rescue({path: best.files[path] for path in paths if path in best.files}, project_root(Path.cwd()), run)

@@ -3,18 +3,17 @@
 import difflib
 import os
 import tomllib
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any
 
 from burnish.checks.rubrics import SHIPPED
 from burnish.core.errors import UsageError
-from burnish.ui.options import BatchOptions, CheckOptions
+from burnish.run.declaring import Declared, Group
+from burnish.ui.flags import OPTIONS, Flags
 from burnish.workspace.project import project_root
 from burnish.workspace.reading import read_file
 
-T = TypeVar("T", bound=CheckOptions)
-_PATHS = ("schema", "output", "rubric", "suite", "holdout")
 _KINDS: dict[object, tuple[tuple[type, ...], str]] = {
     str: ((str,), "a string"),
     bool: ((bool,), "true or false"),
@@ -22,37 +21,47 @@ _KINDS: dict[object, tuple[tuple[type, ...], str]] = {
     float: ((int, float), "a number"),
     list[str]: ((list,), "a string or a list of strings"),
 }
+_EXCLUDES = {"maximize": "minimize", "minimize": "maximize", "model": "agent", "strategy": "seed"}
+"""A flag also replaces the setting that it excludes."""
+_ONLY_INSIDE = {
+    "output": "set an output outside the project",
+    "suite": "send a model cases from outside the project",
+    "holdout": "send a model cases from outside the project",
+}
 
 
 @dataclass(frozen=True)
 class Settings:
-    values: dict[str, Any] = field(default_factory=dict)
-    folder: Path | None = None
+    """The values in a settings file, by the names of their options, and the folder of that file."""
 
-    def under(self, flags: T) -> T:
-        unset = {flag.name for flag in fields(flags) if getattr(flags, flag.name) is None}
-        # A flag also replaces the setting that it excludes.
-        for one, other in (
-            ("maximize", "minimize"),
-            ("minimize", "maximize"),
-            ("model", "agent"),
-            ("strategy", "seed"),
-        ):
-            unset -= {other} if getattr(flags, one, None) else set()
-        return replace(flags, **{name: value for name, value in self.values.items() if name in unset})
+    values: dict[str, Any] = field(default_factory=dict)
+    folder: Path = field(default_factory=Path)
+
+    def left_by(self, flags: Flags, group: Group) -> dict[str, Any]:
+        """Return the settings that a command of this group takes, and that no flag replaces."""
+        replaced = {*flags, *(other for name, other in _EXCLUDES.items() if flags.get(name))}
+        return {
+            name: value
+            for name, value in self.values.items()
+            if OPTIONS[name].option.group <= group and name not in replaced
+        }
 
 
 def load_settings(cwd: Path) -> Settings:
-    """The nearest file, from the current folder up to the project's root."""
+    """Read the nearest settings file, from the current folder up to the project's root."""
     root = project_root(cwd)
-    for folder in (above for above in (cwd, *cwd.parents) if above.is_relative_to(root)):
+    for folder in (cwd, *cwd.parents):
+        if not folder.is_relative_to(root):
+            break
         for path in (folder / "burnish.toml", folder / "pyproject.toml"):
-            if path.is_file() and (table := _table(path)) is not None:
+            table = _table(path) if path.is_file() else None
+            if table is not None:
                 return Settings(dict(_entry(path, key, value) for key, value in table.items()), folder)
     return Settings()
 
 
 def _table(path: Path) -> dict[str, Any] | None:
+    """Read Burnish's table from a TOML file, or None where it has none."""
     name, own = os.path.relpath(path), path.name == "burnish.toml"
     try:
         document = tomllib.loads(read_file(name).text.replace("\r\n", "\n").replace("\r", "\n"))
@@ -69,29 +78,42 @@ def _table(path: Path) -> dict[str, Any] | None:
 
 
 def _entry(path: Path, key: str, value: Any) -> tuple[str, Any]:
-    where, name = os.path.relpath(path), key.strip().lower().replace("-", "_")
-    hints = get_type_hints(BatchOptions)
-    if name == "base_url":
-        raise UsageError(f"{where} cannot set base-url, since it could send your text and keys anywhere; use the flag")
-    if name == "ray":
-        raise UsageError(f"{where} cannot set ray, since it could send your project anywhere; use the flag")
-    if name == "expose":
-        raise UsageError(f"{where} cannot set expose, since it could open the sandbox to anything; use the flag")
-    if name not in hints:
-        near = difflib.get_close_matches(name, hints, n=1)
-        advice = f"did you mean {near[0].replace('_', '-')}?" if near else "the keys are the flags' names"
+    """Check one setting, and return its option's name with the value that the flag would have."""
+    where = os.path.relpath(path)
+    each = _option(where, key)
+    value = _typed(where, key, each, value)
+    if each.name in _ONLY_INSIDE and not (path.parent / value).resolve().is_relative_to(project_root(path.parent)):
+        raise UsageError(f"{where} cannot {_ONLY_INSIDE[each.name]}; use the flag")
+    return each.name, _from_folder(path.parent, each, value)
+
+
+def _option(where: str, key: str) -> Declared:
+    name = key.strip().lower().replace("-", "_")
+    if name not in OPTIONS:
+        near = difflib.get_close_matches(name, OPTIONS, n=1)
+        advice = f"did you mean {OPTIONS[near[0]].flag}?" if near else "the keys are the flags' names"
         raise UsageError(f"{where}: unknown setting {key!r}; {advice}")
-    types, wanted = _KINDS[get_args(hints[name])[0]]
-    value = ",".join(map(str, value)) if name == "price" and isinstance(value, list) else value
-    value = [value] if list in types and isinstance(value, str) else value
-    if type(value) not in types or (list in types and not all(isinstance(item, str) for item in value)):
+    each = OPTIONS[name]
+    if each.option.unsafe_setting:
+        raise UsageError(f"{where} cannot set {each.flag}, since it could {each.option.unsafe_setting}; use the flag")
+    return each
+
+
+def _typed(where: str, key: str, each: Declared, value: Any) -> Any:
+    if each.name == "price" and isinstance(value, list):
+        value = ",".join(map(str, value))
+    if each.repeats and isinstance(value, str):
+        value = [value]
+    types, wanted = _KINDS[each.kind]
+    if type(value) not in types or (each.repeats and not all(isinstance(item, str) for item in value)):
         raise UsageError(f"{where}: {key} must be {wanted}, not {value!r}")
-    if name == "output" and not (path.parent / value).resolve().is_relative_to(project_root(path.parent)):
-        raise UsageError(f"{where} cannot set an output outside the project; use the flag")
-    if name in ("suite", "holdout") and not (path.parent / value).resolve().is_relative_to(project_root(path.parent)):
-        raise UsageError(f"{where} cannot send a model cases from outside the project; use the flag")
-    if name == "protect":  # as in .gitignore, a pattern with a slash in it starts from the file's own folder
-        return name, [str(path.parent / each.lstrip("/")) if "/" in each.rstrip("/") else each for each in value]
-    if name == "rubric" and value in SHIPPED and not (path.parent / value).is_file():
-        return name, value
-    return name, os.path.relpath(path.parent / value) if name in _PATHS else value
+    return value
+
+
+def _from_folder(folder: Path, each: Declared, value: Any) -> Any:
+    """Make the paths in a setting, which start from the file's folder, usable from the current one."""
+    if each.name == "protect":  # as in .gitignore, only a pattern with a slash in it starts from that folder
+        return [str(folder / glob.lstrip("/")) if "/" in glob.rstrip("/") else glob for glob in value]
+    if each.name == "rubric" and value in SHIPPED and not (folder / value).is_file():
+        return value
+    return os.path.relpath(folder / value) if each.option.is_path else value
