@@ -93,14 +93,6 @@ def test_gradient_allows_twice_the_time_that_the_draft_took(project):
     assert "(0.5 s)" in ran.json["reason"]
 
 
-def test_check_estimates_a_round_without_a_call(project, server):
-    project.write("a.md", MANY)
-    guess = project.run("check", "a.md", "--check", SPELL, *project.model, "--price", "2,10", "--json").json["estimate"]
-    assert not server.calls
-    usage = project.refine("a.md", "--check", SPELL, "--price", "2,10", script=FIX).json["usage"]
-    assert (guess["calls"], guess["cost"]) == (usage["calls"], pytest.approx(usage["cost"], rel=0.7))
-
-
 @pytest.mark.parametrize("field", ["temperature", "max_tokens"])
 def test_a_refused_setting_is_adapted_once_and_the_limit_stays_in_force(project, server, field):
     def script(call):

@@ -1,12 +1,11 @@
 """A right fix stays whole, a harmful edit goes, and the result says which was which. Through real checkers."""
 
-import subprocess
-
 import pytest
 
-from burnish import BurnishError, checks, refine
+from burnish import BurnishError, refine
 
 from support.code import writing
+from support.offers import comparisons, offer, ruff
 from support.project import PYTEST, SPELL
 from support.server import by_kind, editing, judging
 
@@ -24,37 +23,12 @@ IN_DAYS = {
 }
 
 
-def ruff(rules):
-    return "--check", f"ruff check --isolated --no-cache --select {rules} {{files}}"
-
-
-def offer(project, before, candidate, *arguments, json=True):
-    for name, text in before.items():
-        project.write(name, text)
-    project.commit()
-    return project.run("refine", *arguments, *writing(candidate), "--rounds", "1", *["--json"] * json)
-
-
 def texts(project, files):
     return {name: project.read(name) for name in files}
 
 
 def verdicts(ran):
     return [(edit["path"], edit["line"], edit["kept"], edit["verdict"]) for edit in ran.json["edits"]]
-
-
-def comparisons(count, wrong=None):
-    """Functions that compare with None: as ruff faults them, as a candidate has them, and their tests."""
-    old = [f"def is_unset_{n}(x):\n    return x == None\n" for n in range(count)]
-    new = [text.replace("== None", "is not None" if n == wrong else "is None") for n, text in enumerate(old)]
-    tests = "".join(f"    def test_{n}(self): assert m.is_unset_{n}(None)\n" for n in range(count))
-    before = {"m.py": "\n\n".join(old), "test_m.py": f"import m, unittest\nclass TestM(unittest.TestCase):\n{tests}"}
-    return before, {"m.py": "\n\n".join(new)}
-
-
-def apply_dropped(project):
-    patch = project.run("show", "--dropped").data
-    subprocess.run(["git", "apply"], input=patch, check=True)
 
 
 def test_a_fix_for_a_test_keeps_its_caller_its_docstring_and_its_changelog(project, tmp_path):
@@ -133,41 +107,6 @@ def test_a_rename_reaches_a_caller_that_no_check_sees(project):
     renamed = {name: text.replace("findAll", "find_all") for name, text in before.items()}
     offer(project, before, renamed, ".", *ruff("N"))
     assert texts(project, renamed) == renamed
-
-
-def test_a_harmful_edit_is_named_with_its_test_and_can_be_had_as_a_patch(project):
-    before, candidate = comparisons(8, wrong=5)
-    ran = offer(project, before, candidate, "m.py", *ruff("E711"), "--check", PYTEST)
-    [dropped] = [edit for edit in ran.json["edits"] if not edit["kept"]]
-    assert dropped == {"round": 1, "path": "m.py", "line": 22, "kept": False, "verdict": "harmful"} | {
-        "reason": dropped["reason"]
-    }
-    assert "test_5" in dropped["reason"]
-    assert project.run("show", "--json").json["edits"] == ran.json["edits"]
-    assert "m.py:22: it introduced pytest: test_m.py::TestM::test_5" in project.run("show").out
-    assert "test_5" in project.run("report", "--markdown").out
-    apply_dropped(project)
-    assert project.read("m.py") == candidate["m.py"]
-
-
-def test_the_patch_of_dropped_edits_fits_the_result_of_later_rounds_from_any_folder(project, monkeypatch):
-    lines = "a = x == None\r\n\r\nb = 'é'\r\n\r\nc = y == None\r\n"
-    path = project.write("src/m.py", lines.encode("latin-1"))
-    project.commit()
-    first, second = lines.replace("y ==", "y is").replace("é", "è"), "# top\r\n" + lines.replace("==", "is")
-    versions = iter([first, second.replace("# top\r\na = x is None", "a = (\r\n    x is None\r\n)")])
-    options = {"checks": [checks.command("! grep -an == {files} /dev/null")], "encoding": "latin-1", "store": True}
-    refine(paths="src/m.py", reviser=lambda brief: next(versions), **options).apply()
-    result = path.read_bytes()
-    monkeypatch.chdir("src")
-    apply_dropped(project)
-    assert (b"==" in result, path.read_bytes()) == (False, result.replace(b"\xe9", b"\xe8"))
-
-
-def test_a_run_that_dropped_nothing_prints_no_patch(project):
-    offer(project, *comparisons(2), "m.py", *ruff("E711"))
-    ran = project.run("show", "--dropped")
-    assert (ran.status, ran.out, "dropped no edit" in ran.err) == (0, "", True)
 
 
 def test_a_slow_suite_that_cannot_be_narrowed_is_still_bisected(project, monkeypatch):

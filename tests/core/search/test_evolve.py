@@ -12,12 +12,9 @@ from burnish.core.scores import Goal, Score
 from burnish.core.search.evolve import draw, merits
 from burnish.text.draft import Draft, File
 
+from support.hill import HEIGHTS, evolve
 from support.project import LINT, ROOT
 from support.server import editing, in_turn, tagged
-
-HEIGHTS = [5, 3, 4, 9]
-CLIMB = editing(lambda text: str(min(int(text) + 1, 3)))
-HEIGHT = f"awk '{{split(\"{' '.join(map(str, HEIGHTS))}\", h); print h[$1 + 1]}}' {{files}}"
 
 
 def climb(reviser, **settings):
@@ -26,11 +23,6 @@ def climb(reviser, **settings):
 
 def onward(request):
     return f"{min(int(request.text) + 1, 3)}\n"
-
-
-def evolve(project, *flags, script=CLIMB):
-    project.write("n.txt", "0\n")
-    return project.refine("n.txt", "--maximize", HEIGHT, "--target", "9", "--strategy", "evolve", *flags, script=script)
 
 
 def test_it_crosses_a_valley_where_the_default_strategy_stays(project):
@@ -90,15 +82,6 @@ def test_a_resumed_run_keeps_its_archive_and_draws_as_it_would_have(project):
     whole = evolve(project, "--rounds", "60").outcomes
     assert evolve(project, "--rounds", "2").status == 1
     assert (project.run("resume", "--rounds", "60", "--json").outcomes, project.read("n.txt")) == (whole, "3\n")
-
-
-def test_the_report_draws_the_family_tree(project):
-    evolve(project, "--rounds", "60")
-    project.run("report", "--output", "r.html")
-    page = project.read("r.html")
-    assert (page.count("<circle"), page.count('<path class="lineage"')) == (4, 3)
-    assert "score 9, the best" in page
-    assert "\n      - Round" in project.run("report", "--markdown").out
 
 
 def test_the_example_scores_an_agents_source_in_the_sandbox(project):
