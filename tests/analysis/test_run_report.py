@@ -6,6 +6,10 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+import burnish
+from burnish.analysis.run_report import lives
+from burnish.store import runs
+
 from support.project import SPELL
 from support.server import in_turn, replacing
 
@@ -64,3 +68,16 @@ def test_the_markdown_form_keeps_users_text_in_code(project):
     html = MarkdownIt("commonmark").enable("table").render(project.run("report", "--markdown").out)
     assert not any(tag in html for tag in ("<script", "<img", "<b>", "<i>"))
     assert (html.count("<table>"), "+One which." in html) == (3, True)
+
+
+def test_like_findings_keep_their_own_lives_when_their_lines_shift(project):
+    def check(text):
+        lines = enumerate(text.split("\n"), 1)
+        return [burnish.Finding("teh ==> the", line=number) for number, line in lines if "teh" in line]
+
+    text = "Start.\nA teh.\nB teh.\nC teh.\n"
+    first = text.replace("A teh.\n", "A the\nlonger line.\n")
+    versions = iter([first, first.replace("B teh", "B the")])
+    burnish.refine(text=text, checks=[check], reviser=lambda brief: next(versions), rounds=2, trim="never", store=True)
+    run = runs.find(runs.existing(project.folder / ".burnish"), None)
+    assert [(life.tried, life.fixed) for life in lives(run)] == [([1], 1), ([1, 2], 2), ([1, 2], None)]

@@ -198,15 +198,15 @@ def test_after_a_thousand_updates_the_prompt_is_no_larger_and_no_helpful_lesson_
     book, chance, sizes = Playbook(Database(tmp_path), "p"), random.Random(0), []
     good = [Lesson(f"House rule {n} holds.", causes=frozenset([f"rule {n}"]), baseline=1) for n in range(10)]
     book.update(good)
-    book.update([], book.briefing(None, ""), Trial([], (), passed=True))
+    book.update([], book.briefing(None, book.lessons(), ""), Trial([], (), passed=True))
     for number in range(1000):
-        given = book.briefing(None, f"task {number}") if number % 5 == 0 else None
+        given = book.briefing(None, book.lessons(), f"task {number}") if number % 5 == 0 else None
         faults = [f"fault {number}"] * chance.randint(0, 2)
         new = Lesson(f"Mind fault {chance.randrange(150)} in long reports, and say why.", causes=frozenset(faults))
         book.update([new], given, given and Trial(faults, faults, passed=not faults))
         sizes += [sum(len(text) + 3 for text in given.values())] if given else []
     assert playbook.ROOM - 100 < max(sizes) <= playbook.ROOM
-    assert {lesson.text for lesson in good} <= set(book.briefing(None, "anything").values())
+    assert {lesson.text for lesson in good} <= set(book.briefing(None, book.lessons(), "anything").values())
 
 
 @given(st.lists(st.text(max_size=900), max_size=30), st.text())

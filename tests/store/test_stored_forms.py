@@ -1,6 +1,9 @@
 """What is stored changes only where a form is changed."""
 
 import json
+import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
@@ -13,7 +16,7 @@ from burnish.core.chat import Reply
 from burnish.core.finding import Finding
 from burnish.run.config import RunConfig
 from burnish.run.serialize import CONFIG, config_from, serialize
-from burnish.store import calls, rounds
+from burnish.store import calls, checkpoints, rounds
 from burnish.store.forms import Form, Key
 
 from support import specimens
@@ -27,6 +30,8 @@ FORMS = {
     "calls.PROMPT": calls.PROMPT,
     "calls.REPLY": calls.REPLY,
     "calls.USAGE": calls.USAGE,
+    "checkpoints.ATTEMPT": checkpoints.ATTEMPT,
+    "checkpoints.CHECKPOINT": checkpoints.CHECKPOINT,
     "rounds.DEFECT": rounds.DEFECT,
     "rounds.BIRTH": rounds.BIRTH,
     "rounds.rejection_form": rounds.rejection_form(rounds.DefectTable()),
@@ -61,6 +66,15 @@ def test_what_the_release_could_store_is_stored_in_the_same_bytes(project):
 
 def test_a_round_of_the_release_is_read_whole():
     assert json.dumps(rounds.step_record(rounds.step_from(json.loads(RELEASED["step"])))) == RELEASED["step"]
+
+
+@pytest.mark.parametrize("name", ["finished.db", "stopped.db"])
+def test_a_checkpoint_of_the_release_is_written_back_in_the_same_bytes(name, tmp_path):
+    copy = shutil.copy(ROOT / "tests/store/samples/release" / name, tmp_path)
+    with closing(sqlite3.connect(copy)) as database:
+        [(stored,)] = database.execute("SELECT checkpoint FROM runs")
+    form = checkpoints.CHECKPOINT
+    assert json.dumps(form.write(form.read(json.loads(stored)))) == stored
 
 
 def test_a_recipe_of_the_release_is_read_whole(project):

@@ -16,6 +16,8 @@ from burnish.run.runner import Runner
 
 @dataclass(frozen=True)
 class Audit:
+    """Which checks and criteria noticed which kinds of damage."""
+
     judges: list[str]
     """Each check, and for a rubric each criterion."""
     noticed: dict[str, list[str]]
@@ -31,6 +33,7 @@ class Audit:
 
 
 async def audit(runner: Runner) -> Audit:
+    """Measure the runner's draft, and then each damaged copy of it."""
     criteria = {f"c{number}": f"c{number} ({each.text})" for number, each in enumerate(runner.resolved.criteria, 1)}
     noticed = {}
     async with aclosing(runner):
@@ -40,9 +43,8 @@ async def audit(runner: Runner) -> Audit:
             for name, damage in DAMAGES.items():
                 damaged = start.draft.with_texts({path: damage(file.text) for path, file in start.draft.files.items()})
                 if damaged != start.draft:
-                    noticed[name] = _noticing(
-                        start, (await runner.backend.measure(Question(damaged))).without(start.flaky), criteria
-                    )
+                    measured = await runner.backend.measure(Question(damaged))
+                    noticed[name] = _noticing(start, measured.without(start.flaky), criteria)
         except Halt as halt:
             if halt.ending.stop == "interrupted":
                 raise KeyboardInterrupt from None
@@ -55,6 +57,7 @@ async def audit(runner: Runner) -> Audit:
 
 
 def _noticing(start: Measurement, damaged: Measurement, criteria: dict[str, str]) -> list[str]:
+    """Name the checks and criteria that find the damaged draft worse than the start."""
     change = compare(start, damaged)
     findings = [defect.finding for defect in (*change.new, *change.introduced) if defect.revisable]
     findings += [defect.finding for defect in compare(damaged, start).eased]

@@ -1,4 +1,4 @@
-"""What a stored run's revisers offered and it did not keep, carried over to its result."""
+"""Rebuild the edits that a stored run dropped, and apply them to its result."""
 
 from bisect import bisect_right
 from collections.abc import Hashable, Sequence
@@ -23,12 +23,12 @@ class Dropped:
 
 
 def dropped(run: StoredRun) -> Dropped:
-    """Where several rounds dropped an edit to the same text, the latest counts."""
+    """Apply the winning attempt's dropped edits to its result. Of several to the same text, the latest counts."""
     draft, superseded = run.best or Draft({}), 0
     seen: set[Hashable] = set()
-    for each in reversed(run.rounds):
+    for each in reversed(run.winning_rounds):
         step = each.step
-        if each.attempt != run.checkpoint.get("winner") or step.birth or not step.candidate or step.outcome == "kept":
+        if step.birth or not step.candidate or step.outcome == "kept":
             continue
         kept = run.draft(step.best)
         edits = offer_of(Measurement(kept, {}), run.draft(each.candidate), Rules()).edits
@@ -39,7 +39,7 @@ def dropped(run: StoredRun) -> Dropped:
 
 
 def _content(edit: Edit, draft: Draft) -> Hashable:
-    """The same for an edit that was offered again in a later round."""
+    """Make a key that is the same for an edit that was offered again in a later round."""
     return tuple((hunk.path, hunk.span.of(draft.text(hunk.path)), hunk.text) for hunk in edit.hunks)
 
 
@@ -53,6 +53,7 @@ def _carried(edits: Sequence[Edit], old: Draft, new: Draft) -> tuple[Draft, froz
 
 
 def _moved(hunk: Hunk, changes: Sequence[Change]) -> Hunk | None:
+    """Shift a hunk past the changes before it. None if one of them touches it."""
     earlier = bisect_right(changes, hunk.span.start, key=lambda change: change.old.end)
     if any(change.old.touches(hunk.span) for change in changes[max(0, earlier - 1) : earlier + 1]):
         return None

@@ -1,15 +1,16 @@
 """The family tree of a stored run that kept an archive."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from burnish.store.runs import StoredRun
 
 
 @dataclass
 class Member:
+    """A candidate in the archive."""
+
     round: int
-    """That made it; 0 for the start."""
+    """The round that produced this candidate, or 0 for the starting draft."""
     loss: float | None
     score: float | None
     children: list["Member"] = field(default_factory=list)
@@ -20,30 +21,33 @@ class Member:
 
 @dataclass(frozen=True)
 class Row:
+    """A member's place in the drawn tree."""
+
     member: Member
     depth: int
     parent: int | None
     """The number of its parent's row."""
-    lineage: bool
+    lineage: bool = False
     """It is the best, or an ancestor of the best."""
 
 
 def family(run: StoredRun) -> list[Row]:
-    """Of the attempt that won, each member below its parent."""
-    won = next((a for a in run.checkpoint.get("attempts", ()) if a["number"] == run.checkpoint.get("winner")), None)
-    rounds = [each for each in run.rounds if won and each.attempt == won["number"]]
+    """List the candidates of the winning attempt, each below its parent. Empty if the run kept no archive."""
+    won, rounds = run.winner, run.winning_rounds
     if not won or not any(each.step.birth for each in rounds):
         return []
-    best = start = Member(0, won["loss"], won.get("score"))
-    members, roots = {won["start"]: start}, [start]
+    best = start = Member(0, won.start_loss, won.start_score)
+    members, roots = {won.start: start}, [start]
     for each in rounds:
         if not (birth := each.step.birth):
             continue
         parent = members.get(birth.parent)  # a first step has none
         if birth.child and birth.child not in members:
             members[birth.child] = child = Member(each.round, birth.loss, birth.score)
-            (parent.children if parent else roots).append(child)
-            best = child if each.step.gained else best
+            siblings = parent.children if parent else roots
+            siblings.append(child)
+            if each.step.gained:
+                best = child
         elif parent:
             parent.barren += 1
     best.best = True
@@ -51,18 +55,15 @@ def family(run: StoredRun) -> list[Row]:
 
 
 def _rows(roots: list[Member]) -> list[Row]:
-    placed = list(_walk(roots))
-    lineage, at = set(), next((number for number, (member, _, _) in enumerate(placed) if member.best), None)
-    while at is not None:
-        lineage.add(at)
-        at = placed[at][2]
-    return [Row(member, depth, parent, number in lineage) for number, (member, depth, parent) in enumerate(placed)]
-
-
-def _walk(roots: list[Member]) -> Iterator[tuple[Member, int, int | None]]:
-    waiting: list[tuple[Member, int, int | None]] = [(root, 0, None) for root in reversed(roots)]
-    number = 0
+    """Lay the tree out depth first, and mark the line from the best member up to its root."""
+    rows: list[Row] = []
+    waiting = [Row(root, depth=0, parent=None) for root in reversed(roots)]
     while waiting:
-        yield (entry := waiting.pop())
-        waiting += ((child, entry[1] + 1, number) for child in reversed(entry[0].children))
-        number += 1
+        row = waiting.pop()
+        waiting += [Row(child, row.depth + 1, parent=len(rows)) for child in reversed(row.member.children)]
+        rows.append(row)
+    at = next((number for number, row in enumerate(rows) if row.member.best), None)
+    while at is not None:
+        rows[at] = replace(rows[at], lineage=True)
+        at = rows[at].parent
+    return rows

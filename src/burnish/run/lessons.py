@@ -1,4 +1,4 @@
-"""A run's dealings with its playbook: lessons before it, and a small update after. A failure here costs no result."""
+"""Give a run its playbook's lessons, and update the playbook after it. A failure here costs no result."""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -20,10 +20,13 @@ from burnish.store.causes import cause
 from burnish.store.database import Database
 
 MOST_NEW = 3
+_NATURAL_STOPS = ("passed", "cycle", "regression", "plateau", "rounds")
 Wording = Callable[[Attempt], Awaitable[str]]
 
 
 class RunLessons:
+    """One run's use of a playbook: call `brief` before the loop, and `learn` after it."""
+
     def __init__(self, name: str, folder: Path, topic: str, wording: Wording | None, emit: Emit) -> None:
         """With no model for the `wording`, a lesson is the finding's own words."""
         self._name, self._folder, self._topic, self._wording, self._emit = name, folder, topic, wording, emit
@@ -33,25 +36,32 @@ class RunLessons:
         self.learnt: list[str] = []
 
     def brief(self, history: History, run: str | None) -> History:
+        """Return the history with the playbook's lessons for this run added."""
         self._run = run
         with self._playbook() as playbook:
-            self._given = playbook.briefing(run, self._topic) if playbook else {}
-            known = playbook.lessons() if playbook else []
-            self._covered = {each for lesson in known if not lesson.retired for each in lesson.causes}
-            if playbook and not known:
-                others = ", ".join(lessons.names(playbook.database)[:10])
-                beside = f" The others here: {others}." if others else ""
-                self._emit(Notice(f"The playbook {self._name} is new, and starts empty.{beside}"))
+            if playbook:
+                self._read(playbook)
         return replace(history, given=tuple(self._given.values()))
 
+    def _read(self, playbook: lessons.Playbook) -> None:
+        known = playbook.lessons()
+        self._given = playbook.briefing(self._run, known, self._topic)
+        self._covered = {each for lesson in known if not lesson.retired for each in lesson.causes}
+        if not known:
+            others = ", ".join(lessons.names(playbook.database)[:10])
+            beside = f" The others here: {others}." if others else ""
+            self._emit(Notice(f"The playbook {self._name} is new, and starts empty.{beside}"))
+
     async def learn(self, history: History, ending: Ending) -> lessons.Update:
+        """Add what the run learnt to the playbook, and count whether the given lessons helped."""
         trial = _trial(history, ending)
         new = [
             self._lesson(attempt.lesson, objections(attempt.working.gradient), trial)
             for attempt in history.attempts
             if attempt.lesson
         ]
-        new = new or (await self._conclusions(history, trial) if trial else [])
+        if trial and not new:
+            new = await self._conclusions(history, trial)
         self.learnt = [lesson.text for lesson in new]
         with self._playbook() as playbook:
             if playbook:
@@ -63,7 +73,10 @@ class RunLessons:
         return lessons.Update(self._name, list(self._given))
 
     async def _conclusions(self, history: History, trial: Trial) -> list[Lesson]:
-        """A run that passed, and met only faults that have a lesson, is not worth a call."""
+        """Write lessons for a run whose attempts drew none.
+
+        A run that passed, and met only faults that have a lesson, is not worth a model call.
+        """
         first, best = _first_faulty(history), history.winner
         novel = {cause(defect): defect for defect in objections(first.gradient) if cause(defect) not in self._covered}
         if self._wording is None:
@@ -86,6 +99,7 @@ class RunLessons:
 
     @contextmanager
     def _playbook(self) -> Iterator[lessons.Playbook | None]:
+        """Open the playbook, or give None. A failure of the store becomes a notice."""
         opened = False
         try:
             with closing(Database(self._folder)) as database:
@@ -98,15 +112,12 @@ class RunLessons:
 
 
 def _trial(history: History, ending: Ending) -> Trial | None:
-    """None where the run says nothing of its lessons: it was cut short, had no checks, or needed no model."""
+    """Say how the run went, as evidence about its lessons.
+
+    None where it is no evidence: it was cut short, had no checks, or needed no model.
+    """
     winner = history.winner
-    if not (winner and winner.best.reports) or ending.stop not in (
-        "passed",
-        "cycle",
-        "regression",
-        "plateau",
-        "rounds",
-    ):
+    if not (winner and winner.best.reports) or ending.stop not in _NATURAL_STOPS:
         return None
     opening = history.attempts[0]
     if not (history.from_task or opening.steps):
@@ -118,6 +129,6 @@ def _trial(history: History, ending: Ending) -> Trial | None:
 
 
 def _first_faulty(history: History) -> Measurement:
-    """The start, unless it is a sound first step."""
+    """Find the first attempt's first draft with a fault. That is its start, unless that is a sound first step."""
     opening = history.attempts[0]
     return next((member for member in opening.members.values() if objections(member.gradient)), opening.start)

@@ -7,9 +7,14 @@ from burnish.core.finding import Violation
 
 
 def cause(defect: Defect) -> str:
-    """What a finding is about, in any draft."""
+    """Name what a finding is about, in a way that holds in any draft."""
     finding = defect.finding
     # The names of criteria and of cases are only their places in a file.
     named = re.search(r"\(criterion: .*\)$|(?<=: )for the input .*(?= the reply was )", finding.message, re.S)
-    about = named[0] if named else defect.gist if isinstance(finding, Violation) else finding.rule or defect.gist
+    if named:
+        about = named[0]
+    elif finding.rule and not isinstance(finding, Violation):
+        about = finding.rule
+    else:
+        about = defect.gist
     return f"{finding.check}: {about}"[:300]

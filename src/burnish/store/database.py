@@ -16,12 +16,14 @@ WAIT = 30
 
 
 def migrations() -> list[str]:
-    """The version of a store is how many of these it has had."""
+    """Read the migration scripts, in order. A store's version is how many of them it has had."""
     found = sorted((files("burnish.store") / "migrations").iterdir(), key=lambda file: file.name)
     return [file.read_text(encoding="utf-8") for file in found if file.name.endswith(".sql")]
 
 
 class Database:
+    """A connection to the store in a folder. The store is made, or migrated, on opening."""
+
     def __init__(self, folder: Path) -> None:
         self.folder, self.path = folder, folder / NAME
         with self.explained():
@@ -71,7 +73,7 @@ class Database:
 
     @contextmanager
     def explained(self) -> Iterator[None]:
-        """Also around decoding what was read, since a damaged store can hold anything."""
+        """Turn failures into a `StoreError`. Use it around decoding too, since a damaged store can hold anything."""
         try:
             yield
         except (sqlite3.Error, OSError, zlib.error, ValueError, LookupError, TypeError, AttributeError) as error:

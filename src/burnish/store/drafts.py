@@ -14,13 +14,17 @@ def _entry(file: File) -> list[object]:
 
 
 def _file(text: str, encoding: str, bom: str, found_mode: int | None = None, given_mode: int | None = None) -> File:
-    """The first release stored no modes. A store may be anyone's, so it cannot ask for a set-user-ID bit."""
+    """Build a file from its stored entry. The first release stored no modes.
+
+    A store may be anyone's, so it cannot ask for a set-user-ID bit.
+    """
     "".encode(encoding)  # an unknown encoding must fail here, where it is reported as damage
     found_mode, given_mode = found_mode and found_mode & 0o777, given_mode and given_mode & 0o777
     return File(text, encoding, bytes.fromhex(bom), found_mode, given_mode)
 
 
 def put_draft(writing: sqlite3.Connection, run: str, draft: Draft, base: Draft | None) -> str:
+    """Store a draft as its differences from `base`, unless it is there already. Return its digest."""
     if writing.execute("SELECT 1 FROM drafts WHERE run = ? AND digest = ?", (run, draft.digest)).fetchone():
         return draft.digest
     listed: dict[str, list[object] | None] = {}
@@ -37,7 +41,7 @@ def put_draft(writing: sqlite3.Connection, run: str, draft: Draft, base: Draft |
 
 
 def get_draft(database: Database, run: str, digest: str, base: Draft | None) -> Draft:
-    """`base` is the run's first draft, where that is at hand."""
+    """Read a draft and verify its digest. `base` is the run's first draft, where that is at hand."""
     if base and base.digest == digest:
         return base
     with database.explained():

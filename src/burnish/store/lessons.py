@@ -1,7 +1,8 @@
 """Playbooks in the store. Each update is one transaction on the lessons as they stand, so that runs may share one."""
 
 import json
-from collections.abc import Iterable, Mapping
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from burnish.core.errors import UsageError
@@ -26,6 +27,7 @@ def names(database: Database) -> list[str]:
 
 
 def find(database: Database, number: int) -> tuple["Playbook", Lesson]:
+    """Find a lesson by its id, with the playbook that holds it."""
     for [name] in database.query("SELECT playbook FROM lessons WHERE id = ?", str(number)):
         playbook = Playbook(database, name)
         return playbook, next(lesson for lesson in playbook.lessons() if lesson.id == number)
@@ -34,27 +36,22 @@ def find(database: Database, number: int) -> tuple["Playbook", Lesson]:
 
 @dataclass(frozen=True)
 class Playbook:
+    """The stored lessons under one name."""
+
     database: Database
     name: str
 
     def lessons(self) -> list[Lesson]:
-        sql = "SELECT text, id, helped, harmed, retired, causes, baseline, topic FROM lessons WHERE playbook = ?"
+        rows = self.database.query("SELECT * FROM lessons WHERE playbook = ? ORDER BY id", self.name)
         with self.database.explained():
-            return [
-                Lesson(
-                    tidy(text), number, int(helped), int(harmed), bool(retired), frozenset(json.loads(causes)), *rest
-                )
-                for text, number, helped, harmed, retired, causes, *rest in self.database.query(
-                    f"{sql} ORDER BY id", self.name
-                )
-            ]
+            return [_lesson(row) for row in rows]
 
-    def briefing(self, run: str | None, subject: str) -> dict[int, str]:
-        """The texts to give a run, by id. A stored run is given the same ones whenever it is resumed."""
+    def briefing(self, run: str | None, lessons: Sequence[Lesson], topic: str) -> dict[int, str]:
+        """Choose among `lessons` the texts to give a run, by id. A resumed run gets the same ones again."""
         with self.database.explained():
             for [stored] in self.database.query("SELECT lessons FROM briefings WHERE run = ?", run):
                 return dict(json.loads(stored))
-        given = {lesson.id: lesson.text for lesson in chosen(self.lessons(), subject)}
+        given = {lesson.id: lesson.text for lesson in chosen(lessons, topic)}
         sql = "INSERT INTO briefings (run, lessons) SELECT id, ? FROM runs WHERE id = ?"
         self.database.query(sql, json.dumps([*given.items()]), run)
         return given
@@ -68,7 +65,10 @@ class Playbook:
         *,
         exactly: bool = False,
     ) -> Update:
-        """`exactly`: merge only the very same text, since a person's small change may be a correction."""
+        """Count the `trial` for or against the `given` lessons, once for each run, and add the `new` ones.
+
+        `exactly` merges only the very same text, since a person's small change may be a correction.
+        """
         update = Update(self.name, list(given or ()))
         with self.database.transaction() as writing:
             lessons = {lesson.id: lesson for lesson in self.lessons()}
@@ -78,15 +78,20 @@ class Playbook:
                 tried = [each for each in lessons.values() if given and given.get(each.id) == each.text]
                 for lesson in counted([each for each in tried if not each.retired], trial):
                     lessons[lesson.id] = self.put(lesson)
-                    update.retired.extend([lesson.id] * lesson.retired)
+                    if lesson.retired:
+                        update.retired.append(lesson.id)
             for lesson in new:
                 rivals = [each for each in lessons.values() if not exactly or each.text == lesson.text]
                 kept = self.put(merged(rivals, replace(lesson, id=0, text=without_secrets(lesson.text))))
-                (update.merged if kept.id in lessons else update.added).append(kept.id)
+                if kept.id in lessons:
+                    update.merged.append(kept.id)
+                else:
+                    update.added.append(kept.id)
                 lessons[kept.id] = kept
         return update
 
     def put(self, lesson: Lesson) -> Lesson:
+        """Store a lesson, and return it with its id."""
         text, causes, topic = map(without_secrets, (lesson.text, json.dumps(sorted(lesson.causes)), lesson.topic))
         values = text, lesson.helped, lesson.harmed, lesson.retired, causes, lesson.baseline, topic
         sql = "REPLACE INTO lessons VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
@@ -95,3 +100,16 @@ class Playbook:
 
     def remove(self, lesson: Lesson) -> None:
         self.database.query("DELETE FROM lessons WHERE id = ?", lesson.id)
+
+
+def _lesson(row: sqlite3.Row) -> Lesson:
+    return Lesson(
+        tidy(row["text"]),
+        id=row["id"],
+        helped=int(row["helped"]),
+        harmed=int(row["harmed"]),
+        retired=bool(row["retired"]),
+        causes=frozenset(json.loads(row["causes"])),
+        baseline=row["baseline"],
+        topic=row["topic"],
+    )

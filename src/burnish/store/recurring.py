@@ -14,15 +14,20 @@ LEAST_RUNS = 5
 
 @dataclass(frozen=True)
 class Recurring:
+    """A kind of finding, and how many runs met it."""
+
     check: str | None
     rule: str | None
     message: str
-    """As it last read."""
+    """Its wording in the latest of those runs."""
     runs: int
 
 
 def recurring(database: Database) -> list[Recurring]:
-    """The commonest first. One that was fixed counts too: fixing it in every run is the waste."""
+    """List the findings that many runs met, the commonest first.
+
+    One that was fixed counts too: fixing it in every run is the waste.
+    """
     runs: Counter[str] = Counter()
     latest: dict[str, Finding] = {}
     with database.explained():

@@ -4,13 +4,18 @@ import fcntl
 import hashlib
 import json
 import os
-from dataclasses import dataclass
+import sqlite3
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from burnish.core.budget import Spend, Usage, charge
+from burnish.core.chat import Reply
 from burnish.core.errors import UsageError
 from burnish.core.history import Step
+from burnish.store.calls import reply_from
+from burnish.store.checkpoints import CHECKPOINT, StoredAttempt, StoredCheckpoint
 from burnish.store.database import NAME, Database
 from burnish.store.drafts import drop_unused_texts, get_draft
 from burnish.store.rounds import step_from
@@ -20,6 +25,8 @@ from burnish.text.draft import Draft
 
 @dataclass(frozen=True)
 class StoredRound:
+    """One round of a stored run. `candidate` is the digest of the draft that was offered."""
+
     attempt: int
     round: int
     candidate: str
@@ -27,28 +34,47 @@ class StoredRound:
 
 
 class StoredRun:
-    def __init__(self, database: Database, row: Any) -> None:
+    """A run as it stood in the store when it was looked up. Its parts are decoded on first use."""
+
+    def __init__(self, database: Database, row: sqlite3.Row) -> None:
         self.database, self._row = database, row
-        self.id, self.started, self.subject = str(row["id"]), str(row["started"]), str(row["subject"])
+        self.id = str(row["id"])
+        self.started = str(row["started"])
+        self.title = str(row["subject"])
+        """The run's paths, or else its task."""
         self.seconds: float = row["seconds"]
         self.files: str = row["files"]
         """One of unwritten, writing, written and undone."""
 
     @property
     def trusted(self) -> bool:
+        """Whether this user made the run in this folder, and its settings are unchanged since."""
         return bool(self._row["seal"]) and self._row["seal"] == seal(self.database.folder, self.id, self._row["recipe"])
 
     @cached_property
-    def recipe(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, Any]:
+        """The run's config, folder and destination, as `run/serialize.py` wrote them."""
         return self._object("recipe")
 
     @cached_property
-    def checkpoint(self) -> dict[str, Any]:
-        return self._object("checkpoint")
+    def checkpoint(self) -> StoredCheckpoint:
+        with self.database.explained():
+            return CHECKPOINT.read(self._object("checkpoint"))
+
+    @property
+    def winner(self) -> StoredAttempt | None:
+        """The best attempt at the last checkpoint."""
+        checkpoint = self.checkpoint
+        return next((attempt for attempt in checkpoint.attempts if attempt.number == checkpoint.winner), None)
+
+    @property
+    def winning_rounds(self) -> list[StoredRound]:
+        """The rounds of the best attempt."""
+        return [each for each in self.rounds if each.attempt == self.checkpoint.winner]
 
     @cached_property
     def summary(self) -> dict[str, Any]:
-        """Empty until the run has ended."""
+        """The object that `--json` printed. Empty until the run has ended."""
         return self._object("summary")
 
     @cached_property
@@ -74,6 +100,7 @@ class StoredRun:
 
     @property
     def running(self) -> bool:
+        """Whether a process holds the run's lock."""
         held = lock(self.database, self.id)
         if held:
             release(held)
@@ -82,12 +109,24 @@ class StoredRun:
     def draft(self, digest: str) -> Draft:
         return get_draft(self.database, self.id, digest, self.start)
 
+    def spending(self) -> tuple[Usage, Spend]:
+        """Add up the run's model calls. One that never ended counts as all that it reserved."""
+        usage, spent = Usage(), Spend()
+        sql = "SELECT * FROM calls WHERE run = ? AND coalesce(request, '') NOT LIKE 'revision %'"
+        with self.database.explained():
+            for row in self.database.query(sql, self.id):
+                spent += Spend(row["tokens"], row["cost"])
+                if row["reply"]:
+                    usage = charge(usage, reply_from(row["reply"]))
+        return replace(usage, seconds=round(self.seconds, 3)), spent
+
     def _object(self, column: str) -> dict[str, Any]:
         with self.database.explained():
             return dict(json.loads(self._row[column] or "{}"))
 
 
 def existing(folder: Path) -> Database:
+    """Open the store in this folder, or raise `UsageError` rather than make one."""
     if not (folder / NAME).exists():
         raise UsageError(f"there are no runs yet in {os.path.relpath(folder)}")
     return Database(folder)
@@ -100,26 +139,28 @@ def latest(database: Database, count: int) -> list[StoredRun]:
 
 
 def find(database: Database, name: str | None) -> StoredRun:
-    """By its name, or the start or end of it; with none, the latest."""
+    """Find a run by its name, or by the start or end of its name. With no name, find the latest."""
     if name is None:
-        runs = latest(database, 1)
-    else:
-        name = name.encode("utf-8", "replace").decode()
-        partly = "SELECT * FROM runs WHERE substr(id, 1, ?2) = ?1 OR substr(id, -?2) = ?1 LIMIT 2"
-        rows = database.query("SELECT * FROM runs WHERE id = ?", name) or database.query(partly, name, len(name))
-        runs = [StoredRun(database, row) for row in rows]
-    if len(runs) != 1:
-        problem = (
-            "there are no runs yet"
-            if name is None
-            else f"{'several runs match' if runs else 'there is no run'} {name!r}"
-        )
-        raise UsageError(f"{problem}; `burnish runs` lists them")
-    return runs[0]
+        if runs := latest(database, 1):
+            return runs[0]
+        raise UsageError("there are no runs yet; `burnish runs` lists them")
+    name = name.encode("utf-8", "replace").decode()
+    partly = "SELECT * FROM runs WHERE substr(id, 1, ?2) = ?1 OR substr(id, -?2) = ?1 LIMIT 2"
+    rows = database.query("SELECT * FROM runs WHERE id = ?", name) or database.query(partly, name, len(name))
+    if len(rows) != 1:
+        problem = "several runs match" if rows else "there is no run"
+        raise UsageError(f"{problem} {name!r}; `burnish runs` lists them")
+    return StoredRun(database, rows[0])
+
+
+def recorded_reply(database: Database, run: str, key: str) -> Reply | None:
+    """Look up the reply that a run has had to the request with this key."""
+    rows = database.query("SELECT reply FROM calls WHERE run = ? AND request = ? AND reply IS NOT NULL", run, key)
+    return reply_from(rows[0][0]) if rows else None
 
 
 def lock(database: Database, run: str) -> IO[bytes] | None:
-    """None where another process holds it. The system lets go however that process ends."""
+    """Take a run's lock, or return None if another process holds it. It is freed however that process ends."""
     path = database.folder / f"{hashlib.sha256(run.encode()).hexdigest()[:16]}.lock"
     with database.explained():
         while True:
@@ -142,9 +183,9 @@ def release(held: IO[bytes]) -> None:
 def prune(database: Database, keep: int) -> list[str]:
     """Delete all but the latest runs, and give the space back. One that is still going stays."""
     rows = database.query("SELECT * FROM runs ORDER BY number DESC LIMIT -1 OFFSET ?", keep)
-    doomed = [row["id"] for row in rows if row["summary"] or not StoredRun(database, row).running]
+    deleted = [row["id"] for row in rows if row["summary"] or not StoredRun(database, row).running]
     with database.transaction() as writing:
-        writing.executemany("DELETE FROM runs WHERE id = ?", ((run,) for run in doomed))
+        writing.executemany("DELETE FROM runs WHERE id = ?", ((run,) for run in deleted))
         drop_unused_texts(writing)
     database.query("VACUUM")
-    return doomed
+    return deleted

@@ -17,7 +17,7 @@ def _escaped(text: str) -> str:
 
 
 def without_secrets(document: str) -> str:
-    """In JSON text, the value of each secret in the environment gives way to its name."""
+    """In JSON text, replace the value of each secret in the environment by its name."""
     for name, value in os.environ.items():
         if _SECRET.search(name) and len(value := value.strip()) >= 8 and not value.isdigit() and name.isidentifier():
             document = document.replace(_escaped(value), f"[secret:{name}]")
@@ -25,11 +25,15 @@ def without_secrets(document: str) -> str:
 
 
 def with_secrets(document: str) -> str:
+    """Undo `without_secrets`, with the values that the environment has now."""
     return _SLOT.sub(lambda slot: _escaped(os.environ.get(slot[1], slot[0]).strip()), document)
 
 
-def seal(folder: Path, run: str, recipe: str) -> str:
-    """Only this user, in this place, can make it. Empty where their own key cannot be kept."""
+def seal(folder: Path, run: str, settings: str) -> str:
+    """Sign a run's settings with a key that only this user has. The signature holds only in this folder.
+
+    It is empty where the key cannot be kept.
+    """
     with suppress(OSError, RuntimeError):
         path = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state", "burnish", "seal")
         if not path.exists():
@@ -39,6 +43,6 @@ def seal(folder: Path, run: str, recipe: str) -> str:
                 os.link(fresh, path)
             fresh.unlink()
         return hmac.new(
-            path.read_bytes(), json.dumps([str(folder.resolve()), run, recipe]).encode(), "sha256"
+            path.read_bytes(), json.dumps([str(folder.resolve()), run, settings]).encode(), "sha256"
         ).hexdigest()
     return ""

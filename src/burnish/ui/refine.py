@@ -40,8 +40,8 @@ def refine(paths: Sequence[str], flags: RefineOptions) -> int:
 def resume(name: str | None, flags: ResumeOptions) -> int:
     run = runs.find(runs.existing(store_folder()), name)
     with run.database.explained():
-        recipe, folder = json.loads(with_secrets(json.dumps(run.recipe))), folder_of(run.recipe, store_folder())
-        stored, lacks = run.recipe["order"], run.recipe["lacks"]
+        recipe, folder = json.loads(with_secrets(json.dumps(run.settings))), folder_of(run.settings, store_folder())
+        stored, lacks = run.settings["order"], run.settings["lacks"]
         reach = [*(check.get("command") for check in stored["checks"] if check), stored["agent"], stored["base_url"]]
         reach += *stored["models"], stored["critic"], *stored["paths"], stored["output"], *stored["expose"]
         reach += (fixer["command"] for fixer in stored.get("fixers", ()))

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from burnish.analysis.family_tree import family
+from burnish.analysis.family_tree import Member, family
 from burnish.analysis.run_report import changes, lives, summary_of
 from burnish.core.budget import Usage, since
 from burnish.core.errors import UsageError
@@ -57,7 +57,7 @@ def render(run: StoredRun, *, markdown: bool) -> str:
         environment = Environment(
             autoescape=not markdown, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
-        environment.filters.update(code=_code, price=price_in_words)
+        environment.filters.update(code=_code, price=price_in_words, member_label=_member_label)
         if markdown:
             diff = unified_diff(run.start or Draft({}), run.best or Draft({}))
             values |= {
@@ -71,8 +71,9 @@ def render(run: StoredRun, *, markdown: bool) -> str:
 
 
 def _values(run: StoredRun) -> dict[str, Any]:
+    """Gather what both templates show."""
     summary, used, rounds = summary_of(run), Usage(), []
-    starts = {attempt["number"]: float(attempt["loss"]) for attempt in run.checkpoint.get("attempts", ())}
+    starts = {attempt.number: attempt.start_loss for attempt in run.checkpoint.attempts}
     for each in run.rounds:
         usage, used = since(used, each.step.usage), each.step.usage
         label = f"{each.attempt}.{each.round}" if len(starts) > 1 else str(each.round)
@@ -81,15 +82,11 @@ def _values(run: StoredRun) -> dict[str, Any]:
         rounds.append(
             {"label": label, "step": each.step, "usage": usage, "tokens": tokens, "rejections": [*rejections.values()]}
         )
-    shown, told = list(islice(changes(run), MOST + 1)), lives(run)
+    shown, findings = list(islice(changes(run), MOST + 1)), lives(run)
     return {
         "run": run,
         "summary": summary,
-        "verdict": "Passed"
-        if summary["passed"]
-        else "Not passed"
-        if summary["verified"] or summary["findings"]
-        else "Unverified",
+        "verdict": _verdict(summary),
         "cost": cost_in_words(USAGE.read(summary["usage"])),
         "first_loss": next(iter(starts.values()), 0.0),
         "top_loss": max([*starts.values(), *(each.step.loss for each in run.rounds), 0.0]) or 1.0,
@@ -97,18 +94,41 @@ def _values(run: StoredRun) -> dict[str, Any]:
         "noted_edits": [*dropped_edits(summary), *unmeasured_edits(summary)][:MOST],
         "family": family(run)[:MOST],
         "learning": list(learning_in_words(summary)),
-        "lives": sorted(told, key=lambda life: life.fixed is not None)[:MOST],
+        "lives": sorted(findings, key=lambda life: life.fixed is not None)[:MOST],
         "changes": shown[:MOST],
-        "abridged": len(shown) > MOST or len(told) > MOST,
+        "abridged": len(shown) > MOST or len(findings) > MOST,
         "text": summary["text"] if run.start is None else None,
     }
 
 
+def _verdict(summary: dict[str, Any]) -> str:
+    if summary["passed"]:
+        return "Passed"
+    if summary["verified"] or summary["findings"]:
+        return "Not passed"
+    return "Unverified"
+
+
+def _member_label(member: Member) -> str:
+    """Describe a candidate in the family tree, such as "Round 3: score 9, the best"."""
+    label = f"Round {member.round}" if member.round else "Start"
+    if member.score is None:
+        label += f": loss {member.loss:g}"
+    else:
+        label += f": score {member.score:g}"
+    if member.best:
+        label += ", the best"
+    if member.barren:
+        label += f", {member.barren} more tried"
+    return label
+
+
 def _fence(text: str, least: int) -> str:
+    """Make a row of backticks that is longer than any in the text."""
     return "`" * max(least, 1 + max(map(len, re.findall("`+", text)), default=0))
 
 
 def _code(value: object) -> str:
-    """In a code span, users' text can neither link, mention nor end a table's cell."""
+    """Put users' text in a code span, where it can neither link, mention nor end a table's cell."""
     text = " ".join(str(value).split())[:160].replace("|", "¦")
     return f"{_fence(text, 1)} {text} {_fence(text, 1)}" if "`" in text else f"`{text or ' '}`"

@@ -14,6 +14,7 @@ from burnish.run.serialize import folder_of
 from burnish.store import runs
 from burnish.store.calls import USAGE
 from burnish.store.database import NAME
+from burnish.store.run_writer import writing
 from burnish.text.draft import Draft
 from burnish.text.patch import unified_diff
 from burnish.ui.account import cost_in_words, learning_in_words
@@ -37,7 +38,7 @@ def list_runs(limit: int, as_json: bool | None) -> int:
         stop = run.summary.get("stop") or ("running" if run.running else "crashed")
         told = {key: run.summary.get(key) for key in ("passed", "loss", "usage")}
         rows.append(
-            {"run": run.id, "started": run.started, "subject": run.subject, "stop": stop, "files": run.files} | told
+            {"run": run.id, "started": run.started, "subject": run.title, "stop": stop, "files": run.files} | told
         )
     lines = [f"{row['run']}  {row['stop']!s:<11}  {row['files']!s:<9}  {str(row['subject'])[:60]}" for row in rows]
     return done({"runs": rows}, "\n".join(lines) or "There are no runs yet.", as_json)
@@ -49,7 +50,7 @@ def show(name: str | None, as_json: bool | None) -> int:
     if as_json:
         print_object(summary)
         return PASSED
-    screen.line((f"Run {run.id}", "bold"), f": {run.subject}")
+    screen.line((f"Run {run.id}", "bold"), f": {run.title}")
     show_diff(screen, unified_diff(run.start or Draft({}), run.best or Draft({})))
     with run.database.explained():
         for each in run.rounds:
@@ -70,10 +71,13 @@ def show(name: str | None, as_json: bool | None) -> int:
 
 
 def show_dropped(name: str | None, as_json: bool | None) -> int:
-    """Standard output is the patch alone, in the bytes of its files and with paths from the current folder."""
+    """Print the edits that a run dropped, as a patch to its result.
+
+    Standard output is the patch alone, in the bytes of its files and with paths from the current folder.
+    """
     run = find(name)
     with run.database.explained():
-        folder, left_out = folder_of(run.recipe, run.database.folder), dropped(run)
+        folder, left_out = folder_of(run.settings, run.database.folder), dropped(run)
     patches = []
     for path in left_out.draft.changed_from(_best(run)):
         here = os.path.relpath(folder / path)
@@ -104,12 +108,9 @@ def _best(run: runs.StoredRun) -> Draft:
 
 
 def export(name: str | None, output: str, as_json: bool | None) -> int:
+    """Write a run's best draft into a folder, overwriting nothing."""
     run = find(name)
-    # A name cannot lead out of the folder, or into git's own, whoever wrote the store.
-    safe = {
-        path: Path(output, *("_" if p.lower() in ("..", "/", ".git") else p for p in Path(path).parts))
-        for path in _best(run).files
-    }
+    safe = {path: _place_within(output, path) for path in _best(run).files}
     for path, place in safe.items():
         if not place.resolve().is_relative_to(Path(output).resolve()):
             raise UsageError(f"{place} is behind a link that leaves {output}")
@@ -120,22 +121,31 @@ def export(name: str | None, output: str, as_json: bool | None) -> int:
     return done({"run": run.id, "exported": names}, f"Exported {some(names)}.", as_json)
 
 
+def _place_within(folder: str, path: str) -> Path:
+    """Join a stored path to a folder. It cannot lead out of it, or into git's own, whoever wrote the store."""
+    parts = ("_" if part.lower() in ("..", "/", ".git") else part for part in Path(path).parts)
+    return Path(folder, *parts)
+
+
 def apply(name: str | None, as_json: bool | None) -> int:
+    """Write a run's best draft to its files."""
     run = find(name)
     best = _best(run)
     changes = _destination(run).changes(run.start or Draft({}), best)
     _require_trust(run, changes)
-    _mark(run, "files = 'writing'")
+    _mark_files(run, "writing")
     try:
         write(changes)
     except EditedError:
-        run.database.query("UPDATE runs SET files = ? WHERE id = ?", run.files, run.id)
+        _mark_files(run, run.files)
         raise
-    _mark(run, "files = 'written', written = best")
-    return _told(run, changes, "Wrote", as_json)
+    with writing(run.database, run.id) as writer:
+        writer.mark_written()
+    return _report_written(run, changes, "Wrote", as_json)
 
 
 def undo(name: str | None, as_json: bool | None) -> int:
+    """Put back the files as they were before the run wrote them."""
     run = find(name)
     if run.files == "unwritten":
         raise UsageError(f"run {run.id} wrote nothing, so there is nothing to undo")
@@ -145,8 +155,8 @@ def undo(name: str | None, as_json: bool | None) -> int:
     undoing = _destination(run).undoing(run.start or Draft({}), written)
     _require_trust(run, undoing)
     write(undoing)
-    _mark(run, "files = 'undone'")
-    return _told(run, undoing, "Restored", as_json)
+    _mark_files(run, "undone")
+    return _report_written(run, undoing, "Restored", as_json)
 
 
 def _destination(run: runs.StoredRun) -> Destination:
@@ -168,11 +178,12 @@ def _require_trust(run: runs.StoredRun, targets: Iterable[Target]) -> None:
             raise UsageError(f"run {run.id} was not made here by you, and would write {place}; use `burnish export`")
 
 
-def _mark(run: runs.StoredRun, assignments: str) -> None:
-    run.database.query(f"UPDATE runs SET {assignments} WHERE id = ?", run.id)
+def _mark_files(run: runs.StoredRun, state: str) -> None:
+    with writing(run.database, run.id) as writer:
+        writer.mark_files(state)
 
 
-def _told(run: runs.StoredRun, changes: Mapping[Target, object], verb: str, as_json: bool | None) -> int:
+def _report_written(run: runs.StoredRun, changes: Mapping[Target, object], verb: str, as_json: bool | None) -> int:
     names = [os.path.relpath(target.path) for target in changes]
     return done(
         {"run": run.id, "changed": names}, f"{verb} {some(names)}." if names else "The run changed nothing.", as_json
