@@ -40,7 +40,7 @@ LOOK_AGAIN, GATHERING, LONGEST_WAIT = 2.0, 20.0, 300.0
 
 
 @dataclass(eq=False)
-class _Work:
+class _RunningItem:
     item_budget: ItemBudget
     ended: asyncio.Future[Outcome | None]
     """None: its worker was lost."""
@@ -48,17 +48,17 @@ class _Work:
 
 
 @dataclass(eq=False)
-class _Post:
+class _Node:
     actor: Any
     processors: float
     ready: bool = False
-    work: dict[int, _Work] = field(default_factory=dict)
+    work: dict[int, _RunningItem] = field(default_factory=dict)
 
 
 class Cluster:
     def __init__(self, address: str, config: RunConfig, emit: Emit, at_once: int, left_out: Collection[str]) -> None:
         self._emit, self._at_once, self._numbers = emit, at_once, itertools.count(1)
-        self._posts: dict[str, _Post] = {}
+        self._nodes: dict[str, _Node] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure: BurnishError | None = None
         self._address, self._config, self._left_out = address, config, left_out
@@ -66,14 +66,14 @@ class Cluster:
 
     async def run(self, changes: Mapping[str, Any], journal: ItemBudget) -> Outcome:
         for _ in range(LOSSES):
-            post, number = await self._least_busy(), next(self._numbers)
-            post.work[number] = work = _Work(journal, asyncio.get_running_loop().create_future())
+            node, number = await self._least_busy(), next(self._numbers)
+            node.work[number] = work = _RunningItem(journal, asyncio.get_running_loop().create_future())
             try:
-                post.actor.start.remote(number, changes, journal.replies)
+                node.actor.start.remote(number, changes, journal.replies)
                 if outcome := await work.ended:
                     return outcome
             finally:
-                del post.work[number]
+                del node.work[number]
                 for task in work.reserving:
                     task.cancel()
                 journal.write_off()
@@ -82,10 +82,10 @@ class Cluster:
     async def close(self) -> None:
         for task in self._tasks:
             task.cancel()
-        for post in self._posts.values():
+        for node in self._nodes.values():
             with suppress(RayError, TimeoutError):
-                await asyncio.wait_for(post.actor.close.remote(), 10 * post.ready)
-            ray.kill(post.actor)
+                await asyncio.wait_for(node.actor.close.remote(), 10 * node.ready)
+            ray.kill(node.actor)
         if self._ours:
             ray.shutdown()
 
@@ -103,69 +103,69 @@ class Cluster:
             self._ours = True
         self._setup = pickled, ray.put(project), project_root(cwd), cwd, self._at_once
         self._connected = time.monotonic()
-        self._spawn(self._hire())
+        self._spawn(self._watch_nodes())
 
-    async def _least_busy(self) -> _Post:
+    async def _least_busy(self) -> _Node:
         if not self._connected:
             self._connect()
         deadline = time.monotonic() + LONGEST_WAIT
-        while not (ready := [post for post in self._posts.values() if post.ready]) or self._gathering:
+        while not (ready := [node for node in self._nodes.values() if node.ready]) or self._gathering:
             if self._failure:
                 raise self._failure
             if time.monotonic() > deadline:
                 raise CheckError(f"the cluster has had no node to work on for {LONGEST_WAIT:g} s")
             await asyncio.sleep(0.05)
-        return min(ready, key=lambda post: len(post.work) / post.processors)
+        return min(ready, key=lambda node: len(node.work) / node.processors)
 
     @property
     def _gathering(self) -> bool:
         """The first items wait a little for every node, or the first to be ready would get them all."""
-        return time.monotonic() < self._connected + GATHERING and not all(post.ready for post in self._posts.values())
+        return time.monotonic() < self._connected + GATHERING and not all(node.ready for node in self._nodes.values())
 
-    async def _hire(self) -> None:
+    async def _watch_nodes(self) -> None:
         """Nodes may come, go and come back."""
         actors = ray.remote(NodeWorker)
         while True:
-            for node in await asyncio.to_thread(ray.nodes):
-                name, processors = node["NodeID"], node["Resources"].get("CPU", 0)
-                if node["Alive"] and processors and name not in self._posts and len(self._posts) < self._at_once:
+            for info in await asyncio.to_thread(ray.nodes):
+                name, processors = info["NodeID"], info["Resources"].get("CPU", 0)
+                if info["Alive"] and processors and name not in self._nodes and len(self._nodes) < self._at_once:
                     pinned = NodeAffinitySchedulingStrategy(name, soft=False)
                     actor = actors.options(num_cpus=0, scheduling_strategy=pinned).remote()
-                    self._posts[name] = _Post(actor, processors)
-                    self._spawn(self._serve(name, self._posts[name]))
+                    self._nodes[name] = _Node(actor, processors)
+                    self._spawn(self._serve(name, self._nodes[name]))
             await asyncio.sleep(LOOK_AGAIN)
 
-    async def _serve(self, name: str, post: _Post) -> None:
+    async def _serve(self, name: str, node: _Node) -> None:
         try:
-            await post.actor.prepare.remote(*self._setup)
-            post.ready = True
+            await node.actor.prepare.remote(*self._setup)
+            node.ready = True
             while True:
-                for number, what, arguments in await post.actor.messages.remote():
-                    self._obey(post, number, what, arguments)
+                for number, what, arguments in await node.actor.messages.remote():
+                    self._handle_message(node, number, what, arguments)
         except BurnishError as error:  # from a node, it comes wrapped in its traceback
             self._failure = self._failure or getattr(error, "cause", error)
         except RayError as error:
             last_words = str(error).strip().rpartition("\n")[2][:300]
-            if not post.ready and (isinstance(error, RayTaskError) or "import" in str(error).lower()):
+            if not node.ready and (isinstance(error, RayTaskError) or "import" in str(error).lower()):
                 self._failure = UsageError(f"a node cannot run the batch; does it have this Burnish? {last_words}")
-            elif post.work:
+            elif node.work:
                 self._emit(
                     Notice("A worker was lost. The items that it held go to another, with the replies they had.")
                 )
         finally:
             if not asyncio.current_task().cancelling():  # type: ignore[union-attr]
-                del self._posts[name]
-                for work in post.work.values():
+                del self._nodes[name]
+                for work in node.work.values():
                     if not work.ended.done():
                         work.ended.set_exception(self._failure) if self._failure else work.ended.set_result(None)
 
-    def _obey(self, post: _Post, number: int, what: str, arguments: tuple[Any, ...]) -> None:
+    def _handle_message(self, node: _Node, number: int, what: str, arguments: tuple[Any, ...]) -> None:
         if what == "notice":
             self._emit(*arguments)
-        elif (work := post.work.get(number)) is None or work.ended.done():
+        elif (work := node.work.get(number)) is None or work.ended.done():
             return
         elif what == "reserve":
-            work.reserving.add(self._spawn(self._reserve(post, work, *arguments)))
+            work.reserving.add(self._spawn(self._reserve(node, work, *arguments)))
         elif what != "end":
             getattr(work.item_budget, what)(*arguments)
         elif isinstance(arguments[0], BurnishError):
@@ -173,9 +173,9 @@ class Cluster:
         else:
             work.ended.set_result(arguments[0])
 
-    async def _reserve(self, post: _Post, work: _Work, question: int, *call: Any) -> None:
+    async def _reserve(self, node: _Node, work: _RunningItem, question: int, *call: Any) -> None:
         try:
-            post.actor.answer.remote(question, await work.item_budget.reserve(*call))
+            node.actor.answer.remote(question, await work.item_budget.reserve(*call))
         except BurnishError as error:
             work.ended.set_exception(error)
 

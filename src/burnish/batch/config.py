@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from burnish.batch.items import Layout
+from burnish.batch.items import ColumnMapping
 from burnish.core.budget import Budget, require_count
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit
@@ -38,13 +38,13 @@ class BatchConfig:
     def source(self) -> str | None:
         return os.fspath(self.items) if isinstance(self.items, str | os.PathLike) else None
 
-    def records(self, layout: Layout, encoding: str | None) -> Iterator[Record]:
+    def records(self, mapping: ColumnMapping, encoding: str | None) -> Iterator[Record]:
         if isinstance(self.items, str | os.PathLike):
-            return read_records(self.items, encoding, layout.expected)
+            return read_records(self.items, encoding, mapping.expected)
         return (as_record(number, values) for number, values in enumerate(self.items, 1))
 
 
-def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> Layout:
+def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> ColumnMapping:
     require_count("concurrency", batch_config.concurrency, 1)
     require_count("limit", 1 if batch_config.limit is None else batch_config.limit, 1)
     source, output = batch_config.source, Path(batch_config.output)
@@ -79,7 +79,7 @@ def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> Layout:
         raise UsageError(refusal)
     capped = {name: cap for name in ("tokens", "cost") if (cap := getattr(batch_config.caps, name)) is not None}
     resolve(replace(config, **{"task": "any"} if config.strategy == "steps" else {"text": File("")}, **capped), emit)
-    return Layout(
+    return ColumnMapping(
         column=batch_config.column,
         whole_row=batch_config.whole_row,
         task=config.task,

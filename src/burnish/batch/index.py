@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from burnish.batch.items import Layout
+from burnish.batch.items import ColumnMapping
 from burnish.batch.results import OWN, VERSION, Results, Row, row_of
 from burnish.core.budget import Spend
 from burnish.core.errors import UsageError
@@ -48,8 +48,8 @@ def state_of(result: Row) -> str:
 class ItemIndex:
     """An item's state is waiting, bad, or that of its result: passed, blocked or error."""
 
-    def __init__(self, layout: Layout, settings: str) -> None:
-        self._layout, self._settings = layout, settings
+    def __init__(self, mapping: ColumnMapping, settings: str) -> None:
+        self._mapping, self._settings = mapping, settings
         self._connection = sqlite3.connect("", check_same_thread=False)
         self._connection.executescript(_TABLES)
         self._run = self._connection.execute
@@ -80,7 +80,7 @@ class ItemIndex:
             raise UsageError(record.fault)
         if first := identity and self._run("SELECT line FROM items WHERE id = ?", (identity,)).fetchone():
             raise UsageError(f"its id, {identity}, is already that of line {first[0]}")
-        digest = self._layout.item(record).digest(identity)
+        digest = self._mapping.item(record).digest(identity)
         counting = "INSERT INTO twins VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count"
         return f"{self._settings}-{digest}-{1 if identity else self._run(counting, (digest,)).fetchone()[0]}"
 
@@ -145,7 +145,7 @@ class ItemIndex:
         return fewest
 
     def row(self, entry: Entry, result: Row) -> Row:
-        columns = self._layout.columns(entry.record, result)
+        columns = self._mapping.columns(entry.record, result)
         return row_of(entry.id, columns, result | {OWN: result[OWN] | {"line": entry.record.line}})
 
     def rows(self) -> Iterator[Row]:

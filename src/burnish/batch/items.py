@@ -50,7 +50,7 @@ class Item:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Layout:
+class ColumnMapping:
     """Which columns mean what."""
 
     column: str | None = None

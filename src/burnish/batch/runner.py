@@ -39,8 +39,8 @@ _OUTDATED = {
 class Batch:
     def __init__(self, config: RunConfig, batch_config: BatchConfig, emit: BatchEmit) -> None:
         self._config, self._batch_config, self._emit, self._began = config, batch_config, emit, time.monotonic()
-        self._layout, self._results = settle(batch_config, config, emit), Results(Path(batch_config.output))
-        self._index = ItemIndex(self._layout, fingerprint(config))
+        self._mapping, self._results = settle(batch_config, config, emit), Results(Path(batch_config.output))
+        self._index = ItemIndex(self._mapping, fingerprint(config))
         self._ending: tuple[BatchStop, str] | None = None
         self._running: set[asyncio.Task[None]] = set()
         self._usage = Usage()
@@ -59,12 +59,12 @@ class Batch:
         batch_config, index, results = self._batch_config, self._index, self._results
         async with AsyncExitStack() as stack:
             stack.callback(index.close)
-            self._executor = self._hire()
+            self._executor = self._make_executor()
             stack.push_async_callback(self._executor.close)
             self._load()
             results.open()
             stack.callback(results.close)
-            self._take_in()
+            self._adopt_earlier_results()
             stack.callback((calls := CallLog(results.calls)).close)
             calls.keep_only(lambda item: results.existed and index.holds(item.partition(" ")[0]))
             self._shared_budget = SharedBudget(batch_config.caps, calls, index.spent(), batch_config.concurrency)
@@ -78,7 +78,7 @@ class Batch:
             finished = index.count("state IN ('passed', 'blocked', 'error')")
             self._proven = bool(index.count("state IN ('passed', 'blocked')"))
             try:
-                await self._through(self._pending(), self._refine)
+                await self._run_each(self._pending(), self._refine)
                 reused = finished - self._done * batch_config.retry_failed
                 if batch_config.baseline:
                     await self._draw_baseline()
@@ -90,7 +90,7 @@ class Batch:
     def _seconds(self) -> float:
         return time.monotonic() - self._began
 
-    def _hire(self) -> Executor:
+    def _make_executor(self) -> Executor:
         batch_config, results = self._batch_config, self._results
         own = [os.path.relpath(path) for path in (batch_config.source or results.path, *results.files)]
         if batch_config.ray is None:
@@ -101,7 +101,7 @@ class Batch:
 
     def _load(self) -> None:
         index, name = self._index, self._batch_config.source or "the list of items"
-        index.load(self._batch_config.records(self._layout, self._config.encoding))
+        index.load(self._batch_config.records(self._mapping, self._config.encoding))
         faults = (entry.result["error"] for entry in index.entries("state = 'bad'") if entry.result)
         if not index.count("state = 'waiting'"):
             fault = next(faults, None)
@@ -109,7 +109,7 @@ class Batch:
         for fault in faults:
             self._emit(Failed(fault))
 
-    def _take_in(self) -> None:
+    def _adopt_earlier_results(self) -> None:
         results = self._results
         if outdated := self._index.take_in(results, any_settings=self._batch_config.retry_failed):
             results.set_aside(self._index.outdated())
@@ -130,7 +130,7 @@ class Batch:
         self._due = min(index.count(wanted), limit or 1 << 62)
         return islice(index.entries(wanted), self._due)
 
-    async def _through(self, entries: Iterable[Entry], work: Callable[[Entry], Awaitable[None]]) -> None:
+    async def _run_each(self, entries: Iterable[Entry], work: Callable[[Entry], Awaitable[None]]) -> None:
         waiting = iter(entries)
 
         async def take_turns() -> None:
@@ -175,7 +175,7 @@ class Batch:
     async def _refine(self, entry: Entry) -> None:
         earlier = entry.result
         first = earlier[OWN]["next"] if earlier else 1
-        changes = self._layout.item(entry.record).changes | {"first_attempt": first}
+        changes = self._mapping.item(entry.record).changes | {"first_attempt": first}
         if done := await self._attempt(entry, entry.key, changes):
             outcome, spent = done
             own = {"first": outcome.first, "next": outcome.next_attempt or first, "spent": [spent.tokens, spent.cost]}
@@ -196,7 +196,7 @@ class Batch:
             assert entry.result
             if spent + drawing * likely >= sides.refined_tokens:
                 return
-            before, item = baseline_of(entry.result), self._layout.item(entry.record)
+            before, item = baseline_of(entry.result), self._mapping.item(entry.record)
             number = before["drafts"] + 1
             changes = item.afresh | {"rounds": 0, "attempts": 1, "first_attempt": number}
             drawing += 1
@@ -218,7 +218,7 @@ class Batch:
 
         while not self._ending and spent < sides.refined_tokens and (drafts := self._index.fewest_drafts()):
             before = spent
-            await self._through(self._index.entries("drafts = ?", drafts), draw)
+            await self._run_each(self._index.entries("drafts = ?", drafts), draw)
             if spent == before:
                 if not comparison(self._index).usage.calls:
                     self._ending = self._ending or ("error", "no fresh draft could be made")
