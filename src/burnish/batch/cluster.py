@@ -123,7 +123,7 @@ class Cluster:
         return time.monotonic() < self._connected + GATHERING and not all(node.ready for node in self._nodes.values())
 
     async def _watch_nodes(self) -> None:
-        """Nodes may come, go and come back."""
+        """Keep starting a worker on each node that has none, since nodes may come, go and come back."""
         actors = ray.remote(NodeWorker)
         while True:
             for info in await asyncio.to_thread(ray.nodes):
@@ -156,8 +156,12 @@ class Cluster:
             if not asyncio.current_task().cancelling():  # type: ignore[union-attr]
                 del self._nodes[name]
                 for work in node.work.values():
-                    if not work.ended.done():
-                        work.ended.set_exception(self._failure) if self._failure else work.ended.set_result(None)
+                    if work.ended.done():
+                        continue
+                    if self._failure:
+                        work.ended.set_exception(self._failure)
+                    else:
+                        work.ended.set_result(None)
 
     def _handle_message(self, node: _Node, number: int, what: str, arguments: tuple[Any, ...]) -> None:
         if what == "notice":

@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 from burnish.batch.items import ColumnMapping
 from burnish.batch.results import OWN, VERSION, Results, Row, row_of
@@ -14,6 +14,8 @@ from burnish.core.errors import UsageError
 from burnish.run.summary import refusal_object
 from burnish.workspace.records import Record
 
+State = Literal["waiting", "bad", "passed", "blocked", "error"]
+REFINED: tuple[State, ...] = ("passed", "blocked")
 _TABLES = """
 PRAGMA journal_mode = OFF;
 CREATE TABLE items (
@@ -39,10 +41,12 @@ class Entry:
         return self.number if given in (None, "") else given
 
 
-def state_of(result: Row) -> str:
-    """With no checks there is nothing to fail."""
+def state_of(result: Row) -> State:
+    """Classify a result. With no checks there is nothing to fail, so any text passes."""
+    if result["error"]:
+        return "error"
     unchecked = not result["verified"] and result["text"] is not None
-    return "error" if result["error"] else "passed" if result["passed"] or unchecked else "blocked"
+    return "passed" if result["passed"] or unchecked else "blocked"
 
 
 class ItemIndex:
@@ -116,7 +120,15 @@ class ItemIndex:
     def states(self) -> Counter[str]:
         return Counter(dict(self._run("SELECT state, count(*) FROM items GROUP BY state")))
 
-    def entries(self, condition: str, *values: Any) -> Iterator[Entry]:
+    def entries(self, *states: State) -> Iterator[Entry]:
+        """Go through the items that are in any of these states, in order."""
+        return self._select(f"state IN ({', '.join('?' * len(states))})", *states)
+
+    def with_drafts(self, drafts: int) -> Iterator[Entry]:
+        """Go through the items that have had this many fresh drafts, of which none passed."""
+        return self._select("drafts = ?", drafts)
+
+    def _select(self, condition: str, *values: object) -> Iterator[Entry]:
         """A page at a time, since the rows change while they are gone through."""
         sql = (
             f"SELECT number, key, record, result FROM items WHERE ({condition}) AND number > ? ORDER BY number LIMIT 64"
@@ -126,13 +138,15 @@ class ItemIndex:
             for last, key, record, result in page:
                 yield Entry(last, key, Record(**json.loads(record)), result and json.loads(result))
 
-    def count(self, condition: str, *values: Any) -> int:
-        return int(self._run(f"SELECT count(*) FROM items WHERE {condition}", values).fetchone()[0])
+    def count(self, *states: State) -> int:
+        counts = self.states()
+        return sum(counts[state] for state in states)
 
-    def last_of_first(self, count: int | None) -> int:
-        """The number of the row that ends the first `count` usable items."""
-        sql = "SELECT max(number) FROM (SELECT number FROM items WHERE state != 'bad' ORDER BY number LIMIT ?)"
-        return int(self._run(sql, (-1 if count is None else min(count, 1 << 62),)).fetchone()[0])
+    def waiting_among_first(self, count: int | None) -> int:
+        """Count the waiting items among the first `count` usable ones, or among all."""
+        first = "SELECT state FROM items WHERE state != 'bad' ORDER BY number LIMIT ?"
+        limit = -1 if count is None else min(count, 1 << 62)
+        return int(self._run(f"SELECT count(*) FROM ({first}) WHERE state = 'waiting'", (limit,)).fetchone()[0])
 
     def spent(self) -> Spend:
         sums = (f"total(json_extract(result, '$.{OWN}.spent[{index}]'))" for index in (0, 1))
@@ -149,7 +163,7 @@ class ItemIndex:
         return row_of(entry.id, columns, result | {OWN: result[OWN] | {"line": entry.record.line}})
 
     def rows(self) -> Iterator[Row]:
-        return (self.row(entry, entry.result) for entry in self.entries("result IS NOT NULL") if entry.result)
+        return (self.row(entry, entry.result) for entry in self._select("result IS NOT NULL") if entry.result)
 
     def close(self) -> None:
         self._connection.close()

@@ -31,7 +31,7 @@ class Item:
 
     @property
     def changes(self) -> dict[str, Any]:
-        """To the batch's order."""
+        """The fields of the batch's `RunConfig` that this item replaces."""
         text = None if self.text is None else File(self.text)
         return {"text": text, "task": self.task, "name": self.name, "companions": self.companions}
 
@@ -67,6 +67,7 @@ class ColumnMapping:
         return ["id", *slots, *(self.types if self.whole_row else [self.column] if self.column else ["text", "task"])]
 
     def item(self, record: Record) -> Item:
+        """Read the item that a record asks for, or raise `UsageError`."""
         plain = self.column is None and not self.whole_row
         slots = {record.column(found[2]) for found in _SLOT.finditer(self.task or "") if found[2]} - {None}
         own = record.get("task") if plain and record.column("task") not in slots else None
@@ -78,16 +79,26 @@ class ColumnMapping:
             if record.column(self.column or "text") is None and not (plain and record.column("task")):
                 raise UsageError(f"it has no text or task, only {_columns(record)}; give --field NAME or --whole-row")
             raise UsageError(f"its {self.column or 'text'} is empty, and there is no task to write one from")
-        name = (record.get("filename") if plain else None) or _filled(self.filename, record)
-        files = None if self.whole_row or (record.cells and not plain) else record.get("files")
-        companions = _companions(files) if plain or isinstance(files, dict) else {}
-        names = [self._safe(each) for each in (*companions, *([name] if name else []))]
-        if clash := next((a for a in names for b in names if b.startswith(f"{a}/") or names.count(a) > 1), None):
-            raise UsageError(f"two of its files are in each other's way at {clash}")
+        name, companions = self._files(record, plain=plain)
         if any(re.search("[\0\ud800-\udfff]", each or "") for each in (text, task, *companions.values())):
             raise UsageError("it holds a NUL or half of a surrogate pair, which is not text")
-        companions = dict(zip(names, companions.values(), strict=False))
-        return Item(text, task, names[-1] if name else None, companions, bool(own or slots))
+        return Item(text, task, name, companions, own_task=bool(own or slots))
+
+    def _files(self, record: Record, *, plain: bool) -> tuple[str | None, dict[str, str]]:
+        """Read the name of the item's own file, and its other files by name. `plain`: no column was named."""
+        name = record.get("filename") if plain else None
+        name = name or _filled(self.filename, record)
+        files = record.get("files")
+        companions = {}
+        if plain or (isinstance(files, dict) and not self.whole_row and not record.cells):
+            companions = _companions(files)
+        names = [self._safe(each) for each in companions]
+        own_name = self._safe(name) if name else None
+        every = [*names, own_name] if own_name else names
+        for each in every:
+            if every.count(each) > 1 or any(other.startswith(f"{each}/") for other in every):
+                raise UsageError(f"two of its files are in each other's way at {each}")
+        return own_name, dict(zip(names, companions.values(), strict=True))
 
     def columns(self, record: Record, result: Mapping[str, Any]) -> Mapping[str, Any]:
         """The record's columns after refining, without those that the result itself holds."""

@@ -38,7 +38,7 @@ class NodeWorker:
         self._work: set[asyncio.Task[None]] = set()
 
     async def prepare(self, pickled: bytes, project: bytes, root: Path, cwd: Path, at_once: int) -> None:
-        """`root` and `cwd` are the driver's. The order is read only here, where the files that it names are."""
+        """`root` and `cwd` are the driver's. The config is read only here, where the files that it names are."""
         from ray import cloudpickle
 
         self._folder = Path(tempfile.mkdtemp(prefix="burnish-node-")).resolve()

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from burnish.batch.index import ItemIndex
-from burnish.batch.results import OWN
+from burnish.batch.index import REFINED, ItemIndex, State
+from burnish.batch.results import OWN, BaselineRecord, Row
 from burnish.batch.stats import Paired
 from burnish.core.budget import Usage, total
 from burnish.store.calls import USAGE
@@ -57,9 +57,9 @@ class BatchResult:
         return self._rows()
 
 
-def usage_of(index: ItemIndex, condition: str) -> Usage:
+def usage_of(index: ItemIndex, *states: State) -> Usage:
     usage = Usage()
-    for entry in index.entries(condition):
+    for entry in index.entries(*states):
         usage = total(usage, USAGE.read(entry.result["usage"])) if entry.result else usage
     return usage
 
@@ -76,16 +76,16 @@ def projection(usage: Usage, finished: int, items: int, at_once: int) -> Usage:
     )
 
 
-def baseline_of(result: dict[str, Any]) -> dict[str, Any]:
+def baseline_of(result: Row) -> BaselineRecord:
     """Until a fresh draft is made for it, an item's side of the baseline is its first draft."""
     passed, tokens = result[OWN]["first"]
-    fresh: dict[str, Any] = {"passed": passed, "drafts": 1, "tokens": tokens, "usage": vars(Usage())}
+    fresh: BaselineRecord = {"passed": passed, "drafts": 1, "tokens": tokens, "usage": vars(Usage())}
     return result.get("baseline") or fresh
 
 
 def comparison(index: ItemIndex) -> Baseline:
     pairs, refined, fresh, usage = Counter[tuple[bool, bool]](), 0, 0, Usage()
-    for result in filter(None, (entry.result for entry in index.entries("state IN ('passed', 'blocked')"))):
+    for result in filter(None, (entry.result for entry in index.entries(*REFINED))):
         other = baseline_of(result)
         pairs[result["passed"], other["passed"]] += 1
         refined, fresh = refined + USAGE.read(result["usage"]).tokens, fresh + other["tokens"]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from burnish.core.budget import total
 from burnish.core.errors import UsageError, WriteError
@@ -22,6 +22,15 @@ VERSION = 1
 RESULT_KEYS = (*refusal_object(None), "baseline", OWN)
 _NEEDED = ("passed", "stop", "error", "text", "loss", "usage")
 """Not every key: a later release adds some, and must still go on from these rows."""
+
+
+class BaselineRecord(TypedDict):
+    """What a row holds under `baseline`: how the item's fresh drafts fared."""
+
+    passed: bool
+    drafts: int
+    tokens: int
+    usage: dict[str, Any]
 
 
 def row_of(identity: object, columns: Mapping[str, Any], result: Row) -> Row:

@@ -17,9 +17,9 @@ from burnish.batch.config import BatchConfig, settle
 from burnish.batch.events import Advanced, BatchEmit, Failed
 from burnish.batch.executor import Executor, LocalExecutor, Outcome
 from burnish.batch.fingerprint import fingerprint
-from burnish.batch.index import Entry, ItemIndex, state_of
+from burnish.batch.index import REFINED, Entry, ItemIndex, state_of
 from burnish.batch.outcome import BatchResult, BatchStop, baseline_of, comparison, projection, usage_of
-from burnish.batch.results import OWN, Results, Row, after
+from burnish.batch.results import OWN, BaselineRecord, Results, Row, after
 from burnish.batch.shared_budget import ItemBudget, SharedBudget
 from burnish.core.budget import Spend, Usage, charge, total
 from burnish.core.errors import UsageError
@@ -37,6 +37,8 @@ _OUTDATED = {
 
 
 class Batch:
+    """One call of a batch: it loads the items, adopts earlier results, and runs the rest."""
+
     def __init__(self, config: RunConfig, batch_config: BatchConfig, emit: BatchEmit) -> None:
         self._config, self._batch_config, self._emit, self._began = config, batch_config, emit, time.monotonic()
         self._mapping, self._results = settle(batch_config, config, emit), Results(Path(batch_config.output))
@@ -75,8 +77,8 @@ class Batch:
                 stack.callback(
                     asyncio.get_running_loop().call_later(batch_config.caps.seconds - self._seconds, late).cancel
                 )
-            finished = index.count("state IN ('passed', 'blocked', 'error')")
-            self._proven = bool(index.count("state IN ('passed', 'blocked')"))
+            finished = index.count(*REFINED, "error")
+            self._proven = bool(index.count(*REFINED))
             try:
                 await self._run_each(self._pending(), self._refine)
                 reused = finished - self._done * batch_config.retry_failed
@@ -102,8 +104,8 @@ class Batch:
     def _load(self) -> None:
         index, name = self._index, self._batch_config.source or "the list of items"
         index.load(self._batch_config.records(self._mapping, self._config.encoding))
-        faults = (entry.result["error"] for entry in index.entries("state = 'bad'") if entry.result)
-        if not index.count("state = 'waiting'"):
+        faults = (entry.result["error"] for entry in index.entries("bad") if entry.result)
+        if not index.count("waiting"):
             fault = next(faults, None)
             raise UsageError(f"no row of {name} can be used; {fault}" if fault else f"{name} holds no items")
         for fault in faults:
@@ -122,15 +124,17 @@ class Batch:
             self._emit(Notice(f"{rows}. Those that passed are kept; without --retry-failed all would be run again."))
 
     def _pending(self) -> Iterable[Entry]:
+        """Choose the items to run in this call, and note how many they are."""
         limit, index = self._batch_config.limit, self._index
         if self._batch_config.retry_failed:
-            wanted = "state IN ('blocked', 'error')"
-        else:
-            wanted = f"state = 'waiting' AND number <= {index.last_of_first(limit)}"
-        self._due = min(index.count(wanted), limit or 1 << 62)
-        return islice(index.entries(wanted), self._due)
+            failed = index.count("blocked", "error")
+            self._due = min(failed, limit or failed)
+            return islice(index.entries("blocked", "error"), self._due)
+        self._due = index.waiting_among_first(limit)
+        return islice(index.entries("waiting"), self._due)
 
     async def _run_each(self, entries: Iterable[Entry], work: Callable[[Entry], Awaitable[None]]) -> None:
+        """Do `work` on each entry, a few at a time, until the batch ends."""
         waiting = iter(entries)
 
         async def take_turns() -> None:
@@ -209,8 +213,12 @@ class Batch:
                         Failed(f"line {entry.record.line} (id {entry.id}) got no fresh draft: {result['reason']}")
                     )
                 spent, likely = spent + usage.tokens, usage.tokens or likely
-                side = {"passed": result["passed"], "drafts": number, "tokens": before["tokens"] + usage.tokens}
-                side["usage"] = asdict(total(USAGE.read(before["usage"]), usage))
+                side: BaselineRecord = {
+                    "passed": result["passed"],
+                    "drafts": number,
+                    "tokens": before["tokens"] + usage.tokens,
+                    "usage": asdict(total(USAGE.read(before["usage"]), usage)),
+                }
                 own = entry.result[OWN] | {"spent": [*vars(Spend(*entry.result[OWN]["spent"]) + done[1]).values()]}
                 self._keep(entry, entry.result | {"baseline": side, OWN: own}, f"{entry.key} {number}")
                 shown = min(spent, sides.refined_tokens) - sides.fresh_tokens, sides.refined_tokens - sides.fresh_tokens
@@ -218,7 +226,7 @@ class Batch:
 
         while not self._ending and spent < sides.refined_tokens and (drafts := self._index.fewest_drafts()):
             before = spent
-            await self._run_each(self._index.entries("drafts = ?", drafts), draw)
+            await self._run_each(self._index.with_drafts(drafts), draw)
             if spent == before:
                 if not comparison(self._index).usage.calls:
                     self._ending = self._ending or ("error", "no fresh draft could be made")
@@ -231,13 +239,13 @@ class Batch:
 
     def _result(self, reused: int) -> BatchResult:
         batch_config, index, calls = self._batch_config, self._index, self._shared_budget.calls
-        states, usage = index.states(), usage_of(index, "state IN ('passed', 'blocked')")
+        states, usage = index.states(), usage_of(index, *REFINED)
         finished, usable = states["passed"] + states["blocked"], states.total() - states["bad"]
         projected = (
             projection(usage, finished, usable, batch_config.concurrency) if finished and states["waiting"] else None
         )
         unfinished = (reply for item in calls.items() for _, reply in calls.of(item)[1])
-        usage = reduce(charge, unfinished, total(usage, usage_of(index, "state = 'error'")))
+        usage = reduce(charge, unfinished, total(usage, usage_of(index, "error")))
         rest = (
             "only the failures were run" if batch_config.retry_failed else f"--limit {batch_config.limit} was reached"
         )

@@ -63,7 +63,7 @@ class SharedBudget:
 
 
 class ItemBudget:
-    """One item's dealings with the bank. To its meter, this is the journal."""
+    """One item's share of the batch's budget. It is the journal of the item's meter."""
 
     def __init__(self, shared_budget: SharedBudget, item: str) -> None:
         self._shared_budget, self._item, self._age = shared_budget, item, next(shared_budget.ages)

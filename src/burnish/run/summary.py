@@ -60,12 +60,18 @@ def refusal_object(error: str | None) -> dict[str, Any]:
     }
 
 
+def is_verified(result: Result) -> bool:
+    """Whether any check vouches for the result."""
+    history = result._history
+    return bool(history.winner and history.winner.best.reports) and not result._unverified
+
+
 def run_object(result: Result) -> dict[str, Any]:
     history = result._history
     summary = refusal_object(None) | {
         "run": result.run,
         "passed": result.passed,
-        "verified": bool(history.winner and history.winner.best.reports) and not result._unverified,
+        "verified": is_verified(result),
         "text": None if result._destination else result.text,
         "lessons": result.lessons,
         "diagnosis": result.diagnosis,

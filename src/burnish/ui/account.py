@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from burnish.core.budget import Usage
@@ -9,7 +10,7 @@ from burnish.core.diagnosis import unread
 from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
 from burnish.result import Result
-from burnish.run.summary import run_object
+from burnish.run.summary import is_verified
 from burnish.ui.dropped_edits import caveat_of_a_pass, show_edits
 from burnish.ui.progress import standing
 from burnish.ui.screen import Screen, count, some
@@ -19,25 +20,9 @@ MOST_FIXED, MOST_REMAINING = 12, 30
 
 def show_account(screen: Screen, result: Result) -> None:
     history = result._history
-    winner, summary = history.winner, run_object(result)
-    if result.fixed:
-        screen.line((f"Fixed {len(result.fixed)}:", "bold green"))
-        for finding in result.fixed[:MOST_FIXED]:
-            _show_finding(screen, finding, brief=True)
-        _show_rest(screen, result.fixed, MOST_FIXED)
-    if winner and result.findings:
-        screen.line((f"Remaining: {standing(winner.best)}", "bold yellow" if result.passed else "bold red"))
-        rejections = winner.rejections
-        shown = set(result.findings[:MOST_REMAINING])
-        for defect in [d for d in winner.best.gradient if d.finding in shown][:MOST_REMAINING]:
-            _show_finding(screen, defect.finding)
-            if rejection := rejections.get(defect.site):
-                screen.line((f"    not fixed: {rejection.reason.partition(' The real lines')[0]}", "dim"))
-        _show_rest(screen, result.findings, MOST_REMAINING)
-    for score in result.scores.values():
-        start, best = (f"{value:g}" if value is not None else "none" for value in (score.start, score.best))
-        aim = "" if score.target is None else f", target {score.target:g}"
-        screen.line(("Score: ", "bold"), f"from {start} to {best}{aim}, noise {score.noise:.2g}.")
+    winner, summary = history.winner, _summary(result)
+    _show_findings(screen, result)
+    _show_scores(screen, result)
     for line in learning_in_words(summary):
         screen.line(line)
     show_edits(screen, summary)
@@ -45,12 +30,7 @@ def show_account(screen: Screen, result: Result) -> None:
         screen.line(f"Dropped, as protected or outside the draft: changes to {some(history.dropped)}.")
     if winner:
         _show_caveats(screen, winner.best, winner.start)
-    if len(result.rounds) > 1 and any(each.share for each in result.rounds):
-        for each in (each for each in result.rounds if each.share or not winner or not winner.archive):
-            place = f"Attempt {each.attempt}, round" if len(history.attempts) > 1 else "Round"
-            screen.line(
-                (f"{place} {each.round}: {each.share:.0%} of the gain, for {cost_in_words(each.usage)}.", "dim")
-            )
+    _show_gains(screen, result)
     if result.survival is not None and result.changed:
         screen.line((f"{math.floor(result.survival * 1000) / 10:g}% of the original's words survive.", "dim"))
     for note in result.notes:
@@ -129,15 +109,11 @@ def _show_caveats(screen: Screen, best: Measurement, start: Measurement | None) 
 
 
 def price_in_words(cost: float | None) -> str:
-    return (
-        "price unknown"
-        if cost is None
-        else "no charge"
-        if not cost
-        else f"${cost:.4f}"
-        if cost >= 1e-4
-        else "under $0.0001"
-    )
+    if cost is None:
+        return "price unknown"
+    if not cost:
+        return "no charge"
+    return f"${cost:.4f}" if cost >= 1e-4 else "under $0.0001"
 
 
 def cost_in_words(usage: Usage) -> str:
@@ -146,3 +122,47 @@ def cost_in_words(usage: Usage) -> str:
     tokens = f"{usage.input_tokens:,} tokens in and {usage.output_tokens:,} out"
     price = price_in_words(usage.cost)
     return f"{count(usage.calls, 'call')}, {tokens}{' (estimated)' * usage.estimated}, {price}, {usage.seconds:.1f} s"
+
+
+def _show_findings(screen: Screen, result: Result) -> None:
+    winner = result._history.winner
+    if result.fixed:
+        screen.line((f"Fixed {len(result.fixed)}:", "bold green"))
+        for finding in result.fixed[:MOST_FIXED]:
+            _show_finding(screen, finding, brief=True)
+        _show_rest(screen, result.fixed, MOST_FIXED)
+    if winner and result.findings:
+        screen.line((f"Remaining: {standing(winner.best)}", "bold yellow" if result.passed else "bold red"))
+        rejections = winner.rejections
+        shown = set(result.findings[:MOST_REMAINING])
+        for defect in [d for d in winner.best.gradient if d.finding in shown][:MOST_REMAINING]:
+            _show_finding(screen, defect.finding)
+            if rejection := rejections.get(defect.site):
+                screen.line((f"    not fixed: {rejection.reason.partition(' The real lines')[0]}", "dim"))
+        _show_rest(screen, result.findings, MOST_REMAINING)
+
+
+def _show_scores(screen: Screen, result: Result) -> None:
+    for score in result.scores.values():
+        start, best = (f"{value:g}" if value is not None else "none" for value in (score.start, score.best))
+        aim = "" if score.target is None else f", target {score.target:g}"
+        screen.line(("Score: ", "bold"), f"from {start} to {best}{aim}, noise {score.noise:.2g}.")
+
+
+def _show_gains(screen: Screen, result: Result) -> None:
+    winner = result._history.winner
+    history = result._history
+    if len(result.rounds) > 1 and any(each.share for each in result.rounds):
+        for each in (each for each in result.rounds if each.share or not winner or not winner.archive):
+            place = f"Attempt {each.attempt}, round" if len(history.attempts) > 1 else "Round"
+            screen.line(
+                (f"{place} {each.round}: {each.share:.0%} of the gain, for {cost_in_words(each.usage)}.", "dim")
+            )
+
+
+def _summary(result: Result) -> dict[str, Any]:
+    """Build the few keys of the run's JSON object that the lines shared with `burnish show` read."""
+    parts = {"suite": result.suite, "holdout": result.holdout, "playbook": result.playbook}
+    summary: dict[str, Any] = {name: part and asdict(part) for name, part in parts.items()}
+    edits = [asdict(edit) for edit in result.edits]
+    return summary | {"run": result.run, "rounds": result.rounds, "edits": edits, "verified": is_verified(result)}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, assert_never
 from burnish.core.defect import Defect
 from burnish.core.events import AttemptStarted, Checkpoint, Event, Notice, Progress, RoundEnded, RoundStarted
 from burnish.core.gradient import Measurement
+from burnish.core.history import Attempt
 from burnish.ui.screen import Screen, count, inert
 
 if TYPE_CHECKING:
@@ -55,17 +56,7 @@ class Watcher:
                 first = _headlines(request.gradient) if request.gradient else "the whole text"
                 self._screen.line((f"Round {request.round}: ", "bold"), f"working on {first}")
             case RoundEnded(attempt):
-                step = attempt.steps[-1]
-                detail = step.rejections[0].reason.partition("\n")[0] if step.rejections else ""
-                if step.gained and attempt.best.reports:
-                    detail = (
-                        f"fixed {_headlines(step.fixed)}; " if step.fixed else ""
-                    ) + f"now {standing(attempt.best)}"
-                elif step.birth and step.outcome == "sideways" and not detail:
-                    detail = f"archived with {standing(attempt.archive[-1])}"
-                outcome = step.outcome, _STYLES[step.outcome]
-                label = f"Round {len(attempt.steps)}{', by the fixers' if step.by_fixers else ''}: "
-                self._screen.line((label, "bold"), outcome, f"; {detail}" if detail else "")
+                self._round_ended(attempt)
             case Checkpoint():
                 pass
             case _:
@@ -74,6 +65,19 @@ class Watcher:
     def close(self) -> None:
         if self._status:
             self._status.stop()
+
+    def _round_ended(self, attempt: Attempt) -> None:
+        step = attempt.steps[-1]
+        detail = step.rejections[0].reason.partition("\n")[0] if step.rejections else ""
+        if step.gained and attempt.best.reports:
+            detail = f"now {standing(attempt.best)}"
+            if step.fixed:
+                detail = f"fixed {_headlines(step.fixed)}; {detail}"
+        elif step.birth and step.outcome == "sideways" and not detail:
+            detail = f"archived with {standing(attempt.archive[-1])}"
+        outcome = step.outcome, _STYLES[step.outcome]
+        label = f"Round {len(attempt.steps)}{', by the fixers' if step.by_fixers else ''}: "
+        self._screen.line((label, "bold"), outcome, f"; {detail}" if detail else "")
 
     def _progress(self, event: Progress) -> None:
         text = event.activity
