@@ -154,14 +154,18 @@ class Cluster:
                 )
         finally:
             if not asyncio.current_task().cancelling():  # type: ignore[union-attr]
-                del self._nodes[name]
-                for work in node.work.values():
-                    if work.ended.done():
-                        continue
-                    if self._failure:
-                        work.ended.set_exception(self._failure)
-                    else:
-                        work.ended.set_result(None)
+                self._remove_node(name)
+
+    def _remove_node(self, name: str) -> None:
+        """Forget a node, and end its items: with the batch's failure, or else as lost."""
+        node = self._nodes.pop(name)
+        for work in node.work.values():
+            if work.ended.done():
+                continue
+            if self._failure:
+                work.ended.set_exception(self._failure)
+            else:
+                work.ended.set_result(None)
 
     def _handle_message(self, node: _Node, number: int, what: str, arguments: tuple[Any, ...]) -> None:
         if what == "notice":

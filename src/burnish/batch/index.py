@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from burnish.batch.items import ColumnMapping
-from burnish.batch.results import OWN, VERSION, Results, Row, row_of
+from burnish.batch.results import OWN, VERSION, OwnRecord, Results, Row, row_of
 from burnish.core.budget import Spend
 from burnish.core.errors import UsageError
 from burnish.run.summary import refusal_object
@@ -67,7 +67,7 @@ class ItemIndex:
             try:
                 key, fault = self._key(record, identity), None
             except UsageError as error:
-                key, fault = None, refusal_object(f"line {record.line}: {error}") | self.own("", record.line)
+                key, fault = None, refusal_object(f"line {record.line}: {error}") | {OWN: self.own("", record.line)}
             row = (
                 number,
                 record.line,
@@ -88,8 +88,8 @@ class ItemIndex:
         counting = "INSERT INTO twins VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count"
         return f"{self._settings}-{digest}-{1 if identity else self._run(counting, (digest,)).fetchone()[0]}"
 
-    def own(self, key: str, line: int, **more: object) -> Row:
-        return {OWN: {"format": VERSION, "key": key, "line": line, **more}}
+    def own(self, key: str, line: int) -> OwnRecord:
+        return OwnRecord(format=VERSION, key=key, line=line)
 
     def take_in(self, results: Results, *, any_settings: bool = False) -> Counter[str]:
         """Adopt the results that still hold, and count why the others do not: settings, items or damage."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from burnish.batch.index import REFINED, ItemIndex, State
-from burnish.batch.results import OWN, BaselineRecord, Row
+from burnish.batch.results import BaselineRecord, Row, own_of
 from burnish.batch.stats import Paired
 from burnish.core.budget import Usage, total
 from burnish.store.calls import USAGE
@@ -78,7 +78,7 @@ def projection(usage: Usage, finished: int, items: int, at_once: int) -> Usage:
 
 def baseline_of(result: Row) -> BaselineRecord:
     """Until a fresh draft is made for it, an item's side of the baseline is its first draft."""
-    passed, tokens = result[OWN]["first"]
+    passed, tokens = own_of(result)["first"]
     fresh: BaselineRecord = {"passed": passed, "drafts": 1, "tokens": tokens, "usage": vars(Usage())}
     return result.get("baseline") or fresh
 

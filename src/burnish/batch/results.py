@@ -24,6 +24,25 @@ _NEEDED = ("passed", "stop", "error", "text", "loss", "usage")
 """Not every key: a later release adds some, and must still go on from these rows."""
 
 
+class OwnRecord(TypedDict, total=False):
+    """What a row holds under `burnish`. A bad row has only the first three keys."""
+
+    format: int
+    key: str
+    line: int
+    first: tuple[bool, int]
+    """Whether the first draft passed, and the tokens that it took."""
+    next: int
+    """The number of the attempt that a retry starts with."""
+    spent: list[Any]
+    """The tokens and the cost that count against the batch's caps."""
+
+
+def own_of(result: Row) -> OwnRecord:
+    own: OwnRecord = result[OWN]
+    return own
+
+
 class BaselineRecord(TypedDict):
     """What a row holds under `baseline`: how the item's fresh drafts fared."""
 
@@ -45,15 +64,25 @@ def row_of(identity: object, columns: Mapping[str, Any], result: Row) -> Row:
 
 
 def after(earlier: Row, retried: Row) -> Row:
-    """A retry never makes a result worse, and what both tries cost is counted."""
-    losses = [math.inf if row["loss"]["best"] is None else row["loss"]["best"] for row in (earlier, retried)]
-    comparable = earlier[OWN]["key"] == retried[OWN]["key"]
-    kept = earlier if losses[0] < losses[1] and not retried["passed"] and (comparable or retried["error"]) else retried
-    spent = [one + other for one, other in zip(earlier[OWN]["spent"], retried[OWN]["spent"], strict=True)]
-    own = retried[OWN] | {"spent": spent, "first": (retried if earlier["error"] else earlier)[OWN]["first"]}
-    own["key"] = kept[OWN]["key"]
-    usage = asdict(total(USAGE.read(earlier["usage"]), USAGE.read(retried["usage"])))
-    return kept | {"usage": usage, OWN: own} | {key: earlier[key] for key in earlier.keys() & {"baseline"}}
+    """Merge a retry's result with the earlier one. It never gets worse, and what both tries cost is counted."""
+    old, new = own_of(earlier), own_of(retried)
+    worse = _best_loss(earlier) < _best_loss(retried) and not retried["passed"]
+    kept = earlier if worse and (old["key"] == new["key"] or retried["error"]) else retried
+    own = new.copy()
+    own["key"] = own_of(kept)["key"]
+    own["spent"] = [one + other for one, other in zip(old["spent"], new["spent"], strict=True)]
+    if not earlier["error"]:
+        own["first"] = old["first"]
+    usage = total(USAGE.read(earlier["usage"]), USAGE.read(retried["usage"]))
+    merged = kept | {"usage": asdict(usage), OWN: own}
+    if "baseline" in earlier:
+        merged["baseline"] = earlier["baseline"]
+    return merged
+
+
+def _best_loss(result: Row) -> float:
+    loss: float | None = result["loss"]["best"]
+    return math.inf if loss is None else loss
 
 
 def _line(row: Row) -> bytes:

@@ -19,7 +19,7 @@ from burnish.batch.executor import Executor, LocalExecutor, Outcome
 from burnish.batch.fingerprint import fingerprint
 from burnish.batch.index import REFINED, Entry, ItemIndex, state_of
 from burnish.batch.outcome import BatchResult, BatchStop, baseline_of, comparison, projection, usage_of
-from burnish.batch.results import OWN, BaselineRecord, Results, Row, after
+from burnish.batch.results import OWN, BaselineRecord, Results, Row, after, own_of
 from burnish.batch.shared_budget import ItemBudget, SharedBudget
 from burnish.core.budget import Spend, Usage, charge, total
 from burnish.core.errors import UsageError
@@ -178,12 +178,15 @@ class Batch:
 
     async def _refine(self, entry: Entry) -> None:
         earlier = entry.result
-        first = earlier[OWN]["next"] if earlier else 1
+        first = own_of(earlier)["next"] if earlier else 1
         changes = self._mapping.item(entry.record).changes | {"first_attempt": first}
         if done := await self._attempt(entry, entry.key, changes):
             outcome, spent = done
-            own = {"first": outcome.first, "next": outcome.next_attempt or first, "spent": [spent.tokens, spent.cost]}
-            result = outcome.result | self._index.own(entry.key, entry.record.line, **own)
+            own = self._index.own(entry.key, entry.record.line)
+            own["first"] = outcome.first
+            own["next"] = outcome.next_attempt or first
+            own["spent"] = [spent.tokens, spent.cost]
+            result = outcome.result | {OWN: own}
             if result["error"]:
                 self._emit(Failed(f"line {entry.record.line} (id {entry.id}): {result['error']}"))
             self._keep(entry, after(earlier, result) if earlier else result, entry.key)
@@ -219,7 +222,9 @@ class Batch:
                     "tokens": before["tokens"] + usage.tokens,
                     "usage": asdict(total(USAGE.read(before["usage"]), usage)),
                 }
-                own = entry.result[OWN] | {"spent": [*vars(Spend(*entry.result[OWN]["spent"]) + done[1]).values()]}
+                own = own_of(entry.result).copy()
+                charged = Spend(*own["spent"]) + done[1]
+                own["spent"] = [charged.tokens, charged.cost]
                 self._keep(entry, entry.result | {"baseline": side, OWN: own}, f"{entry.key} {number}")
                 shown = min(spent, sides.refined_tokens) - sides.fresh_tokens, sides.refined_tokens - sides.fresh_tokens
                 self._emit(Advanced("Tokens spent on fresh drafts", *shown, self._usage))
@@ -241,15 +246,21 @@ class Batch:
         batch_config, index, calls = self._batch_config, self._index, self._shared_budget.calls
         states, usage = index.states(), usage_of(index, *REFINED)
         finished, usable = states["passed"] + states["blocked"], states.total() - states["bad"]
-        projected = (
-            projection(usage, finished, usable, batch_config.concurrency) if finished and states["waiting"] else None
-        )
+        projected = None
+        if finished and states["waiting"]:
+            projected = projection(usage, finished, usable, batch_config.concurrency)
         unfinished = (reply for item in calls.items() for _, reply in calls.of(item)[1])
         usage = reduce(charge, unfinished, total(usage, usage_of(index, "error")))
         rest = (
             "only the failures were run" if batch_config.retry_failed else f"--limit {batch_config.limit} was reached"
         )
-        stop, reason = self._ending or (("limit", rest) if states["waiting"] else ("finished", "every item was run"))
+        stop: BatchStop
+        if self._ending:
+            stop, reason = self._ending
+        elif states["waiting"]:
+            stop, reason = "limit", rest
+        else:
+            stop, reason = "finished", "every item was run"
         return BatchResult(
             stop=stop,
             reason=reason,

@@ -46,7 +46,7 @@ class Recorder:
         self.folder, self._emit = folder.absolute(), emit
         self.id = resumed.id if resumed else f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
         self.earlier = resumed and Earlier(resumed, resumed.start, destination_of(resumed))
-        self._database = resumed and resumed.database
+        self._database = resumed.database if resumed else None
         self._start = resumed.start if resumed else None
         self._lock: IO[bytes] | None = None
         self._round: RoundEnded | None = None
