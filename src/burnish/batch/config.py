@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from burnish.batch.items import Layout
+from burnish.batch.items import ColumnMapping
 from burnish.core.budget import Budget, require_count
 from burnish.core.errors import UsageError, refuse_first
 from burnish.core.events import Emit
@@ -35,9 +35,9 @@ class BatchConfig(BatchOptions):
         """The file of items, or None where they were given as records."""
         return os.fspath(self.items) if isinstance(self.items, str | os.PathLike) else None
 
-    def records(self, layout: Layout, encoding: str | None) -> Iterator[Record]:
+    def records(self, mapping: ColumnMapping, encoding: str | None) -> Iterator[Record]:
         if isinstance(self.items, str | os.PathLike):
-            return read_records(self.items, encoding, layout.expected)
+            return read_records(self.items, encoding, mapping.expected)
         return (as_record(number, values) for number, values in enumerate(self.items, 1))
 
 
@@ -56,7 +56,7 @@ def configure_batch(items: Items, config: RunConfig, options: BatchOptions) -> t
     return item_config, BatchConfig(items=items, output=config.output, caps=caps, **values_for(BatchOptions, options))
 
 
-def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> Layout:
+def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> ColumnMapping:
     require_count("concurrency", batch_config.concurrency, 1)
     require_count("limit", 1 if batch_config.limit is None else batch_config.limit, 1)
     source, output = batch_config.source, Path(batch_config.output)
@@ -92,7 +92,7 @@ def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> Layout:
     caps = {"max_total_tokens": batch_config.caps.tokens, "max_cost": batch_config.caps.cost}
     capped: dict[str, Any] = {name: cap for name, cap in caps.items() if cap is not None}
     resolve(replace(config, **{"task": "any"} if config.strategy == "steps" else {"text": File("")}, **capped), emit)
-    return Layout(
+    return ColumnMapping(
         column=batch_config.field,
         whole_row=batch_config.whole_row,
         task=config.task,

@@ -5,15 +5,17 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
-from burnish.batch.items import Layout
-from burnish.batch.results import OWN, VERSION, Results, Row, row_of
+from burnish.batch.items import ColumnMapping
+from burnish.batch.results import OWN, VERSION, OwnRecord, Results, Row, row_of
 from burnish.core.budget import Spend
 from burnish.core.errors import UsageError
 from burnish.run.summary import refusal_object
 from burnish.workspace.records import Record
 
+State = Literal["waiting", "bad", "passed", "blocked", "error"]
+REFINED: tuple[State, ...] = ("passed", "blocked")
 _TABLES = """
 PRAGMA journal_mode = OFF;
 CREATE TABLE items (
@@ -39,17 +41,19 @@ class Entry:
         return self.number if given in (None, "") else given
 
 
-def state_of(result: Row) -> str:
-    """With no checks there is nothing to fail."""
+def state_of(result: Row) -> State:
+    """Classify a result. With no checks there is nothing to fail, so any text passes."""
+    if result["error"]:
+        return "error"
     unchecked = not result["verified"] and result["text"] is not None
-    return "error" if result["error"] else "passed" if result["passed"] or unchecked else "blocked"
+    return "passed" if result["passed"] or unchecked else "blocked"
 
 
 class ItemIndex:
     """An item's state is waiting, bad, or that of its result: passed, blocked or error."""
 
-    def __init__(self, layout: Layout, settings: str) -> None:
-        self._layout, self._settings = layout, settings
+    def __init__(self, mapping: ColumnMapping, settings: str) -> None:
+        self._mapping, self._settings = mapping, settings
         self._connection = sqlite3.connect("", check_same_thread=False)
         self._connection.executescript(_TABLES)
         self._run = self._connection.execute
@@ -63,7 +67,7 @@ class ItemIndex:
             try:
                 key, fault = self._key(record, identity), None
             except UsageError as error:
-                key, fault = None, refusal_object(f"line {record.line}: {error}") | self.own("", record.line)
+                key, fault = None, refusal_object(f"line {record.line}: {error}") | {OWN: self.own("", record.line)}
             row = (
                 number,
                 record.line,
@@ -80,12 +84,12 @@ class ItemIndex:
             raise UsageError(record.fault)
         if first := identity and self._run("SELECT line FROM items WHERE id = ?", (identity,)).fetchone():
             raise UsageError(f"its id, {identity}, is already that of line {first[0]}")
-        digest = self._layout.item(record).digest(identity)
+        digest = self._mapping.item(record).digest(identity)
         counting = "INSERT INTO twins VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count"
         return f"{self._settings}-{digest}-{1 if identity else self._run(counting, (digest,)).fetchone()[0]}"
 
-    def own(self, key: str, line: int, **more: object) -> Row:
-        return {OWN: {"format": VERSION, "key": key, "line": line, **more}}
+    def own(self, key: str, line: int) -> OwnRecord:
+        return OwnRecord(format=VERSION, key=key, line=line)
 
     def take_in(self, results: Results, *, any_settings: bool = False) -> Counter[str]:
         """Adopt the results that still hold, and count why the others do not: settings, items or damage."""
@@ -116,7 +120,15 @@ class ItemIndex:
     def states(self) -> Counter[str]:
         return Counter(dict(self._run("SELECT state, count(*) FROM items GROUP BY state")))
 
-    def entries(self, condition: str, *values: Any) -> Iterator[Entry]:
+    def entries(self, *states: State) -> Iterator[Entry]:
+        """Go through the items that are in any of these states, in order."""
+        return self._select(f"state IN ({', '.join('?' * len(states))})", *states)
+
+    def with_drafts(self, drafts: int) -> Iterator[Entry]:
+        """Go through the items that have had this many fresh drafts, of which none passed."""
+        return self._select("drafts = ?", drafts)
+
+    def _select(self, condition: str, *values: object) -> Iterator[Entry]:
         """A page at a time, since the rows change while they are gone through."""
         sql = (
             f"SELECT number, key, record, result FROM items WHERE ({condition}) AND number > ? ORDER BY number LIMIT 64"
@@ -126,13 +138,15 @@ class ItemIndex:
             for last, key, record, result in page:
                 yield Entry(last, key, Record(**json.loads(record)), result and json.loads(result))
 
-    def count(self, condition: str, *values: Any) -> int:
-        return int(self._run(f"SELECT count(*) FROM items WHERE {condition}", values).fetchone()[0])
+    def count(self, *states: State) -> int:
+        counts = self.states()
+        return sum(counts[state] for state in states)
 
-    def last_of_first(self, count: int | None) -> int:
-        """The number of the row that ends the first `count` usable items."""
-        sql = "SELECT max(number) FROM (SELECT number FROM items WHERE state != 'bad' ORDER BY number LIMIT ?)"
-        return int(self._run(sql, (-1 if count is None else min(count, 1 << 62),)).fetchone()[0])
+    def waiting_among_first(self, count: int | None) -> int:
+        """Count the waiting items among the first `count` usable ones, or among all."""
+        first = "SELECT state FROM items WHERE state != 'bad' ORDER BY number LIMIT ?"
+        limit = -1 if count is None else min(count, 1 << 62)
+        return int(self._run(f"SELECT count(*) FROM ({first}) WHERE state = 'waiting'", (limit,)).fetchone()[0])
 
     def spent(self) -> Spend:
         sums = (f"total(json_extract(result, '$.{OWN}.spent[{index}]'))" for index in (0, 1))
@@ -145,11 +159,11 @@ class ItemIndex:
         return fewest
 
     def row(self, entry: Entry, result: Row) -> Row:
-        columns = self._layout.columns(entry.record, result)
+        columns = self._mapping.columns(entry.record, result)
         return row_of(entry.id, columns, result | {OWN: result[OWN] | {"line": entry.record.line}})
 
     def rows(self) -> Iterator[Row]:
-        return (self.row(entry, entry.result) for entry in self.entries("result IS NOT NULL") if entry.result)
+        return (self.row(entry, entry.result) for entry in self._select("result IS NOT NULL") if entry.result)
 
     def close(self) -> None:
         self._connection.close()

@@ -17,9 +17,9 @@ from burnish.batch.config import BatchConfig, settle
 from burnish.batch.events import Advanced, BatchEmit, Failed
 from burnish.batch.executor import Executor, LocalExecutor, Outcome
 from burnish.batch.fingerprint import fingerprint
-from burnish.batch.index import Entry, ItemIndex, state_of
+from burnish.batch.index import REFINED, Entry, ItemIndex, state_of
 from burnish.batch.outcome import BatchResult, BatchStop, baseline_of, comparison, projection, usage_of
-from burnish.batch.results import OWN, Results, Row, after
+from burnish.batch.results import OWN, BaselineRecord, Results, Row, after, own_of
 from burnish.batch.shared_budget import ItemBudget, SharedBudget
 from burnish.core.budget import Spend, Usage, charge, total
 from burnish.core.errors import UsageError
@@ -37,10 +37,12 @@ _OUTDATED = {
 
 
 class Batch:
+    """One call of a batch: it loads the items, adopts earlier results, and runs the rest."""
+
     def __init__(self, config: RunConfig, batch_config: BatchConfig, emit: BatchEmit) -> None:
         self._config, self._batch_config, self._emit, self._began = config, batch_config, emit, time.monotonic()
-        self._layout, self._results = settle(batch_config, config, emit), Results(Path(batch_config.output))
-        self._index = ItemIndex(self._layout, fingerprint(config))
+        self._mapping, self._results = settle(batch_config, config, emit), Results(Path(batch_config.output))
+        self._index = ItemIndex(self._mapping, fingerprint(config))
         self._ending: tuple[BatchStop, str] | None = None
         self._running: set[asyncio.Task[None]] = set()
         self._usage = Usage()
@@ -59,12 +61,12 @@ class Batch:
         batch_config, index, results = self._batch_config, self._index, self._results
         async with AsyncExitStack() as stack:
             stack.callback(index.close)
-            self._executor = self._hire()
+            self._executor = self._make_executor()
             stack.push_async_callback(self._executor.close)
             self._load()
             results.open()
             stack.callback(results.close)
-            self._take_in()
+            self._adopt_earlier_results()
             stack.callback((calls := CallLog(results.calls)).close)
             calls.keep_only(lambda item: results.existed and index.holds(item.partition(" ")[0]))
             self._shared_budget = SharedBudget(batch_config.caps, calls, index.spent(), batch_config.concurrency)
@@ -75,10 +77,10 @@ class Batch:
                 stack.callback(
                     asyncio.get_running_loop().call_later(batch_config.caps.seconds - self._seconds, late).cancel
                 )
-            finished = index.count("state IN ('passed', 'blocked', 'error')")
-            self._proven = bool(index.count("state IN ('passed', 'blocked')"))
+            finished = index.count(*REFINED, "error")
+            self._proven = bool(index.count(*REFINED))
             try:
-                await self._through(self._pending(), self._refine)
+                await self._run_each(self._pending(), self._refine)
                 reused = finished - self._done * batch_config.retry_failed
                 if batch_config.baseline:
                     await self._draw_baseline()
@@ -90,7 +92,7 @@ class Batch:
     def _seconds(self) -> float:
         return time.monotonic() - self._began
 
-    def _hire(self) -> Executor:
+    def _make_executor(self) -> Executor:
         batch_config, results = self._batch_config, self._results
         own = [os.path.relpath(path) for path in (batch_config.source or results.path, *results.files)]
         if batch_config.ray is None:
@@ -101,15 +103,15 @@ class Batch:
 
     def _load(self) -> None:
         index, name = self._index, self._batch_config.source or "the list of items"
-        index.load(self._batch_config.records(self._layout, self._config.encoding))
-        faults = (entry.result["error"] for entry in index.entries("state = 'bad'") if entry.result)
-        if not index.count("state = 'waiting'"):
+        index.load(self._batch_config.records(self._mapping, self._config.encoding))
+        faults = (entry.result["error"] for entry in index.entries("bad") if entry.result)
+        if not index.count("waiting"):
             fault = next(faults, None)
             raise UsageError(f"no row of {name} can be used; {fault}" if fault else f"{name} holds no items")
         for fault in faults:
             self._emit(Failed(fault))
 
-    def _take_in(self) -> None:
+    def _adopt_earlier_results(self) -> None:
         results = self._results
         if outdated := self._index.take_in(results, any_settings=self._batch_config.retry_failed):
             results.set_aside(self._index.outdated())
@@ -122,15 +124,17 @@ class Batch:
             self._emit(Notice(f"{rows}. Those that passed are kept; without --retry-failed all would be run again."))
 
     def _pending(self) -> Iterable[Entry]:
+        """Choose the items to run in this call, and note how many they are."""
         limit, index = self._batch_config.limit, self._index
         if self._batch_config.retry_failed:
-            wanted = "state IN ('blocked', 'error')"
-        else:
-            wanted = f"state = 'waiting' AND number <= {index.last_of_first(limit)}"
-        self._due = min(index.count(wanted), limit or 1 << 62)
-        return islice(index.entries(wanted), self._due)
+            failed = index.count("blocked", "error")
+            self._due = min(failed, limit or failed)
+            return islice(index.entries("blocked", "error"), self._due)
+        self._due = index.waiting_among_first(limit)
+        return islice(index.entries("waiting"), self._due)
 
-    async def _through(self, entries: Iterable[Entry], work: Callable[[Entry], Awaitable[None]]) -> None:
+    async def _run_each(self, entries: Iterable[Entry], work: Callable[[Entry], Awaitable[None]]) -> None:
+        """Do `work` on each entry, a few at a time, until the batch ends."""
         waiting = iter(entries)
 
         async def take_turns() -> None:
@@ -174,12 +178,15 @@ class Batch:
 
     async def _refine(self, entry: Entry) -> None:
         earlier = entry.result
-        first = earlier[OWN]["next"] if earlier else 1
-        changes = self._layout.item(entry.record).changes | {"first_attempt": first}
+        first = own_of(earlier)["next"] if earlier else 1
+        changes = self._mapping.item(entry.record).changes | {"first_attempt": first}
         if done := await self._attempt(entry, entry.key, changes):
             outcome, spent = done
-            own = {"first": outcome.first, "next": outcome.next_attempt or first, "spent": [spent.tokens, spent.cost]}
-            result = outcome.result | self._index.own(entry.key, entry.record.line, **own)
+            own = self._index.own(entry.key, entry.record.line)
+            own["first"] = outcome.first
+            own["next"] = outcome.next_attempt or first
+            own["spent"] = [spent.tokens, spent.cost]
+            result = outcome.result | {OWN: own}
             if result["error"]:
                 self._emit(Failed(f"line {entry.record.line} (id {entry.id}): {result['error']}"))
             self._keep(entry, after(earlier, result) if earlier else result, entry.key)
@@ -196,7 +203,7 @@ class Batch:
             assert entry.result
             if spent + drawing * likely >= sides.refined_tokens:
                 return
-            before, item = baseline_of(entry.result), self._layout.item(entry.record)
+            before, item = baseline_of(entry.result), self._mapping.item(entry.record)
             number = before["drafts"] + 1
             changes = item.afresh | {"rounds": 0, "attempts": 1, "first_attempt": number}
             drawing += 1
@@ -209,16 +216,22 @@ class Batch:
                         Failed(f"line {entry.record.line} (id {entry.id}) got no fresh draft: {result['reason']}")
                     )
                 spent, likely = spent + usage.tokens, usage.tokens or likely
-                side = {"passed": result["passed"], "drafts": number, "tokens": before["tokens"] + usage.tokens}
-                side["usage"] = asdict(total(USAGE.read(before["usage"]), usage))
-                own = entry.result[OWN] | {"spent": [*vars(Spend(*entry.result[OWN]["spent"]) + done[1]).values()]}
+                side: BaselineRecord = {
+                    "passed": result["passed"],
+                    "drafts": number,
+                    "tokens": before["tokens"] + usage.tokens,
+                    "usage": asdict(total(USAGE.read(before["usage"]), usage)),
+                }
+                own = own_of(entry.result).copy()
+                charged = Spend(*own["spent"]) + done[1]
+                own["spent"] = [charged.tokens, charged.cost]
                 self._keep(entry, entry.result | {"baseline": side, OWN: own}, f"{entry.key} {number}")
                 shown = min(spent, sides.refined_tokens) - sides.fresh_tokens, sides.refined_tokens - sides.fresh_tokens
                 self._emit(Advanced("Tokens spent on fresh drafts", *shown, self._usage))
 
         while not self._ending and spent < sides.refined_tokens and (drafts := self._index.fewest_drafts()):
             before = spent
-            await self._through(self._index.entries("drafts = ?", drafts), draw)
+            await self._run_each(self._index.with_drafts(drafts), draw)
             if spent == before:
                 if not comparison(self._index).usage.calls:
                     self._ending = self._ending or ("error", "no fresh draft could be made")
@@ -231,17 +244,23 @@ class Batch:
 
     def _result(self, reused: int) -> BatchResult:
         batch_config, index, calls = self._batch_config, self._index, self._shared_budget.calls
-        states, usage = index.states(), usage_of(index, "state IN ('passed', 'blocked')")
+        states, usage = index.states(), usage_of(index, *REFINED)
         finished, usable = states["passed"] + states["blocked"], states.total() - states["bad"]
-        projected = (
-            projection(usage, finished, usable, batch_config.concurrency) if finished and states["waiting"] else None
-        )
+        projected = None
+        if finished and states["waiting"]:
+            projected = projection(usage, finished, usable, batch_config.concurrency)
         unfinished = (reply for item in calls.items() for _, reply in calls.of(item)[1])
-        usage = reduce(charge, unfinished, total(usage, usage_of(index, "state = 'error'")))
+        usage = reduce(charge, unfinished, total(usage, usage_of(index, "error")))
         rest = (
             "only the failures were run" if batch_config.retry_failed else f"--limit {batch_config.limit} was reached"
         )
-        stop, reason = self._ending or (("limit", rest) if states["waiting"] else ("finished", "every item was run"))
+        stop: BatchStop
+        if self._ending:
+            stop, reason = self._ending
+        elif states["waiting"]:
+            stop, reason = "limit", rest
+        else:
+            stop, reason = "finished", "every item was run"
         return BatchResult(
             stop=stop,
             reason=reason,

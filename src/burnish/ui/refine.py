@@ -40,9 +40,9 @@ def refine(paths: Sequence[str], flags: Flags) -> int:
 def resume(name: str | None, flags: Flags, *, trust: bool) -> int:
     run = runs.find(runs.existing(store_folder()), name)
     with run.database.explained():
-        stored = json.loads(with_secrets(json.dumps(run.recipe)))
-        folder = folder_of(run.recipe, store_folder())
-        reach, lacks = reach_of(run.recipe), run.recipe["lacks"]
+        stored = json.loads(with_secrets(json.dumps(run.settings)))
+        folder = folder_of(run.settings, store_folder())
+        reach, lacks = reach_of(run.settings), run.settings["lacks"]
     refuse_first(
         (
             not run.trusted and not trust,
