@@ -11,7 +11,7 @@ from burnish.core.diagnosis import diagnose, survival
 from burnish.core.errors import UsageError
 from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
-from burnish.core.history import History, Step
+from burnish.core.history import History, RoundRecord
 from burnish.core.identity import compare
 from burnish.core.scores import Score
 from burnish.core.stopping import Ending, Stop
@@ -153,7 +153,7 @@ def result_of(history: History, ending: Ending, usage: Usage, start: Draft | Non
         survival=survival(start, best.draft) if start.files else None,
         usage=usage,
         suite=_accuracy(history.attempts[0].start, best) if winner else None,
-        edits=edit_summaries(winner.steps if winner else ()),
+        edits=edit_summaries(winner.rounds if winner else ()),
         _history=history,
         _start=start,
         _best=best.draft,
@@ -161,7 +161,7 @@ def result_of(history: History, ending: Ending, usage: Usage, start: Draft | Non
     )
 
 
-def edit_summaries(steps: Sequence[Step]) -> list[EditSummary]:
+def edit_summaries(steps: Sequence[RoundRecord]) -> list[EditSummary]:
     """What a sideways round carried on is judged again by a later round, and is listed there."""
     last = max((number for number, step in enumerate(steps, 1) if step.edits), default=0)
     summaries = []
@@ -181,9 +181,9 @@ def _accuracy(start: Measurement, best: Measurement) -> Accuracy | None:
 def _rounds(history: History) -> Iterator[Round]:
     used = Usage()
     for attempt in history.attempts:
-        losses = [attempt.start.loss, *(step.loss for step in attempt.steps)]
-        gains = [max(0.0, losses[index] - step.loss) for index, step in enumerate(attempt.steps)]
-        for number, (step, gain) in enumerate(zip(attempt.steps, gains, strict=True), 1):
+        losses = [attempt.start.loss, *(step.loss for step in attempt.rounds)]
+        gains = [max(0.0, losses[index] - step.loss) for index, step in enumerate(attempt.rounds)]
+        for number, (step, gain) in enumerate(zip(attempt.rounds, gains, strict=True), 1):
             share, usage, used = round(gain / (sum(gains) or 1), 4), since(used, step.usage), step.usage
             yield Round(
                 attempt.number,

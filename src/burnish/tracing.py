@@ -59,7 +59,7 @@ class Tracer:
             self._note_round = self._round.enter_context(self.span(f"round {event.request.round}", place))
         elif isinstance(event, RoundEnded):
             self._note_round(
-                {"burnish.outcome": event.attempt.steps[-1].outcome, "burnish.loss": event.attempt.steps[-1].loss}
+                {"burnish.outcome": event.attempt.rounds[-1].outcome, "burnish.loss": event.attempt.rounds[-1].loss}
             )
             self._round.close()
 

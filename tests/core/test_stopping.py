@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from burnish.core.decision import Rejection
-from burnish.core.history import Attempt, History, Step
+from burnish.core.history import Attempt, History, RoundRecord
 from burnish.core.stopping import Ending, Limits, stop
 
 from support.plain import draft_of, measure, spelling
@@ -15,7 +15,7 @@ LIMITS = Limits(rounds=3, attempts=1, patience=2)
 
 
 def step(outcome, candidate, **more):
-    return Step(outcome, 1.0, candidate, "best", **more)
+    return RoundRecord(outcome, 1.0, candidate, "best", **more)
 
 
 def history(best, *steps, from_task=False):

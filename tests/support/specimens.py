@@ -9,7 +9,7 @@ from burnish.core.budget import Usage
 from burnish.core.chat import Message, Prompt
 from burnish.core.defect import Defect
 from burnish.core.finding import Failure, Feedback, Finding, Gap, Miss, Verdict, Violation
-from burnish.core.history import Birth, Rejection, Step
+from burnish.core.history import Birth, Rejection, RoundRecord
 from burnish.run.config import RunConfig, score_checks
 from burnish.run.serialize import serialize
 from burnish.store.rounds import step_record
@@ -25,7 +25,7 @@ DEFECTS = (
     Defect(Verdict("verdict", priority=2, section=(0, 9), verified=False)),
     Defect(Feedback("feedback")),
 )
-STEP = Step(
+STEP = RoundRecord(
     outcome="trimmed",
     loss=1.0,
     candidate="c",

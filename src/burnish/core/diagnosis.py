@@ -24,7 +24,7 @@ def unread(measurement: Measurement) -> list[str]:
 
 
 def diagnose(attempt: Attempt, ending: Ending) -> Iterator[str]:
-    best, steps = attempt.best, attempt.steps
+    best, steps = attempt.best, attempt.rounds
     yield from unread(best)
     if best.passed or not best.complete or ending.stop in ("interrupted", "error", "declined"):
         return

@@ -63,7 +63,7 @@ class Birth:
 
 
 @dataclass(frozen=True)
-class Step:
+class RoundRecord:
     """One round."""
 
     outcome: Outcome
@@ -106,7 +106,7 @@ class Attempt:
     start: Measurement
     best: Measurement
     working: Measurement
-    steps: tuple[Step, ...] = ()
+    rounds: tuple[RoundRecord, ...] = ()
     lesson: str | None = None
     """What was learnt from its failure; None until that is asked."""
     archive: tuple[Measurement, ...] = ()
@@ -121,16 +121,16 @@ class Attempt:
     @property
     def children(self) -> Counter[str]:
         """How many rounds built on each draft."""
-        return Counter(step.birth.parent for step in self.steps if step.birth)
+        return Counter(step.birth.parent for step in self.rounds if step.birth)
 
     @property
     def tries(self) -> Counter[Hashable]:
-        return Counter(defect.key for step in self.steps if not step.by_fixers for defect in step.failed)
+        return Counter(defect.key for step in self.rounds if not step.by_fixers for defect in step.failed)
 
     @property
     def rejections(self) -> dict[Hashable, Rejection]:
         latest: dict[int, Rejection] = {}
-        for each in (each for step in self.steps for each in step.rejections):
+        for each in (each for step in self.rounds for each in step.rejections):
             latest.pop(id(each.defects), None)  # thousands may share one long list of defects
             latest[id(each.defects)] = each
         return {defect.site: each for each in latest.values() for defect in each.defects}
@@ -170,14 +170,14 @@ class History:
             attempt.rejections,
             tries,
             attempt.number,
-            len(attempt.steps) + 1,
-            attempt.steps[-1].rejections if attempt.steps else (),
+            len(attempt.rounds) + 1,
+            attempt.rounds[-1].rejections if attempt.rounds else (),
             attempt.start.draft,
             self.advice,
             self.turn if self.from_task else None,
             attempt.children[attempt.working.draft.digest],
             by_fixers,
-            sum(step.by_fixers for step in attempt.steps),
+            sum(step.by_fixers for step in attempt.rounds),
         )
 
     @property
@@ -190,7 +190,7 @@ class History:
 
     @property
     def turn(self) -> int:
-        return self.next_number + sum(len(attempt.steps) for attempt in self.attempts)
+        return self.next_number + sum(len(attempt.rounds) for attempt in self.attempts)
 
     @property
     def winner(self) -> Attempt | None:
@@ -200,7 +200,7 @@ class History:
     @property
     def dropped(self) -> list[str]:
         """The files that a reviser changed and was not allowed to."""
-        rejections = (each for attempt in self.attempts for step in attempt.steps for each in step.rejections)
+        rejections = (each for attempt in self.attempts for step in attempt.rounds for each in step.rejections)
         return sorted({each.dropped for each in rejections if each.dropped})
 
     def begin(self, start: Measurement | Rejection) -> "History":
@@ -216,7 +216,7 @@ class History:
         change = compare(before, (decision.child or before) if decision.parent else decision.working)
         now = dict(change.standing)
         left = Counter(defect.key for defect in request.gradient) - Counter(defect.key for defect in change.fixed)
-        step = Step(
+        step = RoundRecord(
             decision.outcome,
             decision.best.loss,
             candidate=None if revision.draft == attempt.working.draft else revision.draft.digest,
@@ -239,7 +239,9 @@ class History:
         )
         if decision.child and decision.child.draft.digest not in attempt.members:
             attempt = replace(attempt, archive=(*attempt.archive, decision.child))
-        return self._with(replace(attempt, best=decision.best, working=decision.working, steps=(*attempt.steps, step)))
+        return self._with(
+            replace(attempt, best=decision.best, working=decision.working, rounds=(*attempt.rounds, step))
+        )
 
     def fixers_idle(self) -> "History":
         attempt = self.attempts[-1]

@@ -60,22 +60,22 @@ def _passed(attempt: Attempt, limits: Limits) -> str | None:
 
 
 def _settled(attempt: Attempt, limits: Limits) -> str | None:
-    last = attempt.steps[-1] if attempt.steps and not attempt.best.complete else None
+    last = attempt.rounds[-1] if attempt.rounds and not attempt.best.complete else None
     still = last and last.unchanged
     return "the text no longer changes; with no checks, it is unverified" if still else None
 
 
 def reopening(attempt: Attempt) -> tuple[Defect, Defect] | None:
     """What the last round fixed and what it broke by doing so, where an earlier round made the same trade."""
-    traded = {frozenset((fixed.key, broken.key)) for step in attempt.steps[:-1] for fixed, broken in step.trades}
-    pairs = (pair for step in attempt.steps[-1:] for pair in step.trades)
+    traded = {frozenset((fixed.key, broken.key)) for step in attempt.rounds[:-1] for fixed, broken in step.trades}
+    pairs = (pair for step in attempt.rounds[-1:] for pair in step.trades)
     return next((pair for pair in pairs if frozenset((pair[0].key, pair[1].key)) in traded), None)
 
 
 def _cycle(attempt: Attempt, limits: Limits) -> str | None:
-    if not attempt.steps:
+    if not attempt.rounds:
         return None
-    *earlier, last = attempt.steps
+    *earlier, last = attempt.rounds
     if last.gained and attempt.best.complete:
         return None
     if pair := reopening(attempt):
@@ -85,7 +85,7 @@ def _cycle(attempt: Attempt, limits: Limits) -> str | None:
 
 
 def _regression(attempt: Attempt, limits: Limits) -> str | None:
-    recent = attempt.steps[-limits.patience :]
+    recent = attempt.rounds[-limits.patience :]
     worse = len(recent) == limits.patience and all(step.worse for step in recent)
     return f"{_in_a_row(limits.patience)} made it worse and had to be reverted" if worse else None
 
@@ -94,7 +94,7 @@ def _plateau(attempt: Attempt, limits: Limits) -> str | None:
     standing = (*attempt.working.blockers, *attempt.working.gaps)
     if standing and not any(defect.revisable for defect in standing):
         return "the critic's quotes are not in the draft, so what it failed is unverified and is not revised"
-    recent = attempt.steps[-limits.patience :]
+    recent = attempt.rounds[-limits.patience :]
     flat = len(recent) == limits.patience and not any(step.gained for step in recent)
     return f"{_in_a_row(limits.patience)} brought no gain" if flat else None
 
@@ -106,7 +106,7 @@ def _no_way_on(attempt: Attempt, limits: Limits) -> str | None:
 
 
 def _rounds(attempt: Attempt, limits: Limits) -> str | None:
-    return f"the limit on rounds ({limits.rounds}) was reached" if len(attempt.steps) >= limits.rounds else None
+    return f"the limit on rounds ({limits.rounds}) was reached" if len(attempt.rounds) >= limits.rounds else None
 
 
 def _in_a_row(count: int) -> str:
@@ -132,7 +132,7 @@ def fixers_due(history: History, limits: Limits) -> bool:
     attempt = history.attempts[-1]
     if not limits.fixers or _passed(attempt, limits) or attempt.fixers_idle_on == attempt.working.draft.digest:
         return False
-    return not attempt.steps or (attempt.steps[-1].gained and not attempt.steps[-1].by_fixers)
+    return not attempt.rounds or (attempt.rounds[-1].gained and not attempt.rounds[-1].by_fixers)
 
 
 def attempt_ending(history: History, limits: Limits) -> Ending | None:
@@ -142,13 +142,13 @@ def attempt_ending(history: History, limits: Limits) -> Ending | None:
     if fixers_due(history, limits):
         return None
     attempt = history.attempts[-1]
-    attempt = replace(attempt, steps=tuple(step for step in attempt.steps if not (step.cut_short or step.by_fixers)))
+    attempt = replace(attempt, rounds=tuple(step for step in attempt.rounds if not (step.cut_short or step.by_fixers)))
     untried = limits.search == "ratchet" and _something_untried(attempt, limits)
     for name, rule in _TABLES[limits.search]:
         if (reason := rule(attempt, limits)) and not (untried and name in ("cycle", "regression", "plateau")):
             return Ending(name, reason)
     # Starting again beats a repair that has stalled.
-    stalled = attempt.steps and attempt.steps[-1].candidate is None and not untried
+    stalled = attempt.rounds and attempt.rounds[-1].candidate is None and not untried
     if history.from_task and stalled and attempt.best.complete and limits.search == "ratchet":
         return Ending("plateau", "the repair gave the same text back")
     return None
@@ -156,7 +156,7 @@ def attempt_ending(history: History, limits: Limits) -> Ending | None:
 
 def _something_untried(attempt: Attempt, limits: Limits) -> bool:
     """A stronger model, a finding that was out of focus, or new feedback."""
-    if attempt.steps and attempt.steps[-1].heard:
+    if attempt.rounds and attempt.rounds[-1].heard:
         return True
     tries, open_ = attempt.tries, (*attempt.working.blockers, *attempt.working.gaps)
     waiting = any(defect.revisable and tries[defect.key] < limits.tiers for defect in open_)

@@ -109,11 +109,11 @@ def _trial(history: History, ending: Ending) -> Trial | None:
     ):
         return None
     opening = history.attempts[0]
-    if not (history.from_task or opening.steps):
+    if not (history.from_task or opening.rounds):
         return None
-    first = _first_faulty(history).gradient if history.from_task else opening.steps[0].failed
+    first = _first_faulty(history).gradient if history.from_task else opening.rounds[0].failed
     left = {cause(defect) for defect in winner.best.blockers}
-    own = history.from_task or any(step.worse for step in winner.steps)
+    own = history.from_task or any(step.worse for step in winner.rounds)
     return Trial([cause(defect) for defect in objections(first)], left, winner.best.passed, own)
 
 

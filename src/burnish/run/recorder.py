@@ -93,8 +93,8 @@ class Recorder:
             return put_draft(writing, self.id, draft, self._start)
 
         if ended := self._round:
-            place = self.id, ended.attempt.number, len(ended.attempt.steps)
-            record = _document(step_record(ended.attempt.steps[-1]))
+            place = self.id, ended.attempt.number, len(ended.attempt.rounds)
+            record = _document(step_record(ended.attempt.rounds[-1]))
             writing.execute("INSERT INTO rounds VALUES (?, ?, ?, ?, ?)", (*place, put(ended.candidate), record))
             for member in ended.attempt.archive[-1:]:
                 put(member.draft)

@@ -6,7 +6,7 @@ from typing import Any
 from burnish.core.decision import JudgedEdit, Rejection, RejectionKind
 from burnish.core.defect import Defect, once_for_each
 from burnish.core.finding import Failure, Feedback, Finding, Gap, Verdict, Violation
-from burnish.core.history import Birth, Step
+from burnish.core.history import Birth, RoundRecord
 from burnish.store.calls import USAGE
 from burnish.store.forms import Form, Key, Record, each
 from burnish.text.draft import Span
@@ -102,10 +102,10 @@ def _with_kind(rejection: Record) -> Record:
     return {"kind": kind_of(rejection["reason"])} | rejection
 
 
-def step_form(table: DefectTable) -> Form[Step]:
+def step_form(table: DefectTable) -> Form[RoundRecord]:
     rejection = rejection_form(table)
     return Form(
-        Step,
+        RoundRecord,
         Key("outcome"),
         Key("loss"),
         Key("candidate"),
@@ -126,14 +126,14 @@ def step_form(table: DefectTable) -> Form[Step]:
     )
 
 
-def step_record(step: Step) -> Record:
+def step_record(step: RoundRecord) -> Record:
     table = DefectTable()
     record = step_form(table).write(step)
     record["defects"] = [defect_record(defect) for defect in table.listed]
     return record
 
 
-def step_from(record: Record) -> Step:
+def step_from(record: Record) -> RoundRecord:
     return step_form(DefectTable(map(defect_from, record["defects"]))).read(record)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from burnish.core.errors import UsageError
-from burnish.core.history import Step
+from burnish.core.history import RoundRecord
 from burnish.store.database import NAME, Database
 from burnish.store.drafts import drop_unused_texts, get_draft
 from burnish.store.rounds import step_from
@@ -23,7 +23,7 @@ class StoredRound:
     attempt: int
     round: int
     candidate: str
-    step: Step
+    step: RoundRecord
 
 
 class StoredRun:

@@ -55,7 +55,7 @@ class Watcher:
                 first = _headlines(request.gradient) if request.gradient else "the whole text"
                 self._screen.line((f"Round {request.round}: ", "bold"), f"working on {first}")
             case RoundEnded(attempt):
-                step = attempt.steps[-1]
+                step = attempt.rounds[-1]
                 detail = step.rejections[0].reason.partition("\n")[0] if step.rejections else ""
                 if step.gained and attempt.best.reports:
                     detail = (
@@ -64,7 +64,7 @@ class Watcher:
                 elif step.birth and step.outcome == "sideways" and not detail:
                     detail = f"archived with {standing(attempt.archive[-1])}"
                 outcome = step.outcome, _STYLES[step.outcome]
-                label = f"Round {len(attempt.steps)}{', by the fixers' if step.by_fixers else ''}: "
+                label = f"Round {len(attempt.rounds)}{', by the fixers' if step.by_fixers else ''}: "
                 self._screen.line((label, "bold"), outcome, f"; {detail}" if detail else "")
             case Checkpoint():
                 pass

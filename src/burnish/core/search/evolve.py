@@ -86,4 +86,4 @@ def breed(
             decision = replace(decision, outcome=won.outcome, best=won.best, edits=won.edits) if better else decision
     children = attempt.children
     children[parent.draft.digest] += 1
-    return replace(decision, working=draw([*members.values()], children, (seed, attempt.number, len(attempt.steps))))
+    return replace(decision, working=draw([*members.values()], children, (seed, attempt.number, len(attempt.rounds))))
