@@ -1,18 +1,19 @@
-"""The one loop: measure, stop if the history says so, revise, ratchet, repeat."""
+"""The one loop: measure, stop if the history says so, revise, let the search decide, repeat."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 from typing import Protocol
 
-from burnish.core import search
 from burnish.core.budget import Usage
 from burnish.core.decision import Decision, Rejection
 from burnish.core.events import AttemptStarted, Checkpoint, Emit, RoundEnded, RoundStarted
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt, History, Request, Revision
 from burnish.core.measuring import Measuring, Question, T, baseline, unmeasured
-from burnish.core.stopping import Ending, Halt, Limits, attempt_ending, fixers_due, lesson_due, stop
+from burnish.core.next_action import attempt_ending, fixers_due, lesson_due, stop
+from burnish.core.search.base import Search
+from burnish.core.stopping import Ending, Halt, Limits
 from burnish.text.draft import Draft
 
 Decide = Callable[[Draft], Awaitable[Decision]]
@@ -33,38 +34,45 @@ class Backend(Protocol):
     async def reflect(self, attempt: Attempt) -> str: ...
 
 
-async def run(history: History, limits: Limits, backend: Backend, emit: Emit) -> tuple[History, Ending]:
-    while (ending := stop(history, limits, backend.halted)) is None:
+async def run(history: History, search: Search, limits: Limits, backend: Backend, emit: Emit) -> tuple[History, Ending]:
+    """Go on from this history until the run is over. Give the whole history, and why it ended."""
+    while (ending := stop(history, search, limits, backend.halted)) is None:
         with suppress(Halt):
-            if lesson_due(history, limits):
+            if lesson_due(history, search, limits):
                 history = history.learn(await backend.reflect(history.attempts[-1]))
-            elif attempt_ending(history, limits):
-                history = history.begin(start := await _start(history, limits, backend))
+            elif attempt_ending(history, search, limits):
+                start = await _start(history, limits, backend)
+                history = history.begin(start)
                 if isinstance(start, Measurement):
                     emit(AttemptStarted(history.attempts[-1]))
             else:
-                history = await _round(history, limits, backend, emit)
+                history = await _round(history, search, limits, backend, emit)
             emit(Checkpoint(history))
     return history, ending
 
 
-async def _round(history: History, limits: Limits, backend: Backend, emit: Emit) -> History:
+async def _round(history: History, search: Search, limits: Limits, backend: Backend, emit: Emit) -> History:
     request = history.request(limits.focus, limits.tiers, by_fixers=fixers_due(history, limits))
     emit(RoundStarted(request))
     revision = await backend.revise(request)
     if request.by_fixers and revision.draft == request.draft:
         return history.fixers_idle()
-    decide = partial(_decide, history, limits, backend, revision.afresh)
+
+    async def decide(candidate: Draft) -> Decision:
+        return await answer(search.decide(history, limits, replace(revision, draft=candidate)), backend)
+
     decision = await backend.review(history.attempts[-1].best, await decide(revision.draft), decide)
-    history = history.record(request, revision, decision, backend.usage, cut_short=bool(backend.halted))
-    emit(RoundEnded(history.attempts[-1], revision.draft))
-    return history
+    after = history.record(request, revision, decision, backend.usage, cut_short=bool(backend.halted))
+    emit(RoundEnded(after.attempts[-1], revision.draft))
+    return after
 
 
 async def _start(history: History, limits: Limits, backend: Backend) -> Measurement | Rejection:
+    """Measure the draft that a new attempt starts from, or say why the model wrote none."""
     if history.attempts and not history.from_task:
         return history.attempts[0].start.without(history.attempts[-1].best.flaky)
-    if isinstance(draft := await backend.begin(history), Rejection):
+    draft = await backend.begin(history)
+    if isinstance(draft, Rejection):
         return draft
     try:
         start = await answer(baseline(draft, thorough=limits.rounds > 0 or limits.fixers), backend)
@@ -73,10 +81,6 @@ async def _start(history: History, limits: Limits, backend: Backend) -> Measurem
             raise
         return unmeasured(draft)  # it was paid for, and there is nothing else to hand over
     return (await backend.review(start, Decision("kept", start, start), None)).best
-
-
-async def _decide(history: History, limits: Limits, backend: Backend, afresh: bool, candidate: Draft) -> Decision:
-    return await answer(search.decide(history, limits, candidate, afresh=afresh), backend)
 
 
 async def answer(asking: Measuring[T], backend: Backend) -> T:

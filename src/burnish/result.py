@@ -14,6 +14,7 @@ from burnish.core.gradient import Measurement
 from burnish.core.history import History, RoundRecord
 from burnish.core.identity import compare
 from burnish.core.scores import Score
+from burnish.core.search.base import Search
 from burnish.core.stopping import Ending, Stop
 from burnish.store.lessons import Update
 from burnish.text.draft import Draft
@@ -133,7 +134,9 @@ class Result:
         self._applying(partial(write, self._destination.changes(self._start, self._best)))
 
 
-def result_of(history: History, ending: Ending, usage: Usage, start: Draft | None, where: Destination | None) -> Result:
+def result_of(
+    history: History, search: Search, ending: Ending, usage: Usage, start: Draft | None, where: Destination | None
+) -> Result:
     start, winner = start or Draft({}), history.winner
     first, best = (winner.start, winner.best) if winner else [Measurement(start, {})] * 2
     return Result(
@@ -149,7 +152,7 @@ def result_of(history: History, ending: Ending, usage: Usage, start: Draft | Non
         },
         flaky=sorted(name for _, name in best.flaky),
         lessons=history.lessons,
-        diagnosis=list(diagnose(winner, ending)) if winner else [],
+        diagnosis=list(diagnose(winner, search, ending)) if winner else [],
         survival=survival(start, best.draft) if start.files else None,
         usage=usage,
         suite=_accuracy(history.attempts[0].start, best) if winner else None,

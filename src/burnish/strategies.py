@@ -1,12 +1,18 @@
 """A strategy is a named set of settings for the one loop."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from burnish.core.stopping import Search
+from burnish.core.errors import UsageError
+from burnish.core.search.base import Search
+from burnish.core.search.evolve import Evolve
+from burnish.core.search.greedy import Greedy
+from burnish.core.search.steps import Steps
 
 
 @dataclass(frozen=True)
 class Strategy:
+    """A search, and the defaults and limits that it is run with."""
+
     attempts_from_task: int = 3
     attempts_from_draft: int = 1
     patience: int = 2
@@ -18,11 +24,12 @@ class Strategy:
     restarts: bool = True
     """False: it needs a draft, and makes one attempt."""
     rounds: range | None = None
+    """The numbers of rounds that it allows. Any other is clamped to these."""
     halving: bool = False
     """The first round may use half of the caps on tokens and time, and each later one half of the one before."""
     in_parts: bool = False
     """Requests list defects, gate rejections and score gaps apart."""
-    search: Search = "ratchet"
+    search: Search = field(default_factory=Greedy)
     usual_rounds: int = 3
 
 
@@ -33,6 +40,14 @@ STRATEGIES = {
     "evaluator-optimizer": Strategy(),
     "reflexion": Strategy(attempts_from_draft=3, reflects=True),
     "gradient": Strategy(restarts=False, rounds=range(1, 11), halving=True, in_parts=True),
-    "evolve": Strategy(attempts_from_task=1, search="archive", usual_rounds=20),
-    "steps": Strategy(attempts_from_task=1, search="chain", usual_rounds=30),
+    "evolve": Strategy(attempts_from_task=1, search=Evolve(), usual_rounds=20),
+    "steps": Strategy(attempts_from_task=1, search=Steps(), usual_rounds=30),
 }
+
+
+def find_strategy(given: str | None) -> tuple[str, Strategy]:
+    """Give the proper name and the settings of the strategy that a user named. Case, and `_` for `-`, do not matter."""
+    name = str(given or DEFAULT).strip().lower().replace("_", "-")
+    if name not in STRATEGIES:
+        raise UsageError(f"unknown strategy {given!r}; the choices are {', '.join(STRATEGIES)}")
+    return name, STRATEGIES[name]

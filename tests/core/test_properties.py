@@ -17,6 +17,7 @@ from burnish.core.history import History, Revision
 from burnish.core.hunks import apply, split
 from burnish.core.identity import compare
 from burnish.core.ratchet.offer import offer_of
+from burnish.core.search.greedy import Greedy
 from burnish.core.stopping import Limits
 from burnish.text.diff import Carrier
 from burnish.text.draft import Span, split_lines
@@ -155,7 +156,7 @@ def test_every_run_ends_and_is_never_worse(text, candidates, checks, data):
         async def measure(self, question):
             return measure(question.draft, checks)
 
-    history, ending = asyncio.run(loop.run(History(), limits, Backend(), lambda event: None))
+    history, ending = asyncio.run(loop.run(History(), Greedy(), limits, Backend(), lambda event: None))
     assert history.winner.best.rank <= history.attempts[0].start.rank
     assert (ending.stop == "passed") == history.winner.best.passed
 

@@ -137,3 +137,13 @@ def test_no_model_library_is_loaded_where_none_is_needed(project, arguments):
     loaded = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True).stdout.split()
     assert "burnish.ui.cli" in loaded
     assert not {"pydantic_ai", "openai", "xllamacpp", "huggingface_hub", "numpy", "jsonschema"} & set(loaded)
+
+
+def test_a_clean_draft_does_not_load_what_decides_on_candidates(project):
+    project.write("a.md", "All is well.\n")
+    program = "import sys; from burnish.ui.cli import run; run(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", program, "refine", "a.md", "--check", "true"]
+    loaded = set(subprocess.run(command, capture_output=True, text=True).stdout.split())
+    assert "burnish.loop" in loaded
+    deciding = {"core.ratchet", "core.ties", "core.respelling", "text.syntax.changed_lines"}
+    assert not {f"burnish.{module}" for module in deciding} & loaded

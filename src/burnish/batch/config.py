@@ -14,6 +14,7 @@ from burnish.core.events import Emit
 from burnish.run.config import RunConfig, StrPath
 from burnish.run.inputs import judges_of
 from burnish.run.resolve import resolve
+from burnish.strategies import find_strategy
 from burnish.text.draft import File
 from burnish.workspace.records import Record, as_record, read_records
 
@@ -48,13 +49,14 @@ def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> Layout:
     require_count("concurrency", batch_config.concurrency, 1)
     require_count("limit", 1 if batch_config.limit is None else batch_config.limit, 1)
     source, output = batch_config.source, Path(batch_config.output)
+    name, strategy = find_strategy(config.strategy)
     judges = (
         config.checks,
         config.suite,
         config.rubric,
         config.critic,
         config.feedback,
-        config.strategy == "self-refine",
+        strategy.own_critic,
     )
     refusals = (
         (isinstance(batch_config.items, Mapping | bytes) or not isinstance(batch_config.items, os.PathLike | Iterable),
@@ -70,15 +72,17 @@ def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> Layout:
          "what an agent spends cannot be seen, so --baseline cannot match it"),
         (config.playbook and (batch_config.baseline or batch_config.ray is not None),
          "a playbook is kept on this machine and changes as items run, so it takes no --ray or --baseline"),
-        (batch_config.baseline and config.strategy == "steps", "--baseline draws whole drafts, and steps writes none"),
+        (batch_config.baseline and strategy.search.stepwise,
+         f"--baseline draws whole drafts, and {name} writes none"),
         (batch_config.baseline and not any(judges), "--baseline needs checks to choose its drafts by"),
         (batch_config.ray is not None and importlib.util.find_spec("ray") is None,
          "--ray needs the ray extra: pip install '.[ray]' in a clone"),
     )  # fmt: skip
     if refusal := next((message for applies, message in refusals if applies), None):
         raise UsageError(refusal)
-    capped = {name: cap for name in ("tokens", "cost") if (cap := getattr(batch_config.caps, name)) is not None}
-    resolve(replace(config, **{"task": "any"} if config.strategy == "steps" else {"text": File("")}, **capped), emit)
+    capped = {key: cap for key in ("tokens", "cost") if (cap := getattr(batch_config.caps, key)) is not None}
+    any_item = replace(config, text=File("")) if strategy.search.takes_draft else replace(config, task="any")
+    resolve(replace(any_item, **capped), emit)
     return Layout(
         column=batch_config.column,
         whole_row=batch_config.whole_row,

@@ -1,12 +1,13 @@
 """Why a run did not pass, in terms that say what to change; and how much of the original is left."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from burnish.core.defect import Defect
 from burnish.core.finding import Failure, Miss, Unread
 from burnish.core.gradient import Measurement
-from burnish.core.history import Attempt
-from burnish.core.search.steps import UNFINISHED
-from burnish.core.stopping import Ending, reopening
+from burnish.core.history import Attempt, RoundRecord
+from burnish.core.search.base import Search
+from burnish.core.stopping import Ending
 from burnish.text.diff import around_differences, line_changes, runs
 from burnish.text.draft import Draft
 
@@ -23,43 +24,65 @@ def unread(measurement: Measurement) -> list[str]:
     ]
 
 
-def diagnose(attempt: Attempt, ending: Ending) -> Iterator[str]:
-    best, steps = attempt.best, attempt.rounds
+def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
+    """Say what kept the attempt from passing and what to change, with a sentence or two for each cause."""
+    best = attempt.best
     yield from unread(best)
     if best.passed or not best.complete or ending.stop in ("interrupted", "error", "declined"):
         return
-    standing = {defect.key for defect in best.blockers}
-    trades = [pair for step in steps for pair in step.trades if pair[0].key in standing]
-    if trades and not (ending.stop == "cycle" and reopening(attempt)):
-        yield f"Fixing [{trades[-1][0]}] brought [{trades[-1][1]}]. If both cannot hold, drop or loosen one."
-    moved = [s for s in steps if s.outcome == "sideways" and any(d.is_opinion for d in s.worked_on)]
-    raised = len(moved) + sum(d.is_opinion for s in steps for d in (*s.raised, *(b for _, b in s.trades)))
-    if raised and raised >= sum(defect.is_opinion for step in steps for defect in step.fixed):
+    yield from search.diagnose(attempt, ending)
+    if _critic_keeps_pace(attempt.rounds):
         yield "The critic raises as many points as get fixed. Make the criteria more exact, or audit the critic."
-    if unverified := [defect.finding.rule or "" for defect in best.blockers if not defect.revisable]:
+    unverified = [defect.finding.rule or "" for defect in best.blockers if not defect.revisable]
+    if unverified:
         yield f"The critic quoted text that is not in the draft for {', '.join(unverified)}. Try a stronger --critic."
-    vague = [
-        defect
-        for defect in best.blockers
-        if defect.revisable
-        and not (isinstance(defect.finding, Miss) or defect.finding == UNFINISHED)
-        and not isinstance(best.reports.get(defect.finding.check or ""), Unread)
-        and not (defect.span or defect.finding.line)
-        and (not defect.finding.hint or (isinstance(defect.finding, Failure) and not defect.finding.rule))
-    ]
-    if vague and steps:
-        checks = ", ".join(dict.fromkeys(defect.finding.check or "" for defect in vague))
+    if not attempt.rounds:
+        return
+
+    faults = [defect for defect in best.blockers if defect.finding not in search.progress_markers]
+    vague_checks = dict.fromkeys(defect.finding.check or "" for defect in faults if _is_vague(defect, best))
+    if vague_checks:
+        checks = ", ".join(vague_checks)
         yield f"The findings of {checks} have no place or hint. Improve that feedback before adding rounds."
-    if steps and steps[-1].unchanged:
+    last = attempt.rounds[-1]
+    if last.unchanged:
         yield "The reviser leaves the text as it is. Use --ignore for a false alarm, or else a stronger --model."
-    if ending.stop == "rounds" and steps and steps[-1].gained:
+    if ending.stop == "rounds" and last.gained:
         yield "The last round still gained, so more --rounds may finish the job."
+
+
+def _critic_keeps_pace(rounds: Sequence[RoundRecord]) -> bool:
+    """Whether a critic raised new points, and at least as many as were fixed."""
+    raised = fixed = 0
+    for record in rounds:
+        fixed += sum(defect.is_opinion for defect in record.fixed)
+        raised += sum(defect.is_opinion for defect in record.raised)
+        raised += sum(broken.is_opinion for _, broken in record.trades)
+        if record.outcome == "sideways" and any(defect.is_opinion for defect in record.worked_on):
+            raised += 1
+    return raised > 0 and raised >= fixed
+
+
+def _is_vague(defect: Defect, measurement: Measurement) -> bool:
+    """Whether it tells a reviser neither where the fault is nor what to do, though its check could have."""
+    finding = defect.finding
+    if not defect.revisable or isinstance(finding, Miss):
+        return False
+    if isinstance(measurement.reports.get(finding.check or ""), Unread):
+        return False  # `unread` has its own advice
+    if defect.span or finding.line:
+        return False
+    is_bare_failure = isinstance(finding, Failure) and not finding.rule
+    return is_bare_failure or not finding.hint
 
 
 def survival(start: Draft, best: Draft) -> float:
     """The share of the original's words that still stand, in their order."""
     lost = sum(_lost_words(start.text(path), best.text(path)) for path in best.changed_from(start))
-    return round(1 - lost / sum(_count_words(file.text) for file in start.files.values()), 6) if lost else 1.0
+    if not lost:
+        return 1.0
+    total = sum(_count_words(file.text) for file in start.files.values())
+    return round(1 - lost / total, 6)
 
 
 def _lost_words(old: str, new: str) -> int:

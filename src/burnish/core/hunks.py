@@ -17,7 +17,6 @@ from burnish.text.diff import Change, line_changes, piece_changes, runs
 from burnish.text.draft import Draft, Span
 from burnish.text.file_types import data_format, is_data, is_prose
 from burnish.text.prose import split_sentences
-from burnish.text.syntax.changed_lines import code_changes
 
 SAME_SENTENCE = 55
 
@@ -94,7 +93,11 @@ def touches(hunks: Sequence[Hunk], defects: Iterable[Defect]) -> Iterator[tuple[
 def _changes(path: str, old: str, new: str) -> list[Change]:
     if is_prose(path, old):
         return piece_changes(old, new, split_sentences, _sentence_runs)
-    return line_changes(old, new) if is_data(path) else code_changes(path, old, new)
+    if is_data(path):
+        return line_changes(old, new)
+    from burnish.text.syntax.changed_lines import code_changes  # slow to load, and a clean draft never needs it
+
+    return code_changes(path, old, new)
 
 
 def _sentence_runs(old: list[str], new: list[str]) -> list[Change]:

@@ -1,4 +1,4 @@
-"""An order and its strategy, settled into the settings that the loop runs by."""
+"""Combine a run's config with its strategy's defaults, and refuse the options that do not go together."""
 
 import os
 from dataclasses import dataclass
@@ -12,10 +12,11 @@ from burnish.core.chat import Price
 from burnish.core.decision import Doubt, Rules, Trim
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Notice
+from burnish.core.search.base import Search
 from burnish.core.stopping import Limits
 from burnish.models.prices import price_of
-from burnish.run.config import RunConfig
-from burnish.strategies import DEFAULT, STRATEGIES, Strategy
+from burnish.run.config import RunConfig, StrPath
+from burnish.strategies import DEFAULT, STRATEGIES, Strategy, find_strategy
 
 T = TypeVar("T")
 ROUNDS_WITH_A_PERSON = 10
@@ -23,10 +24,13 @@ ROUNDS_WITH_A_PERSON = 10
 
 @dataclass(frozen=True)
 class ResolvedConfig:
+    """A config with every default filled in, and its rubric and cases loaded."""
+
     strategy: Strategy
     limits: Limits
     budget: Budget
     tiers: list[object]
+    """The models that revise, the weakest first."""
     critic: object
     criteria: list[Criterion]
     price: Price | None
@@ -35,47 +39,79 @@ class ResolvedConfig:
 
 
 def resolve(config: RunConfig, emit: Emit) -> ResolvedConfig:
+    """Fill in the defaults. Raises `UsageError` for a config that cannot be run."""
     config.validate()
-    name = str(config.strategy or DEFAULT).strip().lower().replace("_", "-")
-    if (strategy := STRATEGIES.get(name)) is None:
-        raise UsageError(f"unknown strategy {config.strategy!r}; the choices are {', '.join(STRATEGIES)}")
-    tiers = [models.spec_of(model, config.base_url) for model in config.models or [None]]
-    critic = tiers[-1] if config.critic is None else models.spec_of(config.critic, config.base_url)
-    if config.base_url and not any(isinstance(spec, str) and not models.is_embedded(spec) for spec in (*tiers, critic)):
-        raise UsageError("--base-url needs the name of that server's model: add --model openai:NAME")
+    name, strategy = find_strategy(config.strategy)
+    tiers, critic = _models(config)
     if strategy.own_critic and critic != tiers[-1]:
         raise UsageError(f"in {name} one model writes and judges; for another --critic, use {DEFAULT}")
     criteria = _criteria(config, name, strategy, emit)
     if config.cost is not None and config.price is None:
-        for spec in map(models.name_of, (*tiers, critic)):
-            if price_of(spec) is None:
-                raise UsageError(f"the price of {spec} is not known, so a cap on cost cannot hold; give --price IN,OUT")
-    limits = _limits(config, name, strategy, 1 if config.agent or config.reviser else len(tiers), emit)
+        _require_known_prices([*tiers, critic])
+    tier_count = 1 if config.agent or config.reviser else len(tiers)
+    limits = _limits(config, name, strategy, tier_count, emit)
+    budget = Budget(rounds=limits.rounds, tokens=config.tokens, cost=config.cost, seconds=_seconds(config, strategy))
+    suite, holdout = _cases(config, emit)
+    return ResolvedConfig(
+        strategy=strategy,
+        limits=limits,
+        budget=budget,
+        tiers=tiers,
+        critic=critic,
+        criteria=criteria,
+        price=Price(*config.price) if config.price else None,
+        suite=suite,
+        holdout=holdout,
+    )
+
+
+def _models(config: RunConfig) -> tuple[list[object], object]:
+    """The models that revise, and the critic."""
+    tiers = [models.spec_of(model, config.base_url) for model in config.models or [None]]
+    critic = tiers[-1] if config.critic is None else models.spec_of(config.critic, config.base_url)
+    if config.base_url and not any(isinstance(spec, str) and not models.is_embedded(spec) for spec in (*tiers, critic)):
+        raise UsageError("--base-url needs the name of that server's model: add --model openai:NAME")
+    return tiers, critic
+
+
+def _require_known_prices(specs: list[object]) -> None:
+    for spec in map(models.name_of, specs):
+        if price_of(spec) is None:
+            raise UsageError(f"the price of {spec} is not known, so a cap on cost cannot hold; give --price IN,OUT")
+
+
+def _seconds(config: RunConfig, strategy: Strategy) -> float | None:
+    """The cap on time."""
     if config.seed_seconds and not strategy.halving:
         raise UsageError("--seed-seconds sets the time of --strategy gradient; elsewhere use --max-seconds")
-    seconds = 2 * config.seed_seconds if config.seconds is None and config.seed_seconds else config.seconds
-    budget = Budget(rounds=limits.rounds, tokens=config.tokens, cost=config.cost, seconds=seconds)
-    price = Price(*config.price) if config.price else None
-    return ResolvedConfig(strategy, limits, budget, tiers, critic, criteria, price, *_cases(config, emit))
+    if config.seconds is None and config.seed_seconds:
+        return 2 * config.seed_seconds
+    return config.seconds
 
 
 def _cases(config: RunConfig, emit: Emit) -> tuple[list[Case], list[Case]]:
-    suite, holdout = (
-        [] if path is None else load_cases(path, config.encoding, judged=config.judge is not None)
-        for path in (config.suite, config.holdout)
-    )
-    if shared := len({case.input for case in suite} & {case.input for case in holdout}):
-        emit(Notice(f"{shared} of the held-out inputs are in the suite too, where the reviser may see them."))
+    """The suite's cases, and the held-out ones."""
+
+    def load(path: StrPath | None) -> list[Case]:
+        if path is None:
+            return []
+        return load_cases(path, config.encoding, judged=config.judge is not None)
+
+    suite, holdout = load(config.suite), load(config.holdout)
+    shared = {case.input for case in suite} & {case.input for case in holdout}
+    if shared:
+        emit(Notice(f"{len(shared)} of the held-out inputs are in the suite too, where the reviser may see them."))
     return suite, holdout
 
 
 def _criteria(config: RunConfig, name: str, strategy: Strategy, emit: Emit) -> list[Criterion]:
+    """The rubric that a critic judges by. It is empty where no critic judges."""
     if config.rubric is not None:
         if not strategy.needs_a_judge:
             raise UsageError(f"{name} uses no rubric; to be judged by one, use self-refine")
         return load_rubric(config.rubric)
-    if strategy.search == "chain" and (config.critic is not None or not config.checks):
-        return load_rubric("reasoning")
+    if strategy.search.default_rubric and (config.critic is not None or not config.checks):
+        return load_rubric(strategy.search.default_rubric)
     if strategy.own_critic or (config.critic is not None and not config.feedback):
         emit(Notice("No --rubric was given, so the critic judges by the general one."))
         return load_rubric("general")
@@ -90,50 +126,58 @@ def _criteria(config: RunConfig, name: str, strategy: Strategy, emit: Emit) -> l
 
 def _limits(config: RunConfig, name: str, strategy: Strategy, tiers: int, emit: Emit) -> Limits:
     from_task = config.text is None and not config.paths
-    usual = 1 if config.review else strategy.attempts_from_task if from_task else strategy.attempts_from_draft
-    attempts = usual if config.attempts is None else config.attempts
-    rounds = (
-        (ROUNDS_WITH_A_PERSON if config.review else max(strategy.usual_rounds, tiers))
-        if config.rounds is None
-        else config.rounds
-    )
-    patience = strategy.patience if config.patience is None else config.patience
-    if strategy.rounds and isinstance(rounds, int) and rounds not in strategy.rounds:
-        asked, rounds = rounds, min(max(rounds, strategy.rounds[0]), strategy.rounds[-1])
-        emit(
-            Notice(
-                f"{name} takes {strategy.rounds[0]} to {strategy.rounds[-1]} rounds, so {asked} is clamped to {rounds}."
-            )
-        )
-    for what, value, least in (("rounds", rounds, 0), ("attempts", attempts, 1), ("patience", patience, 1)):
-        require_count(what, value, least)
-    require_count("focus", 1 if config.focus is None else config.focus, 1)
+    if config.review:
+        usual_attempts, usual_rounds = 1, ROUNDS_WITH_A_PERSON
+    else:
+        usual_attempts = strategy.attempts_from_task if from_task else strategy.attempts_from_draft
+        usual_rounds = max(strategy.usual_rounds, tiers)
+    rounds = _clamped(_given_or(config.rounds, usual_rounds), name, strategy, emit)
+    attempts = _given_or(config.attempts, usual_attempts)
+    patience = _given_or(config.patience, strategy.patience)
+    seed = _given_or(config.seed, 0)
+    require_count("rounds", rounds, 0)
+    require_count("attempts", attempts, 1)
+    require_count("patience", patience, 1)
+    require_count("focus", _given_or(config.focus, 1), 1)
     if not strategy.restarts and from_task:
         raise UsageError(f"{name} improves a draft that exists: name a file, or choose another strategy")
     if attempts > 1 and (config.review or not strategy.restarts):
         raise UsageError(f"{'--review' if config.review else name} never starts again, so it takes no --attempts")
-    _refuse_for_search(config, name, strategy, from_task=from_task)
-    rules, seed = _rules(config), config.seed or 0
+    require_count("seed", seed, 0)
+    _refuse_for_search(config, name, strategy.search, from_task=from_task)
     return Limits(
-        rounds,
-        attempts,
-        patience,
-        config.focus,
-        tiers,
-        strategy.reflects,
-        rules,
-        strategy.search,
-        seed,
-        bool(config.fixers),
+        rounds=rounds,
+        attempts=attempts,
+        patience=patience,
+        focus=config.focus,
+        tiers=tiers,
+        reflect=strategy.reflects,
+        rules=_rules(config),
+        seed=seed,
+        fixers=bool(config.fixers),
     )
 
 
+def _given_or(given: T | None, default: T) -> T:
+    return default if given is None else given
+
+
+def _clamped(rounds: int, name: str, strategy: Strategy, emit: Emit) -> int:
+    """The nearest number of rounds that the strategy allows. What is no number is left for the caller to refuse."""
+    if not strategy.rounds or not isinstance(rounds, int) or rounds in strategy.rounds:
+        return rounds
+    least, most = strategy.rounds[0], strategy.rounds[-1]
+    clamped = min(max(rounds, least), most)
+    emit(Notice(f"{name} takes {least} to {most} rounds, so {rounds} is clamped to {clamped}."))
+    return clamped
+
+
 def _rules(config: RunConfig) -> Rules:
-    trim = _one_of("--trim", "auto" if config.trim is None else config.trim, get_args(Trim))
+    trim = _one_of("--trim", _given_or(config.trim, "auto"), get_args(Trim))
     allow = frozenset(_one_of("--allow", doubt, get_args(Doubt)) for doubt in config.allow)
-    jobs = 1 if config.jobs is None else config.jobs
+    jobs = _given_or(config.jobs, 1)
     require_count("jobs", jobs, 1)
-    return Rules(trim, allow, tuple(config.keep), os.path.exists, jobs)
+    return Rules(trim=trim, allow=allow, keep=tuple(config.keep), exists=os.path.exists, jobs=jobs)
 
 
 def _one_of(flag: str, given: object, choices: tuple[T, ...]) -> T:
@@ -143,22 +187,19 @@ def _one_of(flag: str, given: object, choices: tuple[T, ...]) -> T:
     raise UsageError(f"{flag} must be {', '.join(map(str, choices[:-1]))} or {choices[-1]}, not {given!r}")
 
 
-def _refuse_for_search(config: RunConfig, name: str, strategy: Strategy, *, from_task: bool) -> None:
-    require_count("seed", 0 if config.seed is None else config.seed, 0)
-    chain = strategy.search == "chain"
-    refusals = (
-        (config.seed is not None and strategy.search != "archive", "--seed sets the draws of --strategy evolve"),
-        (config.review and strategy.search != "ratchet", f"{name} chooses its own way, so it takes no --review"),
-        (chain and config.fixers, f"{name} changes only its last step, so it takes no --fixer"),
-        (chain and not from_task, f"{name} answers a --task, and takes no draft"),
-        (
-            chain and (config.agent or config.reviser),
-            f"{name} asks a --model for one step at a time, and takes no agent",
-        ),
-        (
-            chain and (config.suite or config.feedback or config.focus),
-            f"{name} takes no --suite, --feedback or --focus",
-        ),
-    )
-    if refusal := next((message for applies, message in refusals if applies), None):
-        raise UsageError(refusal)
+def _refuse_for_search(config: RunConfig, name: str, search: Search, *, from_task: bool) -> None:
+    """Refuse the options that the search does not take."""
+    if config.seed is not None and not search.takes_seed:
+        seeded = [other for other, strategy in STRATEGIES.items() if strategy.search.takes_seed]
+        raise UsageError(f"--seed sets the draws of --strategy {' or '.join(seeded)}")
+    if config.review and not search.takes_review:
+        raise UsageError(f"{name} chooses its own way, so it takes no --review")
+    if config.fixers and not search.takes_fixer:
+        because = " changes only its last step, so it" if search.stepwise else ""
+        raise UsageError(f"{name}{because} takes no --fixer")
+    if not from_task and not search.takes_draft:
+        raise UsageError(f"{name} answers a --task, and takes no draft")
+    if search.stepwise and (config.agent or config.reviser):
+        raise UsageError(f"{name} asks a --model for one step at a time, and takes no agent")
+    if search.stepwise and (config.suite or config.feedback or config.focus):
+        raise UsageError(f"{name} takes no --suite, --feedback or --focus")

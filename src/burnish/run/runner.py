@@ -109,10 +109,11 @@ class Runner:
             self.history = run_lessons.brief(self.history, self._recorder.id if self._recorder else None)
         if holdout:
             await holdout.before(self.start)
-        self.history, ending = await loop.run(self.history, self.resolved.limits, self.backend, self._emit)
+        search = self.resolved.strategy.search
+        self.history, ending = await loop.run(self.history, search, self.resolved.limits, self.backend, self._emit)
         accuracy = await holdout.after(self.history) if holdout else None
         update = await run_lessons.learn(self.history, ending) if run_lessons else None
-        result = result_of(self.history, ending, self.meter.usage, self.start, self._destination)
+        result = result_of(self.history, search, ending, self.meter.usage, self.start, self._destination)
         lessons = list(dict.fromkeys([*result.lessons, *(run_lessons.learnt if run_lessons else ())]))
         return await self._with_caveats(replace(result, holdout=accuracy, playbook=update, lessons=lessons))
 
@@ -148,7 +149,7 @@ class Runner:
             self._client(self.resolved.critic, judging=True), config.task, shares_context=config.shared_context
         )
         feedback = FeedbackCheck(config.feedback, start, None if person else critic)
-        stepwise = self.resolved.strategy.search == "chain"
+        stepwise = self.resolved.strategy.search.stepwise
         unsummed = stepwise and not any(isinstance(check, ArithmeticCheck) for check in config.checks)
         checks: list[Check] = [
             *[AnswerCheck()] * stepwise,

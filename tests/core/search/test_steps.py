@@ -59,8 +59,14 @@ def test_a_users_check_gates_too(project):
     assert ran.json["text"] == "2 + 2 = 4\nAnswer: 4\n"
 
 
-def test_a_batch_answers_each_task_in_steps(project):
-    project.batch("--strategy", "steps", "--arithmetic", items=[{"task": "One?"}], script="Answer: 1")
+def test_a_batch_refuses_a_baseline_for_steps_however_that_is_spelt(project):
+    ran = project.batch("--strategy", "Steps", "--arithmetic", "--baseline", items=[{"task": "One?"}], json=False)
+    assert "--baseline draws whole drafts, and steps writes none" in ran.err
+
+
+@pytest.mark.parametrize("name", ["steps", "Steps"])
+def test_a_batch_answers_each_task_in_steps(project, name):
+    project.batch("--strategy", name, "--arithmetic", items=[{"task": "One?"}], script="Answer: 1")
     assert [row["text"] for row in project.rows] == ["Answer: 1\n"]
 
 

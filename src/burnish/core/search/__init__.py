@@ -1,21 +1,4 @@
-"""Which rule decides on a candidate, and so where the next round starts."""
+"""The searches. Each decides on candidates, and says when an attempt is over.
 
-from burnish.core.decision import Decision
-from burnish.core.history import History
-from burnish.core.measuring import Measuring
-from burnish.core.ratchet.decide import contest, ratchet
-from burnish.core.search.evolve import breed
-from burnish.core.search.steps import gate
-from burnish.core.stopping import Limits
-from burnish.text.draft import Draft
-
-
-def decide(history: History, limits: Limits, candidate: Draft, *, afresh: bool) -> Measuring[Decision]:
-    attempt = history.attempts[-1]
-    if limits.search == "archive":
-        return breed(attempt, candidate, limits.rules, limits.seed, from_task=history.from_task, afresh=afresh)
-    if limits.search == "chain":
-        return gate(attempt, candidate, limits.patience)
-    if afresh:
-        return contest(attempt.best, attempt.working, candidate)
-    return ratchet(attempt.best, attempt.working, candidate, limits.rules)
+To add one, subclass `base.Search` in a module here, and give it a row in `burnish.strategies`.
+"""

@@ -13,13 +13,71 @@ from statistics import fmean
 
 from burnish.core.decision import Decision, Rejection, Rules
 from burnish.core.gradient import Measurement
-from burnish.core.history import Attempt
+from burnish.core.history import History, Revision
 from burnish.core.measuring import Measuring, Question
-from burnish.core.ratchet.decide import contest, ratchet, screened
-from burnish.text.draft import Draft
+from burnish.core.search.base import Search
+from burnish.core.stopping import Limits
+
+
+class Evolve(Search):
+    """Keeps every sound candidate in an archive, and draws each round's parent from it. It never gives up early."""
+
+    takes_seed = True
+
+    def decide(self, history: History, limits: Limits, revision: Revision) -> Measuring[Decision]:
+        """The decision's working draft is the parent of the next round."""
+        from burnish.core.ratchet.decide import screened  # slow to load, and a clean draft never needs it
+
+        attempt = history.attempts[-1]
+        best, parent, members = attempt.best, attempt.working, attempt.members
+        candidate = revision.draft
+        refused: list[Rejection] = []
+        if not revision.afresh:
+            candidate, refused = screened(parent, candidate, limits.rules)
+        child = members.get(candidate.digest) or (yield Question(candidate)).without(best.flaky)
+
+        decision = Decision("rejected", best, parent, refused, parent=parent.draft.digest, child=child)
+        if child.draft.digest in members:
+            if child is not parent:
+                repeat = Rejection("it is in the archive already", kind="no_gain")
+                decision = replace(decision, rejections=[*refused, repeat])
+        elif child.rank.incomplete:
+            cause = child.gradient[0] if child.gradient else "excused"
+            broken = Rejection(f"its checks did not run to the end: {cause}", kind="harmful")
+            decision = replace(decision, rejections=[*refused, broken], child=None)
+        else:
+            members[child.draft.digest] = child
+            decision = replace(decision, outcome="sideways")
+            if child.rank < best.rank:
+                decision = yield from _challenge_best(decision, child, history, limits.rules)
+
+        children = attempt.children
+        children[parent.draft.digest] += 1
+        seed = (limits.seed, attempt.number, len(attempt.rounds))
+        return replace(decision, working=draw([*members.values()], children, seed))
+
+
+def _challenge_best(decision: Decision, child: Measurement, history: History, rules: Rules) -> Measuring[Decision]:
+    """Make the child the best draft, if what the ratchet keeps of it is still better.
+
+    It is judged against the start, so it may lose what an earlier best had gained, and nothing that the user had.
+    """
+    from burnish.core.ratchet.decide import contest, ratchet
+
+    best = decision.best
+    if history.from_task:
+        judged = yield from contest(best, best, child.draft)
+    else:
+        start = history.attempts[-1].start.without(best.flaky)
+        judged = yield from ratchet(start, start, child.draft, rules)
+    decision = replace(decision, rejections=[*decision.rejections, *judged.rejections])
+    if judged.best.rank < best.rank:
+        return replace(decision, outcome=judged.outcome, best=judged.best, edits=judged.edits)
+    return decision
 
 
 def weight(merit: float, children: int) -> float:
+    """How likely a member is to be drawn: more for its merit, and less for each child that it has had."""
     return 1 / (1 + math.exp(-10 * (merit - 0.5))) / (1 + children)
 
 
@@ -44,46 +102,14 @@ def _by_score(members: Sequence[Measurement], check: str) -> list[float]:
 
 
 def _by_blockers(members: Sequence[Measurement]) -> list[float]:
-    """With tests, the share that passes."""
+    """The share of tests that pass. Without tests, the fewer blockers beside the start's, the higher."""
     passing = [sum(len(cases.passed) + cases.unnamed for cases in member.cases.values()) for member in members]
     sound = passing if any(passing) else [len(members[0].blockers) or 1] * len(members)
     return [good / (good + len(member.blockers) or 1) for good, member in zip(sound, members, strict=True)]
 
 
 def draw(members: Sequence[Measurement], children: Mapping[str, int], seed: object) -> Measurement:
-    """The same seed gives the same parent, so a resumed run goes on as it would have."""
+    """Draw a parent by weight. The same seed gives the same one, so a resumed run goes on as it would have."""
     weights = [weight(m, children.get(each.draft.digest, 0)) for m, each in zip(merits(members), members, strict=True)]
     chance = int.from_bytes(hashlib.sha256(repr(seed).encode()).digest()[:6]) / 2**48
     return members[bisect_right(list(accumulate(weights))[:-1], chance * sum(weights))]
-
-
-def breed(
-    attempt: Attempt, candidate: Draft, rules: Rules, seed: int, *, from_task: bool, afresh: bool
-) -> Measuring[Decision]:
-    """The decision's working draft is the parent of the next round."""
-    best, parent, members = attempt.best, attempt.working, attempt.members
-    candidate, refused = (candidate, []) if afresh else screened(parent, candidate, rules)
-    child = members.get(candidate.digest) or (yield Question(candidate)).without(best.flaky)
-    decision = Decision("sideways", best, parent, refused, parent=parent.draft.digest, child=child)
-    if child.draft.digest in members:
-        repeat = [Rejection("it is in the archive already", kind="no_gain")] if child is not parent else []
-        decision = replace(decision, outcome="rejected", rejections=[*refused, *repeat])
-    elif child.rank.incomplete:
-        broken = Rejection(
-            f"its checks did not run to the end: {child.gradient[0] if child.gradient else 'excused'}", kind="harmful"
-        )
-        decision = replace(decision, outcome="rejected", rejections=[*refused, broken], child=None)
-    else:
-        members[child.draft.digest] = child
-        if child.rank < best.rank:
-            # Against the start: it may lose what an earlier best had gained, and nothing that the user had.
-            start = attempt.start.without(best.flaky)
-            won = (
-                yield from contest(best, best, child.draft) if from_task else ratchet(start, start, child.draft, rules)
-            )
-            better = won.best.rank < best.rank
-            decision = replace(decision, rejections=[*refused, *won.rejections])
-            decision = replace(decision, outcome=won.outcome, best=won.best, edits=won.edits) if better else decision
-    children = attempt.children
-    children[parent.draft.digest] += 1
-    return replace(decision, working=draw([*members.values()], children, (seed, attempt.number, len(attempt.rounds))))

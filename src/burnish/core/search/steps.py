@@ -13,8 +13,10 @@ from burnish.core.decision import Decision, Rejection
 from burnish.core.defect import Defect
 from burnish.core.finding import Failure
 from burnish.core.gradient import Measurement
-from burnish.core.history import Attempt
+from burnish.core.history import Attempt, History, Revision
 from burnish.core.measuring import Measuring, Question
+from burnish.core.search.base import Search
+from burnish.core.stopping import Ending, Limits
 from burnish.text.draft import Draft
 
 UNFINISHED = Failure("the steps have not reached an answer", check="steps", rule="unfinished")
@@ -25,11 +27,32 @@ _ANSWER = re.compile(
 _FIGURE = re.compile(r"\d(?:,?\d)*(?:\.\d+)?")
 
 
+class Steps(Search):
+    """Answers a task one checked step at a time, and goes back from dead ends."""
+
+    takes_fixer = False
+    takes_draft = False
+    stepwise = True
+    default_rubric = "reasoning"
+    progress_markers = (UNFINISHED,)
+
+    def decide(self, history: History, limits: Limits, revision: Revision) -> Measuring[Decision]:
+        return _gate(history.attempts[-1], revision.draft, limits.patience)
+
+    def ending(self, attempt: Attempt, limits: Limits, *, from_task: bool) -> Ending | None:
+        if is_answered(attempt.working.draft) and not objections(attempt.working.gradient):
+            return Ending("plateau", "the steps reached an answer, and nothing that remains can be revised")
+        if _exhausted(attempt, limits.patience):
+            return Ending("plateau", "every first step failed, or led to a dead end")
+        return None
+
+
 def steps_of(draft: Draft) -> list[str]:
     return [line for file in draft.files.values() for line in file.text.split("\n") if line.strip()]
 
 
 def chained(like: Draft, steps: Sequence[str]) -> Draft:
+    """A draft of these steps, with the file name of `like`."""
     return like.with_texts(dict.fromkeys(like.files, "".join(f"{step}\n" for step in steps)))
 
 
@@ -43,9 +66,13 @@ def unfounded(draft: Draft) -> str | None:
     def figures(text: str) -> list[Decimal]:
         return [Decimal(figure.replace(",", "")) for figure in _FIGURE.findall(text)]
 
-    before, *answer = _ANSWER.split("\n".join(steps_of(draft))) if is_answered(draft) else [""]
+    if not is_answered(draft):
+        return None
+    before, *answer = _ANSWER.split("\n".join(steps_of(draft)))
     given = figures("".join(answer))
-    return str(given[0]) if "=" in before and len(given) == 1 and given[0] not in figures(before) else None
+    if "=" in before and len(given) == 1 and given[0] not in figures(before):
+        return str(given[0])
+    return None
 
 
 def objections(gradient: Sequence[Defect]) -> list[Defect]:
@@ -54,29 +81,29 @@ def objections(gradient: Sequence[Defect]) -> list[Defect]:
 
 
 def fixed_steps(draft: Draft, gradient: Sequence[Defect]) -> list[str]:
+    """The steps that the next round builds on: all of them, less a last one that failed."""
     return steps_of(draft)[:-1] if objections(gradient) else steps_of(draft)
 
 
 def _tries(attempt: Attempt, fixed: Draft) -> int:
-    """The first draft was a try at the first step."""
+    """How many steps were tried after these. The first draft was a try at the first step."""
     return attempt.children[fixed.digest] + (not steps_of(fixed))
 
 
-def exhausted(attempt: Attempt, patience: int) -> bool:
-    """There is no step to go back to."""
+def _exhausted(attempt: Attempt, patience: int) -> bool:
+    """Whether the first step has had all its tries, so that there is no step to go back to."""
     draft, gradient = attempt.working.draft, attempt.working.gradient
     return not fixed_steps(draft, gradient) and _tries(attempt, chained(draft, ())) > patience
 
 
-def gate(attempt: Attempt, candidate: Draft, patience: int) -> Measuring[Decision]:
+def _gate(attempt: Attempt, candidate: Draft, patience: int) -> Measuring[Decision]:
+    """Keep the candidate if its last step is sound. If not, go back past each step whose tries are spent."""
     best, working, members = attempt.best, attempt.working, attempt.members
     fixed = chained(working.draft, fixed_steps(working.draft, working.gradient))
     decision = Decision("rejected", best, working, parent=fixed.digest)
     if candidate == working.draft or candidate.digest in members:
-        repeated = candidate != working.draft or objections(working.gradient)
-        decision = replace(
-            decision, rejections=[Rejection("that step was tried before", kind="no_gain")] if repeated else []
-        )
+        if candidate != working.draft or objections(working.gradient):
+            decision = replace(decision, rejections=[Rejection("that step was tried before", kind="no_gain")])
     else:
         trial = yield Question(candidate)
         if not (faults := objections(trial.gradient)):
