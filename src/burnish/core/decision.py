@@ -25,6 +25,8 @@ RejectionKind = Literal[
 
 @dataclass(frozen=True)
 class Rules:
+    """The user's settings for which edits may be kept."""
+
     trim: Trim = "auto"
     allow: frozenset[Doubt] = frozenset()
     keep: tuple[str, ...] = ()
@@ -37,6 +39,8 @@ class Rules:
 
 @dataclass(frozen=True)
 class Rejection:
+    """Why an edit or a reply was not used."""
+
     reason: str
     """For people and revisers to read. No decision depends on it."""
     defects: Sequence[Defect] = ()
@@ -53,7 +57,7 @@ class Rejection:
 
 
 def carried(rejections: Iterable[Rejection], now: Mapping[Defect, Defect]) -> list[Rejection]:
-    """With their defects as they stand in a later draft."""
+    """Give the rejections again, with their defects as they stand in a later draft."""
     later = once_for_each(lambda defects: [now.get(defect, defect) for defect in defects])
     return [replace(rejection, defects=later(rejection.defects)) for rejection in rejections]
 
@@ -72,6 +76,8 @@ class JudgedEdit:
 
 @dataclass(frozen=True)
 class Decision:
+    """What a search made of one candidate."""
+
     outcome: Outcome
     best: Measurement
     working: Measurement

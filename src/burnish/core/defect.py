@@ -20,6 +20,8 @@ _NUMBER = re.compile(r"0x[0-9a-f]+|\d+(?:\.\d+)?")
 
 @dataclass(frozen=True)
 class Defect:
+    """A finding, with the characters of the draft that it concerns."""
+
     finding: Finding
     span: Span | None = None
     """What is flagged: the quote where there is one, else its sentence or line. None: the whole draft."""

@@ -23,6 +23,8 @@ class Tie(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Edit:
+    """Hunks that are kept or dropped together."""
+
     hunks: tuple[Hunk, ...]
     """In the order of the draft."""
     needs: tuple["Edit", ...] = ()

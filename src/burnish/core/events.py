@@ -9,16 +9,22 @@ from burnish.text.draft import Draft
 
 @dataclass(frozen=True)
 class AttemptStarted:
+    """An attempt's starting draft has been measured."""
+
     attempt: Attempt
 
 
 @dataclass(frozen=True)
 class RoundStarted:
+    """The reviser or the fixers are about to be asked."""
+
     request: Request
 
 
 @dataclass(frozen=True)
 class RoundEnded:
+    """A candidate was decided on. Its round is the attempt's last."""
+
     attempt: Attempt
     candidate: Draft
 

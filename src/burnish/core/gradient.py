@@ -45,6 +45,8 @@ class Cost:
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
+    """A draft, with what each check said of it."""
+
     draft: Draft
     reports: Mapping[str, Report]
     """By check."""

@@ -44,6 +44,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Revision:
+    """What a reviser gave back."""
+
     draft: Draft
     rejections: Sequence[Rejection] = ()
     """Replies that never became part of the candidate."""
@@ -64,13 +66,14 @@ class Birth:
 
 @dataclass(frozen=True)
 class RoundRecord:
-    """One round."""
+    """What one round did."""
 
     outcome: Outcome
     loss: float
     candidate: str | None
     """The digest of what the reviser gave, or None where it gave the same text back."""
     best: str
+    """The digest of the best draft after it."""
     worked_on: Sequence[Defect] = ()
     failed: Sequence[Defect] = ()
     """One for each key that was worked on and still stands."""
@@ -79,10 +82,12 @@ class RoundRecord:
     """The findings that are new after it."""
     worse: bool = False
     heard: bool = False
+    """A person gave new feedback in it."""
     cut_short: bool = False
     """By a cap, a signal or an error. It says nothing of the reviser, and a resumed run does not count it."""
     rejections: Sequence[Rejection] = ()
     trades: Sequence[tuple[Defect, Defect]] = ()
+    """Pairs of what the candidate fixed and what it broke by doing so."""
     usage: Usage = field(default_factory=Usage)
     """Of the whole run, when the round ended."""
     birth: Birth | None = None
@@ -102,10 +107,13 @@ class RoundRecord:
 
 @dataclass(frozen=True)
 class Attempt:
+    """A starting draft, and the rounds that have worked on it."""
+
     number: int
     start: Measurement
     best: Measurement
     working: Measurement
+    """What the next round starts from."""
     rounds: tuple[RoundRecord, ...] = ()
     lesson: str | None = None
     """What was learnt from its failure; None until that is asked."""
@@ -116,28 +124,34 @@ class Attempt:
 
     @property
     def members(self) -> dict[str, Measurement]:
+        """The starting draft and the archive, by digest."""
         return {member.draft.digest: member for member in (self.start, *self.archive)}
 
     @property
     def children(self) -> Counter[str]:
         """How many rounds built on each draft."""
-        return Counter(step.birth.parent for step in self.rounds if step.birth)
+        return Counter(record.birth.parent for record in self.rounds if record.birth)
 
     @property
     def tries(self) -> Counter[Hashable]:
-        return Counter(defect.key for step in self.rounds if not step.by_fixers for defect in step.failed)
+        """How many of the reviser's rounds worked on each defect and left it standing, by its key."""
+        return Counter(defect.key for record in self.rounds if not record.by_fixers for defect in record.failed)
 
     @property
     def rejections(self) -> dict[Hashable, Rejection]:
+        """The latest rejection for each defect, by its site."""
         latest: dict[int, Rejection] = {}
-        for each in (each for step in self.rounds for each in step.rejections):
-            latest.pop(id(each.defects), None)  # thousands may share one long list of defects
-            latest[id(each.defects)] = each
+        for record in self.rounds:
+            for each in record.rejections:
+                latest.pop(id(each.defects), None)  # thousands may share one long list of defects
+                latest[id(each.defects)] = each
         return {defect.site: each for each in latest.values() for defect in each.defects}
 
 
 @dataclass(frozen=True)
 class History:
+    """All the attempts of a run. A change gives a new history."""
+
     from_task: bool = False
     attempts: tuple[Attempt, ...] = ()
     blanks: tuple[str, ...] = ()
@@ -149,7 +163,7 @@ class History:
 
     @property
     def lessons(self) -> list[str]:
-        """The latest, without repeats."""
+        """The latest lessons of this run, without repeats."""
         told: dict[str, str] = {}
         for lesson in filter(None, (attempt.lesson for attempt in self.attempts)):
             told.setdefault(" ".join(lesson.casefold().split()).rstrip("."), lesson)
@@ -157,31 +171,37 @@ class History:
 
     @property
     def advice(self) -> list[str]:
+        """The lessons of earlier runs, and then this run's own."""
         return list(dict.fromkeys((*self.given, *self.lessons)))
 
     def request(self, focus: int | None = None, tiers: int = 1, *, by_fixers: bool = False) -> Request:
+        """What to tell the reviser in the next round. `focus` and `tiers` are as in `Limits`."""
         attempt = self.attempts[-1]
-        tries, gradient = attempt.tries, [defect for defect in attempt.working.gradient if defect.revisable]
-        if focus and not by_fixers:  # what every model has failed at waits for the rest, so that it cannot starve them
-            gradient = sorted(gradient, key=lambda defect: (not defect.blocks, tries[defect.key] // tiers))[:focus]
+        tries = attempt.tries
+        gradient = [defect for defect in attempt.working.gradient if defect.revisable]
+        if focus and not by_fixers:
+            # What every model has failed at waits for the rest, so that it cannot starve them.
+            gradient.sort(key=lambda defect: (not defect.blocks, tries[defect.key] // tiers))
+            gradient = gradient[:focus]
         return Request(
-            attempt.working.draft,
-            gradient,
-            attempt.rejections,
-            tries,
-            attempt.number,
-            len(attempt.rounds) + 1,
-            attempt.rounds[-1].rejections if attempt.rounds else (),
-            attempt.start.draft,
-            self.advice,
-            self.turn if self.from_task else None,
-            attempt.children[attempt.working.draft.digest],
-            by_fixers,
-            sum(step.by_fixers for step in attempt.rounds),
+            draft=attempt.working.draft,
+            gradient=gradient,
+            rejections=attempt.rejections,
+            tries=tries,
+            attempt=attempt.number,
+            round=len(attempt.rounds) + 1,
+            latest=attempt.rounds[-1].rejections if attempt.rounds else (),
+            original=attempt.start.draft,
+            lessons=self.advice,
+            turn=self.turn if self.from_task else None,
+            siblings=attempt.children[attempt.working.draft.digest],
+            by_fixers=by_fixers,
+            free_rounds=sum(record.by_fixers for record in attempt.rounds),
         )
 
     @property
     def begun(self) -> int:
+        """How many attempts were begun, counting those that gave no first draft."""
         return len(self.attempts) + len(self.blanks)
 
     @property
@@ -190,20 +210,22 @@ class History:
 
     @property
     def turn(self) -> int:
+        """The number of the next candidate, counting first drafts and rounds alike."""
         return self.next_number + sum(len(attempt.rounds) for attempt in self.attempts)
 
     @property
     def winner(self) -> Attempt | None:
-        """Attempts compete by rank alone, and the earliest wins a tie."""
+        """The attempt whose best draft ranks highest. The earliest wins a tie."""
         return min(self.attempts, key=lambda attempt: attempt.best.rank, default=None)
 
     @property
     def dropped(self) -> list[str]:
         """The files that a reviser changed and was not allowed to."""
-        rejections = (each for attempt in self.attempts for step in attempt.rounds for each in step.rejections)
+        rejections = (each for attempt in self.attempts for record in attempt.rounds for each in record.rejections)
         return sorted({each.dropped for each in rejections if each.dropped})
 
     def begin(self, start: Measurement | Rejection) -> "History":
+        """Add an attempt that starts from this draft, or the reason why there was no draft."""
         if isinstance(start, Rejection):
             return replace(self, blanks=(*self.blanks, start.reason))
         return replace(self, attempts=(*self.attempts, Attempt(self.next_number, start, start, start)))
@@ -211,48 +233,61 @@ class History:
     def record(
         self, request: Request, revision: Revision, decision: Decision, usage: Usage, *, cut_short: bool
     ) -> "History":
+        """Add a finished round to the latest attempt."""
         attempt = self.attempts[-1]
-        before = attempt.working.without(decision.best.flaky)
-        change = compare(before, (decision.child or before) if decision.parent else decision.working)
-        now = dict(change.standing)
-        left = Counter(defect.key for defect in request.gradient) - Counter(defect.key for defect in change.fixed)
-        step = RoundRecord(
-            decision.outcome,
-            decision.best.loss,
+        flaky = decision.best.flaky
+        before, after = attempt.working.without(flaky), decision.working
+        if decision.parent:  # the next round may start from any member of the archive, so look at the candidate
+            after = decision.child or before
+        change = compare(before, after)
+        record = RoundRecord(
+            outcome=decision.outcome,
+            loss=decision.best.loss,
             candidate=None if revision.draft == attempt.working.draft else revision.draft.digest,
             best=decision.best.draft.digest,
             worked_on=request.gradient,
-            failed=list(
-                {defect.key: defect for defect in request.gradient if left[defect.key] and not cut_short}.values()
-            ),
-            fixed=compare(attempt.best.without(decision.best.flaky), decision.best).fixed,
+            failed=[] if cut_short else _still_standing(request.gradient, change.fixed),
+            fixed=compare(attempt.best.without(flaky), decision.best).fixed,
             raised=change.new,
             worse=decision.worse,
             heard=decision.heard,
             cut_short=cut_short,
-            rejections=(*carried(revision.rejections, now), *decision.rejections),
+            rejections=(*carried(revision.rejections, dict(change.standing)), *decision.rejections),
             edits=decision.edits,
             by_fixers=request.by_fixers,
             trades=decision.trades,
             usage=usage,
-            birth=_birth(decision.parent, decision.child) if decision.parent else None,
+            birth=_birth(decision),
         )
         if decision.child and decision.child.draft.digest not in attempt.members:
             attempt = replace(attempt, archive=(*attempt.archive, decision.child))
-        return self._with(
-            replace(attempt, best=decision.best, working=decision.working, rounds=(*attempt.rounds, step))
-        )
+        rounds = (*attempt.rounds, record)
+        return self._with(replace(attempt, best=decision.best, working=decision.working, rounds=rounds))
 
     def fixers_idle(self) -> "History":
+        """Note that the fixers found nothing to repair in the working draft."""
         attempt = self.attempts[-1]
         return self._with(replace(attempt, fixers_idle_on=attempt.working.draft.digest))
 
     def learn(self, lesson: str) -> "History":
+        """Give the latest attempt its lesson."""
         return self._with(replace(self.attempts[-1], lesson=lesson))
 
     def _with(self, latest: Attempt) -> "History":
         return replace(self, attempts=(*self.attempts[:-1], latest))
 
 
-def _birth(parent: str, child: Measurement | None) -> Birth:
-    return Birth(parent, child.draft.digest, child.loss, child.score) if child else Birth(parent)
+def _still_standing(worked_on: Sequence[Defect], fixed: Sequence[Defect]) -> list[Defect]:
+    """One defect for each key of which more were worked on than were fixed."""
+    left = Counter(defect.key for defect in worked_on) - Counter(defect.key for defect in fixed)
+    by_key = {defect.key: defect for defect in worked_on if left[defect.key]}
+    return list(by_key.values())
+
+
+def _birth(decision: Decision) -> Birth | None:
+    parent, child = decision.parent, decision.child
+    if not parent:
+        return None
+    if child is None:
+        return Birth(parent)
+    return Birth(parent, child.draft.digest, child.loss, child.score)

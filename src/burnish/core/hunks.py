@@ -23,6 +23,8 @@ SAME_SENTENCE = 55
 
 @dataclass(frozen=True, eq=False)
 class Hunk:
+    """One replacement of text in one file."""
+
     path: str
     span: Span
     """What it replaces, in the draft that it was cut against."""
@@ -36,6 +38,7 @@ class Hunk:
 
 
 def split(base: Measurement, candidate: Draft) -> list[Hunk]:
+    """Cut the difference between the base and the candidate into hunks."""
     records = {defect.path for defect in base.defects if isinstance(defect.finding, Violation)}
     hunks: list[Hunk] = []
     for path in candidate.changed_from(base.draft):
@@ -57,6 +60,7 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
 
 
 def apply(draft: Draft, hunks: Sequence[Hunk]) -> Draft:
+    """Make the changes in the draft that they were cut against."""
     pieces: dict[str, list[str]] = defaultdict(list)
     reached: dict[str, int] = defaultdict(int)
     for hunk, _ in landings(hunks):

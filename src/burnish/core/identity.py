@@ -18,6 +18,8 @@ from burnish.text.draft import Span
 
 @dataclass(frozen=True)
 class Comparison:
+    """How the defects of one measurement relate to those of a later one."""
+
     fixed: tuple[Defect, ...]
     """As they stood in the old draft."""
     eased: tuple[Defect, ...]
@@ -30,6 +32,7 @@ class Comparison:
 
 
 def compare(old: Measurement, new: Measurement) -> Comparison:
+    """Match the old defects with the new, to tell which were fixed, which still stand and which are new."""
     pairs, gone, appeared = _match(old, new)
     hardened = [after for before, after in pairs if after.blocks and not before.blocks]
 

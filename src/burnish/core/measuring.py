@@ -20,6 +20,8 @@ SAMPLES = 5
 
 @dataclass(frozen=True)
 class Question:
+    """A request to measure a draft."""
+
     draft: Draft
     like: Measurement | None = None
     """It answers for whatever `only` leaves out."""
@@ -38,7 +40,7 @@ Measuring = Generator[Question, Measurement, T]
 
 
 def baseline(draft: Draft, *, thorough: bool) -> Measuring[Measurement]:
-    """`thorough`: later drafts will be compared with this one, so know its noise and its flaky failures."""
+    """Measure a starting draft. With `thorough`, also learn its noise and its flaky failures, for comparing later."""
     start = yield Question(draft)
     if not thorough:
         return start
@@ -48,11 +50,13 @@ def baseline(draft: Draft, *, thorough: bool) -> Measuring[Measurement]:
 
 
 def unmeasured(draft: Draft) -> Measurement:
+    """Stand in for the measurement of a draft that the run ended too early to check."""
     failure = Failure("the run ended before this draft was measured", check="burnish", hint="resume the run")
     return Measurement(draft, {"burnish": Report([failure], complete=False)}, (Defect(failure),))
 
 
 def changed_tests(old: Measurement, new: Measurement) -> frozenset[Test]:
+    """The tests that fail in one measurement and not in the other."""
     return frozenset(
         (check, name)
         for check in old.cases.keys() & new.cases.keys()
@@ -68,6 +72,7 @@ def _wavering_tests(first: Measurement, again: Measurement) -> frozenset[Test]:
 
 
 def narrowed(tests: Iterable[Test], checks: Iterable[str]) -> dict[str, frozenset[str]]:
+    """Sort the tests by check, as `Question.only` wants them. A check with none will not run."""
     return {check: frozenset(name for owner, name in tests if owner == check) for check in checks}
 
 
@@ -98,7 +103,7 @@ def confirm(measured: Measurement, tests: frozenset[Test]) -> Measuring[Measurem
 
 
 def rejudge(base: Measurement, trial: Measurement) -> Measuring[Measurement]:
-    """A criterion that newly fails may have failed all along. Judging the old draft once more tells."""
+    """Judge the base once more where the trial newly fails a criterion, since that may have failed all along."""
     if not base.judges:
         return base
     change = compare(base, trial)

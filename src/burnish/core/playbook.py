@@ -26,6 +26,8 @@ _WEIGHTY = re.compile(
 
 @dataclass(frozen=True)
 class Lesson:
+    """A piece of advice in a playbook, with its record of use."""
+
     text: str
     id: int = 0
     """0 until it is stored."""
@@ -56,11 +58,11 @@ def tidy(text: str) -> str:
     return " ".join(text.encode("utf-8", "replace").decode().replace("\0", " ").split())
 
 
-def chosen(lessons: Sequence[Lesson], subject: str) -> list[Lesson]:
-    """All that fit; where not all do, those that have helped and that share the rarest words with the subject."""
+def chosen(lessons: Sequence[Lesson], topic: str) -> list[Lesson]:
+    """Choose the lessons for a run. If not all fit, prefer those that helped and share rare words with the topic."""
     live = [lesson for lesson in lessons if not lesson.retired]
     words = {lesson.id: set(_words(f"{lesson.text} {lesson.topic}")) for lesson in live}
-    spread, wanted = Counter(word for some in words.values() for word in some), set(_words(subject))
+    spread, wanted = Counter(word for some in words.values() for word in some), set(_words(topic))
     relevance = {number: sum(1 / spread[word] for word in sorted(some & wanted)) for number, some in words.items()}
     most = max(relevance.values(), default=0) or 1
 
@@ -108,7 +110,7 @@ def merged(lessons: Iterable[Lesson], new: Lesson) -> Lesson:
 
 
 def alike(one: str, other: str) -> bool:
-    """They differ in a few added words at most. A word swapped, moved or negated may reverse a rule."""
+    """Whether two lessons differ in a few added words at most. A swapped, moved or negated word may reverse a rule."""
     short, long = sorted((_words(one), _words(other)), key=len)
     if 4 * len(short) < 3 * len(long) or not short:
         return one == other

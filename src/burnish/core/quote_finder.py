@@ -17,6 +17,8 @@ _RARE_LINE_END = re.compile(r"\r(?!\n)|[\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
 class QuoteFinder:
+    """Finds quotes in one file."""
+
     def __init__(self, file: File) -> None:
         self.file = file
         self._found: dict[tuple[str, Span], list[Span]] = {}

@@ -12,6 +12,8 @@ DEVIATIONS = 3
 
 @dataclass(frozen=True)
 class Goal:
+    """Which way a score should go, and how far."""
+
     maximize: bool = True
     target: float | None = None
     command: str = ""

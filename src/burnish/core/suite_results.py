@@ -29,6 +29,8 @@ def family(name: str) -> str:
 
 @dataclass(frozen=True)
 class SuiteResults:
+    """The tests of one run of a test command, by verdict."""
+
     passed: frozenset[str]
     failed: frozenset[str]
     unnamed: int = 0

@@ -14,8 +14,8 @@ that is dropped does not. So dropping needs evidence, and keeping does not.
    kept and doubts are waived.
 5. **Explain** (`explain`). Every edit gets a verdict and a reason.
 
-`selection` holds the rule of steps 3 and 4, and `decide` the order of the passes. `search` bisects, and knows
-nothing of checks. `trials` has subsets measured, each by as few checks as will answer the question.
+`selection` holds the rule of steps 3 and 4, and `decide` the order of the passes. `bisection` finds the edits at
+fault, and knows nothing of checks. `trials` has subsets measured, each by as few checks as will answer the question.
 
 An example. ruff flags `x == None` in `f` and in `g`, and the tests pass. A candidate adds `import operator`,
 writes `operator.is_(x, None)` in `f` and `x is not None` in `g`, and renames a local in `h`. That is four edits,

@@ -1,24 +1,27 @@
 """From a candidate to a decision."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import replace
+from itertools import product
 
 from burnish.core.decision import Decision, JudgedEdit, Outcome, Rejection, Rules, carried
-from burnish.core.edits import without_orphans
+from burnish.core.edits import Edit, without_orphans
 from burnish.core.finding import Verdict
 from burnish.core.gradient import Measurement
 from burnish.core.identity import compare
 from burnish.core.measuring import Measuring, Question, rescore
 from burnish.core.ratchet.explain import Explanation
-from burnish.core.ratchet.guards import screen, screen_respellings
+from burnish.core.ratchet.guards import Guards
 from burnish.core.ratchet.harm import improves
 from burnish.core.ratchet.offer import Offer, offer_of
-from burnish.core.ratchet.selection import Selection, select
+from burnish.core.ratchet.selection import Selection, select, trimming_for
 from burnish.core.ratchet.trials import Trials
 from burnish.core.respelling import respellings
 from burnish.text.draft import Draft
 
+MOST_TRADED = 5
+"""How many fixed findings, and how many introduced ones, are paired up as trades."""
 _VOLATILE = re.compile(r"\d+(?:\.\d+)? ?(?:[mµn]?s|sec\w*)\b|0x[0-9a-f]+|\d\d:\d\d:\d\d\S*")
 
 
@@ -30,23 +33,25 @@ def ratchet(best: Measurement, working: Measurement, candidate: Draft, rules: Ru
     """
     if candidate == working.draft:
         return Decision("rejected", best, working)
-    trials = Trials(offer_of(best, candidate, rules))
-    if trials.offer.unplaced and any(map(trials.offer.changes_code, trials.offer.edits)):
-        selection = yield from select(trials, screen(trials.offer, doubts=False), only_far=True)
+    offer = offer_of(best, candidate, rules)
+    trials, guards = Trials(offer), Guards(offer)
+    if offer.unplaced and any(map(offer.changes_code, offer.edits)):
+        selection = yield from select(trials, guards.screen(doubts=False), only_far=True)
         if selection.kept:
             return _progress(trials, selection, [])
 
+    in_parts = trimming_for(rules).in_parts
     respelt: list[JudgedEdit] = []
-    words = Offer(trials.base, respellings(best.draft, trials.offer.hunks, best.defects), rules)
-    if words.edits and rules.trim != "never":
-        selection = yield from select(word_trials := Trials(words), screen_respellings(words))
-        if selection.kept:
-            respelt = [edit for edit in _explanation(word_trials, selection).edits() if edit.kept]
-            trials = Trials(offer_of(selection.measurement, candidate, rules))
+    if in_parts:
+        with_words, respelt = yield from _respell(trials)
+        if respelt:
+            offer = offer_of(with_words, candidate, rules)
+            trials, guards = Trials(offer), Guards(offer)
 
-    screening = screen(trials.offer, doubts=True)
-    selection = Selection(trials.offer, screening, trials.base, harmless=screening.passed)
-    if _could_help(trials.offer):
+    screening = guards.screen(doubts=True)
+    if in_parts and _misses_every_word(offer):
+        selection = Selection(offer, screening, trials.base, harmless=screening.passed)
+    else:
         selection = yield from select(trials, screening)
     if selection.kept or respelt:
         return _progress(trials, selection, respelt)
@@ -58,25 +63,42 @@ def contest(best: Measurement, working: Measurement, candidate: Draft) -> Measur
     if candidate == working.draft:
         return Decision("rejected", best, working)
     trial = (yield Question(candidate)).without(best.flaky)
-    if trial.rank < best.rank and (trial := (yield from rescore(trial))).rank < best.rank:
-        return Decision("kept", trial, trial)
+    if trial.rank < best.rank:
+        trial = yield from rescore(trial)
+        if trial.rank < best.rank:
+            return Decision("kept", trial, trial)
     return Decision("rejected", best, working, [Rejection("a fresh draft did no better", kind="no_gain")])
 
 
 def screened(parent: Measurement, candidate: Draft, rules: Rules) -> tuple[Draft, list[Rejection]]:
     """The candidate without the edits that the guards refuse."""
     offer = offer_of(parent, candidate, rules)
-    screening = screen(offer, doubts=True)
+    screening = Guards(offer).screen(doubts=True)
     passed = without_orphans(screening.passed)
     selection = Selection(offer, screening, parent, kept=passed, harmless=passed)
     return offer.draft_with(passed), list(Explanation(selection, parent).rejections())
 
 
-def _could_help(offer: Offer) -> bool:
-    """A named word is fixed where it stands, so with only those left, other edits are not worth a check run."""
-    if not offer.base.reports or offer.rules.trim == "never":
-        return True
-    return any(not defect.choices for defect in offer.base.gradient) or any(map(offer.touched, offer.edits))
+def _respell(trials: Trials) -> Measuring[tuple[Measurement, list[JudgedEdit]]]:
+    """Take only the flagged words that the candidate respelt. Give the draft with those that help, and their edits."""
+    offer = trials.offer
+    words = Offer(trials.base, respellings(offer.base.draft, offer.hunks, offer.base.defects), offer.rules)
+    if not words.edits:
+        return trials.base, []
+    word_trials = Trials(words)
+    selection = yield from select(word_trials, Guards(words).screen_respellings())
+    if not selection.kept:
+        return trials.base, []
+    return selection.measurement, [edit for edit in _explanation(word_trials, selection).edits() if edit.kept]
+
+
+def _misses_every_word(offer: Offer) -> bool:
+    """Whether only words with named replacements are flagged, and no edit touches one.
+
+    Such a word is fixed where it stands, so these edits are not worth a check run.
+    """
+    only_words = all(defect.choices for defect in offer.base.gradient)
+    return bool(offer.base.reports) and only_words and not any(map(offer.touched, offer.edits))
 
 
 def _explanation(trials: Trials, selection: Selection) -> Explanation:
@@ -92,27 +114,54 @@ def _progress(trials: Trials, selection: Selection, respelt: list[JudgedEdit]) -
 
 
 def _no_progress(trials: Trials, selection: Selection, working: Measurement) -> Measuring[Decision]:
+    """Decide on a candidate of which no edit is kept: move sideways to it, or reject it."""
     explanation, offered = _explanation(trials, selection), selection.screening.passed
-    rejections = list(explanation.rejections()) or [Rejection("it changed nothing flagged", kind="no_gain")]
     whole = trials.result(offered)
     measured = bool(offered and whole.reports)
-    if measured and _level(trials.base_for(whole), whole) and _failures(whole) != _failures(working.of(whole.reports)):
-        whole = yield from trials.verify(offered, trials.checks)
+    sideways = False
+    if measured:
+        whole, sideways = yield from _try_sideways(trials, offered, working)
     best = trials.base
-    working = best if working.draft == best.draft else working.without(best.flaky)
-    decision = Decision("rejected", best, working, rejections, edits=explanation.edits())
+    if sideways:
+        return Decision("sideways", best, whole, edits=[_built_on(edit) for edit in explanation.edits()])
+
+    rejections = list(explanation.rejections()) or [Rejection("it changed nothing flagged", kind="no_gain")]
+    decision = Decision("rejected", best, _refreshed(working, best), rejections, edits=explanation.edits())
     if not measured:
         return decision
     base = trials.base_for(whole)
-    if whole.reports.keys() == trials.checks and _level(base, whole) and _failures(whole) != _failures(working):
-        reason = "a check now fails in another way, so the next round builds on it"
-        edits = [
-            e if e.verdict == "refused" else replace(e, verdict="unmeasured", reason=reason) for e in decision.edits
-        ]
-        return Decision("sideways", best, whole, edits=edits)
     change = compare(base, whole)
-    trades = [(fixed, broken) for fixed in change.fixed[:5] for broken in change.introduced[:5]]
+    trades = list(product(change.fixed[:MOST_TRADED], change.introduced[:MOST_TRADED]))
     return replace(decision, worse=whole.rank > base.rank or bool(change.introduced), trades=trades)
+
+
+def _try_sideways(trials: Trials, edits: Collection[Edit], working: Measurement) -> Measuring[tuple[Measurement, bool]]:
+    """Give what the checks say of the edits, and whether that is level with the best draft but fails in a new way.
+
+    The checks that have not run yet are run only if the others leave that possible.
+    """
+
+    def is_sideways(trial: Measurement, before: Measurement) -> bool:
+        return _level(trials.base_for(trial), trial) and _failures(trial) != _failures(before)
+
+    trial = trials.result(edits)
+    if is_sideways(trial, working.of(trial.reports)):
+        trial = yield from trials.verify(edits, trials.checks)
+    by_every_check = trial.reports.keys() == trials.checks
+    return trial, by_every_check and is_sideways(trial, _refreshed(working, trials.base))
+
+
+def _refreshed(working: Measurement, best: Measurement) -> Measurement:
+    """The working draft, with what this round learnt about the best one, such as its flaky tests."""
+    return best if working.draft == best.draft else working.without(best.flaky)
+
+
+def _built_on(edit: JudgedEdit) -> JudgedEdit:
+    if edit.verdict == "refused":
+        return edit
+    return replace(
+        edit, verdict="unmeasured", reason="a check now fails in another way, so the next round builds on it"
+    )
 
 
 def _level(base: Measurement, trial: Measurement) -> bool:

@@ -10,18 +10,21 @@ from burnish.core.edits import Edit, with_needs
 from burnish.core.finding import Failure, Gap
 from burnish.core.gradient import Measurement
 from burnish.core.ratchet.harm import named_by
-from burnish.core.ratchet.selection import Selection, gains
+from burnish.core.ratchet.selection import Selection, gains, trimming_for
 
 MOST_HARMS = 3
 
 
 @dataclass(frozen=True)
 class Explanation:
+    """Puts a selection into words."""
+
     selection: Selection
     whole: Measurement
     """What the checks said of the harmless edits, before the needless were dropped."""
 
     def edits(self) -> list[JudgedEdit]:
+        """Give every edit its verdict and reason."""
         judged = []
         for edit in self.selection.offer.edits:
             kept = edit in self.selection.kept
@@ -30,7 +33,7 @@ class Explanation:
         return judged
 
     def rejections(self) -> Iterator[Rejection]:
-        """A needless edit beside a fix that was kept is nothing that the reviser must do again."""
+        """Tell the reviser what was dropped and why, but for a needless edit beside a fix that was kept."""
         selection, offer = self.selection, self.selection.offer
         for edit in offer.edits:
             if edit in selection.kept:
@@ -89,17 +92,16 @@ class Explanation:
 
     def _why_dropped(self, edit: Edit) -> tuple[EditVerdict, str]:
         selection = self.selection
-        whole_only = selection.offer.rules.trim == "never"
+        whole_only = not trimming_for(selection.offer.rules).in_parts
         if edit in selection.screening.refused:
             return "refused", selection.screening.refused[edit]
         if harms := selection.harmful.get(edit):
             first, *others = harms
             briefly = (_in_brief(harm.defect) if harm.defect else harm.description for harm in others)
             listed = _listed(list(dict.fromkeys((first.description, *briefly))))
-            return (
-                "harmful",
-                f"it is part of a candidate that introduced {listed}" if whole_only else f"it introduced {listed}",
-            )
+            if whole_only:
+                return "harmful", f"it is part of a candidate that introduced {listed}"
+            return "harmful", f"it introduced {listed}"
         if edit in selection.harmful:
             return "refused", "it was among edits that do harm when the limit on check runs was reached"
         lacking = (

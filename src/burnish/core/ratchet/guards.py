@@ -17,32 +17,46 @@ from burnish.text.prose import is_word
 
 @dataclass(frozen=True)
 class Screening:
+    """Which edits the guards let through, and which they refused."""
+
     passed: frozenset[Edit]
     refused: Mapping[Edit, str]
     """With the reasons. An edit that is in neither needs one that was refused."""
 
 
-def screen(offer: Offer, *, doubts: bool) -> Screening:
-    """Without `doubts`, only what would be refused even of a fix that reaches far."""
-    refused = certain.refusals(offer)
-    if doubts:
-        refused = _doubted(offer) | refused
-    edits = without(offer.edits, refused)
-    if doubts or len(offer.base.draft.files) == 1:
-        refused |= deletions.emptied_files(offer, edits)
-    if "deletions" not in offer.rules.allow and (doubts or _only_pass_or_fail(offer)):
-        gutted = deletions.gutted_files(offer, edits)
-        refused = {edit: _with_flag(reason, "deletions") for edit, reason in gutted.items()} | refused
-    edits = without(offer.edits, refused)
-    refused |= certain.flawed(offer, edits)
-    return Screening(without(offer.edits, refused), refused)
+class Guards:
+    """Screens one offer, more or less strictly. What the screenings have in common is worked out once."""
 
+    def __init__(self, offer: Offer) -> None:
+        self._offer = offer
+        self._certain = certain.refusals(offer)
+        self._flawed: dict[frozenset[Edit], dict[Edit, str]] = {}
 
-def screen_respellings(offer: Offer) -> Screening:
-    """A word that a finding asked for raises no doubt."""
-    refused = certain.refusals(offer)
-    refused |= certain.flawed(offer, without(offer.edits, refused))
-    return Screening(without(offer.edits, refused), refused)
+    def screen(self, *, doubts: bool) -> Screening:
+        """Apply every guard. Without `doubts`, refuse only what would be refused even of a fix that reaches far."""
+        offer = self._offer
+        refused = dict(self._certain)
+        if doubts:
+            refused = _doubted(offer) | refused
+        edits = without(offer.edits, refused)
+        if doubts or len(offer.base.draft.files) == 1:
+            refused |= deletions.emptied_files(offer, edits)
+        if "deletions" not in offer.rules.allow and (doubts or _only_pass_or_fail(offer)):
+            gutted = deletions.gutted_files(offer, edits)
+            refused = {edit: _with_flag(reason, "deletions") for edit, reason in gutted.items()} | refused
+        return self._without_flaws(refused)
+
+    def screen_respellings(self) -> Screening:
+        """Apply only the certain guards, since a word that a finding asked for raises no doubt."""
+        return self._without_flaws(self._certain)
+
+    def _without_flaws(self, refused: dict[Edit, str]) -> Screening:
+        """Also refuse those of the remaining edits that leave a flaw in the draft."""
+        edits = without(self._offer.edits, refused)
+        if edits not in self._flawed:
+            self._flawed[edits] = certain.flawed(self._offer, edits)
+        refused = refused | self._flawed[edits]
+        return Screening(without(self._offer.edits, refused), refused)
 
 
 def _doubted(offer: Offer) -> dict[Edit, str]:

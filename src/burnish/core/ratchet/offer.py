@@ -50,6 +50,8 @@ class Piece:
 
 @dataclass(frozen=True)
 class Offer:
+    """A candidate's edits, with the measured draft that they were cut against."""
+
     base: Measurement
     edits: Sequence[Edit]
     rules: Rules
@@ -112,6 +114,7 @@ class Offer:
 
 
 def offer_of(base: Measurement, candidate: Draft, rules: Rules) -> Offer:
+    """Cut the candidate into hunks, and tie those that belong together into edits."""
     hunks = split(base, candidate)
     ties = chain(*(kind.ties(base.draft, hunks) for kind in (code, prose, moves))) if len(hunks) > 1 else ()
     return Offer(base, edits_of(hunks, ties), rules)

@@ -1,8 +1,9 @@
 """The rule of what is kept, among the edits that the guards let through."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
+from burnish.core.decision import Rules
 from burnish.core.defect import Defect, once_for_each
 from burnish.core.edits import Edit, without_orphans
 from burnish.core.finding import Verdict
@@ -18,6 +19,8 @@ from burnish.core.ratchet.trials import Trials
 
 @dataclass(frozen=True)
 class Selection:
+    """Which of an offer's edits are kept, and what was learnt about the rest."""
+
     offer: Offer
     screening: Screening
     measurement: Measurement
@@ -31,33 +34,55 @@ class Selection:
     """The kept edits change code, and improve a finding that has no place."""
 
 
+@dataclass(frozen=True)
+class Trimming:
+    """What one value of `--trim` does."""
+
+    in_parts: bool
+    """Some edits of a candidate may be kept without the rest."""
+    drop_harm: Callable[[Trials, frozenset[Edit], Collection[str]], Measuring[Harmless]]
+    drop_needless: Callable[[Trials, frozenset[Edit]], Measuring[Needed]] | None = None
+    drop_needless_of_far_fix: Callable[[Trials, frozenset[Edit]], Measuring[Needed]] | None = None
+
+
+def trimming_for(rules: Rules) -> Trimming:
+    if rules.trim == "never":
+        return Trimming(in_parts=False, drop_harm=_all_or_none)
+    of_far_fix = _needed if rules.trim == "minimal" else without_lowering_scores
+    return Trimming(in_parts=True, drop_harm=without_harm, drop_needless=_needed, drop_needless_of_far_fix=of_far_fix)
+
+
 def select(trials: Trials, screening: Screening, *, only_far: bool = False) -> Measuring[Selection]:
-    """With `only_far`, keep nothing unless the edits reach far."""
+    """Drop the edits that harm and then the needless ones, and keep the rest if the draft is better for them.
+
+    With `only_far`, keep nothing unless the edits reach far.
+    """
     offer, edits = trials.offer, screening.passed
+    trimming = trimming_for(offer.rules)
     nothing = Selection(offer, screening, trials.base)
-    if not edits or (offer.rules.trim == "never" and screening.refused):
+    if not edits or (screening.refused and not trimming.in_parts):
         return nothing
     if not trials.checks:  # the guards are all there is to go by
         edits = without_orphans(edits)
         return replace(nothing, kept=edits, harmless=edits, measurement=(yield Question(offer.draft_with(edits))))
 
-    harmless = yield from _harmless(trials, edits)
-    kept = harmless.edits
-    if trials.result(kept).rank.scores < trials.base_for(trials.result(kept)).rank.scores:
-        yield from trials.rescore(kept)
-    far = _reaches_far(trials, kept)
-    nothing = replace(nothing, measurement=trials.base, harmful=harmless.harmful, harmless=kept)
-    if not kept or (only_far and not far):
+    harmless = yield from _harmless(trials, edits, trimming)
+    trial = trials.result(harmless.edits)
+    if trial.rank.scores < trials.base_for(trial).rank.scores:
+        yield from trials.rescore(harmless.edits)
+    far = _reaches_far(trials, harmless.edits)
+    nothing = replace(nothing, measurement=trials.base, harmful=harmless.harmful, harmless=harmless.edits)
+    if not harmless.edits or (only_far and not far):
         return nothing
 
-    needed = Needed(kept)
-    if offer.rules.trim == "minimal" or (offer.rules.trim == "auto" and not far):
-        needed = yield from _needed(trials, kept)
-    elif offer.rules.trim == "auto":
-        needed = yield from without_lowering_scores(trials, kept)
+    needed = Needed(harmless.edits)
+    drop_needless = trimming.drop_needless_of_far_fix if far else trimming.drop_needless
+    if drop_needless:
+        needed = yield from drop_needless(trials, harmless.edits)
     if not _promising(trials, needed.edits):
         return replace(nothing, measurement=trials.base)
-    final = yield from _harmless_by(trials, needed.edits, trials.checks)
+
+    final = yield from trimming.drop_harm(trials, needed.edits, trials.checks)
     nothing = replace(nothing, harmful={**harmless.harmful, **final.harmful})
     if final.edits and improves(trials.base, trials.result(final.edits)):
         yield from trials.rescore(final.edits)
@@ -75,26 +100,28 @@ def gains(base: Measurement, trial: Measurement) -> list[Defect]:
     return [*change.fixed, *change.eased, *(gap for gap in base.gaps if gap.finding.check in bettered)]
 
 
-def _harmless(trials: Trials, edits: frozenset[Edit]) -> Measuring[Harmless]:
-    """A critic is asked this early only where its own findings are what the edits may have fixed."""
-    harmless = yield from _harmless_by(trials, edits, trials.mechanical)
+def _harmless(trials: Trials, edits: frozenset[Edit], trimming: Trimming) -> Measuring[Harmless]:
+    """Drop the edits that harm. A critic is asked this early only where the edits may have fixed its own findings."""
+    harmless = yield from trimming.drop_harm(trials, edits, trials.mechanical)
     if not any(defect.finding.check in trials.base.judges for defect in trials.base.defects):
         return harmless
-    judged = yield from _harmless_by(trials, harmless.edits, trials.checks)
+    judged = yield from trimming.drop_harm(trials, harmless.edits, trials.checks)
     return Harmless(judged.edits, {**harmless.harmful, **judged.harmful})
 
 
-def _harmless_by(trials: Trials, edits: frozenset[Edit], checks: Collection[str]) -> Measuring[Harmless]:
-    if trials.offer.rules.trim != "never":
-        return (yield from without_harm(trials, edits, checks))
-    found = harms_of(trials, (yield from trials.verify(edits, checks)))
-    return Harmless(frozenset(), dict.fromkeys(edits, found)) if found else Harmless(edits, {})
+def _all_or_none(trials: Trials, edits: frozenset[Edit], checks: Collection[str]) -> Measuring[Harmless]:
+    """Drop every edit if together they do any harm."""
+    trial = yield from trials.verify(edits, checks)
+    harms = harms_of(trials, trial)
+    if harms:
+        return Harmless(frozenset(), dict.fromkeys(edits, harms))
+    return Harmless(edits, {})
 
 
 def _reaches_far(trials: Trials, edits: frozenset[Edit]) -> bool:
-    trial = trials.result(edits)
-    unplaced = any(defect.span is None for defect in gains(trials.base, trial))
-    return unplaced and any(map(trials.offer.changes_code, edits)) and improves(trials.base_for(trial), trial)
+    """Whether the edits change code, and improve the draft by a finding that has no place."""
+    unplaced = any(defect.span is None for defect in gains(trials.base, trials.result(edits)))
+    return unplaced and any(map(trials.offer.changes_code, edits)) and _promising(trials, edits)
 
 
 def _promising(trials: Trials, edits: frozenset[Edit]) -> bool:
@@ -104,6 +131,7 @@ def _promising(trials: Trials, edits: frozenset[Edit]) -> bool:
 
 
 def _needed(trials: Trials, edits: frozenset[Edit]) -> Measuring[Needed]:
+    """Drop the edits that no cleared finding asked for and no check misses."""
     offer, trial = trials.offer, trials.result(edits)
     gained = gains(trials.base, trial)
     opinions = [defect for defect in gained if isinstance(defect.finding, Verdict)]

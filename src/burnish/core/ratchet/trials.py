@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 
 from burnish.core.edits import Edit
@@ -31,12 +32,16 @@ class _Known:
 
 
 class Trials:
+    """Measures subsets of one offer's edits, within an allowance, and remembers what the checks said."""
+
     def __init__(self, offer: Offer) -> None:
         self.offer, self.base = offer, offer.base
         self.checks = frozenset(offer.base.reports)
         self.mechanical = self.checks - offer.base.judges
         self.slow_runs = 0
         self._left, self._judged_left = LEAST_TRIALS + TRIALS_AN_EDIT * len(offer.edits), JUDGED_TRIALS
+        # Building a draft copies its changed files, and the same subset is asked about several times in a row.
+        self._draft_with = lru_cache(maxsize=4)(offer.draft_with)
         self._known: dict[Draft, _Known] = {}
         self._confirmed: frozenset[Test] = frozenset()
         self._rescored: set[Draft] = set()
@@ -49,16 +54,17 @@ class Trials:
 
     def result(self, edits: Collection[Edit]) -> Measurement:
         """What the checks that ran in full on these edits said."""
-        known = self._lookup(self.offer.draft_with(edits))
+        known = self._lookup(self._draft_with(frozenset(edits)))
         whole = [check for check, tests in known.ran.items() if tests is None]
         return known.measurement.of(whole).without(self.base.flaky)
 
     def base_for(self, trial: Measurement) -> Measurement:
+        """The base, as measured by only the checks that ran on this trial."""
         return self.base.of(trial.reports)
 
     def measure(self, edits: Collection[Edit], checks: Collection[str]) -> Measuring[Measurement]:
         """Run these checks in full, and believe what they say at once."""
-        known = yield from self._run(self.offer.draft_with(edits), dict.fromkeys(checks))
+        known = yield from self._run(self._draft_with(frozenset(edits)), dict.fromkeys(checks))
         return known.measurement.of(checks).without(self.base.flaky)
 
     def verify(self, edits: Collection[Edit], checks: Collection[str]) -> Measuring[Measurement]:
@@ -66,7 +72,7 @@ class Trials:
         trial = yield from self.measure(edits, checks)
         changed = changed_tests(self.base, trial) - self._confirmed - self.base.flaky
         if changed:
-            draft = self.offer.draft_with(edits)
+            draft = self._draft_with(frozenset(edits))
             confirmed = yield from confirm(self._known[draft].measurement, changed)
             self.base = yield from confirm(self.base.without(confirmed.flaky), changed)
             self._confirmed |= changed
@@ -76,7 +82,7 @@ class Trials:
 
     def rescore(self, edits: Collection[Edit]) -> Measuring[None]:
         """Sample the scores of edits that were measured, until their noise is known."""
-        draft = self.offer.draft_with(edits)
+        draft = self._draft_with(frozenset(edits))
         if draft in self._known and draft not in self._rescored:
             self._rescored.add(draft)
             known = self._known[draft]
@@ -93,7 +99,7 @@ class Trials:
 
         Gives what they said, or None once the allowance of trials is spent. `ahead` is what may be probed next.
         """
-        draft, charged = self.offer.draft_with(edits), False
+        draft, charged = self._draft_with(frozenset(edits)), False
         drafts = [draft, *map(self.offer.draft_with, islice(ahead, self.offer.rules.jobs - 1))]
         likely = [question for each in drafts if (question := self._question(each, concerns))]
         asked: dict[str, frozenset[str] | None] = {}
