@@ -17,6 +17,7 @@ from burnish.run.declaring import values_for
 from burnish.batch.options import BatchOptions
 from burnish.run.inputs import judges_of
 from burnish.run.resolve import resolve
+from burnish.strategies import find_strategy
 from burnish.text.draft import File
 from burnish.workspace.records import Record, as_record, read_records
 
@@ -57,41 +58,14 @@ def configure_batch(items: Items, config: RunConfig, options: BatchOptions) -> t
 
 
 def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> ColumnMapping:
+    """Refuse a batch that no item could run under, and return how its columns become drafts."""
     require_count("concurrency", batch_config.concurrency, 1)
-    require_count("limit", 1 if batch_config.limit is None else batch_config.limit, 1)
-    source, output = batch_config.source, Path(batch_config.output)
-    judges = (
-        config.checks,
-        config.suite,
-        config.rubric,
-        config.critic,
-        config.feedback,
-        config.strategy == "self-refine",
-    )
-    refusals = (
-        (isinstance(batch_config.items, Mapping | bytes) or not isinstance(batch_config.items, os.PathLike | Iterable),
-         "items must be a file's name, or records to go through"),
-        (batch_config.field is not None and batch_config.whole_row, "give either --field or --whole-row, not both"),
-        (config.review, "a batch runs unattended, so it takes no --review"),
-        (config.no_write, "a batch never changes its items, and needs its --output: it takes no --no-write"),
-        (config.paths or config.text, "a batch takes its drafts from its items"),
-        (source and output.exists() and Path(source).exists() and output.samefile(source),
-         "--output names the file of items; choose another"),
-        (output.suffix.lower() in (".csv", ".tsv", ".xlsx"), "results are JSON Lines: name the --output .jsonl"),
-        (batch_config.baseline and (config.agent or config.reviser),
-         "what an agent spends cannot be seen, so --baseline cannot match it"),
-        (config.playbook and (batch_config.baseline or batch_config.ray is not None),
-         "a playbook is kept on this machine and changes as items run, so it takes no --ray or --baseline"),
-        (batch_config.baseline and config.strategy == "steps", "--baseline draws whole drafts, and steps writes none"),
-        (batch_config.baseline and not any(judges), "--baseline needs checks to choose its drafts by"),
-        (batch_config.ray is not None and importlib.util.find_spec("ray") is None,
-         "--ray needs the ray extra: pip install '.[ray]' in a clone"),
-    )  # fmt: skip
-    if refusal := next((message for applies, message in refusals if applies), None):
-        raise UsageError(refusal)
-    caps = {"max_total_tokens": batch_config.caps.tokens, "max_cost": batch_config.caps.cost}
-    capped: dict[str, Any] = {name: cap for name, cap in caps.items() if cap is not None}
-    resolve(replace(config, **{"task": "any"} if config.strategy == "steps" else {"text": File("")}, **capped), emit)
+    if batch_config.limit is not None:
+        require_count("limit", batch_config.limit, 1)
+    _refuse_misfits(batch_config, config)
+    if batch_config.baseline:
+        _refuse_baseline(config)
+    resolve(_any_item(config, batch_config.caps), emit)
     return ColumnMapping(
         column=batch_config.field,
         whole_row=batch_config.whole_row,
@@ -100,3 +74,53 @@ def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> ColumnMa
         types=next((check.types for check in config.checks if hasattr(check, "types")), {}),
         judges=set(judges_of(config)),
     )
+
+
+def _refuse_misfits(batch_config: BatchConfig, config: RunConfig) -> None:
+    items, source, output = batch_config.items, batch_config.source, Path(batch_config.output)
+    on_ray = batch_config.ray is not None
+    refuse_first(
+        (
+            isinstance(items, Mapping | bytes) or not isinstance(items, os.PathLike | Iterable),
+            "items must be a file's name, or records to go through",
+        ),
+        (batch_config.field is not None and batch_config.whole_row, "give either --field or --whole-row, not both"),
+        (config.review, "a batch runs unattended, so it takes no --review"),
+        (config.no_write, "a batch never changes its items, and needs its --output: it takes no --no-write"),
+        (config.paths or config.text, "a batch takes its drafts from its items"),
+        (
+            source and output.exists() and Path(source).exists() and output.samefile(source),
+            "--output names the file of items; choose another",
+        ),
+        (output.suffix.lower() in (".csv", ".tsv", ".xlsx"), "results are JSON Lines: name the --output .jsonl"),
+        (
+            config.playbook and (batch_config.baseline or on_ray),
+            "a playbook is kept on this machine and changes as items run, so it takes no --ray or --baseline",
+        ),
+        (
+            on_ray and importlib.util.find_spec("ray") is None,
+            "--ray needs the ray extra: pip install '.[ray]' in a clone",
+        ),
+    )
+
+
+def _refuse_baseline(config: RunConfig) -> None:
+    name, strategy = find_strategy(config.strategy)
+    judges = config.checks, config.suite, config.rubric, config.critic, config.feedback, strategy.own_critic
+    refuse_first(
+        (config.agent or config.reviser, "what an agent spends cannot be seen, so --baseline cannot match it"),
+        (strategy.search.stepwise, f"--baseline draws whole drafts, and {name} writes none"),
+        (not any(judges), "--baseline needs checks to choose its drafts by"),
+    )
+
+
+def _any_item(config: RunConfig, caps: Budget) -> RunConfig:
+    """Return the configuration of a made-up item, which is under the batch's caps too."""
+    if caps.tokens is not None:
+        config = replace(config, max_total_tokens=caps.tokens)
+    if caps.cost is not None:
+        config = replace(config, max_cost=caps.cost)
+    _, strategy = find_strategy(config.strategy)
+    if strategy.search.takes_draft:
+        return replace(config, text=File(""))
+    return replace(config, task="any")

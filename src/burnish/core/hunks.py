@@ -17,13 +17,14 @@ from burnish.text.diff import Change, line_changes, piece_changes, runs
 from burnish.text.draft import Draft, Span
 from burnish.text.file_types import data_format, is_data, is_prose
 from burnish.text.prose import split_sentences
-from burnish.text.syntax.changed_lines import code_changes
 
 SAME_SENTENCE = 55
 
 
 @dataclass(frozen=True, eq=False)
 class Hunk:
+    """One replacement of text in one file."""
+
     path: str
     span: Span
     """What it replaces, in the draft that it was cut against."""
@@ -37,6 +38,7 @@ class Hunk:
 
 
 def split(base: Measurement, candidate: Draft) -> list[Hunk]:
+    """Cut the difference between the base and the candidate into hunks."""
     records = {defect.path for defect in base.defects if isinstance(defect.finding, Violation)}
     hunks: list[Hunk] = []
     for path in candidate.changed_from(base.draft):
@@ -58,6 +60,7 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
 
 
 def apply(draft: Draft, hunks: Sequence[Hunk]) -> Draft:
+    """Make the changes in the draft that they were cut against."""
     pieces: dict[str, list[str]] = defaultdict(list)
     reached: dict[str, int] = defaultdict(int)
     for hunk, _ in landings(hunks):
@@ -94,7 +97,11 @@ def touches(hunks: Sequence[Hunk], defects: Iterable[Defect]) -> Iterator[tuple[
 def _changes(path: str, old: str, new: str) -> list[Change]:
     if is_prose(path, old):
         return piece_changes(old, new, split_sentences, _sentence_runs)
-    return line_changes(old, new) if is_data(path) else code_changes(path, old, new)
+    if is_data(path):
+        return line_changes(old, new)
+    from burnish.text.syntax.changed_lines import code_changes  # slow to load, and a clean draft never needs it
+
+    return code_changes(path, old, new)
 
 
 def _sentence_runs(old: list[str], new: list[str]) -> list[Change]:

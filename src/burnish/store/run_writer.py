@@ -63,10 +63,10 @@ class RunWriter:
 
     def add_round(self, attempt: Attempt, candidate: Draft) -> None:
         """Store the attempt's last round, its candidate, and the newest draft of its archive."""
-        record = _document(step_record(attempt.steps[-1]))
+        record = _document(step_record(attempt.rounds[-1]))
         self._connection.execute(
             "INSERT INTO rounds VALUES (?, ?, ?, ?, ?)",
-            (self._run, attempt.number, len(attempt.steps), self._put(candidate), record),
+            (self._run, attempt.number, len(attempt.rounds), self._put(candidate), record),
         )
         if attempt.archive:
             self._put(attempt.archive[-1].draft)

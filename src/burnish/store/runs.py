@@ -13,7 +13,7 @@ from typing import IO, Any
 from burnish.core.budget import Spend, Usage, charge
 from burnish.core.chat import Reply
 from burnish.core.errors import UsageError
-from burnish.core.history import Step
+from burnish.core.history import RoundRecord
 from burnish.store.calls import reply_from
 from burnish.store.checkpoints import CHECKPOINT, StoredAttempt, StoredCheckpoint
 from burnish.store.database import NAME, Database
@@ -30,7 +30,7 @@ class StoredRound:
     attempt: int
     round: int
     candidate: str
-    step: Step
+    step: RoundRecord
 
 
 class StoredRun:

@@ -67,7 +67,7 @@ class Watcher:
             self._status.stop()
 
     def _round_ended(self, attempt: Attempt) -> None:
-        step = attempt.steps[-1]
+        step = attempt.rounds[-1]
         detail = step.rejections[0].reason.partition("\n")[0] if step.rejections else ""
         if step.gained and attempt.best.reports:
             detail = f"now {standing(attempt.best)}"
@@ -76,7 +76,7 @@ class Watcher:
         elif step.birth and step.outcome == "sideways" and not detail:
             detail = f"archived with {standing(attempt.archive[-1])}"
         outcome = step.outcome, _STYLES[step.outcome]
-        label = f"Round {len(attempt.steps)}{', by the fixers' if step.by_fixers else ''}: "
+        label = f"Round {len(attempt.rounds)}{', by the fixers' if step.by_fixers else ''}: "
         self._screen.line((label, "bold"), outcome, f"; {detail}" if detail else "")
 
     def _progress(self, event: Progress) -> None:
