@@ -119,6 +119,9 @@ class CommandCheck:
         speakers = re.findall(r"(?m)^(?:usage: )?(?:\./)?([^\s:]+)[: ]", output[:10_000])
         if not context.first or any(name in draft.files for name in speakers):
             return
+        # What a fixer says about a file may quote anything, the words "unknown option" included.
+        if role == "fixer" and any(f"{path}:" in output for path in draft.files):
+            return
         if status in (126, 127) or (_MISUSE.search(output) and "Traceback" not in output):
             lines = [line.strip() for line in output.splitlines() if line.strip()] or [f"exit status {status}"]
             cause = next((line for line in lines if re.search("(?i)error|option|not found", line)), lines[0])

@@ -1,25 +1,24 @@
 """Any command as the reviser. It runs in the work copy, reads the request on standard input, and edits files."""
 
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from burnish.core.decision import Rejection
 from burnish.core.errors import ModelError
-from burnish.core.events import Emit, Notice, Progress
+from burnish.core.events import Emit, Progress
 from burnish.core.history import Request, Revision
 from burnish.revisers.brief import brief
 from burnish.revisers.candidate import admit
 from burnish.revisers.prompting import unchanged
-from burnish.text.draft import if_executable
-from burnish.text.file_types import is_test
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.shell import Shell
-
-MOST_NAMED = 4
+from burnish.workspace.side_effects import Before, discard_installs, take_added
 
 
 class AgentReviser:
+    """Runs the `--agent` command, and takes its edits as the candidate."""
+
     def __init__(
         self, line: str, folder: Path | None, copy: WorkCopy, timeout: float, task: str | None, emit: Emit
     ) -> None:
@@ -56,26 +55,6 @@ class AgentReviser:
         return replace(revision, rejections=[unchanged()])
 
 
-@dataclass(frozen=True)
-class Before:
-    """What the checks had left in the copy, before a command that edits was run."""
-
-    strays: dict[str, object]
-    borrowed: dict[Path, object]
-
-    @classmethod
-    def of(cls, copy: WorkCopy) -> "Before":
-        copy.prepare()  # the first time, this settles how linked folders appear in the copy
-        return cls(copy.strays(), copy.borrowed())
-
-
-def discard_installs(copy: WorkCopy, before: Before, who: str, emit: Emit) -> None:
-    """Undo a command's writes to linked folders: the user would not get them, so no check may depend on them."""
-    if names := copy.discard_writes(before.borrowed):
-        shown = ", ".join(names[:MOST_NAMED]) + (" and more" if names[MOST_NAMED:] else "")
-        emit(Notice(f"What {who} wrote to {shown} was discarded before measuring."))
-
-
 def collect(copy: WorkCopy, request: Request, before: Before) -> Revision:
     """Take a command's edits, and leave no other trace of it in the copy for a check to find."""
     texts, rejections = dict[str, str | None](), []
@@ -89,19 +68,3 @@ def collect(copy: WorkCopy, request: Request, before: Before) -> Revision:
     copy.forget_commits()
     revision = admit(request, copy.scope, texts | added, copy.made_executable() | modes)
     return replace(revision, rejections=[*revision.rejections, *rejections])
-
-
-def take_added(copy: WorkCopy, left_by_checks: dict[str, object]) -> tuple[dict[str, str], dict[str, int]]:
-    """Remove a command's new files from the copy. Return their texts, and the modes of the executable ones."""
-    texts, modes = {}, {}
-    for place, stamp in copy.strays().items():
-        if left_by_checks.get(place) == stamp:
-            continue
-        name, hidden = copy.name_of(place), "/." in place.removeprefix(str(copy.mirror.of(copy.root)))
-        litter = place in left_by_checks or "__pycache__" in place or (hidden and not is_test(name))
-        if not litter and (text := copy.read(name)) is not None:
-            texts[name] = text
-            if mode := if_executable(Path(place).stat().st_mode):
-                modes[name] = mode
-        Path(place).unlink()
-    return texts, modes

@@ -7,13 +7,13 @@ from burnish.checks.base import CheckContext
 from burnish.checks.commands import CommandCheck
 from burnish.core.events import Emit, Notice, Progress
 from burnish.core.history import Request, Revision
-from burnish.revisers.agent import Before, discard_installs, take_added
 from burnish.revisers.candidate import admit
 from burnish.text.draft import Draft
+from burnish.workspace.side_effects import Before, discard_installs, take_added
 
 
 class Fixers:
-    """Each fixer works on what the one before it left. Together they give one candidate."""
+    """Runs the `--fixer` commands. Each works on what the one before it left. Together they give one candidate."""
 
     def __init__(self, commands: Sequence[CommandCheck], context: CheckContext, emit: Emit) -> None:
         self._commands, self._context, self._emit = commands, context, emit
@@ -37,7 +37,7 @@ class Fixers:
         return replace(revision, rejections=[replace(each, defects=()) for each in revision.rejections])
 
     async def _fixed(self, command: CommandCheck, draft: Draft) -> dict[str, str]:
-        """A fixer fails where findings remain, so its exit status says nothing of its edits."""
+        """Run one fixer, and return the texts that it changed, whatever its status: it fails where findings remain."""
         self._emit(Progress(f"Fixing with {command.name}"))
         done = await command.run(draft, self._context, {})
         if done.status is None:
@@ -45,7 +45,6 @@ class Fixers:
             self._emit(Notice(f"{late}, so its edits are discarded."))
             return {}
         texts = {name: text for name, text in self._context.copy.rewritten().items() if text is not None}
-        # What it says about a file may quote anything, the words "unknown option" included.
-        if done.status and not texts and not any(f"{path}:" in done.output for path in draft.files):
+        if done.status and not texts:
             command.refuse_misuse(done, draft, self._context, "fixer")
         return texts
