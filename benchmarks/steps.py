@@ -8,7 +8,7 @@ from collections import Counter
 from burnish import checks
 from burnish.batch.stats import Paired
 from burnish.core.chat import Message, Prompt
-from burnish.revisers.stepping import EXAMPLE
+from burnish.revisers.small.next_step import EXAMPLE
 from burnish.run.config import RunConfig
 
 from arms import Arms, each, tokens

@@ -10,11 +10,14 @@ from typing import Any
 from burnish.core.chat import Prompt, Reply
 from burnish.core.events import Event, RoundEnded, RoundStarted
 
+# The conventions' names for providers, where they differ from ours.
 _PROVIDERS = {"google": "gcp.gemini", "local": "llama.cpp"}
 Note = Callable[..., None]
 
 
 class Tracer:
+    """Opens the spans of one run: the run, its rounds, and their model calls and checks."""
+
     def __init__(self) -> None:
         self._tracer: Any = None
         self._round = ExitStack()
@@ -43,16 +46,13 @@ class Tracer:
     @contextmanager
     def run(self, strategy: str | None) -> Iterator[Note]:
         attributes = {"gen_ai.operation.name": "invoke_workflow", "gen_ai.workflow.name": "burnish"}
-        with (
-            self.span(
-                "invoke_workflow burnish", attributes | ({"burnish.strategy": strategy} if strategy else {})
-            ) as note,
-            self._round,
-        ):
+        if strategy:
+            attributes["burnish.strategy"] = strategy
+        with self.span("invoke_workflow burnish", attributes) as note, self._round:
             yield note
 
     def note(self, event: Event) -> None:
-        """A round's span lasts from one of the loop's events to another."""
+        """Open or close a round's span, as the loop's events say."""
         if isinstance(event, RoundStarted):
             place = {"burnish.attempt": event.request.attempt, "burnish.round": event.request.round}
             self._round.close()
@@ -65,6 +65,7 @@ class Tracer:
 
     @contextmanager
     def call(self, spec: str, prompt: Prompt) -> Iterator[Callable[[Reply], None]]:
+        """Open the span of a model call. Gives a function that records the reply."""
         provider, _, model = spec.partition(":")
         request = {
             "gen_ai.operation.name": "chat",
@@ -79,18 +80,12 @@ class Tracer:
 
             def answered(reply: Reply) -> None:
                 finish = "length" if reply.cut_off else "stop"
-                note(
-                    {"gen_ai.usage.input_tokens": reply.input_tokens, "gen_ai.usage.output_tokens": reply.output_tokens}
-                )
+                note({"gen_ai.usage.input_tokens": reply.input_tokens})
+                note({"gen_ai.usage.output_tokens": reply.output_tokens})
                 note({"gen_ai.response.finish_reasons": [finish]})
                 if self._content:
-                    note(
-                        {
-                            "gen_ai.output.messages": json.dumps(
-                                [_message("assistant", reply.text) | {"finish_reason": finish}]
-                            )
-                        }
-                    )
+                    message = _message("assistant", reply.text) | {"finish_reason": finish}
+                    note({"gen_ai.output.messages": json.dumps([message])})
 
             yield answered
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from burnish import Finding, checks
-from burnish.core.chat import Reply
+from burnish.core.chat import ModelProfile, Reply
 from burnish.core.history import Request
 from burnish.revisers.model import ModelReviser
 from burnish.revisers.prompting import Instructions
@@ -106,7 +106,10 @@ def test_a_small_model_that_copied_a_typo_is_shown_a_gap_in_its_place():
 
     start = measure(draft_of("See teh cat.\n"), [spelling])
     reviser = ModelReviser(
-        [SimpleNamespace(ask=copying, small=True)], Instructions(), Scope(Path()), lambda event: None
+        [SimpleNamespace(ask=copying, profile=ModelProfile(small=True))],
+        Instructions(),
+        Scope(Path()),
+        lambda event: None,
     )
     first = Request(start.draft, start.gradient, {}, {}, 1)
     assert asyncio.run(reviser.revise(first)).draft == start.draft

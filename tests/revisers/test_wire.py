@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from burnish.prompts.tags import escape, unescape
 from burnish.revisers.passage_choice import Passage
-from burnish.revisers.prompting import ListedFinding, revision_messages
+from burnish.revisers.prompting import ShownPassage, passages_message
 from burnish.revisers.splice import splice
 from burnish.revisers.wire import read_draft, read_passages
 from burnish.text.draft import LINE_END, File, Span
@@ -23,9 +23,7 @@ def test_escaping_is_reversible(text):
 
 @given(st.lists(awkward, min_size=1, max_size=3))
 def test_passages_that_are_echoed_come_back_as_sent(texts):
-    prompt = revision_messages([ListedFinding(text, [text], text, text) for text in texts], texts[0], texts, None)[
-        -1
-    ].text
+    prompt = passages_message([ShownPassage(text, [text], text, text) for text in texts], texts[0], texts).text
     reply = "\n".join(tagged(text, number) for number, text in PASSAGE.findall(prompt))
     sent = dict(enumerate(texts, 1))
     assert read_passages(reply, sent) == sent

@@ -39,7 +39,11 @@ class Ran:
 class Project:
     def __init__(self, folder, server):
         self.folder, self.server = folder, server
-        self.model = ["--model", "openai:scripted", "--base-url", server.url]
+        self.use_model("openai:scripted")
+
+    def use_model(self, spec):
+        """The name under which the scripted server is asked."""
+        self.spec, self.model = spec, ["--model", spec, "--base-url", self.server.url]
 
     def write(self, name, content):
         path = self.folder / name
@@ -91,7 +95,7 @@ class Project:
 
     def library(self, script=None, **arguments):
         self.server.script = script if script is not None else self.server.script
-        return burnish.refine(model="openai:scripted", base_url=self.server.url, **arguments)
+        return burnish.refine(model=self.spec, base_url=self.server.url, **arguments)
 
     def spawn(self, *arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

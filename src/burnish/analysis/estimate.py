@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 
 from burnish import models
-from burnish.core.chat import Prompt, Reply, estimate_tokens
+from burnish.core.chat import ModelProfile, Prompt, Reply, estimate_tokens
 from burnish.models.prices import price_of
+from burnish.models.profile import profile_of
 from burnish.revisers.model import ModelReviser
 from burnish.run.runner import Runner
 
 
 @dataclass
 class Estimate:
-    """For one round. It is also the voice that counts the prompts, and sends none."""
+    """The calls, tokens and cost of one round."""
 
     model: str
     calls: int = 0
@@ -19,14 +20,18 @@ class Estimate:
     output_tokens: int = 0
     cost: float | None = None
 
-    @property
-    def small(self) -> bool:
-        return models.is_embedded(self.model)
+
+@dataclass
+class _CountingClient:
+    """A `ModelClient` that adds each prompt to an estimate, and sends none."""
+
+    counted: Estimate
+    profile: ModelProfile
 
     async def ask(self, prompt: Prompt) -> Reply:
-        self.calls += 1
-        self.input_tokens += sum(estimate_tokens(message.text) for message in prompt.messages)
-        self.output_tokens += prompt.least_output
+        self.counted.calls += 1
+        self.counted.input_tokens += sum(estimate_tokens(message.text) for message in prompt.messages)
+        self.counted.output_tokens += prompt.least_output
         return Reply("")
 
     def forget(self, prompt: Prompt) -> None:
@@ -34,11 +39,13 @@ class Estimate:
 
 
 async def estimate(runner: Runner) -> Estimate:
-    round_ = Estimate(models.name_of(runner.resolved.tiers[0]))
-    await ModelReviser([round_], runner.instructions, runner.inputs.scope, lambda event: None).revise(
-        runner.history.request()
-    )
-    price, judging = runner.resolved.price or price_of(round_.model), runner.meter.usage
+    """Estimate the first round of a run whose draft has been measured."""
+    spec = runner.resolved.tiers[0]
+    round_ = Estimate(models.name_of(spec))
+    client = _CountingClient(round_, profile_of(spec))
+    reviser = ModelReviser([client], runner.instructions, runner.inputs.scope, lambda event: None)
+    await reviser.revise(runner.history.request())
+    price, judging = price_of(round_.model, runner.resolved.price), runner.meter.usage
     if price and judging.cost is not None:
         round_.cost = round(price.of(round_.input_tokens, round_.output_tokens) + judging.cost, 6)
     round_.calls += judging.calls  # the critic judges the candidate as it did the draft

@@ -10,7 +10,7 @@ from burnish.core.budget import Spend, Usage, charge
 from burnish.core.chat import Reply
 from burnish.core.errors import BurnishError, SetupError, StoreError, UsageError
 from burnish.core.events import AttemptStarted, Emit, Event, Notice
-from burnish.metering.meter import Journal
+from burnish.metering.journal import Journal
 from burnish.run.config import RunConfig
 from burnish.run.resources import Resources
 from burnish.run.runner import Runner

@@ -21,7 +21,7 @@ from burnish.core.chat import Price, Prompt, Reply
 from burnish.core.errors import BurnishError
 from burnish.core.events import Event, Notice
 from burnish.core.stopping import Ending
-from burnish.metering.meter import Grant
+from burnish.metering.journal import Grant
 from burnish.run.config import RunConfig
 
 Message = tuple[int, str, tuple[Any, ...]]

@@ -9,7 +9,7 @@ from burnish.batch.call_log import CallLog
 from burnish.core.budget import Budget, Spend, in_words, passed_cap, worst_case
 from burnish.core.chat import Price, Prompt, Reply
 from burnish.core.stopping import Ending
-from burnish.metering.meter import Grant
+from burnish.metering.journal import Grant
 from burnish.metering.reservations import Reservation, Reservations
 
 SPACING = 0.01
@@ -57,8 +57,8 @@ class BackOff:
 
 class SharedBudget:
     def __init__(self, budget: Budget, calls: CallLog, spent: Spend, at_once: int) -> None:
-        self.budget, self.calls, self.reservations, self.back_off = budget, calls, Reservations(), BackOff(at_once)
-        self.reservations.spent = sum((calls.of(item)[0] for item in calls.items()), spent)
+        self.budget, self.calls, self.back_off = budget, calls, BackOff(at_once)
+        self.reservations = Reservations(sum((calls.of(item)[0] for item in calls.items()), spent))
         self.ages = itertools.count()
 
 

@@ -1,27 +1,21 @@
 """A model as a check: it judges each criterion of a rubric, and must quote the draft for every failure."""
 
-import asyncio
-import json
-import tomllib
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 from burnish.checks.base import CheckContext
 from burnish.checks.rubrics import Criterion
-from burnish.checks.verdicts import Fault, find_quote, grammar, read_verdicts
+from burnish.checks.verdicts import Fault, find_quote, read_verdicts
 from burnish.core.chat import Message, ModelClient, Prompt
 from burnish.core.errors import CheckError
 from burnish.core.finding import Report, Verdict
-from burnish.prompts import render, source
+from burnish.models.concurrency import gather_calls
+from burnish.prompts import render
 from burnish.prompts.tags import escape
 from burnish.text.draft import Draft, Span
 from burnish.text.file_types import is_prose
 from burnish.text.sections import sections
-
-CONCURRENCY = 4
-LONGEST, LONGEST_FOR_SMALL = 2_000_000, 16_000
 
 
 @dataclass(frozen=True)
@@ -35,7 +29,10 @@ class Excerpt:
 
 
 class Critic:
-    """Remembers its verdicts, so that the same text is never judged two ways."""
+    """Asks a model to judge excerpts. It remembers its verdicts, so that the same text is never judged two ways."""
+
+    longest = 2_000_000
+    """The most characters that it judges at once."""
 
     def __init__(self, client: ModelClient, task: str | None, *, shares_context: bool) -> None:
         self._client, self._task, self._shares_context = client, task, shares_context
@@ -43,33 +40,32 @@ class Critic:
         self._doubts: Counter[Hashable] = Counter()
 
     async def judge(self, cases: Sequence[Excerpt], *, afresh: Sequence[Excerpt] = ()) -> dict[Excerpt, list[Fault]]:
+        """The faults of each excerpt. Those in `afresh` are judged again, as a new sample."""
         wanted = [case for case in dict.fromkeys(cases) if case not in self._known or case in afresh]
-        turns = asyncio.Semaphore(1 if wanted and self._client.small else CONCURRENCY)
 
         async def one(case: Excerpt) -> None:
-            async with turns:
-                self._doubts[case] += case in afresh
-                # A small model is asked one thing at a time. The text comes first, so its cache holds that.
-                groups = [(each,) for each in case.criteria] if self._client.small else [case.criteria]
-                self._known[case] = [fault for group in groups for fault in await self._ask(case, dict(group))]
+            if case in afresh:
+                self._doubts[case] += 1
+            self._known[case] = await self._faults(case)
 
-        for outcome in await asyncio.gather(*map(one, wanted), return_exceptions=True):
-            if isinstance(outcome, BaseException):
-                raise outcome
+        await gather_calls(one, wanted, self._client.profile)
         return {case: self._known[case] for case in cases}
 
+    async def _faults(self, case: Excerpt) -> list[Fault]:
+        return await self._ask(case, dict(case.criteria))
+
     async def _ask(self, case: Excerpt, criteria: Mapping[str, Criterion]) -> list[Fault]:
-        longest = LONGEST_FOR_SMALL if self._client.small else LONGEST
-        if len(case.text) > longest:
+        """Ask about these criteria, and once more if the reply is unusable or invents a quote."""
+        if len(case.text) > self.longest:
             raise CheckError(
-                f"the draft has {len(case.text):,} characters, and this critic can judge {longest:,} at once; "
+                f"the draft has {len(case.text):,} characters, and this critic can judge {self.longest:,} at once; "
                 "mark the criteria (local), or name a larger --critic"
             )
         faults, complaint, asked = None, "", []
         for _ in range(2):
             asked.append(self._prompt(case, criteria, complaint))
             reply = await self._client.ask(asked[-1])
-            read = "it was cut off" if reply.cut_off else read_verdicts(reply.text, list(criteria))
+            read = "it was cut off" if reply.cut_off else self._read(reply.text, list(criteria))
             if isinstance(read, str):
                 complaint = read
                 continue
@@ -84,28 +80,22 @@ class Critic:
             raise CheckError(f"the critic's reply could not be used, twice: {complaint}")
         return faults
 
+    def _read(self, reply: str, asked: Sequence[str]) -> list[Fault] | str:
+        return read_verdicts(reply, asked)
+
     def _prompt(self, case: Excerpt, criteria: Mapping[str, Criterion], complaint: str) -> Prompt:
-        small = self._client.small
-        drafting = [
-            Message("user", render("task.j2", task=self._task or "Write a draft.", lessons=())),
-            Message("assistant", escape(case.text)),
-        ]
-        asked = _question(case.text, criteria, self._task, complaint, case.original, part=case.part)
-        return Prompt(
-            (
-                Message("system", render("critic.j2")),
-                *(_examples() if small else ()),
-                *drafting * self._shares_context,
-                asked,
-            ),
-            output_limit=400 if small else (512 + 192 * len(criteria)) * (4 if "cut off" in complaint else 1),
-            schema=grammar(next(iter(criteria)), case.text) if small else None,
-            least_output=100 * len(criteria),
-            sample=self._doubts[case],
-        )
+        messages = [Message("system", render("critic.j2"))]
+        if self._shares_context:
+            messages.append(Message("user", render("task.j2", task=self._task or "Write a draft.", lessons=())))
+            messages.append(Message("assistant", escape(case.text)))
+        messages.append(question(case.text, criteria, self._task, complaint, case.original, part=case.part))
+        limit = 512 + 192 * len(criteria)
+        if "cut off" in complaint:
+            limit *= 4
+        return Prompt(tuple(messages), limit, least_output=100 * len(criteria), sample=self._doubts[case])
 
 
-def _question(
+def question(
     text: str,
     criteria: Mapping[str, Criterion],
     task: str | None = None,
@@ -114,26 +104,20 @@ def _question(
     *,
     part: bool = False,
 ) -> Message:
+    """The message that asks for verdicts on a text."""
     values = {"task": task, "complaint": complaint, "original": original, "part": part}
     return Message("user", render("judge.j2", text=text, criteria=criteria, **values))
 
 
-@cache
-def _examples() -> tuple[Message, ...]:
-    messages: list[Message] = []
-    for example in tomllib.loads(source("judge_examples.toml"))["example"]:
-        asked = _question(example.pop("text"), {"c1": Criterion(example.pop("criterion"))})
-        verdict = {"criterion": "c1", "pass": not example, **example}
-        messages += asked, Message("assistant", json.dumps({"verdicts": [verdict]}))
-    return tuple(messages)
-
-
 def whole_text(draft: Draft) -> str:
+    """The draft as one text. Where it has several files, each stands under its name."""
     files = draft.files
     return "\n\n".join(f"File {path}:\n{file.text}" if len(files) > 1 else file.text for path, file in files.items())
 
 
 class RubricCheck:
+    """A check whose findings are a critic's faults, placed in the draft by their quotes."""
+
     name = "rubric"
 
     def __init__(self, criteria: Sequence[Criterion], critic: Critic) -> None:
@@ -148,15 +132,16 @@ class RubricCheck:
         return Report([self._verdict(fault, draft, section) for case, section in units for fault in faults[case]])
 
     def _units(self, draft: Draft) -> list[tuple[Excerpt, tuple[str, Span] | None]]:
-        whole, local = (
-            tuple(item for item in self.criteria.items() if item[1].local == kind) for kind in (False, True)
-        )
-        units: list[tuple[Excerpt, tuple[str, Span] | None]] = (
-            [(Excerpt(whole_text(draft), whole), None)] if whole else []
-        )
-        for path, file in draft.files.items() if local else ():
-            spans = sections(file.text, prose=is_prose(path, file.text))
-            units += ((Excerpt(span.of(file.text), local, part=len(spans) > 1), (path, span)) for span in spans)
+        """The excerpts to judge: the whole draft, and for local criteria each section with its place."""
+        whole = tuple(item for item in self.criteria.items() if not item[1].local)
+        local = tuple(item for item in self.criteria.items() if item[1].local)
+        units: list[tuple[Excerpt, tuple[str, Span] | None]] = []
+        if whole:
+            units.append((Excerpt(whole_text(draft), whole), None))
+        if local:
+            for path, file in draft.files.items():
+                spans = sections(file.text, prose=is_prose(path, file.text))
+                units += ((Excerpt(span.of(file.text), local, part=len(spans) > 1), (path, span)) for span in spans)
         return units
 
     def _verdict(self, fault: Fault, draft: Draft, section: tuple[str, Span] | None) -> Verdict:
@@ -171,7 +156,8 @@ class RubricCheck:
             priority=int(fault.criterion[1:]),
             section=section[1] if section else None,
         )
-        for path, within in [section] if section else [(p, Span(0, len(f.text))) for p, f in draft.files.items()]:
+        whole_files = [(path, Span(0, len(file.text))) for path, file in draft.files.items()]
+        for path, within in [section] if section else whole_files:
             file = draft.files[path]
             found = find_quote(fault.quote, within.of(file.text))
             if found or (section and not fault.quote):

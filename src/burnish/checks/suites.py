@@ -1,6 +1,5 @@
 """A suite of cases as a check. The draft is a method, such as a prompt, and a model follows it on each case."""
 
-import asyncio
 import json
 import os
 from collections.abc import Awaitable, Callable, Sequence
@@ -12,26 +11,28 @@ from burnish.core.errors import CheckError, UsageError
 from burnish.core.events import Emit, Progress
 from burnish.core.finding import SLOT, Miss, Suite
 from burnish.core.suite_results import family
+from burnish.models.concurrency import gather_calls
 from burnish.prompts.tags import without_thoughts
 from burnish.text.draft import Draft
 from burnish.workspace.calling import call
 from burnish.workspace.records import Record, read_records
 
 SUITE = "suite"
-CONCURRENCY = 4
-OUTPUT_LIMIT, OUTPUT_LIMIT_FOR_SMALL = 1024, 12
+OUTPUT_LIMIT, TERSE_OUTPUT_LIMIT = 1024, 12
 Judge = Callable[[str, str], bool | Awaitable[bool]]
 
 
 @dataclass(frozen=True)
 class Case:
+    """An input, and the reply that is expected for it."""
+
     id: str
     input: str
     expected: str
 
 
 def load_cases(path: str | os.PathLike[str], encoding: str | None, *, judged: bool) -> list[Case]:
-    """`judged`: a function will judge the replies, and may need nothing expected."""
+    """Read a file of cases. `judged`: a function will judge the replies, and may need nothing expected."""
     cases: dict[str, Case] = {}
     name = os.fspath(path)
     if name == "-":
@@ -54,18 +55,23 @@ def load_cases(path: str | os.PathLike[str], encoding: str | None, *, judged: bo
 
 def _text(record: Record, column: str) -> str:
     value = record.get(column)
-    text = value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return text.encode("utf-8", "replace").decode()
 
 
 def filled(method: str, given: str) -> str:
+    """The method with a case's input in its slot, or after it if it has none."""
     return method.replace(SLOT, given) if SLOT in method else method.rstrip("\r\n") + "\n\n" + given
 
 
 class SuiteCheck:
+    """Has a model follow the draft on each case, and reports the cases that it misses."""
+
     def __init__(self, name: str, cases: Sequence[Case], client: ModelClient, judge: Judge | None, emit: Emit) -> None:
         self.name, self.cases, self._client, self._judge, self._emit = name, cases, client, judge, emit
-        room = OUTPUT_LIMIT_FOR_SMALL if client.small and not judge else OUTPUT_LIMIT
+        room = TERSE_OUTPUT_LIMIT if client.profile.terse and not judge else OUTPUT_LIMIT
         self._longest = 2 * max(estimate_tokens(case.expected) for case in cases)
         self._limit = room + self._longest
 
@@ -75,21 +81,18 @@ class SuiteCheck:
 
     async def run(self, draft: Draft, cases: Sequence[Case]) -> Suite:
         method = "\n".join(file.text for file in draft.files.values())
-        turns, done = asyncio.Semaphore(1 if self._client.small else CONCURRENCY), 0
-        misses: dict[Case, Miss | None] = {}
+        done = 0
 
-        async def one(case: Case) -> None:
+        async def one(case: Case) -> Miss | None:
             nonlocal done
-            async with turns:
-                self._emit(Progress(f"Running the {self.name}", done, len(cases)))
-                misses[case] = await self._miss(method, case)
-                done += 1
+            self._emit(Progress(f"Running the {self.name}", done, len(cases)))
+            miss = await self._miss(method, case)
+            done += 1
+            return miss
 
-        for outcome in await asyncio.gather(*map(one, cases), return_exceptions=True):
-            if isinstance(outcome, BaseException):
-                raise outcome
-        failures = [miss for case in cases if (miss := misses[case])]
-        return Suite(failures, cases=[case.id for case in cases if not misses[case]], selectable=True)
+        misses = await gather_calls(one, cases, self._client.profile)
+        passed = [case.id for case, miss in zip(cases, misses, strict=True) if miss is None]
+        return Suite([miss for miss in misses if miss], cases=passed, selectable=True)
 
     async def _miss(self, method: str, case: Case) -> Miss | None:
         asked = Message("user", filled(method, case.input))
@@ -98,7 +101,7 @@ class SuiteCheck:
         if not reply.cut_off and await self._passes(text, case):
             return None
         wanted = f", and {_quoted(case.expected)} was expected" if case.expected.strip() else ", which is wrong"
-        got = _quoted(text.strip() + "…" * reply.cut_off)
+        got = _quoted(f"{text.strip()}…" if reply.cut_off else text.strip())
         message = f"case {case.id}: for the input {_quoted(case.input)} the reply was {got}{wanted}"
         return Miss(message, rule=case.id, given=case.input, expected=case.expected)
 

@@ -1,4 +1,4 @@
-"""A critic's reply: the grammar that holds a small model to it, reading it, and finding its quotes."""
+"""Read a critic's reply, and find its quotes in the draft."""
 
 import json
 import re
@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from burnish.core.finding import Intent
-from burnish.prompts.tags import escape, unescape, without_thoughts
+from burnish.prompts.tags import unescape, without_thoughts
 from burnish.text.draft import Span
-from burnish.text.prose import split_sentences
 
 _OPENING = re.compile(r'\{\s*"')
 _ALIKE = {mark: f"[{kind}]" for kind in ("'‘’", '"“”', "-–—") for mark in kind}
@@ -17,6 +16,8 @@ _ALIKE = {mark: f"[{kind}]" for kind in ("'‘’", '"“”', "-–—") for ma
 
 @dataclass(frozen=True)
 class Fault:
+    """One place where a critic says that a criterion fails."""
+
     criterion: str
     quote: str
     problem: str
@@ -60,37 +61,13 @@ def _text(verdict: dict[str, Any], key: str) -> str:
 
 
 def find_quote(quote: str, text: str) -> Span | None:
-    """Only white space, the shape of quotation marks and dashes, and marks put around the quote are forgiven."""
+    """Find a quote in a text.
+
+    Only white space, the shape of quotation marks and dashes, and marks put around the quote are forgiven.
+    """
     for form in filter(None, (quote, quote.strip("\"'“”‘’`…").removesuffix("...").strip())):
         words = ("".join(_ALIKE.get(mark) or re.escape(mark) for mark in word) for word in form.split())
         pattern = r"\s+".join(words)
         if found := re.search(rf"(?<!\w){pattern}(?!\w)", text) or re.search(pattern, text):
             return Span(*found.span())
     return None
-
-
-def grammar(criterion: str, text: str) -> str:
-    """For one criterion. The quote is chosen from the text's own sentences, so it cannot be invented."""
-    quotes = list(dict.fromkeys(escape(" ".join(sentence.split()))[:200] for sentence in split_sentences(text)))
-    # A model that sets out to quote everything would otherwise be stopped at the first sentence, and blame that.
-    quotes += [escape(" ".join(text.split()))] if len(text) <= 600 and quotes[1:] else []
-
-    def verdict(**fields: object) -> dict[str, Any]:
-        fields = {"criterion": {"const": criterion}, **fields}
-        return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-
-    failing = {
-        "pass": {"const": False},
-        "problem": {"type": "string", "maxLength": 160},
-        "quote": {"enum": [*quotes, ""]},
-    }
-    either = {"anyOf": [verdict(**{"pass": {"const": True}}), verdict(**failing)]}
-    verdicts = {"type": "array", "items": either, "minItems": 1, "maxItems": 1}
-    return json.dumps(
-        {
-            "type": "object",
-            "properties": {"verdicts": verdicts},
-            "required": ["verdicts"],
-            "additionalProperties": False,
-        }
-    )

@@ -56,12 +56,16 @@ class Spend:
 
 
 def worst_case(prompt: Prompt, price: Price | None) -> Spend:
-    """No tokenizer makes more than a token of a byte. A chat template adds a few to each message."""
+    """The most that a call can spend.
+
+    No tokenizer makes more than a token of a byte. A chat template adds a few to each message.
+    """
     read = TEMPLATE_TOKENS + sum(len(m.text.encode("utf-8", "replace")) + MESSAGE_TOKENS for m in prompt.messages)
     return Spend(read + prompt.output_limit, price.of(read, prompt.output_limit) if price else 0.0)
 
 
 def passed_cap(budget: Budget, spend: Spend) -> Cap | None:
+    """The cap that this much spending would pass, if any."""
     if budget.tokens is not None and spend.tokens > budget.tokens:
         return "tokens"
     return "cost" if budget.cost is not None and spend.cost > budget.cost else None
@@ -83,6 +87,8 @@ def fitted(prompt: Prompt, price: Price | None, budget: Budget, committed: Spend
 
 @dataclass(frozen=True)
 class Usage:
+    """The calls, tokens, cost and time that a run has used, as they are reported."""
+
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -98,6 +104,7 @@ class Usage:
 
 
 def charge(usage: Usage, reply: Reply) -> Usage:
+    """Add one call to the usage."""
     return replace(
         usage,
         calls=usage.calls + 1,
@@ -109,6 +116,7 @@ def charge(usage: Usage, reply: Reply) -> Usage:
 
 
 def since(earlier: Usage, usage: Usage) -> Usage:
+    """What was used after `earlier`."""
     return Usage(
         usage.calls - earlier.calls,
         usage.input_tokens - earlier.input_tokens,
@@ -120,6 +128,7 @@ def since(earlier: Usage, usage: Usage) -> Usage:
 
 
 def total(one: Usage, other: Usage) -> Usage:
+    """The sum of two usages."""
     return Usage(
         one.calls + other.calls,
         one.input_tokens + other.input_tokens,

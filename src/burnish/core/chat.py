@@ -6,12 +6,16 @@ from typing import Literal, Protocol
 
 @dataclass(frozen=True)
 class Message:
+    """One turn of a conversation."""
+
     role: Literal["system", "user", "assistant"]
     text: str
 
 
 @dataclass(frozen=True)
 class Prompt:
+    """One request to a model. Its reply is recorded under a digest of every field."""
+
     messages: tuple[Message, ...]
     output_limit: int
     temperature: float = 0.0
@@ -40,42 +44,60 @@ class Price:
 
 @dataclass(frozen=True)
 class Reply:
+    """A model's answer, and what it cost."""
+
     text: str
     cut_off: bool = False
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = None
     estimated: bool = False
+    """The server reported no usage, so the tokens were estimated from the text."""
+
+
+@dataclass(frozen=True)
+class ModelProfile:
+    """What a model can do, and what its host can make it do."""
+
+    small: bool = False
+    """It needs worked examples, and one short passage or one criterion at a time."""
+    holds_frame: bool = False
+    """Its host can start the reply with `Prompt.frame`'s opening, and stop it at the closing."""
+    holds_grammar: bool = False
+    """Its host can hold the reply to `Prompt.schema`."""
+
+    @property
+    def terse(self) -> bool:
+        """Whether a tight output limit is safe. Left to itself, even a small model may first think aloud."""
+        return self.small and self.holds_frame
 
 
 class Model(Protocol):
-    @property
-    def price(self) -> Price | None:
-        """The most that it can charge, where that is known."""
+    """A loaded model, hosted or embedded. Only the meter calls it."""
 
     @property
     def reasoning_tokens(self) -> int:
         """What to add to an output limit for a model that reasons before it answers."""
 
     async def complete(self, prompt: Prompt) -> Reply:
-        """Make one try. Retries are the seam's job, so that each is counted."""
+        """Make one try. The meter does the retrying, so that each try is counted."""
 
     async def close(self) -> None: ...
 
 
 class ModelClient(Protocol):
-    """A model as revisers and critics see it: through the seam, and loaded on first use."""
+    """A model as revisers and critics see it: metered, and loaded on first use."""
 
     @property
-    def small(self) -> bool:
-        """Whether it needs worked examples, and one short passage at a time."""
+    def profile(self) -> ModelProfile:
+        """What the model can do. It is known before the model is loaded."""
 
     async def ask(self, prompt: Prompt) -> Reply: ...
 
     def forget(self, prompt: Prompt) -> None:
-        """Its reply was of no use, so a resumed run must ask again."""
+        """Drop the recorded reply, which was of no use, so that a resumed run asks again."""
 
 
 def estimate_tokens(text: str) -> int:
-    """About four bytes a token, which also allows for scripts that take several bytes a letter."""
+    """Estimate a text's tokens at four bytes each, which allows for scripts that take several bytes a letter."""
     return (len(text.encode("utf-8", "replace")) + 3) // 4

@@ -6,42 +6,27 @@ Whatever must end the run becomes a `Halt` here.
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Final, TypeVar
 
-from burnish.core.budget import Budget, Cap, Spend, Usage, charge, in_words, worst_case
-from burnish.core.chat import Model, Price, Prompt, Reply
+from burnish.core.budget import Budget, Spend, Usage, charge, in_words, worst_case
+from burnish.core.chat import Price, Prompt, Reply
 from burnish.core.errors import BurnishError, ModelError, SetupError, UsageError
 from burnish.core.events import Emit, Progress
 from burnish.core.stopping import Ending, Halt
+from burnish.metering.journal import Grant, Journal
 from burnish.metering.reservations import Reservation, Reservations
-from burnish.models import is_embedded
 from burnish.store.calls import request_key
 from burnish.tracing import Tracer
+
+if TYPE_CHECKING:
+    from burnish.metering.client import MeteredClient
 
 T = TypeVar("T")
 TRIES = 5
 FIRST_WAIT, LONGEST_WAIT = 0.5, 120.0
-
-
-@dataclass(frozen=True)
-class Grant:
-    call: int
-    prompt: Prompt
-    short_of: Cap | None = None
-    """The cap, shared with other runs, that lowered its output limit."""
-
-
-class Journal(Protocol):
-    """Where calls are recorded, so that a crash repeats none. Runs that share one may have to wait, or go without."""
-
-    def recorded(self, key: str) -> Reply | None: ...
-    def forget(self, key: str) -> None: ...
-    async def reserve(self, prompt: Prompt, price: Price | None) -> Grant | Ending: ...
-    def settle(self, call: int, key: str, spend: Spend, reply: Reply | None) -> None: ...
-    def slow_down(self, seconds: float) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -56,18 +41,19 @@ class Allowance:
 
 
 class Meter:
+    """Counts one run's tokens, cost and time, and halts the run before it can pass a cap."""
+
     def __init__(self, budget: Budget, journal: Journal | None, tracer: Tracer, emit: Emit) -> None:
-        self.budget, self._journal, self.tracer, self._emit = budget, journal, tracer, emit
-        self.halted: Ending | None = None
-        self.allowance = Allowance()
-        self.reservations = Reservations()
-        self.kept_back = Spend()
-        """For what follows the last round."""
-        self.worst_cases: list[Spend] = []
-        """The worst case of each call so far."""
-        self.has_draft = False
-        self.loading = 0.0
-        """The seconds that loading a model took."""
+        self.budget: Final = budget
+        self.tracer: Final = tracer
+        self._journal, self._emit = journal, emit
+        self._halted: Ending | None = None
+        self._allowance = Allowance()
+        self._reservations = Reservations()
+        self._kept_back = Spend()
+        self._worst_cases: list[Spend] = []
+        self._has_draft = False
+        self._loading = 0.0
         self._usage = Usage()
         self._overruns = 0
         self._asking: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -83,26 +69,72 @@ class Meter:
     def seconds(self) -> float:
         return time.monotonic() - self._began
 
+    @property
+    def working_seconds(self) -> float:
+        """The seconds so far, without the time that loading a model took."""
+        return self.seconds - self._loading
+
+    @property
+    def halted(self) -> Ending | None:
+        """Why the run must end, once it must."""
+        return self._halted
+
+    @property
+    def spent(self) -> Spend:
+        """What counts against the caps so far."""
+        return self._reservations.spent
+
+    @property
+    def worst_cases(self) -> tuple[Spend, ...]:
+        """The most that each call so far could have cost, in order."""
+        return tuple(self._worst_cases)
+
     def carry_on(self, usage: Usage, spent: Spend) -> None:
-        self._usage, self.reservations.spent = usage, spent
+        """Start from what an earlier part of the run used. No call may be in flight."""
+        self._usage, self._reservations = usage, Reservations(spent)
 
     def set_clock(self, seconds: float) -> None:
+        """Go on as if the run had lasted this long."""
         self._began = time.monotonic() - seconds
 
+    def note_draft(self) -> None:
+        """Note that a draft has been measured. From now on a usage error halts the run, so that its work is kept."""
+        self._has_draft = True
+
+    def keep_back(self, spend: Spend) -> None:
+        """Set this much of the caps aside for what follows the last round, in place of any earlier amount."""
+        self._kept_back = spend
+
+    @contextmanager
+    def allowing(self, allowance: Allowance) -> Iterator[None]:
+        """Hold the work inside the block to an allowance."""
+        self._allowance = allowance
+        try:
+            yield
+        finally:
+            self._allowance = Allowance()
+
     def interrupt(self) -> None:
-        self.halted = Ending("interrupted", "the run was interrupted")
+        """Halt the run, and cancel the work in flight."""
+        self._halted = Ending("interrupted", "the run was interrupted")
         for work in self._in_flight:
             work.cancel()
 
     def halt(self, ending: Ending) -> Halt:
-        self.halted = self.halted or ending
-        return Halt(self.halted)
+        """Halt the run, and return the exception to raise. The first reason given stands."""
+        self._halted = self._halted or ending
+        return Halt(self._halted)
+
+    def lift_allowance_halt(self) -> None:
+        """Let the run go on after a round used up its tokens or time. Any other reason to halt stands."""
+        if self._halted and self._halted.stop in ("tokens", "time"):
+            self._halted = None
 
     async def guard(self, start: Callable[[], Awaitable[T]]) -> T:
         """Run work that a signal or the time cap may cut short."""
-        if self.halted and self.halted.stop == "interrupted":
-            raise Halt(self.halted)
-        deadline = self.budget.seconds if self.allowance.deadline is None else self.allowance.deadline
+        if self._halted and self._halted.stop == "interrupted":
+            raise Halt(self._halted)
+        deadline = self.budget.seconds if self._allowance.deadline is None else self._allowance.deadline
         late = Ending("time", f"the cap on time ({self.budget.seconds or 0:g} s) left no room for more")
         if deadline is not None and self.seconds >= deadline:
             raise self.halt(late)
@@ -115,17 +147,18 @@ class Meter:
             raise self.halt(late) from None
         except asyncio.CancelledError:
             caller = asyncio.current_task()
-            if self.halted is None or (caller and caller.cancelling()):
+            if self._halted is None or (caller and caller.cancelling()):
                 raise
-            raise Halt(self.halted) from None
+            raise Halt(self._halted) from None
         except BurnishError as error:
-            if isinstance(error, SetupError) or (isinstance(error, UsageError) and not self.has_draft):
+            if isinstance(error, SetupError) or (isinstance(error, UsageError) and not self._has_draft):
                 raise
             raise self.halt(Ending("error", str(error))) from error
         finally:
             self._in_flight.discard(work)
 
     async def ask(self, client: "MeteredClient", prompt: Prompt, *, judging: bool) -> Reply:
+        """Answer from the record where possible, and else call the model."""
         key = request_key(client.name, prompt)
         async with self._asking[key]:  # the same request, sent twice at once, is paid for once
             known = self._replies.get(key) or (self._journal and self._journal.recorded(key))
@@ -136,15 +169,16 @@ class Meter:
             self._journal.forget(request_key(client.name, prompt))
 
     async def _retrying(self, client: "MeteredClient", prompt: Prompt, key: str, *, judging: bool) -> Reply:
+        """Load the model and ask it, trying again after a transient failure."""
         began = self.seconds
         try:
             await client.load()
         except UsageError as error:
-            raise (UsageError if self.worst_cases else SetupError)(str(error)) from None
-        self.loading = max(self.loading, self.seconds - began)
+            raise (UsageError if self._worst_cases else SetupError)(str(error)) from None
+        self._loading = max(self._loading, self.seconds - began)
         tries = 0
         # What was answered before a cap stopped the revising is still worth judging.
-        while self.halted is None or (judging and self.halted.stop in ("tokens", "cost", "time")):
+        while self._halted is None or (judging and self._halted.stop in ("tokens", "cost", "time")):
             tries += 1
             try:
                 return await self._try(client, prompt, key)
@@ -159,9 +193,10 @@ class Meter:
                     self._journal.slow_down(wait)
                 self._emit(Progress(f"Waiting {wait:g} s to try again: {error}", waiting=True))
                 await asyncio.sleep(wait)
-        raise Halt(self.halted)
+        raise Halt(self._halted)
 
     async def _try(self, client: "MeteredClient", prompt: Prompt, key: str) -> Reply:
+        """Make one call: reserve its worst case, send it, and settle for what it used."""
         wanted = replace(prompt, output_limit=prompt.output_limit + client.model.reasoning_tokens)
         hold = await self._room_for(wanted, client.price)
         spend, reply, grant = Spend(), None, None
@@ -170,7 +205,7 @@ class Meter:
             if isinstance(granted, Ending):
                 raise self.halt(granted)
             grant, spend = granted, worst_case(granted.prompt, client.price)
-            self.worst_cases.append(spend)
+            self._worst_cases.append(spend)
             reply = await self._send(client, grant.prompt)
             if not reply.estimated:
                 spend = Spend(reply.input_tokens + reply.output_tokens, reply.cost or 0.0)
@@ -183,7 +218,7 @@ class Meter:
             spend = Spend() if error.free else spend
             raise
         finally:
-            self.reservations.settle(hold, spend)
+            self._reservations.settle(hold, spend)
             if self._journal and grant:
                 self._journal.settle(grant.call, key, spend, reply)
 
@@ -193,43 +228,21 @@ class Meter:
             answered(reply)
         self._usage = charge(self._usage, reply)
         overran = reply.output_tokens > prompt.output_limit and not reply.estimated
-        self._overruns += overran and (self.budget.tokens, self.budget.cost) != (None, None)
+        capped = self.budget.tokens is not None or self.budget.cost is not None
+        if overran and capped:
+            self._overruns += 1
         if self._overruns > 1:  # after the first, the model has tried the other way of setting the limit
             self.halt(Ending("error", f"{client.name} ignores the limit on its output, so the cap cannot be held"))
         return reply
 
     async def _room_for(self, prompt: Prompt, price: Price | None) -> Reservation:
-        budget = self.budget if self.allowance.tokens is None else replace(self.budget, tokens=self.allowance.tokens)
-        hold = await self.reservations.take(prompt, price, budget, self.allowance.held_back + self.kept_back)
+        """Reserve the call's worst case, or halt the run if that does not fit."""
+        budget = self.budget
+        if self._allowance.tokens is not None:
+            budget = replace(budget, tokens=self._allowance.tokens)
+        hold = await self._reservations.take(prompt, price, budget, self._allowance.held_back + self._kept_back)
         if isinstance(hold, Reservation):
             return hold
-        share = "this round's share of " if hold == "tokens" and self.allowance.tokens is not None else ""
-        kept = ", of which some is kept back to score the held-out cases" if self.kept_back.tokens else ""
+        share = "this round's share of " if hold == "tokens" and self._allowance.tokens is not None else ""
+        kept = ", of which some is kept back to score the held-out cases" if self._kept_back.tokens else ""
         raise self.halt(Ending(hold, f"the next call could have passed {share}the {in_words(self.budget, hold)}{kept}"))
-
-
-class MeteredClient:
-    def __init__(
-        self, meter: Meter, name: str, load: Callable[[], Future[Model]], price: Price | None, *, judging: bool = False
-    ) -> None:
-        self._meter, self.name, self._load, self._price, self._judging = meter, name, load, price, judging
-        self.small = is_embedded(name)
-
-    async def load(self) -> None:
-        """On first use: a draft that passes needs no model."""
-        loading = self._load()
-        self.model = loading.result() if loading.done() else await asyncio.wrap_future(loading)
-
-    def forget(self, prompt: Prompt) -> None:
-        self._meter.forget(self, prompt)
-
-    @property
-    def price(self) -> Price | None:
-        return self._price or self.model.price
-
-    def priced(self, reply: Reply) -> Reply:
-        price = self._price or (self.model.price if reply.cost is None else None)
-        return replace(reply, cost=price.of(reply.input_tokens, reply.output_tokens)) if price else reply
-
-    async def ask(self, prompt: Prompt) -> Reply:
-        return await self._meter.guard(lambda: self._meter.ask(self, prompt, judging=self._judging))

@@ -9,20 +9,31 @@ from burnish.core.chat import Price, Prompt
 
 @dataclass(frozen=True, eq=False)
 class Reservation:
+    """The room that is held for one call."""
+
     prompt: Prompt
     """With as much of its output limit as there was room for."""
     worst: Spend
 
 
 class Reservations:
-    def __init__(self) -> None:
-        self.spent = Spend()
+    """Holds the worst case of each call in flight, so that together they cannot pass a cap."""
+
+    def __init__(self, spent: Spend | None = None) -> None:
+        self._spent = spent or Spend()
         self._held: dict[Reservation, asyncio.Future[None]] = {}
 
+    @property
+    def spent(self) -> Spend:
+        return self._spent
+
     async def take(self, prompt: Prompt, price: Price | None, budget: Budget, held_back: Spend) -> Reservation | Cap:
-        """Calls in flight will use less than they reserved, so wait for them before making do or giving up."""
+        """Reserve room for a call, or return the cap that leaves none.
+
+        Calls in flight will use less than they reserved, so it waits for them before making do or giving up.
+        """
         while True:
-            fit = fitted(prompt, price, budget, sum((hold.worst for hold in self._held), self.spent + held_back))
+            fit = fitted(prompt, price, budget, sum((hold.worst for hold in self._held), self._spent + held_back))
             if fit == prompt or not self._held:
                 break
             await asyncio.wait(self._held.values(), return_when=asyncio.FIRST_COMPLETED)
@@ -33,5 +44,6 @@ class Reservations:
         return hold
 
     def settle(self, hold: Reservation, spend: Spend) -> None:
-        self.spent += spend
+        """Release a reservation, and count what its call really spent."""
+        self._spent += spend
         self._held.pop(hold).set_result(None)

@@ -8,9 +8,9 @@ from pathlib import Path
 from burnish.core.chat import Model
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Progress
+from burnish.models.providers import PROVIDERS
 
 DEFAULT_LOCAL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-PROVIDERS = ("openai", "anthropic", "google", "ollama", "openrouter")
 
 
 def spec_of(model: object, base_url: str | None) -> object:
@@ -30,15 +30,22 @@ def spec_of(model: object, base_url: str | None) -> object:
 
 
 def name_of(spec: object) -> str:
+    """The SPEC itself, or `SYSTEM:NAME` for a pydantic-ai model object."""
     return spec if isinstance(spec, str) else f"{getattr(spec, 'system', 'model')}:{getattr(spec, 'model_name', '')}"
 
 
 def is_embedded(name: str) -> bool:
+    """Whether Burnish runs the model itself. That says nothing of its size: see `profile_of`."""
     return name.partition(":")[0] == "local"
 
 
+def embedded_source(spec: str) -> str:
+    """The repository, folder or GGUF file that `local` or `local:SOURCE` names."""
+    return spec.partition(":")[2] or DEFAULT_LOCAL
+
+
 def load(spec: object, base_url: str | None, emit: Emit, at_once: int = 1) -> Model:
-    """`at_once`: how many runs will share it."""
+    """Connect to the model, or prepare the embedded one. `at_once` is how many runs will share it."""
     emit(Progress("Loading the model"))
     if not isinstance(spec, str) or not is_embedded(spec):
         from burnish.models.hosted import HostedModel
@@ -52,7 +59,7 @@ def load(spec: object, base_url: str | None, emit: Emit, at_once: int = 1) -> Mo
         )
     from burnish.models.local import LocalModel
 
-    source = spec.partition(":")[2] or DEFAULT_LOCAL
+    source = embedded_source(spec)
     path = Path(source).expanduser()
     if not path.exists() and not re.fullmatch(r"\w[\w.-]*/[\w.-]+(?<!\.gguf)(?:/.+\.gguf)?", source):
         raise UsageError(f"{source} is neither a model on this machine nor a repository such as {DEFAULT_LOCAL}")

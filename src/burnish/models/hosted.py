@@ -1,10 +1,8 @@
-"""Any model that pydantic-ai can reach, behind the one small protocol."""
+"""Any model that pydantic-ai can reach, behind the `Model` protocol."""
 
-import os
 import re
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, cast
 
 from pydantic_ai import exceptions
@@ -21,10 +19,10 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
-from burnish.core.chat import Price, Prompt, Reply, estimate_tokens
+from burnish.core.chat import Prompt, Reply, estimate_tokens
 from burnish.core.errors import ModelError
 from burnish.models.prices import FREE, price_of
-from burnish.models.providers import KEYS, NO_TAGS, connect, server_message
+from burnish.models.providers import NO_TAGS, connect, server_message, without_keys
 
 TIMEOUT = 600
 LONGEST_REPLY = 5_000_000
@@ -34,6 +32,8 @@ REASONING_TOKENS = 4096
 
 
 class HostedModel:
+    """A model on a server, given as `PROVIDER:NAME` or as a pydantic-ai model object."""
+
     def __init__(self, spec: object, base_url: str | None) -> None:
         self._owned = isinstance(spec, str)
         self._model = (
@@ -47,10 +47,6 @@ class HostedModel:
         self._takes_temperature = not self._reasons
         self._first, self._unpriced = self._model, set[str | None]()
         self.reasoning_tokens = REASONING_TOKENS if self._reasons else 0
-
-    @cached_property
-    def price(self) -> Price | None:
-        return price_of(self._name)
 
     async def complete(self, prompt: Prompt) -> Reply:
         limit, model, warm = prompt.output_limit, self._model, self._takes_temperature
@@ -84,8 +80,8 @@ class HostedModel:
         return Reply(text, cut_off, usage.input_tokens, usage.output_tokens, cost, estimated=not counted)
 
     def _cost(self, response: ModelResponse) -> float | None:
-        """A price that is not there is searched for in the whole table, so that is done once."""
-        if self.price == FREE:
+        """What a reply cost, if known. A missing price is sought only once, since that reads the whole table."""
+        if price_of(self._name) == FREE:
             return 0.0
         if response.model_name not in self._unpriced:
             with suppress(LookupError, ValueError, AssertionError):
@@ -108,13 +104,13 @@ class HostedModel:
         return False
 
     def _switch_limit_field(self) -> None:
-        """Chat Completions has two names for the output limit, and servers honour one or the other."""
+        """Send the output limit under its other name. Chat Completions has two, and servers honour only one."""
         if self._model is self._first and hasattr(self._model, "validate_completion"):
             newer = dict(self._model.profile).get(_NEWER_FIELD, True)
             self._model = _with_profile(self._model, **{_NEWER_FIELD: not newer})
 
     def _refuse_truncation(self, prompt: Prompt, read: int) -> None:
-        """Ollama, for one, drops what does not fit its context, and says nothing."""
+        """Raise if the server read only part of the prompt. Ollama, for one, silently drops what does not fit."""
         words = [word for message in prompt.messages for word in message.text.split()]
         least, likely = 0.7 * max(len(words), sum(map(len, words)) / 10), sum(map(len, words)) // 4 + len(words) // 4
         at_a_limit = any(0 <= size - read < 8 for size in (2048, 4096, 8192)) and likely > 1.3 * read
@@ -141,11 +137,9 @@ class HostedModel:
         else:
             detail = server_message(getattr(error, "body", None)) or " ".join(str(error).split())[:300]
             message, transient = f"gave a reply that cannot be read: {detail}", False
-        for key in filter(None, (os.environ.get(name) for names in KEYS.values() for name in names)):
-            message = message.replace(key, "[key]") if len(key) > 7 else message
         status = error.status_code if isinstance(error, exceptions.ModelHTTPError) else 500
         return ModelError(
-            f"{self._name} {message}",
+            f"{self._name} {without_keys(message)}",
             transient=transient,
             wait=getattr(error, "retry_after", None),
             free=status < 500 or status in (503, 529),
@@ -154,7 +148,7 @@ class HostedModel:
 
 
 def _with_profile(model: Model[Any], **changes: object) -> Model[Any]:
-    """A copy, since the object may be the user's own."""
+    """Copy a model with changes to its pydantic-ai profile. The original may be the user's own object."""
     twin = object.__new__(type(model))
     vars(twin).update(vars(model), profile={**model.profile, **changes})
     return twin

@@ -14,7 +14,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from burnish.core.chat import Price, Prompt, Reply
+from burnish.core.chat import Prompt, Reply
 from burnish.core.errors import ModelError
 from burnish.core.events import Emit, Notice, Progress
 
@@ -24,7 +24,7 @@ Answer = dict[str, Any]
 
 
 class _Process:
-    """One life of the child. It is tied to no event loop, since each call of `refine` has its own."""
+    """One child process and its open requests. It uses no event loop, since each call of `refine` has its own."""
 
     def __init__(self, source: str, slots: int) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115  (the listener closes it)
@@ -66,7 +66,8 @@ class _Process:
             message = json.loads(line) if line.endswith("\n") else {}
             if step := message.get("progress"):
                 for _, emit in list(self._waiting.values())[:1]:
-                    emit(Progress(*step) if step[2] else Notice(step[0]))
+                    label, done, total = step
+                    emit(Progress(label, done, total) if total else Notice(label))
             elif "number" in message:
                 self._answer(message["number"], message)
             else:
@@ -85,6 +86,8 @@ class _Process:
 
 
 class _Worker:
+    """Starts the child process on first use, and again after it has ended."""
+
     def __init__(self, source: str, slots: int) -> None:
         self._source, self._slots, self._lock = source, slots, threading.Lock()
         self._process: _Process | None = None
@@ -102,7 +105,8 @@ _worker = cache(_Worker)
 
 
 class LocalModel:
-    price = Price(0, 0)
+    """The embedded model. It holds a reply to the prompt's frame and grammar."""
+
     reasoning_tokens = 0
 
     def __init__(self, source: str, emit: Emit, at_once: int = 1) -> None:
@@ -135,4 +139,4 @@ class LocalModel:
         )
 
     async def close(self) -> None:
-        """The worker is shared, and ends with this process."""
+        """Do nothing: the worker is shared, and ends with this process."""

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 
 def source(name: str) -> str:
+    """The text of a file in this folder."""
     return (files("burnish.prompts") / name).read_text(encoding="utf-8")
 
 
@@ -25,4 +26,5 @@ def _environment() -> "Environment":
 
 
 def render(name: str, **values: object) -> str:
+    """Fill in a template. Every value is escaped."""
     return _environment().get_template(name).render(**values).strip()

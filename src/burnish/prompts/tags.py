@@ -13,7 +13,7 @@ _THOUGHT = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.S)
 
 
 def escape(text: str) -> str:
-    """Reversible: text that already looks escaped gains one more `amp;`."""
+    """Disarm the prompt's own tags in a text. Reversible: what already looks escaped gains one more `amp;`."""
     text = LINE_END.sub("\n", text)
     return _TO_ESCAPE.sub(lambda found: f"&amp;{found[1]}" if found[1] else "&lt;", text)
 
@@ -23,7 +23,7 @@ def unescape(text: str) -> str:
 
 
 def without_thoughts(reply: str, source: str) -> str:
-    """Only reasoning that comes first is dropped. Further on, such tags are the text's own."""
+    """Drop the reasoning at the start of a reply. Further on, such tags are the text's own."""
     if not re.match(r"\s*<think", source) or "<passage" in reply:
         reply = _THOUGHT.sub("", reply)
     musings, closed, answer = reply.partition("</think>")

@@ -16,7 +16,7 @@ MOST_FINDINGS, MOST_REJECTIONS = 200, 20
 
 @dataclass(frozen=True)
 class Brief:
-    """`str()` of it is the same request in words."""
+    """What a function or an agent is asked to fix. `str()` of it is the same request in words."""
 
     files: Mapping[str, str] = field(repr=False)
     gradient: Sequence[Finding]
@@ -60,7 +60,8 @@ def _line(finding: Finding) -> str:
     place = ":".join(str(part) for part in (finding.path, finding.line) if part)
     rule = f" {finding.rule}" if finding.rule and finding.rule not in finding.message else ""
     quote = f' (at "{finding.quote[:200]}")' if finding.quote and finding.quote not in finding.message else ""
-    text = f"{place}{': ' * bool(place)}{finding.message}{quote} [{finding.check}{rule}]"
+    lead = f"{place}: " if place else ""
+    text = f"{lead}{finding.message}{quote} [{finding.check}{rule}]"
     return (f"{text}\n{finding.hint}" if finding.hint else text).replace("\n", "\n    ")
 
 
@@ -69,6 +70,8 @@ ReviseFunction = Callable[[Brief], Revised | Awaitable[Revised]]
 
 
 class FunctionReviser:
+    """Calls the user's function with a brief, and takes what it returns as the candidate."""
+
     def __init__(self, function: ReviseFunction, task: str | None, scope: Scope) -> None:
         self._function, self._task, self._scope = function, task, scope
 

@@ -26,6 +26,8 @@ OUTPUT_LIMIT = 4096
 
 
 class EditReviser:
+    """Shows a strong model the relevant parts of the draft, and applies the edits that it replies with."""
+
     def __init__(self, client: ModelClient, instructions: Instructions, scope: Scope) -> None:
         self._client, self._instructions, self._scope = client, instructions, scope
 
@@ -61,9 +63,10 @@ class EditReviser:
         if not reply.text.strip():
             return Revision(request.draft, [Rejection("the reply was empty", defects, kind="unusable")])
         edits = read_edits(reply.text)
-        edited, reasons = (
-            self._edited(request.draft, edits) if edits else (_rewritten(request.draft, shown, reply.text), [])
-        )
+        if edits:
+            edited, reasons = self._edited(request.draft, edits)
+        else:
+            edited, reasons = _rewritten(request.draft, shown, reply.text), []
         if not edits and edited == request.draft:
             return Revision(request.draft, [Rejection("the reply held no edit", defects, kind="unusable")])
         texts = {p: edited.files[p].text if p in edited.files else None for p in edited.changed_from(request.draft)}
@@ -75,6 +78,7 @@ class EditReviser:
         return replace(revision, rejections=refused)
 
     def _edited(self, draft: Draft, edits: Sequence[Replacement]) -> tuple[Draft, list[str]]:
+        """Apply the edits in order. Return the draft, and why any of them did not apply."""
         reasons = []
         for edit in edits:
             paths, name = resolve(edit.path, draft.files), undecorated(edit.path)
@@ -99,7 +103,7 @@ class EditReviser:
 
 
 def _rewritten(draft: Draft, shown: Sequence[Passage], reply: str) -> Draft:
-    """Some models give the passages back whole, whatever they were asked."""
+    """Splice in the passages of a reply. Some models give them back whole, whatever they were asked."""
     sent = {number: LINE_END.sub("\n", passage.text) for number, passage in enumerate(shown, 1)}
     texts = read_passages(reply, sent) if "<passage" in reply else {}
     hunks = [splice(shown[number - 1], text) for number, text in texts.items() if not placeholder(sent[number], text)]

@@ -1,129 +1,139 @@
-"""Models as the reviser: passages for the defects that have a place, edits for those that have none.
+"""Models as the reviser: route each defect to a tier, and put the tiers' edits together into one candidate.
 
 With several models, each defect goes to the next one for every round that has failed to fix it.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from burnish.core.chat import ModelClient
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
-from burnish.core.events import Emit, Progress
-from burnish.core.finding import Failure, Finding
+from burnish.core.events import Emit
+from burnish.core.finding import Finding
 from burnish.core.history import Attempt, Request, Revision
 from burnish.core.hunks import Hunk, apply
 from burnish.core.stopping import Halt
-from burnish.revisers.drafting import first_draft, lesson
-from burnish.revisers.edit_reviser import EditReviser
-from burnish.revisers.passage_choice import Passage, merge, select
-from burnish.revisers.passages import PassageReviser
+from burnish.revisers.base import TierReviser
+from burnish.revisers.drafting import lesson
+from burnish.revisers.passage_choice import SHORT_DRAFT, Passage, merge
 from burnish.revisers.prompting import Instructions
-from burnish.revisers.relevance import relevant
-from burnish.revisers.small.missed_cases import show, showable
-from burnish.revisers.small.next_sentence import add
+from burnish.revisers.small.reviser import SmallReviser
+from burnish.revisers.strong import StrongReviser
 from burnish.text.diff import line_changes
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_prose
 from burnish.text.sections import sections
 from burnish.workspace.scope import Scope
 
-SHORT_DRAFT = 8_000
-LONGEST, LONGEST_FOR_SMALL = 24_000, 8_000
-PART_FOR_SMALL = 3_000
 POLISH = Defect(Finding("Make it clearer and more exact, in its own voice. If it cannot be bettered, leave it."))
 
 
 class ModelReviser:
-    def __init__(self, tiers: Sequence[ModelClient], instructions: Instructions, scope: Scope, emit: Emit) -> None:
-        self._tiers, self._instructions, self._emit, self._folder = tiers, instructions, emit, bool(scope.folders)
-        self._passages = cache(lambda tier: PassageReviser(tiers[tier], instructions, emit))
-        self._edits = cache(lambda tier: EditReviser(tiers[tier], instructions, scope))
+    """Drafts, revises and reflects with one model or several. `clients` are the tiers, the cheapest first."""
+
+    def __init__(self, clients: Sequence[ModelClient], instructions: Instructions, scope: Scope, emit: Emit) -> None:
+        self._task = instructions.task
+        self._tiers: list[TierReviser] = []
+        for client in clients:
+            kind = SmallReviser if client.profile.small else StrongReviser
+            self._tiers.append(kind(client, instructions, scope, emit))
 
     async def draft(self, name: str | None, attempt: int, turn: int, lessons: Sequence[str]) -> Draft | Rejection:
-        client = self._tiers[min(attempt, len(self._tiers)) - 1]
-        return await first_draft(
-            client, self._instructions.for_first_draft, name, turn if client.small else attempt, lessons
-        )
+        """Write a first draft. Each further attempt goes to the next tier."""
+        tier = self._tiers[min(attempt, len(self._tiers)) - 1]
+        return await tier.draft(name, attempt, turn, lessons)
 
     async def reflect(self, attempt: Attempt) -> str:
-        return await lesson(self._tiers[-1], self._instructions.task, attempt)
+        """Have the last tier write the lesson of a failed attempt."""
+        return await lesson(self._tiers[-1].client, self._task, attempt)
 
     async def revise(self, request: Request) -> Revision:
-        draft = request.draft
-        if afresh := await self._afresh(request):
-            return afresh
-        if (misses := showable(request)) and self._tiers[self._tier(request, request.gradient)].small:
-            return show(request, misses)
-        revision, passages = await self._unplaced(request)
-        rejections = list(revision.rejections)
-        for defect in (defect for defect in request.gradient if defect.span):
-            small = self._tiers[self._tier(request, [defect])].small
-            [passage] = select(request, [defect], small=small)
-            if passage.span.end - passage.span.start > (LONGEST_FOR_SMALL if small else LONGEST):
-                rejections.append(Rejection("its passage is too long to send", passage.defects))
-            else:
-                passages.append(passage)
+        """Make a candidate: first the edits for defects with no place, then the passages around the others."""
+        for tier in self._tiers:
+            if whole := await tier.revise_whole(request, partial(self._goes_to, tier, request)):
+                return whole
+        edited, passages = await self._unplaced(request)
+        placed, too_long = self._placed(request)
+        edits = _edits(request.draft, edited.draft)
         # Structure comes before polish: what the edits rewrote is measured again before it is polished.
-        edited = {p: line_changes(draft.text(p), revision.draft.text(p)) for p in revision.draft.changed_from(draft)}
-        passages = [p for p in merge(passages) if not any(p.span.touches(c.old) for c in edited.get(p.path, ()))]
-        hunks: list[Hunk] = []
-        for tier in sorted({self._tier(request, passage.defects) for passage in passages}):
-            try:
-                mine = [passage for passage in passages if self._tier(request, passage.defects) == tier]
-                made, refused = await self._passages(tier).revise(request, mine)
-            except Halt:
-                if not edited and not hunks:
-                    raise
-                break
-            hunks += made
-            rejections += refused
-        both = {hunk.path for hunk in hunks} & edited.keys()
-        hunks += (Hunk(p, change.old, change.new.of(revision.draft.text(p))) for p in both for change in edited[p])
-        polished = apply(draft, hunks)
-        return Revision(revision.draft.with_texts({h.path: polished.text(h.path) for h in hunks}), rejections)
+        untouched = [passage for passage in merge([*passages, *placed]) if not _is_touched(passage, edits)]
+        hunks, refused = await self._revise_passages(request, untouched, has_edits=bool(edits))
+        paths = dict.fromkeys(hunk.path for hunk in hunks)
+        for path in paths:
+            hunks += edits.get(path, ())
+        polished = apply(request.draft, hunks)
+        candidate = edited.draft.with_texts({path: polished.text(path) for path in paths})
+        return Revision(candidate, [*edited.rejections, *too_long, *refused])
 
-    def _tier(self, request: Request, defects: Sequence[Defect]) -> int:
-        return min(max(request.tries.get(defect.key, 0) for defect in defects), len(self._tiers) - 1)
+    def _tier_for(self, request: Request, defects: Sequence[Defect]) -> TierReviser:
+        tries = max(request.tries.get(defect.key, 0) for defect in defects)
+        return self._tiers[min(tries, len(self._tiers) - 1)]
 
-    async def _afresh(self, request: Request) -> Revision | None:
-        """Shown code of its own that fails a test, a small model copies it. Unseen, it may write something else."""
-        tests = [d for d in request.gradient if type(d.finding) is Failure and d.finding.rule not in (None, "score")]
-        if not (request.turn and tests and (client := self._tiers[self._tier(request, tests)]).small):
-            return None
-        [(path, file)] = request.draft.files.items()
-        if is_prose(path, file.text):
-            return None
-        draft = await first_draft(client, self._instructions.for_first_draft, path, request.turn, request.lessons)
-        if isinstance(draft, Rejection):
-            return Revision(request.draft, [replace(draft, defects=tests)])
-        return Revision(draft, afresh=True)
+    def _goes_to(self, tier: TierReviser, request: Request, defects: Sequence[Defect]) -> bool:
+        return self._tier_for(request, defects) is tier
 
     async def _unplaced(self, request: Request) -> tuple[Revision, list[Passage]]:
         """For the defects with no place: edits already made, or passages still to be sent."""
-        draft, unchanged = request.draft, Revision(request.draft)
+        unchanged = Revision(request.draft)
         if not request.gradient:
-            return unchanged, _everything(draft)
-        if not (unplaced := [defect for defect in request.gradient if defect.span is None]):
+            return unchanged, _everything(request.draft)
+        defects = [defect for defect in request.gradient if defect.span is None]
+        if not defects:
             return unchanged, []
-        tier = self._tier(request, unplaced)
-        lacks = [defect for defect in unplaced if defect.finding.intent == "add"]
-        path = next(iter(draft.files)) if len(draft.files) == 1 else ""
-        if self._tiers[tier].small and lacks == unplaced and path and is_prose(path, draft.text(path)):
-            return await add(self._tiers[tier], request, path, lacks), []
-        if not self._folder and sum(len(file.text) for file in draft.files.values()) <= SHORT_DRAFT:
-            return unchanged, select(request, unplaced, small=self._tiers[tier].small)
-        if self._tiers[tier].small:  # it cannot quote exactly, so it rewrites the likeliest part instead
-            tries = min(request.tries.get(defect.key, 0) for defect in unplaced)
-            parts = relevant(draft, unplaced[:3], PART_FOR_SMALL, 0)
-            return unchanged, [parts[tries // 2 % len(parts)]] if parts else []
-        self._emit(Progress("Editing"))
-        return await self._edits(tier).revise(replace(request, gradient=unplaced)), []
+        outcome = await self._tier_for(request, defects).revise_unplaced(request, defects)
+        if isinstance(outcome, Revision):
+            return outcome, []
+        return unchanged, outcome
+
+    def _placed(self, request: Request) -> tuple[list[Passage], list[Rejection]]:
+        """For each defect with a place: its passage, or a rejection if that is too long for its tier."""
+        passages, rejections = [], []
+        for defect in request.gradient:
+            if defect.span is None:
+                continue
+            tier = self._tier_for(request, [defect])
+            passage = tier.passage_for(request, defect)
+            if passage.span.end - passage.span.start > tier.longest_passage:
+                rejections.append(Rejection("its passage is too long to send", passage.defects))
+            else:
+                passages.append(passage)
+        return passages, rejections
+
+    async def _revise_passages(
+        self, request: Request, passages: Sequence[Passage], *, has_edits: bool
+    ) -> tuple[list[Hunk], list[Rejection]]:
+        """Give each tier its passages. A halt is raised only if the round has nothing to measure yet."""
+        hunks: list[Hunk] = []
+        rejections: list[Rejection] = []
+        for tier in self._tiers:
+            its_own = [passage for passage in passages if self._goes_to(tier, request, passage.defects)]
+            try:
+                results = await tier.revise_passages(request, its_own)
+            except Halt:
+                if not has_edits and not hunks:
+                    raise
+                break
+            hunks += (result for result in results if isinstance(result, Hunk))
+            rejections += (result for result in results if isinstance(result, Rejection))
+        return hunks, rejections
+
+
+def _edits(draft: Draft, edited: Draft) -> dict[str, list[Hunk]]:
+    """The hunks that turn `draft` into `edited`, for each file that differs."""
+    edits = {}
+    for path in edited.changed_from(draft):
+        text = edited.text(path)
+        edits[path] = [Hunk(path, change.old, change.new.of(text)) for change in line_changes(draft.text(path), text)]
+    return edits
+
+
+def _is_touched(passage: Passage, edits: Mapping[str, Sequence[Hunk]]) -> bool:
+    return any(passage.span.touches(hunk.span) for hunk in edits.get(passage.path, ()))
 
 
 def _everything(draft: Draft) -> list[Passage]:
-    """With nothing to say where, polishing takes each file whole, or a long one section by section."""
+    """The passages to polish when there is no defect: each file whole, or a long one section by section."""
     passages = []
     for path, file in draft.files.items():
         spans = [file.body] if len(file.text) <= SHORT_DRAFT else sections(file.text, prose=is_prose(path, file.text))

@@ -6,20 +6,22 @@ from dataclasses import dataclass, replace
 from burnish.core.defect import Defect
 from burnish.core.finding import Failure, Violation
 from burnish.core.history import Request
-from burnish.text.draft import File, Span
+from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import data_format, is_prose
 from burnish.text.prose import paragraph_around, sentences_around, with_whole_blocks
 from burnish.text.syntax import function_around, statement_around
 
 SENTENCE = 300
-FEW_WORDS = 90
 SUBTREE = 1200
 SHORT_FILE = 3000
+SHORT_DRAFT = 8000
 CONTEXT = 160
 
 
 @dataclass(frozen=True)
 class Passage:
+    """A span of a file, and the defects to fix in it."""
+
     path: str
     file: File
     span: Span
@@ -47,13 +49,18 @@ class Passage:
         return before.strip("\r\n").rstrip(), after.strip("\r\n").rstrip()
 
 
-def select(request: Request, defects: Sequence[Defect], *, small: bool) -> list[Passage]:
-    """For a defect with no place, whole files."""
-    return [passage for defect in defects for passage in _passages(defect, request, small)]
+def select(request: Request, defects: Sequence[Defect]) -> list[Passage]:
+    """The passage around each defect, or whole files for one that has no place."""
+    return [passage for defect in defects for passage in _passages(defect, request)]
+
+
+def is_short(draft: Draft) -> bool:
+    """Whether the draft can be sent whole."""
+    return sum(len(file.text) for file in draft.files.values()) <= SHORT_DRAFT
 
 
 def merge(passages: Sequence[Passage]) -> list[Passage]:
-    """Those that overlap become one. Each keeps its defects in the order that they came in."""
+    """Join the passages that overlap. Each keeps its defects in the order that they came in."""
     order = {id(defect): None for passage in passages for defect in passage.defects}
     ranks = {key: index for index, key in enumerate(order)}
     paths = {path: index for index, path in enumerate(dict.fromkeys(passage.path for passage in passages))}
@@ -68,26 +75,23 @@ def merge(passages: Sequence[Passage]) -> list[Passage]:
     return [replace(each, defects=tuple(sorted(defects, key=lambda d: ranks[id(d)]))) for each, defects in merged]
 
 
-def _passages(defect: Defect, request: Request, small: bool) -> list[Passage]:
+def _passages(defect: Defect, request: Request) -> list[Passage]:
     files = request.draft.files
     if defect.span and defect.path:
         file, tries = files[defect.path], request.tries.get(defect.key, 0)
-        if small and defect.choices:  # the more a small model has to copy, the likelier it copies the mistake too
-            span = _clipped(file, _around(defect, defect.span, file, 0), defect.span, FEW_WORDS * (1 + tries // 2))
-        else:
-            span = _around(defect, defect.span, file, tries)
-        return [Passage(defect.path, file, span, (defect,))]
+        return [Passage(defect.path, file, span_around(defect, defect.span, file, tries), (defect,))]
     named = [path for path in files if path == defect.path and not isinstance(defect.finding, Failure)]
     return [Passage(path, files[path], files[path].body, (defect,)) for path in named or files]
 
 
-def _around(defect: Defect, span: Span, file: File, tries: int) -> Span:
+def span_around(defect: Defect, span: Span, file: File, tries: int) -> Span:
+    """Widen a defect's span to what its fix needs, and further after failed `tries`."""
     finding, path = defect.finding, defect.path or ""
     if isinstance(finding, Violation):
         return _subtree(finding, file, SUBTREE * (1 + tries))
     if not is_prose(path, file.text):
         if defect.choices:
-            return _clipped(file, file.lines_around(span), span)
+            return clipped(file, file.lines_around(span), span)
         if (tries or finding.rule == "syntax") and len(file.text) <= SHORT_FILE:
             return file.body
         if finding.rule == "syntax":  # a parser notices a mistake only after it
@@ -96,15 +100,15 @@ def _around(defect: Defect, span: Span, file: File, tries: int) -> Span:
         return function_around(path, file, span) if tries else statement_around(path, file, span)
     sentences = sentences_around(file.text, span)
     if defect.is_word and not tries:
-        return _clipped(file, sentences, span)
+        return clipped(file, sentences, span)
     pinned = finding.quote or span != file.lines_around(span)
     if not tries and (pinned or finding.intent == "remove"):
         return with_whole_blocks(path, file, sentences)
     paragraph = paragraph_around(path, file, sentences)
-    return _clipped(file, paragraph, sentences, SHORT_FILE)
+    return clipped(file, paragraph, sentences, SHORT_FILE)
 
 
-def _clipped(file: File, outer: Span, inner: Span, size: int = SENTENCE) -> Span:
+def clipped(file: File, outer: Span, inner: Span, size: int = SENTENCE) -> Span:
     """`outer`, or where that is too long the words of it that are nearest to `inner`."""
     if outer.end - outer.start <= size:
         return outer

@@ -1,20 +1,16 @@
 """What a reviser's prompts say of the findings."""
 
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 from burnish.core.chat import Message
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.finding import Failure, Gap, Violation
 from burnish.core.history import Request
-from burnish.prompts import render, source
+from burnish.prompts import render
 
 MOST_FINDINGS, MOST_TESTS = 30, 5
-
-
 TITLES = ("Defects:", "Gate rejections:", "Score gaps:")
 
 
@@ -36,17 +32,28 @@ class Instructions:
         )
 
     def listed(self, described: Sequence[tuple[Defect, str]]) -> list[str]:
+        """The lines that list the findings, each once, under titles if `in_parts`."""
         described = list({line: (defect, line) for defect, line in described}.values())[:MOST_FINDINGS]
         if not self.in_parts:
             return [line for _, line in described]
-        parts: tuple[list[str], ...] = [], [], []
-        for defect, line in described:
-            parts[isinstance(defect.finding, Failure | Violation) + isinstance(defect.finding, Gap)].append(line)
-        return [line for title, part in zip(TITLES, parts, strict=True) for line in (title, *(part or ["none"]))]
+        lines = []
+        for title in TITLES:
+            part = [line for defect, line in described if _title_of(defect) == title]
+            lines += [title, *(part or ["none"])]
+        return lines
+
+
+def _title_of(defect: Defect) -> str:
+    defects, gate_rejections, score_gaps = TITLES
+    if isinstance(defect.finding, Gap):
+        return score_gaps
+    if isinstance(defect.finding, Failure | Violation):
+        return gate_rejections
+    return defects
 
 
 @dataclass(frozen=True)
-class ListedFinding:
+class ShownPassage:
     """One passage as the model sees it."""
 
     text: str
@@ -60,7 +67,7 @@ class ListedFinding:
     original: str = ""
     replace: Sequence[tuple[str, Sequence[str]]] = ()
     avoid: Sequence[str] = ()
-    """With `replace`, the findings once more as plain orders, which a small model needs."""
+    """With `replace`, the findings once more as plain commands, which a small model needs."""
 
 
 def describe(defect: Defect, flagged: str = "") -> str:
@@ -72,7 +79,7 @@ def describe(defect: Defect, flagged: str = "") -> str:
 
 
 def sample(request: Request, defects: Sequence[Defect]) -> int:
-    """A request that was answered is never sent again; one whose reply was of no use is, as a new sample."""
+    """The `Prompt.sample` for a request. One whose reply was of no use is sent again, as a new sample."""
     failed = any(each.kind in ("cut_off", "unusable") for each in request.rejections_of(defects))
     return request.round if request.siblings or failed else 0
 
@@ -86,28 +93,11 @@ def unchanged(defects: Sequence[Defect] = ()) -> Rejection:
 
 
 def tests_of(defects: Sequence[Defect]) -> list[str]:
+    """The source of the first few failing tests."""
     sources = (defect.finding.source for defect in defects if isinstance(defect.finding, Failure))
     return list(dict.fromkeys(filter(None, sources)))[:MOST_TESTS]
 
 
-@cache
-def _examples(kind: str) -> tuple[Message, ...]:
-    messages = []
-    for example in tomllib.loads(source("examples.toml"))[kind]:
-        answer = example.pop("answer")
-        messages.append(
-            Message("user", render("passages.j2", task=None, lessons=(), titles=(), items=[ListedFinding(**example)]))
-        )
-        messages.append(Message("assistant", f'<passage id="1">\n{answer}\n</passage>'))
-    return tuple(messages)
-
-
-def revision_messages(
-    items: Sequence[ListedFinding], task: str | None, lessons: Sequence[str], examples: str | None
-) -> tuple[Message, ...]:
-    """Everything but the last message is the same from one request to the next, for prompt caches."""
-    return (
-        Message("system", render("revise.j2")),
-        *(_examples(examples) if examples else ()),
-        Message("user", render("passages.j2", task=task, lessons=lessons, titles=TITLES, items=items)),
-    )
+def passages_message(shown: Sequence[ShownPassage], task: str | None, lessons: Sequence[str]) -> Message:
+    """The message that asks for these passages to be revised."""
+    return Message("user", render("passages.j2", task=task, lessons=lessons, titles=TITLES, items=shown))

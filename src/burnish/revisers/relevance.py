@@ -28,6 +28,8 @@ _DEFINITION = re.compile(
 
 
 class _Search:
+    """Weighs the draft's files, and spans in them, by the paths and names that a text mentions."""
+
     def __init__(self, draft: Draft) -> None:
         self.files = draft.files
         self.weights: Counter[str] = Counter()
@@ -39,15 +41,21 @@ class _Search:
             parts = path.split("/")
             stem = parts[-1].rpartition(".")[0] or parts[-1]
             self._stems[parts[-2] if stem in ("__init__", "index", "mod") and parts[1:] else stem].append(path)
-            for found in () if path.endswith((".md", ".rst", ".txt")) else _DEFINITION.finditer(file.text):
+            if path.endswith((".md", ".rst", ".txt")):
+                continue
+            for found in _DEFINITION.finditer(file.text):
                 self._defined[found[found.lastindex or 0]].append((path, found.start()))
 
     def places(self, text: str, weight: int) -> None:
         for found in _PLACE.finditer(text):
             printed = found[1].removeprefix("./")
-            alike = self._stems.get(PurePosixPath(printed).stem, []) + [printed] * (printed in self.files)
+            alike = list(self._stems.get(PurePosixPath(printed).stem, ()))
+            if printed in self.files:
+                alike.append(printed)
             paths = {p for p in alike if f"/{p}".endswith(f"/{printed}") or f"/{printed}".endswith(f"/{p}")}
-            for path in paths if len(paths) <= COMMON else ():
+            if len(paths) > COMMON:
+                continue
+            for path in paths:
                 self.weights[path] += weight
                 if found[2]:
                     file = self.files[path]
@@ -58,21 +66,25 @@ class _Search:
         names = sorted(forms - self._tried)
         self._tried |= forms
         for name in names:
-            for path in paths if len(paths := self._stems.get(name, ())) <= COMMON else ():
-                self.weights[path] += weight
+            paths = self._stems.get(name, [])
+            if len(paths) <= COMMON:
+                for path in paths:
+                    self.weights[path] += weight
         for name in names:
             places = self._defined.get(name, [])
-            for path, at in places if len(places) <= COMMON else [p for p in places if self.weights[p[0]]][:COMMON]:
+            if len(places) > COMMON:
+                places = [(path, at) for path, at in places if self.weights[path]][:COMMON]
+            for path, at in places:
                 self.weights[path] += weight
                 self.hits[path][statement_around(path, self.files[path], Span(at, at + 1))] += weight
 
     def follow(self, weight: int) -> None:
-        """What the code found so far calls in its turn."""
+        """Weigh what the code found so far calls in its turn."""
         self.names("\n".join(span.of(self.files[p].text) for p, spans in self.hits.items() for span in spans), weight)
 
 
 def relevant(draft: Draft, defects: Sequence[Defect], budget: int, tries: int) -> list[Passage]:
-    """The likeliest first, in at most `budget` characters. Each failed try looks further afield."""
+    """The passages to show, likeliest first, in at most `budget` characters. Each failed try looks further afield."""
     search = _Search(draft)
     findings = [defect.finding for defect in defects]
     said = "\n".join(f"{f.path or ''}\n{f.message}\n{f.hint or ''}" for f in findings)

@@ -23,7 +23,7 @@ class Replacement:
 
 
 def read_edits(reply: str) -> list[Replacement]:
-    """An edit that is not closed is left out: it may have been cut short."""
+    """Read the edits in a reply. One that is not closed is left out: it may have been cut short."""
     reply = without_thoughts(LINE_END.sub("\n", reply), "")
     openings = list(_OPENING.finditer(reply))
     edits = []
@@ -103,7 +103,7 @@ def _loosely(text: str, find: str) -> list[Span]:
 
 
 def _places(pattern: str, text: str) -> list[Span]:
-    """Overlapping ones too, and no more than it takes to tell that there are several."""
+    """The first few matches, overlapping ones too: enough to tell that there are several."""
     compiled, places, at = re.compile(pattern), list[Span](), 0
     while len(places) < 5 and (found := compiled.search(text, at)):
         places.append(Span(*found.span()))
@@ -131,7 +131,7 @@ def _indented_like(real: str, find: str, text: str) -> str:
 
 
 def _missing(file: File, find: str) -> str:
-    """Likeness may point to the real lines; it never authorises an edit."""
+    """Say that the text was not found, and quote the likest lines. Likeness never authorises an edit."""
     from rapidfuzz import fuzz, process
 
     quoted = [line.strip()[:300] for line in find.split("\n") if line.strip()]

@@ -14,6 +14,7 @@ _GAP = re.compile(r"(\s*\n(?:[ \t]*>)*\s*|\s+)")
 
 
 def splice(passage: Passage, reply: str) -> Hunk:
+    """The hunk that puts the model's text in the passage's place. An empty text deletes it."""
     if not reply.strip():
         return Hunk(passage.path, _with_its_gap(passage), "")
     old = LINE_END.sub("\n", passage.text)
@@ -47,7 +48,7 @@ def with_line_ends(old: str, new: str, usual: str) -> str:
 
 
 def _with_its_gap(passage: Passage) -> Span:
-    """A deleted line takes its line end along, a paragraph its blank line, a sentence its space."""
+    """The span to delete: a line with its line end, a paragraph with its blank line, a sentence with its space."""
     text, (start, end) = passage.file.text, passage.span
     lines = passage.file.lines_around(passage.span)
     if text[lines.start : start].strip() or text[end : lines.end].strip():
@@ -60,7 +61,7 @@ def _with_its_gap(passage: Passage) -> Span:
 
 
 def _without_echo(passage: Passage, old: str, reply: str) -> str:
-    """Models repeat the read-only text beside a passage, which would then stand twice."""
+    """Cut off the read-only text beside a passage, if the model repeated it: it would stand twice."""
     text, (start, end) = passage.file.text, passage.span
     before = LINE_END.sub("\n", text[max(0, start - len(reply)) : start]).rstrip()
     after = LINE_END.sub("\n", text[end : end + len(reply)]).lstrip()

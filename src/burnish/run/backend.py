@@ -1,8 +1,6 @@
-"""The one seam between the loop and the world: drafting, revising, measuring, reviewing and reflecting."""
+"""All the input and output that the loop asks for: drafting, revising, measuring, reviewing and reflecting."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from burnish.checks.runner import CheckRunner
 from burnish.core.budget import Spend, Usage
@@ -23,6 +21,8 @@ from burnish.text.draft import Draft, File
 
 
 class LiveBackend:
+    """The loop's `Backend` for a real run: it calls the revisers and the checks, under the meter."""
+
     def __init__(
         self,
         inputs: Inputs,
@@ -37,16 +37,12 @@ class LiveBackend:
         halving: bool,
     ) -> None:
         """An `outsider` revises in place of the `writer`. `halving`: each round may use half of what the last could."""
-        self._inputs, self._meter, self._check_runner, self._writer, self._emit = (
-            inputs,
-            meter,
-            check_runner,
-            writer,
-            emit,
-        )
-        self._fixers, self._outsider, self._reviewer, self._halving = fixers, outsider, reviewer, halving
-        self._measuring: tuple[Spend, float] = Spend(), 0.0
-        """What to keep back for measuring a candidate: its calls' worst case, and seconds."""
+        self._inputs, self._meter, self._check_runner, self._emit = inputs, meter, check_runner, emit
+        self._writer, self._fixers, self._outsider = writer, fixers, outsider
+        self._reviewer, self._halving = reviewer, halving
+        # What to keep back for measuring a candidate: the worst case of its calls, and its time.
+        self._measuring_spend = Spend()
+        self._measuring_seconds = 0.0
         self._round = Allowance()
 
     @property
@@ -58,6 +54,7 @@ class LiveBackend:
         return self._meter.usage
 
     async def begin(self, history: History) -> Draft | Rejection:
+        """The draft that an attempt starts from: the user's own, or a first draft of the task."""
         inputs, attempt = self._inputs, history.next_number
         if inputs.start is not None:
             return inputs.start
@@ -69,7 +66,7 @@ class LiveBackend:
         if self._outsider:
             draft = (await self.revise(Request(blank, (), {}, {}, attempt, lessons=history.advice))).draft
             return Rejection("the reviser wrote nothing", kind="unusable") if draft == blank else draft
-        with self._allowing(Allowance(held_back=self._measuring[0])):
+        with self._meter.allowing(Allowance(held_back=self._measuring_spend)):
             return await self._writer.draft(inputs.name, attempt, history.turn, history.advice)
 
     async def revise(self, request: Request) -> Revision:
@@ -87,36 +84,34 @@ class LiveBackend:
 
     async def _revise(self, request: Request) -> Revision:
         meter, budget = self._meter, self._meter.budget
-        held_back, seconds = self._measuring
         share = 2 ** (request.free_rounds - request.round) if self._halving else math.inf
         if self._halving and budget.tokens is not None:
-            self._round = Allowance(min(budget.tokens, meter.reservations.spent.tokens + int(budget.tokens * share)))
-        deadline = (
-            None if budget.seconds is None else min(budget.seconds, meter.seconds + budget.seconds * share) - seconds
-        )
+            self._round = Allowance(min(budget.tokens, meter.spent.tokens + int(budget.tokens * share)))
+        deadline = None
+        if budget.seconds is not None:
+            deadline = min(budget.seconds, meter.seconds + budget.seconds * share) - self._measuring_seconds
         calls = meter.usage.calls
-        with self._allowing(Allowance(self._round.tokens, deadline, held_back)):
+        with meter.allowing(Allowance(self._round.tokens, deadline, self._measuring_spend)):
             if outsider := self._outsider:
                 return await meter.guard(lambda: outsider.revise(request))
             revision = await self._writer.revise(request)
         # A round that used up its own share has not used up the run's: the next, smaller one may still gain.
-        if self._halving and meter.halted and meter.halted.stop in ("tokens", "time") and meter.usage.calls > calls:
-            meter.halted = None
+        if self._halving and meter.usage.calls > calls:
+            meter.lift_allowance_halt()
         return revision
 
     async def measure(self, question: Question) -> Measurement:
         meter = self._meter
-        began, calls = meter.seconds - meter.loading, len(meter.worst_cases)
-        with self._allowing(self._round):
+        began, calls = meter.working_seconds, len(meter.worst_cases)
+        with meter.allowing(self._round):
             measured = await meter.guard(lambda: self._check_runner.measure(question))
-        meter.has_draft = True
+        meter.note_draft()
         if not question.only:
             # Of a critic's many sections, a round changes only a few.
             dearest = sorted(meter.worst_cases[calls:], key=lambda spend: spend.tokens)[-3:]
-            self._measuring = (
-                sum(dearest, Spend()) if dearest else self._measuring[0],
-                1.5 * (meter.seconds - meter.loading - began),
-            )
+            if dearest:
+                self._measuring_spend = sum(dearest, Spend())
+            self._measuring_seconds = 1.5 * (meter.working_seconds - began)
         return measured
 
     async def review(self, before: Measurement, decision: Decision, decide: Decide | None) -> Decision:
@@ -127,11 +122,3 @@ class LiveBackend:
     async def reflect(self, attempt: Attempt) -> str:
         self._emit(Progress("Writing a lesson"))
         return await self._writer.reflect(attempt)
-
-    @contextmanager
-    def _allowing(self, allowance: Allowance) -> Iterator[None]:
-        self._meter.allowance = allowance
-        try:
-            yield
-        finally:
-            self._meter.allowance = Allowance()

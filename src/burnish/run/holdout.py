@@ -17,21 +17,25 @@ GROWTH = 2
 
 @dataclass
 class Holdout:
+    """Scores the held-out cases of one run."""
+
     check: SuiteCheck
     meter: Meter
     emit: Emit
     start: float | None = None
 
     async def before(self, start: Draft | None) -> None:
-        """Under a cap, this also keeps back enough to score the result."""
-        calls, spent = len(self.meter.worst_cases), self.meter.reservations.spent
+        """Score the starting draft. Under a cap, also keep back enough to score the result."""
+        calls, earlier = len(self.meter.worst_cases), self.meter.spent
         self.start = await self._share(start)
-        now, worst = self.meter.reservations.spent, max(self.meter.worst_cases[calls:], key=_tokens, default=Spend())
-        self.meter.kept_back = worst + Spend(GROWTH * (now.tokens - spent.tokens), GROWTH * (now.cost - spent.cost))
+        tokens, cost = self.meter.spent.tokens - earlier.tokens, self.meter.spent.cost - earlier.cost
+        dearest = max(self.meter.worst_cases[calls:], key=_tokens, default=Spend())
+        self.meter.keep_back(dearest + Spend(GROWTH * tokens, GROWTH * cost))
 
     async def after(self, history: History) -> Accuracy:
-        """The meter remembers replies, so the start is not paid for twice."""
-        self.meter.kept_back, winner = Spend(), history.winner
+        """Score the result beside the start. The meter remembers replies, so the start is not paid for twice."""
+        self.meter.keep_back(Spend())
+        winner = history.winner
         start = best = self.start
         if winner:
             start, best = await self._share(history.attempts[0].start.draft), await self._share(winner.best.draft)
@@ -40,6 +44,7 @@ class Holdout:
         return Accuracy(len(self.check.cases), start, best)
 
     async def _share(self, draft: Draft | None) -> float | None:
+        """The share of the cases that the draft passes; None if there is no draft, or the run halts first."""
         if draft is None:
             return None
         try:

@@ -16,7 +16,7 @@ from burnish.core.decision import Rejection
 from burnish.core.errors import EditedError, StoreError, UsageError
 from burnish.core.events import Checkpoint, Emit, Event, Notice, RoundEnded
 from burnish.core.history import History, Request, Revision
-from burnish.metering.meter import Grant
+from burnish.metering.journal import Grant
 from burnish.result import Result
 from burnish.revisers.base import Reviser
 from burnish.run.config import RunConfig

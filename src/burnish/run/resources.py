@@ -17,6 +17,8 @@ from burnish.workspace.scope import Scope
 
 
 class Resources:
+    """Sets each resource up on first use, and closes them all at the end."""
+
     def __init__(self, config: RunConfig, emit: Emit, *, at_once: int = 1, left_out: Collection[str] = ()) -> None:
         """`left_out` are files that the work copies do without."""
         self._config, self._emit, self._at_once, self._left_out = config, emit, at_once, left_out
@@ -29,7 +31,10 @@ class Resources:
         return Sandbox(self._config.expose) if self._config.sandbox else None
 
     def model(self, spec: object) -> Future[Model]:
-        """In a thread: importing a model library takes seconds, in which a signal or the time cap must be heard."""
+        """Start to load a model, once, in a thread.
+
+        Importing a model library takes seconds, in which a signal or the time cap must be heard.
+        """
         key = spec if isinstance(spec, str) else id(spec)
         if key not in self._models:
             self._models[key] = loading = Future[Model]()
@@ -45,11 +50,13 @@ class Resources:
         return self._models[key]
 
     def borrow_copy(self, scope: Scope, named: Sequence[Path], config: RunConfig) -> WorkCopy:
+        """Lend an idle work copy, or a new one, reset for this run."""
         if self._idle:
             copy = self._idle.pop()
         else:
             hidden = os.fspath(config.holdout) if config.holdout else None
-            self._copies.append(copy := WorkCopy(scope, self._left_out, named, self._emit, hidden))
+            copy = WorkCopy(scope, self._left_out, named, self._emit, hidden)
+            self._copies.append(copy)
         copy.start_afresh(config.companions)
         return copy
 

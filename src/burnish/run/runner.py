@@ -5,23 +5,26 @@ from contextlib import aclosing, suppress
 from dataclasses import replace
 from functools import partial
 
-from burnish import loop, models
+from burnish import loop
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands import apart
-from burnish.checks.critic import Critic, RubricCheck
+from burnish.checks.critic import RubricCheck
 from burnish.checks.feedback import FeedbackCheck
 from burnish.checks.filters import FindingFilters
 from burnish.checks.proof import unread_by_the_tests, unread_in_words
 from burnish.checks.reasoning import AnswerCheck, ArithmeticCheck
 from burnish.checks.runner import CheckRunner, by_name
 from burnish.checks.scheduler import Scheduler
+from burnish.checks.small_critic import critic_for
 from burnish.checks.suites import SUITE, Case, SuiteCheck
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Event, Notice
 from burnish.core.gradient import Measurement
 from burnish.core.history import History
 from burnish.core.stopping import Halt
-from burnish.metering.meter import Journal, Meter, MeteredClient
+from burnish.metering.client import MeteredClient
+from burnish.metering.journal import Journal
+from burnish.metering.meter import Meter
 from burnish.prompts import render
 from burnish.result import Result, result_of
 from burnish.revisers.agent import AgentReviser
@@ -144,7 +147,7 @@ class Runner:
 
     def _backend(self, person: Person | None) -> LiveBackend:
         config, emit, start, context = self.config, self._watcher, self.start, self._new_context()
-        critic = Critic(
+        critic = critic_for(
             self._client(self.resolved.critic, judging=True), config.task, shares_context=config.shared_context
         )
         feedback = FeedbackCheck(config.feedback, start, None if person else critic)
@@ -196,7 +199,7 @@ class Runner:
         if config.playbook is None:
             return None
         # A small model's lessons say less than the findings do, and an agent's user may have no model at all.
-        mute = client.small or ((config.agent or config.reviser) and not config.models)
+        mute = client.profile.small or ((config.agent or config.reviser) and not config.models)
         files = self.start.files if self.start else {}
         topic = " ".join([config.task or "", *(f"{path} {file.text[:500]}" for path, file in [*files.items()][:8])])
         folder = self._recorder.folder if self._recorder else store_folder()
@@ -205,7 +208,7 @@ class Runner:
 
     def _client(self, spec: object, *, judging: bool = False) -> MeteredClient:
         load = partial(self._resources.model, spec)
-        return MeteredClient(self.meter, models.name_of(spec), load, self.resolved.price, judging=judging)
+        return MeteredClient(self.meter, spec, load, self.resolved.price, judging=judging)
 
     def _emit(self, event: Event) -> None:
         if self._recorder:

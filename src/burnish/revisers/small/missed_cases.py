@@ -1,4 +1,7 @@
-"""Asked to better a prompt, a small model copies it. But it follows examples, so the cases it missed become some."""
+"""Improve a prompt by adding the cases that it missed as worked examples.
+
+Asked to better a prompt, a small model copies it. But it follows examples.
+"""
 
 from collections.abc import Sequence
 
@@ -12,6 +15,7 @@ ALONE = "Reply with only the last answer,"
 
 
 def showable(request: Request) -> list[Miss]:
+    """The missed cases that are short enough to be examples."""
     misses = (defect.finding for defect in request.gradient if isinstance(defect.finding, Miss))
     return [miss for miss in misses if miss.expected.strip() and len(miss.given + miss.expected) <= LONGEST]
 
@@ -28,8 +32,8 @@ def show(request: Request, misses: Sequence[Miss]) -> Revision:
     shown = {miss.expected: miss for miss in reversed([*misses[turn:], *misses[:turn]]) if miss.given not in head}
     examples = [f"{form.replace(SLOT, m.given)} {m.expected}{2 * ending}" for m in [*shown.values()][-MOST:]]
     words = max(len(miss.expected.split()) for miss in misses)
-    order = (
-        f"{ALONE} in {'one word' if words == 1 else f'at most {words} words'}, and nothing else. Examples:{2 * ending}"
-    )
-    text = head + order * (ALONE not in head) + "".join(examples) + form + method[len(method.rstrip()) :]
+    if ALONE not in head:
+        length = "one word" if words == 1 else f"at most {words} words"
+        head += f"{ALONE} in {length}, and nothing else. Examples:{2 * ending}"
+    text = head + "".join(examples) + form + method[len(method.rstrip()) :]
     return Revision(request.draft.with_texts({path: text}) if examples else request.draft)

@@ -1,20 +1,25 @@
-"""Asked to work something into a text, a small model copies the text. Asked for the next sentence, it writes one."""
+"""Add what a text lacks as new sentences at its end.
+
+Asked to work something into a text, a small model copies the text. Asked for the next sentence, it writes one.
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from burnish.core.chat import Message, ModelClient, Prompt
+from burnish.core.chat import Message, ModelClient, Prompt, Reply
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.history import Request, Revision
 from burnish.core.stopping import Halt
 from burnish.prompts import render
-from burnish.prompts.tags import unescape
+from burnish.prompts.tags import unescape, without_thoughts
 from burnish.revisers.prompting import describe
 from burnish.text.draft import LINE_END
 from burnish.text.prose import split_sentences
 from burnish.text.quotes import quoted
 
 AT_ONCE, MOST_SENTENCES, CONTEXT = 3, 8, 200
+UNFRAMED_OUTPUT_LIMIT = 512
 _EXAMPLE = (
     Message("system", "You continue a text. Reply with one sentence alone."),
     Message(
@@ -26,6 +31,7 @@ _EXAMPLE = (
 
 
 async def add(client: ModelClient, request: Request, path: str, defects: Sequence[Defect]) -> Revision:
+    """Ask for a sentence for every few defects, and append those that are of use."""
     whole = request.draft.text(path)
     text, ending = whole.rstrip(), LINE_END.search(whole)
     size = max(1, AT_ONCE - min(request.tries.get(defect.key, 0) for defect in defects))
@@ -33,7 +39,7 @@ async def add(client: ModelClient, request: Request, path: str, defects: Sequenc
     for start in range(0, min(len(defects), size * MOST_SENTENCES), size):
         group = defects[start : start + size]
         try:
-            reply = await client.ask(_prompt(text, group, request))
+            reply = await _ask_for_a_line(client, _prompt(text, group, request))
         except Halt:
             if not start:
                 raise
@@ -46,6 +52,17 @@ async def add(client: ModelClient, request: Request, path: str, defects: Sequenc
             gap = " " if text.endswith((".", "!", "?", '"', "”")) else 2 * (ending[0] if ending else "\n")
             text += gap + unescape(reply.text.strip())
     return Revision(request.draft.with_texts({path: text + whole[len(whole.rstrip()) :]}), rejections)
+
+
+async def _ask_for_a_line(client: ModelClient, prompt: Prompt) -> Reply:
+    """Ask for one line. Where the host cannot stop the reply there, its first line is taken."""
+    if client.profile.holds_frame:
+        return await client.ask(prompt)
+    reply = await client.ask(replace(prompt, frame=None, output_limit=UNFRAMED_OUTPUT_LIMIT, least_output=64))
+    line, *rest = LINE_END.split(without_thoughts(reply.text, "").lstrip())
+    if rest and line.rstrip().endswith(":"):  # "Here is the next sentence:"
+        line, *rest = LINE_END.split("\n".join(rest).lstrip())
+    return replace(reply, text=line, cut_off=reply.cut_off and not rest)
 
 
 def _named(defects: Sequence[Defect]) -> list[str]:
