@@ -28,8 +28,8 @@ from burnish.core.events import Emit, Notice
 from burnish.run.config import RunConfig
 from burnish.run.inputs import command_lines, judges_of
 from burnish.run.summary import refusal_object
+from burnish.workspace.command_files import files_named
 from burnish.workspace.copy import WorkCopy
-from burnish.workspace.naming import files_named
 from burnish.workspace.project import project_root
 from burnish.workspace.scope import Scope
 

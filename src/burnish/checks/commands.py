@@ -14,8 +14,8 @@ from burnish.checks.paths import Paths, whereabouts
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Failure, Report, Suite
 from burnish.text.draft import Draft, File
+from burnish.workspace.command_files import RUNNERS
 from burnish.workspace.copy import WorkCopy
-from burnish.workspace.naming import RUNNERS
 from burnish.workspace.process import Finished
 
 _MISUSE = re.compile(

@@ -10,8 +10,8 @@ from pathlib import Path
 from burnish.core.finding import Failure, Finding, Report
 from burnish.text.draft import Draft, File
 from burnish.text.syntax import function_around
+from burnish.workspace.command_files import judges_named
 from burnish.workspace.copy import WorkCopy
-from burnish.workspace.naming import judges_named
 
 MOST = 50
 LONGEST_SOURCE, LONGEST_CLUES = 1500, 4000

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from burnish.checks.formats.output import dig
-from burnish.workspace.naming import RUNNERS
+from burnish.workspace.command_files import RUNNERS
 
 Reader = Callable[[Path], str]
 """Gives the text of a file of the project, or nothing where there is no such file."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from burnish.checks.formats.titles import SEPARATOR
 from burnish.checks.invocation import Call
 from burnish.core.suite_results import family
-from burnish.workspace.naming import files_named
+from burnish.workspace.command_files import files_named
 
 LARGEST_REPORT = 200 << 20
 MOST_SELECTED = 200

@@ -10,7 +10,7 @@ from burnish.core.events import Emit
 from burnish.run.config import RunConfig
 from burnish.text.draft import Draft, occurrences
 from burnish.text.file_types import name_for
-from burnish.workspace.naming import judges_named
+from burnish.workspace.command_files import judges_named
 from burnish.workspace.reading import named, read_draft
 from burnish.workspace.scope import Scope
 from burnish.workspace.writing import Destination, destination

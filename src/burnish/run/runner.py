@@ -44,8 +44,8 @@ from burnish.run.resume import restore
 from burnish.run.review import Person, Reviewer
 from burnish.text.draft import Draft
 from burnish.tracing import Tracer
+from burnish.workspace.command_files import files_named
 from burnish.workspace.copy import WorkCopy
-from burnish.workspace.naming import files_named
 from burnish.workspace.project import store_folder
 from burnish.workspace.shell import Shell
 from burnish.workspace.since import Since

@@ -10,10 +10,10 @@ from typing import IO
 
 from burnish.text.draft import Draft
 from burnish.workspace import process
+from burnish.workspace.command_files import runs_commit_hooks
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.fallback import Fallback
 from burnish.workspace.namespace import Namespace
-from burnish.workspace.naming import runs_commit_hooks
 from burnish.workspace.project import environment
 from burnish.workspace.sandbox import Sandbox
 
