@@ -8,7 +8,7 @@ from burnish.checks.base import CheckContext
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Finding, Report
 from burnish.text.draft import Draft
-from burnish.workspace.calling import call
+from burnish.workspace.user_functions import call
 
 Verdict = bool | Sequence[Finding | str] | Report
 Function = Callable[[str], Verdict | Awaitable[Verdict]]

@@ -13,7 +13,7 @@ from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Failure, Report
 from burnish.core.scores import Goal
 from burnish.text.draft import Draft
-from burnish.workspace.calling import call
+from burnish.workspace.user_functions import call
 
 Scorer = Callable[[str], float | Awaitable[float]]
 _NUMBER = re.compile(

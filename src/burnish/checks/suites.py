@@ -14,8 +14,8 @@ from burnish.core.finding import SLOT, Miss, Suite
 from burnish.core.suite_results import family
 from burnish.prompts.tags import without_thoughts
 from burnish.text.draft import Draft
-from burnish.workspace.calling import call
 from burnish.workspace.records import Record, read_records
+from burnish.workspace.user_functions import call
 
 SUITE = "suite"
 CONCURRENCY = 4

@@ -8,8 +8,8 @@ from burnish.core.finding import Failure, Finding, Gap
 from burnish.core.history import Request, Revision
 from burnish.prompts import render
 from burnish.revisers.candidate import admit
-from burnish.workspace.calling import call
 from burnish.workspace.scope import Scope
+from burnish.workspace.user_functions import call
 
 MOST_FINDINGS, MOST_REJECTIONS = 200, 20
 
