@@ -1,4 +1,4 @@
-"""A private mount namespace, which commands can enter. `keeper.py` holds it open."""
+"""A private mount namespace, which commands can enter. `mount_helper.py` holds it open."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from burnish.workspace.keeper import MountPlan
+    from burnish.workspace.mount_helper import MountPlan
 
 NO_MOUNT = "BURNISH_NO_MOUNT"
 
@@ -36,7 +36,7 @@ class Namespace:
     def __init__(self, folder: Path) -> None:
         """`folder` is for the keeper's own files."""
         self._entry = [_find_nsenter()]
-        program = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py")), str(folder)]
+        program = [sys.executable, "-I", "-S", str(Path(__file__).with_name("mount_helper.py")), str(folder)]
         try:
             # In a session of its own, Ctrl-C does not end it before the run has wound up.
             self._keeper = subprocess.Popen(

@@ -19,7 +19,7 @@ from burnish.workspace.mirror import Mirror, folders_above
 from burnish.workspace.namespace import CannotMount, Namespace
 
 if TYPE_CHECKING:
-    from burnish.workspace.keeper import Layer, MountPlan
+    from burnish.workspace.mount_helper import Layer, MountPlan
 
 
 @dataclass(frozen=True)
