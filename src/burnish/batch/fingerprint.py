@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from burnish import models
+from burnish.checks.arithmetic_check import ArithmeticCheck
 from burnish.checks.commands import CommandCheck
 from burnish.checks.functions import FunctionCheck
-from burnish.checks.reasoning import ArithmeticCheck
 from burnish.checks.scores import ScoreCheck
 from burnish.run.config import RunConfig
 from burnish.run.inputs import judges_of

@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from burnish.checks.arithmetic_check import ArithmeticCheck
 from burnish.checks.base import Check
 from burnish.checks.commands import CommandCheck
-from burnish.checks.reasoning import ArithmeticCheck
 
 __all__ = ["arithmetic", "command", "schema"]
 

@@ -6,11 +6,14 @@ block a sound step.
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
 from burnish.checks.arithmetic_parser import OPERATORS, Token, number, tokens_of, value_of
-from burnish.core.finding import Finding
+from burnish.checks.base import CheckContext
+from burnish.core.finding import Finding, Report
+from burnish.text.draft import Draft, split_lines
 
 MOST_TOKENS, MOST_UNIT_WORDS = 120, 3
 _NO_UNIT = re.compile(r"the|and|is|are|was|so|then|to|has|have|gives|which|but|or|if|in|for", re.I)
@@ -32,6 +35,20 @@ _MEASURES = [
     )
 ]
 _LEFT_OVER = re.compile(r"[^=.]{0,30}?\b(?:remainder|r ?\d|left ?over|round|full|whole|and \d+/\d)", re.I)
+
+
+class ArithmeticCheck:
+    name = "arithmetic"
+
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
+        return Report(
+            [
+                replace(finding, path=path, line=number)
+                for path, file in draft.files.items()
+                for number, line in enumerate(split_lines(file.text), 1)
+                for finding in slips(line)
+            ]
+        )
 
 
 def slips(line: str) -> Iterator[Finding]:

@@ -6,13 +6,14 @@ from dataclasses import replace
 from functools import partial
 
 from burnish import loop, models
+from burnish.checks.answer_check import AnswerCheck
+from burnish.checks.arithmetic_check import ArithmeticCheck
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands import apart
 from burnish.checks.critic import Critic, RubricCheck
 from burnish.checks.feedback import FeedbackCheck
 from burnish.checks.filters import FindingFilters
 from burnish.checks.proof import unread_by_the_tests, unread_in_words
-from burnish.checks.reasoning import AnswerCheck, ArithmeticCheck
 from burnish.checks.runner import CheckRunner, by_name
 from burnish.checks.scheduler import Scheduler
 from burnish.checks.suites import SUITE, Case, SuiteCheck

@@ -10,9 +10,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from burnish import checks, models
+from burnish.checks.arithmetic_check import ArithmeticCheck
 from burnish.checks.base import Check
 from burnish.checks.commands import CommandCheck
-from burnish.checks.reasoning import ArithmeticCheck
 from burnish.checks.scores import ScoreCheck
 from burnish.run.config import RunConfig
 from burnish.store.forms import Form, Key

@@ -1,0 +1,16 @@
+"""The check that a chain of steps has reached an answer, and that a step leads to it."""
+
+from burnish.checks.base import CheckContext
+from burnish.core.finding import Failure, Report
+from burnish.core.search.steps import UNFINISHED, is_answered, unfounded
+from burnish.text.draft import Draft
+
+
+class AnswerCheck:
+    name = "steps"
+
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
+        if figure := unfounded(draft):
+            hint = "give the figure that the steps came to, or add the step that leads to this one"
+            return Report([Failure(f"no step comes to {figure}", rule="unfounded", hint=hint)])
+        return Report([] if is_answered(draft) else [UNFINISHED])
