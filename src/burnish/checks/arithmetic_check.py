@@ -14,18 +14,17 @@ from burnish.checks.arithmetic_parser import OPERATORS, Token, number, tokens_of
 from burnish.checks.base import CheckContext
 from burnish.core.finding import Finding, Report
 from burnish.text.draft import Draft, split_lines
+from burnish.text.patterns import regex
 
 MOST_TOKENS, MOST_UNIT_WORDS = 120, 3
-_NO_UNIT = re.compile(r"the|and|is|are|was|so|then|to|has|have|gives|which|but|or|if|in|for", re.I)
-_RECASTS = re.compile(r"of|by|from|than|mod|modulo|root|sqrt|log|ln|sin|cos|tan|half|twice|double|squared|cubed", re.I)
-_SHARE = re.compile(
-    r"half|(?:third|quarter|\w+th)s?|\w+-\w+|percent|square|cube|root|power|mean|average|factorial", re.I
-)
-_SCALES = re.compile(
+_NO_UNIT = regex(r"the|and|is|are|was|so|then|to|has|have|gives|which|but|or|if|in|for", re.I)
+_RECASTS = regex(r"of|by|from|than|mod|modulo|root|sqrt|log|ln|sin|cos|tan|half|twice|double|squared|cubed", re.I)
+_SHARE = regex(r"half|(?:third|quarter|\w+th)s?|\w+-\w+|percent|square|cube|root|power|mean|average|factorial", re.I)
+_SCALES = regex(
     r"\b(?:hundred|thousand|million|billion|dozen|percent|dime|nickel|quarter|mod|base|binary|squared|cubed)", re.I
 )
 _MEASURES = [
-    re.compile(rf"(?<![a-z])({units})(?:e?s)?(?![a-z])", re.I)
+    regex(rf"(?<![a-z])({units})(?:e?s)?(?![a-z])", re.I)
     for units in (
         "sec|second|min|minute|hr|hour|day|week|month|year",
         "mm|cm|km|metre|meter|inch|foot|feet|yard|mile",
@@ -34,7 +33,7 @@ _MEASURES = [
         r"cent|pence|dollar|euro|[$€£]",
     )
 ]
-_LEFT_OVER = re.compile(r"[^=.]{0,30}?\b(?:remainder|r ?\d|left ?over|round|full|whole|and \d+/\d)", re.I)
+_LEFT_OVER = regex(r"[^=.]{0,30}?\b(?:remainder|r ?\d|left ?over|round|full|whole|and \d+/\d)", re.I)
 
 
 class ArithmeticCheck:

@@ -4,6 +4,8 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
+from burnish.text.patterns import regex
+
 MOST_BITS = 4000
 OPERATORS = {
     "+": r"\+|\bplus\b",
@@ -28,7 +30,7 @@ _KINDS = {
     "stop": r"[.,;:?\"“”|→—]|!(?<!\d!)|(?<= )a(?= [a-z]{2})|\\[()\[\]]|<<|>>",
     "other": ".",
 }
-_TOKEN = re.compile("|".join(f"({pattern})" for pattern in _KINDS.values()), re.I | re.S)
+_TOKEN = regex("|".join(f"({pattern})" for pattern in _KINDS.values()), re.I | re.S)
 _LEVELS = {"+": 0, "-": 0, "*": 1, "/": 1, "fraction": 2, "^": 3}
 
 

@@ -16,10 +16,11 @@ from burnish.core.quote_finder import QuoteFinder, finders_for
 from burnish.text.draft import Draft, File, indent_of, split_lines
 from burnish.text.facts import facts, slots
 from burnish.text.file_types import is_prose
+from burnish.text.patterns import regex
 from burnish.text.quotes import quoted
 
-_WORD = re.compile(r"\w(?:[\w'’-]*\w)?")
-_FILE_NAME = re.compile(r"[\w-]{1,100}(?:\.\w{1,20}){1,4}")
+_WORD = regex(r"\w(?:[\w'’-]*\w)?")
+_FILE_NAME = regex(r"[\w-]{1,100}(?:\.\w{1,20}){1,4}")
 
 
 def defects_of(findings: Sequence[Finding], draft: Draft) -> list[Defect]:

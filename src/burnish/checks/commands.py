@@ -14,11 +14,12 @@ from burnish.checks.paths import Paths, whereabouts
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Failure, Report, Suite
 from burnish.text.draft import Draft, File
+from burnish.text.patterns import regex
 from burnish.workspace.command_files import RUNNERS
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.process import Finished
 
-_MISUSE = re.compile(
+_MISUSE = regex(
     r"^usage: |unrecogni[sz]ed (?:command.line )?(?:argument|option|subcommand)|unexpected argument '|bad option"
     r"|(?:unknown|invalid|illegal|no such) (?:option|flag|command)|flag provided but not defined"
     r"|^\S*python[\d.]*: (?:No module named|can't open file)|^\S*sh: (?:\d+: |-c: ).*(?:syntax error|cannot open)"

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from burnish.checks.formats.output import dig
+from burnish.text.patterns import regex
 from burnish.workspace.command_files import RUNNERS
 
 Reader = Callable[[Path], str]
@@ -28,10 +29,10 @@ _CHANGE_FOLDER = {
     "env": ("-C", "--chdir"),
 }
 _RECIPES = ("Makefile", "makefile", "GNUmakefile", "justfile")
-_INSTALLED = re.compile(r"^/|node_modules/")
-_SCRIPT_FILE = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.(?:sh|mk|py|[cm]?js)\b")
+_INSTALLED = regex(r"^/|node_modules/")
+_SCRIPT_FILE = regex(r"(?<![\w./-])[\w./-]{1,200}\.(?:sh|mk|py|[cm]?js)\b")
 # One command, perhaps after a `cd`, with nothing that the shell would expand into more or carry on from.
-_PLAIN = re.compile(r"(?:cd [^;|&()<>`$#\\\n]+&&)?[^;|&()<>`$#\\\n]+(?:(?<= 2)>&1 *)?")
+_PLAIN = regex(r"(?:cd [^;|&()<>`$#\\\n]+&&)?[^;|&()<>`$#\\\n]+(?:(?<= 2)>&1 *)?")
 LONGEST_SCRIPT, MOST_SCRIPTS = 20_000, 20
 
 

@@ -11,17 +11,16 @@ from pathlib import Path
 from burnish.checks.formats.titles import SEPARATOR
 from burnish.checks.invocation import Call
 from burnish.core.suite_results import family
+from burnish.text.patterns import regex
 from burnish.workspace.command_files import files_named
 
 LARGEST_REPORT = 200 << 20
 MOST_SELECTED = 200
-_FAIL_FAST = re.compile(r"--(?:no-fail-fast|nff|fail-fast|ff|max-fail)\b")
-_CARGO = re.compile(r"(?<![\w-])cargo (?:\+\S+ )?(?:test|nextest run)(?= |$)")
-_OWN_REPORT = re.compile(r"--(?:json|outputFile|output-file|reporter(?!s)|watch(?:All)?$|listTests|showConfig)|--$")
-_OWN_CHOICE = re.compile(r"-t|--(?:testNamePattern|test-name-pattern|shard|randomize|sequence)")
-_CARGO_VALUES = re.compile(
-    r"-[pFj]|--(?:package|features|manifest-path|target|target-dir|test|bin|exclude|profile|jobs)"
-)
+_FAIL_FAST = regex(r"--(?:no-fail-fast|nff|fail-fast|ff|max-fail)\b")
+_CARGO = regex(r"(?<![\w-])cargo (?:\+\S+ )?(?:test|nextest run)(?= |$)")
+_OWN_REPORT = regex(r"--(?:json|outputFile|output-file|reporter(?!s)|watch(?:All)?$|listTests|showConfig)|--$")
+_OWN_CHOICE = regex(r"-t|--(?:testNamePattern|test-name-pattern|shard|randomize|sequence)")
+_CARGO_VALUES = regex(r"-[pFj]|--(?:package|features|manifest-path|target|target-dir|test|bin|exclude|profile|jobs)")
 
 
 @dataclass(frozen=True)

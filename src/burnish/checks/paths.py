@@ -16,20 +16,21 @@ from burnish.checks.formats import Sources
 from burnish.checks.invocation import CommandStep
 from burnish.core.finding import Failure, Finding, Report
 from burnish.text.draft import Draft
+from burnish.text.patterns import regex
 from burnish.text.quotes import quoted
 from burnish.workspace.copy import WorkCopy
 
-_ANNOUNCED = re.compile(
+_ANNOUNCED = regex(
     r"^(?:g?make(?:\[\d+\])?: Entering directory ['`](.+)'"
     r"|> \S+@\S* \S+ (/.+)|(\S+) \S+\$ .+"  # pnpm
     r"|npm (?:error|ERR!) path (/.+)|rootdir: (/.+)| RUN  v[\d.]+ (/.+))$",
     re.M,
 )
-_MOVES = re.compile(
+_MOVES = regex(
     r"\b(?:cd|pushd|chdir|cwd|workspaces?|foreach|turbo|lerna|nx|tox|nox|pre-commit|cargo)\b"
     r"|\s(?:-C|-r|-ws?|-F|-execdir|--(?:prefix|dir|directory|filter|recursive))\b"
 )
-_EXPANDED = re.compile(r"[$`*~]")
+_EXPANDED = regex(r"[$`*~]")
 MOST_FOLDERS, MOST_RIVALS, NEARBY = 50, 20, 2000
 
 

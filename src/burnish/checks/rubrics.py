@@ -12,13 +12,14 @@ from burnish.core.errors import UsageError
 from burnish.core.finding import Severity
 from burnish.text.draft import LINE_END
 from burnish.text.file_types import data_format
+from burnish.text.patterns import regex
 from burnish.workspace.reading import read_file
 
 SHIPPED = ("general", "readme", "commit-message", "plain-english", "reasoning")
 MOST_CRITERIA = 200
-_ITEM = re.compile(r"(\s*)(?:[-*+–—](?=\s|$)|[•◦▪‣●·]|\(?\d{1,3}[.)](?=\s|$))\s*(?:\[[ xX]\]\s*)?(.*)")
+_ITEM = regex(r"(\s*)(?:[-*+–—](?=\s|$)|[•◦▪‣●·]|\(?\d{1,3}[.)](?=\s|$))\s*(?:\[[ xX]\]\s*)?(.*)")
 _MARK = r"[\[(]((?:local|suggestion|blocker)(?:[, ]+(?:local|suggestion|blocker))*)[\])]"
-_MARKS = re.compile(rf"^{_MARK}:?\s*|\s*{_MARK}(?=\.?$)|^(local|suggestion|blocker):\s+", re.I)
+_MARKS = regex(rf"^{_MARK}:?\s*|\s*{_MARK}(?=\.?$)|^(local|suggestion|blocker):\s+", re.I)
 _TEXT_KEYS = ("text", "criterion", "description")
 
 

@@ -1,8 +1,7 @@
 """What the rules of well-known checkers want done, by their ids, whatever language their messages are in."""
 
-import re
-
 from burnish.core.finding import Intent
+from burnish.text.patterns import regex
 
 _RULES: dict[Intent, tuple[str, ...]] = {
     # First come those whose messages say "unused" or "remove" of only a part of the statement.
@@ -33,7 +32,7 @@ _RULES: dict[Intent, tuple[str, ...]] = {
         r"braces|brackets|colons|commas|empty-lines|hyphens|indentation|line-length|trailing-spaces",  # yamllint
     ),
 }
-_PATTERNS = {intent: re.compile("|".join(rules)) for intent, rules in _RULES.items()}
+_PATTERNS = {intent: regex("|".join(rules)) for intent, rules in _RULES.items()}
 
 
 def intent_of_rule(rule: str) -> Intent | None:

@@ -13,10 +13,11 @@ from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Failure, Report
 from burnish.core.scores import Goal
 from burnish.text.draft import Draft
+from burnish.text.patterns import regex
 from burnish.workspace.user_functions import call
 
 Scorer = Callable[[str], float | Awaitable[float]]
-_NUMBER = re.compile(
+_NUMBER = regex(
     r"(?<![\w.])[-+]?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?|[-+]?\b(?:nan|inf(?:inity)?)\b",
     re.I,
 )

@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from burnish.core.defect import Topic
 from burnish.core.finding import Failure, Feedback, Finding, Intent, Miss, Verdict
+from burnish.text.patterns import regex
 from burnish.text.prose import is_word
 from burnish.text.quotes import quoted, without_quoted
 
@@ -21,48 +22,48 @@ _PREFERENCES = (
     rf"{_Q}(?P<old>{_WORD}){_Q}[^`'\"]{{0,40}}did you mean {_Q}(?P<new>{_WORD}){_Q}",
     rf"use {_Q}(?P<new>{_WORD}){_Q} instead of {_Q}(?P<old>{_WORD}){_Q}",
 )
-_HINTED = re.compile(rf"(?:(?:use|did you mean|should be|replace with):? )?{_Q}?({_WORD}){_Q}?[.?]?", re.I)
+_HINTED = regex(rf"(?:(?:use|did you mean|should be|replace with):? )?{_Q}?({_WORD}){_Q}?[.?]?", re.I)
 
-_LAYOUT = re.compile(
+_LAYOUT = regex(
     r"indent|whitespace|\bspac(?:e|es|ing)\b|\btabs?\b|newline|blank line|line.(?:too.)?l[oe]ng|crlf|carriage", re.I
 )
-_LENGTH = re.compile(
+_LENGTH = regex(
     r"too (?:long|many|large|big|wordy|complex)|longer than|over-?long|length|\blimit|exceed|at most|shorten|concise"
     r"|wordy|verbose|\d+ (?:char|word|byte|line|token)",
     re.I,
 )
-_LACK = re.compile(r"too (?:short|few)|at least|missing|lacks", re.I)
-_ABSENCE = re.compile(r"missing|lacks|(?:does not|doesn.t|never|must|should) (?:mention|include|contain|use)\b", re.I)
-_SURPLUS = re.compile(r"duplicat|repeats|repeated|\btodo\b|\bfixme\b|placeholder|leftover|irrelevant", re.I)
-_CODE_LENGTH = re.compile(
+_LACK = regex(r"too (?:short|few)|at least|missing|lacks", re.I)
+_ABSENCE = regex(r"missing|lacks|(?:does not|doesn.t|never|must|should) (?:mention|include|contain|use)\b", re.I)
+_SURPLUS = regex(r"duplicat|repeats|repeated|\btodo\b|\bfixme\b|placeholder|leftover|irrelevant", re.I)
+_CODE_LENGTH = regex(
     r"too (?:long|large|big|complex)|too many (?:lines|statements|branches|return)|longer than|shorten|concise", re.I
 )
-_UNWANTED = re.compile(
+_UNWANTED = regex(
     r"unused(?!.*must be used)|never (?:used|read|constructed)|not (?:used|accessed)|unreachable|dead.code"
     r"|redefin|not allowed|forbid|banned|non-unique|debug|commented.out|no effect|(?<!not )\bfound$",
     re.I,
 )
 # A linter says these of a bracket or a semicolon as often as of a statement.
-_NEEDLESS = re.compile(r"unnecessary|useless|redundant|remov|delet|\bstray\b", re.I)
-_LESS = re.compile(
+_NEEDLESS = regex(r"unnecessary|useless|redundant|remov|delet|\bstray\b", re.I)
+_LESS = regex(
     r"remov|delet|omit|summar|condens|\b(?:cut|drop|trim|short|brief|strip|lose|only|rid of|without)"
     r"|(?:leave|take)\b.*\bout\b",
     re.I,
 )
 _TOPICS: dict[Topic, re.Pattern[str]] = {
-    "facts": re.compile(
+    "facts": regex(
         r"number|numer|digit|figure|total|value|price|\bdates?\b|year|version|link|\burl|http|\bcode\b|backtick"
         r"|citation|footnote|entit(?:y|ies)|outdated|stale|mismatch",
         re.I,
     ),
-    "markup": re.compile(r"emphas|bold|italic|strong|markup|markdown|format|asterisk|\bMD\d", re.I),
-    "line ends": re.compile(r"crlf|carriage|line.?(?:end|break)|new.?line char", re.I),
-    "file": re.compile(r"\b(?:file|module)\b", re.I),
-    "dead code": re.compile(r"unreachable|never (?:be )?(?:executed|reached)", re.I),
+    "markup": regex(r"emphas|bold|italic|strong|markup|markdown|format|asterisk|\bMD\d", re.I),
+    "line ends": regex(r"crlf|carriage|line.?(?:end|break)|new.?line char", re.I),
+    "file": regex(r"\b(?:file|module)\b", re.I),
+    "dead code": regex(r"unreachable|never (?:be )?(?:executed|reached)", re.I),
 }
-_UNTRUE = re.compile(r"wrong|incorrect", re.I)
+_UNTRUE = regex(r"wrong|incorrect", re.I)
 # A person's words for wanting a figure changed.
-_RECKONING = re.compile(
+_RECKONING = regex(
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|hundred|half|double|hour|day|week|month|time|cost"
     r"|later|earlier|update|correct|convert|replace|instead)",
     re.I,

@@ -8,9 +8,10 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from burnish.text.draft import Span, split_lines
+from burnish.text.patterns import regex
 
-TOKEN = re.compile(r"\w+|[^\w\s]")
-_SPACED_TOKEN = re.compile(r"\w+\s*|\W\s*")
+TOKEN = regex(r"\w+|[^\w\s]")
+_SPACED_TOKEN = regex(r"\w+\s*|\W\s*")
 MARGIN = 50_000
 """How much of the same text is read on either side of the differences."""
 

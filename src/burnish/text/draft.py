@@ -8,9 +8,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from burnish.text.patterns import regex
+
 # Not str.splitlines: most checkers do not count a form feed or U+2028 as a line end.
-LINE_END = re.compile(r"\r\n|\n|\r")
-_LINE = re.compile(r"[^\r\n]++(?:\r\n|\n|\r)?|\r\n|\n|\r")
+LINE_END = regex(r"\r\n|\n|\r")
+_LINE = regex(r"[^\r\n]++(?:\r\n|\n|\r)?|\r\n|\n|\r")
 
 
 def split_lines(text: str) -> list[str]:

@@ -2,8 +2,10 @@
 
 import re
 
-_LIST_MARKER = re.compile(r"^[ \t>]*\d{1,9}[.)](?=[ \t])", re.M)
-_FACT = re.compile(
+from burnish.text.patterns import regex
+
+_LIST_MARKER = regex(r"^[ \t>]*\d{1,9}[.)](?=[ \t])", re.M)
+_FACT = regex(
     r"""`[^`]{1,200}`                                   # a code span
     |https?://[^\s<>)\]]*[^\s<>)\].,;:!?]               # an address
     |(?<=\]\()[^)\s]+                                   # the target of a link
@@ -14,8 +16,8 @@ _FACT = re.compile(
     """,
     re.X,
 )
-_CODE = re.compile(r"^[ \t]*(```+|~~~+).*?(?:^[ \t]*\1|\Z)|``[^`]{1,200}``|`[^`\n]{1,200}`", re.M | re.S)
-_SLOT = re.compile(
+_CODE = regex(r"^[ \t]*(```+|~~~+).*?(?:^[ \t]*\1|\Z)|``[^`]{1,200}``|`[^`\n]{1,200}`", re.M | re.S)
+_SLOT = regex(
     r"""\{\{\s*[\w.| -]{1,80}\}\}
     |\$\{[\w.]{1,80}\}
     |(?<![\w\\}\]^$])\{(?:[^\W\d][\w.]{0,80}|\d)(?:![rsa])?(?::[^{}\s]{1,20})?\}  # not LaTeX's \emph{word}

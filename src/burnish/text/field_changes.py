@@ -1,17 +1,17 @@
 """The changes between two versions of a record, one for each field, whatever the model did to the layout."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from burnish.text.diff import Change, in_characters, runs
 from burnish.text.draft import Span, split_lines
 from burnish.text.file_types import Format
+from burnish.text.patterns import regex
 from burnish.text.structured import MalformedError, StructuredData, parse
 from burnish.text.value_places import Pointer
 
 Edit = tuple[Span, str]
-_KEY = re.compile(r"""[ \t-]*(?:"[^"\n]*"|'[^'\n]*'|[\w.$/-]+)[ \t]*[:=]""")
+_KEY = regex(r"""[ \t-]*(?:"[^"\n]*"|'[^'\n]*'|[\w.$/-]+)[ \t]*[:=]""")
 
 
 class _ReshapedError(Exception):

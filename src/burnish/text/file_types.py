@@ -5,18 +5,20 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Literal
 
+from burnish.text.patterns import regex
+
 Format = Literal["json", "yaml", "toml"]
 
 _PROSE = {".md", ".markdown", ".mdx", ".qmd", ".rst", ".txt", ".text", ".adoc", ".org", ".tex", ".eml"}
 _CODE_NAMES = {"makefile", "dockerfile", "justfile", "gemfile", "cmakelists.txt", "requirements.txt"}
 _FORMATS: dict[str, Format] = {".json": "json", ".yaml": "yaml", ".yml": "yaml", ".toml": "toml"}
 _DATA = {*_FORMATS, ".jsonl", ".csv", ".tsv", ".xml", ".ini", ".cfg", ".po", ".srt"}
-_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"]|\[\s*-?[\d.]+\s*(,|\]\s*$))')
-_PYTHON = re.compile(
+_JSON = regex(r'\s*(\{\s*["}]|\[\s*[\[\]{"]|\[\s*-?[\d.]+\s*(,|\]\s*$))')
+_PYTHON = regex(
     r"^(?:(?:async )?def \w+\(|class \w+[(:]|import [\w.]+(?: as \w+|(?:, ?[\w.]+)*)\s*$|from [\w.]+ import )",
     re.M,
 )
-_TEST = re.compile(
+_TEST = regex(
     r"(?:^|/)(?:tests?|__tests__|__snapshots__|__mocks__|testdata)/"
     r"|(?:^|/)(?:(?:test_[^/]*|[^/]*[_.-](?:test|spec)s?|tests?|conftest)\.(?!md$|rst$|txt$|adoc$)\w+"
     r"|[^/]*Tests?\.(?:java|kt|cs|php|swift))$"

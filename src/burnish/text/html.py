@@ -6,13 +6,14 @@ from html import unescape
 
 from burnish.text.draft import Span
 from burnish.text.outline import Link, LinkTarget, Outline, Pair, slug
+from burnish.text.patterns import regex
 
-_TAG = re.compile(
+_TAG = regex(
     r"<!--.*?(?:-->|\Z)|<(?P<closes>/?)(?P<name>[a-zA-Z][\w-]*+)(?P<attributes>(?:\"[^\"]*+\"|'[^']*+'|[^'\"<>])*+)>",
     re.S,
 )
-_ATTRIBUTE = re.compile(r"([^\s=\"']++)(?:\s*=\s*(?:\"([^\"]*)\"|'([^']*)'|([^\s\"']+)))?")
-_TEXT = re.compile(r"[^<]{0,200}")
+_ATTRIBUTE = regex(r"([^\s=\"']++)(?:\s*=\s*(?:\"([^\"]*)\"|'([^']*)'|([^\s\"']+)))?")
+_TEXT = regex(r"[^<]{0,200}")
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _UNPARSED = {"script", "style", "textarea"}
 

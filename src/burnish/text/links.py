@@ -14,6 +14,7 @@ from burnish.text.diff import Carrier
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_prose
 from burnish.text.outline import Link, LinkTarget, Outline, Scope, normal_name
+from burnish.text.patterns import regex
 
 LONGEST_TEXT = 2_000_000
 SHORT_TEXT = 100_000
@@ -23,9 +24,9 @@ _READERS = {
     **dict.fromkeys([".html", ".htm", ".xhtml"], html.outline),
     ".rst": rst.outline,
 }
-_LOOKS_LIKE_RST = re.compile(r"^\.\. \S|\S *\r?\n(?:~{4,}|\^{4,}) *\r?$", re.M)
-_BUILT_IN_ANCHOR = re.compile(r"|top|readme|l\d+(?:-l\d+)?|user-content-.+")
-_EXTERNAL_OR_TEMPLATE = re.compile(r"^(?:[a-zA-Z][\w+.-]*:|//)|[{}<>$*\0]")
+_LOOKS_LIKE_RST = regex(r"^\.\. \S|\S *\r?\n(?:~{4,}|\^{4,}) *\r?$", re.M)
+_BUILT_IN_ANCHOR = regex(r"|top|readme|l\d+(?:-l\d+)?|user-content-.+")
+_EXTERNAL_OR_TEMPLATE = regex(r"^(?:[a-zA-Z][\w+.-]*:|//)|[{}<>$*\0]")
 
 
 class Broken(NamedTuple):

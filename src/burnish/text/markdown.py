@@ -24,6 +24,7 @@ from burnish.text.outline import (
     trimmed,
     with_plain_line_ends,
 )
+from burnish.text.patterns import regex
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -32,16 +33,16 @@ if TYPE_CHECKING:
 
 _Rule = Callable[["StateInline", bool], bool]
 
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$", re.S | re.M)
-_QUOTE_MARKS = re.compile(r"^(?:[ \t]*>)+", re.M)
-_MARKUP = re.compile(r"[\[`*_<~]")
-_FOOTNOTE = re.compile(r"\[(\^[^\[\]\s]{1,200})\](:?)")
-_REFERENCE = re.compile(r"!?\[([^\[\]]{1,999})\](?:\[([^\[\]]{0,999})\])?")
-_LABEL = re.compile(r"\[(?:\\.|[^\\\]])*\]", re.S)
+_FRONT_MATTER = regex(r"\A---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$", re.S | re.M)
+_QUOTE_MARKS = regex(r"^(?:[ \t]*>)+", re.M)
+_MARKUP = regex(r"[\[`*_<~]")
+_FOOTNOTE = regex(r"\[(\^[^\[\]\s]{1,200})\](:?)")
+_REFERENCE = regex(r"!?\[([^\[\]]{1,999})\](?:\[([^\[\]]{0,999})\])?")
+_LABEL = regex(r"\[(?:\\.|[^\\\]])*\]", re.S)
 # Anchors that site generators add: `{#name}` after a heading or paragraph, and MyST's `(name)=`.
-_CUSTOM_ANCHOR = re.compile(r"\{:? ?#([\w.:-]+)[^{}\n]{0,200}\}")
-_MYST_LABEL = re.compile(r"^\(([^()\n]+)\)= *$", re.M)
-_MYST_REFERENCE = re.compile(r"\{ref\}`(?:[^`<]*<)?([^`<>]+)>?`")
+_CUSTOM_ANCHOR = regex(r"\{:? ?#([\w.:-]+)[^{}\n]{0,200}\}")
+_MYST_LABEL = regex(r"^\(([^()\n]+)\)= *$", re.M)
+_MYST_REFERENCE = regex(r"\{ref\}`(?:[^`<]*<)?([^`<>]+)>?`")
 
 
 def outline(text: str) -> Outline:

@@ -3,19 +3,21 @@
 import re
 from collections import Counter
 
+from burnish.text.patterns import regex
+
 _WORDS = (
     r"\b(?:rest|remainder|remaining|everything else|other \w+)\b[^.\n]{0,40}?"
     r"\b(?:unchanged|the same|as before|as is|omitted|goes here)"
 )
 # Those words are also ordinary English. They count where they open a bracket or a comment line, or text was lost.
-_PLAIN = re.compile(_WORDS, re.I)
-_MARKED = re.compile(
+_PLAIN = regex(_WORDS, re.I)
+_MARKED = regex(
     rf"(?:\.\.\.|…|[(\[]|^[ \t]*(?:#|//|/\*|<!--)) ?(?:(?:all|the) ){{0,2}}{_WORDS}"
     r"|(?:\.\.\.|…|[(\[<#]|//|/\*) ?(?:(?:the )?rest of (?:the |your )?(?:code|file|text|document|function)"
     r"|existing (?:code|content|text)|unchanged\b|same as (?:before|above)|omitted for brevity|truncated\])",
     re.I | re.M,
 )
-_ELLIPSIS_LINE = re.compile(r"^[ \t]*((?:#|//) ?|[(\[])?(?:\.\.\.|…)[)\]]?[ \t]*\r?$", re.M)
+_ELLIPSIS_LINE = regex(r"^[ \t]*((?:#|//) ?|[(\[])?(?:\.\.\.|…)[)\]]?[ \t]*\r?$", re.M)
 FEW_WORDS = 8
 
 

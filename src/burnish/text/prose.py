@@ -9,15 +9,16 @@ from itertools import islice, pairwise
 from burnish.text.draft import File, Span
 from burnish.text.links import outline_of
 from burnish.text.outline import Outline, Table
+from burnish.text.patterns import regex
 
-_GAP = re.compile(r"(?<=[.!?…])[\"'”’)\]*_]*\s+|(?<=[。！？])\s*|[\r\n]\s*")
-_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|Mr|Mrs|Ms|Dr|St|No|Fig|[A-Z])|(?:^|\n)[ \t]*\d+)\.$")
-_BLOCK = re.compile(r"[-*+•] |\d+[.)] |#|\||```|~~~|\.\. |[=~^-]{3}|\[[^\]\n]{1,80}\]: |<")
-_BLANK_LINE = re.compile(r"(?:\r\n|\n|\r(?!\n))[ \t]*[\r\n]")
-_WORD = re.compile(r"\w(?:[\w'’-]*\w)?")
+_GAP = regex(r"(?<=[.!?…])[\"'”’)\]*_]*\s+|(?<=[。！？])\s*|[\r\n]\s*")
+_ABBREVIATION = regex(r"(?:\b(?:e\.g|i\.e|vs|cf|Mr|Mrs|Ms|Dr|St|No|Fig|[A-Z])|(?:^|\n)[ \t]*\d+)\.$")
+_BLOCK = regex(r"[-*+•] |\d+[.)] |#|\||```|~~~|\.\. |[=~^-]{3}|\[[^\]\n]{1,80}\]: |<")
+_BLANK_LINE = regex(r"(?:\r\n|\n|\r(?!\n))[ \t]*[\r\n]")
+_WORD = regex(r"\w(?:[\w'’-]*\w)?")
 # Between an article and its word there may be markup, or the start of the next line of a comment.
-_ARTICLE = re.compile(r"(?<![\w'’-])(an?)[*_]*\s[\s*_`\"'“‘\[(>#/]*\Z", re.I)
-_SENTENCE_START = re.compile(
+_ARTICLE = regex(r"(?<![\w'’-])(an?)[*_]*\s[\s*_`\"'“‘\[(>#/]*\Z", re.I)
+_SENTENCE_START = regex(
     r"(?:\0|[.!?|][\"'”’)*_]*\s|\n[ \t\r]*\n|[\n\0][ \t]*(?:[-*+>]|#+|//+|\d+[.)])\s)[\s*_`\"'“‘\[(]*\Z"
 )
 # A line shorter than this was ended on purpose, unless the next one plainly carries on.

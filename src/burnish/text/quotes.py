@@ -1,8 +1,8 @@
 """Text in quotation marks or backticks."""
 
-import re
+from burnish.text.patterns import regex
 
-_QUOTED = re.compile(r"`([^`]+)`|\"([^\"]+)\"|“([^”]+)”|‘([^’]+)’|(?<!\w)'(.+?)'(?!\w)")
+_QUOTED = regex(r"`([^`]+)`|\"([^\"]+)\"|“([^”]+)”|‘([^’]+)’|(?<!\w)'(.+?)'(?!\w)")
 LONGEST = 1000
 
 

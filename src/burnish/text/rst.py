@@ -16,16 +16,17 @@ from burnish.text.outline import (
     trimmed,
     with_plain_line_ends,
 )
+from burnish.text.patterns import regex
 
-RULE = re.compile(r"(?<![^\r\n])([!-/:-@\[-`{-~])\1++(?= *(?:[\r\n]|\Z))")
+RULE = regex(r"(?<![^\r\n])([!-/:-@\[-`{-~])\1++(?= *(?:[\r\n]|\Z))")
 """An underline or an overline."""
 
-_OPENS_CODE = re.compile(r" *(?:\.\. (?:code|code-block|sourcecode|doctest|math|raw)::.*|(?!\.\. ).*::)")
-_GRID_TABLE = re.compile(r"^ *\+[-=+]{3,} *(?:\n *[+|].*)+", re.M)
-_SIMPLE_TABLE = re.compile(r"^( *=+(?: +=+)+) *\n(?:.*\n){1,500}?\1(?= *(?:\n *\n|\s*\Z))", re.M)
+_OPENS_CODE = regex(r" *(?:\.\. (?:code|code-block|sourcecode|doctest|math|raw)::.*|(?!\.\. ).*::)")
+_GRID_TABLE = regex(r"^ *\+[-=+]{3,} *(?:\n *[+|].*)+", re.M)
+_SIMPLE_TABLE = regex(r"^( *=+(?: +=+)+) *\n(?:.*\n){1,500}?\1(?= *(?:\n *\n|\s*\Z))", re.M)
 _NAME = r"[^\W_]++(?:[-_.:+][^\W_]++)*+"
 _WRAPPED = r"(?:[^`\n]|\n(?![ ]*\n))"
-_INLINE = re.compile(
+_INLINE = regex(
     rf"""
     ^\ *\.\.\ +_(?P<target>`[^`\n]+`|(?:\\.|[^:\\\n])+):(?:\ +|\ *\n\ +(?=\S+\ *$)|$)(?P<address>.*)
     | ^\ *\.\.\ +\[(?P<note>[^\]\s]+)\]
@@ -39,7 +40,7 @@ _INLINE = re.compile(
     """,
     re.M | re.X,
 )
-_EMBEDDED = re.compile(r"([^<]*)<([^<>]+)>")
+_EMBEDDED = regex(r"([^<]*)<([^<>]+)>")
 
 
 def outline(text: str) -> Outline:

@@ -5,9 +5,10 @@ import zlib
 from itertools import pairwise
 
 from burnish.text.draft import Span
+from burnish.text.patterns import regex
 
 USUAL, LONGEST = 1500, 4000
-_HEADING = re.compile(r"#{1,6} |[^\r\n]{1,200}\r?\n(?:={3,}|-{3,}|~{3,})[ \t]*\r?\n")
+_HEADING = regex(r"#{1,6} |[^\r\n]{1,200}\r?\n(?:={3,}|-{3,}|~{3,})[ \t]*\r?\n")
 _GAPS = (r"\n(?:[ \t]*\r?\n)+|\n(?=#{1,6} )", r"\n", r"[.!?] +", r"(?s).{1500}")
 
 

@@ -6,6 +6,8 @@ import tomllib
 from collections import Counter
 from typing import NamedTuple
 
+from burnish.text.patterns import regex
+
 Pointer = tuple[str | int, ...]
 
 
@@ -17,14 +19,14 @@ class Place(NamedTuple):
 
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
-_JSON_SKIP = re.compile(r"[\s,:]*")
-_JSON_SCALAR = re.compile(rf"{_STRING}|[^\s,\]}}]+")
+_JSON_SKIP = regex(r"[\s,:]*")
+_JSON_SCALAR = regex(rf"{_STRING}|[^\s,\]}}]+")
 
-_TOML_SKIP = re.compile(r"(?:[\s,]|#[^\n]*)*+")
+_TOML_SKIP = regex(r"(?:[\s,]|#[^\n]*)*+")
 _TOML_PART = rf"[ \t]*(?:{_STRING}|'[^']*'|[A-Za-z0-9_-]+)[ \t]*"
-_TOML_KEY = re.compile(rf"({_TOML_PART}(?:\.{_TOML_PART})*)=[ \t]*")
-_TOML_HEADER = re.compile(rf"(\[\[?)({_TOML_PART}(?:\.{_TOML_PART})*)\]\]?")
-_TOML_SCALAR = re.compile(
+_TOML_KEY = regex(rf"({_TOML_PART}(?:\.{_TOML_PART})*)=[ \t]*")
+_TOML_HEADER = regex(rf"(\[\[?)({_TOML_PART}(?:\.{_TOML_PART})*)\]\]?")
+_TOML_SCALAR = regex(
     rf'"""(?:[^\\]|\\.)*?"""(?!")|\'\'\'.*?\'\'\'(?!\')|{_STRING}|\'[^\']*\'|[^\s,\]}}#]+(?: \d\d:[^\s,\]}}#]+)?',
     re.S,
 )

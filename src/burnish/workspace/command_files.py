@@ -1,22 +1,23 @@
 """The files that a command line mentions, and which of them are the judge and not the judged."""
 
 import os
-import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-RUNNERS = re.compile(r"python[\d.]*|(?:ba|z|da)?sh|node|ruby|perl|npx|uvx?|poetry|run|env|exec|time|!|-.*|\w+=.*")
+from burnish.text.patterns import regex
+
+RUNNERS = regex(r"python[\d.]*|(?:ba|z|da)?sh|node|ruby|perl|npx|uvx?|poetry|run|env|exec|time|!|-.*|\w+=.*")
 _TEST_RUNNERS = {"pytest", "unittest", "--test", "bats", "prove"}
 _WRAPPERS = {"make": "Makefile", "just": "justfile", "tox": "tox.ini"} | dict.fromkeys(
     ("npm", "pnpm", "yarn"), "package.json"
 )
-_JUDGE = re.compile(
+_JUDGE = regex(
     r"(?<![\w./-])(?:[\w.-]+/)*(?:run[_-])?(?:verify|check|lint|bench|grade)[\w-]*\.(?:py|sh|[cm]?js|rb|pl)\b"
 )
-_HOOK_RUNNER = re.compile(r"\b(?:pre[-_]commit|prek|lint-staged|lefthook)\b(?![.-])")
-_SETTINGS_FLAG = re.compile(r"--?(?:c|f|config|config-file|rcfile|project|ignore-words|I)")
+_HOOK_RUNNER = regex(r"\b(?:pre[-_]commit|prek|lint-staged|lefthook)\b(?![.-])")
+_SETTINGS_FLAG = regex(r"--?(?:c|f|config|config-file|rcfile|project|ignore-words|I)")
 
 
 def _words(command: str) -> list[str]:

@@ -9,10 +9,11 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from burnish.text.patterns import regex
 from burnish.workspace.mirror import Mirror, entries_of
 
-_HOME = re.compile(r"^(?:~|\$HOME|\$\{HOME\})")
-_PATH = re.compile(r"(?<![\w/.}~$:-])(?:~|\$HOME|\$\{HOME\})?/[\w.@+/-]{1,1000}")
+_HOME = regex(r"^(?:~|\$HOME|\$\{HOME\})")
+_PATH = regex(r"(?<![\w/.}~$:-])(?:~|\$HOME|\$\{HOME\})?/[\w.@+/-]{1,1000}")
 MOST_NAMED = 4
 
 

@@ -15,10 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from burnish.core.errors import UsageError
+from burnish.text.patterns import regex
 from burnish.workspace.reading import LARGEST_FILE, byte_order_mark, codec
 
 _DELIMITERS = ",;\t|"
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_UNDECODED = regex("[\udc80-\udcff]")
 OPENING_LINES = 200
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from burnish.core.errors import UsageError
+from burnish.text.patterns import regex
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 _ETC = ("alternatives", "ld.so.cache", "passwd", "group", "hosts", "nsswitch.conf", "localtime", "ssl/certs", "fonts")
@@ -18,7 +19,7 @@ _ETC_OF_JAVA = ("java*", "maven/m2.conf", "maven/logging", "crypto-policies", "p
 _BESIDE = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg", "versions", "version", "pyenv.d", "registry")
 # Go, a JDK and Maven need their whole installation, which these mark.
 _WHOLE_ROOTS = ("pkg/tool", "lib/jvm.cfg", "bin/m2.conf")
-_VARIABLES = re.compile(
+_VARIABLES = regex(
     r"PATH|HOME|USER|LANG|LANGUAGE|LC_\w+|TZ|TERM|CI|NO_COLOR|VIRTUAL_ENV|CONDA_PREFIX|PYTHONPATH|PYTHONHASHSEED"
     r"|PYTEST_ADDOPTS|PYENV_(?:ROOT|VERSION)|NODE_PATH|GO(?:FLAGS|ROOT|PATH)|(?:CARGO|RUSTUP|JAVA)_HOME"
     r"|RUSTUP_TOOLCHAIN|CC|CXX|LD_LIBRARY_PATH|CLASSPATH|UV_NO_SYNC"

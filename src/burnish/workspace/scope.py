@@ -2,7 +2,6 @@
 
 import fnmatch
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from burnish.core.errors import UsageError
 from burnish.text.file_types import is_test
+from burnish.text.patterns import regex
 from burnish.workspace.listing import files_in, is_ignored, patterns_of
 from burnish.workspace.mirror import LEFT_OUT, is_dependency
 
@@ -25,7 +25,7 @@ _SETTINGS_NAMES = """
     biome.json cspell.json Cargo.toml Cargo.lock clippy.toml rustfmt.toml rust-toolchain* build.rs go.mod go.sum
     _typos.toml typos.toml _vale.ini vale.ini proselint.json *.snap
 """
-_SETTING = re.compile("|".join(map(fnmatch.translate, _SETTINGS_NAMES.split())))
+_SETTING = regex("|".join(map(fnmatch.translate, _SETTINGS_NAMES.split())))
 # A new module of this name would be run by `python -m` in place of the tool.
 _TOOLS = ("pytest", "unittest", "ruff", "mypy", "flake8", "pylint", "coverage")
 

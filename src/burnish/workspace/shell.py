@@ -1,7 +1,6 @@
 """Run a user's command line in the work copy, so that it sees the candidate and not the user's files."""
 
 import os
-import re
 import shlex
 import tempfile
 from collections.abc import Mapping
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from burnish.text.draft import Draft
+from burnish.text.patterns import regex
 from burnish.workspace import process
 from burnish.workspace.command_files import runs_commit_hooks
 from burnish.workspace.copy import WorkCopy
@@ -19,7 +19,7 @@ from burnish.workspace.sandbox import Sandbox
 
 # Linux takes 128 KB in one argument, and about 2 MB in all.
 LONGEST_ARGUMENT, LONGEST_LIST = 100_000, 800_000
-_SLOT = re.compile(r"(?<!\S)(?:\"\{files\}\"|'\{files\}')(?!\S)|\{files\}")
+_SLOT = regex(r"(?<!\S)(?:\"\{files\}\"|'\{files\}')(?!\S)|\{files\}")
 
 
 class Shell:

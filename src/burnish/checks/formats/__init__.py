@@ -35,6 +35,7 @@ from burnish.checks.formats.severity import graded
 from burnish.checks.formats.sources import Sources
 from burnish.checks.formats.wrappers import unwrapped
 from burnish.core.finding import Failure, Report, Unread
+from burnish.text.patterns import regex
 
 __all__ = ["Output", "Sources", "excerpt", "frames", "read"]
 
@@ -63,8 +64,8 @@ _LINTERS: Sequence[Format] = (
     tables.parse,
     lines.parse,
 )
-_TESTING = re.compile(r"^(?:FAIL|--- FAIL|not ok|Traceback)|AssertionError|\b\d{1,9} fail|panicked at", re.M)
-_STOPPED_EARLY = re.compile(
+_TESTING = regex(r"^(?:FAIL|--- FAIL|not ok|Traceback)|AssertionError|\b\d{1,9} fail|panicked at", re.M)
+_STOPPED_EARLY = regex(
     r"^[ \t]*(?:Syntax|Indentation|Tab|Import|ModuleNotFound|ConnectionRefused)Error\b|^ERROR: setUp|^INTERNALERROR"
     r"|undefined reference to|^error: could not compile|Exception during run: |Error\b.{0,30}: Cannot find module",
     re.M,

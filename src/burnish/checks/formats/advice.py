@@ -3,6 +3,7 @@
 import re
 
 from burnish.checks.formats.output import Output
+from burnish.text.patterns import regex
 
 _FLAGS = {
     "jest": "--json",
@@ -38,9 +39,9 @@ _FLAGS = {
     "tflint": "--format sarif",
     "vale": "--output JSON",
 }
-_TOOL = re.compile(rf"(?<![\w.-])({'|'.join(_FLAGS)})(?![\w./-])")
-_CRASH = re.compile(r"^Traceback |^ +at .*:\d+:\d+\)?$", re.M)
-_ECHO = re.compile(r"[>$] |npm (?:error|ERR!) |make(?:\[\d+\])?: ")
+_TOOL = regex(rf"(?<![\w.-])({'|'.join(_FLAGS)})(?![\w./-])")
+_CRASH = regex(r"^Traceback |^ +at .*:\d+:\d+\)?$", re.M)
+_ECHO = regex(r"[>$] |npm (?:error|ERR!) |make(?:\[\d+\])?: ")
 _GENERAL = "Have it print `path:line: message` for each fault, or JUnit, TAP or SARIF."
 FEWEST_LINES = 4
 

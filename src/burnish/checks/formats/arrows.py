@@ -5,11 +5,12 @@ from itertools import pairwise
 
 from burnish.checks.formats.output import Output, counted, lint_report
 from burnish.core.finding import Finding, Report
+from burnish.text.patterns import regex
 
-_ARROW = re.compile(r"^(\S[^\n]{0,2000})\n {0,12}--> ([^\n]{1,1000}?):(?:cell (\d{1,9}):)?(\d{1,9}):(\d{1,9})$", re.M)
-_RULE = re.compile(r"(?:error|warning)\[([\w:-]+)\]|([A-Z]+\d+)\b|(?!error:|warning:)([a-z-]+):")
-_HELP = re.compile(r"^ {0,12}(?:= )?help: (.+)$", re.M)
-_LABEL = re.compile(r"\^ (?:help: )?(\w.*)$", re.M)
+_ARROW = regex(r"^(\S[^\n]{0,2000})\n {0,12}--> ([^\n]{1,1000}?):(?:cell (\d{1,9}):)?(\d{1,9}):(\d{1,9})$", re.M)
+_RULE = regex(r"(?:error|warning)\[([\w:-]+)\]|([A-Z]+\d+)\b|(?!error:|warning:)([a-z-]+):")
+_HELP = regex(r"^ {0,12}(?:= )?help: (.+)$", re.M)
+_LABEL = regex(r"\^ (?:help: )?(\w.*)$", re.M)
 
 
 def parse(output: Output) -> Report | None:

@@ -1,14 +1,14 @@
 """biome's usual output: a place and a rule over a heavy line, and the message under it."""
 
-import re
 from itertools import pairwise
 
 from burnish.checks.formats.output import Output, counted, excerpt, lint_report
 from burnish.core.finding import Finding, Report
+from burnish.text.patterns import regex
 
-_HEAD = re.compile(r"(\S.*?)(?::(\d{1,9}):(\d{1,9}))? ([a-z][\w/]*)(?:  [A-Z]+ )* ━+")
-_SAID = re.compile(r"  ([×✖!⚠iℹ]) (\S.*)")
-_FIX = re.compile(r"(?:Safe|Unsafe|Suggested) fix: (.*)")
+_HEAD = regex(r"(\S.*?)(?::(\d{1,9}):(\d{1,9}))? ([a-z][\w/]*)(?:  [A-Z]+ )* ━+")
+_SAID = regex(r"  ([×✖!⚠iℹ]) (\S.*)")
+_FIX = regex(r"(?:Safe|Unsafe|Suggested) fix: (.*)")
 
 
 def parse(output: Output) -> Report | None:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from burnish.checks.formats import arrows
 from burnish.checks.formats.output import Output, distinct, failure
 from burnish.core.finding import Failure, Finding, Suite
+from burnish.text.patterns import regex
 
-_BEGUN = re.compile(r"running \d+ tests?")
-_VERDICT = re.compile(r"test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED)")
-_RESULT = re.compile(r"test result: \w+\. (\d{1,9}) passed")
-_SECTION = re.compile(r"---- (.+) stdout ----")
-_LINE = re.compile(r" \(line (\d{1,9})\)")
+_BEGUN = regex(r"running \d+ tests?")
+_VERDICT = regex(r"test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|FAILED)")
+_RESULT = regex(r"test result: \w+\. (\d{1,9}) passed")
+_SECTION = regex(r"---- (.+) stdout ----")
+_LINE = regex(r" \(line (\d{1,9})\)")
 
 
 @dataclass

@@ -5,11 +5,12 @@ from urllib.parse import unquote
 
 from burnish.checks.formats.output import Output, counted, lint_report, severity_of
 from burnish.core.finding import Finding, Report
+from burnish.text.patterns import regex
 
-_ANNOTATION = re.compile(r"::(error|warning|notice) (.*?)::(.+)")
-_REPEATED_PLACE = re.compile(r"(?:[^\n]{1,500}?:)?\d{1,9}:\d{1,9}:? ")
-_RULE_IN_TITLE = re.compile(r"\w+ \(([\w-]+)\)|(\w+/[\w/-]+|[A-Z]+\d+)")
-_RULE_IN_MESSAGE = re.compile(r"\[([\w-]+)\] |([A-Z]{1,6}\d{2,5})\b")
+_ANNOTATION = regex(r"::(error|warning|notice) (.*?)::(.+)")
+_REPEATED_PLACE = regex(r"(?:[^\n]{1,500}?:)?\d{1,9}:\d{1,9}:? ")
+_RULE_IN_TITLE = regex(r"\w+ \(([\w-]+)\)|(\w+/[\w/-]+|[A-Z]+\d+)")
+_RULE_IN_MESSAGE = regex(r"\[([\w-]+)\] |([A-Z]{1,6}\d{2,5})\b")
 
 
 def parse(output: Output) -> Report | None:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from burnish.checks.formats import lines
 from burnish.checks.formats.output import Output, failure
 from burnish.core.finding import Finding, Suite
+from burnish.text.patterns import regex
 
-_RUNNING = re.compile(r"=== (?:RUN|CONT|NAME) +(\S+)")
-_VERDICT = re.compile(r" *--- (PASS|FAIL|SKIP): (\S+) \(")
-_PACKAGE = re.compile(r"(?:ok  |FAIL)\t(\S+)(?: \[(\w+ failed)\])?")
+_RUNNING = regex(r"=== (?:RUN|CONT|NAME) +(\S+)")
+_VERDICT = regex(r" *--- (PASS|FAIL|SKIP): (\S+) \(")
+_PACKAGE = regex(r"(?:ok  |FAIL)\t(\S+)(?: \[(\w+ failed)\])?")
 
 
 def parse(output: Output) -> Suite | None:

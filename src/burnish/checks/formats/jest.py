@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from burnish.checks.formats import titles
 from burnish.checks.formats.output import Output, distinct, failure
 from burnish.core.finding import Failure, Suite
+from burnish.text.patterns import regex
 
-_FILE = re.compile(r" ?(?:PASS|FAIL) +(\S.*?)(?: \([\d.]+ m?s[^()]*\)| \(\d+ MB heap size\))?")
-_FILES, _TESTS = re.compile(r"Test Suites: +\d"), re.compile(r"Tests: +\d")
-_MARK = re.compile(r"([✓√✕×○✎]) (.*)")
-_TIMING = re.compile(r" \([\d.]{1,12} ?m?s\)$")
+_FILE = regex(r" ?(?:PASS|FAIL) +(\S.*?)(?: \([\d.]+ m?s[^()]*\)| \(\d+ MB heap size\))?")
+_FILES, _TESTS = regex(r"Test Suites: +\d"), regex(r"Tests: +\d")
+_MARK = regex(r"([✓√✕×○✎]) (.*)")
+_TIMING = regex(r" \([\d.]{1,12} ?m?s\)$")
 _UNLOADED = "Test suite failed to run"
-_NOT_A_TEST = re.compile(r"Console$|Cannot log after tests are done|(?:Validation|Deprecation) Warning|process\.exit")
+_NOT_A_TEST = regex(r"Console$|Cannot log after tests are done|(?:Validation|Deprecation) Warning|process\.exit")
 
 
 @dataclass

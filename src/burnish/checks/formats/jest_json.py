@@ -1,13 +1,13 @@
 """The JSON report of jest, which vitest writes too. Burnish asks both for it, since it names every test."""
 
-import re
 from dataclasses import replace
 
 from burnish.checks.formats import jest, titles, vitest
 from burnish.checks.formats.output import Output, dig, distinct, failure
 from burnish.core.finding import Failure, Suite
+from burnish.text.patterns import regex
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_COLOUR = regex(r"\x1b\[[\d;]*m")
 
 
 def parse(output: Output) -> Suite | None:

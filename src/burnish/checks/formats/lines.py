@@ -5,17 +5,18 @@ from dataclasses import replace
 
 from burnish.checks.formats.output import Output, counted, lint_report, severity_of
 from burnish.core.finding import Finding, Report
+from burnish.text.patterns import regex
 
-_PLACE = re.compile(r":(?:cell (\d{1,9}):)?(\d{1,9})(?::(\d{1,9})(?::\d+:\d+)?)?(?::[ \t]*|[ \t]+)(?=\S)")
-_LEVEL = re.compile(r"(?:fatal )?(error|warning|note)\b:?\s*|\[(error|warning)\] ")
-_PYLINT = re.compile(r"[CRWEFI]\d{4}: .* \([a-z-]+\)")
+_PLACE = regex(r":(?:cell (\d{1,9}):)?(\d{1,9})(?::(\d{1,9})(?::\d+:\d+)?)?(?::[ \t]*|[ \t]+)(?=\S)")
+_LEVEL = regex(r"(?:fatal )?(error|warning|note)\b:?\s*|\[(error|warning)\] ")
+_PYLINT = regex(r"[CRWEFI]\d{4}: .* \([a-z-]+\)")
 _RULES = (
-    re.compile(r"^\[(E\d{4})\]"),
-    re.compile(r"^([A-Z]{1,6}\d{2,5})\b"),
-    re.compile(r"^([A-Za-z]\w*(?:[._-]\w+)+): ?"),
-    re.compile(r"\s\[([\w./=-]+)\]$"),
+    regex(r"^\[(E\d{4})\]"),
+    regex(r"^([A-Z]{1,6}\d{2,5})\b"),
+    regex(r"^([A-Za-z]\w*(?:[._-]\w+)+): ?"),
+    regex(r"\s\[([\w./=-]+)\]$"),
 )
-_YAMLLINT_RULE = re.compile(r" \(([a-z-]+)\)$")
+_YAMLLINT_RULE = regex(r" \(([a-z-]+)\)$")
 
 
 def parse(output: Output) -> Report | None:

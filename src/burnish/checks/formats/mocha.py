@@ -5,13 +5,14 @@ import re
 from burnish.checks.formats import titles
 from burnish.checks.formats.output import Output, distinct, failure
 from burnish.core.finding import Failure, Suite
+from burnish.text.patterns import regex
 
-_PASSING = re.compile(r"  (\d{1,9}) passing \(\d{1,9}\w{1,2}\)")
-_FAILING = re.compile(r"  (\d{1,9}) failing")
-_NUMBERED = re.compile(r"  (\d{1,9})\) (.*)")
-_LISTED = re.compile(r"(?:([✔✓√])|(\d{1,9})\)|-) (.*)")
-_TIMING = re.compile(r" \(\d{1,9}ms\)$")
-_HOOK = re.compile(r'(?:^| > )"(before|after) (all|each)" hook.*')
+_PASSING = regex(r"  (\d{1,9}) passing \(\d{1,9}\w{1,2}\)")
+_FAILING = regex(r"  (\d{1,9}) failing")
+_NUMBERED = regex(r"  (\d{1,9})\) (.*)")
+_LISTED = regex(r"(?:([✔✓√])|(\d{1,9})\)|-) (.*)")
+_TIMING = regex(r" \(\d{1,9}ms\)$")
+_HOOK = regex(r'(?:^| > )"(before|after) (all|each)" hook.*')
 
 
 def parse(output: Output) -> Suite | None:

@@ -1,20 +1,18 @@
 """cargo nextest. A test is named by its binary and its path, and only its last try counts."""
 
-import re
 from dataclasses import replace
 
 from burnish.checks.formats import arrows, cargo
 from burnish.checks.formats.output import Output
 from burnish.core.finding import Finding, Suite
+from burnish.text.patterns import regex
 
-_START = re.compile(r" *Starting \d+ tests? across \d+ binar")
-_SUMMARY = re.compile(r" *Summary \[[^\]]{1,20}\] \d+(/\d+)? tests? run: (\d{1,9}) passed")
-_STATUS = re.compile(
-    r" {0,12}(?:TRY \d+ )?([A-Z][A-Z+ /\d-]{1,20}?) \[[ \d.]{1,12}s\] (?:\([ \d/─-]+\) )?(\S+) +(\S.*)"
-)
+_START = regex(r" *Starting \d+ tests? across \d+ binar")
+_SUMMARY = regex(r" *Summary \[[^\]]{1,20}\] \d+(/\d+)? tests? run: (\d{1,9}) passed")
+_STATUS = regex(r" {0,12}(?:TRY \d+ )?([A-Z][A-Z+ /\d-]{1,20}?) \[[ \d.]{1,12}s\] (?:\([ \d/─-]+\) )?(\S+) +(\S.*)")
 _PASSING = ("PASS", "LEAK", "FLAKY", "TMPASS", "TIMEOUT-PASS")
 _NO_VERDICT = ("SLOW", "SKIP", "START", "RETRY", "DELAY", "SETUP", "TERMINATING", "TRMNTG")
-_HARNESS = re.compile(r"running \d+ test|test .* \.\.\. |test result: |failures:|(?:stdout|stderr|output) ─|-+ STD|─+")
+_HARNESS = regex(r"running \d+ test|test .* \.\.\. |test result: |failures:|(?:stdout|stderr|output) ─|-+ STD|─+")
 
 
 def parse(output: Output) -> Suite | None:

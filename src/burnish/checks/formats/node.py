@@ -1,11 +1,10 @@
 """The `spec` reporter of node's test runner."""
 
-import re
-
 from burnish.checks.formats.output import Output, distinct, failure
 from burnish.core.finding import Failure, Suite
+from burnish.text.patterns import regex
 
-_POINT = re.compile(r"( *)([▶✔✖﹣⚠]) (.*?)(?: \([\d.]+ms\))?( # .*)?")
+_POINT = regex(r"( *)([▶✔✖﹣⚠]) (.*?)(?: \([\d.]+ms\))?( # .*)?")
 
 
 def parse(output: Output) -> Suite | None:

@@ -12,15 +12,16 @@ from burnish.checks.formats.sources import Sources
 from burnish.core.finding import Failure, Finding, Report, Severity
 from burnish.core.suite_results import subtest
 from burnish.text.file_types import is_test
+from burnish.text.patterns import regex
 
 T = TypeVar("T")
 LONGEST_LINE = 2000
-_SYNTAX = re.compile(r"invalid-syntax|E999|E0001|syntax(?:-error)?|TS1\d{3}|parse|PRS|LXR|TMP|SC107[23]")
-_FRAME = re.compile(r'File "([^"\n]{1,500})", line (\d{1,9})|(?<![^\s(\'"])(?:file://)?([^\s()\'":]{1,500}):(\d{1,9})')
-_FOREIGN = re.compile(r"site-packages|node_modules|/lib/python\d|\bnode:|/rustc/|/go/src/|<frozen ")
+_SYNTAX = regex(r"invalid-syntax|E999|E0001|syntax(?:-error)?|TS1\d{3}|parse|PRS|LXR|TMP|SC107[23]")
+_FRAME = regex(r'File "([^"\n]{1,500})", line (\d{1,9})|(?<![^\s(\'"])(?:file://)?([^\s()\'":]{1,500}):(\d{1,9})')
+_FOREIGN = regex(r"site-packages|node_modules|/lib/python\d|\bnode:|/rustc/|/go/src/|<frozen ")
 _MILD = {"warning", "warn", "note", "notice", "info", "information", "suggestion", "hint", "none"}
-_BY_CHANCE = re.compile(r"(?<= at )0x[0-9a-f]+|/(?:tmp|var/folders)/[^\s'\"]+")
-_NUMBERED_FRAME = re.compile(r"\s*(?:\d+: \S*::|at async )")
+_BY_CHANCE = regex(r"(?<= at )0x[0-9a-f]+|/(?:tmp|var/folders)/[^\s'\"]+")
+_NUMBERED_FRAME = regex(r"\s*(?:\d+: \S*::|at async )")
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Output:
         return found
 
 
-_JSON_START = re.compile(r'^(?:\{\s{0,40}"|\[\s{0,40}\{)', re.M)
+_JSON_START = regex(r'^(?:\{\s{0,40}"|\[\s{0,40}\{)', re.M)
 
 
 def dig(value: object, kind: type[T], *path: str | int) -> T | None:

@@ -1,14 +1,14 @@
 """pyright's usual output, and its JSON. Both count columns in UTF-16, and the JSON counts from 0."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from burnish.checks.formats.output import Output, counted, dig, lint_report, severity_of
 from burnish.core.finding import Finding, Report
+from burnish.text.patterns import regex
 
-_ROW = re.compile(r"  (\S.*?):(\d{1,9}):(\d{1,9}) - (error|warning|information): (.*)")
-_RULE = re.compile(r" \((report\w+)\)$")
+_ROW = regex(r"  (\S.*?):(\d{1,9}):(\d{1,9}) - (error|warning|information): (.*)")
+_RULE = regex(r" \((report\w+)\)$")
 
 
 def parse(output: Output) -> Report | None:

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from burnish.checks.formats.output import Output, failure, subtest_name
 from burnish.core.finding import Failure, Suite
+from burnish.text.patterns import regex
 
-_TOTALS = re.compile(r"=* ?(\d{1,9} [a-z]+(?:, \d{1,9} [a-z ]+)*|no tests ran) in [\d.]+s")
-_NAMED = re.compile(r"(?:FAILED|ERROR) ([^\s\[]+(?:\[.*?\])?)(?: - (.*))?")
-_SUBTEST = re.compile(r"SUBFAILED(.*?[\])]) ([^\s\[]+::[^\s\[]+(?:\[.*?\])?)(?: - (.*))?")
-ONLY_SUBTESTS = re.compile(r"contains \d+ failed subtests?")
-_HEADING = re.compile(r"_+ (?:ERROR (?:at \w+ of|collecting) )?(\S.*?) _+")
+_TOTALS = regex(r"=* ?(\d{1,9} [a-z]+(?:, \d{1,9} [a-z ]+)*|no tests ran) in [\d.]+s")
+_NAMED = regex(r"(?:FAILED|ERROR) ([^\s\[]+(?:\[.*?\])?)(?: - (.*))?")
+_SUBTEST = regex(r"SUBFAILED(.*?[\])]) ([^\s\[]+::[^\s\[]+(?:\[.*?\])?)(?: - (.*))?")
+ONLY_SUBTESTS = regex(r"contains \d+ failed subtests?")
+_HEADING = regex(r"_+ (?:ERROR (?:at \w+ of|collecting) )?(\S.*?) _+")
 
 
 def totals(output: Output) -> list[str]:

@@ -6,9 +6,10 @@ from urllib.parse import unquote
 
 from burnish.checks.formats.output import Output, counted, dig, lint_report, severity_of
 from burnish.core.finding import Failure, Finding, Report
+from burnish.text.patterns import regex
 from burnish.text.prose import is_word
 
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,3})\}")
+_PLACEHOLDER = regex(r"\{\{|\}\}|\{(\d{1,3})\}")
 DEEPEST_BASE = 10
 
 

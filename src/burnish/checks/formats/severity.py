@@ -1,19 +1,19 @@
 """Decide which of a failing linter's warnings block: only those on which it would fail by themselves."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from burnish.checks.formats.output import Output
 from burnish.core.finding import Finding
+from burnish.text.patterns import regex
 
-_STRICT = re.compile(
+_STRICT = regex(
     r"--error-on-warnings|--warnings-as-errors|--deny-warnings"
     r"|\byamllint\b[^\n;&|]{0,300}\s(?:--strict|-s)\b|pyright\b[^\n;&|]{0,300}\s--warnings\b"
 )
-_MOST_WARNINGS = re.compile(r"--max-warnings[= ]+(\d{1,9})")
-_FAILS_ON_ANY = re.compile(r"\b(?:shellcheck|hadolint|pylint|bandit|semgrep|golangci-lint)\b|\bsqlfluff\b.*github")
-_SHELLCHECK_RULE = re.compile(r"SC\d{4}")
+_MOST_WARNINGS = regex(r"--max-warnings[= ]+(\d{1,9})")
+_FAILS_ON_ANY = regex(r"\b(?:shellcheck|hadolint|pylint|bandit|semgrep|golangci-lint)\b|\bsqlfluff\b.*github")
+_SHELLCHECK_RULE = regex(r"SC\d{4}")
 
 
 def graded(findings: Sequence[Finding], output: Output) -> list[Finding]:

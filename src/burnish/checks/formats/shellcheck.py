@@ -1,13 +1,13 @@
 """ShellCheck's usual output, and its JSON. It fails on a finding of any level."""
 
-import re
 from collections.abc import Iterator
 
 from burnish.checks.formats.output import Output, counted, dig, lint_report
 from burnish.core.finding import Finding, Report
+from burnish.text.patterns import regex
 
-_PLACE = re.compile(r"In (.+) line (\d{1,9}):")
-_POINTER = re.compile(r"( *)\^-+\^? (SC\d{4})(?: \(\w+\))?: (.+)")
+_PLACE = regex(r"In (.+) line (\d{1,9}):")
+_POINTER = regex(r"( *)\^-+\^? (SC\d{4})(?: \(\w+\))?: (.+)")
 
 
 def parse(output: Output) -> Report | None:

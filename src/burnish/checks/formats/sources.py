@@ -9,11 +9,12 @@ from typing import Literal
 
 from burnish.text import structured
 from burnish.text.draft import File
+from burnish.text.patterns import regex
 from burnish.text.value_places import Place, Pointer
 
 Unit = Literal["utf-16", "bytes", "tab stops"]
-_TOKEN = re.compile(r"""[\w$]{1,200}|"[^"]{0,200}"|'[^']{0,200}'|\S""")
-_CHARACTER_IN_JSON = re.compile(r"\\ud[89ab]..\\u....|\\u....|\\.|[^\\]", re.I)
+_TOKEN = regex(r"""[\w$]{1,200}|"[^"]{0,200}"|'[^']{0,200}'|\S""")
+_CHARACTER_IN_JSON = regex(r"\\ud[89ab]..\\u....|\\u....|\\.|[^\\]", re.I)
 _ADVANCE: dict[Unit, Callable[[int, str], int]] = {
     "utf-16": lambda at, character: at + 1 + (character > "\uffff"),
     "bytes": lambda at, character: at + len(character.encode("utf-8", "replace")),

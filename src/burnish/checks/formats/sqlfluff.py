@@ -1,15 +1,15 @@
 """sqlfluff's usual output, and its JSON."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from burnish.checks.formats.output import Output, counted, dig, lint_report
 from burnish.core.finding import Finding, Report
+from burnish.text.patterns import regex
 
-_FILE = re.compile(r"== \[(.+)\] (?:FAIL|PASS)")
-_ROW = re.compile(r"L: *(\d{1,9}) \| P: *(\d{1,9}) \| *([\w?]+) \| (.*)")
-_WRAPPED = re.compile(r" +\| (.*)")
+_FILE = regex(r"== \[(.+)\] (?:FAIL|PASS)")
+_ROW = regex(r"L: *(\d{1,9}) \| P: *(\d{1,9}) \| *([\w?]+) \| (.*)")
+_WRAPPED = regex(r" +\| (.*)")
 
 
 def parse(output: Output) -> Report | None:

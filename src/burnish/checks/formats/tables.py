@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from burnish.checks.formats.output import Output, counted, lint_report, severity_of
 from burnish.core.finding import Finding, Report
+from burnish.text.patterns import regex
 
-_ROW = re.compile(r" +(\d{1,9}):(\d{1,9}) +(error|warning|suggestion) +(\S.*)")
-_SCRIPT = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte|astro)$")
+_ROW = regex(r" +(\d{1,9}):(\d{1,9}) +(error|warning|suggestion) +(\S.*)")
+_SCRIPT = regex(r"\.(?:[cm]?[jt]sx?|vue|svelte|astro)$")
 
 
 def parse(output: Output) -> Report | None:

@@ -6,12 +6,13 @@ from itertools import pairwise
 
 from burnish.checks.formats.output import Output, distinct, failure
 from burnish.core.finding import Failure, Suite
+from burnish.text.patterns import regex
 
-_POINT = re.compile(r"( *)(ok|not ok)\b(?: (\d+))?(?: -)? ?(.*)")
-_PLAN = re.compile(r"1\.\.(\d{1,9})\b")
-_DIRECTIVE = re.compile(r"(?<!\\)# ?(?:skip|todo)", re.I)
-_NOISE = re.compile(r"---|\.\.\.|# Subtest|(?:duration_ms|type|failureType|code|name|operator|stack):|1\.\.")
-_TIMING = re.compile(r" # time=[\d.]+m?s")
+_POINT = regex(r"( *)(ok|not ok)\b(?: (\d+))?(?: -)? ?(.*)")
+_PLAN = regex(r"1\.\.(\d{1,9})\b")
+_DIRECTIVE = regex(r"(?<!\\)# ?(?:skip|todo)", re.I)
+_NOISE = regex(r"---|\.\.\.|# Subtest|(?:duration_ms|type|failureType|code|name|operator|stack):|1\.\.")
+_TIMING = regex(r" # time=[\d.]+m?s")
 DEEPEST = 8
 
 

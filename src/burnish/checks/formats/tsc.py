@@ -6,8 +6,9 @@ from dataclasses import replace
 from burnish.checks.formats.output import Output, counted, lint_report
 from burnish.checks.rule_intents import intent_of_rule
 from burnish.core.finding import Finding, Report
+from burnish.text.patterns import regex
 
-_ERROR = re.compile(r"(\S.*?)[(:](\d{1,9})[,:](\d{1,9})(?:\):| -) error (TS\d+): (.*)")
+_ERROR = regex(r"(\S.*?)[(:](\d{1,9})[,:](\d{1,9})(?:\):| -) error (TS\d+): (.*)")
 
 
 def parse(output: Output) -> Report | None:

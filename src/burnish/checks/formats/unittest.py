@@ -5,10 +5,11 @@ import re
 from burnish.checks.formats.output import Output, failure, subtest_name
 from burnish.core.finding import Failure, Suite
 from burnish.core.suite_results import owner
+from burnish.text.patterns import regex
 
-_RAN = re.compile(r"Ran (\d{1,9}) tests? in ")
-_TEST = re.compile(r"(?:(FAIL|ERROR|UNEXPECTED SUCCESS): )?([\w.]+) \(([\w.]+)\)(?: ([\[(].*))?")
-_LEFT_OUT = re.compile(r"(?:skipped|expected failures)=(\d{1,9})")
+_RAN = regex(r"Ran (\d{1,9}) tests? in ")
+_TEST = regex(r"(?:(FAIL|ERROR|UNEXPECTED SUCCESS): )?([\w.]+) \(([\w.]+)\)(?: ([\[(].*))?")
+_LEFT_OUT = regex(r"(?:skipped|expected failures)=(\d{1,9})")
 
 
 def parse(output: Output) -> Suite | None:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from burnish.checks.formats import titles
 from burnish.checks.formats.output import Output, distinct, failure
 from burnish.core.finding import Failure, Suite
+from burnish.text.patterns import regex
 
-_FILES, _TESTS = re.compile(r" *Test Files  \S"), re.compile(r" *Tests  \d")
-_BANNER = re.compile(r"⎯+ (Failed Suites|Failed Tests|Unhandled Errors)\b")
-_FAIL = re.compile(r" FAIL +(\S.*)")
-_LISTED = re.compile(r" +([✓×]) +(\S.*? > .*)")
-_TIMING = re.compile(r" (?:\d{1,9}ms|\((?:retry|repeat) x\d{1,9}\)|\d{1,9} MB heap used)$")
+_FILES, _TESTS = regex(r" *Test Files  \S"), regex(r" *Tests  \d")
+_BANNER = regex(r"⎯+ (Failed Suites|Failed Tests|Unhandled Errors)\b")
+_FAIL = regex(r" FAIL +(\S.*)")
+_LISTED = regex(r" +([✓×]) +(\S.*? > .*)")
+_TIMING = regex(r" (?:\d{1,9}ms|\((?:retry|repeat) x\d{1,9}\)|\d{1,9} MB heap used)$")
 
 
 @dataclass

@@ -1,14 +1,14 @@
 """Take off what another program has wrapped around a checker's output."""
 
-import re
 from dataclasses import replace
 
 from burnish.checks.formats.output import Output, dig
+from burnish.text.patterns import regex
 
 # The line with which pnpm or turbo starts a package's script. Each line of that script then has the same prefix.
-_TASK = re.compile(r"(\S+ \S+)\$ (.*)|(\S+:\S+): cache (?:miss|hit|bypass)\b.*")
-_PNPM_SUMMARY = re.compile(r"Summary: \d+ fails, \d+ passes")
-_PREFIXED = re.compile(r"(\S+(?: \S+)??):(?: |$)")
+_TASK = regex(r"(\S+ \S+)\$ (.*)|(\S+:\S+): cache (?:miss|hit|bypass)\b.*")
+_PNPM_SUMMARY = regex(r"Summary: \d+ fails, \d+ passes")
+_PREFIXED = regex(r"(\S+(?: \S+)??):(?: |$)")
 
 
 def unwrapped(output: Output) -> Output:

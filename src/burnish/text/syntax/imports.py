@@ -5,16 +5,17 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from burnish.text.patterns import regex
 from burnish.text.syntax import grammar
 from burnish.text.syntax.structure import unwrapped
 from burnish.text.syntax.tree import Node
 
-_KEYWORD = re.compile(r"import|from|as|use|pub|type|typeof|static|extern|crate|mod|self|super|require|await|_")
-_COMMENT = re.compile(r"(?<!\S)(?:#|//)[^\r\n]*|/\*.*?\*/", re.S)
-_QUOTED = re.compile(r"""["'`]([^"'`]*)["'`]""")
-_BOUND = re.compile(r"(?<![\w$])([\w$]++)(?!\s*[.\\]|\s+(?:as|import)\b|\s*:(?!:\s*\{\s*self\b))")
-_REQUIRE = re.compile(r"require\s*\(")
-_BRACED = re.compile(r"\{([^{}]*)\}")
+_KEYWORD = regex(r"import|from|as|use|pub|type|typeof|static|extern|crate|mod|self|super|require|await|_")
+_COMMENT = regex(r"(?<!\S)(?:#|//)[^\r\n]*|/\*.*?\*/", re.S)
+_QUOTED = regex(r"""["'`]([^"'`]*)["'`]""")
+_BOUND = regex(r"(?<![\w$])([\w$]++)(?!\s*[.\\]|\s+(?:as|import)\b|\s*:(?!:\s*\{\s*self\b))")
+_REQUIRE = regex(r"require\s*\(")
+_BRACED = regex(r"\{([^{}]*)\}")
 
 Style = Literal["whole", "part", "namespace"]
 """What a name stands for: a module or its default export, something in it, or all its exports as with `* as`."""

@@ -1,15 +1,14 @@
 """Statements and functions in code, found by indentation and brackets, for where no parser helps."""
 
-import re
-
 from burnish.text.draft import File, Span, indent_of, split_lines
+from burnish.text.patterns import regex
 from burnish.text.syntax.units import Kind, Unit
 
-_FUNCTION = re.compile(r"\s*(?:\w+ )*(?:def|fn|func|function|sub)\b")
-_DEFINED = re.compile(r"[ \t]*(?:\w+ +)*?(?:(?:defp?|fn|func|function|sub|class) +(?:\w+[.:])?(\w+)|(\w+) *=(?!=))")
-_CLASS = re.compile(r"\s*(?:[\w()]+ )*(?:class|module|defmodule|impl|namespace|object|trait|interface|mod)\b[^=]*$")
-_CONTINUES = re.compile(r"\s*(?:[)\]}{]|(?:end\w*|fi|done|esac|else|elif|elsif|except|finally|catch|rescue|where)\b)")
-_LEADS_IN = re.compile(r"\s*(?:@|#(?!\s*(?:include|define|if|endif))|//|/\*|--)")
+_FUNCTION = regex(r"\s*(?:\w+ )*(?:def|fn|func|function|sub)\b")
+_DEFINED = regex(r"[ \t]*(?:\w+ +)*?(?:(?:defp?|fn|func|function|sub|class) +(?:\w+[.:])?(\w+)|(\w+) *=(?!=))")
+_CLASS = regex(r"\s*(?:[\w()]+ )*(?:class|module|defmodule|impl|namespace|object|trait|interface|mod)\b[^=]*$")
+_CONTINUES = regex(r"\s*(?:[)\]}{]|(?:end\w*|fi|done|esac|else|elif|elsif|except|finally|catch|rescue|where)\b)")
+_LEADS_IN = regex(r"\s*(?:@|#(?!\s*(?:include|define|if|endif))|//|/\*|--)")
 
 
 def statement_around(file: File, span: Span, longest: int | None) -> Span:

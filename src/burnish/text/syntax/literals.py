@@ -1,16 +1,16 @@
 """Where the comments and the string literals are."""
 
-import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
 
 from burnish.text.draft import LINE_END, Span
+from burnish.text.patterns import regex
 from burnish.text.syntax import grammar
 from burnish.text.syntax.tree import tree_of
 
-_LITERAL = re.compile(
+_LITERAL = regex(
     r"""(?P<comment>(?<!\S)(?:\#|//)[^\r\n]*)"""
     r"""|"(?:[^"\\\r\n]|\\.)*+"|(?<!\w)'(?:[^'\\\r\n]|\\.)*+'"""
 )

@@ -3,16 +3,17 @@
 import re
 
 from burnish.text.draft import Span
+from burnish.text.patterns import regex
 from burnish.text.syntax.words import Word, qualifier
 
 REACH = 300
-_KEYWORDS = re.compile(
+_KEYWORDS = regex(
     r"(?i)and|as|begin|break|case|catch|class|const|continue|def|defp|do|done|elif|else|elseif|elsif|end|eq|false|fi"
     r"|fn|for|from|fun|func|function|if|import|in|is|let|local|my|ne|new|nil|none|not|null|or|private|public|return"
     r"|select|self|static|sub|then|this|true|try|unless|use|val|var|when|where|while|with"
 )
-_COMMENT = re.compile(r"(?<!\S)(?:#|//|--|/\*)(?:\s|$)")
-_DECLARED_AFTER = re.compile(r"\b(?:defp?|fn|fun|func|function|sub|class) +$")
+_COMMENT = regex(r"(?<!\S)(?:#|//|--|/\*)(?:\s|$)")
+_DECLARED_AFTER = regex(r"\b(?:defp?|fn|fun|func|function|sub|class) +$")
 
 
 def read_plain_word(text: str, span: Span, *, is_data: bool) -> Word | None:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from burnish.text.diff import TOKEN
 from burnish.text.draft import Span
+from burnish.text.patterns import regex
 from burnish.text.syntax import grammar, structure
 from burnish.text.syntax.tree import Node
 from burnish.text.syntax.words import WORD
 
-_CALLEE = re.compile(r"([\w$]+)(?:(?:::)?<[^()]*>|\[[^()]*\])?[!\s]*$")
+_CALLEE = regex(r"([\w$]+)(?:(?:::)?<[^()]*>|\[[^()]*\])?[!\s]*$")
 
 Tokens = tuple[str, ...]
 

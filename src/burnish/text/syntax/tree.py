@@ -7,6 +7,7 @@ from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from burnish.text.draft import Span
+from burnish.text.patterns import regex
 from burnish.text.syntax.grammar import language_of
 
 if TYPE_CHECKING:
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
 
 LARGEST = 2_000_000
 MOST_CROWDED = 500_000_000
-_UNREADABLE = re.compile(r"\r(?!\n)|[\ud800-\udfff]")
-_LONG_LINE = re.compile(r"^.{5000,}", re.M)
+_UNREADABLE = regex(r"\r(?!\n)|[\ud800-\udfff]")
+_LONG_LINE = regex(r"^.{5000,}", re.M)
 
 
 class Node:

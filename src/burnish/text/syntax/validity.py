@@ -8,6 +8,7 @@ import warnings
 from functools import lru_cache
 
 from burnish.text.draft import File
+from burnish.text.patterns import regex
 from burnish.text.syntax import grammar
 from burnish.text.syntax.tree import LARGEST, Tree, readable, tree_of
 
@@ -25,15 +26,15 @@ _GAPS = {
     "java": r"\bimport module\b|\b_\b|\bcase .*\w\.[A-Z]\w*\(|\b(?:super|this)\(|@\w+ *\.\.\.",
 }
 _BRACKETED = {"c", "cpp", "csharp", "kotlin", "swift", "php"}
-_CONDITIONAL = re.compile(r"^[ \t]*#[ \t]*(?:el|define[^\n]*(?:[{}]|\\$))", re.M)
+_CONDITIONAL = regex(r"^[ \t]*#[ \t]*(?:el|define[^\n]*(?:[{}]|\\$))", re.M)
 
 _BRACKETS = r"\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+\]"
 _NEWER_PYTHON = [
-    (re.compile(rf"\b((?:def|class|type) +\w+) *{_BRACKETS}"), r"\1"),
-    (re.compile(r"(^|[:;])([ \t]*)(?:type +(?=\w+ *=)|lazy +(?=import |from ))", re.M), r"\1\2"),
-    (re.compile(r"^([ \t]*except\*? +)([\w.]+(?: *, *[\w.]+)+)(?= *:)", re.M), r"\1(\2)"),
+    (regex(rf"\b((?:def|class|type) +\w+) *{_BRACKETS}"), r"\1"),
+    (regex(r"(^|[:;])([ \t]*)(?:type +(?=\w+ *=)|lazy +(?=import |from ))", re.M), r"\1\2"),
+    (regex(r"^([ \t]*except\*? +)([\w.]+(?: *, *[\w.]+)+)(?= *:)", re.M), r"\1(\2)"),
 ]
-_TEMPLATE_PREFIX = re.compile(r"(?i)r?[ft]r?['\"]")
+_TEMPLATE_PREFIX = regex(r"(?i)r?[ft]r?['\"]")
 
 
 @lru_cache(maxsize=16)

@@ -4,18 +4,19 @@ import re
 from typing import Literal, NamedTuple
 
 from burnish.text.draft import Span
+from burnish.text.patterns import regex
 from burnish.text.syntax import grammar
 from burnish.text.syntax.imports import Import, import_at, read_import
 from burnish.text.syntax.tree import Node, Tree
 
-WORD = re.compile(r"(?<![\w$])(?!\d)[\w$]+")
-_QUALIFIER = re.compile(r"([\w$]*)(?:(?<!\.)\??\.|->(?=$)|(::))\s*$")
-_NAME_LIKE = re.compile(r"""\w{0,2}["'`][^\s"'`]{1,200}["'`]""")
-_KEYED_CALL = re.compile(
+WORD = regex(r"(?<![\w$])(?!\d)[\w$]+")
+_QUALIFIER = regex(r"([\w$]*)(?:(?<!\.)\??\.|->(?=$)|(::))\s*$")
+_NAME_LIKE = regex(r"""\w{0,2}["'`][^\s"'`]{1,200}["'`]""")
+_KEYED_CALL = regex(
     r"(?i)(?:attr\([\w.]+, *|(?:\b(?:get|set|has|put|pop|add|remove|delete|insert|contains|lookup|register)\w*"
     r"|\b(?:on|off|once|emit|var|getenv))\()$"
 )
-_DECLARED_AFTER = re.compile(r"\b(?:def|fn|func|function|class|for|as|let|const|var|local) +$")
+_DECLARED_AFTER = regex(r"\b(?:def|fn|func|function|class|for|as|let|const|var|local) +$")
 _PATTERNS = ("pattern", "_declarator", "pattern_list", "expression_list", "qualified_identifier")
 _PLAIN_NAMES = {"identifier", "simple_identifier"}
 _KEYWORD_HOLDERS = {"keyword_argument", "keyword_pattern", "field_initializer", "field_pattern", "jsx_attribute"}
