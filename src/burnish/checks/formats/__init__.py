@@ -1,110 +1,24 @@
-"""From what a command printed to a report. A format is one module with one function, `parse`."""
+"""Turn what a command printed into a report.
 
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+A format is one module with one function, `parse`. `reader.py` lists the formats in the order in which they are tried.
+"""
 
-from burnish.checks.formats import (
-    arrows,
-    biome,
-    cargo,
-    github,
-    go,
-    jest,
-    jest_json,
-    junit,
-    lines,
-    linter_json,
-    mocha,
-    nextest,
-    node,
-    pyright,
-    pytest,
-    sarif,
-    shellcheck,
-    sqlfluff,
-    tables,
-    tap,
-    tsc,
-    unittest,
-    vitest,
-)
-from burnish.checks.formats.advice import advice
+from collections.abc import Sequence
+
 from burnish.checks.formats.output import Output, excerpt, frames
-from burnish.checks.formats.severity import graded
 from burnish.checks.formats.sources import Sources
-from burnish.checks.formats.wrappers import unwrapped
-from burnish.core.finding import Failure, Report, Unread
-from burnish.text.patterns import regex
+from burnish.core.finding import Report
 
 __all__ = ["Output", "Sources", "excerpt", "frames", "read"]
 
-Format = Callable[[Output], Report | None]
-_SUITES: Sequence[Format] = (
-    junit.parse,
-    jest_json.parse,
-    pytest.parse,
-    unittest.parse,
-    nextest.parse,  # before cargo, whose output it quotes
-    cargo.parse,
-    go.parse,
-    tap.parse,
-    node.parse,
-    jest.parse,
-    vitest.parse,
-    mocha.parse,
-)
-_DOCUMENTS: Sequence[Format] = (sarif.parse, pyright.parse, shellcheck.parse, sqlfluff.parse, linter_json.parse)
-_LINTERS: Sequence[Format] = (
-    *_DOCUMENTS,
-    github.parse,
-    biome.parse,
-    arrows.parse,
-    tsc.parse,
-    tables.parse,
-    lines.parse,
-)
-_TESTING = regex(r"^(?:FAIL|--- FAIL|not ok|Traceback)|AssertionError|\b\d{1,9} fail|panicked at", re.M)
-_STOPPED_EARLY = regex(
-    r"^[ \t]*(?:Syntax|Indentation|Tab|Import|ModuleNotFound|ConnectionRefused)Error\b|^ERROR: setUp|^INTERNALERROR"
-    r"|undefined reference to|^error: could not compile|Exception during run: |Error\b.{0,30}: Cannot find module",
-    re.M,
-)
-
 
 def read(output: Output, files: Sequence[str] = ()) -> Report:
-    """`files` are the reports that the command wrote. A failing test blocks, whatever the exit status."""
-    output = unwrapped(output)
-    written = [replace(output, text=text, printed=output.text) for text in files]
-    if suite := _first(_SUITES, *written, output):
-        if re.search(r"^!{4,} \S", output.text, re.M):  # pytest's banner for an early stop
-            suite = replace(suite, complete=False)
-        if output.status and not any(finding.severity == "blocker" for finding in suite.findings):
-            return replace(suite, findings=[*suite.findings, *_other(output, written).findings])
-        return suite
-    return _other(output, written)
+    """Read a command's output, and the texts of the report `files` that it wrote.
 
+    The formats are loaded only when there is something to read.
+    """
+    if not output.status and not output.text and not files:
+        return Report([])
+    from burnish.checks.formats.reader import report_of
 
-def _other(output: Output, written: Sequence[Output]) -> Report:
-    # The lines of a traceback look like lint, but they are evidence of a failure that must block.
-    testing = output.status and _TESTING.search(output.text) and not output.documents
-    report = _first(_DOCUMENTS, *written) or (None if testing else _first(_LINTERS, output))
-    if not output.status:
-        return Report([replace(finding, severity="suggestion") for finding in report.findings] if report else [])
-    if report:
-        return replace(report, findings=graded(report.findings, output))
-    return _opaque(output)
-
-
-def _opaque(output: Output) -> Report:
-    message = excerpt(output.text) or f"failed with exit status {output.status}, and printed nothing"
-    failed = Failure(message, hint=f"`{output.command}` must succeed" if len(message) < 200 else None)
-    if _STOPPED_EARLY.search(output.text):
-        return Report([failed], complete=False)
-    if advised := advice(output):
-        return Unread([failed], advice=advised)
-    return Report([failed])
-
-
-def _first(formats: Sequence[Format], *outputs: Output) -> Report | None:
-    return next(filter(None, (parse(output) for output in outputs for parse in formats)), None)
+    return report_of(output, files)
