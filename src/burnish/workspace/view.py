@@ -13,13 +13,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from burnish.workspace.mirror import Mirror, folders_above
-from burnish.workspace.namespace import CannotMount, Namespace
-
-if TYPE_CHECKING:
-    from burnish.workspace.mount_helper import Layer, MountPlan
+from burnish.workspace.namespace import CannotMount, Layer, MountRequest, Namespace
 
 
 @dataclass(frozen=True)
@@ -31,8 +27,8 @@ class _Mount:
     withheld: list[str]
     """Files within what is borrowed that do not. Like the folders, they are relative to `real`."""
 
-    def layer(self) -> "Layer":
-        """The folders are listed each time, so that nothing shows through which the user has made meanwhile."""
+    def layer(self) -> Layer:
+        """Describe this mount. Folders are listed each time, so that files made meanwhile stay hidden."""
         masked = list(self.withheld)
         for folder, names in self.shown.items():
             with suppress(OSError):
@@ -41,6 +37,8 @@ class _Mount:
 
 
 class View:
+    """Mounts the work copy for each command, and remembers if that cannot be done."""
+
     def __init__(self, mirror: Mirror) -> None:
         self._mirror = mirror
         self._namespace: Namespace | None = None
@@ -59,7 +57,7 @@ class View:
             if self._namespace is None:
                 self._namespace = Namespace(self._mirror.mounts)
                 self._mirror.set_mounted(True)
-            self._namespace.mount(self._plan(visible))
+            self._namespace.mount(self._request(visible))
         except CannotMount as error:
             self.refusal = str(error)
             self.close()
@@ -71,7 +69,7 @@ class View:
             self._namespace.close()
             self._namespace = None
 
-    def _plan(self, visible: Collection[Path] | None) -> "MountPlan":
+    def _request(self, visible: Collection[Path] | None) -> MountRequest:
         mirror = self._mirror
         mounts, shared = self._layout(mirror.version, None if visible is None else frozenset(visible))
         for mount in mounts:
@@ -121,14 +119,17 @@ def _within(paths: Iterable[Path], places: Iterable[Path]) -> set[Path]:
 
 
 def _is_shared(path: Path) -> bool:
-    """Tools keep their logins, caches and sockets here. A socket cannot be reached through an overlay."""
+    """Whether a path must stay the user's own: tools keep their logins, caches and sockets there.
+
+    A socket cannot be reached through an overlay.
+    """
     if path.parent not in (Path.home(), Path(tempfile.gettempdir())) or path.is_symlink():
         return False
     return path.is_socket() or (path.name.startswith(".") and path.is_dir())
 
 
 def _mount_points() -> list[Path]:
-    """An overlay does not show what is mounted within its lower layer."""
+    """List the system's mount points. An overlay does not show what is mounted within its lower layer."""
     points = []
     for line in Path("/proc/self/mountinfo").read_bytes().splitlines():
         name = re.sub(rb"\\([0-7]{3})", lambda escape: bytes([int(escape[1], 8)]), line.split(b" ")[4])
