@@ -13,7 +13,7 @@ from burnish.text.draft import Draft
 from burnish.text.file_types import is_prose, is_test
 from burnish.workspace.since import Since
 
-Excuse = Literal["ignored", "outside", "old"]
+FilterReason = Literal["ignored", "outside", "old"]
 
 
 class FindingFilters:
@@ -22,9 +22,9 @@ class FindingFilters:
         # A first draft from a task may be what broke the other files.
         self._stood: Counter[Hashable] | None = None if original else Counter()
 
-    def sort(self, defects: Sequence[Defect], draft: Draft, linters: Collection[str]) -> list[Excuse | None]:
+    def sort(self, defects: Sequence[Defect], draft: Draft, linters: Collection[str]) -> list[FilterReason | None]:
         """`linters` are the commands whose findings hide nothing. The first draft to come sets what stood before."""
-        filters: list[Excuse | None] = ["ignored" if self._ignores(defect) else None for defect in defects]
+        filters: list[FilterReason | None] = ["ignored" if self._ignores(defect) else None for defect in defects]
         lint = [
             i for i, d in enumerate(defects) if not filters[i] and d.finding.check in linters and _is_lint(d.finding)
         ]
@@ -47,12 +47,12 @@ class FindingFilters:
         finding = defect.finding
         if isinstance(finding, Feedback):
             return False
-        subjects = [finding.rule or "", " ".join((finding.quote or "").split())]
+        names = [finding.rule or "", " ".join((finding.quote or "").split())]
         if self._ignore and not isinstance(finding, Failure):
-            subjects += re.findall(r"\w[\w'’-]*\w|\w", finding.quote or finding.message)
+            names += re.findall(r"\w[\w'’-]*\w|\w", finding.quote or finding.message)
         return any(
-            subject.casefold() == pattern or fnmatchcase(subject.casefold(), pattern)
-            for subject in filter(None, subjects)
+            name.casefold() == pattern or fnmatchcase(name.casefold(), pattern)
+            for name in filter(None, names)
             for pattern in self._ignore
         )
 

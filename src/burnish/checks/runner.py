@@ -75,10 +75,10 @@ class CheckRunner:
         return Measurement(
             draft,
             reports,
-            defects=tuple(defect for defect, excuse in zip(located, filters, strict=True) if not excuse),
+            defects=tuple(defect for defect, reason in zip(located, filters, strict=True) if not reason),
             scores={name: self._score(name, report) for name, report in reports.items() if name in self._scored},
             ignored=filters.count("ignored"),
-            outside=tuple(defect for defect, excuse in zip(located, filters, strict=True) if excuse == "outside"),
+            outside=tuple(defect for defect, reason in zip(located, filters, strict=True) if reason == "outside"),
             old=filters.count("old"),
             costs=dict(self.scheduler.costs),
         )

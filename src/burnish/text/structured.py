@@ -73,6 +73,31 @@ def _yaml(text: str) -> tuple[list[Any], dict[Pointer, Place]]:
     from ruamel.yaml import YAML, MappingNode, SequenceNode
     from ruamel.yaml.error import YAMLError
 
+    @cache
+    def size(node: Any) -> int:
+        """With every alias written out, as the loader and a schema will see it."""
+        members = node.value if isinstance(node, SequenceNode | MappingNode) else ()
+        return 1 + sum(sum(map(size, member)) if isinstance(member, tuple) else size(member) for member in members)
+
+    try:
+        nodes = list(YAML(typ="safe", pure=True).compose_all(text))
+        if sum(map(size, nodes)) > MOST_VALUES:
+            raise OverLimitError(f"its aliases stand for more values than the limit, {MOST_VALUES:,}")
+        documents = [_plain(document) for document in YAML(typ="safe", pure=True).load_all(text)]
+    except OverLimitError:
+        raise
+    except (YAMLError, ValueError, TypeError, LookupError, AssertionError, AttributeError) as error:
+        # The loader lets the errors of its own conversions through, as for the date 2026-13-45.
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        raise MalformedError(problem, mark.line + 1 if mark else None) from None
+    return documents or [None], _yaml_places(text, nodes)
+
+
+def _yaml_places(text: str, nodes: list[Any]) -> dict[Pointer, Place]:
+    """Find the place of every value, given the root node of each document."""
+    from ruamel.yaml import MappingNode, SequenceNode
+
     places: dict[Pointer, Place] = {}
     visited: set[int] = set()
 
@@ -95,27 +120,9 @@ def _yaml(text: str) -> tuple[list[Any], dict[Pointer, Place]]:
         places[pointer] = Place(start if lead is None else lead, start, end)
         return int(end)
 
-    @cache
-    def size(node: Any) -> int:
-        """With every alias written out, as the loader and a schema will see it."""
-        members = node.value if isinstance(node, SequenceNode | MappingNode) else ()
-        return 1 + sum(sum(map(size, member)) if isinstance(member, tuple) else size(member) for member in members)
-
-    try:
-        nodes = list(YAML(typ="safe", pure=True).compose_all(text))
-        if sum(map(size, nodes)) > MOST_VALUES:
-            raise OverLimitError(f"its aliases stand for more values than the limit, {MOST_VALUES:,}")
-        documents = [_plain(document) for document in YAML(typ="safe", pure=True).load_all(text)]
-    except OverLimitError:
-        raise
-    except (YAMLError, ValueError, TypeError, LookupError, AssertionError, AttributeError) as error:
-        # The loader lets the errors of its own conversions through, as for the date 2026-13-45.
-        mark = getattr(error, "problem_mark", None)
-        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        raise MalformedError(problem, mark.line + 1 if mark else None) from None
     for index, node in enumerate(nodes):
         walk(node, (index,), None)
-    return documents or [None], places
+    return places
 
 
 def _plain(value: Any) -> Any:

@@ -63,20 +63,22 @@ def json_places(text: str) -> dict[Pointer, Place]:
     return places
 
 
+def _key_parts(key: str) -> list[str]:
+    """Split a dotted TOML key into its names."""
+    nested, found = tomllib.loads(f"{key}=0"), []
+    while isinstance(nested, dict):
+        [(name, nested)] = nested.items()
+        found.append(name)
+    return found
+
+
 def toml_places(text: str) -> dict[Pointer, Place]:
     places: dict[Pointer, Place] = {}
     entries: Counter[Pointer] = Counter()
 
-    def names(key: str) -> list[str]:
-        nested, found = tomllib.loads(f"{key}=0"), []
-        while isinstance(nested, dict):
-            [(name, nested)] = nested.items()
-            found.append(name)
-        return found
-
     def pair(table: Pointer, lead: int) -> int:
         key = _at(_TOML_KEY, text, lead)
-        return value((*table, *names(key[1])), lead, key.end())
+        return value((*table, *_key_parts(key[1])), lead, key.end())
 
     def value(pointer: Pointer, lead: int, start: int) -> int:
         if text[start] in "{[":
@@ -94,7 +96,7 @@ def toml_places(text: str) -> dict[Pointer, Place]:
     at = opened = 0
     while (at := _at(_TOML_SKIP, text, at).end()) < len(text):
         if header := _TOML_HEADER.match(text, at):
-            table, path = (0,), names(header[2])
+            table, path = (0,), _key_parts(header[2])
             for depth, name in enumerate(path, 1):
                 table = (*table, name)
                 entries[table] += header[1] == "[[" and depth == len(path)

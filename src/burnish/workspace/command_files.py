@@ -1,4 +1,4 @@
-"""The files that a command line mentions, and which of them are the judge and not the judged."""
+"""Find the files that a command line mentions, and which of them are its own scripts, tests and settings."""
 
 import os
 import shlex

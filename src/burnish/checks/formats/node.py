@@ -27,12 +27,7 @@ def parse(output: Output) -> Suite | None:
             passed.append(distinct(name, taken))
         elif mark == "✖" and not point[4] and not (closed and len(failed) > closed[2]):
             failed.append((distinct(name, taken), title))
-    # The details are repeated after the totals, each under the place of its test.
-    details: dict[str, str] = {}
-    for section in "\n".join(output.lines[end:]).split("\ntest at ")[1:]:
-        place, heading, *rest = [*section.split("\n"), ""]
-        if point := _POINT.fullmatch(heading):
-            details.setdefault(point[3], "\n".join([*(line.strip() for line in rest if line.strip()), place]))
+    details = _details(output.lines[end:])
     failures: list[Failure] = []
     for name, title in failed:
         if file := output.script(title):
@@ -40,3 +35,13 @@ def parse(output: Output) -> Suite | None:
         else:
             failures.append(failure(name, "", details.get(title, ""), output))
     return Suite(failures, cases=passed, complete=all(each.rule for each in failures))
+
+
+def _details(lines: list[str]) -> dict[str, str]:
+    """Read each failure's details, by title. They follow the totals, each under the place of its test."""
+    details: dict[str, str] = {}
+    for section in "\n".join(lines).split("\ntest at ")[1:]:
+        place, heading, *rest = [*section.split("\n"), ""]
+        if point := _POINT.fullmatch(heading):
+            details.setdefault(point[3], "\n".join([*(line.strip() for line in rest if line.strip()), place]))
+    return details
