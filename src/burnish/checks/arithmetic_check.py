@@ -6,23 +6,25 @@ block a sound step.
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
 from burnish.checks.arithmetic_parser import OPERATORS, Token, number, tokens_of, value_of
-from burnish.core.finding import Finding
+from burnish.checks.base import CheckContext
+from burnish.core.finding import Finding, Report
+from burnish.text.draft import Draft, split_lines
+from burnish.text.patterns import regex
 
 MOST_TOKENS, MOST_UNIT_WORDS = 120, 3
-_NO_UNIT = re.compile(r"the|and|is|are|was|so|then|to|has|have|gives|which|but|or|if|in|for", re.I)
-_RECASTS = re.compile(r"of|by|from|than|mod|modulo|root|sqrt|log|ln|sin|cos|tan|half|twice|double|squared|cubed", re.I)
-_SHARE = re.compile(
-    r"half|(?:third|quarter|\w+th)s?|\w+-\w+|percent|square|cube|root|power|mean|average|factorial", re.I
-)
-_SCALES = re.compile(
+_NO_UNIT = regex(r"the|and|is|are|was|so|then|to|has|have|gives|which|but|or|if|in|for", re.I)
+_RECASTS = regex(r"of|by|from|than|mod|modulo|root|sqrt|log|ln|sin|cos|tan|half|twice|double|squared|cubed", re.I)
+_SHARE = regex(r"half|(?:third|quarter|\w+th)s?|\w+-\w+|percent|square|cube|root|power|mean|average|factorial", re.I)
+_SCALES = regex(
     r"\b(?:hundred|thousand|million|billion|dozen|percent|dime|nickel|quarter|mod|base|binary|squared|cubed)", re.I
 )
 _MEASURES = [
-    re.compile(rf"(?<![a-z])({units})(?:e?s)?(?![a-z])", re.I)
+    regex(rf"(?<![a-z])({units})(?:e?s)?(?![a-z])", re.I)
     for units in (
         "sec|second|min|minute|hr|hour|day|week|month|year",
         "mm|cm|km|metre|meter|inch|foot|feet|yard|mile",
@@ -31,7 +33,21 @@ _MEASURES = [
         r"cent|pence|dollar|euro|[$€£]",
     )
 ]
-_LEFT_OVER = re.compile(r"[^=.]{0,30}?\b(?:remainder|r ?\d|left ?over|round|full|whole|and \d+/\d)", re.I)
+_LEFT_OVER = regex(r"[^=.]{0,30}?\b(?:remainder|r ?\d|left ?over|round|full|whole|and \d+/\d)", re.I)
+
+
+class ArithmeticCheck:
+    name = "arithmetic"
+
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
+        return Report(
+            [
+                replace(finding, path=path, line=number)
+                for path, file in draft.files.items()
+                for number, line in enumerate(split_lines(file.text), 1)
+                for finding in slips(line)
+            ]
+        )
 
 
 def slips(line: str) -> Iterator[Finding]:

@@ -14,8 +14,8 @@ from burnish.core.suite_results import family
 from burnish.models.concurrency import gather_calls
 from burnish.prompts.tags import without_thoughts
 from burnish.text.draft import Draft
-from burnish.workspace.calling import call
 from burnish.workspace.records import Record, read_records
+from burnish.workspace.user_functions import call
 
 SUITE = "suite"
 OUTPUT_LIMIT, TERSE_OUTPUT_LIMIT = 1024, 12

@@ -6,13 +6,14 @@ from dataclasses import replace
 from functools import partial
 
 from burnish import loop
+from burnish.checks.answer_check import AnswerCheck
+from burnish.checks.arithmetic_check import ArithmeticCheck
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands import apart
 from burnish.checks.critic import RubricCheck
 from burnish.checks.feedback import FeedbackCheck
 from burnish.checks.filters import FindingFilters
 from burnish.checks.proof import unread_by_the_tests, unread_in_words
-from burnish.checks.reasoning import AnswerCheck, ArithmeticCheck
 from burnish.checks.runner import CheckRunner, by_name
 from burnish.checks.scheduler import Scheduler
 from burnish.checks.small_critic import critic_for
@@ -47,8 +48,8 @@ from burnish.run.resume import restore
 from burnish.run.review import Person, Reviewer
 from burnish.text.draft import Draft
 from burnish.tracing import Tracer
+from burnish.workspace.command_files import files_named
 from burnish.workspace.copy import WorkCopy
-from burnish.workspace.naming import files_named
 from burnish.workspace.project import store_folder
 from burnish.workspace.shell import Shell
 from burnish.workspace.since import Since

@@ -6,6 +6,8 @@ import tomllib
 from collections import Counter
 from typing import NamedTuple
 
+from burnish.text.patterns import regex
+
 Pointer = tuple[str | int, ...]
 
 
@@ -17,14 +19,14 @@ class Place(NamedTuple):
 
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'
-_JSON_SKIP = re.compile(r"[\s,:]*")
-_JSON_SCALAR = re.compile(rf"{_STRING}|[^\s,\]}}]+")
+_JSON_SKIP = regex(r"[\s,:]*")
+_JSON_SCALAR = regex(rf"{_STRING}|[^\s,\]}}]+")
 
-_TOML_SKIP = re.compile(r"(?:[\s,]|#[^\n]*)*+")
+_TOML_SKIP = regex(r"(?:[\s,]|#[^\n]*)*+")
 _TOML_PART = rf"[ \t]*(?:{_STRING}|'[^']*'|[A-Za-z0-9_-]+)[ \t]*"
-_TOML_KEY = re.compile(rf"({_TOML_PART}(?:\.{_TOML_PART})*)=[ \t]*")
-_TOML_HEADER = re.compile(rf"(\[\[?)({_TOML_PART}(?:\.{_TOML_PART})*)\]\]?")
-_TOML_SCALAR = re.compile(
+_TOML_KEY = regex(rf"({_TOML_PART}(?:\.{_TOML_PART})*)=[ \t]*")
+_TOML_HEADER = regex(rf"(\[\[?)({_TOML_PART}(?:\.{_TOML_PART})*)\]\]?")
+_TOML_SCALAR = regex(
     rf'"""(?:[^\\]|\\.)*?"""(?!")|\'\'\'.*?\'\'\'(?!\')|{_STRING}|\'[^\']*\'|[^\s,\]}}#]+(?: \d\d:[^\s,\]}}#]+)?',
     re.S,
 )
@@ -61,20 +63,22 @@ def json_places(text: str) -> dict[Pointer, Place]:
     return places
 
 
+def _key_parts(key: str) -> list[str]:
+    """Split a dotted TOML key into its names."""
+    nested, found = tomllib.loads(f"{key}=0"), []
+    while isinstance(nested, dict):
+        [(name, nested)] = nested.items()
+        found.append(name)
+    return found
+
+
 def toml_places(text: str) -> dict[Pointer, Place]:
     places: dict[Pointer, Place] = {}
     entries: Counter[Pointer] = Counter()
 
-    def names(key: str) -> list[str]:
-        nested, found = tomllib.loads(f"{key}=0"), []
-        while isinstance(nested, dict):
-            [(name, nested)] = nested.items()
-            found.append(name)
-        return found
-
     def pair(table: Pointer, lead: int) -> int:
         key = _at(_TOML_KEY, text, lead)
-        return value((*table, *names(key[1])), lead, key.end())
+        return value((*table, *_key_parts(key[1])), lead, key.end())
 
     def value(pointer: Pointer, lead: int, start: int) -> int:
         if text[start] in "{[":
@@ -92,7 +96,7 @@ def toml_places(text: str) -> dict[Pointer, Place]:
     at = opened = 0
     while (at := _at(_TOML_SKIP, text, at).end()) < len(text):
         if header := _TOML_HEADER.match(text, at):
-            table, path = (0,), names(header[2])
+            table, path = (0,), _key_parts(header[2])
             for depth, name in enumerate(path, 1):
                 table = (*table, name)
                 entries[table] += header[1] == "[[" and depth == len(path)
