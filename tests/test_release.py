@@ -27,7 +27,9 @@ ADDED = {
     "burnish audit": "--jobs",
     "burnish show": "--dropped",
     "check --json": f"{IN_A_CHECK} notes diagnosis",
-    **dict.fromkeys(("refine()", "arefine()", "refine_batch()", "arefine_batch()", "settings"), "allow trim fixer jobs"),
+    **dict.fromkeys(
+        ("refine()", "arefine()", "refine_batch()", "arefine_batch()", "settings"), "allow trim fixer jobs"
+    ),
     **dict.fromkeys(("burnish refine", "burnish batch", "burnish mcp"), "--allow --trim --fixer --jobs"),
     **dict.fromkeys(("refine --json", "show --json", "batch row"), IN_A_RUN),
 }

@@ -1,7 +1,7 @@
 """The library's functions for a data set, `refine_batch` and `arefine_batch`."""
 
 import logging
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 
 from burnish.api import log, public_functions
 from burnish.batch.config import Items, configure_batch

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from burnish.batch.items import ColumnMapping
+from burnish.batch.options import BatchOptions
 from burnish.core.budget import Budget, require_count
 from burnish.core.errors import UsageError, refuse_first
 from burnish.core.events import Emit
 from burnish.run.config import RunConfig
-from burnish.run.options import StrPath
 from burnish.run.declaring import values_for
-from burnish.batch.options import BatchOptions
 from burnish.run.inputs import judges_of
+from burnish.run.options import StrPath
 from burnish.run.resolve import resolve
 from burnish.strategies import find_strategy
 from burnish.text.draft import File

@@ -13,11 +13,11 @@ from burnish.checks.commands import CommandCheck
 from burnish.checks.functions import FunctionCheck
 from burnish.checks.scores import ScoreCheck
 from burnish.run.config import RunConfig
-from burnish.run.inputs import judges_of
-from burnish.store.forms import Form
 from burnish.run.declaring import declared
+from burnish.run.inputs import judges_of
 from burnish.run.options import PlainOptions
 from burnish.run.serialize import optional_keys
+from burnish.store.forms import Form
 
 _LEFT_OUT = (
     *(each.name for each in declared(PlainOptions) if not each.option.changes_result),

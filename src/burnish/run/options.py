@@ -168,9 +168,7 @@ class PlainOptions:
         None, "The most rounds in one attempt. Default: 3; for evolve 20, and for steps 30.", "N"
     )
     attempts: int | None = option(None, "The most attempts. Default: 3 from a task, else 1.", "N")
-    patience: int | None = option(
-        None, "End an attempt after this many rounds in a row with no gain. Default: 2.", "N"
-    )
+    patience: int | None = option(None, "End an attempt after this many rounds in a row with no gain. Default: 2.", "N")
 
     # Functions have no flag.
     reviser: "ReviseFunction | None" = None

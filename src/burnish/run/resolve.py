@@ -15,7 +15,8 @@ from burnish.core.events import Emit, Notice
 from burnish.core.search.base import Search
 from burnish.core.stopping import Limits
 from burnish.models.prices import price_of
-from burnish.run.config import RunConfig, StrPath
+from burnish.run.config import RunConfig
+from burnish.run.options import StrPath
 from burnish.strategies import DEFAULT, STRATEGIES, Strategy, find_strategy
 
 T = TypeVar("T")
@@ -50,7 +51,9 @@ def resolve(config: RunConfig, emit: Emit) -> ResolvedConfig:
         _require_known_prices([*tiers, critic])
     tier_count = 1 if config.agent or config.reviser else len(tiers)
     limits = _limits(config, name, strategy, tier_count, emit)
-    budget = Budget(rounds=limits.rounds, tokens=config.max_total_tokens, cost=config.max_cost, seconds=_seconds(config, strategy))
+    budget = Budget(
+        rounds=limits.rounds, tokens=config.max_total_tokens, cost=config.max_cost, seconds=_seconds(config, strategy)
+    )
     suite, holdout = _cases(config, emit)
     return ResolvedConfig(
         strategy=strategy,

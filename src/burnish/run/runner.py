@@ -18,7 +18,6 @@ from burnish.checks.runner import CheckRunner, by_name
 from burnish.checks.scheduler import Scheduler
 from burnish.checks.small_critic import critic_for
 from burnish.checks.suites import SUITE, Case, SuiteCheck
-from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Event, Notice
 from burnish.core.gradient import Measurement
 from burnish.core.history import History
@@ -56,11 +55,11 @@ from burnish.workspace.since import Since
 
 CHECK_TIMEOUT = 300.0
 AGENT_PATIENCE = 6
-"""An agent runs the checks itself, several times."""
+"""How many times longer than a check an agent may take, since it runs the checks itself."""
 
 
 class Runner:
-    """Making one reads the draft and refuses bad input, so that nothing is spent on it."""
+    """Runs the loop once. Making one reads the draft and refuses bad input, so that nothing is spent on it."""
 
     def __init__(
         self,
@@ -71,30 +70,39 @@ class Runner:
         person: Person | None = None,
         shared: tuple[Resources, Journal] | None = None,
     ) -> None:
-        """`shared` is what the runs of a batch have in common."""
-        self.config, self.resolved, self._watcher, self._recorder = config, resolve(config, emit), emit, recorder
-        earlier, lines = recorder and recorder.earlier, command_lines(config)
-        self.inputs = read_inputs(config, earlier.start if earlier else None, emit)
+        """`person` reviews each round. `shared` is what the runs of a batch have in common."""
+        self.config = config
+        self.resolved = resolve(config, emit)
+        self._watcher = emit
+        self._recorder = recorder
+
+        resumed = recorder.earlier if recorder else None
+        self.inputs = read_inputs(config, resumed.start if resumed else None, emit)
         self.start = self.inputs.start
-        if config.suite and self.start and len(self.start.files) != 1:
-            raise UsageError(f"--suite refines one file, and this draft has {len(self.start.files):,}")
-        self._destination = earlier.destination if earlier else destination_for(config, self.inputs)
+        self._destination = resumed.destination if resumed else destination_for(config, self.inputs)
         self.history = History(from_task=self.start is None, first=config.first_attempt)
         task = render("method.j2", task=config.task) if config.suite else config.task
         self.instructions = Instructions(task, config.keep, self.resolved.strategy.in_parts, config.feedback)
-        self._alone = shared is None
-        self._resources, journal = shared or (
-            Resources(config, emit, left_out=self.start.files if self.start else ()),
-            recorder,
-        )
+
+        journal: Journal | None = recorder
+        self._owns_resources = shared is None
+        if shared:
+            self._resources, journal = shared
+        else:
+            self._resources = Resources(config, emit, left_out=self.start.files if self.start else ())
         self.meter = Meter(self.resolved.budget, journal, Tracer(), emit)
-        self._named = [path for line in lines for path in files_named(*line)]
+
+        self._named_files = [path for line in command_lines(config) for path in files_named(*line)]
         self._copies: list[WorkCopy] = []
-        self.backend = self._backend(person)
+        context = self._new_context()
+        checks, feedback = self._checks(judge_feedback=person is None)
+        self._check_runner = self._new_check_runner(checks, context)
+        self.backend = self._new_backend(context, Reviewer(person, feedback) if person else None)
         for caveat in caveats(config, self.start or Draft({})):
             emit(Notice(caveat))
 
     async def run(self) -> Result:
+        """Refine the draft, or go on with the stored run, and release what the run held."""
         recorder, meter = self._recorder, self.meter
         async with aclosing(self):
             with meter.tracer.run(self.config.strategy) as note:
@@ -107,8 +115,8 @@ class Runner:
             return recorder.finish(result) if recorder else result
 
     async def _refine(self) -> Result:
-        run_lessons, held_out = self._run_lessons(), self.resolved.holdout
-        holdout = Holdout(self._suite("held-out cases", held_out), self.meter, self._watcher) if held_out else None
+        """Run the loop, with the playbook's lessons and the held-out cases before and after it."""
+        run_lessons, holdout = self._run_lessons(), self._holdout()
         if run_lessons:
             self.history = run_lessons.brief(self.history, self._recorder.id if self._recorder else None)
         if holdout:
@@ -118,7 +126,9 @@ class Runner:
         accuracy = await holdout.after(self.history) if holdout else None
         update = await run_lessons.learn(self.history, ending) if run_lessons else None
         result = result_of(self.history, search, ending, self.meter.usage, self.start, self._destination)
-        lessons = list(dict.fromkeys([*result.lessons, *(run_lessons.learnt if run_lessons else ())]))
+        lessons = list(result.lessons)
+        if run_lessons:
+            lessons = list(dict.fromkeys([*lessons, *run_lessons.learnt]))
         return await self._with_caveats(replace(result, holdout=accuracy, playbook=update, lessons=lessons))
 
     async def _with_caveats(self, result: Result) -> Result:
@@ -140,56 +150,76 @@ class Runner:
             self._resources.return_copy(copy)
         if self._recorder:
             self._recorder.release()
-        if self._alone:
+        if self._owns_resources:
             await self._resources.close()
 
     @property
     def best(self) -> Measurement | None:
+        """The best draft so far, with its findings."""
         return self.history.winner.best if self.history.winner else None
 
-    def _backend(self, person: Person | None) -> LiveBackend:
-        config, emit, start, context = self.config, self._watcher, self.start, self._new_context()
-        critic = critic_for(
-            self._client(self.resolved.critic, judging=True), config.task, shares_context=config.shared_context
-        )
-        feedback = FeedbackCheck(config.feedback, start, None if person else critic)
-        stepwise = self.resolved.strategy.search.stepwise
-        unsummed = stepwise and not any(isinstance(check, ArithmeticCheck) for check in config.checks)
-        checks: list[Check] = [
-            *[AnswerCheck()] * stepwise,
-            *[ArithmeticCheck()] * unsummed,
-            *(part for check in config.checks for part in apart(check)),
-            *([self._suite(SUITE, self.resolved.suite)] if self.resolved.suite else []),
-            *([RubricCheck(self.resolved.criteria, critic)] if self.resolved.criteria else []),
-            *([feedback] if config.feedback or person else []),
-        ]
-        filters = FindingFilters(
-            config.ignore, None if config.since is None else Since(config.since, context.copy.cwd), start
-        )
-        scheduler = Scheduler(
-            by_name(checks), context, self._new_context, self.resolved.limits.rules.jobs, emit, self.meter.tracer
-        )
-        self._check_runner = CheckRunner(scheduler, filters, emit, strict=config.strict)
-        outsider = _reviser(config, self.instructions.task, context, emit)
-        writer = StepReviser if stepwise else ModelReviser
+    def _checks(self, *, judge_feedback: bool) -> tuple[list[Check], FeedbackCheck]:
+        """Return all the run's checks, and the one among them that holds the feedback.
+
+        Without `judge_feedback`, the person who reviews says whether it was met.
+        """
+        config, resolved = self.config, self.resolved
+        client = self._client(resolved.critic, judging=True)
+        critic = critic_for(client, config.task, shares_context=config.shared_context)
+        checks: list[Check] = []
+        if resolved.strategy.search.stepwise:
+            checks.append(AnswerCheck())
+            if not any(isinstance(check, ArithmeticCheck) for check in config.checks):
+                checks.append(ArithmeticCheck())
+        for check in config.checks:
+            checks += apart(check)
+        if resolved.suite:
+            checks.append(self._suite(SUITE, resolved.suite))
+        if resolved.criteria:
+            checks.append(RubricCheck(resolved.criteria, critic))
+        feedback = FeedbackCheck(config.feedback, self.start, critic if judge_feedback else None)
+        if config.feedback or not judge_feedback:
+            checks.append(feedback)
+        return checks, feedback
+
+    def _new_check_runner(self, checks: Sequence[Check], context: CheckContext) -> CheckRunner:
+        config, emit = self.config, self._watcher
+        since = None if config.since is None else Since(config.since, context.copy.cwd)
+        jobs = self.resolved.limits.rules.jobs
+        scheduler = Scheduler(by_name(checks), context, self._new_context, jobs, emit, self.meter.tracer)
+        return CheckRunner(scheduler, FindingFilters(config.ignore, since, self.start), emit, strict=config.strict)
+
+    def _new_backend(self, context: CheckContext, reviewer: Reviewer | None) -> LiveBackend:
+        strategy, emit = self.resolved.strategy, self._watcher
+        clients = [self._client(spec) for spec in self.resolved.tiers]
+        kind = StepReviser if strategy.search.stepwise else ModelReviser
+        outsider = _outside_reviser(self.config, self.instructions.task, context, emit)
+        if outsider and self._recorder:
+            outsider = self._recorder.remembering(outsider)
         return LiveBackend(
             self.inputs,
             self.meter,
             self._check_runner,
-            writer([*map(self._client, self.resolved.tiers)], self.instructions, self.inputs.scope, emit),
+            kind(clients, self.instructions, self.inputs.scope, emit),
             emit,
-            fixers=Fixers(config.fixers, context, emit),
-            outsider=self._recorder.remembering(outsider) if self._recorder and outsider else outsider,
-            reviewer=Reviewer(person, feedback) if person else None,
-            halving=self.resolved.strategy.halving,
+            fixers=Fixers(self.config.fixers, context, emit),
+            outsider=outsider,
+            reviewer=reviewer,
+            halving=strategy.halving,
         )
 
     def _new_context(self) -> CheckContext:
+        """Borrow a work copy, and return what a check needs to run in it."""
         config = self.config
-        self._copies.append(copy := self._resources.borrow_copy(self.inputs.scope, self._named, config))
-        return CheckContext(
-            copy, Shell(copy, self._resources.sandbox), config.check_timeout or CHECK_TIMEOUT, self.start, config.task
-        )
+        copy = self._resources.borrow_copy(self.inputs.scope, self._named_files, config)
+        self._copies.append(copy)
+        shell = Shell(copy, self._resources.sandbox)
+        return CheckContext(copy, shell, config.check_timeout or CHECK_TIMEOUT, self.start, config.task)
+
+    def _holdout(self) -> Holdout | None:
+        if not self.resolved.holdout:
+            return None
+        return Holdout(self._suite("held-out cases", self.resolved.holdout), self.meter, self._watcher)
 
     def _suite(self, name: str, cases: Sequence[Case]) -> SuiteCheck:
         return SuiteCheck(
@@ -201,11 +231,11 @@ class Runner:
         if config.playbook is None:
             return None
         # A small model's lessons say less than the findings do, and an agent's user may have no model at all.
-        mute = client.profile.small or ((config.agent or config.reviser) and not config.models)
+        has_no_model = (config.agent or config.reviser) and not config.models
+        wording = None if client.profile.small or has_no_model else partial(lesson, client, config.task, general=True)
         files = self.start.files if self.start else {}
         topic = " ".join([config.task or "", *(f"{path} {file.text[:500]}" for path, file in [*files.items()][:8])])
         folder = self._recorder.folder if self._recorder else store_folder()
-        wording = None if mute else partial(lesson, client, config.task, general=True)
         return RunLessons(config.playbook, folder, topic, wording, self._watcher)
 
     def _client(self, spec: object, *, judging: bool = False) -> MeteredClient:
@@ -219,8 +249,11 @@ class Runner:
         self._watcher(event)
 
 
-def _reviser(config: RunConfig, task: str | None, context: CheckContext, emit: Emit) -> Reviser | None:
+def _outside_reviser(config: RunConfig, task: str | None, context: CheckContext, emit: Emit) -> Reviser | None:
+    """Return the agent or the function that revises in place of a model, if there is one."""
     if config.agent:
         timeout = config.agent_timeout or AGENT_PATIENCE * context.timeout
         return AgentReviser(config.agent, config.agent_folder, context.copy, timeout, task, emit)
-    return FunctionReviser(config.reviser, task, context.copy.scope) if config.reviser else None
+    if config.reviser:
+        return FunctionReviser(config.reviser, task, context.copy.scope)
+    return None

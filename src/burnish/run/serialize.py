@@ -7,8 +7,6 @@ import base64
 import os
 from collections.abc import Collection
 from dataclasses import fields
-from burnish.run.declaring import declared
-from burnish.run.options import PlainOptions
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -19,6 +17,8 @@ from burnish.checks.base import Check
 from burnish.checks.commands import CommandCheck
 from burnish.checks.scores import ScoreCheck
 from burnish.run.config import RunConfig
+from burnish.run.declaring import declared
+from burnish.run.options import PlainOptions
 from burnish.store.forms import Form, Key
 from burnish.text.draft import Draft
 from burnish.workspace.writing import Destination

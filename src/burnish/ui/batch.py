@@ -4,19 +4,18 @@ import sys
 import time
 from collections import Counter
 from contextlib import redirect_stdout
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 from burnish.batch.config import configure_batch
 from burnish.batch.events import Advanced, Failed
 from burnish.batch.outcome import Baseline, BatchResult
 from burnish.batch.runner import Batch
-from burnish.core.budget import Budget
 from burnish.core.errors import UsageError
 from burnish.core.events import Event, Progress
+from burnish.run.declaring import Group
 from burnish.ui import session
 from burnish.ui.account import cost_in_words, price_in_words
 from burnish.ui.flags import Flags
-from burnish.run.declaring import Group
 from burnish.ui.progress import Watcher
 from burnish.ui.screen import Screen, count, print_object
 from burnish.ui.status import BLOCKED, FAILED, INTERRUPTED, PASSED

@@ -12,12 +12,12 @@ from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
 from burnish.result import Result
+from burnish.run.declaring import Group
 from burnish.run.runner import Runner
 from burnish.run.summary import gradient_object
 from burnish.ui import session
 from burnish.ui.account import price_in_words, show_gradient
 from burnish.ui.flags import Flags
-from burnish.run.declaring import Group
 from burnish.ui.screen import Screen, count, print_object
 from burnish.ui.status import BLOCKED, PASSED
 

@@ -31,7 +31,7 @@ def _undashed(paths: Sequence[str]) -> list[str]:
 
 def _given(flags: Flags) -> Flags:
     """Put back the dash that `_DASH` stood in for."""
-    given = {}
+    given: dict[str, Any] = {}
     for name, value in flags.items():
         if isinstance(value, list):
             given[name] = _undashed(value)

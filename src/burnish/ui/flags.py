@@ -1,7 +1,7 @@
 """Make the commands' flags from the declared options."""
 
 import inspect
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Annotated, Any, TypeVar
 
@@ -54,7 +54,7 @@ def takes_flags(group: Group, **reworded: Mapping[str, str]) -> Callable[[Comman
         parameters = [each for each in signature.parameters.values() if each.kind is not each.VAR_KEYWORD]
         for name, each in OPTIONS.items():
             if each.option.group <= group or name in reworded:
-                annotation = Annotated[each.kind | None, parameter(name, **reworded.get(name, {}))]  # type: ignore[valid-type]
+                annotation = Annotated[each.kind | None, parameter(name, **reworded.get(name, {}))]  # type: ignore[name-defined]
                 keyword = inspect.Parameter.KEYWORD_ONLY
                 parameters.append(inspect.Parameter(name, keyword, default=None, annotation=annotation))
         vars(command)["__signature__"] = signature.replace(parameters=parameters)

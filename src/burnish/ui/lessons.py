@@ -27,8 +27,10 @@ def _store() -> Database | None:
 
 
 def _objects(database: Database | None, name: str | None) -> Iterator[dict[str, Any]]:
-    for each in () if database is None else lessons.names(database) if name is None else [playbook_name("playbook", name)]:
-        assert database
+    if database is None:
+        return
+    names = lessons.names(database) if name is None else [playbook_name("playbook", name)]
+    for each in names:
         for lesson in lessons.Playbook(database, each).lessons():
             yield {"id": lesson.id, "playbook": each} | asdict(lesson) | {"causes": sorted(lesson.causes)}
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from contextlib import chdir
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from burnish.core.errors import UsageError, WriteError, refuse_first
+from burnish.result import Result
 from burnish.run.config import RunConfig, read_price
 from burnish.run.recorder import Recorder
 from burnish.run.runner import Runner

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 NO_MOUNT = "BURNISH_NO_MOUNT"
 
@@ -75,7 +75,7 @@ class Namespace:
     def mount(self, request: MountRequest) -> None:
         assert self._helper.stdin
         with suppress(BrokenPipeError):
-            self._helper.stdin.write(marshal.dumps(request))
+            self._helper.stdin.write(marshal.dumps(cast(dict[str, Any], request)))
             self._helper.stdin.flush()
         self._answer()
 
