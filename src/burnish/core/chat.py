@@ -14,7 +14,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Prompt:
-    """One request to a model. Its reply is recorded under a digest of every field."""
+    """One request to a model. Its reply is recorded under a digest of its fields (`store/calls.py`)."""
 
     messages: tuple[Message, ...]
     output_limit: int
@@ -29,6 +29,8 @@ class Prompt:
     """Under a cap the output limit may be lowered, as far as this; 0 where it may not."""
     sample: int = 0
     """Tells apart the askings of one question that must not share a recorded reply."""
+    thinks: bool = False
+    """The model is known to think before it answers. The meter sets it, with the room that the thinking needs."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ PROMPT = Form(
     Key("schema"),
     Key("least_output"),
     Key("sample"),
+    unstored=("thinks",),
 )
 REPLY = Form(
     Reply, Key("text"), Key("cut_off"), Key("input_tokens"), Key("output_tokens"), Key("cost"), Key("estimated")
