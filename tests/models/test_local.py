@@ -1,15 +1,23 @@
 """The embedded model: real weights, really downloaded, converted and run."""
 
+import asyncio
+import itertools
 import json
 import signal
 import urllib.error
 import urllib.request
 
+import gguf
+import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from burnish import checks, refine
+from burnish.core.chat import Message, Prompt
+from burnish.core.errors import ModelError
 from burnish.models import worker
 from burnish.models.fetch import choose_gguf, fetch
+from burnish.models.local import LocalModel
 from burnish.strategies import STRATEGIES
 
 from support.project import SPELL, wait_until
@@ -101,3 +109,101 @@ def test_items_of_a_batch_that_share_the_model_each_get_their_own_reply(project)
     project.write_lines("items.jsonl", [{"text": f"We recieve {thing}."} for thing in things])
     project.run("batch", "items.jsonl", "--output", "out.jsonl", "--check", SPELL, "--model", f"local:{SMALL}")
     assert [row["text"] for row in project.rows] == [f"We receive {thing}." for thing in things]
+
+
+THINKING_TEMPLATE = (
+    "{% for message in messages %}<|im_start|>{{ message.role }}\n"
+    "{% if message.role == 'assistant' and not enable_thinking %}<think>\n\n</think>\n{% endif %}"
+    "{{ message.content }}<|im_end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n"
+    "{% if enable_thinking %}<think>{% else %}<think>\n\n</think>\n{% endif %}{% endif %}"
+)
+
+
+def write_smollm3(folder, chain, **changes):
+    """Write a tiny checkpoint that is laid out like SmolLM3. After each token of `chain` it writes the next."""
+    printable = [*range(33, 127), *range(161, 173), *range(174, 256)]
+    alphabet = [chr(code) for code in (*printable, *range(256, 512 - len(printable)))]  # one for each byte
+    vocabulary, added = [*alphabet, "ok"], ["<|im_start|>", "<|im_end|>", "<think>", "</think>", "<code>"]
+    numbers = {token: number for number, token in enumerate([*vocabulary, *added])}
+    width = 288
+    config = {
+        "model_type": "smollm3",
+        "num_hidden_layers": 4,
+        "no_rope_layers": [1, 1, 1, 0],
+        "max_position_embeddings": worker.CONTEXT,
+        "hidden_size": width,
+        "intermediate_size": 32,
+        "num_attention_heads": 9,
+        "num_key_value_heads": 1,
+        "rms_norm_eps": 1e-6,
+        "rope_theta": 5e6,
+        "vocab_size": len(numbers),
+        "bos_token_id": numbers["<|im_start|>"],
+        "eos_token_id": numbers["<|im_end|>"],
+    }
+    tokenizer = {
+        "pre_tokenizer": {"type": "Split", "pattern": {"Regex": r"\p{L}+|\p{N}{1,3}"}},
+        "added_tokens": [{"id": numbers[token], "content": token, "special": "|" in token} for token in added],
+        "model": {"vocab": {token: numbers[token] for token in vocabulary}, "merges": [["o", "k"]]},
+    }
+    folder.mkdir()
+    (folder / "config.json").write_text(json.dumps(config | changes))
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+    (folder / "tokenizer_config.json").write_text("{}")
+    (folder / "chat_template.jinja").write_text(THINKING_TEMPLATE)
+
+    # The layers add nothing, so the last token alone chooses the next.
+    head = np.zeros((len(numbers), width))
+    for token, following in itertools.pairwise(chain):
+        head[numbers[following], numbers[token]] = 1
+    tensors = {
+        "model.embed_tokens": np.eye(len(numbers), width),
+        "model.norm": np.ones(width),
+        "lm_head": head,
+    }
+    shapes = {
+        "input_layernorm": width,
+        "post_attention_layernorm": width,
+        "self_attn.q_proj": (width, width),
+        "self_attn.k_proj": (32, width),
+        "self_attn.v_proj": (32, width),
+        "self_attn.o_proj": (width, width),
+        "mlp.gate_proj": (32, width),
+        "mlp.up_proj": (32, width),
+        "mlp.down_proj": (width, 32),
+    }
+    for layer, (name, shape) in itertools.product(range(4), shapes.items()):
+        tensors[f"model.layers.{layer}.{name}"] = np.zeros(shape)
+    weights = {f"{name}.weight": values.astype(np.float16) for name, values in tensors.items()}
+    save_file(weights, folder / "model.safetensors")
+    return str(folder)
+
+
+def test_a_smollm3_checkpoint_is_converted_and_answers_without_thinking(tmp_path, monkeypatch):
+    monkeypatch.setenv("BURNISH_CACHE", str(tmp_path / "cache"))
+    line_end = chr(256 + ord("\n"))
+    source = write_smollm3(tmp_path / "tiny", [line_end, "<code>", "ok", "<|im_end|>"])
+    model, asked = LocalModel(source, lambda event: None), (Message("user", "Hello"),)
+    plain = asyncio.run(model.complete(Prompt(asked, 8)))
+    prefilled = asyncio.run(model.complete(Prompt(asked, 8, frame=("<code>", "</code>"))))
+    assert (plain.text, prefilled.text) == ("<code>ok", "<code>ok</code>")
+    assert prefilled.input_tokens == plain.input_tokens + 1  # the opening is all that the prompt gained
+    fields = gguf.GGUFReader(fetch(source, lambda *step: None)).fields
+    assert fields["general.architecture"].contents() == "smollm3"
+    assert fields["tokenizer.ggml.pre"].contents() == "smaug-bpe"
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"model_type": "qwen3"},
+        {"model_type": "llama"},  # whose tokenizer would have to be SmolLM2's
+        {"rope_scaling": {"type": "yarn", "factor": 2}},
+        {"no_rope_layers": [1, 0, 1, 0]},
+    ],
+)
+def test_a_checkpoint_that_would_convert_wrongly_is_refused(tmp_path, monkeypatch, changes):
+    monkeypatch.setenv("BURNISH_CACHE", str(tmp_path / "cache"))
+    with pytest.raises(ModelError, match="cannot be converted"):
+        fetch(write_smollm3(tmp_path / "tiny", [], **changes), lambda *step: None)

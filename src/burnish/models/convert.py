@@ -1,7 +1,8 @@
-"""Turn a SmolLM2-style safetensors checkpoint into a quantised GGUF file, without torch."""
+"""Turn a SmolLM2 or SmolLM3 safetensors checkpoint into a quantised GGUF file, without torch."""
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,29 @@ from burnish.core.errors import ModelError
 Q4, Q8 = gguf.GGMLQuantizationType.Q4_0, gguf.GGMLQuantizationType.Q8_0
 # Four bits ruin a model this narrow, and it is fast enough at eight.
 NARROW = 1024
-ADVICE = "Only SmolLM2-style checkpoints are converted; for any other, name a GGUF file or repository."
+ADVICE = "Only SmolLM2 and SmolLM3 checkpoints are converted; for any other, name a GGUF file or repository."
+
+
+@dataclass(frozen=True)
+class Family:
+    """What llama.cpp must be told about one kind of checkpoint."""
+
+    architecture: gguf.MODEL_ARCH
+    pre_tokenizer: str
+    """llama.cpp's name for the rule that splits text into words."""
+    pre_tokenizer_mark: str
+    """A part of `pre_tokenizer` in tokenizer.json that shows that the checkpoint splits by that rule."""
+    template_prefix: str = ""
+
+
+# Thinking is turned off in the template itself. Where llama.cpp finds that a template can think, it opens a
+# prefilled reply with `<think></think>`, without the line ends that the model was trained on.
+NO_THINKING = "{%- set enable_thinking = false -%}"
+# By the `model_type` in config.json.
+FAMILIES = {
+    "llama": Family(gguf.MODEL_ARCH.LLAMA, "smollm", '"Digits"'),
+    "smollm3": Family(gguf.MODEL_ARCH.SMOLLM3, "smaug-bpe", "p{N}{1,3}", NO_THINKING),
+}
 
 
 def require_convertible(folder: Path) -> None:
@@ -23,10 +46,11 @@ def require_convertible(folder: Path) -> None:
     try:
         config = _read(folder / "config.json")
         splitter = json.dumps(_read(folder / "tokenizer.json").get("pre_tokenizer"))
-        template = _read(folder / "tokenizer_config.json").get("chat_template")
+        template = _chat_template(folder)
     except (OSError, ValueError) as error:
         raise ModelError(f"the model's configuration cannot be read ({error}). {ADVICE}") from error
-    if config.get("model_type") != "llama" or config.get("rope_scaling") or '"Digits"' not in splitter:
+    family = FAMILIES.get(config.get("model_type"))
+    if family is None or family.pre_tokenizer_mark not in splitter or not _has_usual_positions(config):
         raise ModelError(f"this {config.get('model_type')} checkpoint cannot be converted. {ADVICE}")
     if not template:
         raise ModelError("the model has no chat template; choose an instruction-tuned one")
@@ -34,10 +58,11 @@ def require_convertible(folder: Path) -> None:
 
 def convert(folder: Path, target: Path, progress: Callable[[int, int], None]) -> None:
     config = _read(folder / "config.json")
-    writer = gguf.GGUFWriter(target, "llama")
+    architecture = FAMILIES[config["model_type"]].architecture
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])
     _add_shape(writer, config)
     _add_tokenizer(writer, folder, config)
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
     shards: list[Any] = [safe_open(path, "np") for path in sorted(folder.glob("*.safetensors"))]
     tensors = [(shard, key) for shard in shards for key in shard.keys()]  # noqa: SIM118  (not a dict)
     for done, (shard, key) in enumerate(tensors, 1):
@@ -56,6 +81,22 @@ def _read(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
+def _chat_template(folder: Path) -> Any:
+    """The template in a file of its own, else the one in the tokenizer's configuration, else None."""
+    path = folder / "chat_template.jinja"
+    if path.exists():
+        return path.read_text(encoding="utf-8")
+    return _read(folder / "tokenizer_config.json").get("chat_template")
+
+
+def _has_usual_positions(config: dict[str, Any]) -> bool:
+    """Whether rotary positions are unscaled and, in SmolLM3, skip every fourth layer, as llama.cpp assumes."""
+    if config.get("rope_scaling"):
+        return False
+    rotates = config.get("no_rope_layers") or []  # despite its name, 1 marks a layer that has them
+    return all(bool(flag) == (layer % 4 != 0) for layer, flag in enumerate(rotates, 1))
+
+
 def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
@@ -70,19 +111,23 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 
 
 def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
-    tokenizer = _read(folder / "tokenizer.json")
-    added = {token["id"]: token["content"] for token in tokenizer["added_tokens"]}
-    tokens = {number: token for token, number in tokenizer["model"]["vocab"].items()} | added
+    family, tokenizer = FAMILIES[config["model_type"]], _read(folder / "tokenizer.json")
+    tokens = {number: token for token, number in tokenizer["model"]["vocab"].items()}
+    types = {}
+    for added in tokenizer["added_tokens"]:
+        tokens[added["id"]] = added["content"]
+        # llama.cpp leaves control tokens out of a reply, and SmolLM3 has tokens for text such as `<code>`.
+        types[added["id"]] = gguf.TokenType.CONTROL if added.get("special", True) else gguf.TokenType.USER_DEFINED
     numbers = range(config["vocab_size"])
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(family.pre_tokenizer)
     writer.add_token_list([tokens.get(number, f"[PAD{number}]") for number in numbers])
-    writer.add_token_types([gguf.TokenType.CONTROL if n in added else gguf.TokenType.NORMAL for n in numbers])
+    writer.add_token_types([types.get(number, gguf.TokenType.NORMAL) for number in numbers])
     writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(_read(folder / "tokenizer_config.json")["chat_template"])
+    writer.add_chat_template(family.template_prefix + _chat_template(folder))
 
 
 def _add_tensor(writer: gguf.GGUFWriter, name: str, values: Any, config: dict[str, Any]) -> None:

@@ -13,6 +13,7 @@ from burnish.core.errors import ModelError
 
 Progress = Callable[[str, int, int], None]
 CONFIGURATION = ("config.json", "tokenizer.json", "tokenizer_config.json")
+CHAT_TEMPLATE = "chat_template.jinja"
 QUANTISATIONS = ("q4_0", "q4_k_m", "q5_k_m", "q8_0")
 
 
@@ -86,6 +87,8 @@ def _download(source: str, progress: Progress) -> Path:
             raise ModelError(f"{source} holds neither safetensors weights nor a single-file GGUF model")
         for file in CONFIGURATION:
             folder = Path(hf_hub_download(repo, file)).parent
+        if CHAT_TEMPLATE in files:
+            hf_hub_download(repo, CHAT_TEMPLATE, revision=folder.name)
         require_convertible(folder)
         for file in weights:
             hf_hub_download(repo, file, revision=folder.name, tqdm_class=Bar)
