@@ -10,6 +10,8 @@ from burnish.core.events import RoundEnded
 from burnish.job import Job
 from burnish.shop import Shop
 
+from common import write_whole
+
 AT_ONCE = 4
 
 
@@ -61,13 +63,20 @@ class Arms:
     async def all(self, orders, label, **changes):
         return await each(lambda pair: self.run(replace(pair[1], **changes), f"{label} {pair[0]}"), enumerate(orders))
 
-    async def fresh(self, orders, allowance):
-        """As `--baseline` does: one more draft for each problem that still fails, until the tokens are spent."""
+    async def fresh(self, orders, allowance, drafts=None):
+        """As `--baseline` does: one more draft for each problem that still fails, until the tokens are spent.
+
+        `drafts` is a dict that keeps each checked draft, for a later call whose orders begin with the same ones.
+        """
+        drafts = {} if drafts is None else drafts
         best, spent, number = [None] * len(orders), [0] * len(orders), 0
 
         async def draw(index):
             if number == 1 or sum(spent) < allowance:
-                result = await self.run(replace(orders[index], rounds=0, attempts=1, first_attempt=number))
+                if (index, number) not in drafts:
+                    order = replace(orders[index], rounds=0, attempts=1, first_attempt=number)
+                    drafts[index, number] = await self.run(order)
+                result = drafts[index, number]
                 spent[index] += tokens(result.usage)
                 best[index] = min(filter(None, (best[index], result)), key=_rank)
 
@@ -87,4 +96,4 @@ def _rank(result):
 
 
 def keep(folder, name, outcomes):
-    (folder / f"{name}.json").write_text(json.dumps(outcomes, indent=1))
+    write_whole(folder / f"{name}.json", json.dumps(outcomes, indent=1))

@@ -20,10 +20,13 @@ sys.path.insert(0, str(ROOT / "tests"))
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 SPELL = "codespell {files}"
+# A limit on a check, in seconds, that neither a busy machine nor a pause reaches.
+NO_HURRY = 7 * 24 * 3600
 PEERS = {"aider": ["aider-chat==0.86.2"], "gepa": ["gepa==0.1.4", "litellm"]}
 
 
-def arguments(description, *, data=True, model=False, trial=False):
+def arguments(description, *, data=True, model=False, trial=False, switches=None):
+    """`switches` maps each further flag that takes no value to its help."""
     parser = argparse.ArgumentParser(description=description)
     if data:
         name, meaning = ("documents", "the folder of documents") if data is True else ("data", data)
@@ -34,7 +37,16 @@ def arguments(description, *, data=True, model=False, trial=False):
         parser.add_argument("--cache", type=Path, default=ROOT / ".benchmarks", help="where replies are kept")
     if trial:
         parser.add_argument("--trial", action="store_true", help="use the problems that the prompts were chosen on")
+    for flag, meaning in (switches or {}).items():
+        parser.add_argument(flag, action="store_true", help=meaning)
     return parser.parse_args()
+
+
+def write_whole(path, text):
+    """Write a file so that a stop at any moment leaves either the old text or the new."""
+    partial = path.with_suffix(".partial")
+    partial.write_text(text)
+    partial.replace(path)
 
 
 @contextmanager
@@ -87,7 +99,7 @@ class Replies:
                 return REPLY.read(entry["reply"])
             began = time.monotonic()
             reply = await complete(prompt)
-            path.write_text(json.dumps({"seconds": time.monotonic() - began, "reply": REPLY.write(reply)}))
+            write_whole(path, json.dumps({"seconds": time.monotonic() - began, "reply": REPLY.write(reply)}))
             return reply
 
         model.complete = cached

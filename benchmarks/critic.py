@@ -1,12 +1,27 @@
 """A real critic on 40 short drafts, half of them with one planted fault."""
 
+import asyncio
 import tomllib
 from collections import Counter
 from pathlib import Path
 
-from burnish import refine
+from burnish.core.draft import File
+from burnish.order import Order
 
+from arms import Arms
 from common import Replies, arguments, scratch
+
+
+async def judge(pairs, model):
+    """For each pair, the results for its sound draft and for its faulty one."""
+    texts = []
+    for sentences, index, fault, _ in pairs:
+        texts += " ".join(sentences), " ".join([*sentences[:index], fault, *sentences[index + 1 :]])
+    orders = [Order(text=File(text), rubric="rubric.md", models=[model], rounds=0) for text in texts]
+    arms = Arms(orders[0])
+    results = await arms.all(orders, "draft")
+    await arms.close()
+    return list(zip(results[::2], results[1::2], strict=True))
 
 
 def main():
@@ -15,9 +30,8 @@ def main():
     data, tally = tomllib.loads(Path(__file__).with_name("critic_drafts.toml").read_text()), Counter()
     with scratch():
         Path("rubric.md").write_text("".join(f"- {criterion}\n" for criterion in data["criteria"]))
-        for sentences, index, fault, criterion in data["pairs"]:
-            texts = " ".join(sentences), " ".join([*sentences[:index], fault, *sentences[index + 1 :]])
-            results = [refine(text=text, rubric="rubric.md", model=options.model, rounds=0) for text in texts]
+        judged = asyncio.run(judge(data["pairs"], options.model))
+        for (_, _, fault, criterion), results in zip(data["pairs"], judged, strict=True):
             sound, faulty = (result.findings for result in results)
             found = [finding for finding in faulty if finding.rule == criterion]
             tally.update(

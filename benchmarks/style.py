@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from pathlib import Path
 
 from burnish import checks, refine
@@ -9,12 +10,21 @@ from burnish.core.diff import Carrier
 from burnish.core.draft import File, Span
 from burnish.core.prose import sentences_around
 
-from common import Replies, arguments, scratch
+from common import NO_HURRY, Replies, arguments, scratch
 
 # These rules mostly fire on the documents' code and markup, which is not style.
 SETTINGS = {"checks": {"typography": False, "lexical_illusions": False}}
 CHECK = checks.command("proselint check --config proselint.json {files}")
 SAMPLE, SEED = 30, 1
+
+
+def labels_for(model):
+    """The labels of this model's edits, by place. `local:OWNER/NAME` has them in style_labels.NAME.json."""
+    suffix = "" if model == "local" else "." + re.split("[:/]", model)[-1]
+    path = Path(__file__).with_name(f"style_labels{suffix}.json")
+    if not path.exists():
+        return {}
+    return json.loads(path.read_text())["labels"]
 
 
 def main():
@@ -24,8 +34,10 @@ def main():
     for document in sorted(options.documents.iterdir()):
         with scratch(document):
             Path("proselint.json").write_text(json.dumps(SETTINGS))
-            start = refine(paths=[document.name], checks=[CHECK], rounds=0)
-            result = refine(paths=[document.name], checks=[CHECK], model=options.model)
+            start = refine(paths=[document.name], checks=[CHECK], check_timeout=NO_HURRY, rounds=0)
+            result = refine(paths=[document.name], checks=[CHECK], check_timeout=NO_HURRY, model=options.model)
+        if result.error:
+            raise SystemExit(f"{document.name}: {result.error}")
         seconds += result.usage.seconds
         file, carry = File(start.text), Carrier(start.text, result.text)
         for finding in start.findings:  # two rules that fault the same words count once
@@ -36,7 +48,7 @@ def main():
         print(f"{document.name}: {len(result.fixed)} of {len(start.findings)}", flush=True)
 
     sample = sorted(random.Random(SEED).sample(sorted(rows), SAMPLE))
-    labels = json.loads((Path(__file__).parent / "style_labels.json").read_text())["labels"]
+    labels = labels_for(options.model)
     for place in sample:
         finding, fixed, (before, after) = rows[place]
         print(f"\n{place} {finding.rule} {'fixed' if fixed else 'NOT FIXED'} {labels.get(place, '') if fixed else ''}")
