@@ -25,10 +25,12 @@ class Audit:
 
     @property
     def blind(self) -> list[str]:
+        """The checks and criteria that noticed no damage."""
         return [judge for judge in self.judges if not any(judge in judges for judges in self.noticed.values())]
 
     @property
     def unnoticed(self) -> list[str]:
+        """The kinds of damage that nothing noticed."""
         return [damage for damage, judges in self.noticed.items() if not judges]
 
 
@@ -51,9 +53,8 @@ async def audit(runner: Runner) -> Audit:
             raise CheckError(f"the audit could not finish: {halt}") from None
     if not noticed:
         raise UsageError("the draft is empty, so there is nothing to damage")
-    return Audit(
-        [*(check for check in start.reports if not criteria or check != "rubric"), *criteria.values()], noticed
-    )
+    judges = [check for check in start.reports if not criteria or check != "rubric"]
+    return Audit([*judges, *criteria.values()], noticed)
 
 
 def _noticing(start: Measurement, damaged: Measurement, criteria: dict[str, str]) -> list[str]:

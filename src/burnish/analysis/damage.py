@@ -15,7 +15,8 @@ def _cut_short(text: str) -> str:
 
 def _without_a_section(text: str) -> str:
     spans = [tuple(span) for span in sections(text)]
-    spans = spans if spans[1:] else [found.span() for found in re.finditer(r"(?:[^\n]*\S[^\n]*\n?)+", text)]
+    if len(spans) < 2:  # with no sections, take paragraphs
+        spans = [found.span() for found in re.finditer(r"(?:[^\n]*\S[^\n]*\n?)+", text)]
     start, end = max(spans[1:], key=lambda span: span[1] - span[0], default=(0, 0))
     return text[:start] + text[end:].lstrip("\r\n") if end else text
 
@@ -29,7 +30,11 @@ def _with_typos(text: str) -> str:
 
     def misspelt(found: re.Match[str]) -> str:
         word = found[0]
-        return _MISSPELT.get(word) or (word[0] + word[2] + word[1] + word[3:] if next(turn) % 4 == 0 else word)
+        if word in _MISSPELT:
+            return _MISSPELT[word]
+        if next(turn) % 4 == 0:
+            return word[0] + word[2] + word[1] + word[3:]
+        return word
 
     return re.sub(r"\b(?:the|and|[a-z]{4,})\b", misspelt, text)
 

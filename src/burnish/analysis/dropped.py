@@ -16,6 +16,8 @@ from burnish.text.draft import Draft, Span
 
 @dataclass(frozen=True)
 class Dropped:
+    """What a run's result would be with the edits that it dropped."""
+
     draft: Draft
     """The run's result, with the dropped edits made after all."""
     superseded: int

@@ -15,12 +15,12 @@ class Member:
     score: float | None
     children: list["Member"] = field(default_factory=list)
     barren: int = 0
-    """Rounds from it that added nothing to the archive."""
+    """The number of rounds that started from this candidate and added nothing to the archive."""
     best: bool = False
 
 
 @dataclass(frozen=True)
-class Row:
+class TreeRow:
     """A member's place in the drawn tree."""
 
     member: Member
@@ -28,10 +28,10 @@ class Row:
     parent: int | None
     """The number of its parent's row."""
     lineage: bool = False
-    """It is the best, or an ancestor of the best."""
+    """Whether the member is the best, or an ancestor of the best."""
 
 
-def family(run: StoredRun) -> list[Row]:
+def family(run: StoredRun) -> list[TreeRow]:
     """List the candidates of the winning attempt, each below its parent. Empty if the run kept no archive."""
     won, rounds = run.winner, run.winning_rounds
     if not won or not any(each.step.birth for each in rounds):
@@ -54,13 +54,13 @@ def family(run: StoredRun) -> list[Row]:
     return _rows(roots)
 
 
-def _rows(roots: list[Member]) -> list[Row]:
+def _rows(roots: list[Member]) -> list[TreeRow]:
     """Lay the tree out depth first, and mark the line from the best member up to its root."""
-    rows: list[Row] = []
-    waiting = [Row(root, depth=0, parent=None) for root in reversed(roots)]
+    rows: list[TreeRow] = []
+    waiting = [TreeRow(root, depth=0, parent=None) for root in reversed(roots)]
     while waiting:
         row = waiting.pop()
-        waiting += [Row(child, row.depth + 1, parent=len(rows)) for child in reversed(row.member.children)]
+        waiting += [TreeRow(child, row.depth + 1, parent=len(rows)) for child in reversed(row.member.children)]
         rows.append(row)
     at = next((number for number, row in enumerate(rows) if row.member.best), None)
     while at is not None:

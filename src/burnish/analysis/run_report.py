@@ -16,7 +16,7 @@ from burnish.text.diff import Carrier, Change, line_changes, word_changes
 from burnish.text.draft import Draft, File, Span
 
 MARGIN = 120
-Piece = tuple[str, str]
+DiffPiece = tuple[str, str]
 """What became of some text (same, old or new), and the text."""
 
 
@@ -143,7 +143,7 @@ class ReportedChange:
 
     path: str
     line: int
-    pieces: list[Piece]
+    pieces: list[DiffPiece]
     causes: list[Finding]
     note: str = ""
 
@@ -188,7 +188,7 @@ def _causes(run: StoredRun, first: Draft, start: Draft) -> dict[str, list[tuple[
     return causes
 
 
-def _pieces(old: str, new: str, block: Change) -> Iterator[Piece]:
+def _pieces(old: str, new: str, block: Change) -> Iterator[DiffPiece]:
     at = block.new.start
     words = list(word_changes(old, new, block))
     for change in words or [block]:  # with no word changed, it is the white space

@@ -16,6 +16,8 @@ from burnish.run.options import Options
 
 @dataclass(frozen=True)
 class BatchArguments(BatchOptions, Options):
+    """The arguments of `refine_batch`: the items, the batch's options, and those of `refine`."""
+
     items: Items
 
 
@@ -25,15 +27,15 @@ async def _refine_batch(arguments: BatchArguments) -> BatchResult:
     It takes the keywords of `refine` too, whose caps hold for the whole batch. Calling it again goes on where it
     stopped. A bad row or a failed item raises nothing: its row says what happened.
     """
-    said: set[Event] = set()
+    logged: set[Event] = set()
 
     def watch(event: Event | Advanced | Failed) -> None:
         if isinstance(event, Failed):
             logging.getLogger("burnish").warning("%s", event.text)
         elif isinstance(event, Advanced):
             logging.getLogger("burnish").info("%s: %d of %d", event.what, event.done, event.due)
-        elif event not in said:
-            said.add(event)
+        elif event not in logged:
+            logged.add(event)
             log(event)
 
     item_config, batch_config = configure_batch(arguments.items, configure(arguments), arguments)

@@ -36,14 +36,19 @@ from burnish.workspace.scope import Scope
 LARGEST_PROJECT = 500 << 20
 LOSSES = 3
 """An item that was on so many workers when they died may be what kills them."""
-LOOK_AGAIN, GATHERING, LONGEST_WAIT = 2.0, 20.0, 300.0
+LOOK_AGAIN = 2.0
+"""Seconds between searches for new nodes."""
+GATHERING = 20.0
+"""Seconds that the first items wait for every node to be ready."""
+LONGEST_WAIT = 300.0
+"""Seconds without a ready node, after which the batch fails."""
 
 
 @dataclass(eq=False)
 class _RunningItem:
     item_budget: ItemBudget
     ended: asyncio.Future[Outcome | None]
-    """None: its worker was lost."""
+    """The item's outcome, or None if its worker was lost."""
     reserving: set[asyncio.Task[None]] = field(default_factory=set)
 
 
@@ -56,15 +61,23 @@ class _Node:
 
 
 class Cluster:
+    """An executor that sends each item to the least busy node of a Ray cluster."""
+
     def __init__(self, address: str, config: RunConfig, emit: Emit, at_once: int, left_out: Collection[str]) -> None:
-        self._emit, self._at_once, self._numbers = emit, at_once, itertools.count(1)
+        self._address = address
+        self._config = config
+        self._emit = emit
+        self._at_once = at_once
+        self._left_out = left_out
+        self._numbers = itertools.count(1)
         self._nodes: dict[str, _Node] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._failure: BurnishError | None = None
-        self._address, self._config, self._left_out = address, config, left_out
-        self._connected, self._ours = 0.0, False
+        self._connected = 0.0
+        self._started_ray = False
 
     async def run(self, changes: Mapping[str, Any], journal: ItemBudget) -> Outcome:
+        """Run one item. If its worker dies, send it to another with the replies that it has had."""
         for _ in range(LOSSES):
             node, number = await self._least_busy(), next(self._numbers)
             node.work[number] = work = _RunningItem(journal, asyncio.get_running_loop().create_future())
@@ -86,11 +99,14 @@ class Cluster:
             with suppress(RayError, TimeoutError):
                 await asyncio.wait_for(node.actor.close.remote(), 10 * node.ready)
             ray.kill(node.actor)
-        if self._ours:
+        if self._started_ray:
             ray.shutdown()
 
     def _connect(self) -> None:
-        """On first use: a batch that has nothing left to do needs no cluster."""
+        """Join the cluster and upload the project.
+
+        This waits for the first item, since a finished batch needs no cluster.
+        """
         config, cwd = self._config, Path.cwd()
         config = replace(config, models=[models.spec_of(model, None) for model in config.models or [None]])
         try:
@@ -100,7 +116,7 @@ class Cluster:
         project = _packed(config, self._left_out, self._emit)
         if not ray.is_initialized():
             _join(self._address)
-            self._ours = True
+            self._started_ray = True
         self._setup = pickled, ray.put(project), project_root(cwd), cwd, self._at_once
         self._connected = time.monotonic()
         self._spawn(self._watch_nodes())
@@ -119,7 +135,10 @@ class Cluster:
 
     @property
     def _gathering(self) -> bool:
-        """The first items wait a little for every node, or the first to be ready would get them all."""
+        """Whether to keep waiting for nodes that are still starting.
+
+        The first items wait a little for every node, or the first to be ready would get them all.
+        """
         return time.monotonic() < self._connected + GATHERING and not all(node.ready for node in self._nodes.values())
 
     async def _watch_nodes(self) -> None:
@@ -207,21 +226,30 @@ def _join(address: str) -> None:
 
 
 def _packed(config: RunConfig, left_out: Collection[str], emit: Emit) -> bytes:
-    """The project as a check would see it, without its dependency folders and its history."""
-    packed, lines, size = io.BytesIO(), command_lines(config), 0
-    named = [*(path for line in lines for path in files_named(*line)), *(Path(n).absolute() for n in judges_of(config))]
+    """Pack the project as a check would see it, without its dependency folders and its history."""
+    lines = command_lines(config)
+    named = [path for line in lines for path in files_named(*line)]
+    named += [Path(name).absolute() for name in judges_of(config)]
+    packed = io.BytesIO()
     with (
         closing(WorkCopy(Scope(Path.cwd()), left_out, named, emit)) as copy,
         tarfile.open(fileobj=packed, mode="w") as tar,
     ):
-        top = copy.mirror.of(copy.root) if named or lines else None
-        for folder, folders, files in os.walk(top) if top else ():
-            folders[:] = [name for name in folders if name != ".git"]
-            for path in (Path(folder, name) for name in files):
-                if path.is_file() and path.resolve().is_relative_to(copy.mirror.scratch):
-                    if (size := size + path.stat().st_size) > LARGEST_PROJECT:
-                        raise UsageError(
-                            f"the project is over {LARGEST_PROJECT >> 20} MB, too much to send to each node"
-                        )
-                    tar.add(path.resolve(), os.path.relpath(path, top))
+        if named or lines:
+            _add_files(tar, copy.mirror.of(copy.root), copy.mirror.scratch)
     return packed.getvalue()
+
+
+def _add_files(tar: tarfile.TarFile, top: Path, scratch: Path) -> None:
+    """Add the files under `top`, except `.git` and links that lead out of `scratch`."""
+    size = 0
+    for folder, folders, files in os.walk(top):
+        folders[:] = [name for name in folders if name != ".git"]
+        for name in files:
+            path = Path(folder, name)
+            if not (path.is_file() and path.resolve().is_relative_to(scratch)):
+                continue
+            size += path.stat().st_size
+            if size > LARGEST_PROJECT:
+                raise UsageError(f"the project is over {LARGEST_PROJECT >> 20} MB, too much to send to each node")
+            tar.add(path.resolve(), os.path.relpath(path, top))

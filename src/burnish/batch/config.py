@@ -26,6 +26,8 @@ Items = StrPath | Iterable[Mapping[str, Any]]
 
 @dataclass(frozen=True, kw_only=True)
 class BatchConfig(BatchOptions):
+    """The settings of a batch as a whole: its items, its output and its caps."""
+
     items: Items
     output: StrPath
     caps: Budget
@@ -37,6 +39,7 @@ class BatchConfig(BatchOptions):
         return os.fspath(self.items) if isinstance(self.items, str | os.PathLike) else None
 
     def records(self, mapping: ColumnMapping, encoding: str | None) -> Iterator[Record]:
+        """Read the items, from their file or from the records that were given."""
         if isinstance(self.items, str | os.PathLike):
             return read_records(self.items, encoding, mapping.expected)
         return (as_record(number, values) for number, values in enumerate(self.items, 1))

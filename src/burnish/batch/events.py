@@ -9,13 +9,15 @@ from burnish.core.events import Event
 
 @dataclass(frozen=True)
 class Advanced:
+    """The batch has made progress: `done` of `due` units of `what`."""
+
     what: str
     done: int
     due: int
     usage: Usage
-    """Of this call alone."""
+    """What has been used since the batch was last started."""
     state: str | None = None
-    """Of the item that has just ended."""
+    """The state of the item that has just ended."""
 
 
 @dataclass(frozen=True)

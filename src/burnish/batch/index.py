@@ -5,10 +5,10 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from burnish.batch.items import ColumnMapping
-from burnish.batch.results import OWN, VERSION, OwnRecord, Results, Row, row_of
+from burnish.batch.results import OWN, VERSION, ItemResult, OwnRecord, Results, row_of
 from burnish.core.budget import Spend
 from burnish.core.errors import UsageError
 from burnish.run.summary import refusal_object
@@ -30,10 +30,12 @@ CREATE TABLE outdated (line BLOB, why TEXT);
 
 @dataclass(frozen=True)
 class Entry:
+    """One item in the index: its position, its key, its record and its latest result."""
+
     number: int
     key: str
     record: Record
-    result: Row | None
+    result: ItemResult | None
 
     @property
     def id(self) -> object:
@@ -41,7 +43,7 @@ class Entry:
         return self.number if given in (None, "") else given
 
 
-def state_of(result: Row) -> State:
+def state_of(result: ItemResult) -> State:
     """Classify a result. With no checks there is nothing to fail, so any text passes."""
     if result["error"]:
         return "error"
@@ -50,7 +52,10 @@ def state_of(result: Row) -> State:
 
 
 class ItemIndex:
-    """An item's state is waiting, bad, or that of its result: passed, blocked or error."""
+    """The items of a batch, with the state and the latest result of each.
+
+    An item's state is waiting, bad, or that of its result: passed, blocked or error.
+    """
 
     def __init__(self, mapping: ColumnMapping, settings: str) -> None:
         self._mapping, self._settings = mapping, settings
@@ -58,37 +63,42 @@ class ItemIndex:
         self._connection.executescript(_TABLES)
         self._run = self._connection.execute
         self.foreign = 0
-        """The rows that were adopted though other settings made them. They keep their keys, and so stay known."""
+        """The number of adopted rows that other settings made. They keep their keys, and so stay known."""
 
     def load(self, records: Iterable[Record]) -> None:
+        """Add the records. One that cannot be used is marked bad, with the reason as its result."""
         for number, record in enumerate(records, 1):
             given = record.get("id")
             identity = None if given in (None, "") else json.dumps(str(given))
+            key = None
+            state: State = "waiting"
+            refusal = None
             try:
-                key, fault = self._key(record, identity), None
+                key = self._key(record, identity)
             except UsageError as error:
-                key, fault = None, refusal_object(f"line {record.line}: {error}") | {OWN: self.own("", record.line)}
-            row = (
-                number,
-                record.line,
-                identity,
-                key,
-                json.dumps(vars(record) | {"values": dict(record.values)}, default=str),
-            )
-            state = ("bad", json.dumps(fault)) if fault else ("waiting", None)
-            self._run("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", (*row, *state))
+                state = "bad"
+                refusal = json.dumps(refusal_object(f"line {record.line}: {error}") | {OWN: self.own("", record.line)})
+            stored = json.dumps(vars(record) | {"values": dict(record.values)}, default=str)
+            row = (number, record.line, identity, key, stored, state, refusal)
+            self._run("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", row)
 
     def _key(self, record: Record, identity: str | None) -> str:
-        """By content, so that a result follows its item when rows are added, removed or sorted."""
+        """Make an item's key from its content, so that a result follows its item when rows are added, removed or
+        sorted.
+        """
         if record.fault:
             raise UsageError(record.fault)
         if first := identity and self._run("SELECT line FROM items WHERE id = ?", (identity,)).fetchone():
             raise UsageError(f"its id, {identity}, is already that of line {first[0]}")
         digest = self._mapping.item(record).digest(identity)
-        counting = "INSERT INTO twins VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count"
-        return f"{self._settings}-{digest}-{1 if identity else self._run(counting, (digest,)).fetchone()[0]}"
+        occurrence = 1
+        if not identity:
+            counting = "INSERT INTO twins VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1 RETURNING count"
+            occurrence = self._run(counting, (digest,)).fetchone()[0]
+        return f"{self._settings}-{digest}-{occurrence}"
 
     def own(self, key: str, line: int) -> OwnRecord:
+        """Start the record that a row holds under `burnish`."""
         return OwnRecord(format=VERSION, key=key, line=line)
 
     def take_in(self, results: Results, *, any_settings: bool = False) -> Counter[str]:
@@ -100,19 +110,29 @@ class ItemIndex:
             if result and key and any_settings and self.update(self._settings + key[len(self._settings) :], result):
                 self.foreign += 1
                 continue
-            why = "damage" if not key else "items" if key.startswith(self._settings) else "settings"
+            if not key:
+                why = "damage"
+            elif key.startswith(self._settings):
+                why = "items"
+            else:
+                why = "settings"
             self._run("INSERT INTO outdated VALUES (?, ?)", (line, why))
         return Counter(dict(self._run("SELECT why, count(*) FROM outdated GROUP BY why")))
 
     def outdated(self) -> Iterator[bytes]:
+        """Go through the lines of the output that `take_in` did not adopt."""
         return (line for (line,) in self._run("SELECT line FROM outdated"))
 
-    def update(self, key: str, result: Row) -> bool:
-        state, baseline = state_of(result), result.get("baseline")
-        drafts = (baseline["drafts"] if baseline else 1) if state != "error" else None
-        done = baseline["passed"] if baseline else result[OWN].get("first", [False])[0]
+    def update(self, key: str, result: ItemResult) -> bool:
+        """Store the result of the item with this key, and return whether there is such an item."""
+        state = state_of(result)
+        if baseline := result.get("baseline"):
+            passed, drafts = baseline["passed"], baseline["drafts"]
+        else:
+            passed, drafts = result[OWN].get("first", (False, 0))[0], 1
+        needs_fresh_draft = state != "error" and not passed
         sql = "UPDATE items SET state = ?, result = ?, drafts = ? WHERE key = ?"
-        return bool(self._run(sql, (state, json.dumps(result), None if done else drafts, key)).rowcount)
+        return bool(self._run(sql, (state, json.dumps(result), drafts if needs_fresh_draft else None, key)).rowcount)
 
     def holds(self, key: str) -> bool:
         return self._run("SELECT 1 FROM items WHERE key = ?", (key,)).fetchone() is not None
@@ -129,7 +149,7 @@ class ItemIndex:
         return self._select("drafts = ?", drafts)
 
     def _select(self, condition: str, *values: object) -> Iterator[Entry]:
-        """A page at a time, since the rows change while they are gone through."""
+        """Go through the matching items a page at a time, since the rows change meanwhile."""
         sql = (
             f"SELECT number, key, record, result FROM items WHERE ({condition}) AND number > ? ORDER BY number LIMIT 64"
         )
@@ -149,20 +169,24 @@ class ItemIndex:
         return int(self._run(f"SELECT count(*) FROM ({first}) WHERE state = 'waiting'", (limit,)).fetchone()[0])
 
     def spent(self) -> Spend:
+        """Add up what the stored results count against the batch's caps."""
         sums = (f"total(json_extract(result, '$.{OWN}.spent[{index}]'))" for index in (0, 1))
         tokens, cost = self._run(f"SELECT {', '.join(sums)} FROM items").fetchone()
         return Spend(int(tokens), cost)
 
     def fewest_drafts(self) -> int | None:
-        """Among the items that no fresh draft has passed yet."""
+        """Find the lowest number of fresh drafts among the items that no fresh draft has passed yet."""
         fewest: int | None = self._run("SELECT min(drafts) FROM items").fetchone()[0]
         return fewest
 
-    def row(self, entry: Entry, result: Row) -> Row:
+    def row(self, entry: Entry, result: ItemResult) -> dict[str, Any]:
+        """Make an item's row of the output: its id, its columns and its result."""
         columns = self._mapping.columns(entry.record, result)
-        return row_of(entry.id, columns, result | {OWN: result[OWN] | {"line": entry.record.line}})
+        own = result[OWN] | {"line": entry.record.line}
+        return row_of(entry.id, columns, result | {OWN: own})
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Go through the output's rows, in the items' order."""
         return (self.row(entry, entry.result) for entry in self._select("result IS NOT NULL") if entry.result)
 
     def close(self) -> None:

@@ -22,12 +22,14 @@ _TYPED = {"integer": r"-?(?:0|[1-9]\d{0,99})", "number": r"-?(?:0|[1-9]\d{0,99})
 
 @dataclass(frozen=True)
 class Item:
+    """The work that one record asks for: a text, a task, or both, and any files that go with it."""
+
     text: str | None
     task: str | None
     name: str | None
     companions: Mapping[str, str]
     own_task: bool
-    """Its task tells it from the other items."""
+    """Whether the task is this item's own, and not the same for every item."""
 
     @property
     def changes(self) -> dict[str, Any]:
@@ -37,7 +39,7 @@ class Item:
 
     @property
     def afresh(self) -> dict[str, Any]:
-        """The same for a fresh draft, which sees the text only where nothing else says what to write."""
+        """The fields to replace for a fresh draft, which sees the text only where nothing else says what to write."""
         if self.text is None:
             return self.changes
         again = f"{self.task or ''}\n\nWrite a new and better version of this:\n\n{self.text}".lstrip()
@@ -45,13 +47,14 @@ class Item:
         return self.changes | {"text": None, "task": self.task if self.own_task else again, "name": name}
 
     def digest(self, identity: object) -> str:
+        """Hash the item's content together with its id."""
         content = json.dumps([identity, self.text, self.task, self.name, sorted(self.companions.items())])
         return hashlib.sha256(content.encode()).hexdigest()[:20]
 
 
 @dataclass(frozen=True, kw_only=True)
 class ColumnMapping:
-    """Which columns mean what."""
+    """The rules that turn a record's columns into an item, and a result back into columns."""
 
     column: str | None = None
     whole_row: bool = False
@@ -63,8 +66,13 @@ class ColumnMapping:
 
     @property
     def expected(self) -> list[str]:
+        """The names of the columns that the file of items is expected to have."""
         slots = [found[2] for found in _SLOT.finditer(f"{self.task} {self.filename}") if found[2]]
-        return ["id", *slots, *(self.types if self.whole_row else [self.column] if self.column else ["text", "task"])]
+        if self.whole_row:
+            return ["id", *slots, *self.types]
+        if self.column:
+            return ["id", *slots, self.column]
+        return ["id", *slots, "text", "task"]
 
     def item(self, record: Record) -> Item:
         """Read the item that a record asks for, or raise `UsageError`."""
@@ -146,14 +154,19 @@ def _columns(record: Record) -> str:
 
 
 def _filled(template: str | None, record: Record) -> str | None:
-    """Braces around anything but a name stay, since a task may well show JSON or code."""
+    """Put the record's values in the template's slots.
+
+    Braces around anything but a name stay, since a task may well show JSON or code.
+    """
 
     def fill(slot: re.Match[str]) -> str:
         if slot[1]:
             return f"{{{slot[1]}}}"
         if record.column(slot[2]) is not None:
             value = record.get(slot[2])
-            return value or "" if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
+            if isinstance(value, str | None):
+                return value or ""
+            return json.dumps(value, ensure_ascii=False)
         if _LOOKS_LIKE_A_COLUMN.fullmatch(slot[2]):
             raise UsageError(f"it has no column for {slot[0]}, only {_columns(record)}; write {{{slot[0]}}} for braces")
         return slot[0]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from burnish.batch.index import REFINED, ItemIndex, State
-from burnish.batch.results import BaselineRecord, Row, own_of
+from burnish.batch.results import BaselineRecord, ItemResult
 from burnish.batch.stats import Paired
 from burnish.core.budget import Usage, total
 from burnish.store.calls import USAGE
@@ -16,38 +16,43 @@ BatchStop = Literal["finished", "limit", "interrupted", "error", "tokens", "cost
 
 @dataclass(frozen=True)
 class Baseline:
+    """How refining compares with drawing fresh drafts for the same number of tokens."""
+
     items: int
     refined: float
-    """The share of them that pass."""
+    """The share of the items that pass after refining."""
     fresh: float
+    """The share that pass with fresh drafts."""
     interval: tuple[float, float]
-    """At 95%, for `refined - fresh`."""
+    """The 95% interval of `refined - fresh`."""
     refined_tokens: int
     fresh_tokens: int
-    """Both count the first drafts, which the two sides share."""
+    """Both token counts include the first drafts, which the two sides share."""
     usage: Usage
-    """Of the further drafts."""
+    """What the fresh drafts after the first used."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class BatchResult:
+    """How a batch ended: why it stopped, how many items are in each state, and what they cost."""
+
     stop: BatchStop
     reason: str
     items: int
     passed: int
     blocked: int
-    """Refined, and blockers remain."""
+    """The items that were refined, and still have blockers."""
     errors: int
-    """A model or a check could not run."""
+    """The items for which a model or a check could not run."""
     bad: int
-    """Rows that could not be read or used."""
+    """The rows that could not be read or used."""
     waiting: int
     reused: int
-    """Finished before this call."""
+    """The items that were finished before this call."""
     usage: Usage
-    """Of all the items, those reused included. Its seconds are this call's."""
+    """What all the items used, those reused included. Its seconds are this call's."""
     projected: Usage | None
-    """For every item, going by those that are finished; None once none is waiting."""
+    """The expected usage of every item, going by those that are finished; None once none is waiting."""
     baseline: Baseline | None
     output: str
     _rows: Callable[[], Iterator[dict[str, Any]]] = field(repr=False)
@@ -58,13 +63,16 @@ class BatchResult:
 
 
 def usage_of(index: ItemIndex, *states: State) -> Usage:
+    """Add up the usage of the items in these states."""
     usage = Usage()
     for entry in index.entries(*states):
-        usage = total(usage, USAGE.read(entry.result["usage"])) if entry.result else usage
+        if entry.result:
+            usage = total(usage, USAGE.read(entry.result["usage"]))
     return usage
 
 
 def projection(usage: Usage, finished: int, items: int, at_once: int) -> Usage:
+    """Scale the usage of the `finished` items up to all the `items`, run `at_once` at a time."""
     times = items / finished
     return Usage(
         round(usage.calls * times),
@@ -76,19 +84,23 @@ def projection(usage: Usage, finished: int, items: int, at_once: int) -> Usage:
     )
 
 
-def baseline_of(result: Row) -> BaselineRecord:
-    """Until a fresh draft is made for it, an item's side of the baseline is its first draft."""
-    passed, tokens = own_of(result)["first"]
+def baseline_of(result: ItemResult) -> BaselineRecord:
+    """Give an item's side of the baseline. Until a fresh draft is made for it, that is its first draft."""
+    passed, tokens = result["burnish"]["first"]
     fresh: BaselineRecord = {"passed": passed, "drafts": 1, "tokens": tokens, "usage": vars(Usage())}
     return result.get("baseline") or fresh
 
 
 def comparison(index: ItemIndex) -> Baseline:
-    pairs, refined, fresh, usage = Counter[tuple[bool, bool]](), 0, 0, Usage()
+    """Compare refining with fresh drafts, over the items that have been refined."""
+    pairs = Counter[tuple[bool, bool]]()
+    refined = fresh = 0
+    usage = Usage()
     for result in filter(None, (entry.result for entry in index.entries(*REFINED))):
         other = baseline_of(result)
         pairs[result["passed"], other["passed"]] += 1
-        refined, fresh = refined + USAGE.read(result["usage"]).tokens, fresh + other["tokens"]
+        refined += USAGE.read(result["usage"]).tokens
+        fresh += other["tokens"]
         usage = total(usage, USAGE.read(other["usage"]))
     paired = Paired(pairs[True, True], pairs[True, False], pairs[False, True], pairs[False, False])
     return Baseline(paired.items, *paired.rates, paired.interval, refined, fresh, usage)

@@ -8,15 +8,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, Final, NotRequired, TypedDict, cast
 
 from burnish.core.budget import total
 from burnish.core.errors import UsageError, WriteError
 from burnish.run.summary import refusal_object
 from burnish.store.calls import USAGE
 
-Row = dict[str, Any]
-OWN = "burnish"
+OWN: Final = "burnish"
 """The key under which a row holds what is needed to go on with the batch."""
 VERSION = 1
 RESULT_KEYS = (*refusal_object(None), "baseline", OWN)
@@ -38,11 +37,6 @@ class OwnRecord(TypedDict, total=False):
     """The tokens and the cost that count against the batch's caps."""
 
 
-def own_of(result: Row) -> OwnRecord:
-    own: OwnRecord = result[OWN]
-    return own
-
-
 class BaselineRecord(TypedDict):
     """What a row holds under `baseline`: how the item's fresh drafts fared."""
 
@@ -52,24 +46,51 @@ class BaselineRecord(TypedDict):
     usage: dict[str, Any]
 
 
-def row_of(identity: object, columns: Mapping[str, Any], result: Row) -> Row:
-    """A column whose name the result uses too is kept as `input_NAME`."""
+class ItemResult(TypedDict):
+    """The result in an item's row: the object that `refine --json` prints, and what the batch adds to it.
+
+    Only the keys that the batch reads are declared. The others are carried along as they are.
+    """
+
+    passed: bool
+    verified: bool
+    stop: str
+    error: str | None
+    text: str | None
+    loss: dict[str, float | None]
+    usage: dict[str, Any]
+    burnish: OwnRecord
+    baseline: NotRequired[BaselineRecord]
+
+
+def item_result(summary: dict[str, Any], own: OwnRecord) -> ItemResult:
+    """Join a run's summary and the batch's own record of the item."""
+    return cast(ItemResult, summary | {OWN: own})
+
+
+def _result_in(row: Mapping[str, Any]) -> ItemResult:
+    """Take the result out of a row, leaving the item's id and columns."""
+    return cast(ItemResult, {key: row[key] for key in RESULT_KEYS if key in row})
+
+
+def row_of(identity: object, columns: Mapping[str, Any], result: ItemResult) -> dict[str, Any]:
+    """Join an item's id, columns and result. A column whose name the result uses too is kept as `input_NAME`."""
     row = {"id": identity}
     for name, value in columns.items():
         kept = name
         while kept in RESULT_KEYS or (kept != name and kept in columns):
             kept = f"input_{kept}"
         row.setdefault(kept, value)
-    return row | result
+    return {**row, **result}
 
 
-def after(earlier: Row, retried: Row) -> Row:
+def after(earlier: ItemResult, retried: ItemResult) -> ItemResult:
     """Merge a retry's result with the earlier one. It never gets worse, and what both tries cost is counted."""
-    old, new = own_of(earlier), own_of(retried)
+    old, new = earlier[OWN], retried[OWN]
     worse = _best_loss(earlier) < _best_loss(retried) and not retried["passed"]
     kept = earlier if worse and (old["key"] == new["key"] or retried["error"]) else retried
     own = new.copy()
-    own["key"] = own_of(kept)["key"]
+    own["key"] = kept[OWN]["key"]
     own["spent"] = [one + other for one, other in zip(old["spent"], new["spent"], strict=True)]
     if not earlier["error"]:
         own["first"] = old["first"]
@@ -80,12 +101,12 @@ def after(earlier: Row, retried: Row) -> Row:
     return merged
 
 
-def _best_loss(result: Row) -> float:
-    loss: float | None = result["loss"]["best"]
+def _best_loss(result: ItemResult) -> float:
+    loss = result["loss"]["best"]
     return math.inf if loss is None else loss
 
 
-def _line(row: Row) -> bytes:
+def _line(row: Mapping[str, Any]) -> bytes:
     text = json.dumps(row, ensure_ascii=False)
     for mark in "\x85\u2028\u2029":  # some readers take these for line ends
         text = text.replace(mark, f"\\u{ord(mark):04x}")
@@ -93,6 +114,8 @@ def _line(row: Row) -> bytes:
 
 
 class Results:
+    """A batch's output file, and the paths of the files that are kept beside it."""
+
     def __init__(self, path: Path) -> None:
         self.name, self.path = os.fspath(path), path.resolve()
         self.replaced = self.path.with_name(f"{self.path.name}.replaced")
@@ -104,6 +127,7 @@ class Results:
         self.existed = self.path.exists()
 
     def open(self) -> None:
+        """Open and lock the file, or raise `UsageError` if another batch holds it."""
         with self._explained():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._file = self.path.open("a+b")
@@ -113,8 +137,11 @@ class Results:
             self._file.close()
             raise UsageError(f"another batch is writing {self.name}") from None
 
-    def earlier(self) -> Iterator[tuple[Row | None, bytes]]:
-        """Each line, with its result if it holds one. A line that a crash cut short is removed."""
+    def earlier(self) -> Iterator[tuple[ItemResult | None, bytes]]:
+        """Go through the file's lines, each with its result if it holds one.
+
+        A line that a crash cut short is removed.
+        """
         self._file.seek(0)
         ours = False
         for line in filter(bytes.strip, self._file):
@@ -130,20 +157,22 @@ class Results:
                 return
             if not (ours := ours or whole):
                 raise UsageError(f"{self.name} exists, and holds no results of a batch; choose another --output")
-            yield {key: row[key] for key in RESULT_KEYS if key in row} if whole else None, line
+            yield _result_in(row) if whole else None, line
             if not line.endswith(b"\n"):
                 self._file.write(b"\n")
 
     def set_aside(self, lines: Iterable[bytes]) -> None:
+        """Append outdated lines to the `.replaced` file."""
         with self._explained(), self.replaced.open("ab") as replaced:
             replaced.writelines(line.rstrip(b"\n") + b"\n" for line in lines)
 
-    def append(self, row: Row) -> None:
+    def append(self, row: Mapping[str, Any]) -> None:
         with self._explained():
             self._file.write(_line(row))
             self._file.flush()
 
-    def rewrite(self, rows: Iterable[Row]) -> None:
+    def rewrite(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        """Replace the file's rows in one step, keeping its lock and its permissions."""
         with self._explained():
             self._staged.unlink(missing_ok=True)
             staged = self._staged.open("x+b")
@@ -160,6 +189,7 @@ class Results:
                 staged.close()
 
     def close(self) -> None:
+        """Close the file. Remove it if this call made it, and has nothing to go on from."""
         with self._explained():
             if not self.existed and not os.fstat(self._file.fileno()).st_size and not self.calls.exists():
                 self.path.unlink(missing_ok=True)

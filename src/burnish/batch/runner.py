@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial, reduce
 from itertools import islice
 from pathlib import Path
@@ -19,7 +19,7 @@ from burnish.batch.executor import Executor, LocalExecutor, Outcome
 from burnish.batch.fingerprint import fingerprint
 from burnish.batch.index import REFINED, Entry, ItemIndex, state_of
 from burnish.batch.outcome import BatchResult, BatchStop, baseline_of, comparison, projection, usage_of
-from burnish.batch.results import OWN, BaselineRecord, Results, Row, after, own_of
+from burnish.batch.results import OWN, BaselineRecord, ItemResult, Results, after, item_result
 from burnish.batch.shared_budget import ItemBudget, SharedBudget
 from burnish.core.budget import Spend, Usage, charge, total
 from burnish.core.errors import UsageError
@@ -36,57 +36,99 @@ _OUTDATED = {
 }
 
 
+@dataclass
+class _BaselineTokens:
+    """The tokens that the fresh drafts of all items share."""
+
+    allowed: int
+    """As many as refining took."""
+    at_start: int
+    """What was spent before this call began to draw."""
+    spent: int
+    per_draft: int
+    """What the next draft is expected to take."""
+    drawing: int = 0
+    """The number of drafts that are being written now."""
+
+    @property
+    def all_claimed(self) -> bool:
+        return self.spent + self.drawing * self.per_draft >= self.allowed
+
+
 class Batch:
     """One call of a batch: it loads the items, adopts earlier results, and runs the rest."""
 
     def __init__(self, config: RunConfig, batch_config: BatchConfig, emit: BatchEmit) -> None:
-        self._config, self._batch_config, self._emit, self._began = config, batch_config, emit, time.monotonic()
-        self._mapping, self._results = settle(batch_config, config, emit), Results(Path(batch_config.output))
+        self._config = config
+        self._batch_config = batch_config
+        self._emit = emit
+        self._began = time.monotonic()
+        self._mapping = settle(batch_config, config, emit)
+        self._results = Results(Path(batch_config.output))
         self._index = ItemIndex(self._mapping, fingerprint(config))
         self._ending: tuple[BatchStop, str] | None = None
         self._running: set[asyncio.Task[None]] = set()
         self._usage = Usage()
-        """Of this call alone."""
+        """What this call alone has used."""
         self._done = self._due = self._errors_in_a_row = 0
         self._proven = False
-        """The settings have served at least one item."""
+        """Whether the settings have served at least one item."""
 
     def stop(self, stop: BatchStop = "interrupted", reason: str = "the batch was interrupted") -> None:
-        """At once. The replies that unfinished items have had are kept for the next time."""
+        """Stop at once. The replies that unfinished items have had are kept for the next time."""
         self._ending = stop, reason
         for task in self._running:
             task.cancel()
 
     async def run(self) -> BatchResult:
-        batch_config, index, results = self._batch_config, self._index, self._results
+        """Run the items that have no result yet, then any baseline, and leave the output in the items' order."""
         async with AsyncExitStack() as stack:
-            stack.callback(index.close)
+            stack.callback(self._index.close)
             self._executor = self._make_executor()
             stack.push_async_callback(self._executor.close)
             self._load()
-            results.open()
-            stack.callback(results.close)
+            self._results.open()
+            stack.callback(self._results.close)
             self._adopt_earlier_results()
-            stack.callback((calls := CallLog(results.calls)).close)
-            calls.keep_only(lambda item: results.existed and index.holds(item.partition(" ")[0]))
-            self._shared_budget = SharedBudget(batch_config.caps, calls, index.spent(), batch_config.concurrency)
-            if batch_config.caps.seconds is not None:
-                late = partial(
-                    self.stop, "time", f"the batch's cap on time ({batch_config.caps.seconds:g} s) was reached"
-                )
-                stack.callback(
-                    asyncio.get_running_loop().call_later(batch_config.caps.seconds - self._seconds, late).cancel
-                )
-            finished = index.count(*REFINED, "error")
-            self._proven = bool(index.count(*REFINED))
+            self._shared_budget = self._open_budget(stack)
+            self._start_timer(stack)
             try:
-                await self._run_each(self._pending(), self._refine)
-                reused = finished - self._done * batch_config.retry_failed
-                if batch_config.baseline:
+                reused = await self._refine_pending()
+                if self._batch_config.baseline:
                     await self._draw_baseline()
             finally:
-                results.rewrite(index.rows())
+                self._results.rewrite(self._index.rows())
             return self._result(reused)
+
+    def _open_budget(self, stack: AsyncExitStack) -> SharedBudget:
+        """Make the budget that the items share, counting what earlier calls of the batch spent."""
+
+        def still_wanted(call_key: str) -> bool:
+            item_key = call_key.partition(" ")[0]
+            return self._results.existed and self._index.holds(item_key)
+
+        calls = CallLog(self._results.calls)
+        stack.callback(calls.close)
+        calls.keep_only(still_wanted)
+        return SharedBudget(self._batch_config.caps, calls, self._index.spent(), self._batch_config.concurrency)
+
+    def _start_timer(self, stack: AsyncExitStack) -> None:
+        """Arrange to stop the batch when its cap on time is reached."""
+        cap = self._batch_config.caps.seconds
+        if cap is None:
+            return
+        reason = f"the batch's cap on time ({cap:g} s) was reached"
+        timer = asyncio.get_running_loop().call_later(cap - self._seconds, self.stop, "time", reason)
+        stack.callback(timer.cancel)
+
+    async def _refine_pending(self) -> int:
+        """Refine this call's items, and return how many earlier results were reused."""
+        reused = self._index.count(*REFINED, "error")
+        self._proven = bool(self._index.count(*REFINED))
+        await self._run_each(self._pending(), self._refine)
+        if self._batch_config.retry_failed:
+            reused -= self._done
+        return reused
 
     @property
     def _seconds(self) -> float:
@@ -154,31 +196,31 @@ class Batch:
             await asyncio.gather(*self._running, return_exceptions=True)
 
     async def _attempt(self, entry: Entry, key: str, changes: dict[str, Any]) -> tuple[Outcome, Spend] | None:
-        """None where the batch's cap left it unfinished."""
+        """Run an item once, and return its outcome and what it spent; None if the batch's cap left it unfinished."""
         item_budget = ItemBudget(self._shared_budget, key)
         outcome = await self._executor.run(changes, item_budget)
         result = outcome.result
         self._usage = total(self._usage, USAGE.read(result["usage"]))
         if item_budget.starved and not result["passed"]:
-            self._ending = self._ending or (
-                "tokens" if item_budget.starved.stop == "tokens" else "cost",
-                item_budget.starved.reason,
-            )
+            stop: BatchStop = "tokens" if item_budget.starved.stop == "tokens" else "cost"
+            self._wind_down(stop, item_budget.starved.reason)
             return None
         self._proven |= not outcome.misuse
         if not self._proven:
             raise UsageError(f"{result['error']} (met on line {entry.record.line}, before any item had run)")
         self._errors_in_a_row = self._errors_in_a_row + 1 if outcome.broke else 0
         if self._errors_in_a_row >= IN_A_ROW:
-            self._ending = self._ending or (
-                "error",
-                f"{IN_A_ROW} items in a row failed, the last thus: {result['error']}",
-            )
+            self._wind_down("error", f"{IN_A_ROW} items in a row failed, the last thus: {result['error']}")
         return outcome, item_budget.spent
+
+    def _wind_down(self, stop: BatchStop, reason: str) -> None:
+        """Start no more items, and let the running ones finish. The first reason given stands."""
+        if not self._ending:
+            self._ending = stop, reason
 
     async def _refine(self, entry: Entry) -> None:
         earlier = entry.result
-        first = own_of(earlier)["next"] if earlier else 1
+        first = earlier[OWN]["next"] if earlier else 1
         changes = self._mapping.item(entry.record).changes | {"first_attempt": first}
         if done := await self._attempt(entry, entry.key, changes):
             outcome, spent = done
@@ -186,7 +228,7 @@ class Batch:
             own["first"] = outcome.first
             own["next"] = outcome.next_attempt or first
             own["spent"] = [spent.tokens, spent.cost]
-            result = outcome.result | {OWN: own}
+            result = item_result(outcome.result, own)
             if result["error"]:
                 self._emit(Failed(f"line {entry.record.line} (id {entry.id}): {result['error']}"))
             self._keep(entry, after(earlier, result) if earlier else result, entry.key)
@@ -194,53 +236,55 @@ class Batch:
             self._emit(Advanced("Refined", self._done, self._due, self._usage, state_of(result)))
 
     async def _draw_baseline(self) -> None:
-        """The tokens are pooled. Item by item, fresh drafts would have to stop just when refining had succeeded."""
+        """Draw fresh drafts for the items that none has passed, until they have taken as many tokens as refining.
+
+        The tokens are pooled. Item by item, fresh drafts would have to stop just when refining had succeeded.
+        """
         sides = comparison(self._index)
-        spent, drawing, likely = sides.fresh_tokens, 0, sides.fresh_tokens // (sides.items or 1)
-
-        async def draw(entry: Entry) -> None:
-            nonlocal spent, drawing, likely
-            assert entry.result
-            if spent + drawing * likely >= sides.refined_tokens:
-                return
-            before, item = baseline_of(entry.result), self._mapping.item(entry.record)
-            number = before["drafts"] + 1
-            changes = item.afresh | {"rounds": 0, "attempts": 1, "first_attempt": number}
-            drawing += 1
-            done = await self._attempt(entry, f"{entry.key} {number}", changes)
-            drawing -= 1
-            if done:
-                result, usage = done[0].result, USAGE.read(done[0].result["usage"])
-                if not usage.tokens:
-                    self._emit(
-                        Failed(f"line {entry.record.line} (id {entry.id}) got no fresh draft: {result['reason']}")
-                    )
-                spent, likely = spent + usage.tokens, usage.tokens or likely
-                side: BaselineRecord = {
-                    "passed": result["passed"],
-                    "drafts": number,
-                    "tokens": before["tokens"] + usage.tokens,
-                    "usage": asdict(total(USAGE.read(before["usage"]), usage)),
-                }
-                own = own_of(entry.result).copy()
-                charged = Spend(*own["spent"]) + done[1]
-                own["spent"] = [charged.tokens, charged.cost]
-                self._keep(entry, entry.result | {"baseline": side, OWN: own}, f"{entry.key} {number}")
-                shown = min(spent, sides.refined_tokens) - sides.fresh_tokens, sides.refined_tokens - sides.fresh_tokens
-                self._emit(Advanced("Tokens spent on fresh drafts", *shown, self._usage))
-
-        while not self._ending and spent < sides.refined_tokens and (drafts := self._index.fewest_drafts()):
-            before = spent
-            await self._run_each(self._index.with_drafts(drafts), draw)
-            if spent == before:
+        tokens = _BaselineTokens(
+            allowed=sides.refined_tokens,
+            at_start=sides.fresh_tokens,
+            spent=sides.fresh_tokens,
+            per_draft=sides.fresh_tokens // (sides.items or 1),
+        )
+        while not self._ending and tokens.spent < tokens.allowed and (drafts := self._index.fewest_drafts()):
+            before = tokens.spent
+            await self._run_each(self._index.with_drafts(drafts), partial(self._draw_fresh_draft, tokens))
+            if tokens.spent == before:
                 if not comparison(self._index).usage.calls:
-                    self._ending = self._ending or ("error", "no fresh draft could be made")
+                    self._wind_down("error", "no fresh draft could be made")
                 break
 
-    def _keep(self, entry: Entry, result: Row, item_budget: str) -> None:
+    async def _draw_fresh_draft(self, tokens: _BaselineTokens, entry: Entry) -> None:
+        """Draw and keep one more fresh draft for an item, if there are tokens left for it."""
+        assert entry.result
+        if tokens.all_claimed:
+            return
+        number = baseline_of(entry.result)["drafts"] + 1
+        call_key = f"{entry.key} {number}"
+        changes = self._mapping.item(entry.record).afresh | {"rounds": 0, "attempts": 1, "first_attempt": number}
+        tokens.drawing += 1
+        done = await self._attempt(entry, call_key, changes)
+        tokens.drawing -= 1
+        if not done:
+            return
+        outcome, spent = done
+        usage = USAGE.read(outcome.result["usage"])
+        if usage.tokens:
+            tokens.spent += usage.tokens
+            tokens.per_draft = usage.tokens
+        else:
+            reason = outcome.result["reason"]
+            self._emit(Failed(f"line {entry.record.line} (id {entry.id}) got no fresh draft: {reason}"))
+        self._keep(entry, _with_fresh_draft(entry.result, outcome.result["passed"], usage, spent), call_key)
+        drawn = min(tokens.spent, tokens.allowed) - tokens.at_start
+        self._emit(Advanced("Tokens spent on fresh drafts", drawn, tokens.allowed - tokens.at_start, self._usage))
+
+    def _keep(self, entry: Entry, result: ItemResult, call_key: str) -> None:
+        """Write an item's result, and forget the model calls that were logged for it under `call_key`."""
         self._results.append(self._index.row(entry, result))
         self._index.update(entry.key, result)
-        self._shared_budget.calls.drop(item_budget)
+        self._shared_budget.calls.drop(call_key)
 
     def _result(self, reused: int) -> BatchResult:
         batch_config, index, calls = self._batch_config, self._index, self._shared_budget.calls
@@ -251,14 +295,13 @@ class Batch:
             projected = projection(usage, finished, usable, batch_config.concurrency)
         unfinished = (reply for item in calls.items() for _, reply in calls.of(item)[1])
         usage = reduce(charge, unfinished, total(usage, usage_of(index, "error")))
-        rest = (
-            "only the failures were run" if batch_config.retry_failed else f"--limit {batch_config.limit} was reached"
-        )
         stop: BatchStop
         if self._ending:
             stop, reason = self._ending
+        elif states["waiting"] and batch_config.retry_failed:
+            stop, reason = "limit", "only the failures were run"
         elif states["waiting"]:
-            stop, reason = "limit", rest
+            stop, reason = "limit", f"--limit {batch_config.limit} was reached"
         else:
             stop, reason = "finished", "every item was run"
         return BatchResult(
@@ -279,6 +322,21 @@ class Batch:
         )
 
 
-def _rows(path: Path) -> Iterator[Row]:
+def _with_fresh_draft(result: ItemResult, passed: bool, usage: Usage, spent: Spend) -> ItemResult:
+    """Add one more fresh draft to an item's side of the baseline, and to what the item has spent."""
+    before = baseline_of(result)
+    baseline = BaselineRecord(
+        passed=passed,
+        drafts=before["drafts"] + 1,
+        tokens=before["tokens"] + usage.tokens,
+        usage=asdict(total(USAGE.read(before["usage"]), usage)),
+    )
+    own = result[OWN].copy()
+    charged = Spend(*own["spent"]) + spent
+    own["spent"] = [charged.tokens, charged.cost]
+    return result | {"baseline": baseline, OWN: own}
+
+
+def _rows(path: Path) -> Iterator[dict[str, Any]]:
     with suppress(FileNotFoundError), path.open("rb") as lines:
         yield from map(json.loads, lines)

@@ -1,4 +1,4 @@
-"""`burnish batch`."""
+"""`burnish batch`: run a batch, and show its progress and its totals."""
 
 import sys
 import time
@@ -25,6 +25,7 @@ LOG_EVERY, DRAW_EVERY = 10.0, 0.1
 
 
 def batch(items: str, flags: Flags) -> int:
+    """Refine each item of the file `items`, and return the exit status."""
     if not flags.get("output"):
         raise UsageError("a batch needs --output FILE for its results")
     # In a settings file these are meant for `refine`, so only their flags count here.
@@ -56,9 +57,11 @@ class _Progress:
     """Show how far a batch has come, and its first failures."""
 
     def __init__(self, watcher: Watcher) -> None:
-        self._watcher, self._screen = watcher, Screen(sys.stderr)
+        self._watcher = watcher
+        self._screen = Screen(sys.stderr)
         self._states: Counter[str | None] = Counter()
-        self._failures, self._what = 0, ""
+        self._failures = 0
+        self._what = ""
         self._began = self._shown = self._latest = time.monotonic()
 
     def __call__(self, event: Event | Advanced | Failed) -> None:
@@ -66,16 +69,19 @@ class _Progress:
             self._advance(event)
         elif isinstance(event, Failed):
             self._failures += 1
-            if self._failures <= MOST_FAILURES + 1:
-                rest = "more rows failed, and their errors are in the output"
-                self._screen.line(("Failed: ", "red"), event.text if self._failures <= MOST_FAILURES else rest)
+            if self._failures <= MOST_FAILURES:
+                self._screen.line(("Failed: ", "red"), event.text)
+            elif self._failures == MOST_FAILURES + 1:
+                self._screen.line(("Failed: ", "red"), "more rows failed, and their errors are in the output")
         else:
             self._watcher(event)
 
     def _advance(self, event: Advanced) -> None:
         now, fancy = time.monotonic(), self._screen.fancy
         if event.what != self._what:
-            self._what, self._began, self._states = event.what, self._latest, Counter()
+            self._what = event.what
+            self._began = self._latest
+            self._states = Counter()
         self._states[event.state] += 1
         self._latest = now
         if now - self._shown < (DRAW_EVERY if fancy else LOG_EVERY) and 1 < event.done < event.due:

@@ -23,6 +23,7 @@ from burnish.ui.status import BLOCKED, PASSED
 
 
 def check(paths: Sequence[str], flags: Flags) -> int:
+    """Show the findings on `paths` and what a round would cost, and return the exit status."""
     if not paths:
         raise UsageError("name the files to check, or give - for standard input")
     config, options = session.config_of(paths, flags, Group.CHECKING)
@@ -31,8 +32,11 @@ def check(paths: Sequence[str], flags: Flags) -> int:
         result = session.run(runner.run(), runner.meter.interrupt)
     if result.stop == "interrupted":
         raise KeyboardInterrupt
-    measurement, screen = as_it_stands(runner, result), Screen(sys.stdout)
-    guess = None if result.passed or not runner.history.request().gradient else asyncio.run(estimate(runner))
+    measurement = as_it_stands(runner, result)
+    screen = Screen(sys.stdout)
+    guess = None
+    if not result.passed and runner.history.request().gradient:
+        guess = asyncio.run(estimate(runner))
     if options.json:
         print_object(gradient_object(measurement) | {"estimate": guess and asdict(guess), "notes": result.notes})
     else:
@@ -46,38 +50,48 @@ def check(paths: Sequence[str], flags: Flags) -> int:
 
 
 def audit(paths: Sequence[str], flags: Flags) -> int:
+    """Show which checks notice deliberate damage to `paths`, and return the exit status."""
     if not paths:
         raise UsageError("name the files to audit the checks with, or give - for standard input")
     config, options = session.config_of(paths, flags, Group.CHECKING)
     with session.watching(rounds=False) as watcher:
         runner = Runner(session.measuring(config), watcher)
         found = session.run(auditing.audit(runner), runner.meter.interrupt)
-    passed, screen = not found.blind and not found.unnoticed, Screen(sys.stdout)
-    damages = [
-        {"damage": damage, "noticed_by": judges, "missed_by": [judge for judge in found.judges if judge not in judges]}
-        for damage, judges in found.noticed.items()
-    ]
+    passed = not found.blind and not found.unnoticed
     if options.json:
-        print_object(
-            {"passed": passed, "damages": damages, "blind": found.blind, "unnoticed": found.unnoticed, "error": None}
-        )
-        return PASSED if passed else BLOCKED
+        print_object(_audit_object(found, passed=passed))
+    else:
+        _show_audit(Screen(sys.stdout), found, passed=passed)
+    return PASSED if passed else BLOCKED
+
+
+def _audit_object(found: auditing.Audit, *, passed: bool) -> dict[str, object]:
+    damages = []
     for damage, judges in found.noticed.items():
-        screen.line(
-            (f"{damage.capitalize()}: ", "bold"), ("noticed", "green") if judges else ("nothing noticed", "red")
-        )
+        missed_by = [judge for judge in found.judges if judge not in judges]
+        damages.append({"damage": damage, "noticed_by": judges, "missed_by": missed_by})
+    return {"passed": passed, "damages": damages, "blind": found.blind, "unnoticed": found.unnoticed, "error": None}
+
+
+def _show_audit(screen: Screen, found: auditing.Audit, *, passed: bool) -> None:
+    for damage, judges in found.noticed.items():
+        verdict = ("noticed", "green") if judges else ("nothing noticed", "red")
+        screen.line((f"{damage.capitalize()}: ", "bold"), verdict)
         for judge in found.judges:
-            screen.line((f"  {'noticed' if judge in judges else 'missed '}  {judge}", "" if judge in judges else "dim"))
+            if judge in judges:
+                screen.line(f"  noticed  {judge}")
+            else:
+                screen.line((f"  missed   {judge}", "dim"))
     for judge in found.blind:
         screen.line(("Noticed no damage: ", "bold red"), judge)
     if found.unnoticed:
         screen.line(("Would pass unnoticed: ", "bold red"), ", ".join(found.unnoticed))
     if passed:
         screen.line(("Passed", "bold green"), ": each damage was noticed, and each judge noticed some.")
-    return PASSED if passed else BLOCKED
 
 
 def as_it_stands(runner: Runner, result: Result) -> Measurement:
+    """Give the measurement of the unchanged files, with a finding for each file that a check rewrote."""
     if runner.best is None:
         raise CheckError(result.reason)
     # What passed was a formatter's version, and not the file as it stands.

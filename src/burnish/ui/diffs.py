@@ -29,18 +29,25 @@ def show_diff(screen: Screen, diff: str) -> None:
 
 
 def _show_change(screen: Screen, block: Sequence[str]) -> None:
-    old, new = ("".join(f"{line[1:]}\n" for line in block if line[0] == sign) for sign in "-+")
+    old = "".join(f"{line[1:]}\n" for line in block if line[0] == "-")
+    new = "".join(f"{line[1:]}\n" for line in block if line[0] == "+")
     changes = list(word_changes(old, new, Change(Span(0, len(old)), Span(0, len(new)))))
-    sides = ("-", "red", old, [change.old for change in changes]), ("+", "green", new, [c.new for c in changes])
-    for sign, colour, text, spans in sides:
-        line: list[Piece] = [(sign, colour)]
-        for piece, marked in _pieces(text, spans):
-            for part in piece.replace("\n", "\0\n\0").split("\0"):
-                if part == "\n":
-                    screen.line(*line)
-                    line = [(sign, colour)]
-                else:
-                    line.append((part, f"reverse {colour}") if marked else (_shortened(part), colour))
+    _show_side(screen, "-", "red", old, [change.old for change in changes])
+    _show_side(screen, "+", "green", new, [change.new for change in changes])
+
+
+def _show_side(screen: Screen, sign: str, colour: str, text: str, changed: Sequence[Span]) -> None:
+    """Show the removed or the added lines of a change, with the `changed` words highlighted."""
+    line: list[Piece] = [(sign, colour)]
+    for piece, marked in _pieces(text, changed):
+        for part in piece.replace("\n", "\0\n\0").split("\0"):
+            if part == "\n":
+                screen.line(*line)
+                line = [(sign, colour)]
+            elif marked:
+                line.append((part, f"reverse {colour}"))
+            else:
+                line.append((_shortened(part), colour))
 
 
 def _pieces(text: str, spans: Sequence[Span]) -> Iterator[tuple[str, bool]]:

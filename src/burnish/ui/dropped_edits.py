@@ -11,17 +11,21 @@ Listed = Sequence[Mapping[str, Any]]
 
 
 def dropped_edits(summary: Mapping[str, Any]) -> Listed:
-    """An edit that was offered and dropped again and again is listed once."""
+    """List the edits that a run dropped. One that was offered and dropped again and again is listed once."""
     dropped = (edit for edit in summary["edits"] if not edit["kept"])
     return list({(edit["path"], edit["line"], edit["reason"]): edit for edit in dropped}.values())
 
 
 def unmeasured_edits(summary: Mapping[str, Any]) -> Listed:
-    """With no checks at all the whole result is unverified, and no edit is singled out."""
+    """List the kept edits that no check was shown to notice.
+
+    With no checks at all the whole result is unverified, and no edit is singled out.
+    """
     return [edit for edit in summary["edits"] if edit["kept"] and edit["verdict"] == "companion"]
 
 
 def show_edits(screen: Screen, summary: Mapping[str, Any]) -> None:
+    """Show a run's dropped edits, and then its unmeasured ones."""
     rounds = len(summary["rounds"])
     if dropped := dropped_edits(summary):
         patch = " (`burnish show --dropped` gives the patch)" if summary["run"] else ""
@@ -33,6 +37,7 @@ def show_edits(screen: Screen, summary: Mapping[str, Any]) -> None:
 
 
 def caveat_of_a_pass(summary: Mapping[str, Any]) -> str:
+    """Give the sentence that qualifies a pass, or nothing if the checks vouch for every edit."""
     number = len(unmeasured_edits(summary))
     if not summary["verified"]:
         return " The change is not verified by the tests."

@@ -22,7 +22,7 @@ from burnish.workspace.writing import Target, current_bytes, write
 
 
 def _store() -> Database | None:
-    """Looking makes no store."""
+    """Open the project's store if it has one. Looking makes no store."""
     return Database(store_folder()) if (store_folder() / NAME).exists() else None
 
 
@@ -36,8 +36,10 @@ def _objects(database: Database | None, name: str | None) -> Iterator[dict[str, 
 
 
 def show(name: str | None, as_json: bool | None) -> int:
+    """List the lessons of one playbook or of all, and the findings that recur across runs."""
     database, screen = _store(), Screen(sys.stdout)
-    found, again = list(_objects(database, name)), recurring(database) if database else []
+    found = list(_objects(database, name))
+    again = recurring(database) if database else []
     if as_json:
         print_object({"lessons": found, "recurring": [asdict(each) for each in again], "error": None})
         return PASSED
@@ -48,8 +50,12 @@ def show(name: str | None, as_json: bool | None) -> int:
     for index, each in enumerate(found):
         if not index or each["playbook"] != found[index - 1]["playbook"]:
             screen.line((f"Playbook {each['playbook']}", "bold"))
-        counts = f"helped {each['helped']}, harmed {each['harmed']}{', retired' * each['retired']}"
-        screen.line((f"{each['id']:>4}  ", "cyan"), (each["text"], "dim" * each["retired"]), (f" ({counts})", "dim"))
+        counts = f"helped {each['helped']}, harmed {each['harmed']}"
+        style = ""
+        if each["retired"]:
+            counts += ", retired"
+            style = "dim"
+        screen.line((f"{each['id']:>4}  ", "cyan"), (each["text"], style), (f" ({counts})", "dim"))
     if again:
         screen.line(("These findings recur. Fix the prompt or the method that makes the drafts:", "bold"))
     for finding in again[:30]:
@@ -71,6 +77,7 @@ def _find(number: int) -> tuple[lessons.Playbook, Lesson]:
 
 
 def add(name: str, text: str, as_json: bool | None) -> int:
+    """Add a lesson to a playbook, unless one there says the same."""
     name, lesson = playbook_name("playbook", name), Lesson(_text(text))
     update = lessons.Playbook(Database(store_folder()), name).update([lesson], exactly=True)
     words = f"Added lesson {update.added[0]}." if update.added else f"Lesson {update.merged[0]} says that already."
@@ -78,7 +85,7 @@ def add(name: str, text: str, as_json: bool | None) -> int:
 
 
 def edit(number: int, text: str, as_json: bool | None) -> int:
-    """The harm was the old wording's, so a new one starts clear of it."""
+    """Reword a lesson. Its count of harm is cleared, since that was the old wording's."""
     playbook, lesson = _find(number)
     playbook.put(replace(lesson, text=_text(text), harmed=0, retired=False))
     return done({"edited": number}, f"Edited lesson {number}.", as_json)
@@ -94,6 +101,7 @@ def remove(numbers: Sequence[int], as_json: bool | None) -> int:
 
 
 def export(name: str | None, output: str | None, as_json: bool | None) -> int:
+    """Write the lessons as JSON Lines, to `output` or to standard output."""
     found = list(_objects(_store(), name))
     if not found:
         raise UsageError(f"there are no lessons to export{f' in {name}' if name else ''}")
@@ -107,7 +115,7 @@ def export(name: str | None, output: str | None, as_json: bool | None) -> int:
 
 
 def take_in(source: str, name: str | None, encoding: str | None, as_json: bool | None) -> int:
-    """All of the file, or with one bad line none of it."""
+    """Import the lessons in a file: all of them, or none if a line is bad."""
     playbooks: dict[str, list[Lesson]] = {}
     for record in read_records(source, encoding, ("text", "playbook")):
         try:
@@ -121,7 +129,8 @@ def take_in(source: str, name: str | None, encoding: str | None, as_json: bool |
         raise UsageError(f"{source} holds no lessons; each row needs a text")
     database = Database(store_folder())
     updates = [lessons.Playbook(database, each).update(new) for each, new in playbooks.items()]
-    added, merged = [n for each in updates for n in each.added], [n for each in updates for n in each.merged]
+    added = [number for update in updates for number in update.added]
+    merged = [number for update in updates for number in update.merged]
     words = f"Added {count(len(added), 'lesson')}; {len(merged):,} merged with those that say the same."
     return done({"added": added, "merged": merged}, words, as_json)
 

@@ -17,6 +17,7 @@ _STYLES = {"kept": "green", "trimmed": "green", "sideways": "yellow", "rejected"
 
 
 def standing(measurement: Measurement) -> str:
+    """Sum up a measurement in words, such as "2 blockers and 1 suggestion, score 7"."""
     if not measurement.reports:
         return "no checks"
     rank = measurement.rank
@@ -33,6 +34,8 @@ def _headlines(defects: Sequence[Defect]) -> str:
 
 
 class Watcher:
+    """Shows each event that it is called with. With `rounds`, it also shows how each attempt starts."""
+
     def __init__(self, screen: Screen, *, rounds: bool) -> None:
         self._screen, self._rounds = screen, rounds
         self._status: Status | None = None
@@ -92,10 +95,10 @@ class Watcher:
             self._status.update(Text(inert(text), style="dim"))
             self._status.start()
         # In a log, long work gets a line for each quarter of it, and so does each wait.
-        elif (event.total > 1 or event.waiting) and self._is_news(
-            (event.activity, 4 * event.done // (event.total or 1))
-        ):
-            self._screen.line(text)
+        elif event.total > 1 or event.waiting:
+            quarter = 4 * event.done // (event.total or 1)
+            if self._is_news((event.activity, quarter)):
+                self._screen.line(text)
 
     def _is_news(self, item: object) -> bool:
         news = item not in self._said

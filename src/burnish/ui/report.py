@@ -29,6 +29,7 @@ LONGEST_DIFF, MOST_IN_MARKDOWN = 25_000, 40
 
 
 def report(name: str | None, output: str | None, *, markdown: bool, as_json: bool) -> int:
+    """Write the report of a stored run to `output`, or print it as Markdown."""
     if output is None and (as_json or not markdown):
         raise UsageError("name the report's file with --output, such as --output report.html")
     if output is not None and Path(output).is_dir():
@@ -50,6 +51,7 @@ def report(name: str | None, output: str | None, *, markdown: bool, as_json: boo
 
 
 def render(run: StoredRun, *, markdown: bool) -> str:
+    """Fill in the HTML or the Markdown template for a stored run."""
     from jinja2 import Environment, StrictUndefined
 
     with run.database.explained():
@@ -72,17 +74,21 @@ def render(run: StoredRun, *, markdown: bool) -> str:
 
 def _values(run: StoredRun) -> dict[str, Any]:
     """Gather what both templates show."""
-    summary, used, rounds = summary_of(run), Usage(), []
+    summary = summary_of(run)
+    used = Usage()
+    rounds = []
     starts = {attempt.number: attempt.start_loss for attempt in run.checkpoint.attempts}
     for each in run.rounds:
-        usage, used = since(used, each.step.usage), each.step.usage
+        usage = since(used, each.step.usage)
+        used = each.step.usage
         label = f"{each.attempt}.{each.round}" if len(starts) > 1 else str(each.round)
         rejections = {(r.reason, r.text): r for r in each.step.rejections}
         tokens = usage.input_tokens + usage.output_tokens
         rounds.append(
             {"label": label, "step": each.step, "usage": usage, "tokens": tokens, "rejections": [*rejections.values()]}
         )
-    shown, findings = list(islice(changes(run), MOST + 1)), lives(run)
+    shown = list(islice(changes(run), MOST + 1))
+    findings = lives(run)
     return {
         "run": run,
         "summary": summary,

@@ -18,6 +18,8 @@ LONGEST_SHOWN = 4000
 
 
 class Terminal:
+    """Asks the person at the terminal about each hunk, and for feedback."""
+
     def __init__(self, watcher: Watcher, *, piped: bool) -> None:
         """`piped`: standard input held the draft, so the keys come from the terminal itself."""
         self._watcher, self._screen = watcher, Screen(sys.stderr)
@@ -29,6 +31,7 @@ class Terminal:
             raise UsageError("--review needs a terminal; unattended, give what you want as --feedback")
 
     async def review(self, draft: Draft, hunks: Sequence[Hunk], feedback: Sequence[str], *, first: bool) -> Answers:
+        """Ask which hunks to take, which feedback is met, and what more is wanted."""
         self._watcher.close()
         taken: list[Hunk] = []
         still_open = list(feedback)
@@ -39,22 +42,31 @@ class Terminal:
             for number, hunk in enumerate(hunks, 1):
                 if choice != "a":
                     show_diff(self._screen, unified_diff(draft, apply(draft, [hunk])))
-                    choice = await self._choose(
-                        f"Hunk {number} of {len(hunks)}: take it? [Y]es, [n]o, [a]ll, [s]top: ", "ynas"
-                    )
-                taken += [hunk] if choice in "ya" else []
-            for item in feedback if taken else ():
-                if await self._choose(f'Is "{item}" met? [Y]es, [n]o, [s]top: ', "yns") == "y":
-                    still_open.remove(item)
-            while line := await self._read('Feedback (Enter for none, "stop" to end the run): '):
-                if line.lower() in ("stop", "s", "q"):
-                    raise EOFError
-                still_open += [line] * (line not in still_open)
+                    question = f"Hunk {number} of {len(hunks)}: take it? [Y]es, [n]o, [a]ll, [s]top: "
+                    choice = await self._choose(question, "ynas")
+                if choice in "ya":
+                    taken.append(hunk)
+            if taken:
+                await self._remove_met(still_open)
+            await self._add_feedback(still_open)
         except EOFError:
             return Answers(taken, still_open, stop=True)
         return Answers(taken, still_open)
 
+    async def _remove_met(self, still_open: list[str]) -> None:
+        for item in list(still_open):
+            if await self._choose(f'Is "{item}" met? [Y]es, [n]o, [s]top: ', "yns") == "y":
+                still_open.remove(item)
+
+    async def _add_feedback(self, still_open: list[str]) -> None:
+        while line := await self._read('Feedback (Enter for none, "stop" to end the run): '):
+            if line.lower() in ("stop", "s", "q"):
+                raise EOFError
+            if line not in still_open:
+                still_open.append(line)
+
     async def _choose(self, question: str, letters: str) -> str:
+        """Ask until one of `letters` is typed; the first is the default. Stopping raises `EOFError`."""
         while True:
             choice = (await self._read(question)).lower()[:1] or letters[0]
             if choice in "sq":
@@ -63,7 +75,7 @@ class Terminal:
                 return choice
 
     async def _read(self, question: str) -> str:
-        """Without blocking, so that a signal or the time cap can end the wait."""
+        """Read a line without blocking, so that a signal or the time cap can end the wait."""
         print(inert(question), end="", file=sys.stderr, flush=True)
         typed, loop = asyncio.Event(), asyncio.get_running_loop()
         loop.add_reader(self._keys, typed.set)

@@ -21,18 +21,23 @@ _UNSAFE = re.compile(r"\r(?!\n)|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202
 
 
 def inert(text: str) -> str:
+    """Escape the characters that could control a terminal or reorder a line."""
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def count(number: int, noun: str) -> str:
+    """Write a number with its noun, such as "1 edit" or "1,200 edits"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def some(names: Sequence[str], most: int = 5) -> str:
+    """List the first few names, and say how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
 class Screen:
+    """Prints lines to a stream. It is `fancy`, and uses styles, only on a terminal that allows colour."""
+
     def __init__(self, stream: TextIO) -> None:
         self.stream = stream
         self.fancy = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
@@ -54,6 +59,7 @@ class Screen:
 
 
 def print_object(value: object) -> None:
+    """Print a value as one line of JSON."""
     print(json.dumps(value), flush=True)
 
 
