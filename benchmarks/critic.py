@@ -5,8 +5,8 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-from burnish.core.draft import File
-from burnish.order import Order
+from burnish.run.config import RunConfig
+from burnish.text.draft import File
 
 from arms import Arms
 from common import Replies, arguments, scratch
@@ -17,9 +17,9 @@ async def judge(pairs, model):
     texts = []
     for sentences, index, fault, _ in pairs:
         texts += " ".join(sentences), " ".join([*sentences[:index], fault, *sentences[index + 1 :]])
-    orders = [Order(text=File(text), rubric="rubric.md", models=[model], rounds=0) for text in texts]
-    arms = Arms(orders[0])
-    results = await arms.all(orders, "draft")
+    configs = [RunConfig(text=File(text), rubric="rubric.md", models=[model], rounds=0) for text in texts]
+    arms = Arms(configs[0])
+    results = await arms.all(configs, "draft")
     await arms.close()
     return list(zip(results[::2], results[1::2], strict=True))
 
