@@ -108,6 +108,11 @@ def test_bad_arguments_are_named(arguments, cause):
         refine(**{"text": "a", "checks": [spelling]} | arguments)
 
 
+def test_an_unknown_keyword_is_refused_in_the_name_of_the_function_that_was_called():
+    with pytest.raises(TypeError, match=r"^refine\(\) got an unexpected keyword argument 'round'"):
+        refine(text="a", round=1)
+
+
 def test_a_stalled_attempt_starts_afresh_hotter_and_without_the_failed_text(project, server):
     script = in_turn("A dog sat.", editing(lambda text: text), "A cat sat.")
     result = project.library(script, task="Write about a pet.", checks=[lambda text: "cat" in text])

@@ -34,9 +34,16 @@ def test_the_demo_has_typos_and_findings_that_no_tool_can_fix(project, monkeypat
 
 
 def test_links_between_pages_lead_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
         for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+@pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/architecture.md"])
+def test_the_files_that_a_newcomer_is_sent_to_exist(page):
+    known = [str(path) for folder in ("src", "tests", "docs") for path in (ROOT / folder).rglob("*")]
+    for name in re.findall(r"`([\w/]+(?:\.py|/))`", (ROOT / page).read_text()):
+        assert (ROOT / name).exists() or any(path.endswith("/" + name.rstrip("/")) for path in known), name
 
 
 def test_the_example_of_each_strategy_runs(project, server):

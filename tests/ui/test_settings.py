@@ -57,3 +57,10 @@ def test_a_bad_setting_is_named(project, content, cause):
 def test_a_broken_pyproject_that_is_not_ours_is_no_obstacle(project):
     project.write("pyproject.toml", "[project")
     assert project.run("check", "docs/a.md", "--check", "true").status == 0
+
+
+def test_a_batch_takes_its_own_settings_and_refine_passes_over_them(project):
+    project.write("burnish.toml", f'check = "{SPELL}"\nfield = "body"\nlimit = 1\n')
+    project.batch(items=[{"body": "One."}, {"body": "Two."}])
+    assert [row["text"] for row in project.rows] == ["One."]
+    assert project.run("check", "docs/a.md").status == 1
