@@ -1,4 +1,7 @@
-"""1,000 runs with random caps, sizes, strategies, server faults and missing usage, counted by the server."""
+"""1,000 runs with random caps, sizes, strategies, reads, thinking, server faults and missing usage.
+
+The server does the counting.
+"""
 
 import statistics
 from concurrent.futures import ProcessPoolExecutor

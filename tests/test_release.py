@@ -17,20 +17,23 @@ TEXT, FIXED = "See teh cat.\n\nOne wich is here.\n", "See the cat.\n\nOne which 
 IN_A_CHECK = "findings.intent findings.replacements"
 IN_A_RUN = f"""{IN_A_CHECK} fixed.intent fixed.replacements
     notes rounds.fixer edits edits.kept edits.line edits.path edits.reason edits.round edits.verdict"""
+MODEL_FLAGS = "--effort --header --max-output-tokens --temperature"
+SETTINGS = "allow trim fixer jobs source effort max_output_tokens temperature"
 ADDED = {
     "EditSummary": "kept line path reason round verdict",
     "Finding": "end_line intent replacements",
     "Result": "edits notes",
     "Round": "fixer",
     "an error with --json": "edits notes",
-    "burnish check": "--jobs",
-    "burnish audit": "--jobs",
+    **dict.fromkeys(("burnish check", "burnish audit"), f"--jobs {MODEL_FLAGS}"),
+    "burnish resume": MODEL_FLAGS,
     "burnish show": "--dropped",
     "check --json": f"{IN_A_CHECK} notes diagnosis",
+    **dict.fromkeys(("refine()", "arefine()", "refine_batch()", "arefine_batch()"), f"{SETTINGS} header"),
+    "settings": SETTINGS,
     **dict.fromkeys(
-        ("refine()", "arefine()", "refine_batch()", "arefine_batch()", "settings"), "allow trim fixer jobs"
+        ("burnish refine", "burnish batch", "burnish mcp"), f"--allow --trim --fixer --jobs --source {MODEL_FLAGS}"
     ),
-    **dict.fromkeys(("burnish refine", "burnish batch", "burnish mcp"), "--allow --trim --fixer --jobs"),
     **dict.fromkeys(("refine --json", "show --json", "batch row"), IN_A_RUN),
 }
 """What the public surface has gained since the release: for each part, its new entries with spaces between."""

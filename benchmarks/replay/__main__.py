@@ -3,15 +3,18 @@
     python benchmarks/replay find REPOSITORY --source 'src/*.py' --test 'PYTHONPATH=src pytest -q {deselect}' \
         --lint 'ruff check --output-format concise --select {rules:E,F,B} {files}'
     python benchmarks/replay run LABEL [--burnish PROGRAM]
+    python benchmarks/replay requests LABEL [--burnish PROGRAM]
 
 `find` saves the cases in the cache folder, by the rule in selection.py. `run` replays them, and continues where a
-run with the same label stopped. Both run the repository's own code, with your rights.
+run with the same label stopped. `requests` measures what a model is shown. All run the repository's own code, with
+your rights.
 """
 
 import argparse
 from pathlib import Path
 
 import cases
+import first_request
 import running
 import selection
 import table
@@ -19,7 +22,7 @@ import table
 
 def find(options):
     repository = options.repository.resolve()
-    rule = selection.Rule(options.source, options.test, options.lint, options.depth, options.timeout)
+    rule = selection.Rule(options.source, options.test, options.lint, options.depth, options.timeout, options.harm)
     found = []
     for kind, wanted in (("bug", options.bugs), ("lint", options.lints)):
         for case in selection.find(repository, rule, kind, wanted):
@@ -40,6 +43,11 @@ def run(options):
             print(table.line(result), flush=True)
             results.append(result)
     print(f"\n{table.totals(results)}")
+
+
+def requests(options):
+    bugs = [case for case in cases.load(options.cache / "cases") if case.kind == "bug"]
+    first_request.run(bugs, options.burnish, options.cache / "requests" / options.label)
 
 
 def parser():
@@ -72,6 +80,9 @@ def parser():
     finder.add_argument("--lints", type=int, default=6, help="how many lint and typing fixes to take")
     finder.add_argument("--depth", type=int, default=1000, help="how many commits to look at")
     finder.add_argument("--timeout", type=float, default=30, help="seconds for one run of the suite")
+    finder.add_argument(
+        "--no-harm", dest="harm", action="store_false", help="look for no harmful edits, which is quicker"
+    )
 
     runner = stages.add_parser("run", parents=[shared], help="replay the cases, and print the totals")
     runner.set_defaults(stage=run)
@@ -79,6 +90,11 @@ def parser():
     runner.add_argument("--burnish", default="burnish", metavar="PROGRAM", help="the command to measure")
     runner.add_argument("--kind", action="append", choices=cases.VARIANTS, help="only these; repeats")
     runner.add_argument("--only", action="append", metavar="WORD", help="only cases with this in their name; repeats")
+
+    asker = stages.add_parser("requests", parents=[shared], help="see what a model is first shown of each bug")
+    asker.set_defaults(stage=requests)
+    asker.add_argument("label", help="names the folder of results")
+    asker.add_argument("--burnish", default="burnish", metavar="PROGRAM", help="the command to measure")
     return top
 
 

@@ -49,6 +49,8 @@ class Rule:
     linters: list[str]
     depth: int
     timeout: float
+    harm: bool = True
+    """Look for a harmful edit to mix in."""
 
     def is_source(self, path):
         return any(fnmatch(path, pattern) for pattern in self.source) and not is_test(path)
@@ -160,7 +162,7 @@ class _Trial:
         return None
 
     def _harmful_edit(self):
-        if not self.case.passing:
+        if not self.rule.harm or not self.case.passing:
             return None
         write(self.root, self.after)
         others = [path for path in self.paths if self.rule.is_source(path) and path not in self.after]

@@ -96,7 +96,7 @@ class Result:
     edits: list[EditSummary] = field(default_factory=list)
     """Every edit that was offered in the attempt that won, and what became of it."""
     notes: list[str] = field(default_factory=list)
-    """What the user should know before trusting it."""
+    """What the user should know before trusting it: the reviser's notes, and what the checks could not prove."""
     _unverified: bool = field(default=False, repr=False)
     _history: History = field(repr=False)
     _applying: Callable[[Callable[[], None]], None] = field(default=lambda write: write(), repr=False)
@@ -157,6 +157,7 @@ def result_of(
         usage=usage,
         suite=_accuracy(history.attempts[0].start, best) if winner else None,
         edits=edit_summaries(winner.rounds if winner else ()),
+        notes=[f"The reviser says: {note}" for note in history.notes],
         _history=history,
         _start=start,
         _best=best.draft,

@@ -72,14 +72,15 @@ class Tracer:
             "gen_ai.provider.name": _PROVIDERS.get(provider, provider),
             "gen_ai.request.model": model or provider,
             "gen_ai.request.max_tokens": prompt.output_limit,
-            "gen_ai.request.temperature": prompt.temperature,
         }
         with self.span(f"chat {model or provider}", request, client=True) as note:
             if self._content:
                 note({"gen_ai.input.messages": json.dumps([_message(m.role, m.text) for m in prompt.messages])})
 
             def answered(reply: Reply) -> None:
-                finish = "length" if reply.cut_off else "stop"
+                finish = "content_filter" if reply.refusal else "length" if reply.cut_off else "stop"
+                if reply.temperature is not None:
+                    note({"gen_ai.request.temperature": reply.temperature})
                 note({"gen_ai.usage.input_tokens": reply.input_tokens})
                 note({"gen_ai.usage.output_tokens": reply.output_tokens})
                 note({"gen_ai.response.finish_reasons": [finish]})

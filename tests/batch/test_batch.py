@@ -231,7 +231,7 @@ def test_one_cap_holds_for_the_whole_batch_however_often_it_is_run(project, seed
     chance, billed = random.Random(seed), []
 
     def script(call):
-        billed.append(150 + (written := chance.randrange(1, call.limit)))
+        billed.append(150 + (written := chance.randrange(1, min(call.limit, 600))))
         return Says(FIX(call), input_tokens=150, output_tokens=written)
 
     for _ in range(2):

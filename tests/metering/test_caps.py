@@ -24,7 +24,7 @@ def test_a_cap_before_the_first_call_gives_the_draft_back(project, server):
 
 
 def test_what_was_answered_before_the_cap_is_kept(project):
-    result = project.library(FIX, text=MANY, checks=[spelling], budget=Budget(tokens=2000))
+    result = project.library(FIX, text=MANY, checks=[spelling], budget=Budget(tokens=1500))
     assert (result.stop, 0 < len(result.fixed) < 40) == ("tokens", True)
 
 

@@ -70,6 +70,22 @@ def tagged(text, number=1):
     return f'<passage id="{number}">\n{text}\n</passage>'
 
 
+def edit(path, find, replace):
+    return f'<edit path="{path}">\n<find>\n{find}\n</find>\n<replace>\n{replace}\n</replace>\n</edit>\n'
+
+
+def thinking(script, tokens):
+    """A model that spends this many tokens, or all that it may, before it writes what `script` gives."""
+
+    def thought(call):
+        text = script(call)
+        if call.limit < tokens + len(text) // 4:
+            return Says("", "length", call.limit)
+        return Says(text, output_tokens=tokens + len(text) // 4)
+
+    return thought
+
+
 def editing(change):
     """A script that puts each passage through `change`."""
     return lambda call: "\n".join(tagged(change(text), number) for number, text in PASSAGE.findall(call.prompt))

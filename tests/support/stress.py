@@ -15,6 +15,7 @@ def capped_run(project, seed):
     """The cap, how much of it the server counted, and the stop."""
     chance, lock, counted = random.Random(seed), threading.Lock(), Counter()
     density, silent, faults = chance.choice([1, 2, 4, 4]), chance.choice([0, 0, 0.3, 1]), chance.choice([0, 0.1, 0.3])
+    curiosity, thoughts = chance.choice([0, 0.5, 1]), chance.choice([[1], [1, 1, 1, 5000], [300, 11_000, 40_000]])
     fix = editing(lambda text: text.replace("teh", "the") if chance.random() < 0.7 else text)
     honest = by_kind(revise=fix, critic=judging(c1="Go away."), lesson="It failed. Try harder.", draft="See teh cat.")
 
@@ -23,9 +24,11 @@ def capped_run(project, seed):
             if chance.random() < faults / 2:
                 return Raw(429, {}, {"Retry-After": "0"})
             text = honest(call)
+            if call.kind == "revise" and chance.random() < curiosity:
+                text = f'<read path="draft.txt" lines="{chance.randint(1, 9)}-200"/><search text="cat"/>'
             read, wanted = (
                 len("".join(call.messages).encode()) // density,
-                len(text) // density + chance.choice([1, 1, 1, 5000]),
+                len(text) // density + chance.choice(thoughts),
             )
             written = min(wanted, call.limit)
             counted.update(tokens=read + written, cost=(read * 2 + written * 10) / 1e6)
@@ -35,7 +38,7 @@ def capped_run(project, seed):
 
     project.write("rubric.md", chance.choice(["- It is polite.\n", "- (local) It is polite.\n"]))
     text = "".join(f"# Part {n}\n\nSee teh cat{'é' * chance.randint(0, 30)}.\n\n" for n in range(chance.randint(1, 40)))
-    kind, size = chance.choice(["tokens", "cost"]), int(10 ** chance.uniform(2.5, 4.7))
+    kind, size = chance.choice(["tokens", "cost"]), int(10 ** chance.uniform(2.5, 5.3))
     cap = {"max_total_tokens": size} if kind == "tokens" else {"max_cost": size * 4e-6}
     strategy = chance.choice(["evaluator-optimizer", "reflexion", "gradient"])
     rubric = chance.choice([None, "rubric.md"])

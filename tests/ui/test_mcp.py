@@ -7,6 +7,7 @@ import sys
 from mcp import Client, StdioServerParameters
 
 from support.code import CALC, FIXED, GATES, TESTS, calculator, snapshot
+from support.project import LINT
 from support.server import replacing
 
 
@@ -52,3 +53,22 @@ def test_a_client_supplies_no_command_and_stays_in_the_root(project, tmp_path):
     assert all(result.is_error for result in refused)
     assert "protected" in test_edit.structured_content["rejected"][0]
     assert (snapshot(project), (tmp_path / "x.py").exists()) == (before, False)
+
+
+def test_a_long_call_sends_progress_and_a_large_result_is_kept_small(project):
+    project.write("a.py", "".join(f"import module_{'x' * 200}_{number}\n" for number in range(500)))
+    arguments = ["-m", "burnish", "mcp", "--check", f"sleep 2.5; {LINT}"]
+    server = StdioServerParameters(command=sys.executable, args=arguments, cwd=project.folder, env=dict(os.environ))
+    heard = []
+
+    async def hear(progress, total, message):
+        heard.append(message)
+
+    async def talk():
+        async with Client(server) as client:
+            return await client.call_tool("gradient", {}, progress_callback=hear)
+
+    result = asyncio.run(talk())
+    assert any(message.startswith("Checking with") for message in heard)
+    assert len(result.content[0].text) < 20_000
+    assert len(result.structured_content["findings"]) + result.structured_content["more_findings"] == 500

@@ -153,7 +153,7 @@ def changes(run: StoredRun) -> Iterator[ReportedChange]:
     if run.winner is None or run.best is None:
         return
     first, best = run.draft(run.winner.start), run.best
-    start = run.start or first
+    start = (run.start or first).with_old_tests_of(best)
     causes = _causes(run, first, start)
     for path in best.changed_from(start):
         file, new = start.files.get(path, File("")), best.text(path)
@@ -175,6 +175,7 @@ def _causes(run: StoredRun, first: Draft, start: Draft) -> dict[str, list[tuple[
         after = run.draft(step.best)
         # A finding with no place is behind whatever else its round changed.
         general = [defect.finding for defect in step.fixed or step.worked_on if not defect.span][:5]
+        before = before.with_old_tests_of(after)
         for path in after.changed_from(before):
             back = Carrier(before.text(path), start.text(path))
             placed = [defect for defect in step.fixed if defect.path == path]

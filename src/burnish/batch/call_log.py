@@ -13,6 +13,7 @@ VERSION = 1
 _TABLES = f"""
 CREATE TABLE IF NOT EXISTS calls (number INTEGER PRIMARY KEY, item TEXT, request TEXT, tokens, cost, reply TEXT);
 CREATE INDEX IF NOT EXISTS calls_by_item ON calls (item);
+CREATE TABLE IF NOT EXISTS rooms (model TEXT PRIMARY KEY, tokens INTEGER);
 PRAGMA user_version = {VERSION};
 """
 
@@ -52,6 +53,13 @@ class CallLog:
 
     def forget(self, item: str, request: str) -> None:
         self._run("UPDATE calls SET request = '' WHERE item = ? AND request = ?", item, request)
+
+    def rooms(self) -> dict[str, int]:
+        """The tokens that each model was found to need for thinking."""
+        return dict(self._run("SELECT model, tokens FROM rooms").fetchall())
+
+    def set_room(self, model: str, tokens: int) -> None:
+        self._run("INSERT OR REPLACE INTO rooms VALUES (?, ?)", model, tokens)
 
     def drop(self, item: str) -> None:
         self._run("DELETE FROM calls WHERE item = ?", item)

@@ -82,7 +82,7 @@ class Cluster:
             node, number = await self._least_busy(), next(self._numbers)
             node.work[number] = work = _RunningItem(journal, asyncio.get_running_loop().create_future())
             try:
-                node.actor.start.remote(number, changes, journal.replies)
+                node.actor.start.remote(number, changes, journal.replies, journal.rooms)
                 if outcome := await work.ended:
                     return outcome
             finally:

@@ -14,7 +14,7 @@ from burnish.checks.functions import FunctionCheck
 from burnish.checks.scores import ScoreCheck
 from burnish.run.config import RunConfig
 from burnish.run.declaring import declared
-from burnish.run.inputs import judges_of
+from burnish.run.inputs import judges_of, sources_of
 from burnish.run.options import PlainOptions
 from burnish.run.serialize import optional_keys
 from burnish.store.forms import Form
@@ -36,6 +36,8 @@ def fingerprint(config: RunConfig) -> str:
     for name in judges_of(config):
         with suppress(OSError):
             given[f"file {name}"] = hashlib.sha256(Path(name).read_bytes()).hexdigest()
+    for name, file in sources_of(config).items():
+        given[f"source {name}"] = file.digest.hex()
     return hashlib.sha256(json.dumps(given, sort_keys=True, default=_described).encode()).hexdigest()[:12]
 
 

@@ -49,11 +49,13 @@ class NodeWorker:
         os.chdir(here)
         self._worker = LocalExecutor(_moved(cloudpickle.loads(pickled), root, self._folder), self._emit, at_once, ())
 
-    async def start(self, number: int, changes: Mapping[str, Any], replies: list[tuple[str, Reply]]) -> None:
+    async def start(
+        self, number: int, changes: Mapping[str, Any], replies: list[tuple[str, Reply]], rooms: dict[str, int]
+    ) -> None:
         async def work() -> None:
             try:
                 self.outbox.put_nowait(
-                    (number, "end", (await self._worker.run(changes, _Remote(self, number, replies)),))
+                    (number, "end", (await self._worker.run(changes, _Remote(self, number, replies, rooms)),))
                 )
             except BurnishError as error:
                 self.outbox.put_nowait((number, "end", (error,)))
@@ -83,8 +85,9 @@ class NodeWorker:
 class _Remote:
     """An item's account, which the driver keeps."""
 
-    def __init__(self, node: NodeWorker, number: int, replies: list[tuple[str, Reply]]) -> None:
+    def __init__(self, node: NodeWorker, number: int, replies: list[tuple[str, Reply]], rooms: dict[str, int]) -> None:
         self._node, self._number, self.replies = node, number, replies
+        self._rooms = rooms
 
     def recorded(self, key: str) -> Reply | None:
         return dict(self.replies).get(key)
@@ -100,6 +103,12 @@ class _Remote:
 
     def settle(self, call: int, key: str, spend: Spend, reply: Reply | None) -> None:
         self._send("settle", call, key, spend, reply)
+
+    def room_to_think(self, model: str) -> int:
+        return self._rooms.get(model, 0)
+
+    def note_room_to_think(self, model: str, tokens: int) -> None:
+        self._send("note_room_to_think", model, tokens)
 
     def slow_down(self, seconds: float) -> None:
         self._send("slow_down", seconds)

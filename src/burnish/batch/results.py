@@ -95,7 +95,7 @@ def after(earlier: ItemResult, retried: ItemResult) -> ItemResult:
     if not earlier["error"]:
         own["first"] = old["first"]
     usage = total(USAGE.read(earlier["usage"]), USAGE.read(retried["usage"]))
-    merged = kept | {"usage": asdict(usage), OWN: own}
+    merged: ItemResult = kept | {"usage": asdict(usage), OWN: own}
     if "baseline" in earlier:
         merged["baseline"] = earlier["baseline"]
     return merged

@@ -146,7 +146,7 @@ class Batch:
     def _load(self) -> None:
         index, name = self._index, self._batch_config.source or "the list of items"
         index.load(self._batch_config.records(self._mapping, self._config.encoding))
-        faults = (entry.result["error"] for entry in index.entries("bad") if entry.result)
+        faults = filter(None, (entry.result["error"] for entry in index.entries("bad") if entry.result))
         if not index.count("waiting"):
             fault = next(faults, None)
             raise UsageError(f"no row of {name} can be used; {fault}" if fault else f"{name} holds no items")

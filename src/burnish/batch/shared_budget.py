@@ -6,7 +6,7 @@ import math
 import time
 
 from burnish.batch.call_log import CallLog
-from burnish.core.budget import Budget, Spend, in_words, passed_cap, worst_case
+from burnish.core.budget import Budget, Spend, in_words
 from burnish.core.chat import Price, Prompt, Reply
 from burnish.core.stopping import Ending
 from burnish.metering.journal import Grant
@@ -60,6 +60,7 @@ class SharedBudget:
         self.budget, self.calls, self.back_off = budget, calls, BackOff(at_once)
         self.reservations = Reservations(sum((calls.of(item)[0] for item in calls.items()), spent))
         self.ages = itertools.count()
+        self.rooms = calls.rooms()
 
 
 class ItemBudget:
@@ -81,17 +82,13 @@ class ItemBudget:
 
     async def reserve(self, prompt: Prompt, price: Price | None) -> Grant | Ending:
         shared_budget = self._shared_budget
-        hold = await shared_budget.reservations.take(prompt, price, shared_budget.budget, Spend())
+        hold = await shared_budget.reservations.take(lambda: prompt, price, shared_budget.budget, Spend())
         if not isinstance(hold, Reservation):
             self.starved = Ending(
                 hold, f"the next call could have passed the batch's {in_words(shared_budget.budget, hold)}"
             )
             return self.starved
-        cap = (
-            None
-            if hold.prompt == prompt
-            else passed_cap(shared_budget.budget, shared_budget.reservations.spent + worst_case(prompt, price))
-        )
+        cap = hold.short_of
         try:
             await shared_budget.back_off.enter(self._age)
             call = shared_budget.calls.open(self._item, hold.worst)
@@ -110,8 +107,20 @@ class ItemBudget:
         self._shared_budget.back_off.leave(answered=reply is not None)
         self.spent += spend
         self.replies += [(key, reply)] if reply else []
-        self.starved = self.starved or (short if reply and reply.cut_off else None)
+        self.starved = self.starved or (short if reply and reply.cut_off and not reply.refusal else None)
         self._shared_budget.calls.settle(call, key, spend, reply)
+
+    @property
+    def rooms(self) -> dict[str, int]:
+        """The room to think that each of the batch's models needs."""
+        return self._shared_budget.rooms
+
+    def room_to_think(self, model: str) -> int:
+        return self.rooms.get(model, 0)
+
+    def note_room_to_think(self, model: str, tokens: int) -> None:
+        self.rooms[model] = max(tokens, self.room_to_think(model))
+        self._shared_budget.calls.set_room(model, self.rooms[model])
 
     def slow_down(self, seconds: float) -> None:
         self._shared_budget.back_off.close_for(seconds)

@@ -1,10 +1,11 @@
 """What every check is, and what it is given besides the draft."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
 from burnish.core.finding import Report
-from burnish.text.draft import Draft
+from burnish.text.draft import Draft, File
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.shell import Shell
 
@@ -23,6 +24,8 @@ class CheckContext:
     """The tests that matter this time. A check may run others too."""
     doubting: Draft | None = None
     """A critic judges again the text that differs from this draft."""
+    sources: Mapping[str, File] = field(default_factory=dict)
+    """The user's `--source` files."""
 
 
 @runtime_checkable

@@ -65,6 +65,8 @@ class Critic:
         for _ in range(2):
             asked.append(self._prompt(case, criteria, complaint))
             reply = await self._client.ask(asked[-1])
+            if reply.refusal:
+                raise CheckError(f"the critic refused to judge the draft ({reply.refusal}); name another --critic")
             read = "it was cut off" if reply.cut_off else self._read(reply.text, list(criteria))
             if isinstance(read, str):
                 complaint = read
@@ -86,7 +88,7 @@ class Critic:
     def _prompt(self, case: Excerpt, criteria: Mapping[str, Criterion], complaint: str) -> Prompt:
         messages = [Message("system", render("critic.j2"))]
         if self._shares_context:
-            messages.append(Message("user", render("task.j2", task=self._task or "Write a draft.", lessons=())))
+            messages.append(Message("user", escape(self._task or "Write a draft.")))
             messages.append(Message("assistant", escape(case.text)))
         messages.append(question(case.text, criteria, self._task, complaint, case.original, part=case.part))
         limit = 512 + 192 * len(criteria)

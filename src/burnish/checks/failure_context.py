@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from burnish.checks.formats import excerpt
 from burnish.core.finding import Failure, Finding, Report
 from burnish.text.draft import Draft, File
 from burnish.text.syntax import function_around
@@ -14,7 +15,7 @@ from burnish.workspace.command_files import judges_named
 from burnish.workspace.copy import WorkCopy
 
 MOST = 50
-LONGEST_SOURCE, LONGEST_CLUES = 1500, 4000
+LONGEST_SOURCE, LONGEST_CLUES = 3000, 4000
 
 
 def scripts(line: str, folder: Path, copy: WorkCopy) -> str:
@@ -27,14 +28,18 @@ def attach(report: Report, line: str, folder: Path, draft: Draft, copy: WorkCopy
     read: Callable[[str], File] = cache(lambda name: File(copy.read(name) or ""))
 
     def explained(failure: Failure) -> Finding:
-        if failure.path is None or failure.path in draft.files:
+        if failure.path is None or (failure.path in draft.files and not draft.files[failure.path].old_tests):
             return replace(failure, clues=scripts(line, folder, copy))
         file = read(failure.path)
         name = re.findall(r"\w+", (failure.rule or "").partition("[")[0])[-1:]
         defined = re.search(rf"\b(?:def|fn|func) {name[0]}\b", file.text) if name else None
         line_number = failure.line or (defined and file.line_at(defined.start()))
         source = function_around(failure.path, file, file.lines(line_number)).of(file.text) if line_number else ""
-        return replace(failure, source=source[:LONGEST_SOURCE], clues=f"{failure.path}\n{file.text[:LONGEST_CLUES]}")
+        return replace(
+            failure,
+            source=excerpt(source, LONGEST_SOURCE) if len(source) > LONGEST_SOURCE else source,
+            clues=f"{failure.path}\n{file.text[:LONGEST_CLUES]}",
+        )
 
     findings = [
         explained(f) if index < MOST and isinstance(f, Failure) else f for index, f in enumerate(report.findings)

@@ -4,12 +4,18 @@ from collections.abc import Sequence
 
 from burnish.checks.base import CheckContext
 from burnish.checks.critic import Critic, Excerpt, whole_text
+from burnish.checks.formats import excerpt
 from burnish.checks.rubrics import Criterion
 from burnish.core.finding import Feedback, Report
-from burnish.text.draft import Draft
+from burnish.text.diff import line_changes
+from burnish.text.draft import Draft, File
+from burnish.text.file_types import is_prose
 from burnish.text.patch import unified_diff
+from burnish.text.syntax import function_around
 
-LONGEST_DIFF = 4000
+LONGEST_DIFF, LONGEST_DIFF_OF_CODE = 4000, 60_000
+SHORT_DRAFT = 8000
+LINES_AROUND = 8
 
 
 class FeedbackCheck:
@@ -30,8 +36,35 @@ class FeedbackCheck:
             criteria = tuple(
                 (f"c{n}", Criterion(f"This request is met: {text}")) for n, text in enumerate(self.items, 1)
             )
-            changes = unified_diff(self._given_on, draft)[:LONGEST_DIFF] if self._given_on else ""
-            case = Excerpt(whole_text(draft), criteria, original=changes)
+            case = _excerpt(self._given_on, draft, criteria)
             faults = (await self._critic.judge([case]))[case]
             unmet = {self.items[int(fault.criterion[1:]) - 1]: fault.fix or fault.problem for fault in faults}
         return Report([Feedback(text, rule=text, hint=hint or None) for text, hint in unmet.items()])
+
+
+def _excerpt(old: Draft | None, new: Draft, criteria: tuple[tuple[str, Criterion], ...]) -> Excerpt:
+    """What the critic is shown. Of much code, that is only the changes and what surrounds them."""
+    whole = whole_text(new)
+    if old is None:
+        return Excerpt(whole, criteria)
+    diff = unified_diff(old, new)
+    if len(whole) <= SHORT_DRAFT or all(is_prose(path, file.text) for path, file in new.files.items()):
+        return Excerpt(whole, criteria, original=excerpt(diff, LONGEST_DIFF))
+    old = old.with_old_tests_of(new)
+    changed = [path for path in new.changed_from(old) if path in new.files]
+    parts = [f"From {path}:\n{_surroundings(path, old.text(path), new.files[path])}" for path in changed]
+    return Excerpt("\n\n".join(parts), criteria, part=True, original=excerpt(diff, LONGEST_DIFF_OF_CODE))
+
+
+def _surroundings(path: str, old: str, file: File) -> str:
+    """The whole functions that changed, with a few lines around each change. A document is given whole."""
+    if is_prose(path, file.text):
+        return file.text
+    lines: set[int] = set()
+    for change in line_changes(old, file.text):
+        first, last = file.line_at(change.new.start), file.line_at(change.new.end)
+        start, end = (function_around(path, file, file.lines(number)) for number in (first, last))
+        lines.update(range(max(1, first - LINES_AROUND), min(last + LINES_AROUND, len(file.line_starts)) + 1))
+        lines.update(range(file.line_at(start.start), file.line_at(end.end) + 1))
+    gap = "[…]\n"
+    return "\n".join(f"{gap * (n > 1 and n - 1 not in lines)}{file.lines(n).of(file.text)}" for n in sorted(lines))

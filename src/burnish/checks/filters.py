@@ -29,17 +29,17 @@ class FindingFilters:
             i for i, d in enumerate(defects) if not filters[i] and d.finding.check in linters and _is_lint(d.finding)
         ]
         if self._stood is None:
-            self._stood = Counter(defects[index].key for index in lint if self._was_there(defects[index], draft))
+            self._stood = Counter(likeness(defects[i]) for i in lint if self._was_there(defects[i], draft))
         left = self._stood.copy()
         # Of several alike, the ones on untouched lines are the old ones.
         for index in sorted(lint, key=lambda index: not self._was_there(defects[index], draft)):
-            if left[defects[index].key] > 0:
-                left[defects[index].key] -= 1
-                filters[index] = "old" if defects[index].path in draft.files else "outside"
+            if left[likeness(defects[index])] > 0:
+                left[likeness(defects[index])] -= 1
+                filters[index] = "outside" if _is_outside(defects[index], draft) else "old"
         return filters
 
     def _was_there(self, defect: Defect, draft: Draft) -> bool:
-        if defect.path is None or defect.path not in draft.files:
+        if defect.path is None or _is_outside(defect, draft):
             return True
         return bool(self._since and self._since.unchanged(defect.path, draft.files[defect.path], defect.finding.line))
 
@@ -55,6 +55,17 @@ class FindingFilters:
             for name in filter(None, names)
             for pattern in self._ignore
         )
+
+
+def likeness(defect: Defect) -> Hashable:
+    """What a finding has in common with itself, whether or not its file is part of the draft."""
+    return defect.finding.check, defect.finding.rule, defect.path, defect.gist
+
+
+def _is_outside(defect: Defect, draft: Draft) -> bool:
+    """Old tests stay outside the draft when tests are added beside them."""
+    file = draft.files.get(defect.path or "")
+    return file is None or bool(file.old_tests)
 
 
 def _is_lint(finding: Finding) -> bool:

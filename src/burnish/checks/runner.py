@@ -6,10 +6,11 @@ from dataclasses import replace
 from burnish.checks.base import Check
 from burnish.checks.classify import defects_of
 from burnish.checks.filters import FindingFilters
+from burnish.checks.old_tests import with_old_tests_alone
 from burnish.checks.scheduler import Scheduler
 from burnish.checks.scores import ScoreCheck, command_of
 from burnish.core.events import Emit, Notice
-from burnish.core.finding import Failure, Finding, Report
+from burnish.core.finding import Failure, Finding, Report, Scored
 from burnish.core.gradient import Measurement
 from burnish.core.measuring import Question
 from burnish.core.scores import Goal, Score
@@ -48,6 +49,7 @@ class CheckRunner:
         elif settled != draft:
             self._emit(Notice("A check rewrites the draft; its version is the one measured and kept."))
         self.scheduler.first = False
+        reports = await with_old_tests_alone(self.scheduler, replace(question, draft=settled), reports)
         return self._combine(settled, reports)
 
     async def _run(self, question: Question) -> tuple[dict[str, Report], dict[str, str | None]]:
@@ -86,7 +88,8 @@ class CheckRunner:
     def _score(self, name: str, report: Report) -> Score:
         check = self.checks[name]
         goal = check.goal if isinstance(check, ScoreCheck) else Goal()
-        return Score(goal, () if report.score is None else (float(report.score),))
+        samples = () if report.score is None else (float(report.score),)
+        return Score(goal, samples, output=report.output if isinstance(report, Scored) else "")
 
 
 def _fails(report: Report) -> bool:

@@ -7,7 +7,8 @@ Critics need no copy, and wait for none.
 
 import asyncio
 import time
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from burnish.checks.base import Check, CheckContext
@@ -86,6 +87,15 @@ class Scheduler:
         for task in ending:
             task.cancel()
         await asyncio.gather(*ending, return_exceptions=True)
+
+    @contextmanager
+    def aside(self, name: str) -> Iterator[CheckContext]:
+        """Lend a work copy for a run of this check that gives no verdict. No check may be running."""
+        self._last_run_on.pop(name, None)
+        try:
+            yield self._context
+        finally:
+            self._context.copy.mend()
 
     async def _run_all(self, question: Question) -> None:
         asked = self._asked(question)

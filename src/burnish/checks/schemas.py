@@ -93,7 +93,8 @@ class SchemaCheck:
                 continue
             breaches = list(self._breaches(tree))
             if context.original and not context.task and path in context.original.files:
-                breaches += self._invented(tree, path, context.original.text(path), breaches)
+                given = "\n".join(source.text for source in context.sources.values())
+                breaches += self._invented(tree, path, context.original.text(path), given, breaches)
             findings += (breach.located(path, file, tree) for breach in breaches)
             # Syntax that was mended by inventing is not mended.
             complete = complete and not any(breach.rule == "invented" for breach in breaches)
@@ -113,8 +114,10 @@ class SchemaCheck:
         except (RecursionError, re.error) as error:
             raise CheckError(f"{self._origin} cannot be applied: {error}") from None
 
-    def _invented(self, tree: StructuredData, path: str, source: str, breaches: list["_Breach"]) -> Iterator["_Breach"]:
-        """A value that the user's record lacked stays lacking until it is filled from the record itself."""
+    def _invented(
+        self, tree: StructuredData, path: str, source: str, given: str, breaches: list["_Breach"]
+    ) -> Iterator["_Breach"]:
+        """A value that the user's record lacked stays lacking until it comes from the record or the `given` sources."""
         try:
             original = parse(source, data_format(path, source))
         except MalformedError:
@@ -128,7 +131,7 @@ class SchemaCheck:
             value = _at(tree.documents, breach.pointer)
             lacked = _at(original.documents, breach.pointer) in (_MISSING, None, "", [], {})
             if lacked and (breach.rule, breach.pointer) not in standing and value is not _MISSING:
-                stated = all(_stands_in(leaf, source) for _, leaf in _leaves(value, ()))
+                stated = all(_stands_in(leaf, source) or _stands_in(leaf, given) for _, leaf in _leaves(value, ()))
                 if value != breach.default and not stated:
                     yield breach
 

@@ -10,12 +10,13 @@ from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands import CommandCheck
 from burnish.checks.formats import excerpt
 from burnish.core.errors import CheckError, UsageError
-from burnish.core.finding import Failure, Report
+from burnish.core.finding import Failure, Report, Scored
 from burnish.core.scores import Goal
 from burnish.text.draft import Draft
 from burnish.text.patterns import regex
 from burnish.workspace.user_functions import call
 
+LONGEST_OUTPUT = 6000
 Scorer = Callable[[str], float | Awaitable[float]]
 _NUMBER = regex(
     r"(?<![\w.])[-+]?(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?|[-+]?\b(?:nan|inf(?:inity)?)\b",
@@ -53,7 +54,10 @@ class ScoreCheck:
             failed = f"no score: `{command.line}` ended with status {done.status}"
             return Report([Failure(failed, rule="score", hint=excerpt(done.output) or None, clues=clues)])
         score = read_score(done.stdout if done.stdout.strip() else done.output)
-        return Report([Failure(score, rule="score", clues=clues)]) if isinstance(score, str) else Report(score=score)
+        if isinstance(score, str):
+            return Report([Failure(score, rule="score", hint=excerpt(done.output) or None, clues=clues)])
+        says_more = "\n" in done.output.strip()
+        return Scored(score=score, output=excerpt(done.output, LONGEST_OUTPUT) if says_more else "")
 
     async def _call(self, function: Scorer, text: str) -> float:
         try:

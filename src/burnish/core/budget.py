@@ -55,13 +55,28 @@ class Spend:
         return Spend(self.tokens + other.tokens, self.cost + other.cost)
 
 
-def worst_case(prompt: Prompt, price: Price | None) -> Spend:
-    """The most that a call can spend.
+def framing_tokens(prompt: Prompt) -> int:
+    """The most tokens that a chat template adds to the messages."""
+    return TEMPLATE_TOKENS + MESSAGE_TOKENS * len(prompt.messages)
 
-    No tokenizer makes more than a token of a byte. A chat template adds a few to each message.
-    """
-    read = TEMPLATE_TOKENS + sum(len(m.text.encode("utf-8", "replace")) + MESSAGE_TOKENS for m in prompt.messages)
+
+def most_input(prompt: Prompt) -> int:
+    """The most tokens that a prompt can make. No tokenizer makes more than a token of a byte."""
+    if prompt.input_bound is not None:
+        return prompt.input_bound
+    return framing_tokens(prompt) + sum(len(message.text.encode("utf-8", "replace")) for message in prompt.messages)
+
+
+def worst_case(prompt: Prompt, price: Price | None) -> Spend:
+    """The most that a call can spend."""
+    read = most_input(prompt)
     return Spend(read + prompt.output_limit, price.of(read, prompt.output_limit) if price else 0.0)
+
+
+def need(prompt: Prompt, reply: Reply, price: Price | None) -> Spend:
+    """What must be left for a call like this one to be made and answered in full. No cap depends on it."""
+    usual = min(2 * prompt.least_output or prompt.output_limit, prompt.output_limit)
+    return worst_case(replace(prompt, output_limit=max(usual, reply.output_tokens * 3 // 2)), price)
 
 
 def passed_cap(budget: Budget, spend: Spend) -> Cap | None:

@@ -10,6 +10,8 @@ class Message:
 
     role: Literal["system", "user", "assistant"]
     text: str
+    recorded_as: str | None = None
+    """What stands for the text in the request's key, so that added guidance makes no recorded reply stale."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Prompt:
     """Tells apart the askings of one question that must not share a recorded reply."""
     thinks: bool = False
     """The model is known to think before it answers. The meter sets it, with the room that the thinking needs."""
+    input_bound: int | None = None
+    """The most tokens that the messages can make, where the meter can prove fewer than one a byte."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,12 @@ class Reply:
     cost: float | None = None
     estimated: bool = False
     """The server reported no usage, so the tokens were estimated from the text."""
+    thinking_tokens: int = 0
+    """How many of the output tokens were thinking, where the server says."""
+    refusal: str | None = None
+    """The server's word for why the model, or a filter, would not answer. Such a reply is also cut off."""
+    temperature: float | None = None
+    """The temperature that was sent, if any."""
 
 
 @dataclass(frozen=True)
@@ -78,8 +88,8 @@ class Model(Protocol):
     """A loaded model, hosted or embedded. Only the meter calls it."""
 
     @property
-    def reasoning_tokens(self) -> int:
-        """What to add to an output limit for a model that reasons before it answers."""
+    def thinks(self) -> bool:
+        """Whether it is known to think before it answers. Otherwise the meter learns that from its replies."""
 
     async def complete(self, prompt: Prompt) -> Reply:
         """Make one try. The meter does the retrying, so that each try is counted."""

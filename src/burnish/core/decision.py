@@ -13,6 +13,8 @@ Doubt = Literal["deletions", "facts"]
 EditVerdict = Literal["fixes", "companion", "unmeasured", "harmful", "refused"]
 RejectionKind = Literal[
     "unchanged",  # the reviser gave the same text back
+    "disputed",  # it left the text as it is, and said why in a note
+    "filtered",  # the model, or a filter before it, would not answer
     "cut_off",  # its reply met the output limit
     "unusable",  # its reply was empty, or held nothing that was asked for
     "refused",  # by a guard, or since the edit could not be applied

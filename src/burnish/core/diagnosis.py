@@ -1,9 +1,10 @@
 """Why a run did not pass, in terms that say what to change; and how much of the original is left."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from burnish.core.defect import Defect
-from burnish.core.finding import Failure, Miss, Unread
+from burnish.core.finding import Failure, Feedback, Gap, Miss, Unread
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt, RoundRecord
 from burnish.core.search.base import Search
@@ -39,6 +40,8 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
     if not attempt.rounds:
         return
 
+    filtered = {site for site, rejection in attempt.rejections.items() if rejection.kind == "filtered"}
+    yield from _ways_to_ignore([defect for defect in attempt.disputed if defect.site not in filtered])
     faults = [defect for defect in best.blockers if defect.finding not in search.progress_markers]
     vague_checks = dict.fromkeys(defect.finding.check or "" for defect in faults if _is_vague(defect, best))
     if vague_checks:
@@ -49,6 +52,24 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
         yield "The reviser leaves the text as it is. Use --ignore for a false alarm, or else a stronger --model."
     if ending.stop == "rounds" and last.gained:
         yield "The last round still gained, so more --rounds may finish the job."
+
+
+def _ways_to_ignore(disputed: Sequence[Defect]) -> Iterator[str]:
+    """Give the flags that would set the disputed findings aside: by the word if it is one, else by the rule."""
+    patterns = []
+    for defect in disputed:
+        finding = defect.finding
+        if isinstance(finding, Feedback | Gap):
+            continue
+        by_quote = defect.is_word or defect.is_opinion
+        pattern = (finding.quote or finding.rule) if by_quote else (finding.rule or finding.quote)
+        if pattern:
+            patterns.append(" ".join(pattern.split()))
+    if patterns:
+        flags = " ".join(
+            f"--ignore{'=' if p.startswith('-') else ' '}{shlex.quote(p)}" for p in dict.fromkeys(patterns)
+        )
+        yield f"If the reviser is right that these are false alarms, set them aside with: {flags}"
 
 
 def _critic_keeps_pace(rounds: Sequence[RoundRecord]) -> bool:

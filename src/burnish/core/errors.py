@@ -29,7 +29,7 @@ class ModelError(BurnishError):
     """A model gave no reply. A transient failure is worth another try, after `wait` seconds if given.
 
     `free` says that the request was turned away, and so certainly cost nothing. `crowded` says that the server
-    wants fewer requests.
+    wants fewer requests. `too_large` says that the prompt and the output limit are more than it takes.
     """
 
     def __init__(
@@ -40,12 +40,14 @@ class ModelError(BurnishError):
         wait: float | None = None,
         free: bool = False,
         crowded: bool = False,
+        too_large: bool = False,
     ) -> None:
         super().__init__(message)
         self.transient = transient
         self.wait = wait
         self.free = free
         self.crowded = crowded
+        self.too_large = too_large
 
 
 class StoreError(BurnishError):

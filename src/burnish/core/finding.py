@@ -1,7 +1,7 @@
 """What checks say: findings, gathered in a report."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, get_args
 
@@ -68,6 +68,8 @@ class Failure(Finding):
     """The test's own code, to be shown and never edited."""
     clues: str = field(default="", compare=False, repr=False)
     """Text whose names lead to the code under test. It is searched, and never sent."""
+    suspects: Mapping[str, Mapping[int, float]] = field(default_factory=dict, compare=False, repr=False)
+    """By path and number, the lines that the failing tests ran, each with how exclusively they did, up to 1."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,3 +152,11 @@ class Unread(Report):
 
     advice: str
     """What would make the command print a format that can be read."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scored(Report):
+    """The report of a command that gave a score."""
+
+    output: str
+    """What it printed besides the number, which may say how to do better."""

@@ -51,6 +51,8 @@ class Revision:
     """Replies that never became part of the candidate."""
     afresh: bool = False
     """It was written from the task, and owes nothing to the draft before it."""
+    notes: Sequence[str] = ()
+    """What the reviser wants the user to know."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,9 @@ class RoundRecord:
     edits: Sequence[JudgedEdit] = ()
     by_fixers: bool = False
     """Its candidate came from the fixers. It uses up no round, and says nothing of the reviser."""
+    notes: Sequence[str] = ()
+    disputed: Sequence[Defect] = ()
+    """The standing defects that the reviser has disputed or refused to work on, in this round or before it."""
 
     @property
     def gained(self) -> bool:
@@ -138,6 +143,18 @@ class Attempt:
         return Counter(defect.key for record in self.rounds if not record.by_fixers for defect in record.failed)
 
     @property
+    def disputed(self) -> list[Defect]:
+        """The working draft's defects that the reviser has disputed. They are not sent again."""
+        places = {(defect.key, defect.span) for defect in self.rounds[-1].disputed} if self.rounds else set()
+        return [defect for defect in self.working.gradient if (defect.key, defect.span) in places] if places else []
+
+    @property
+    def undisputed(self) -> list[Defect]:
+        """The rest of the working draft's gradient."""
+        disputed = set(self.disputed)
+        return [defect for defect in self.working.gradient if not disputed or defect not in disputed]
+
+    @property
     def rejections(self) -> dict[Hashable, Rejection]:
         """The latest rejection for each defect, by its site."""
         latest: dict[int, Rejection] = {}
@@ -178,7 +195,8 @@ class History:
         """What to tell the reviser in the next round. `focus` and `tiers` are as in `Limits`."""
         attempt = self.attempts[-1]
         tries = attempt.tries
-        gradient = [defect for defect in attempt.working.gradient if defect.revisable]
+        offered = attempt.working.gradient if by_fixers else attempt.undisputed
+        gradient = [defect for defect in offered if defect.revisable]
         if focus and not by_fixers:
             # What every model has failed at waits for the rest, so that it cannot starve them.
             gradient.sort(key=lambda defect: (not defect.blocks, tries[defect.key] // tiers))
@@ -224,6 +242,12 @@ class History:
         rejections = (each for attempt in self.attempts for record in attempt.rounds for each in record.rejections)
         return sorted({each.dropped for each in rejections if each.dropped})
 
+    @property
+    def notes(self) -> list[str]:
+        """The reviser's notes in the attempt that won, each once."""
+        rounds = self.winner.rounds if self.winner else ()
+        return list(dict.fromkeys(note for record in rounds for note in record.notes))
+
     def begin(self, start: Measurement | Rejection) -> "History":
         """Add an attempt that starts from this draft, or the reason why there was no draft."""
         if isinstance(start, Rejection):
@@ -240,6 +264,11 @@ class History:
         if decision.parent:  # the next round may start from any member of the archive, so look at the candidate
             after = decision.child or before
         change = compare(before, after)
+        standing = dict(change.standing)
+        disputed = [
+            *attempt.disputed,
+            *(d for r in revision.rejections if r.kind in ("disputed", "filtered") for d in r.defects),
+        ]
         record = RoundRecord(
             outcome=decision.outcome,
             loss=decision.best.loss,
@@ -252,12 +281,14 @@ class History:
             worse=decision.worse,
             heard=decision.heard,
             cut_short=cut_short,
-            rejections=(*carried(revision.rejections, dict(change.standing)), *decision.rejections),
+            rejections=(*carried(revision.rejections, standing), *decision.rejections),
             edits=decision.edits,
             by_fixers=request.by_fixers,
             trades=decision.trades,
             usage=usage,
             birth=_birth(decision),
+            notes=revision.notes,
+            disputed=[standing[defect] for defect in dict.fromkeys(disputed) if defect in standing],
         )
         if decision.child and decision.child.draft.digest not in attempt.members:
             attempt = replace(attempt, archive=(*attempt.archive, decision.child))

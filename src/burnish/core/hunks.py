@@ -8,13 +8,13 @@ to the next. Cutting finer can satisfy a checker and break the text.
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from burnish.core.defect import Defect
 from burnish.core.finding import Violation
 from burnish.core.gradient import Measurement
 from burnish.text.diff import Change, line_changes, piece_changes, runs
-from burnish.text.draft import Draft, Span
+from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import data_format, is_data, is_prose
 from burnish.text.prose import split_sentences
 
@@ -35,6 +35,8 @@ class Hunk:
     """It makes the file executable, with these permissions."""
     rank: int = 0
     """Orders the hunks that insert at one place."""
+    into: File | None = None
+    """The file of tests that it adds to, where that is not yet part of the draft."""
 
 
 def split(base: Measurement, candidate: Draft) -> list[Hunk]:
@@ -44,6 +46,9 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
     for path in candidate.changed_from(base.draft):
         old, new = base.draft.text(path), candidate.text(path)
         mode = candidate.files[path].given_mode if path in candidate.files else None
+        if path not in base.draft.files and candidate.files[path].old_tests is not None:
+            hunks += _added_tests(path, candidate.files[path])
+            continue
         if path not in candidate.files or path not in base.draft.files:
             hunks.append(Hunk(path, Span(0, len(old)), new, removes=path not in candidate.files, mode=mode))
             continue
@@ -59,8 +64,23 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
     return hunks
 
 
+def _added_tests(path: str, file: File) -> list[Hunk]:
+    into = replace(file, text=file.old_tests or "")
+    edits = [(change.old, change.new.of(file.text)) for change in _changes(path, into.text, file.text)]
+    return [
+        Hunk(path, span, text, rank=rank, into=into) for rank, (span, text) in enumerate(edits or [(Span(0, 0), "")])
+    ]
+
+
+def with_files_for(draft: Draft, hunks: Iterable[Hunk]) -> Draft:
+    """The draft, with the files of tests that these hunks add to."""
+    joining = {hunk.path: hunk.into for hunk in hunks if hunk.into and hunk.path not in draft.files}
+    return Draft({**draft.files, **joining}) if joining else draft
+
+
 def apply(draft: Draft, hunks: Sequence[Hunk]) -> Draft:
     """Make the changes in the draft that they were cut against."""
+    draft = with_files_for(draft, hunks)
     pieces: dict[str, list[str]] = defaultdict(list)
     reached: dict[str, int] = defaultdict(int)
     for hunk, _ in landings(hunks):

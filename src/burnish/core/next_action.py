@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from burnish.core.history import History
 from burnish.core.search.base import Search
-from burnish.core.stopping import CAPS, Ending, Limits, out_of_rounds, passed
+from burnish.core.stopping import CAPS, Ending, Limits, only_disputes_left, out_of_rounds, passed
 
 
 def stop(history: History, search: Search, limits: Limits, halted: Ending | None) -> Ending | None:
@@ -16,7 +16,7 @@ def stop(history: History, search: Search, limits: Limits, halted: Ending | None
         return ending
     if halted:  # a round that a cap cut short is no evidence of a plateau
         return halted
-    if ending and ending.stop == "settled":
+    if ending and (ending.stop == "settled" or _is_disputed(history)):
         return ending
     if history.begun < limits.attempts or lesson_due(history, search, limits):
         return None
@@ -33,8 +33,16 @@ def attempt_ending(history: History, search: Search, limits: Limits) -> Ending |
     counted = tuple(record for record in latest.rounds if not (record.cut_short or record.by_fixers))
     attempt = replace(latest, rounds=counted)
     return (
-        passed(attempt) or search.ending(attempt, limits, from_task=history.from_task) or out_of_rounds(attempt, limits)
+        passed(attempt)
+        or only_disputes_left(latest)
+        or search.ending(attempt, limits, from_task=history.from_task)
+        or out_of_rounds(attempt, limits)
     )
+
+
+def _is_disputed(history: History) -> bool:
+    """Whether another attempt at the user's own draft would only send the disputed findings again."""
+    return bool(history.attempts and not history.from_task and only_disputes_left(history.attempts[-1]))
 
 
 def lesson_due(history: History, search: Search, limits: Limits) -> bool:

@@ -30,6 +30,8 @@ class Score:
     """Empty where the check gave no number, which is worse than any."""
     floor: float = 0.0
     """Noise that is known from other drafts."""
+    output: str = ""
+    """What its command printed."""
 
     @property
     def value(self) -> float | None:
@@ -62,11 +64,18 @@ class Score:
             severity="suggestion" if target is None else "blocker",
             check=check,
             rule="score",
-            hint=f"`{self.goal.command}` measures it" if self.goal.command else None,
+            hint=self._hint,
             clues=self.goal.clues,
             intent=None if maximize else "shorten",  # less time, memory or size may well take less text
             maximize=maximize,
         )
+
+    @property
+    def _hint(self) -> str | None:
+        if not self.goal.command:
+            return None
+        printed = f", and printed:\n{self.output}" if self.output else ""
+        return f"`{self.goal.command}` measures it{printed}"
 
     @property
     def _cost(self) -> float:

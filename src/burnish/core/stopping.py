@@ -66,6 +66,16 @@ def passed(attempt: Attempt) -> Ending | None:
     return None
 
 
+def only_disputes_left(attempt: Attempt) -> Ending | None:
+    """End an attempt in which the reviser disputes all that it could still be asked to fix."""
+    if not attempt.disputed:
+        return None
+    gaps = attempt.working.gaps
+    if any(defect.revisable and (defect.blocks or defect in gaps) for defect in attempt.undisputed):
+        return None
+    return Ending("plateau", "the reviser declined to change what remains, and the notes say why")
+
+
 def out_of_rounds(attempt: Attempt, limits: Limits) -> Ending | None:
     """End an attempt that has had all its rounds."""
     if len(attempt.rounds) >= limits.rounds:

@@ -6,10 +6,20 @@ from concurrent.futures import Future
 from dataclasses import replace
 
 from burnish.core.chat import Model, Price, Prompt, Reply
+from burnish.metering.counts import PromptCounts
 from burnish.metering.meter import Meter
+from burnish.metering.room import Room
 from burnish.models import name_of
 from burnish.models.prices import price_of
 from burnish.models.profile import profile_of
+
+
+class Habits:
+    """What one model's replies have shown. Its revisers and critics share this, and so do the items of a batch."""
+
+    def __init__(self, name: str) -> None:
+        self.room = Room()
+        self.counts = PromptCounts(name)
 
 
 class MeteredClient:
@@ -20,12 +30,14 @@ class MeteredClient:
         meter: Meter,
         spec: object,
         load: Callable[[], Future[Model]],
+        habits: Habits,
         price: Price | None,
         *,
         judging: bool = False,
     ) -> None:
         self.name = name_of(spec)
         self.profile = profile_of(spec)
+        self.habits = habits
         self._meter, self._load, self._given_price, self._judging = meter, load, price, judging
 
     async def ask(self, prompt: Prompt) -> Reply:

@@ -33,5 +33,11 @@ class Journal(Protocol):
     def settle(self, call: int, key: str, spend: Spend, reply: Reply | None) -> None:
         """Record what a granted call cost, and its reply if there was one."""
 
+    def room_to_think(self, model: str) -> int:
+        """The tokens that this model was found to need for thinking; 0 if none."""
+
+    def note_room_to_think(self, model: str, tokens: int) -> None:
+        """Record them, for a resumed run and for the other items of a batch."""
+
     def slow_down(self, seconds: float) -> None:
         """Hold back the other runs' calls for a while, because the server is crowded."""

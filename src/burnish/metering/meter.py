@@ -11,13 +11,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Final, TypeVar
 
-from burnish.core.budget import Budget, Spend, Usage, charge, in_words, worst_case
-from burnish.core.chat import Price, Prompt, Reply
+from burnish.core.budget import Budget, Spend, Usage, charge, in_words, need, worst_case
+from burnish.core.chat import Message, Price, Prompt, Reply
 from burnish.core.errors import BurnishError, ModelError, SetupError, UsageError
 from burnish.core.events import Emit, Progress
 from burnish.core.stopping import Ending, Halt
 from burnish.metering.journal import Grant, Journal
 from burnish.metering.reservations import Reservation, Reservations
+from burnish.metering.room import Sizing
 from burnish.store.calls import request_key
 from burnish.tracing import Tracer
 
@@ -43,15 +44,21 @@ class Allowance:
 class Meter:
     """Counts one run's tokens, cost and time, and halts the run before it can pass a cap."""
 
-    def __init__(self, budget: Budget, journal: Journal | None, tracer: Tracer, emit: Emit) -> None:
+    def __init__(
+        self, budget: Budget, journal: Journal | None, tracer: Tracer, emit: Emit, most_output: int | None = None
+    ) -> None:
+        """No request asks for more than `most_output` tokens."""
         self.budget: Final = budget
         self.tracer: Final = tracer
         self._journal, self._emit = journal, emit
+        self._most_output = most_output
+        self._notes: list[str] = []
+        self._refusals: dict[tuple[str, tuple[Message, ...]], Reply] = {}
         self._halted: Ending | None = None
         self._allowance = Allowance()
         self._reservations = Reservations()
         self._kept_back = Spend()
-        self._worst_cases: list[Spend] = []
+        self._needs: list[Spend] = []
         self._has_draft = False
         self._loading = 0.0
         self._usage = Usage()
@@ -85,9 +92,14 @@ class Meter:
         return self._reservations.spent
 
     @property
-    def worst_cases(self) -> tuple[Spend, ...]:
-        """The most that each call so far could have cost, in order."""
-        return tuple(self._worst_cases)
+    def needs(self) -> tuple[Spend, ...]:
+        """For each request answered so far, in order, what must be left to make another like it."""
+        return tuple(self._needs)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know of refusals, and of the limits that cut replies off."""
+        return list(dict.fromkeys(self._notes))
 
     def carry_on(self, usage: Usage, spent: Spend) -> None:
         """Start from what an earlier part of the run used. No call may be in flight."""
@@ -161,86 +173,153 @@ class Meter:
         """Answer from the record where possible, and else call the model."""
         key = request_key(client.name, prompt)
         async with self._asking[key]:  # the same request, sent twice at once, is paid for once
-            known = self._replies.get(key) or (self._journal and self._journal.recorded(key))
-            return known or await self._retrying(client, prompt, key, judging=judging)
+            known = self._replies.get(key) or self._recorded(key) or self._refusals.get((client.name, prompt.messages))
+            reply = known or await self._retrying(client, prompt, key, judging=judging)
+        if reply.refusal:
+            self._refusals[client.name, prompt.messages] = reply
+            self._notes.append(f"{client.name} refused a request ({reply.refusal}), which was not sent again.")
+        return reply
 
     def forget(self, client: "MeteredClient", prompt: Prompt) -> None:
         if self._journal:
-            self._journal.forget(request_key(client.name, prompt))
+            key = request_key(client.name, prompt)
+            self._journal.forget(key)
+            self._journal.forget(self._key_if_cut(key))
+
+    def _key_if_cut(self, key: str) -> str:
+        """The key for a reply that the user's bound cut off. Resumed with another bound, the run asks again."""
+        return f"{key} {self._most_output}"
+
+    def _recorded(self, key: str) -> Reply | None:
+        if self._journal is None:
+            return None
+        return self._journal.recorded(key) or self._journal.recorded(self._key_if_cut(key))
 
     async def _retrying(self, client: "MeteredClient", prompt: Prompt, key: str, *, judging: bool) -> Reply:
-        """Load the model and ask it, trying again after a transient failure."""
+        """Load the model and ask it. Try again after a transient failure, or with another output limit."""
+        await self._load(client)
+        sizing = Sizing(prompt, client.habits.room, client.profile, client.model, self._most_output)
+        failures = 0
+        # What was answered before a cap stopped the revising is still worth judging.
+        while self._halted is None or (judging and self._halted.stop in ("tokens", "cost", "time")):
+            try:
+                if reply := await self._try(client, sizing, key):
+                    self._needs.append(need(prompt, reply, client.price))
+                    return reply
+            except ModelError as error:
+                if not error.transient:
+                    raise
+                failures += 1
+                await self._wait_after(error, failures)
+        raise Halt(self._halted)
+
+    async def _load(self, client: "MeteredClient") -> None:
+        """Load the model, and recall the room that it needs."""
         began = self.seconds
         try:
             await client.load()
         except UsageError as error:
-            raise (UsageError if self._worst_cases else SetupError)(str(error)) from None
+            raise (UsageError if self._needs else SetupError)(str(error)) from None
         self._loading = max(self._loading, self.seconds - began)
-        tries = 0
-        # What was answered before a cap stopped the revising is still worth judging.
-        while self._halted is None or (judging and self._halted.stop in ("tokens", "cost", "time")):
-            tries += 1
-            try:
-                return await self._try(client, prompt, key)
-            except ModelError as error:
-                wait = FIRST_WAIT * 2 ** (tries - 1) if error.wait is None else error.wait
-                if not error.transient:
-                    raise
-                if tries == TRIES or wait > LONGEST_WAIT:
-                    why = f"after {tries} tries" if tries == TRIES else f"it asks for a wait of {wait:.0f} s"
-                    raise ModelError(f"{error} ({why})") from error
-                if error.crowded and self._journal:
-                    self._journal.slow_down(wait)
-                self._emit(Progress(f"Waiting {wait:g} s to try again: {error}", waiting=True))
-                await asyncio.sleep(wait)
-        raise Halt(self._halted)
+        if self._journal:
+            room = client.habits.room
+            room.thinking = max(room.thinking, self._journal.room_to_think(client.name))
 
-    async def _try(self, client: "MeteredClient", prompt: Prompt, key: str) -> Reply:
-        """Make one call: reserve its worst case, send it, and settle for what it used."""
-        wanted = replace(prompt, output_limit=prompt.output_limit + client.model.reasoning_tokens)
-        hold = await self._room_for(wanted, client.price)
-        spend, reply, grant = Spend(), None, None
+    async def _wait_after(self, error: ModelError, failures: int) -> None:
+        """Wait before another try, or raise if it is time to give up."""
+        wait = FIRST_WAIT * 2 ** (failures - 1) if error.wait is None else error.wait
+        if failures == TRIES or wait > LONGEST_WAIT:
+            why = f"after {failures} tries" if failures == TRIES else f"it asks for a wait of {wait:.0f} s"
+            raise ModelError(f"{error} ({why})") from error
+        if error.crowded and self._journal:
+            self._journal.slow_down(wait)
+        self._emit(Progress(f"Waiting {wait:g} s to try again: {error}", waiting=True))
+        await asyncio.sleep(wait)
+
+    async def _try(self, client: "MeteredClient", sizing: Sizing, key: str) -> Reply | None:
+        """Make one call: reserve its worst case, send it, and settle for what it used.
+
+        Return None if the request should be sent again with another output limit.
+        """
+        hold = await self._room_for(lambda: client.habits.counts.bounded(sizing.prompt), client.price)
+        spend, reply, grant, recorded_as = Spend(), None, None, ""
         try:
             granted = await self._journal.reserve(hold.prompt, client.price) if self._journal else Grant(0, hold.prompt)
             if isinstance(granted, Ending):
                 raise self.halt(granted)
-            grant, spend = granted, worst_case(granted.prompt, client.price)
-            self._worst_cases.append(spend)
-            reply = await self._send(client, grant.prompt)
+            grant, sent, spend = granted, granted.prompt, worst_case(granted.prompt, client.price)
+            reply = await self._send(client, sent)
             if not reply.estimated:
                 spend = Spend(reply.input_tokens + reply.output_tokens, reply.cost or 0.0)
-            if reply.cut_off and grant.prompt != wanted:  # under a higher cap it is worth asking again
-                key, cap = "", grant.short_of or ("cost" if self.budget.tokens is None else "tokens")
+            again = self._learn(client, sizing, sent, reply)
+            if (
+                reply.cut_off and not reply.refusal and (cap := grant.short_of or hold.short_of)
+            ):  # not recorded: a higher cap may do
                 self.halt(Ending(cap, f"the cap on {cap} left too little for a whole reply"))
+                return reply
+            if again:
+                self._emit(Progress("Asking again, with room for the model to think"))
+                return None
+            recorded_as = self._key_if_cut(key) if sizing.cut_by_user else key
+            self._note_cut(client, sizing)
             self._replies[key] = reply
             return reply
         except ModelError as error:
             spend = Spend() if error.free else spend
+            if grant and sizing.lower(grant.prompt, error):
+                return None
             raise
         finally:
             self._reservations.settle(hold, spend)
             if self._journal and grant:
-                self._journal.settle(grant.call, key, spend, reply)
+                self._journal.settle(grant.call, recorded_as, spend, reply)
+
+    def _learn(self, client: "MeteredClient", sizing: Sizing, sent: Prompt, reply: Reply) -> bool:
+        """Learn the model's habits from a reply, and return whether to ask again with more room."""
+        client.habits.counts.note(sent, reply)
+        if self._overran(sent, reply):  # more room would only hide that the limit is ignored
+            return False
+        room = client.habits.room
+        before = room.thinking
+        again = sizing.learn(sent, reply)
+        if self._journal and room.thinking > before:
+            self._journal.note_room_to_think(client.name, room.thinking)
+        return again
+
+    def _note_cut(self, client: "MeteredClient", sizing: Sizing) -> None:
+        """Name the bound that cut a reply off, where the user can raise it."""
+        if sizing.cut_by_user:
+            self._notes.append(
+                f"A reply was cut off by --max-output-tokens {self._most_output}, which counts thinking too."
+            )
+        elif sizing.cut_by_server:
+            self._notes.append(
+                f"A reply was cut off because the server of {client.name} refuses a larger output limit. "
+                "Its context size may be too small."
+            )
+
+    def _overran(self, sent: Prompt, reply: Reply) -> bool:
+        """Whether the server ignored an output limit on which a cap depends."""
+        capped = self.budget.tokens is not None or self.budget.cost is not None
+        return capped and reply.output_tokens > sent.output_limit and not reply.estimated
 
     async def _send(self, client: "MeteredClient", prompt: Prompt) -> Reply:
         with self.tracer.call(client.name, prompt) as answered:
             reply = client.priced(await client.model.complete(prompt))
             answered(reply)
         self._usage = charge(self._usage, reply)
-        overran = reply.output_tokens > prompt.output_limit and not reply.estimated
-        capped = self.budget.tokens is not None or self.budget.cost is not None
-        if overran and capped:
+        if self._overran(prompt, reply):
             self._overruns += 1
         if self._overruns > 1:  # after the first, the model has tried the other way of setting the limit
             self.halt(Ending("error", f"{client.name} ignores the limit on its output, so the cap cannot be held"))
         return reply
 
-    async def _room_for(self, prompt: Prompt, price: Price | None) -> Reservation:
+    async def _room_for(self, wanted: Callable[[], Prompt], price: Price | None) -> Reservation:
         """Reserve the call's worst case, or halt the run if that does not fit."""
         budget = self.budget
         if self._allowance.tokens is not None:
             budget = replace(budget, tokens=self._allowance.tokens)
-        hold = await self._reservations.take(prompt, price, budget, self._allowance.held_back + self._kept_back)
+        hold = await self._reservations.take(wanted, price, budget, self._allowance.held_back + self._kept_back)
         if isinstance(hold, Reservation):
             return hold
         share = "this round's share of " if hold == "tokens" and self._allowance.tokens is not None else ""

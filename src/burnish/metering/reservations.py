@@ -1,9 +1,10 @@
 """What has been spent under a set of caps, and what the calls in flight may yet spend."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from burnish.core.budget import Budget, Cap, Spend, fitted, worst_case
+from burnish.core.budget import Budget, Cap, Spend, fitted, passed_cap, worst_case
 from burnish.core.chat import Price, Prompt
 
 
@@ -14,6 +15,8 @@ class Reservation:
     prompt: Prompt
     """With as much of its output limit as there was room for."""
     worst: Spend
+    short_of: Cap | None
+    """The cap that lowered its output limit."""
 
 
 class Reservations:
@@ -27,19 +30,24 @@ class Reservations:
     def spent(self) -> Spend:
         return self._spent
 
-    async def take(self, prompt: Prompt, price: Price | None, budget: Budget, held_back: Spend) -> Reservation | Cap:
+    async def take(
+        self, wanted: Callable[[], Prompt], price: Price | None, budget: Budget, held_back: Spend
+    ) -> Reservation | Cap:
         """Reserve room for a call, or return the cap that leaves none.
 
         Calls in flight will use less than they reserved, so it waits for them before making do or giving up.
+        Their replies may change what is `wanted`.
         """
         while True:
-            fit = fitted(prompt, price, budget, sum((hold.worst for hold in self._held), self._spent + held_back))
+            prompt = wanted()
+            committed = sum((hold.worst for hold in self._held), self._spent + held_back)
+            fit = fitted(prompt, price, budget, committed)
             if fit == prompt or not self._held:
                 break
             await asyncio.wait(self._held.values(), return_when=asyncio.FIRST_COMPLETED)
         if not isinstance(fit, Prompt):
             return fit
-        hold = Reservation(fit, worst_case(fit, price))
+        hold = Reservation(fit, worst_case(fit, price), passed_cap(budget, committed + worst_case(prompt, price)))
         self._held[hold] = asyncio.get_running_loop().create_future()
         return hold
 

@@ -4,11 +4,13 @@ import importlib.util
 import os
 import re
 from pathlib import Path
+from typing import Any, cast
 
 from burnish.core.chat import Model
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Progress
-from burnish.models.providers import PROVIDERS
+from burnish.models.connection import ModelOptions
+from burnish.models.providers import PROVIDERS, connect
 
 DEFAULT_LOCAL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
@@ -44,13 +46,21 @@ def embedded_source(spec: str) -> str:
     return spec.partition(":")[2] or DEFAULT_LOCAL
 
 
-def load(spec: object, base_url: str | None, emit: Emit, at_once: int = 1) -> Model:
+def load(spec: object, options: ModelOptions, emit: Emit, at_once: int = 1) -> Model:
     """Connect to the model, or prepare the embedded one. `at_once` is how many runs will share it."""
     emit(Progress("Loading the model"))
-    if not isinstance(spec, str) or not is_embedded(spec):
-        from burnish.models.hosted import HostedModel
+    if isinstance(spec, str) and is_embedded(spec):
+        return _embedded(spec, options, emit, at_once)
+    from burnish.models.hosted import HostedModel
 
-        return HostedModel(spec, base_url)
+    if isinstance(spec, str):
+        return HostedModel(spec, connect(spec, options), options)
+    from burnish.models.through_pydantic_ai import PydanticAiConnection
+
+    return HostedModel(name_of(spec), PydanticAiConnection(cast("Any", spec), options, owned=False), options)
+
+
+def _embedded(spec: str, options: ModelOptions, emit: Emit, at_once: int) -> Model:
     if importlib.util.find_spec("xllamacpp") is None:
         raise UsageError(
             "the embedded model is not installed. Either install Burnish with its `local` extra "
@@ -63,4 +73,4 @@ def load(spec: object, base_url: str | None, emit: Emit, at_once: int = 1) -> Mo
     path = Path(source).expanduser()
     if not path.exists() and not re.fullmatch(r"\w[\w.-]*/[\w.-]+(?<!\.gguf)(?:/.+\.gguf)?", source):
         raise UsageError(f"{source} is neither a model on this machine nor a repository such as {DEFAULT_LOCAL}")
-    return LocalModel(str(path.absolute()) if path.exists() else source, emit, at_once)
+    return LocalModel(str(path.absolute()) if path.exists() else source, emit, at_once, options.temperature)

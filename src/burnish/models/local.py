@@ -107,19 +107,22 @@ _worker = cache(_Worker)
 class LocalModel:
     """The embedded model. It holds a reply to the prompt's frame and grammar."""
 
-    reasoning_tokens = 0
+    thinks = False
 
-    def __init__(self, source: str, emit: Emit, at_once: int = 1) -> None:
+    def __init__(self, source: str, emit: Emit, at_once: int = 1, temperature: float | None = None) -> None:
+        """A `temperature` replaces that of every prompt."""
+        self._temperature = temperature
         self._worker, self._emit = _worker(source, MOST_AT_ONCE if at_once > 1 else 1), emit
 
     async def complete(self, prompt: Prompt) -> Reply:
         opening, closing = prompt.frame or ("", "")
         messages = [{"role": message.role, "content": message.text} for message in prompt.messages]
+        temperature = prompt.temperature if self._temperature is None else self._temperature
         request = {
             "messages": [*messages, {"role": "assistant", "content": opening}] if opening else messages,
             "stop": [closing] if closing else [],
             "max_tokens": prompt.output_limit,
-            "temperature": prompt.temperature,
+            "temperature": temperature,
             "seed": prompt.attempt + 1000 * prompt.sample,
         }
         if prompt.schema:
@@ -136,6 +139,7 @@ class LocalModel:
             input_tokens=usage["prompt_tokens"],
             output_tokens=usage["completion_tokens"],
             cost=0.0,
+            temperature=temperature,
         )
 
     async def close(self) -> None:

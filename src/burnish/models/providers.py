@@ -1,38 +1,31 @@
 """The hosted providers. To add one, give it a row in `PROVIDERS`, and a function that connects to it.
 
-A model library is imported only when a connection is made. Its own retries and tag handling are turned off.
+A model library is imported only when a connection is made, and its own retries are turned off.
 """
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
-from burnish.core.errors import ModelError, UsageError
-
-if TYPE_CHECKING:
-    from pydantic_ai.models import Model
-
-# pydantic-ai would cut <think>…</think> out of any part of a reply, and a document may hold those tags.
-NO_TAGS = ("<\0>", "</\0>")
+from burnish.core.errors import UsageError
+from burnish.models.connection import Connection, ModelOptions
 
 
 @dataclass(frozen=True)
 class Endpoint:
-    """Which model to connect to, where, and with what key."""
+    """Which model to connect to, and with what key."""
 
     provider: str
     name: str
     key: str
-    base_url: str | None
-    """The user's `--base-url`, if any."""
+    options: ModelOptions
 
 
 @dataclass(frozen=True)
 class Provider:
     """All that Burnish knows of one provider."""
 
-    connect: Callable[[Endpoint], "Model[Any]"]
+    connect: Callable[[Endpoint], Connection]
     key_variables: tuple[str, ...]
     """The environment variables that may hold its key. The first that is set counts."""
     needs_key: bool = True
@@ -40,44 +33,54 @@ class Provider:
     """Whether the model of this name costs nothing. Other prices are looked up under the provider's name."""
 
 
-def _anthropic(endpoint: Endpoint) -> "Model[Any]":
+def _anthropic(endpoint: Endpoint) -> Connection:
     from anthropic import AsyncAnthropic
     from pydantic_ai.models.anthropic import AnthropicModel
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
+    from burnish.models.through_pydantic_ai import PydanticAiConnection
+
+    options = endpoint.options
     # This client adds /v1 itself, where OpenAI's expects it in the address.
-    address = endpoint.base_url and endpoint.base_url.rstrip("/").removesuffix("/v1")
-    client = AsyncAnthropic(api_key=endpoint.key, base_url=address, max_retries=0)
-    return AnthropicModel(endpoint.name, provider=AnthropicProvider(anthropic_client=client))
+    address = options.address and options.address.rstrip("/").removesuffix("/v1")
+    client = AsyncAnthropic(api_key=endpoint.key, base_url=address, default_query=options.query, max_retries=0)
+    model = AnthropicModel(endpoint.name, provider=AnthropicProvider(anthropic_client=client))
+    return PydanticAiConnection(model, options, owned=True)
 
 
-def _google(endpoint: Endpoint) -> "Model[Any]":
+def _google(endpoint: Endpoint) -> Connection:
     from google.genai.types import HttpRetryOptions
     from pydantic_ai.models.google import GoogleModel
     from pydantic_ai.providers.google import GoogleProvider
 
+    from burnish.models.through_pydantic_ai import PydanticAiConnection
+
+    if endpoint.options.query:
+        raise UsageError("Google's client takes no --base-url with a query; give a key with --header")
     once = HttpRetryOptions(attempts=1)
-    provider = GoogleProvider(api_key=endpoint.key, base_url=endpoint.base_url, retry_options=once)
-    return GoogleModel(endpoint.name, provider=provider)
+    provider = GoogleProvider(api_key=endpoint.key, base_url=endpoint.options.address, retry_options=once)
+    return PydanticAiConnection(GoogleModel(endpoint.name, provider=provider), endpoint.options, owned=True)
 
 
-def _openai(endpoint: Endpoint) -> "Model[Any]":
-    from pydantic_ai.providers.openai import OpenAIProvider
-
-    return _chat_completions(endpoint, OpenAIProvider, endpoint.base_url)
+def _openai(endpoint: Endpoint) -> Connection:
+    return _chat_completions(endpoint, endpoint.options.address)
 
 
-def _ollama(endpoint: Endpoint) -> "Model[Any]":
-    from pydantic_ai.providers.ollama import OllamaProvider
-
-    address = endpoint.base_url or os.environ.get("OLLAMA_BASE_URL") or "http://localhost:11434"
-    return _chat_completions(endpoint, OllamaProvider, address.rstrip("/").removesuffix("/v1") + "/v1")
+def _ollama(endpoint: Endpoint) -> Connection:
+    address = endpoint.options.address or os.environ.get("OLLAMA_BASE_URL") or "http://localhost:11434"
+    return _chat_completions(endpoint, address.rstrip("/").removesuffix("/v1") + "/v1")
 
 
-def _openrouter(endpoint: Endpoint) -> "Model[Any]":
-    from pydantic_ai.providers.openrouter import OpenRouterProvider
+def _openrouter(endpoint: Endpoint) -> Connection:
+    # Its own routers, such as `auto`, stand under its own name.
+    name = endpoint.name if "/" in endpoint.name else f"openrouter/{endpoint.name}"
+    return _chat_completions(replace(endpoint, name=name), endpoint.options.address or "https://openrouter.ai/api/v1")
 
-    return _chat_completions(endpoint, OpenRouterProvider, endpoint.base_url or "https://openrouter.ai/api/v1")
+
+def _chat_completions(endpoint: Endpoint, address: str | None) -> Connection:
+    from burnish.models.chat_completions import ChatCompletions
+
+    return ChatCompletions(endpoint.provider, endpoint.name, endpoint.key, address, endpoint.options)
 
 
 PROVIDERS = {
@@ -89,62 +92,21 @@ PROVIDERS = {
 }
 
 
-def connect(spec: str, base_url: str | None) -> "Model[Any]":
-    """Make the client for `PROVIDER:NAME`. A server at the user's own address may do without a key."""
+def connect(spec: str, options: ModelOptions) -> Connection:
+    """Connect to `PROVIDER:NAME`. A server at the user's own address may do without a key."""
     prefix, _, name = spec.partition(":")
     provider = PROVIDERS[prefix]
     keys = (os.environ.get(variable, "").strip() for variable in provider.key_variables)
     key = next(filter(None, keys), None)
-    if key is None and provider.needs_key and not base_url:
+    if key is None and provider.needs_key and not options.base_url:
         raise UsageError(f"{spec} needs a key: set {provider.key_variables[0]}")
-    return provider.connect(Endpoint(prefix, name, key or "none", base_url))
+    return provider.connect(Endpoint(prefix, name, key or "none", options))
 
 
-def without_keys(message: str) -> str:
-    """Hide every provider's key in a message, since a server may quote the key that it refuses."""
-    for provider in PROVIDERS.values():
-        for variable in provider.key_variables:
-            key = os.environ.get(variable, "")
-            if len(key) > 7:
-                message = message.replace(key, "[key]")
+def without_keys(message: str, headers: Iterable[str]) -> str:
+    """Hide every provider's key and the values of the user's headers, since a server may quote what it refuses."""
+    keys = [os.environ.get(variable, "") for provider in PROVIDERS.values() for variable in provider.key_variables]
+    for key in (*keys, *(word for value in headers for word in value.split())):
+        if len(key) > 7:
+            message = message.replace(key, "[key]")
     return message
-
-
-def _chat_completions(endpoint: Endpoint, provider_class: Callable[..., Any], address: str | None) -> "Model[Any]":
-    """Connect to any server that speaks OpenAI's Chat Completions."""
-    from openai import AsyncOpenAI
-    from openai.types.chat import ChatCompletion
-    from pydantic_ai.models.openai import LenientChatCompletion, OpenAIChatModel
-    from pydantic_ai.profiles.openai import OpenAIModelProfile
-
-    provider, name = endpoint.provider, endpoint.name
-
-    class Lenient(OpenAIChatModel):
-        def validate_completion(self, response: ChatCompletion) -> LenientChatCompletion:
-            """Fill in a reply. Compatible servers leave fields out, and some report an error under status 200."""
-            body = response.model_dump(warnings=False)
-            if not body.get("choices"):
-                raise ModelError(f"{provider}:{name} gave no reply: {server_message(body) or 'no choices'}")
-            for index, choice in enumerate(body["choices"]):
-                choice.update(index=index, message={**(choice.get("message") or {}), "role": "assistant"})
-            if usage := body.get("usage"):
-                usage.update({f"{n}_tokens": usage.get(f"{n}_tokens") or 0 for n in ("prompt", "completion", "total")})
-            body.update(id=body.get("id") or "", model=body.get("model") or name, object="chat.completion")
-            return LenientChatCompletion.model_validate(body)
-
-    client = AsyncOpenAI(api_key=endpoint.key, base_url=address, max_retries=0)
-    # Other servers honour only the older field, max_tokens.
-    newer_field = client.base_url.host.endswith(("openai.com", "azure.com"))
-    profile = OpenAIModelProfile(thinking_tags=NO_TAGS, openai_chat_supports_max_completion_tokens=newer_field)
-    return Lenient(name, provider=provider_class(openai_client=client), profile=profile)
-
-
-def server_message(body: object) -> str | None:
-    """The sentence inside an error body, however the server nests it."""
-    while isinstance(body, dict | list):
-        body = next(iter(body), None) if isinstance(body, list) else _first(body, "error", "message", "detail")
-    return " ".join(str(body).split())[:300] if body else None
-
-
-def _first(body: dict[str, object], *keys: str) -> object:
-    return next(filter(None, map(body.get, keys)), None)

@@ -5,7 +5,10 @@ import re
 from burnish.text.draft import LINE_END
 
 # Our own tags, and the special tokens of chat templates.
-_TAGS = "passage|before|after|task|rubric|attempt|test|edit|find|replace|create|delete|original|draft"
+_TAGS = (
+    "passage|before|after|task|rubric|attempt|test|edit|find|replace|create|delete|original|draft"
+    "|note|read|search|excerpt"
+)
 _RESERVED = rf"(?=/?(?:{_TAGS})\b|\|\w+\|>)"
 _TO_ESCAPE = re.compile(rf"(?:<|&((?:amp;)*lt;)){_RESERVED}", re.I)
 _ESCAPED = re.compile(rf"&((?:amp;)*)lt;{_RESERVED}", re.I)

@@ -1,6 +1,7 @@
 """Any command as the reviser. It runs in the work copy, reads the request on standard input, and edits files."""
 
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,10 +21,17 @@ class AgentReviser:
     """Runs the `--agent` command, and takes its edits as the candidate."""
 
     def __init__(
-        self, line: str, folder: Path | None, copy: WorkCopy, timeout: float, task: str | None, emit: Emit
+        self,
+        line: str,
+        folder: Path | None,
+        copy: WorkCopy,
+        timeout: float,
+        task: str | None,
+        sources: Sequence[str],
+        emit: Emit,
     ) -> None:
         self._line, self._folder, self._copy, self._timeout = line, folder, copy, timeout
-        self._task, self._emit = task, emit
+        self._task, self._sources, self._emit = task, sources, emit
 
     async def revise(self, request: Request) -> Revision:
         copy = self._copy
@@ -31,7 +39,7 @@ class AgentReviser:
         copy.show(request.draft)
         before = Before.of(copy)
         with tempfile.TemporaryFile() as stdin:
-            stdin.write(f"{brief(request, self._task, copy.scope)}\n".encode("utf-8", "replace"))
+            stdin.write(f"{brief(request, self._task, self._sources, copy.scope)}\n".encode("utf-8", "replace"))
             stdin.seek(0)
             try:
                 done = await Shell(copy, None).run(self._line, request.draft, self._folder, self._timeout, stdin=stdin)
@@ -63,7 +71,7 @@ def collect(copy: WorkCopy, request: Request, before: Before) -> Revision:
             rejections.append(Rejection(f"{name} is no longer text in its encoding", request.gradient))
         else:
             texts[name] = text
-    texts |= dict.fromkeys(copy.mend(), "")
+    texts |= {name: text and text.removeprefix("\ufeff") for name, text in copy.mend().items()}
     added, modes = take_added(copy, before.strays)
     copy.forget_commits()
     revision = admit(request, copy.scope, texts | added, copy.made_executable() | modes)

@@ -7,7 +7,7 @@ from burnish.core.chat import ModelClient, Prompt
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.history import Request, Revision
-from burnish.core.hunks import Hunk
+from burnish.revisers.answers import Answers
 from burnish.revisers.passage_choice import Passage
 from burnish.text.draft import Draft
 
@@ -40,7 +40,7 @@ class TierReviser(Protocol):
     def passage_for(self, request: Request, defect: Defect) -> Passage:
         """Choose what to show for a defect that has a place."""
 
-    async def revise_passages(self, request: Request, passages: Sequence[Passage]) -> list[Hunk | Rejection]:
+    async def revise_passages(self, request: Request, passages: Sequence[Passage]) -> Answers:
         """Have the passages rewritten."""
 
     def step_prompt(self, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:

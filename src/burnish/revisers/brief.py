@@ -25,6 +25,7 @@ class Brief:
     """What was rejected in the last round, and why."""
     lessons: Sequence[str] = ()
     _places: Sequence[str] = field(default=(), repr=False)
+    _sources: Sequence[str] = field(default=(), repr=False)
 
     @property
     def text(self) -> str | None:
@@ -36,6 +37,7 @@ class Brief:
             "brief.j2",
             task=self.task,
             places=self._places,
+            sources=self._sources,
             defects=[_line(f) for f in shown if not isinstance(f, Failure)],
             gates=[_line(f) for f in shown if isinstance(f, Failure) and not isinstance(f, Gap)],
             gaps=[_line(f) for f in shown if isinstance(f, Gap)],
@@ -45,7 +47,7 @@ class Brief:
         )
 
 
-def brief(request: Request, task: str | None, scope: Scope) -> Brief:
+def brief(request: Request, task: str | None, sources: Sequence[str], scope: Scope) -> Brief:
     return Brief(
         {path: file.text for path, file in request.draft.files.items()},
         [defect.finding for defect in request.gradient],
@@ -53,6 +55,7 @@ def brief(request: Request, task: str | None, scope: Scope) -> Brief:
         list(dict.fromkeys(map(str, request.latest)))[:MOST_REJECTIONS],
         request.lessons,
         _places=[*scope.files, *(f"{folder}/" for folder in scope.folders)] or list(request.draft.files),
+        _sources=sources,
     )
 
 
@@ -72,12 +75,12 @@ ReviseFunction = Callable[[Brief], Revised | Awaitable[Revised]]
 class FunctionReviser:
     """Calls the user's function with a brief, and takes what it returns as the candidate."""
 
-    def __init__(self, function: ReviseFunction, task: str | None, scope: Scope) -> None:
-        self._function, self._task, self._scope = function, task, scope
+    def __init__(self, function: ReviseFunction, task: str | None, sources: Sequence[str], scope: Scope) -> None:
+        self._function, self._task, self._sources, self._scope = function, task, sources, scope
 
     async def revise(self, request: Request) -> Revision:
         try:
-            returned = await call(self._function, brief(request, self._task, self._scope))
+            returned = await call(self._function, brief(request, self._task, self._sources, self._scope))
         except Exception as error:
             raise ModelError(f"the reviser raised {type(error).__name__}: {error}") from error
         if isinstance(returned, str) and len(request.draft.files) == 1:

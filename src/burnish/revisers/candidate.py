@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from burnish.core.decision import Rejection
 from burnish.core.history import Request, Revision
 from burnish.revisers.splice import with_line_ends
-from burnish.text.draft import LINE_END, Draft
+from burnish.text.draft import LINE_END, Draft, File
+from burnish.workspace.reading import read_tests
 from burnish.workspace.scope import Scope
 
 MOVED_LIKENESS, COMPARED_CHARACTERS = 60, 20_000
@@ -17,9 +18,10 @@ def admit(
     """Make the candidate. A text of None deletes a file, and `modes` names the files that were made executable."""
     draft, admitted, rejections = request.draft, dict[str, str | None](), []
     for path, text in texts.items():
-        refusal = None if path in draft.files else scope.refusal(path)
-        if text is None and path in draft.files and (path in scope.files or not scope.folders):
-            refusal = f"{path} was named as the draft, so it cannot be deleted"
+        file = draft.files.get(path) or read_tests(scope, path)
+        refusal = _refusal(scope, path, file, text)
+        if file and not refusal and path not in draft.files:
+            draft = Draft({**draft.files, path: file})
         if refusal:
             rejections.append(Rejection(refusal, request.gradient, dropped=path))
         elif text is not None and "\r" in (old := draft.text(path)) and "\r" not in text and not _layout(request, path):
@@ -28,7 +30,27 @@ def admit(
         else:
             admitted[path] = text
     candidate = draft.with_texts(admitted)
+    restored = [path for path in admitted if path in candidate.files and _adds_nothing(candidate.files[path])]
+    candidate = candidate.with_texts(dict.fromkeys(restored))
     return Revision(candidate.with_modes({**_moved_modes(draft, candidate), **(modes or {})}), rejections)
+
+
+def _refusal(scope: Scope, path: str, file: File | None, text: str | None) -> str | None:
+    """Why the path may not get this text. `file` is what the draft, or the project's tests, have there."""
+    if file is None:
+        return scope.refusal(path) or (f"{path} is protected" if scope.protects(path) else None)
+    if file.old_tests is not None:
+        from burnish.text.syntax.added_tests import weakening
+
+        why = weakening(path, file.old_tests or None, text)
+        return why and f"{path} is protected, so that tests may only be added, and {why}"
+    if text is None and (path in scope.files or not scope.folders):
+        return f"{path} was named as the draft, so it cannot be deleted"
+    return None
+
+
+def _adds_nothing(file: File) -> bool:
+    return bool(file.old_tests) and file.text == file.old_tests
 
 
 def _moved_modes(before: Draft, after: Draft) -> dict[str, int]:

@@ -7,7 +7,7 @@ from burnish.core.decision import Rejection
 from burnish.core.history import Attempt
 from burnish.prompts import render
 from burnish.prompts.tags import unescape, without_thoughts
-from burnish.revisers.prompting import describe
+from burnish.revisers.prompting import Instructions, ShownSources, describe, unfinished
 from burnish.revisers.wire import read_draft
 from burnish.text.draft import Draft, File
 from burnish.text.file_types import is_prose, name_for
@@ -22,17 +22,20 @@ def temperature(attempt: int) -> float:
     return 0.0 if attempt == 1 else min(1.0, round(0.5 + 0.1 * attempt, 1))
 
 
-def draft_prompt(task: str, path: str | None, attempt: int, lessons: Sequence[str]) -> Prompt:
+def draft_prompt(
+    instructions: Instructions, sources: ShownSources, path: str | None, attempt: int, lessons: Sequence[str]
+) -> Prompt:
     """The prompt for a first draft of the task, as the file `path` if there is one."""
-    messages = (
-        Message("system", render("draft.j2", path=path)),
-        Message("user", render("task.j2", task=task, lessons=lessons)),
-    )
+    judges = {"schemas": instructions.schemas, "criteria": instructions.criteria}
+    asked = render("task.j2", task=instructions.for_first_draft, sources=sources, lessons=lessons, **judges)
+    messages = Message("system", render("draft.j2", path=path)), Message("user", asked)
     return Prompt(messages, OUTPUT_LIMIT, temperature(attempt), attempt, least_output=128)
 
 
 def drafted_text(reply: Reply, path: str | None) -> str | Rejection:
     """The text of a first draft, without what the model wrote around it."""
+    if reply.refusal:
+        return unfinished(reply)
     if reply.cut_off:
         return Rejection(f"the reply was cut off at {reply.output_tokens} tokens", kind="cut_off")
     prose = is_prose(path, "") if path else None

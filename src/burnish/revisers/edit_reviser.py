@@ -4,24 +4,39 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from burnish.core.chat import Message, ModelClient, Prompt
-from burnish.core.decision import Rejection
+from burnish.core.defect import Defect
+from burnish.core.finding import Gap, Verdict
 from burnish.core.history import Request, Revision
 from burnish.core.hunks import apply
 from burnish.prompts import render
-from burnish.revisers.candidate import admit
+from burnish.revisers.answers import without_answer
+from burnish.revisers.consulting import consult
 from burnish.revisers.drafting import temperature
+from burnish.revisers.editing import with_edits
 from burnish.revisers.passage_choice import Passage
-from burnish.revisers.prompting import MOST_FINDINGS, TITLES, Instructions, cut_off, describe, sample, tests_of
+from burnish.revisers.prompting import (
+    MOST_FINDINGS,
+    TITLES,
+    Instructions,
+    describe,
+    disputed,
+    sample,
+    tests_of,
+    unfinished,
+)
 from burnish.revisers.relevance import relevant
-from burnish.revisers.replacing import Replacement, read_edits, replace_in, resolve, undecorated
+from burnish.revisers.replies import split_reply
 from burnish.revisers.splice import splice
 from burnish.revisers.wire import read_passages
 from burnish.text.draft import LINE_END, Draft
+from burnish.text.excerpts import Excerpt
 from burnish.text.placeholders import placeholder
+from burnish.text.syntax import function_around
 from burnish.workspace.scope import Scope
 
-# About 12,000 tokens, which leaves room in a window of 32,000.
-BUDGET = 48_000
+FIRST_BUDGET, BUDGET = 26_000, 48_000
+"""In characters of the draft, for the first try and for later ones. The larger leaves room in 32,000 tokens."""
+MOST_TEST_FILES = 40
 OUTPUT_LIMIT = 4096
 
 
@@ -33,7 +48,8 @@ class EditReviser:
 
     async def revise(self, request: Request) -> Revision:
         defects = request.gradient[:MOST_FINDINGS]
-        shown = relevant(request.draft, defects, BUDGET, min(request.tries.get(d.key, 0) for d in defects))
+        tries = min(request.tries.get(defect.key, 0) for defect in defects)
+        shown = relevant(request.draft, defects, BUDGET if tries else FIRST_BUDGET, tries)
         latest = [each for each in request.latest if any(defect.span is None for defect in each.defects)]
         rejected = [*dict.fromkeys(str(each) if each.kind == "harmful" else each.reason for each in latest)][:8]
         asked = render(
@@ -44,8 +60,10 @@ class EditReviser:
             titles=TITLES,
             findings=self._instructions.listed([(defect, describe(defect)) for defect in defects]),
             tests=tests_of(defects),
-            shown=shown,
+            shown=[(_label(passage), passage.text) for passage in shown],
+            test_files=self._test_files(defects),
             rejected=rejected,
+            sources=self._instructions.sources_about("\n".join([*map(describe, defects), *tests_of(defects)])),
         )
         messages = Message("system", render("edit.j2")), Message("user", asked)
         limit = OUTPUT_LIMIT * (4 if any(each.kind == "cut_off" for each in latest) else 1)
@@ -57,49 +75,37 @@ class EditReviser:
             least_output=200,
             sample=sample(request, defects),
         )
-        reply = await self._client.ask(prompt)
+        reply = await consult(self._client, prompt, request.draft, self._instructions.references)
         if reply.cut_off:
-            return Revision(request.draft, [cut_off(defects)])
-        if not reply.text.strip():
-            return Revision(request.draft, [Rejection("the reply was empty", defects, kind="unusable")])
-        edits = read_edits(reply.text)
-        if edits:
-            edited, reasons = self._edited(request.draft, edits)
-        else:
-            edited, reasons = _rewritten(request.draft, shown, reply.text), []
-        if not edits and edited == request.draft:
-            return Revision(request.draft, [Rejection("the reply held no edit", defects, kind="unusable")])
-        texts = {p: edited.files[p].text if p in edited.files else None for p in edited.changed_from(request.draft)}
-        revision = admit(request, self._scope, texts)
-        refused = [
-            *(replace(each, defects=defects) for each in revision.rejections),
-            *(Rejection(r, defects) for r in reasons),
-        ]
-        return replace(revision, rejections=refused)
+            return Revision(request.draft, [unfinished(reply, defects)])
+        parts = split_reply(reply.text, "")
+        notes = [note.text for note in parts.notes]
+        rewritten = _rewritten(request.draft, shown, parts.rest)
+        if parts.edits or rewritten != request.draft:
+            return replace(
+                with_edits(replace(request, draft=rewritten), self._scope, parts.edits, defects), notes=notes
+            )
+        if notes and not parts.asks:
+            return Revision(request.draft, [disputed(defects)], notes=notes)
+        return Revision(request.draft, [without_answer(reply, parts, defects, "the reply held no edit")], notes=notes)
 
-    def _edited(self, draft: Draft, edits: Sequence[Replacement]) -> tuple[Draft, list[str]]:
-        """Apply the edits in order. Return the draft, and why any of them did not apply."""
-        reasons = []
-        for edit in edits:
-            paths, name = resolve(edit.path, draft.files), undecorated(edit.path)
-            creates = edit.find is None and edit.text is not None
-            # A new file may well share its name with one in another folder, but not take a shortened name of it.
-            if creates and (not paths or (name not in paths and self._scope.holds(name) and "/" in name)):
-                draft = draft.with_texts({name: edit.text})
-            elif len(paths) != 1:
-                missing = self._scope.refusal(name) or f"there is no file {name}"
-                reasons.append(f"{name} is ambiguous: it may be {' or '.join(paths[:3])}" if paths else missing)
-            elif edit.text is None:
-                draft = draft.with_texts({paths[0]: None})
-            elif reason := placeholder(edit.find or draft.text(paths[0]), edit.text):
-                reasons.append(reason)
-            elif edit.find is None:
-                draft = draft.with_texts({paths[0]: edit.text})
-            elif isinstance(file := replace_in(draft.files[paths[0]], edit.find, edit.text), str):
-                reasons.append(f"an edit to {paths[0]} did not apply: {file}")
-            else:
-                draft = draft.with_texts({paths[0]: file.text})
-        return draft, reasons
+    def _test_files(self, defects: Sequence[Defect]) -> list[str]:
+        """The files that tests may be added to, where a score or feedback may call for that."""
+        if not any(isinstance(defect.finding, Gap | Verdict) for defect in defects):
+            return []
+        return list(filter(self._scope.takes_tests, self._instructions.references.files))[:MOST_TEST_FILES]
+
+
+def _label(passage: Passage) -> str:
+    """Say where a passage stands, and whether it leaves out a part of its function."""
+    path, file, span = passage.path, passage.file, passage.span
+    if span.end >= file.body.end and not span.start:
+        return path
+    label = f"{path}, lines {Excerpt(path, file, span).lines}"
+    last_line = file.lines(file.line_at(span.end))
+    if not passage.prose and (function := function_around(path, file, last_line)).end > span.end:
+        return f"{label} (its last definition goes on to line {file.line_at(function.end)})"
+    return label
 
 
 def _rewritten(draft: Draft, shown: Sequence[Passage], reply: str) -> Draft:

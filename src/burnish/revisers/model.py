@@ -3,7 +3,8 @@
 With several models, each defect goes to the next one for every round that has failed to fix it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from burnish.core.chat import ModelClient
@@ -14,9 +15,11 @@ from burnish.core.finding import Finding
 from burnish.core.history import Attempt, Request, Revision
 from burnish.core.hunks import Hunk, apply
 from burnish.core.stopping import Halt
+from burnish.revisers.answers import Answers
 from burnish.revisers.base import TierReviser
 from burnish.revisers.drafting import lesson
-from burnish.revisers.passage_choice import SHORT_DRAFT, Passage, merge
+from burnish.revisers.editing import with_edits
+from burnish.revisers.passage_choice import SHORT_DRAFT, Passage, is_short, merge
 from burnish.revisers.prompting import Instructions
 from burnish.revisers.small.reviser import SmallReviser
 from burnish.revisers.strong import StrongReviser
@@ -28,12 +31,22 @@ from burnish.workspace.scope import Scope
 
 POLISH = Defect(Finding("Make it clearer and more exact, in its own voice. If it cannot be bettered, leave it."))
 
+Locate = Callable[[Draft, Sequence[Defect]], Awaitable[list[Defect]]]
+"""Gives the defects back with the lines that their tests ran. It may run the tests again."""
+
 
 class ModelReviser:
     """Drafts, revises and reflects with one model or several. `clients` are the tiers, the cheapest first."""
 
-    def __init__(self, clients: Sequence[ModelClient], instructions: Instructions, scope: Scope, emit: Emit) -> None:
-        self._task = instructions.task
+    def __init__(
+        self,
+        clients: Sequence[ModelClient],
+        instructions: Instructions,
+        scope: Scope,
+        emit: Emit,
+        locate: Locate | None = None,
+    ) -> None:
+        self._task, self._scope, self._locate = instructions.task, scope, locate
         self._tiers: list[TierReviser] = []
         for client in clients:
             kind = SmallReviser if client.profile.small else StrongReviser
@@ -58,13 +71,25 @@ class ModelReviser:
         edits = _edits(request.draft, edited.draft)
         # Structure comes before polish: what the edits rewrote is measured again before it is polished.
         untouched = [passage for passage in merge([*passages, *placed]) if not _is_touched(passage, edits)]
-        hunks, refused = await self._revise_passages(request, untouched, has_edits=bool(edits))
-        paths = dict.fromkeys(hunk.path for hunk in hunks)
-        for path in paths:
-            hunks += edits.get(path, ())
-        polished = apply(request.draft, hunks)
+        answers = await self._revise_passages(request, untouched, has_edits=bool(edits))
+        paths = dict.fromkeys(hunk.path for hunk in answers.hunks)
+        polished = apply(request.draft, [*answers.hunks, *(hunk for path in paths for hunk in edits.get(path, ()))])
         candidate = edited.draft.with_texts({path: polished.text(path) for path in paths})
-        return Revision(candidate, [*edited.rejections, *too_long, *refused])
+        rejections = [*edited.rejections, *too_long, *answers.rejections]
+        # Edits beside passages come last, so that several replies can each add to the same imports.
+        for replacements, defects in answers.edits:
+            further = with_edits(replace(request, draft=candidate), self._scope, replacements, defects)
+            candidate = further.draft
+            rejections += further.rejections
+        rejections = [self._left_to_next_tier(request, each) for each in rejections]
+        return Revision(candidate, rejections, notes=[*edited.notes, *answers.notes])
+
+    def _left_to_next_tier(self, request: Request, rejection: Rejection) -> Rejection:
+        """Only the last tier may give a defect up."""
+        gives_up = rejection.kind in ("disputed", "filtered") and rejection.defects
+        if gives_up and not self._goes_to(self._tiers[-1], request, rejection.defects):
+            return replace(rejection, kind="unusable")
+        return rejection
 
     def _tier_for(self, request: Request, defects: Sequence[Defect]) -> TierReviser:
         tries = max(request.tries.get(defect.key, 0) for defect in defects)
@@ -81,7 +106,10 @@ class ModelReviser:
         defects = [defect for defect in request.gradient if defect.span is None]
         if not defects:
             return unchanged, []
-        outcome = await self._tier_for(request, defects).revise_unplaced(request, defects)
+        tier = self._tier_for(request, defects)
+        if self._locate and not tier.client.profile.small and not is_short(request.draft):
+            defects = await self._locate(request.draft, defects)
+        outcome = await tier.revise_unplaced(request, defects)
         if isinstance(outcome, Revision):
             return outcome, []
         return unchanged, outcome
@@ -100,23 +128,18 @@ class ModelReviser:
                 passages.append(passage)
         return passages, rejections
 
-    async def _revise_passages(
-        self, request: Request, passages: Sequence[Passage], *, has_edits: bool
-    ) -> tuple[list[Hunk], list[Rejection]]:
+    async def _revise_passages(self, request: Request, passages: Sequence[Passage], *, has_edits: bool) -> Answers:
         """Give each tier its passages. A halt is raised only if the round has nothing to measure yet."""
-        hunks: list[Hunk] = []
-        rejections: list[Rejection] = []
+        answers = Answers()
         for tier in self._tiers:
             its_own = [passage for passage in passages if self._goes_to(tier, request, passage.defects)]
             try:
-                results = await tier.revise_passages(request, its_own)
+                answers.add(await tier.revise_passages(request, its_own))
             except Halt:
-                if not has_edits and not hunks:
+                if not has_edits and not answers.has_changes:
                     raise
                 break
-            hunks += (result for result in results if isinstance(result, Hunk))
-            rejections += (result for result in results if isinstance(result, Rejection))
-        return hunks, rejections
+        return answers
 
 
 def _edits(draft: Draft, edited: Draft) -> dict[str, list[Hunk]]:

@@ -1,84 +1,68 @@
-"""Revise passages, with a model of any size: show each with its findings, and splice the replies in."""
+"""Revise passages, with a model of any size: show each with its findings, and gather the replies."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import cache
 from typing import Literal
 
-from burnish.core.chat import Message, ModelClient, Prompt, Reply, estimate_tokens
+from burnish.core.chat import Message, ModelProfile, Prompt, Reply, estimate_tokens
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.events import Emit, Progress
 from burnish.core.finding import Violation
 from burnish.core.history import Request
-from burnish.core.hunks import Hunk
 from burnish.core.stopping import Halt
 from burnish.models.concurrency import gather_calls
-from burnish.prompts import render
+from burnish.revisers.answers import Answers, read_answers
 from burnish.revisers.drafting import temperature
 from burnish.revisers.passage_choice import Passage
-from burnish.revisers.prompting import (
-    Instructions,
-    ShownPassage,
-    cut_off,
-    describe,
-    passages_message,
-    sample,
-    tests_of,
-    unchanged,
-)
-from burnish.revisers.splice import splice
-from burnish.revisers.wire import read_passages
+from burnish.revisers.prompting import Instructions, ShownPassage, describe, sample, tests_of
 from burnish.text.diff import carrier_between
-from burnish.text.draft import LINE_END, Draft, Span
-from burnish.text.placeholders import placeholder
+from burnish.text.draft import Draft, Span
 
 MOST_REJECTIONS = 3
 # Output tokens beyond twice the passages' own, and how many times more after a reply was cut off.
 ROOM, ROOM_TO_ADD, GROWTH = 512, 768, 8
-_FRAMING = re.compile(r"</?(?:before|after|original|passage|task|test)(?:>| id=)")
 Group = Sequence[Passage]
 """The passages that share one request."""
 
 
 async def revise_groups(
-    client: ModelClient, groups: Sequence[Group], prompt_for: Callable[[Group], Prompt], emit: Emit
-) -> list[Hunk | Rejection]:
-    """Send one request for each group, and return a hunk or a rejection for each passage that was answered."""
+    groups: Sequence[Group], ask: Callable[[Group], Awaitable[Reply]], profile: ModelProfile, emit: Emit
+) -> Answers:
+    """Ask about each group, and put together what the replies hold."""
     halts: list[Halt] = []
     done, total = 0, sum(map(len, groups))
 
-    async def send(group: Group) -> list[Hunk | Rejection]:
+    async def send(group: Group) -> Answers:
         nonlocal done
         emit(Progress("Revising passages", done, total))
         try:
-            reply = await client.ask(prompt_for(group))
+            reply = await ask(group)
         except Halt as halt:
             halts.append(halt)
-            return []
+            return Answers()
         done += len(group)
-        return _read_reply(reply, group)
+        return read_answers(reply, group)
 
-    results: list[Hunk | Rejection] = []
-    for outcome in await gather_calls(send, groups, client.profile):
-        results += outcome
+    answers = Answers()
+    for each in await gather_calls(send, groups, profile):
+        answers.add(each)
     # After a halt, the passages that were answered are still worth measuring.
-    if halts and not any(isinstance(result, Hunk) for result in results):
+    if halts and not answers.has_changes:
         raise halts[0]
-    return results
+    return answers
 
 
 def passages_prompt(
     request: Request,
     group: Group,
     shown: Sequence[ShownPassage],
-    task: str | None,
+    messages: tuple[Message, ...],
     *,
-    examples: Sequence[Message] = (),
     room: int = ROOM,
     growth: int = GROWTH,
 ) -> Prompt:
-    """The prompt for one group. All but its last message is the same from one request to the next, for caches."""
+    """The prompt that sends these messages about one group, with room in the reply for its passages."""
     defects = [defect for passage in group for defect in passage.defects]
     if not all(defect.span for defect in defects):
         room += ROOM_TO_ADD
@@ -86,7 +70,7 @@ def passages_prompt(
         room *= growth
     sizes = [estimate_tokens(each.text) for each in shown]
     return Prompt(
-        (Message("system", render("revise.j2")), *examples, passages_message(shown, task, request.lessons)),
+        messages,
         output_limit=room + sum(2 * size + 16 for size in sizes),
         least_output=32 + sum(size * 5 // 4 + 12 for size in sizes),
         temperature=temperature(request.attempt + request.siblings),
@@ -150,24 +134,3 @@ def _described(passage: Passage) -> list[tuple[Defect, str]]:
         (defect, describe(defect, "" if isinstance(defect.finding, Violation) else flagged(defect.span)))
         for defect in passage.defects
     ]
-
-
-def _read_reply(reply: Reply, group: Group) -> list[Hunk | Rejection]:
-    sent = {number: LINE_END.sub("\n", passage.text) for number, passage in enumerate(group, 1)}
-    texts = {} if reply.cut_off else read_passages(reply.text, sent)
-    return [_judge(passage, texts.get(number), reply) for number, passage in enumerate(group, 1)]
-
-
-def _judge(passage: Passage, text: str | None, reply: Reply) -> Hunk | Rejection:
-    """Turn the model's text for a passage into a hunk, or say why it is of no use."""
-    if text is None:
-        absent = "the reply left this passage out" if reply.text.strip() else "the reply was empty"
-        return cut_off(passage.defects) if reply.cut_off else Rejection(absent, passage.defects, kind="unusable")
-    hunk = splice(passage, text)
-    if hunk.text == passage.text:
-        return unchanged(passage.defects)
-    if len(_FRAMING.findall(text)) > len(_FRAMING.findall(passage.text)):
-        return Rejection("it holds the tags of the request", passage.defects)
-    if reason := placeholder(passage.text, text):
-        return Rejection(reason, passage.defects)
-    return hunk

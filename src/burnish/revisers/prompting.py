@@ -1,17 +1,29 @@
 """What a reviser's prompts say of the findings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from burnish.core.chat import Message
+from burnish.core.chat import Message, Reply
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.finding import Failure, Gap, Violation
 from burnish.core.history import Request
 from burnish.prompts import render
+from burnish.text.excerpts import Excerpt, about
+from burnish.workspace.references import References
 
 MOST_FINDINGS, MOST_TESTS = 30, 5
 TITLES = ("Defects:", "Gate rejections:", "Score gaps:")
+SOURCES_BUDGET, MOST_SOURCE_NAMES = 12_000, 40
+
+
+@dataclass(frozen=True)
+class ShownSources:
+    """What a request shows of the user's sources."""
+
+    excerpts: Sequence[Excerpt] = ()
+    unshown: Sequence[str] = ()
+    """The sources that are not shown whole."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +35,17 @@ class Instructions:
     in_parts: bool = False
     """List defects, gate rejections and score gaps apart."""
     feedback: Sequence[str] = ()
+    schemas: Sequence[str] = ()
+    criteria: Sequence[str] = ()
+    """With `schemas`, what a first draft will be judged by."""
+    references: References = field(default_factory=References)
+
+    def sources_about(self, topic: str, budget: int = SOURCES_BUDGET) -> ShownSources:
+        """The sources whole where they are short, else the parts that concern the topic."""
+        sources = self.references.sources
+        excerpts = about(topic, sources, budget)
+        whole = {each.path for each in excerpts if each.span == each.file.body}
+        return ShownSources(excerpts, [path for path in sources if path not in whole][:MOST_SOURCE_NAMES])
 
     @property
     def for_first_draft(self) -> str:
@@ -84,12 +107,19 @@ def sample(request: Request, defects: Sequence[Defect]) -> int:
     return request.round if request.siblings or failed else 0
 
 
-def cut_off(defects: Sequence[Defect] = ()) -> Rejection:
+def unfinished(reply: Reply, defects: Sequence[Defect] = ()) -> Rejection:
+    """The rejection of a reply that was cut off."""
+    if reply.refusal:
+        return Rejection(f"the model refused ({reply.refusal})", defects, kind="filtered")
     return Rejection("the reply was cut off", defects, kind="cut_off")
 
 
 def unchanged(defects: Sequence[Defect] = ()) -> Rejection:
     return Rejection("the text came back unchanged", defects, kind="unchanged")
+
+
+def disputed(defects: Sequence[Defect]) -> Rejection:
+    return Rejection("the reviser disputes it in a note", defects, kind="disputed")
 
 
 def tests_of(defects: Sequence[Defect]) -> list[str]:
@@ -98,6 +128,13 @@ def tests_of(defects: Sequence[Defect]) -> list[str]:
     return list(dict.fromkeys(filter(None, sources)))[:MOST_TESTS]
 
 
-def passages_message(shown: Sequence[ShownPassage], task: str | None, lessons: Sequence[str]) -> Message:
-    """The message that asks for these passages to be revised."""
-    return Message("user", render("passages.j2", task=task, lessons=lessons, titles=TITLES, items=shown))
+def passages_message(
+    shown: Sequence[ShownPassage],
+    task: str | None,
+    lessons: Sequence[str],
+    sources: ShownSources | None = None,
+    heads: Sequence[Excerpt] = (),
+) -> Message:
+    """The message that asks for these passages to be revised. `heads` are the imports of their files."""
+    values = {"task": task, "lessons": lessons, "sources": sources or ShownSources(), "heads": heads}
+    return Message("user", render("passages.j2", titles=TITLES, items=shown, **values))

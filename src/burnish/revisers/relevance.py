@@ -1,20 +1,24 @@
-"""Which parts of which files a defect with no place is about, going by its traceback and the names in it."""
+"""Which code a defect with no place is about: by the lines that its tests ran, its traceback and its names."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from burnish.core.defect import Defect
 from burnish.core.finding import Failure
 from burnish.revisers.passage_choice import Passage, merge
+from burnish.revisers.suspect_code import Place, Scores, ranked_functions, with_what_they_use, without_long_docstring
 from burnish.text.draft import Draft, File, Span
+from burnish.text.excerpts import Excerpt
 from burnish.text.file_types import is_prose
 from burnish.text.prose import paragraph_around
 from burnish.text.syntax import function_around, statement_around
 
 SHORT_FILE = 3000
 MOST_FILES = 8
+LABEL = 80
+"""About how many characters it takes to introduce a passage."""
 # A name that this many files define says nothing about which is meant.
 COMMON = 5
 _NAME = re.compile(r"[^\W\d]\w+")
@@ -76,11 +80,18 @@ class _Search:
                 places = [(path, at) for path, at in places if self.weights[path]][:COMMON]
             for path, at in places:
                 self.weights[path] += weight
-                self.hits[path][statement_around(path, self.files[path], Span(at, at + 1))] += weight
+                self.hits[path][_definition(path, self.files[path], at)] += weight
 
     def follow(self, weight: int) -> None:
         """Weigh what the code found so far calls in its turn."""
         self.names("\n".join(span.of(self.files[p].text) for p, spans in self.hits.items() for span in spans), weight)
+
+
+def _definition(path: str, file: File, at: int) -> Span:
+    """A function whole, however long. Of a long class, only its header."""
+    place = Span(at, at + 1)
+    whole, function = statement_around(path, file, place, longest=None), function_around(path, file, place)
+    return whole if function.start <= whole.start and whole.end <= function.end else statement_around(path, file, place)
 
 
 def relevant(draft: Draft, defects: Sequence[Defect], budget: int, tries: int) -> list[Passage]:
@@ -93,23 +104,45 @@ def relevant(draft: Draft, defects: Sequence[Defect], budget: int, tries: int) -
     search.names("\n".join(f.clues for f in findings if isinstance(f, Failure)), 1 if search.hits else 4)
     for _ in range(1 + tries):
         search.follow(1)
+    suspects = {path: lines for f in findings if isinstance(f, Failure) for path, lines in f.suspects.items()}
+    places = _by_coverage(draft, suspects, search) if suspects else _by_names(draft, search, said, budget, tries)
+    return [Passage(each.path, each.file, each.span, tuple(defects)) for each in merge(_within(draft, places, budget))]
+
+
+def _by_coverage(draft: Draft, suspects: Scores, search: _Search) -> Iterator[Place]:
+    named = {(path, span): weight for path, spans in search.hits.items() for span, weight in spans.items()}
+    for path, span in with_what_they_use(draft, ranked_functions(draft, suspects, named)):
+        yield from ((path, part) for part in without_long_docstring(path, draft.files[path], span))
+
+
+def _by_names(draft: Draft, search: _Search, said: str, budget: int, tries: int) -> Iterator[Place]:
     ranked = [path for path, _ in search.weights.most_common()]
     if not ranked or tries:
         ranked += [path for path in draft.files if path not in search.weights][: MOST_FILES * 2]
-    passages: list[Passage] = []
     for path in ranked[: MOST_FILES * (1 + tries)]:
-        file, chosen = draft.files[path], []
-        for span in _parts(path, file, search.hits[path], said, budget, tries):
-            if span.end - span.start <= budget:
-                budget -= span.end - span.start
-                chosen.append(Passage(path, file, span, tuple(defects)))
-        passages += (Passage(path, file, each.span, tuple(defects)) for each in merge(chosen))
-    return passages
+        yield from ((path, span) for span in _parts(path, draft.files[path], search.hits[path], said, budget, tries))
+
+
+def _within(draft: Draft, places: Iterable[Place], budget: int) -> list[Passage]:
+    """Take the places in order, for as long as they fit. One that is longer than the whole budget is cut short."""
+    chosen: list[Passage] = []
+    longest = budget
+    for path, span in places:
+        file = draft.files[path]
+        if span.end - span.start > longest:
+            span = Excerpt(path, file, span).shortened(longest // 2).span
+        shown = (each.span for each in chosen if each.path == path)
+        overlap = sum(max(0, min(span.end, each.end) - max(span.start, each.start)) for each in shown)
+        cost = span.end - span.start - overlap
+        if (cost > 0 or not file.text) and cost + LABEL <= budget:
+            budget -= cost + LABEL
+            chosen.append(Passage(path, file, span, ()))
+    return chosen
 
 
 def _parts(path: str, file: File, hits: Counter[Span], said: str, budget: int, tries: int) -> Iterator[Span]:
     whole = Span(0, len(file.text.rstrip("\r\n")))
-    if whole.end <= min(budget, SHORT_FILE * 4**tries) or (whole.end <= budget and not hits):
+    if whole.end + LABEL <= min(budget, SHORT_FILE * 4**tries) or (whole.end + LABEL <= budget and not hits):
         yield whole
         return
     yield from (span for span, _ in hits.most_common())

@@ -8,7 +8,7 @@ from burnish.core.history import Request, Revision
 from burnish.core.search import steps
 from burnish.prompts.tags import unescape
 from burnish.revisers.model import ModelReviser
-from burnish.revisers.prompting import cut_off
+from burnish.revisers.prompting import unfinished
 from burnish.revisers.wire import read_draft
 from burnish.text.draft import Draft, File
 
@@ -34,7 +34,7 @@ class StepReviser(ModelReviser):
         prompt = tier.step_prompt(request, fixed, faults)
         reply = await tier.client.ask(prompt)
         if reply.cut_off:
-            return cut_off()
+            return unfinished(reply)
         text = unescape(read_draft(reply.text.removeprefix(prompt.frame[0] if prompt.frame else ""), prose=None))
         lines = map(str.strip, _CONTINUED.sub(" ", text.encode("utf-8", "replace").decode()).split("\n"))
         step = next((line for line in lines if line and line not in fixed), None)

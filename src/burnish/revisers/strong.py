@@ -3,23 +3,30 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from burnish.core.chat import ModelClient, Prompt
+from burnish.core.chat import Message, ModelClient, Prompt, Reply
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.events import Emit, Progress
 from burnish.core.history import Request, Revision
-from burnish.core.hunks import Hunk
+from burnish.prompts import render
+from burnish.revisers.answers import Answers
 from burnish.revisers.base import IsMine
+from burnish.revisers.consulting import consult
 from burnish.revisers.drafting import as_draft, draft_prompt, drafted_text
 from burnish.revisers.edit_reviser import EditReviser
 from burnish.revisers.passage_choice import Passage, is_short, select
-from burnish.revisers.passages import Group, passages_prompt, revise_groups, show_passage
-from burnish.revisers.prompting import Instructions
+from burnish.revisers.passages import Group, kind_of, passages_prompt, revise_groups, show_passage
+from burnish.revisers.prompting import Instructions, ShownPassage, passages_message
+from burnish.revisers.replies import split_reply
 from burnish.revisers.step_prompt import step_prompt
 from burnish.text.draft import Draft
+from burnish.text.excerpts import Excerpt
+from burnish.text.file_types import is_data
+from burnish.text.syntax.lookup import head_of
 from burnish.workspace.scope import Scope
 
 GROUP_PASSAGES, GROUP_CHARACTERS = 8, 4_000
+LONGEST_HEAD = 2_500
 
 
 class StrongReviser:
@@ -32,7 +39,15 @@ class StrongReviser:
         self._instructions, self._scope, self._emit = instructions, scope, emit
 
     async def draft(self, name: str | None, attempt: int, turn: int, lessons: Sequence[str]) -> Draft | Rejection:
-        reply = await self.client.ask(draft_prompt(self._instructions.for_first_draft, name, attempt, lessons))
+        instructions = self._instructions
+        sources = instructions.sources_about(instructions.for_first_draft)
+        prompt = draft_prompt(instructions, sources, name, attempt, lessons)
+        if sources.unshown:
+            reply = await consult(self.client, prompt, Draft({}), instructions.references)
+            if split_reply(reply.text, "").only_asks:
+                return Rejection("the model only asked to read, and never answered", kind="unusable")
+        else:
+            reply = await self.client.ask(prompt)
         text = drafted_text(reply, name)
         return text if isinstance(text, Rejection) else as_draft(text, name)
 
@@ -51,15 +66,39 @@ class StrongReviser:
         [passage] = select(request, [defect])
         return passage
 
-    async def revise_passages(self, request: Request, passages: Sequence[Passage]) -> list[Hunk | Rejection]:
-        def prompt_for(group: Group) -> Prompt:
+    async def revise_passages(self, request: Request, passages: Sequence[Passage]) -> Answers:
+        async def ask(group: Group) -> Reply:
             shown = [show_passage(passage, request, self._instructions) for passage in group]
-            return passages_prompt(request, group, shown, self._instructions.task)
+            prompt = passages_prompt(request, group, shown, self._messages(request, group, shown))
+            sent = "\n".join(passage.text for passage in group)
+            return await consult(self.client, prompt, request.draft, self._instructions.references, sent)
 
-        return await revise_groups(self.client, list(_groups(passages, request)), prompt_for, self._emit)
+        return await revise_groups(list(_groups(passages, request)), ask, self.client.profile, self._emit)
+
+    def _messages(self, request: Request, group: Group, shown: Sequence[ShownPassage]) -> tuple[Message, Message]:
+        """The messages for one group. Words with named replacements need no sources, reads or edits elsewhere."""
+        may_need_more = any(kind_of(passage) != "word" for passage in group)
+        role = render("revise.j2")
+        system = Message("system", f"{role} {render('asides.j2', may_need_more=may_need_more)}", recorded_as=role)
+        topic = "\n".join(text for each in shown for text in (*each.findings, each.text))
+        sources = self._instructions.sources_about(topic) if may_need_more else None
+        return system, passages_message(shown, self._instructions.task, request.lessons, sources, _heads(group))
 
     def step_prompt(self, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
         return step_prompt(self._instructions.for_first_draft, request, fixed, faults)
+
+
+def _heads(group: Group) -> list[Excerpt]:
+    """The imports of each file of code, where no passage holds them, so that an edit can add to them."""
+    heads = []
+    files = {passage.path: passage.file for passage in group if kind_of(passage) == "code"}
+    for path, file in files.items():
+        if is_data(path):
+            continue
+        head = head_of(path, file, LONGEST_HEAD)
+        if not any(each.path == path and each.span.start <= head.start and head.end <= each.span.end for each in group):
+            heads.append(Excerpt(path, file, head))
+    return heads
 
 
 def _groups(passages: Sequence[Passage], request: Request) -> Iterator[Group]:

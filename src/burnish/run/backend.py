@@ -40,7 +40,7 @@ class LiveBackend:
         self._inputs, self._meter, self._check_runner, self._emit = inputs, meter, check_runner, emit
         self._writer, self._fixers, self._outsider = writer, fixers, outsider
         self._reviewer, self._halving = reviewer, halving
-        # What to keep back for measuring a candidate: the worst case of its calls, and its time.
+        # What to keep back for measuring a candidate: what its calls need, and its time.
         self._measuring_spend = Spend()
         self._measuring_seconds = 0.0
         self._round = Allowance()
@@ -102,13 +102,13 @@ class LiveBackend:
 
     async def measure(self, question: Question) -> Measurement:
         meter = self._meter
-        began, calls = meter.working_seconds, len(meter.worst_cases)
+        began, calls = meter.working_seconds, len(meter.needs)
         with meter.allowing(self._round):
             measured = await meter.guard(lambda: self._check_runner.measure(question))
         meter.note_draft()
         if not question.only:
             # Of a critic's many sections, a round changes only a few.
-            dearest = sorted(meter.worst_cases[calls:], key=lambda spend: spend.tokens)[-3:]
+            dearest = sorted(meter.needs[calls:], key=lambda spend: spend.tokens)[-3:]
             if dearest:
                 self._measuring_spend = sum(dearest, Spend())
             self._measuring_seconds = 1.5 * (meter.working_seconds - began)

@@ -14,6 +14,7 @@ from burnish.checks.functions import Function, FunctionCheck
 from burnish.checks.scores import ScoreCheck, Scorer
 from burnish.core.budget import Budget, require_amount
 from burnish.core.errors import UsageError, refuse_first
+from burnish.models.connection import ModelOptions
 from burnish.run.declaring import declared, values_for
 from burnish.run.options import Options, PlainOptions, StrPath
 from burnish.text.draft import File
@@ -37,6 +38,7 @@ class RunConfig(PlainOptions):
     checks: Sequence[Check] = ()
     fixers: Sequence[CommandCheck] = ()
     expose: Sequence[StrPath] = ()
+    source: Sequence[StrPath] = ()
     models: Sequence[object] = ()
     price: tuple[float, float] | None = None
     agent_folder: Path | None = None
@@ -45,6 +47,12 @@ class RunConfig(PlainOptions):
     no_write: bool = False
     first_attempt: int = 1
     """The number of the first attempt. A later one draws other samples."""
+
+    @property
+    def model_options(self) -> ModelOptions:
+        pairs = (header.partition(":") for header in self.header)
+        headers = {name.strip(): value.strip() for name, _, value in pairs}
+        return ModelOptions(self.base_url, self.effort, self.temperature, headers)
 
     def validate(self) -> None:
         """Raise `UsageError` for the first value, or combination of values, that cannot be meant."""
@@ -108,6 +116,8 @@ def _as_list(value: Any) -> list[Any]:
     """An option that repeats may be given one value by itself."""
     if isinstance(value, str | os.PathLike):
         return [value]
+    if isinstance(value, Mapping):  # headers
+        return [f"{name}:{item}" for name, item in value.items()]
     return list(value)
 
 

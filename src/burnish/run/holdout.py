@@ -26,10 +26,10 @@ class Holdout:
 
     async def before(self, start: Draft | None) -> None:
         """Score the starting draft. Under a cap, also keep back enough to score the result."""
-        calls, earlier = len(self.meter.worst_cases), self.meter.spent
+        calls, earlier = len(self.meter.needs), self.meter.spent
         self.start = await self._share(start)
         tokens, cost = self.meter.spent.tokens - earlier.tokens, self.meter.spent.cost - earlier.cost
-        dearest = max(self.meter.worst_cases[calls:], key=_tokens, default=Spend())
+        dearest = max(self.meter.needs[calls:], key=_tokens, default=Spend())
         self.meter.keep_back(dearest + Spend(GROWTH * tokens, GROWTH * cost))
 
     async def after(self, history: History) -> Accuracy:

@@ -1,18 +1,21 @@
 """What a run works on: its draft, the files that judge it, and where the result belongs."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from burnish.checks.scores import command_of
+from burnish.checks.scores import ScoreCheck, command_of
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit
 from burnish.run.config import RunConfig
-from burnish.text.draft import Draft, occurrences
+from burnish.run.options import StrPath
+from burnish.text.draft import Draft, File, occurrences
 from burnish.text.file_types import name_for
 from burnish.workspace.command_files import judges_named
+from burnish.workspace.project import project_root
 from burnish.workspace.reading import named, read_draft
+from burnish.workspace.references import References, read_sources
 from burnish.workspace.scope import Scope
 from burnish.workspace.writing import Destination, destination
 
@@ -37,11 +40,28 @@ def command_lines(config: RunConfig) -> list[tuple[str, Path]]:
 
 
 def judges_of(config: RunConfig) -> list[str]:
-    """List the scripts, tests, schemas and rubrics that the draft is judged by."""
+    """List the scripts, tests, schemas, rubrics and sources that the draft is judged by."""
     in_commands = [path for line in command_lines(config) for path in judges_named(*line)]
     of_checks = [getattr(check, "file", None) for check in config.checks]
-    paths = [*in_commands, config.rubric, config.suite, config.holdout, *of_checks]
+    paths = [*in_commands, config.rubric, config.suite, config.holdout, *of_checks, *config.source]
     return [os.path.relpath(path) for path in paths if path]
+
+
+def sources_of(config: RunConfig) -> dict[str, File]:
+    """Read the user's sources."""
+    return read_sources(config.source, _case_files(config), config.encoding)
+
+
+def references_of(config: RunConfig, sources: Mapping[str, File], start: Draft | None) -> References:
+    """Gather what a model may read. The project's tests are among it where files are judged by a command."""
+    judged_in_project = (config.paths or config.output) and any(map(command_of, config.checks))
+    tests_in = project_root(Path.cwd()) if judged_in_project else None
+    apart = {path: file for path, file in sources.items() if not start or path not in start.files}
+    return References(apart, tests_in, config.companions, _case_files(config), config.encoding)
+
+
+def _case_files(config: RunConfig) -> list[StrPath]:
+    return [path for path in (config.suite, config.holdout) if path]
 
 
 def destination_for(config: RunConfig, inputs: Inputs) -> Destination | None:
@@ -56,7 +76,7 @@ def read_inputs(config: RunConfig, stored: Draft | None, emit: Emit) -> Inputs:
     """Read the starting draft. A resumed run starts from the `stored` one instead."""
     scope = Scope(Path.cwd(), *named(config.paths), config.protect, judges_of(config), config.within)
     if config.paths:
-        start = stored or read_draft(scope, config.encoding, emit)
+        start = stored or read_draft(scope, config.encoding, emit, may_be_empty=_asks_for_tests(config, scope))
         if config.suite and len(start.files) != 1:
             raise UsageError(f"--suite refines one file, and this draft has {len(start.files):,}")
         return Inputs(start, None, scope)
@@ -66,11 +86,19 @@ def read_inputs(config: RunConfig, stored: Draft | None, emit: Emit) -> Inputs:
     return Inputs(stored or Draft({name or name_for(config.text.text): config.text}), name, scope)
 
 
+def _asks_for_tests(config: RunConfig, scope: Scope) -> bool:
+    """Whether the run can succeed by adding tests alone."""
+    has_goal = bool(config.feedback) or any(isinstance(check, ScoreCheck) for check in config.checks)
+    return has_goal and any(scope.takes_tests(os.path.normpath(f"{folder}/new")) for folder in scope.folders)
+
+
 def caveats(config: RunConfig, start: Draft) -> Iterator[str]:
     """Yield the warnings that the user should read before the run begins."""
     wide = [path for path, file in start.files.items() if file.encoding.startswith(("utf-16", "utf-32"))]
     if wide and any(map(command_of, config.checks)):
         yield f"{wide[0]} is {start.files[wide[0]].encoding}. Many checkers pass such a file without reading it."
+    if config.paths and not start.files and not (config.source or config.agent or config.reviser):
+        yield "The model can read only the tests. --source shows it the code that they are for."
     if config.sandbox and config.agent:
         yield "--sandbox confines the checks. The agent needs its network and its keys, and is not confined."
     for phrase in config.keep:

@@ -31,6 +31,13 @@ class PlainOptions:
         None, "Send no request that could take the run past this many tokens, in and out.", "N", SPENDING
     )
     max_cost: float | None = option(None, "The same, in US dollars.", "USD", SPENDING)
+    max_output_tokens: int | None = option(
+        None,
+        "Let no request ask for a longer reply than this, thinking included.",
+        "N",
+        SPENDING,
+        validator=validators.count,
+    )
     max_seconds: float | None = option(None, "End the run after this long, with its best draft.", "N", SPENDING)
     base_url: str | None = option(
         None,
@@ -39,6 +46,30 @@ class PlainOptions:
         SPENDING,
         unsafe_setting="send your text and keys anywhere",
         changes_result=False,
+    )
+    header: Sequence[str] = option(
+        (),
+        "Send this HTTP header with every request to a model. Its value is never stored.",
+        "NAME:VALUE",
+        SPENDING,
+        validator=validators.headers,
+        unsafe_setting="send your requests to another account",
+        changes_result=False,
+        secret=True,
+    )
+    effort: str | None = option(
+        None,
+        "How hard a hosted model thinks: none, minimal, low, medium, high, xhigh or max. Default: its own.",
+        "LEVEL",
+        SPENDING,
+        validator=validators.effort,
+    )
+    temperature: float | None = option(
+        None,
+        "The temperature of every request. Default: 0, more for later attempts, and none for a model that thinks.",
+        "T",
+        SPENDING,
+        validator=validators.temperature,
     )
 
     rubric: StrPath | None = option(
@@ -62,6 +93,12 @@ class PlainOptions:
         "TEXT",
         CHECKING,
         free_text=True,
+    )
+    source: StrPath | Iterable[StrPath] = option(
+        (),
+        "A file or folder that the model may read and does not edit: notes, data, or other code.",
+        "PATH",
+        is_path=True,
     )
     critic: object = option(None, "The model that judges. Default: the last --model.", "SPEC", CHECKING)
     strict: bool = option(False, "Make every suggestion a blocker.", group=CHECKING, negative="--no-strict")

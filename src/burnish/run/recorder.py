@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, Any, TypeVar
 
 from burnish.core.budget import Spend, worst_case
 from burnish.core.chat import Price, Prompt, Reply
@@ -22,6 +22,7 @@ from burnish.run.serialize import destination_from, serialize
 from burnish.run.summary import run_object
 from burnish.store import runs
 from burnish.store.database import Database
+from burnish.store.drafts import file_from, stored_entry
 from burnish.store.rounds import kind_of
 from burnish.store.run_writer import RunWriter, writing
 from burnish.text.draft import Draft
@@ -112,6 +113,17 @@ class Recorder:
     async def reserve(self, prompt: Prompt, price: Price | None) -> Grant:
         return Grant(self.open_call(worst_case(prompt, price)), prompt)
 
+    def room_to_think(self, model: str) -> int:
+        note = self.recorded(f"room {model}")
+        return note.thinking_tokens if note else 0
+
+    def note_room_to_think(self, model: str, tokens: int) -> None:
+        self._write(
+            lambda writer: writer.settle_call(
+                writer.open_call(Spend()), f"room {model}", Spend(), Reply("", thinking_tokens=tokens)
+            )
+        )
+
     def slow_down(self, seconds: float) -> None:
         """Do nothing, since no other run shares this one's server."""
 
@@ -183,14 +195,19 @@ def _revision_json(revision: Revision, request: Request) -> str:
     texts = {path: files[path].text if path in files else None for path in revision.draft.changed_from(request.draft)}
     rejections = [(each.reason, each.dropped, each.kind) for each in revision.rejections]
     modes = {path: file.given_mode for path, file in files.items() if file.given_mode}
-    return json.dumps([texts, rejections, modes])
+    tests = {path: stored_entry(files[path]) for path in texts if path in files and files[path].old_tests is not None}
+    return json.dumps([texts, rejections, modes, tests, revision.notes])
 
 
 def _revision_from(stored: str, request: Request) -> Revision:
     texts, refused, *later = json.loads(stored)
-    modes = later[0] if later else {}  # formats 1 and 2 hold no modes, and no kinds
+    # Formats 1 and 2 hold none of these, and no kinds.
+    parts: list[Any] = [*later, {}, {}, {}]
+    modes, tests, notes = parts[:3]
+    joined = {path: file_from(texts[path], *entry[1:]) for path, entry in tests.items()}
     rejections = [
         Rejection(reason, request.gradient, dropped=dropped, kind=kind[0] if kind else kind_of(reason))
         for reason, dropped, *kind in refused
     ]
-    return Revision(request.draft.with_texts(texts).with_modes(modes), rejections)
+    draft = Draft({**request.draft.files, **joined})
+    return Revision(draft.with_texts(texts).with_modes(modes), rejections, notes=list(notes))

@@ -74,6 +74,8 @@ def _models(config: RunConfig) -> tuple[list[object], object]:
     critic = tiers[-1] if config.critic is None else models.spec_of(config.critic, config.base_url)
     if config.base_url and not any(isinstance(spec, str) and not models.is_embedded(spec) for spec in (*tiers, critic)):
         raise UsageError("--base-url needs the name of that server's model: add --model openai:NAME")
+    if (config.header or config.effort) and all(models.is_embedded(models.name_of(spec)) for spec in (*tiers, critic)):
+        raise UsageError("--effort and --header are for a hosted model: add --model PROVIDER:NAME")
     return tiers, critic
 
 

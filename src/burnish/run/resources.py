@@ -1,4 +1,4 @@
-"""What is slow to set up, and so is shared by the runs of a batch: loaded models, the sandbox and work copies."""
+"""What is slow to set up, and so is shared by the runs of a batch: models, sources, the sandbox and work copies."""
 
 import os
 import threading
@@ -10,7 +10,10 @@ from pathlib import Path
 from burnish import models
 from burnish.core.chat import Model
 from burnish.core.events import Emit
+from burnish.metering.client import Habits
 from burnish.run.config import RunConfig
+from burnish.run.inputs import sources_of
+from burnish.text.draft import File
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.sandbox import Sandbox
 from burnish.workspace.scope import Scope
@@ -23,6 +26,7 @@ class Resources:
         """`left_out` are files that the work copies do without."""
         self._config, self._emit, self._at_once, self._left_out = config, emit, at_once, left_out
         self._models: dict[object, Future[Model]] = {}
+        self._habits: dict[object, Habits] = {}
         self._copies: list[WorkCopy] = []
         self._idle: list[WorkCopy] = []
 
@@ -30,24 +34,34 @@ class Resources:
     def sandbox(self) -> Sandbox | None:
         return Sandbox(self._config.expose) if self._config.sandbox else None
 
+    @cached_property
+    def sources(self) -> dict[str, File]:
+        return sources_of(self._config)
+
     def model(self, spec: object) -> Future[Model]:
         """Start to load a model, once, in a thread.
 
         Importing a model library takes seconds, in which a signal or the time cap must be heard.
         """
-        key = spec if isinstance(spec, str) else id(spec)
+        key = _key(spec)
         if key not in self._models:
             self._models[key] = loading = Future[Model]()
 
             def work() -> None:
                 try:
-                    loading.set_result(models.load(spec, self._config.base_url, self._emit, self._at_once))
+                    loading.set_result(models.load(spec, self._config.model_options, self._emit, self._at_once))
                 except BaseException as error:
                     loading.set_exception(error)
 
             loading.set_running_or_notify_cancel()
             threading.Thread(target=work, daemon=True).start()
         return self._models[key]
+
+    def habits(self, spec: object) -> Habits:
+        """What the model's replies have shown so far."""
+        if _key(spec) not in self._habits:
+            self._habits[_key(spec)] = Habits(models.name_of(spec))
+        return self._habits[_key(spec)]
 
     def borrow_copy(self, scope: Scope, named: Sequence[Path], config: RunConfig) -> WorkCopy:
         """Lend an idle work copy, or a new one, reset for this run."""
@@ -69,3 +83,7 @@ class Resources:
         for loading in self._models.values():
             if loading.done() and not loading.exception():
                 await loading.result().close()
+
+
+def _key(spec: object) -> object:
+    return spec if isinstance(spec, str) else id(spec)

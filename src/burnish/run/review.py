@@ -7,7 +7,7 @@ from typing import Protocol
 from burnish.checks.feedback import FeedbackCheck
 from burnish.core.decision import Decision, JudgedEdit, Rejection
 from burnish.core.gradient import Measurement
-from burnish.core.hunks import Hunk, apply, split
+from burnish.core.hunks import Hunk, apply, split, with_files_for
 from burnish.core.measuring import Question, narrowed
 from burnish.core.stopping import Ending
 from burnish.loop import Decide
@@ -45,12 +45,13 @@ class Reviewer:
         if decide is None and not decision.best.passed:
             return decision
         hunks, asked = split(before, decision.best.draft), list(self._feedback.items)
-        answers = await meter.guard(lambda: self._person.review(before.draft, hunks, asked, first=decide is None))
+        shown = with_files_for(before.draft, hunks)
+        answers = await meter.guard(lambda: self._person.review(shown, hunks, asked, first=decide is None))
         if decide and (dropped := [hunk for hunk in hunks if hunk not in answers.taken]):
             rejections = [_declined(before, hunk) for hunk in dropped]
             edits = [edit for edit in decision.edits if not edit.kept]
             for hunk in dropped:
-                line = before.draft.files.get(hunk.path, File("")).line_at(hunk.span.start)
+                line = shown.files.get(hunk.path, File("")).line_at(hunk.span.start)
                 edits.append(JudgedEdit(hunk.path, line, False, "refused", _DECLINED))
             # What is kept must be measured as kept.
             decision = (

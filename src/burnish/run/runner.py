@@ -1,5 +1,7 @@
 """One run, put together from what the user asked for. The library and the command both start here."""
 
+import json
+import os
 from collections.abc import Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
@@ -10,6 +12,7 @@ from burnish.checks.answer_check import AnswerCheck
 from burnish.checks.arithmetic_check import ArithmeticCheck
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands import apart
+from burnish.checks.coverage.suspects import SuspectLines
 from burnish.checks.critic import RubricCheck
 from burnish.checks.feedback import FeedbackCheck
 from burnish.checks.filters import FindingFilters
@@ -18,6 +21,7 @@ from burnish.checks.runner import CheckRunner, by_name
 from burnish.checks.scheduler import Scheduler
 from burnish.checks.small_critic import critic_for
 from burnish.checks.suites import SUITE, Case, SuiteCheck
+from burnish.core.defect import Defect
 from burnish.core.events import Emit, Event, Notice
 from burnish.core.gradient import Measurement
 from burnish.core.history import History
@@ -38,7 +42,7 @@ from burnish.revisers.stepping import StepReviser
 from burnish.run.backend import LiveBackend
 from burnish.run.config import RunConfig
 from burnish.run.holdout import Holdout
-from burnish.run.inputs import caveats, command_lines, destination_for, read_inputs
+from burnish.run.inputs import caveats, command_lines, destination_for, read_inputs, references_of
 from burnish.run.lessons import RunLessons
 from burnish.run.recorder import Recorder
 from burnish.run.resolve import resolve
@@ -81,8 +85,6 @@ class Runner:
         self.start = self.inputs.start
         self._destination = resumed.destination if resumed else destination_for(config, self.inputs)
         self.history = History(from_task=self.start is None, first=config.first_attempt)
-        task = render("method.j2", task=config.task) if config.suite else config.task
-        self.instructions = Instructions(task, config.keep, self.resolved.strategy.in_parts, config.feedback)
 
         journal: Journal | None = recorder
         self._owns_resources = shared is None
@@ -90,13 +92,15 @@ class Runner:
             self._resources, journal = shared
         else:
             self._resources = Resources(config, emit, left_out=self.start.files if self.start else ())
-        self.meter = Meter(self.resolved.budget, journal, Tracer(), emit)
+        self.meter = Meter(self.resolved.budget, journal, Tracer(), emit, config.max_output_tokens)
+        self.instructions = self._instructions()
 
         self._named_files = [path for line in command_lines(config) for path in files_named(*line)]
         self._copies: list[WorkCopy] = []
         context = self._new_context()
         checks, feedback = self._checks(judge_feedback=person is None)
         self._check_runner = self._new_check_runner(checks, context)
+        self._suspect_lines = SuspectLines(self._check_runner.scheduler, self.resolved.budget.seconds, emit)
         self.backend = self._new_backend(context, Reviewer(person, feedback) if person else None)
         for caveat in caveats(config, self.start or Draft({})):
             emit(Notice(caveat))
@@ -139,10 +143,18 @@ class Runner:
                 unread = await self.meter.guard(
                     lambda: unread_by_the_tests(self._check_runner, winner.start, winner.best)
                 )
-        notes = list(dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat))
+        notes = [*result.notes, *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat), *self.meter.notes]
+        if self._task_changed_nothing(result):
+            self._watcher(
+                Notice("The checks pass already, so --task changes nothing. To ask for a change, give --feedback.")
+            )
         if unread:
             notes.append(unread_in_words(unread))
         return replace(result, notes=notes, usage=self.meter.usage, _unverified=bool(unread))
+
+    def _task_changed_nothing(self, result: Result) -> bool:
+        was_to_revise = self._owns_resources and self.start is not None and self.resolved.limits.rounds > 0
+        return bool(self.config.task) and was_to_revise and result.passed and not result.rounds
 
     async def aclose(self) -> None:
         await self._check_runner.scheduler.stop()
@@ -157,6 +169,19 @@ class Runner:
     def best(self) -> Measurement | None:
         """The best draft so far, with its findings."""
         return self.history.winner.best if self.history.winner else None
+
+    def _instructions(self) -> Instructions:
+        config, resolved = self.config, self.resolved
+        schemas = [check.documents for check in config.checks if hasattr(check, "documents")]
+        return Instructions(
+            task=render("method.j2", task=config.task) if config.suite else config.task,
+            keep=config.keep,
+            in_parts=resolved.strategy.in_parts,
+            feedback=config.feedback,
+            schemas=[_schema_text(name, each) for documents in schemas for name, each in documents.items()],
+            criteria=[criterion.text for criterion in resolved.criteria] if config.rubric else (),
+            references=references_of(config, self._resources.sources, self.start),
+        )
 
     def _checks(self, *, judge_feedback: bool) -> tuple[list[Check], FeedbackCheck]:
         """Return all the run's checks, and the one among them that holds the feedback.
@@ -200,7 +225,7 @@ class Runner:
             self.inputs,
             self.meter,
             self._check_runner,
-            kind(clients, self.instructions, self.inputs.scope, emit),
+            kind(clients, self.instructions, self.inputs.scope, emit, self._locate),
             emit,
             fixers=Fixers(self.config.fixers, context, emit),
             outsider=outsider,
@@ -208,13 +233,17 @@ class Runner:
             halving=strategy.halving,
         )
 
+    async def _locate(self, draft: Draft, defects: Sequence[Defect]) -> list[Defect]:
+        return await self.meter.guard(lambda: self._suspect_lines.attach(draft, defects))
+
     def _new_context(self) -> CheckContext:
         """Borrow a work copy, and return what a check needs to run in it."""
         config = self.config
         copy = self._resources.borrow_copy(self.inputs.scope, self._named_files, config)
         self._copies.append(copy)
         shell = Shell(copy, self._resources.sandbox)
-        return CheckContext(copy, shell, config.check_timeout or CHECK_TIMEOUT, self.start, config.task)
+        timeout, sources = config.check_timeout or CHECK_TIMEOUT, self.instructions.references.sources
+        return CheckContext(copy, shell, timeout, self.start, config.task, sources=sources)
 
     def _holdout(self) -> Holdout | None:
         if not self.resolved.holdout:
@@ -240,7 +269,7 @@ class Runner:
 
     def _client(self, spec: object, *, judging: bool = False) -> MeteredClient:
         load = partial(self._resources.model, spec)
-        return MeteredClient(self.meter, spec, load, self.resolved.price, judging=judging)
+        return MeteredClient(self.meter, spec, load, self._resources.habits(spec), self.resolved.price, judging=judging)
 
     def _emit(self, event: Event) -> None:
         if self._recorder:
@@ -249,11 +278,18 @@ class Runner:
         self._watcher(event)
 
 
+def _schema_text(name: str, schema: object) -> str:
+    """Write a schema for a model to read. One that another refers to has a name."""
+    text = json.dumps(schema, ensure_ascii=False, default=str)
+    return f"{name}: {text}" if name else text
+
+
 def _outside_reviser(config: RunConfig, task: str | None, context: CheckContext, emit: Emit) -> Reviser | None:
     """Return the agent or the function that revises in place of a model, if there is one."""
+    sources = [os.path.relpath(path) for path in config.source]
     if config.agent:
         timeout = config.agent_timeout or AGENT_PATIENCE * context.timeout
-        return AgentReviser(config.agent, config.agent_folder, context.copy, timeout, task, emit)
+        return AgentReviser(config.agent, config.agent_folder, context.copy, timeout, task, sources, emit)
     if config.reviser:
-        return FunctionReviser(config.reviser, task, context.copy.scope)
+        return FunctionReviser(config.reviser, task, sources, context.copy.scope)
     return None

@@ -90,6 +90,7 @@ def serialize(config: RunConfig, destination: Destination | None, store: Path) -
         "cwd": os.path.relpath(Path.cwd(), store.parent),
         "order": record,
         "lacks": lacks,
+        **({"headers": list(config.model_options.headers)} if config.header else {}),
         "destination": destination and _destination_record(destination),
     }
 
@@ -142,7 +143,7 @@ def reach_of(serialized: dict[str, Any]) -> list[str]:
     reach += stored["agent"], stored["base_url"], *stored["models"], stored["critic"]
     reach += *stored["paths"], stored["output"], *stored["expose"]
     reach += (fixer["command"] for fixer in stored.get("fixers", ()))
-    reach += stored.get("suite"), stored.get("holdout")
+    reach += stored.get("suite"), stored.get("holdout"), *stored.get("source", ())
     return [str(each) for each in reach if each]
 
 

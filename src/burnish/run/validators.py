@@ -2,14 +2,23 @@
 
 import math
 import os
+import re
 from collections.abc import Sequence
 
+from burnish.core.budget import require_count
 from burnish.core.errors import UsageError
+
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+_HEADER = re.compile(r"[\w.-]+ *:[ -~]+", re.A)
 
 
 def texts(flag: str, values: Sequence[object]) -> None:
     if not all(isinstance(value, str) and value.strip() for value in values):
         raise UsageError(f"--{flag} needs some text")
+
+
+def count(flag: str, value: object) -> None:
+    require_count(f"--{flag}", value, 1)
 
 
 def seconds(flag: str, value: object) -> None:
@@ -31,3 +40,19 @@ def playbook_name(flag: str, value: object) -> str:
 def file_of_cases(flag: str, value: object) -> None:
     if not isinstance(value, str | os.PathLike):
         raise UsageError(f"{flag} names a file of cases, as JSON Lines or CSV")
+
+
+def effort(flag: str, value: object) -> None:
+    if value not in EFFORTS:
+        raise UsageError(f"--{flag} must be one of {', '.join(EFFORTS)}, not {value!r}")
+
+
+def temperature(flag: str, value: object) -> None:
+    if isinstance(value, bool) or not (isinstance(value, int | float) and 0 <= value <= 2):
+        raise UsageError(f"--{flag} must be a number from 0 to 2, not {value!r}")
+
+
+def headers(flag: str, values: Sequence[object]) -> None:
+    """The message never quotes a header, since it may hold a key."""
+    if not all(isinstance(value, str) and _HEADER.fullmatch(value.strip()) for value in values):
+        raise UsageError(f"--{flag} takes NAME:VALUE, on one line and in ASCII")

@@ -7,10 +7,10 @@ from burnish.core.budget import Usage
 from burnish.core.chat import Message, Prompt, Reply
 from burnish.store.forms import Form, Key, Record
 
-MESSAGE = Form(Message, Key("role"), Key("text"))
+MESSAGE = Form(Message, Key("role"), Key("text"), unstored=("recorded_as",))
 PROMPT = Form(
     Prompt,
-    Key("messages", write=lambda messages: tuple(_Spelled("Message", MESSAGE.write(each)) for each in messages)),
+    Key("messages", write=lambda messages: tuple(map(_spelled_message, messages))),
     Key("output_limit"),
     Key("temperature"),
     Key("attempt"),
@@ -18,10 +18,19 @@ PROMPT = Form(
     Key("schema"),
     Key("least_output"),
     Key("sample"),
-    unstored=("thinks",),
+    unstored=("thinks", "input_bound"),
 )
 REPLY = Form(
-    Reply, Key("text"), Key("cut_off"), Key("input_tokens"), Key("output_tokens"), Key("cost"), Key("estimated")
+    Reply,
+    Key("text"),
+    Key("cut_off"),
+    Key("input_tokens"),
+    Key("output_tokens"),
+    Key("cost"),
+    Key("estimated"),
+    Key("thinking_tokens", absent=0),
+    Key("refusal", absent=None),
+    unstored=("temperature",),
 )
 USAGE = Form(
     Usage, Key("calls"), Key("input_tokens"), Key("output_tokens"), Key("estimated"), Key("cost"), Key("seconds")
@@ -37,6 +46,10 @@ class _Spelled:
     def __repr__(self) -> str:
         pairs = ", ".join(f"{name}={value!r}" for name, value in self._record.items())
         return f"{self._title}({pairs})"
+
+
+def _spelled_message(message: Message) -> _Spelled:
+    return _Spelled("Message", MESSAGE.write(Message(message.role, message.recorded_as or message.text)))
 
 
 def request_key(model: str, prompt: Prompt) -> str:

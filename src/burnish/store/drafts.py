@@ -8,19 +8,27 @@ from burnish.store.database import Database
 from burnish.text.draft import Draft, File
 
 
-def _entry(file: File) -> list[object]:
-    """A file's stored form: the digest of its text, then the other arguments of `_file`."""
-    return [file.digest.hex(), file.encoding, file.bom.hex(), file.found_mode, file.given_mode]
+def stored_entry(file: File) -> list[object]:
+    """A file's stored form: the digest of its text, then the other arguments of `file_from`."""
+    entry: list[object] = [file.digest.hex(), file.encoding, file.bom.hex(), file.found_mode, file.given_mode]
+    return entry if file.old_tests is None else [*entry, file.old_tests]
 
 
-def _file(text: str, encoding: str, bom: str, found_mode: int | None = None, given_mode: int | None = None) -> File:
+def file_from(
+    text: str,
+    encoding: str,
+    bom: str,
+    found_mode: int | None = None,
+    given_mode: int | None = None,
+    old_tests: str | None = None,
+) -> File:
     """Build a file from its stored entry. The first release stored no modes.
 
     A store may be anyone's, so it cannot ask for a set-user-ID bit.
     """
     "".encode(encoding)  # an unknown encoding must fail here, where it is reported as damage
     found_mode, given_mode = found_mode and found_mode & 0o777, given_mode and given_mode & 0o777
-    return File(text, encoding, bytes.fromhex(bom), found_mode, given_mode)
+    return File(text, encoding, bytes.fromhex(bom), found_mode, given_mode, old_tests)
 
 
 def put_draft(writing: sqlite3.Connection, run: str, draft: Draft, base: Draft | None) -> str:
@@ -30,7 +38,7 @@ def put_draft(writing: sqlite3.Connection, run: str, draft: Draft, base: Draft |
     listed: dict[str, list[object] | None] = {}
     for path in draft.changed_from(base or Draft({})):
         file = draft.files.get(path)
-        listed[path] = _entry(file) if file else None
+        listed[path] = stored_entry(file) if file else None
         if file and not writing.execute("SELECT 1 FROM texts WHERE digest = ?", (file.digest.hex(),)).fetchone():
             data = zlib.compress(file.text.encode("utf-8", "surrogatepass"), 1)
             writing.execute("INSERT INTO texts VALUES (?, ?)", (file.digest.hex(), data))
@@ -52,7 +60,7 @@ def get_draft(database: Database, run: str, digest: str, base: Draft | None) -> 
                 del files[path]
                 continue
             [text] = database.query("SELECT data FROM texts WHERE digest = ?", entry[0])
-            files[path] = _file(zlib.decompress(text[0]).decode("utf-8", "surrogatepass"), *entry[1:])
+            files[path] = file_from(zlib.decompress(text[0]).decode("utf-8", "surrogatepass"), *entry[1:])
         if (draft := Draft(files)).digest != digest:
             raise ValueError("a draft does not match its checksum")
         return draft

@@ -29,7 +29,7 @@ _FINDING_KEYS = (
     Key("end_line", absent=None),
 )
 _VERDICT_KEYS = (*_FINDING_KEYS, Key("priority"), Key("section"), Key("verified"))
-_EVIDENCE = ("source", "clues")
+_EVIDENCE = ("source", "clues", "suspects")
 FINDINGS: dict[str, Form[Any]] = {
     "finding": Form(Finding, *_FINDING_KEYS),
     "failure": Form(Failure, *_FINDING_KEYS, unstored=_EVIDENCE),
@@ -123,6 +123,8 @@ def step_form(table: DefectTable) -> Form[RoundRecord]:
         Key("usage", write=USAGE.write, read=USAGE.read),
         Key("by_fixers", absent=False),
         Key("edits", absent=(), write=each(EDIT.write), read=each(EDIT.read)),
+        Key("notes", absent=()),
+        Key("disputed", absent=(), write=table.numbers, read=table.defects),
     )
 
 

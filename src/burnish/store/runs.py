@@ -112,7 +112,10 @@ class StoredRun:
     def spending(self) -> tuple[Usage, Spend]:
         """Add up the run's model calls. One that never ended counts as all that it reserved."""
         usage, spent = Usage(), Spend()
-        sql = "SELECT * FROM calls WHERE run = ? AND coalesce(request, '') NOT LIKE 'revision %'"
+        sql = (
+            "SELECT * FROM calls WHERE run = ? "
+            "AND coalesce(request, '') NOT LIKE 'revision %' AND coalesce(request, '') NOT LIKE 'room %'"
+        )
         with self.database.explained():
             for row in self.database.query(sql, self.id):
                 spent += Spend(row["tokens"], row["cost"])
@@ -154,8 +157,9 @@ def find(database: Database, name: str | None) -> StoredRun:
 
 
 def recorded_reply(database: Database, run: str, key: str) -> Reply | None:
-    """Look up the reply that a run has had to the request with this key."""
-    rows = database.query("SELECT reply FROM calls WHERE run = ? AND request = ? AND reply IS NOT NULL", run, key)
+    """Look up the latest reply that a run has had to the request with this key."""
+    sql = "SELECT reply FROM calls WHERE run = ? AND request = ? AND reply IS NOT NULL ORDER BY number DESC"
+    rows = database.query(sql, run, key)
     return reply_from(rows[0][0]) if rows else None
 
 

@@ -65,6 +65,8 @@ class File:
     """The permissions of the user's file when it was read. They are no part of a draft's identity."""
     given_mode: int | None = None
     """The permissions of an executable file that a reviser added or moved here."""
+    old_tests: str | None = field(default=None, compare=False)
+    """For a file of tests that joined the draft since a reviser added to it: its text before. Empty if it is new."""
 
     @property
     def executable_mode(self) -> int | None:
@@ -144,6 +146,18 @@ class Draft:
         """Give these files these permissions. A file that is not in the draft is passed over."""
         given = {path: replace(self.files[path], given_mode=mode) for path, mode in modes.items() if path in self.files}
         return Draft({**self.files, **given}) if given else self
+
+    def without_added_tests(self) -> "Draft":
+        return self.with_texts({path: None for path, file in self.files.items() if file.old_tests is not None})
+
+    def with_old_tests_of(self, later: "Draft") -> "Draft":
+        """With the files of tests that `later` has added to, as they stood before. That makes the two comparable."""
+        old = {
+            path: replace(file, text=file.old_tests)
+            for path, file in later.files.items()
+            if file.old_tests and path not in self.files
+        }
+        return Draft({**self.files, **old}) if old else self
 
     def changed_from(self, other: "Draft") -> list[str]:
         paths = dict.fromkeys([*self.files, *other.files])

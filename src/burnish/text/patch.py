@@ -10,6 +10,7 @@ CONTEXT = 3
 
 def unified_diff(old: Draft, new: Draft) -> str:
     lines: list[str] = []
+    old = old.with_old_tests_of(new)
     for path in new.changed_from(old):
         tab = "\t" if " " in path else ""  # which is how patch knows where such a name ends
         lines.append(f"--- a/{path}{tab}\n" if path in old.files else "--- /dev/null\n")

@@ -1,19 +1,23 @@
 """`burnish mcp`. Whoever starts the server fixes the checks and the root; a client supplies only text."""
 
 import asyncio
+import itertools
 import os
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from burnish.core.errors import BurnishError, UsageError
+from burnish.core.events import Emit, Event, Progress
 from burnish.result import Result
 from burnish.revisers.replacing import replace_in
 from burnish.run.config import RunConfig
@@ -24,10 +28,11 @@ from burnish.text.draft import File
 from burnish.ui import session
 from burnish.ui.check import as_it_stands
 from burnish.ui.flags import Flags
+from burnish.ui.mcp_results import bounded
 from burnish.ui.status import PASSED
 from burnish.workspace.project import store_folder
 
-MOST_FINDINGS, LONGEST_DIFF = 100, 40_000
+PROGRESS_SECONDS = 2
 
 
 # Clients see this name in the schema of `submit`.
@@ -42,18 +47,18 @@ class Tools:
         self._config, self._write = config, write
         self._turn = asyncio.Lock()  # each call reads the files that the one before it wrote
 
-    async def gradient(self, paths: list[str] | None = None) -> dict[str, Any]:
+    async def gradient(self, context: Context, paths: list[str] | None = None) -> dict[str, Any]:
         """Run the project's checks on its files as they stand, and list what to fix, the most urgent first.
 
         `paths` narrows the files and folders to look at.
         """
-        runner, result = await self._run(session.measuring(self._within(paths)))
+        runner, result = await self._run(context, session.measuring(self._within(paths)))
         try:
-            return _bounded(gradient_object(as_it_stands(runner, result)))
+            return bounded(gradient_object(as_it_stands(runner, result)))
         except BurnishError as error:
             raise ToolError(str(error)) from None
 
-    async def submit(self, edits: list[Edit]) -> dict[str, Any]:
+    async def submit(self, context: Context, edits: list[Edit]) -> dict[str, Any]:
         """Offer edits. They are measured in a copy, and only the part that helps and breaks nothing is written.
 
         Use this instead of writing the files yourself. `rejected` says why the rest was not kept.
@@ -65,6 +70,8 @@ class Tools:
             for edit in edits:
                 path = _name(edit.path)
                 old = texts.get(path, request.files.get(path))
+                if old is None and edit.find is not None:  # a file outside the draft, to which tests may be added
+                    old = Path(path).read_text("utf-8", "replace")
                 if edit.find is None or old is None:
                     texts[path] = edit.text
                 elif isinstance(file := replace_in(File(old), edit.find, edit.text or ""), str):
@@ -88,22 +95,24 @@ class Tools:
             max_total_tokens=None,
             max_cost=None,
         )
-        summary = self._finish(*await self._run(config, writes=True))
+        summary = self._finish(*await self._run(context, config, writes=True))
         if not summary["rounds"] and summary["passed"]:
             unapplied.append("every check passes already, so no edit could be shown to help")
         return summary | {"rejected": unapplied + summary["rejected"]}
 
-    async def refine(self, paths: list[str] | None = None, task: str | None = None) -> dict[str, Any]:
+    async def refine(self, context: Context, paths: list[str] | None = None, task: str | None = None) -> dict[str, Any]:
         """Have the server's own model fix what the checks flag, and write the best result.
 
         `paths` narrows the files and folders to work on. `task` says what they are for.
         """
-        return self._finish(*await self._run(replace(self._within(paths), task=task or self._config.task), writes=True))
+        return self._finish(
+            *await self._run(context, replace(self._within(paths), task=task or self._config.task), writes=True)
+        )
 
-    async def _run(self, config: RunConfig, *, writes: bool = False) -> tuple[Runner, Result]:
-        async with self._turn:
+    async def _run(self, context: Context, config: RunConfig, *, writes: bool = False) -> tuple[Runner, Result]:
+        async with _reporting(context) as watch, self._turn:
             try:
-                runner = Runner(config, _ignore, recorder=Recorder(store_folder(), _ignore) if writes else None)
+                runner = Runner(config, watch, recorder=Recorder(store_folder(), _ignore) if writes else None)
                 result = await runner.run()
                 if writes and self._write:
                     result.apply()
@@ -115,10 +124,10 @@ class Tools:
         rejected = runner.history.request().latest if runner.history.winner else ()
         extra = {
             "written": self._write and bool(result.changed),
-            "diff": result.diff()[:LONGEST_DIFF],
+            "diff": result.diff(),
             "rejected": list(dict.fromkeys(each.reason for each in rejected)),
         }
-        return _bounded(run_object(result) | extra)
+        return bounded(run_object(result) | extra)
 
     def _within(self, paths: Sequence[str] | None) -> RunConfig:
         return replace(self._config, within=[self._inside(path) for path in paths or ()])
@@ -138,12 +147,26 @@ def _name(path: str) -> str:
     return os.path.relpath(path or ".")
 
 
-def _bounded(summary: dict[str, Any]) -> dict[str, Any]:
-    """A client's context is small."""
-    lists: dict[str, Any] = {key: summary[key][:MOST_FINDINGS] for key in ("findings", "fixed") if key in summary}
-    if "edits" in summary:  # those that were dropped matter most
-        lists["edits"] = sorted(summary["edits"], key=lambda edit: edit["kept"])[:MOST_FINDINGS]
-    return summary | lists | {"more_findings": max(0, len(summary["findings"]) - MOST_FINDINGS)}
+@asynccontextmanager
+async def _reporting(context: Context) -> AsyncIterator[Emit]:
+    """Tell the client what is going on, every few seconds, so that it does not give up on a long call."""
+    activity = "Starting"
+
+    def watch(event: Event) -> None:
+        nonlocal activity
+        if isinstance(event, Progress):
+            activity = event.activity
+
+    async def report() -> None:
+        for beat in itertools.count(1):
+            await context.report_progress(beat, message=activity)
+            await asyncio.sleep(PROGRESS_SECONDS)
+
+    reporting = asyncio.ensure_future(report())
+    try:
+        yield watch
+    finally:
+        reporting.cancel()
 
 
 def serve(paths: Sequence[str], flags: Flags) -> int:

@@ -57,6 +57,10 @@ def resume(name: str | None, flags: Flags, *, trust: bool) -> int:
             lacks == "base_url" and not flags.get("base_url"),
             "that run's --base-url may hold a key, so it was not stored; give it again",
         ),
+        (
+            run.settings.get("headers") and not flags.get("header"),
+            "that run had a --header, whose value is never stored; give it again",
+        ),
         (not folder.is_dir(), f"run {run.id} began in {folder}, which is gone"),
     )
     changes = {name: value for name, value in flags.items() if name != "json"}

@@ -13,6 +13,7 @@ from burnish.run.declaring import Declared, Group
 from burnish.ui.flags import OPTIONS, Flags
 from burnish.workspace.project import project_root
 from burnish.workspace.reading import read_file
+from burnish.workspace.references import is_private
 
 _KINDS: dict[object, tuple[tuple[type, ...], str]] = {
     str: ((str,), "a string"),
@@ -84,6 +85,9 @@ def _entry(path: Path, key: str, value: Any) -> tuple[str, Any]:
     value = _typed(where, key, each, value)
     if each.name in _ONLY_INSIDE and not (path.parent / value).resolve().is_relative_to(project_root(path.parent)):
         raise UsageError(f"{where} cannot {_ONLY_INSIDE[each.name]}; use the flag")
+    if each.name == "source" and (private := [name for name in value if is_private(path.parent / name, path.parent)]):
+        why = "is ignored, a dotfile or outside the project"
+        raise UsageError(f"{where} cannot send a model {private[0]}, which {why}; use the flag")
     return each.name, _from_folder(path.parent, each, value)
 
 
@@ -116,4 +120,6 @@ def _from_folder(folder: Path, each: Declared, value: Any) -> Any:
         return [str(folder / glob.lstrip("/")) if "/" in glob.rstrip("/") else glob for glob in value]
     if each.name == "rubric" and value in SHIPPED and not (folder / value).is_file():
         return value
-    return os.path.relpath(folder / value) if each.option.is_path else value
+    if not each.option.is_path:
+        return value
+    return [os.path.relpath(folder / name) for name in value] if each.repeats else os.path.relpath(folder / value)

@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -149,8 +150,7 @@ class WorkCopy:
             secure = cache(self.mirror.secure)
             for name in self._places.keys() - draft.files.keys():
                 secure(Path(self.place(name)).parent)
-                Path(self.place(name)).unlink(missing_ok=True)
-                self._shown.pop(name, None)
+                self._take_away(name)
             for name in self._companions.keys() - self._laid.values():
                 self._lay(name)
             for name, file in draft.files.items():
@@ -187,9 +187,9 @@ class WorkCopy:
                 return None if "\0" in text else text
         return None
 
-    def mend(self) -> list[str]:
-        """Put back the files outside the draft that were changed, and name those whose content was."""
-        changed = []
+    def mend(self) -> dict[str, str | None]:
+        """Put back the files outside the draft that were changed. Give the texts that they had been changed to."""
+        changed = {}
         for place, stamp in self._others.items():
             if stamp != _stamp(place) and place not in self.mirror.reshaped:
                 name = self.name_of(place)
@@ -199,7 +199,8 @@ class WorkCopy:
                 else:
                     self.mirror.restore(self.real(name))
                 self._others[place] = _stamp(place)
-                changed += [name] if before != self.read(name) else []
+                if before != self.read(name):
+                    changed[name] = before
         return changed
 
     def start_afresh(self, companions: Mapping[str, str]) -> None:
@@ -274,6 +275,16 @@ class WorkCopy:
 
     def _survey(self, mirror: Mirror) -> Iterator[tuple[str, Stamp]]:
         return _files_in(str(mirror.scratch), {str(mirror.of(real)) for real in mirror.lent | mirror.rest})
+
+    def _take_away(self, name: str) -> None:
+        """Remove a file that has left the draft. One of old tests is the project's again."""
+        file, _ = self._shown.pop(name, (None, None))
+        place = self.place(name)
+        Path(place).unlink(missing_ok=True)
+        if file and file.old_tests:
+            self._put(Path(place), name, replace(file, text=file.old_tests))
+            del self._places[name], self.names[place]
+            self._others[place] = _stamp(place)
 
     def _lay(self, name: str) -> None:
         place = self.mirror.place(self.real(name))

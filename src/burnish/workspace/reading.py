@@ -106,7 +106,7 @@ def named(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[str], list[str]
     return [n for real, n in names.items() if not real.is_dir()], [n for real, n in names.items() if real.is_dir()]
 
 
-def read_draft(scope: Scope, encoding: str | None, emit: Emit) -> Draft:
+def read_draft(scope: Scope, encoding: str | None, emit: Emit, *, may_be_empty: bool = False) -> Draft:
     """A file that was named must be text. In a folder, whatever is not is passed over, links included."""
     files = {name: read_file(name, encoding) for name in scope.files if scope.holds(name) and not scope.protects(name)}
     protected, unreadable = len(scope.files) - len(files), []
@@ -123,7 +123,7 @@ def read_draft(scope: Scope, encoding: str | None, emit: Emit) -> Draft:
             continue
         if scope.protects(name):
             protected += 1
-        elif (data := _plain_bytes(name)) is not None:
+        elif (data := plain_bytes(name)) is not None:
             try:
                 files[name] = decode(data, name, encoding)
                 size += len(data)
@@ -134,7 +134,7 @@ def read_draft(scope: Scope, encoding: str | None, emit: Emit) -> Draft:
         emit(
             Notice(f"Passed over {unreadable[0]}{more}: not {encoding or 'UTF-8'}. Name the encoding with --encoding.")
         )
-    if not files:
+    if not files and not may_be_empty:
         why = (
             "every file is protected; name one as a PATH to make it editable" if protected else "it holds no text file"
         )
@@ -150,9 +150,24 @@ def mode_of(path: str | os.PathLike[str]) -> int | None:
         return None
 
 
-def _plain_bytes(name: str) -> bytes | None:
+def plain_bytes(name: str) -> bytes | None:
+    """The bytes of a regular file that is not too large, or None for anything else, such as a link."""
     with suppress(OSError):
         status = os.lstat(name)
         if stat.S_ISREG(status.st_mode) and status.st_size <= LARGEST_IN_A_FOLDER:
             return Path(name).read_bytes()
+    return None
+
+
+def read_tests(scope: Scope, name: str) -> File | None:
+    """The file of tests that a reviser may add to under this name, empty if it is new; or None where it may not."""
+    if not scope.takes_tests(name) or scope.refusal(name):
+        return None
+    path = scope.cwd / name
+    if not path.exists():
+        return File("", old_tests="")
+    with suppress(UsageError):
+        file = read_file(path)
+        if file.text:
+            return replace(file, found_mode=mode_of(path), old_tests=file.text)
     return None

@@ -26,6 +26,10 @@ _SETTINGS_NAMES = """
     _typos.toml typos.toml _vale.ini vale.ini proselint.json *.snap
 """
 _SETTING = regex("|".join(map(fnmatch.translate, _SETTINGS_NAMES.split())))
+# These act on tests that never ask for them.
+_TEST_SET_UP = regex(
+    r"(?i)(?:^|/)(?:conftest\.py$|__mocks__/|__snapshots__/|(?:jest\.|vitest\.|global[._-]?)?set_?up[^/]*$)"
+)
 # A new module of this name would be run by `python -m` in place of the tool.
 _TOOLS = ("pytest", "unittest", "ruff", "mypy", "flake8", "pylint", "coverage")
 
@@ -44,24 +48,28 @@ class Scope:
     """Where given, only what lies in one of these as well."""
 
     def protects(self, name: str) -> bool:
-        inner = next(self._inside(name), None)
-        if self.protect and any(self._patterns.match_file(form) for form in (name, inner) if form):
+        if self._is_protected_by_user(name):
             return True
         if name in self.files:
             return False
-        inner = inner or name.rpartition("../")[2]
-        setting = _SETTING.match(inner.rpartition("/")[2]) or "/." in f"/{inner}"
         shadows = name.partition("/")[0].removesuffix(".py") in _TOOLS and not (self.cwd / name).exists()
-        return bool(name in self.judges or is_test(inner) or setting or shadows)
+        return name in self.judges or is_test(self._inner(name)) or self._is_setting(name) or shadows
+
+    def takes_tests(self, name: str) -> bool:
+        """Whether tests may be added to this file, or as this file. The tests that are there stay protected."""
+        if name in self.files or self._is_protected_by_user(name) or self._is_setting(name):
+            return False
+        inner = self._inner(name)
+        return self.holds(name) and is_test(inner) and not _TEST_SET_UP.search(inner)
 
     def holds(self, name: str) -> bool:
         named = name in self.files or next(self._inside(name), None) is not None
         return named and (not self.within or any(_under(name, place) for place in self.within))
 
     def refusal(self, name: str) -> str | None:
-        """Why a file that is not in the draft may not be added to it."""
+        """Why a file that is not in the draft may not be added to it. A file of tests may be there already."""
         plain = name == os.path.normpath(name) and not name.startswith("/") and name.isprintable()
-        if plain and self.protects(name):
+        if plain and self.protects(name) and not self.takes_tests(name):
             return f"{name} is protected; change the code that the checks judge, not the checks"
         if not plain or not self.holds(name):
             return f"{name} is outside what may be edited"
@@ -72,7 +80,7 @@ class Scope:
             if path.resolve() != _unlinked(path, self):
                 return f"{name} is behind a link, and so outside what may be edited"
             blocked = any(above.exists() and not above.is_dir() for above in path.parents)
-            if os.path.lexists(path) or blocked:
+            if blocked or (os.path.lexists(path) and not (self.takes_tests(name) and path.is_file())):
                 return f"{name} is in the way of a file that is not part of the draft"
             tucked = any(above.name in LEFT_OUT or is_dependency(above) for above in Path(name).parents)
         except (OSError, RuntimeError):
@@ -83,6 +91,18 @@ class Scope:
         """Every file in the folders that is not ignored, protected ones included."""
         for folder in self.folders:
             yield from (os.path.normpath(f"{folder}/{name}") for name in files_in(self.cwd / folder, self.cwd))
+
+    def _inner(self, name: str) -> str:
+        return next(self._inside(name), None) or name.rpartition("../")[2]
+
+    def _is_protected_by_user(self, name: str) -> bool:
+        return bool(self.protect) and any(
+            map(self._patterns.match_file, filter(None, (name, next(self._inside(name), None))))
+        )
+
+    def _is_setting(self, name: str) -> bool:
+        inner = self._inner(name)
+        return bool(_SETTING.match(inner.rpartition("/")[2])) or "/." in f"/{inner}"
 
     def _inside(self, name: str) -> Iterator[str]:
         """The name from each folder that holds it, that folder's own name first."""

@@ -69,6 +69,7 @@ class Destination:
         if self.output is not None:
             return {Target(self.place(name), self.found.get(name)): file for name, file in best.files.items()}
         changes: dict[Target, File | bytes | None] = {}
+        start = start.with_old_tests_of(best)
         for name in best.changed_from(start):
             target = Target(self.place(name), None)
             if found := start.files.get(name):

@@ -11,7 +11,7 @@ from burnish.core.defect import Defect, condensed
 from burnish.core.edits import Edit, edits_of
 from burnish.core.finding import Violation
 from burnish.core.gradient import Measurement
-from burnish.core.hunks import Hunk, apply, split, touches
+from burnish.core.hunks import Hunk, apply, split, touches, with_files_for
 from burnish.core.ties import code, moves, prose
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import is_data, is_prose
@@ -61,12 +61,17 @@ class Offer:
         return [hunk for edit in self.edits for hunk in edit.hunks]
 
     @cached_property
+    def before(self) -> Draft:
+        """Every file as it stood before the edits."""
+        return with_files_for(self.base.draft, self.hunks)
+
+    @cached_property
     def pieces(self) -> Mapping[Edit, Sequence[Piece]]:
         touched = defaultdict(list)
         for defect, hunks in touches(self.hunks, condensed(self.base.defects)):
             for hunk in hunks:
                 touched[hunk].append(defect)
-        files = self.base.draft.files
+        files = self.before.files
         return {
             edit: [Piece(hunk, files.get(hunk.path, File("")), touched[hunk]) for hunk in edit.hunks]
             for edit in self.edits
@@ -116,5 +121,9 @@ class Offer:
 def offer_of(base: Measurement, candidate: Draft, rules: Rules) -> Offer:
     """Cut the candidate into hunks, and tie those that belong together into edits."""
     hunks = split(base, candidate)
-    ties = chain(*(kind.ties(base.draft, hunks) for kind in (code, prose, moves))) if len(hunks) > 1 else ()
+    ties = (
+        chain(*(kind.ties(with_files_for(base.draft, hunks), hunks) for kind in (code, prose, moves)))
+        if len(hunks) > 1
+        else ()
+    )
     return Offer(base, edits_of(hunks, ties), rules)

@@ -11,19 +11,22 @@ from burnish.core.defect import Defect
 from burnish.core.finding import Failure
 from burnish.core.history import Request, Revision
 from burnish.revisers.drafting import as_draft, draft_prompt, drafted_text
+from burnish.revisers.prompting import Instructions, ShownSources
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_prose
 
 TERSE_OUTPUT_LIMIT = 1024
+SOURCES_BUDGET = 4_000
 HOTTEST = 0.8
 FENCE = "```"
 
 
 async def first_draft(
-    client: ModelClient, task: str, path: str | None, turn: int, lessons: Sequence[str]
+    client: ModelClient, instructions: Instructions, path: str | None, turn: int, lessons: Sequence[str]
 ) -> Draft | Rejection:
     """Write a first draft. Code is held to one fence where the host can, or a long explanation would follow it."""
-    prompt = draft_prompt(task, path, turn, lessons)
+    sources = instructions.sources_about(instructions.for_first_draft, SOURCES_BUDGET)
+    prompt = draft_prompt(instructions, ShownSources(sources.excerpts), path, turn, lessons)  # it cannot ask for more
     prompt = replace(prompt, temperature=min(prompt.temperature, HOTTEST))
     if client.profile.terse:
         prompt = replace(prompt, output_limit=TERSE_OUTPUT_LIMIT)
@@ -47,7 +50,9 @@ def failed_tests(request: Request) -> list[Defect]:
     return [d for d in request.gradient if type(d.finding) is Failure and d.finding.rule not in (None, "score")]
 
 
-async def draft_afresh(client: ModelClient, task: str, request: Request, tests: Sequence[Defect]) -> Revision | None:
+async def draft_afresh(
+    client: ModelClient, instructions: Instructions, request: Request, tests: Sequence[Defect]
+) -> Revision | None:
     """Write the model's own code again from the task; None for prose.
 
     Shown code of its own that fails a test, a small model copies it. Unseen, it may write something else.
@@ -56,7 +61,7 @@ async def draft_afresh(client: ModelClient, task: str, request: Request, tests: 
     [(path, file)] = request.draft.files.items()
     if is_prose(path, file.text):
         return None
-    draft = await first_draft(client, task, path, request.turn, request.lessons)
+    draft = await first_draft(client, instructions, path, request.turn, request.lessons)
     if isinstance(draft, Rejection):
         return Revision(request.draft, [replace(draft, defects=tests)])
     return Revision(draft, afresh=True)

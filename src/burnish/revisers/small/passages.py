@@ -7,7 +7,7 @@ from functools import cache, partial
 from burnish.core.chat import Message, ModelProfile, Prompt
 from burnish.core.defect import Defect
 from burnish.core.history import Request
-from burnish.prompts import source
+from burnish.prompts import render, source
 from burnish.revisers.passage_choice import Passage, clipped, select, span_around
 from burnish.revisers.passages import kind_of, passages_prompt, show_passage
 from burnish.revisers.prompting import Instructions, ShownPassage, passages_message
@@ -40,7 +40,9 @@ def passage_prompt(passage: Passage, request: Request, instructions: Instruction
     else:
         shown = _spelt_out(show_passage(passage, request, instructions), passage)
         examples = _examples(kind_of(passage))
-    build = partial(passages_prompt, request, [passage], [shown], instructions.task, examples=examples)
+    asked = passages_message([shown], instructions.task, request.lessons)
+    messages = (Message("system", render("revise.j2")), *examples, asked)
+    build = partial(passages_prompt, request, [passage], [shown], messages)
     if not profile.holds_frame:
         return build()
     return replace(build(room=TERSE_ROOM, growth=TERSE_GROWTH), frame=(OPENING, CLOSING))

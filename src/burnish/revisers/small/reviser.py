@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from burnish.core.chat import ModelClient, Prompt
+from burnish.core.chat import ModelClient, Prompt, Reply
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.events import Emit
 from burnish.core.history import Request, Revision
-from burnish.core.hunks import Hunk
+from burnish.revisers.answers import Answers
 from burnish.revisers.base import IsMine
 from burnish.revisers.passage_choice import Passage, is_short, select
 from burnish.revisers.passages import Group, kind_of, revise_groups
@@ -35,13 +35,13 @@ class SmallReviser:
         self._instructions, self._scope, self._emit = instructions, scope, emit
 
     async def draft(self, name: str | None, attempt: int, turn: int, lessons: Sequence[str]) -> Draft | Rejection:
-        return await first_draft(self.client, self._instructions.for_first_draft, name, turn, lessons)
+        return await first_draft(self.client, self._instructions, name, turn, lessons)
 
     async def revise_whole(self, request: Request, is_mine: IsMine) -> Revision | None:
         """Draft its own failing code again, or add the cases that a prompt missed as examples."""
         tests = failed_tests(request)
         if request.turn and tests and is_mine(tests):
-            revision = await draft_afresh(self.client, self._instructions.for_first_draft, request, tests)
+            revision = await draft_afresh(self.client, self._instructions, request, tests)
             if revision is not None:
                 return revision
         misses = missed_cases.showable(request)
@@ -70,14 +70,14 @@ class SmallReviser:
     def passage_for(self, request: Request, defect: Defect) -> Passage:
         return short_passage(request, defect)
 
-    async def revise_passages(self, request: Request, passages: Sequence[Passage]) -> list[Hunk | Rejection]:
-        def prompt_for(group: Group) -> Prompt:
+    async def revise_passages(self, request: Request, passages: Sequence[Passage]) -> Answers:
+        async def ask(group: Group) -> Reply:
             [passage] = group
-            return passage_prompt(passage, request, self._instructions, self.client.profile)
+            return await self.client.ask(passage_prompt(passage, request, self._instructions, self.client.profile))
 
         # The examples differ by kind, and the model's cache holds one prefix at a time.
         groups = [[passage] for passage in sorted(passages, key=kind_of)]
-        return await revise_groups(self.client, groups, prompt_for, self._emit)
+        return await revise_groups(groups, ask, self.client.profile, self._emit)
 
     def step_prompt(self, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
         """Have it go on with its own answer, if its host can start the reply. Otherwise show it the steps."""
