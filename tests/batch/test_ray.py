@@ -63,7 +63,7 @@ def once_midway(project, harm):
             billed.append(400)
             if len(billed) == 6:
                 harm()
-        return Says(fix(call), input_tokens=200, output_tokens=200)
+        return Says(fix(call), input_tokens=380, output_tokens=20)
 
     project.server.script = script
     return billed
