@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from burnish.api import arefine, refine
     from burnish.batch.api import arefine_batch, refine_batch
     from burnish.result import Result
+    from burnish.vetting.api import avet, vet
 
 __all__ = [
     "Budget",
@@ -22,9 +23,11 @@ __all__ = [
     "Result",
     "arefine",
     "arefine_batch",
+    "avet",
     "checks",
     "refine",
     "refine_batch",
+    "vet",
 ]
 
 
@@ -35,6 +38,8 @@ def __getattr__(name: str) -> object:
     refuse_windows()
     if name == "checks":
         return import_module("burnish.checks")
+    if name.endswith("vet"):
+        return getattr(import_module("burnish.vetting.api"), name)
     return getattr(import_module("burnish.batch.api" if name.endswith("_batch") else "burnish.api"), name)
 
 

@@ -19,7 +19,11 @@ from burnish.text.draft import Draft
 Decide = Callable[[Draft], Awaitable[Decision]]
 
 
-class Backend(Protocol):
+class Measurer(Protocol):
+    async def measure(self, question: Question) -> Measurement: ...
+
+
+class Backend(Measurer, Protocol):
     """All that the loop can do to the world. A method that raises `Halt` has set `halted` first."""
 
     @property
@@ -29,7 +33,6 @@ class Backend(Protocol):
 
     async def begin(self, history: History) -> Draft | Rejection: ...
     async def revise(self, request: Request) -> Revision: ...
-    async def measure(self, question: Question) -> Measurement: ...
     async def review(self, before: Measurement, decision: Decision, decide: Decide | None) -> Decision: ...
     async def reflect(self, attempt: Attempt) -> str: ...
 
@@ -83,7 +86,7 @@ async def _start(history: History, limits: Limits, backend: Backend) -> Measurem
     return (await backend.review(start, Decision("kept", start, start), None)).best
 
 
-async def answer(asking: Measuring[T], backend: Backend) -> T:
+async def answer(asking: Measuring[T], backend: Measurer) -> T:
     """Measure whatever the core asks about, until it has decided."""
     try:
         question = next(asking)

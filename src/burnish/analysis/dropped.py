@@ -26,6 +26,8 @@ class Dropped:
 
 def dropped(run: StoredRun) -> Dropped:
     """Apply the winning attempt's dropped edits to its result. Of several to the same text, the latest counts."""
+    if run.is_vet:
+        return Dropped(run.start or Draft({}), 0)
     draft, superseded = run.best or Draft({}), 0
     seen: set[Hashable] = set()
     for each in reversed(run.winning_rounds):

@@ -14,6 +14,7 @@ from burnish.run.summary import finding_object, refusal_object
 from burnish.store.runs import StoredRun
 from burnish.text.diff import Carrier, Change, line_changes, word_changes
 from burnish.text.draft import Draft, File, Span
+from burnish.text.patch import unified_diff
 
 MARGIN = 120
 DiffPiece = tuple[str, str]
@@ -27,9 +28,17 @@ def summary_of(run: StoredRun) -> dict[str, Any]:
         return summary | {"run": run.id, "written": run.files == "written", "text": _text_without_a_file(run)}
 
 
+def diff_of(run: StoredRun) -> str:
+    """Give what a run changed, or the diff that a vet judged."""
+    start = run.start or Draft({})
+    if run.is_vet:
+        return unified_diff(run.draft(run.settings["base"]), start)
+    return unified_diff(start, run.best or Draft({}))
+
+
 def _text_without_a_file(run: StoredRun) -> str | None:
     """Give the best draft's text, unless it came from a file or has been written to one."""
-    if run.best is None or run.settings["order"]["paths"]:
+    if run.is_vet or run.best is None or run.settings["order"]["paths"]:
         return None
     if run.settings["destination"] and run.files == "written":
         return None

@@ -58,6 +58,8 @@ class CommandCheck:
         return wrapper or self.line.count("&&") > (self.name == "cd")
 
     async def measure(self, draft: Draft, context: CheckContext) -> Report:
+        if "{files}" in self.line and not draft.files:
+            return Report()  # given no files, many checkers would take the whole project
         copy, folder = context.copy, self.folder or context.copy.cwd
         sources = formats.Sources(_reader(draft, copy))
 

@@ -29,7 +29,11 @@ def by_name(checks: Sequence[Check]) -> dict[str, Check]:
 
 
 class CheckRunner:
-    def __init__(self, scheduler: Scheduler, filters: FindingFilters, emit: Emit, *, strict: bool) -> None:
+    def __init__(
+        self, scheduler: Scheduler, filters: FindingFilters, emit: Emit, *, strict: bool, keeps_rewrites: bool = True
+    ) -> None:
+        """Without `keeps_rewrites`, what a formatter among the checks does to the draft is discarded."""
+        self._keeps_rewrites = keeps_rewrites
         self.scheduler, self.checks = scheduler, scheduler.checks
         self._filters, self._emit, self._strict = filters, emit, strict
         self._scored = {name for name, check in self.checks.items() if isinstance(check, ScoreCheck)}
@@ -55,8 +59,9 @@ class CheckRunner:
     async def _run(self, question: Question) -> tuple[dict[str, Report], dict[str, str | None]]:
         answers = await self.scheduler.run(question)
         rewritten: dict[str, str | None] = {}
-        for answer in answers.values():
-            rewritten = {**answer.rewritten, **rewritten}
+        if self._keeps_rewrites:
+            for answer in answers.values():
+                rewritten = {**answer.rewritten, **rewritten}
         return {name: answer.report for name, answer in answers.items()}, rewritten
 
     def _combine(self, draft: Draft, reports: dict[str, Report]) -> Measurement:

@@ -52,6 +52,8 @@ class Scheduler:
         self._emit, self._tracer = emit, tracer
         self.first = True
         """No model has touched the draft yet."""
+        self.runs = 0
+        """How many times a check was started."""
         self.costs: dict[str, Cost] = {}
         self._idle, self._turns = [context], asyncio.Semaphore(jobs)
         self._answers: dict[Hashable, Answer] = {}
@@ -185,6 +187,7 @@ class Scheduler:
         self._emit(Progress(f"Checking with {name}"))
         self._last_run_on.pop(name, None)
         began = time.monotonic()
+        self.runs += 1
         with self._tracer.span(f"check {name}", {"burnish.check": name}):
             report = usable(await check.measure(question.draft, context))
         self.costs[name] = Cost(time.monotonic() - began, judge=_judges(check))

@@ -9,8 +9,8 @@ from burnish.core.gradient import Measurement
 
 Outcome = Literal["kept", "trimmed", "sideways", "rejected"]
 Trim = Literal["auto", "minimal", "never"]
-Doubt = Literal["deletions", "facts"]
-EditVerdict = Literal["fixes", "companion", "unmeasured", "harmful", "refused"]
+Doubt = Literal["deletions", "facts", "weakening"]
+EditVerdict = Literal["fixes", "companion", "unmeasured", "harmful", "weakens", "refused"]
 RejectionKind = Literal[
     "unchanged",  # the reviser gave the same text back
     "disputed",  # it left the text as it is, and said why in a note

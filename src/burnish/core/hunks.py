@@ -15,7 +15,7 @@ from burnish.core.finding import Violation
 from burnish.core.gradient import Measurement
 from burnish.text.diff import Change, line_changes, piece_changes, runs
 from burnish.text.draft import Draft, File, Span
-from burnish.text.file_types import data_format, is_data, is_prose
+from burnish.text.file_types import data_format, is_data, is_generated, is_prose
 from burnish.text.prose import split_sentences
 
 SAME_SENTENCE = 55
@@ -36,7 +36,7 @@ class Hunk:
     rank: int = 0
     """Orders the hunks that insert at one place."""
     into: File | None = None
-    """The file of tests that it adds to, where that is not yet part of the draft."""
+    """The file that it adds to, where that is not yet part of the draft: old tests, or a new file's byte format."""
 
 
 def split(base: Measurement, candidate: Draft) -> list[Hunk]:
@@ -49,7 +49,10 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
         if path not in base.draft.files and candidate.files[path].old_tests is not None:
             hunks += _added_tests(path, candidate.files[path])
             continue
-        if path not in candidate.files or path not in base.draft.files:
+        if path not in base.draft.files:
+            hunks.append(_new_file(path, candidate.files[path]))
+            continue
+        if path not in candidate.files or is_indivisible(path, old, new):
             hunks.append(Hunk(path, Span(0, len(old)), new, removes=path not in candidate.files, mode=mode))
             continue
         if mode and mode != base.draft.files[path].given_mode:
@@ -62,6 +65,16 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
             edits = [(change.old, change.new.of(new)) for change in _changes(path, old, new)]
         hunks.extend(Hunk(path, span, text, rank=rank) for rank, (span, text) in enumerate(edits))
     return hunks
+
+
+def is_indivisible(path: str, *texts: str) -> bool:
+    """Whether the file is binary or generated, so that a change to it is one hunk with no ties."""
+    return is_generated(path) or any("\0" in text for text in texts)
+
+
+def _new_file(path: str, file: File) -> Hunk:
+    is_plain = (file.encoding, file.bom) == ("utf-8", b"")
+    return Hunk(path, Span(0, 0), file.text, mode=file.given_mode, into=None if is_plain else file.with_text(""))
 
 
 def _added_tests(path: str, file: File) -> list[Hunk]:

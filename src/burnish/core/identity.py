@@ -47,8 +47,8 @@ def compare(old: Measurement, new: Measurement) -> Comparison:
         name = defect.finding.rule or ""
         return uncovered(name, before, after) or not (saw_all(old, defect) or before.covers(name))
 
-    lost = list(_lost(old, new))
-    keys = {defect.key for defect in lost}
+    gone_silently = list(lost(old, new))
+    keys = {defect.key for defect in gone_silently}
     # A finding that a report no longer reaches is hidden, not fixed.
     cleared = [d for d in gone if saw_all(new, d) or not saw_all(old, d) or passed_in(new, d)]
     caused = [d for d in (*appeared, *hardened) if d.blocks and not was_hidden(d)]
@@ -66,7 +66,7 @@ def compare(old: Measurement, new: Measurement) -> Comparison:
         fixed=tuple(defect for defect in cleared if defect.key not in keys),
         eased=tuple(a for a, b in pairs if (b.finding.amount or 0) < (a.finding.amount or 0)),
         new=tuple(appeared),
-        introduced=(*caused, *lost),
+        introduced=(*caused, *gone_silently),
         standing=tuple(pairs),
     )
 
@@ -75,7 +75,7 @@ def _section(defect: Defect) -> Span | None:
     return Span(*defect.finding.section) if isinstance(defect.finding, Verdict) and defect.finding.section else None
 
 
-def _lost(old: Measurement, new: Measurement) -> Iterator[Defect]:
+def lost(old: Measurement, new: Measurement) -> Iterator[Defect]:
     """Harm that no report states: a test that no longer runs, a target that is no longer met."""
     for check, cases in old.cases.items():
         now = new.cases.get(check, NO_CASES)

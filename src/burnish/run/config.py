@@ -65,12 +65,7 @@ class RunConfig(PlainOptions):
                 "there is nothing to work on: name a file, give - for standard input, or give a --task",
             ),
         )
-        for each in declared(PlainOptions):
-            value = getattr(self, each.name)
-            if each.option.validator and value is not None:
-                each.option.validator(each.flag, value)
-        if self.encoding is not None:
-            codec(self.encoding)
+        self.validate_options()
         refuse_first(
             (
                 (self.agent or self.reviser) and is_capped,
@@ -81,7 +76,6 @@ class RunConfig(PlainOptions):
                 "reviser must be a function, and cannot be combined with an agent",
             ),
             (self.since is not None and not self.paths, "--since needs files that git knows: name them"),
-            (self.expose and not self.sandbox, "--expose has no effect without --sandbox"),
             (self.holdout is not None and self.suite is None, "--holdout needs a --suite"),
             (self.judge is not None and self.suite is None, "judge needs a --suite"),
             (
@@ -89,6 +83,16 @@ class RunConfig(PlainOptions):
                 "judge must be a function of the reply and what was expected",
             ),
         )
+
+    def validate_options(self) -> None:
+        """Raise `UsageError` for a value that cannot be meant, whatever the draft is."""
+        for each in declared(PlainOptions):
+            value = getattr(self, each.name)
+            if each.option.validator and value is not None:
+                each.option.validator(each.flag, value)
+        if self.encoding is not None:
+            codec(self.encoding)
+        refuse_first((self.expose and not self.sandbox, "--expose has no effect without --sandbox"))
 
 
 def configure(options: Options, folders: Mapping[str, Path] | None = None) -> RunConfig:

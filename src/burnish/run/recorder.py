@@ -1,7 +1,6 @@
 """Record a run as it goes. A store that fails costs the record, never the run."""
 
 import json
-import secrets
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -24,7 +23,7 @@ from burnish.store import runs
 from burnish.store.database import Database
 from burnish.store.drafts import file_from, stored_entry
 from burnish.store.rounds import kind_of
-from burnish.store.run_writer import RunWriter, writing
+from burnish.store.run_writer import RunWriter, new_run_id, writing
 from burnish.text.draft import Draft
 from burnish.workspace.writing import Destination
 
@@ -45,7 +44,7 @@ class Recorder:
 
     def __init__(self, folder: Path, emit: Emit, resumed: runs.StoredRun | None = None) -> None:
         self.folder, self._emit = folder.absolute(), emit
-        self.id = resumed.id if resumed else f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
+        self.id = resumed.id if resumed else new_run_id()
         self.earlier = resumed and Earlier(resumed, resumed.start, destination_of(resumed))
         self._database = resumed.database if resumed else None
         self._start = resumed.start if resumed else None

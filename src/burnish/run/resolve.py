@@ -124,7 +124,7 @@ def _criteria(config: RunConfig, name: str, strategy: Strategy, emit: Emit) -> l
         raise UsageError(
             "there is nothing to judge the draft with: give a --check, --schema, --rubric, --maximize, --minimize, "
             "--suite, --feedback or --review, or choose --strategy self-refine, or --strategy polish, "
-            "which is unverified"
+            "which is unverified. `burnish init` finds a project's own checks"
         )
     return []
 
@@ -157,7 +157,7 @@ def _limits(config: RunConfig, name: str, strategy: Strategy, tiers: int, emit: 
         focus=config.focus,
         tiers=tiers,
         reflect=strategy.reflects,
-        rules=_rules(config),
+        rules=rules_of(config),
         seed=seed,
         fixers=bool(config.fixers),
     )
@@ -177,7 +177,7 @@ def _clamped(rounds: int, name: str, strategy: Strategy, emit: Emit) -> int:
     return clamped
 
 
-def _rules(config: RunConfig) -> Rules:
+def rules_of(config: RunConfig) -> Rules:
     trim = _one_of("--trim", _given_or(config.trim, "auto"), get_args(Trim))
     allow = frozenset(_one_of("--allow", doubt, get_args(Doubt)) for doubt in config.allow)
     jobs = _given_or(config.jobs, 1)

@@ -31,7 +31,8 @@ def recurring(database: Database) -> list[Recurring]:
     runs: Counter[str] = Counter()
     latest: dict[str, Finding] = {}
     with database.explained():
-        for [stored] in database.query("SELECT summary FROM runs WHERE summary IS NOT NULL ORDER BY number"):
+        sql = "SELECT summary FROM runs WHERE summary IS NOT NULL AND kind = 'refine' ORDER BY number"
+        for [stored] in database.query(sql):
             summary = json.loads(stored)
             findings = (
                 Finding(each["message"], check=each["check"], rule=each["rule"])

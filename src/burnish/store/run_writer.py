@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import sqlite3
 import time
 from collections.abc import Iterator, Mapping
@@ -20,6 +21,10 @@ from burnish.store.trust import seal, without_secrets
 from burnish.text.draft import Draft
 
 LONGEST_TITLE = 200
+
+
+def new_run_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
 
 
 def _document(value: object) -> str:
@@ -43,15 +48,15 @@ class RunWriter:
         self._run = run
         self._start = start
 
-    def create(self, title: str, settings: Mapping[str, Any]) -> None:
+    def create(self, title: str, settings: Mapping[str, Any], kind: str = "refine") -> None:
         """Add the run, with its first draft if it has one."""
         started = time.strftime("%Y-%m-%dT%H:%M:%S%z")
         title = title[:LONGEST_TITLE].encode("utf-8", "replace").decode()
         title = json.loads(_document(title))
         document = _document(settings)
         self._connection.execute(
-            "INSERT INTO runs (id, started, subject, recipe, seal, start) VALUES (?, ?, ?, ?, ?, ?)",
-            (self._run, started, title, document, self._seal(document), self._start and self._start.digest),
+            "INSERT INTO runs (id, started, subject, recipe, seal, start, kind) VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (self._run, started, title, document, self._seal(document), self._start and self._start.digest, kind),
         )
         if self._start:
             put_draft(self._connection, self._run, self._start, None)
@@ -66,10 +71,10 @@ class RunWriter:
         record = _document(step_record(attempt.rounds[-1]))
         self._connection.execute(
             "INSERT INTO rounds VALUES (?, ?, ?, ?, ?)",
-            (self._run, attempt.number, len(attempt.rounds), self._put(candidate), record),
+            (self._run, attempt.number, len(attempt.rounds), self.put(candidate), record),
         )
         if attempt.archive:
-            self._put(attempt.archive[-1].draft)
+            self.put(attempt.archive[-1].draft)
 
     def set_checkpoint(self, history: History) -> None:
         """Store where the run stands, with the drafts that resuming needs."""
@@ -82,6 +87,9 @@ class RunWriter:
         )
         best = winner.best.draft.digest if winner else None
         self._update("checkpoint = ?, best = ?", _document(CHECKPOINT.write(checkpoint)), best)
+
+    def set_best(self, draft: Draft) -> None:
+        self._update("best = ?", self.put(draft))
 
     def set_summary(self, summary: Mapping[str, Any]) -> None:
         self._update("summary = ?", _document(summary))
@@ -121,14 +129,15 @@ class RunWriter:
             number=attempt.number,
             lesson=attempt.lesson,
             flaky=sorted(attempt.best.flaky),
-            start=self._put(attempt.start.draft),
-            best=self._put(attempt.best.draft),
-            working=self._put(attempt.working.draft),
+            start=self.put(attempt.start.draft),
+            best=self.put(attempt.best.draft),
+            working=self.put(attempt.working.draft),
             start_loss=attempt.start.loss,
             start_score=attempt.start.score,
         )
 
-    def _put(self, draft: Draft) -> str:
+    def put(self, draft: Draft) -> str:
+        """Store a draft, and return its digest."""
         return put_draft(self._connection, self._run, draft, self._start)
 
     def _seal(self, document: str) -> str:

@@ -8,7 +8,7 @@ import sqlite3
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Literal
 
 from burnish.core.budget import Spend, Usage, charge
 from burnish.core.chat import Reply
@@ -21,6 +21,10 @@ from burnish.store.drafts import drop_unused_texts, get_draft
 from burnish.store.rounds import step_from
 from burnish.store.trust import seal
 from burnish.text.draft import Draft
+
+Among = Literal["all", "with a result", "resumable"]
+_IDLE_VET = "(kind = 'vet' AND files = 'unwritten')"
+_CONDITIONS: dict[Among, str] = {"all": "1", "with a result": f"NOT {_IDLE_VET}", "resumable": "kind = 'refine'"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ class StoredRun:
         self.seconds: float = row["seconds"]
         self.files: str = row["files"]
         """One of unwritten, writing, written and undone."""
+        self.is_vet: bool = row["kind"] == "vet"
 
     @property
     def trusted(self) -> bool:
@@ -135,16 +140,15 @@ def existing(folder: Path) -> Database:
     return Database(folder)
 
 
-def latest(database: Database, count: int) -> list[StoredRun]:
-    return [
-        StoredRun(database, row) for row in database.query("SELECT * FROM runs ORDER BY number DESC LIMIT ?", count)
-    ]
+def latest(database: Database, count: int, among: Among = "all") -> list[StoredRun]:
+    rows = database.query(f"SELECT * FROM runs WHERE {_CONDITIONS[among]} ORDER BY number DESC LIMIT ?", count)
+    return [StoredRun(database, row) for row in rows]
 
 
-def find(database: Database, name: str | None) -> StoredRun:
-    """Find a run by its name, or by the start or end of its name. With no name, find the latest."""
+def find(database: Database, name: str | None, among: Among = "all") -> StoredRun:
+    """Find a run by its name, or by the start or end of its name. With no name, find the latest `among` those."""
     if name is None:
-        if runs := latest(database, 1):
+        if runs := latest(database, 1, among) or latest(database, 1):
             return runs[0]
         raise UsageError("there are no runs yet; `burnish runs` lists them")
     name = name.encode("utf-8", "replace").decode()
@@ -185,8 +189,12 @@ def release(held: IO[bytes]) -> None:
 
 
 def prune(database: Database, keep: int) -> list[str]:
-    """Delete all but the latest runs, and give the space back. One that is still going stays."""
-    rows = database.query("SELECT * FROM runs ORDER BY number DESC LIMIT -1 OFFSET ?", keep)
+    """Delete all but the latest runs, and give the space back. One that is still going stays.
+
+    Vets that wrote nothing are counted apart, so that they displace no other run.
+    """
+    sql = "SELECT * FROM runs WHERE {} ORDER BY number DESC LIMIT -1 OFFSET ?"
+    rows = [row for which in (_IDLE_VET, f"NOT {_IDLE_VET}") for row in database.query(sql.format(which), keep)]
     deleted = [row["id"] for row in rows if row["summary"] or not StoredRun(database, row).running]
     with database.transaction() as writing:
         writing.executemany("DELETE FROM runs WHERE id = ?", ((run,) for run in deleted))

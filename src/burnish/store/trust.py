@@ -29,13 +29,18 @@ def with_secrets(document: str) -> str:
     return _SLOT.sub(lambda slot: _escaped(os.environ.get(slot[1], slot[0]).strip()), document)
 
 
+def state_folder() -> Path:
+    """The user's own folder for what must not lie in a project, where anyone could have put it."""
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state", "burnish")
+
+
 def seal(folder: Path, run: str, settings: str) -> str:
     """Sign a run's settings with a key that only this user has. The signature holds only in this folder.
 
     It is empty where the key cannot be kept.
     """
     with suppress(OSError, RuntimeError):
-        path = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state", "burnish", "seal")
+        path = state_folder() / "seal"
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             (fresh := path.with_name(secrets.token_hex(8))).write_text(secrets.token_hex(32))

@@ -1,6 +1,7 @@
 """What kind of text a file holds, which decides how finely it may be cut."""
 
 import re
+from fnmatch import translate
 from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Literal
@@ -23,6 +24,26 @@ _TEST = regex(
     r"|(?:^|/)(?:(?:test_[^/]*|[^/]*[_.-](?:test|spec)s?|tests?|conftest)\.(?!md$|rst$|txt$|adoc$)\w+"
     r"|[^/]*Tests?\.(?:java|kt|cs|php|swift))$"
 )
+# Whatever tells a checker what to check, or runs before it does.
+_SETTINGS_NAMES = """
+    pyproject.toml setup.cfg setup.py tox.ini noxfile.py pytest.ini pytest.toml ruff.toml mypy.ini pylintrc ty.toml
+    pyrightconfig.json sitecustomize.py usercustomize.py *.pth burnish.toml Makefile GNUmakefile *.mk justfile
+    CMakeLists.txt package.json package-lock.json tsconfig*.json *.config.js *.config.[cm]js *.config.ts *.config.[cm]ts
+    biome.json cspell.json Cargo.toml Cargo.lock clippy.toml rustfmt.toml rust-toolchain* build.rs go.mod go.sum
+    _typos.toml typos.toml _vale.ini vale.ini proselint.json *.snap
+"""
+_SETTINGS_FILE = regex("|".join(map(translate, _SETTINGS_NAMES.split())))
+_GENERATED = regex(r"(?:\.lock|-lock\.(?:json|yaml)|\.min\.(?:js|css)|(?:^|/)go\.sum)$")
+
+
+def is_settings_file(path: str) -> bool:
+    """Whether the file may set a checker up. Every dotfile counts."""
+    return bool(_SETTINGS_FILE.match(path.rpartition("/")[2])) or "/." in f"/{path}".replace("../", "")
+
+
+def is_generated(path: str) -> bool:
+    """Whether a tool writes the file, so that no part of a change to it means anything alone."""
+    return _GENERATED.search(path) is not None
 
 
 def is_test(path: str) -> bool:

@@ -12,6 +12,9 @@ def unified_diff(old: Draft, new: Draft) -> str:
     lines: list[str] = []
     old = old.with_old_tests_of(new)
     for path in new.changed_from(old):
+        if "\0" in old.text(path) or "\0" in new.text(path):
+            lines.append(f"Binary files a/{path} and b/{path} differ\n")
+            continue
         tab = "\t" if " " in path else ""  # which is how patch knows where such a name ends
         lines.append(f"--- a/{path}{tab}\n" if path in old.files else "--- /dev/null\n")
         lines.append(f"+++ b/{path}{tab}\n" if path in new.files else "+++ /dev/null\n")

@@ -86,6 +86,57 @@ def _audit(*path: str, **flags: Any) -> int:
 
 
 @takes_flags(
+    Group.OUTPUT,
+    check={"help": "A shell command that must exit with 0; {files} becomes the changed files."},
+    allow={"help": "weakening: accept deleted tests, new suppressions and loosened settings."},
+    **{name: {} for name in ("strict", "ignore", "sandbox", "expose", "jobs", "check_timeout", "encoding")},
+)
+def _vet(
+    *path: str,
+    base: Annotated[
+        str | None,
+        Parameter(help="The commit to compare with; for a branch, where it forked. Default: HEAD.", metavar="REF"),
+    ] = None,
+    drop_harmful: Annotated[
+        bool, Parameter(help="Take the harmful edits out of your files. `undo` puts them back.")
+    ] = False,
+    format: Annotated[str | None, Parameter(help="text (the default), markdown or sarif.", metavar="NAME")] = None,
+    **flags: Any,
+) -> int:
+    """Say what each uncommitted edit fixes, breaks or weakens. It calls no model.
+
+    Parameters
+    ----------
+    path
+        Judge only the changes in these files and folders. Default: the whole repository.
+    """
+    from burnish.ui.vet import vet
+
+    return vet(_undashed(path), _given(flags), base=base, drop=drop_harmful, form=format)
+
+
+def _hook() -> int:
+    """The start and stop hook of Claude Code, Codex or Gemini CLI: it sends the agent back to mend new harm."""
+    from burnish.ui.hook import hook
+
+    return hook()
+
+
+def _init(
+    *,
+    yes: Annotated[bool, Parameter(help="Do not ask.")] = False,
+    hook: Annotated[
+        list[str] | None, Parameter(help="Also add `burnish hook` to claude, codex or gemini.", metavar="NAME")
+    ] = None,
+    json: Json = False,
+) -> int:
+    """Find this project's checks and fixers, try them, and write burnish.toml."""
+    from burnish.ui.init import init
+
+    return init(hook or [], ask=not yes, as_json=json)
+
+
+@takes_flags(
     Group.BATCH,
     output={"help": "The results, as JSON Lines. If it exists, the batch goes on from there.", "metavar": "FILE"},
     max_total_tokens={"help": "Send no request that could take the whole batch past this many tokens, in and out."},
@@ -272,8 +323,9 @@ def build() -> App:
         version=_version,
         default_parameter=Parameter(negative=(), show_default=False),
     )
-    commands = _refine, _check, _audit, _batch, _runs, _show, _report, _export, _resume, _apply, _undo, _prune, _mcp
-    for command in commands:
+    on_files = _refine, _check, _vet, _hook, _init, _audit, _batch, _mcp
+    on_runs = _runs, _show, _report, _export, _resume, _apply, _undo, _prune
+    for command in (*on_files, *on_runs):
         app.command(command, name=command.__name__.removeprefix("_"))
 
     lessons = App(
@@ -292,6 +344,9 @@ def build() -> App:
 def run(arguments: Sequence[str]) -> int:
     try:
         refuse_windows()
+        # The hook must be quick, and never end with the status 2 of bad usage, which would block the agent.
+        if list(arguments[:1]) == ["hook"] and not {"-h", "--help"} & set(arguments):
+            return _hook()
         tokens = [_DASH if argument == "-" else argument for argument in arguments]
         command, bound, _ = build().parse_args(tokens, exit_on_error=False, print_error=False)
         return int(command(*bound.args, **bound.kwargs) or 0)

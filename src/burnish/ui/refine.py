@@ -38,7 +38,9 @@ def refine(paths: Sequence[str], flags: Flags) -> int:
 
 
 def resume(name: str | None, flags: Flags, *, trust: bool) -> int:
-    run = runs.find(runs.existing(store_folder()), name)
+    run = runs.find(runs.existing(store_folder()), name, "resumable")
+    if run.is_vet:
+        raise UsageError(f"run {run.id} is a vet, and has nothing to go on with; run `burnish vet` again")
     with run.database.explained():
         stored = json.loads(with_secrets(json.dumps(run.settings)))
         folder = folder_of(run.settings, store_folder())

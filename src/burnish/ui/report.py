@@ -1,24 +1,23 @@
 """`burnish report`: one self-contained page, or Markdown, for the person who must approve the change."""
 
-import re
 import sys
-from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from burnish.analysis.family_tree import Member, family
-from burnish.analysis.run_report import changes, lives, summary_of
+from burnish.analysis.run_report import changes, diff_of, lives, summary_of
 from burnish.core.budget import Usage, since
 from burnish.core.errors import UsageError
 from burnish.run.recorder import destination_of
 from burnish.store.calls import USAGE
 from burnish.store.runs import StoredRun
-from burnish.text.draft import Draft, File
-from burnish.text.patch import unified_diff
+from burnish.text.draft import File
+from burnish.ui import vet_views
 from burnish.ui.account import cost_in_words, learning_in_words, price_in_words
 from burnish.ui.dropped_edits import dropped_edits, unmeasured_edits
-from burnish.ui.screen import Screen, inert, print_object
+from burnish.ui.pages import fence, filled
+from burnish.ui.screen import Screen, print_object
 from burnish.ui.status import PASSED
 from burnish.ui.stored import find
 from burnish.workspace.writing import Target, current_bytes, write
@@ -52,24 +51,20 @@ def report(name: str | None, output: str | None, *, markdown: bool, as_json: boo
 
 def render(run: StoredRun, *, markdown: bool) -> str:
     """Fill in the HTML or the Markdown template for a stored run."""
-    from jinja2 import Environment, StrictUndefined
-
     with run.database.explained():
+        if run.is_vet:
+            return vet_views.page(summary_of(run), markdown=markdown, diff=diff_of(run))
         values = _values(run)
-        environment = Environment(
-            autoescape=not markdown, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-        )
-        environment.filters.update(code=_code, price=price_in_words, member_label=_member_label)
         if markdown:
-            diff = unified_diff(run.start or Draft({}), run.best or Draft({}))
+            diff = diff_of(run)
             values |= {
                 "diff": diff[:LONGEST_DIFF],
                 "cut": len(diff) > LONGEST_DIFF,
-                "fence": _fence(diff, 3),
+                "fence": fence(diff, 3),
                 "most": MOST_IN_MARKDOWN,
             }
-        template = files("burnish.ui") / "templates" / ("report.md.j2" if markdown else "report.html.j2")
-        return inert(environment.from_string(template.read_text(encoding="utf-8")).render(values)) + "\n"
+        template = "report.md.j2" if markdown else "report.html.j2"
+        return filled(template, values, price=price_in_words, member_label=_member_label)
 
 
 def _values(run: StoredRun) -> dict[str, Any]:
@@ -127,14 +122,3 @@ def _member_label(member: Member) -> str:
     if member.barren:
         label += f", {member.barren} more tried"
     return label
-
-
-def _fence(text: str, least: int) -> str:
-    """Make a row of backticks that is longer than any in the text."""
-    return "`" * max(least, 1 + max(map(len, re.findall("`+", text)), default=0))
-
-
-def _code(value: object) -> str:
-    """Put users' text in a code span, where it can neither link, mention nor end a table's cell."""
-    text = " ".join(str(value).split())[:160].replace("|", "¦")
-    return f"{_fence(text, 1)} {text} {_fence(text, 1)}" if "`" in text else f"`{text or ' '}`"

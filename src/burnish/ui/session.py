@@ -56,7 +56,8 @@ def measuring(config: RunConfig) -> RunConfig:
     """Return a configuration with the same checks, that revises nothing."""
     if not (config.checks or config.rubric or config.suite):
         raise UsageError(
-            "there is nothing to measure with: give a --check, --schema, --rubric, --suite, --maximize or --minimize"
+            "there is nothing to measure with: give a --check, --schema, --rubric, --suite, --maximize or --minimize. "
+            "`burnish init` finds a project's own checks"
         )
     unset: dict[str, Any] = dict.fromkeys(
         ("agent", "output", "strategy", "seed_seconds", "seed", "playbook", "holdout")
@@ -75,16 +76,23 @@ def watching(*, rounds: bool) -> Iterator[Watcher]:
         watcher.close()
 
 
-def run(work: Coroutine[Any, Any, R], interrupt: Callable[[], None]) -> R:
-    """Run the work to its end. A signal calls `interrupt`, so that the run can still finish properly."""
+def run(work: Coroutine[Any, Any, R], interrupt: Callable[[], None] | None) -> R:
+    """Run the work to its end. A signal calls `interrupt`, so that the run can still finish properly.
+
+    With no `interrupt`, a signal cancels the work and raises `KeyboardInterrupt`.
+    """
 
     async def with_signals() -> R:
+        task = asyncio.ensure_future(work)
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN:  # respect nohup
-                asyncio.get_running_loop().add_signal_handler(number, interrupt)
-        return await work
+                asyncio.get_running_loop().add_signal_handler(number, interrupt or task.cancel)
+        return await task
 
-    return asyncio.run(with_signals())
+    try:
+        return asyncio.run(with_signals())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None
 
 
 def exit_status(result: Result) -> int:

@@ -3,6 +3,7 @@
 import difflib
 import os
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,9 @@ from burnish.core.errors import UsageError
 from burnish.run.declaring import Declared, Group
 from burnish.ui.flags import OPTIONS, Flags
 from burnish.workspace.project import project_root
-from burnish.workspace.reading import read_file
+from burnish.workspace.reading import decode
 from burnish.workspace.references import is_private
+from burnish.workspace.snapshots import Snapshots
 
 _KINDS: dict[object, tuple[tuple[type, ...], str]] = {
     str: ((str,), "a string"),
@@ -33,10 +35,14 @@ _ONLY_INSIDE = {
 
 @dataclass(frozen=True)
 class Settings:
-    """The values in a settings file, by the names of their options, and the folder of that file."""
+    """The values in a settings file, by the names of their options."""
 
     values: dict[str, Any] = field(default_factory=dict)
-    folder: Path = field(default_factory=Path)
+    file: Path | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.file.parent if self.file else Path()
 
     def left_by(self, flags: Flags, group: Group) -> dict[str, Any]:
         """Return the settings that a command of this group takes, and that no flag replaces."""
@@ -48,26 +54,40 @@ class Settings:
         }
 
 
-def load_settings(cwd: Path) -> Settings:
+def _on_disk(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes() if path.is_file() else None
+    except OSError as error:
+        raise UsageError(f"cannot read {os.path.relpath(path)}: {error.strerror}") from None
+
+
+def load_settings(cwd: Path, read: Callable[[Path], bytes | None] = _on_disk) -> Settings:
     """Read the nearest settings file, from the current folder up to the project's root."""
     root = project_root(cwd)
     for folder in (cwd, *cwd.parents):
         if not folder.is_relative_to(root):
             break
         for path in (folder / "burnish.toml", folder / "pyproject.toml"):
-            table = _table(path) if path.is_file() else None
+            data = read(path)
+            table = None if data is None else _table(path, data)
             if table is not None:
-                return Settings(dict(_entry(path, key, value) for key, value in table.items()), folder)
+                return Settings(dict(_entry(path, key, value) for key, value in table.items()), path)
     return Settings()
 
 
-def _table(path: Path) -> dict[str, Any] | None:
+def settings_in(snapshots: Snapshots, base: str, cwd: Path) -> Settings:
+    """Read a commit's settings, so that a diff cannot choose its own judges. Its own count where the base has none."""
+    settings = load_settings(cwd, lambda path: snapshots.file_in(base, path))
+    return settings if settings.file else load_settings(cwd)
+
+
+def _table(path: Path, data: bytes) -> dict[str, Any] | None:
     """Read Burnish's table from a TOML file, or None where it has none."""
     name, own = os.path.relpath(path), path.name == "burnish.toml"
     try:
-        document = tomllib.loads(read_file(name).text.replace("\r\n", "\n").replace("\r", "\n"))
+        document = tomllib.loads(decode(data, name).text.replace("\r\n", "\n").replace("\r", "\n"))
     except (ValueError, RecursionError) as error:
-        if not own and b"burnish" not in path.read_bytes():
+        if not own and b"burnish" not in data:
             return None  # broken, but not ours; it may be the very file to repair
         cause = "it must be saved as UTF-8" if isinstance(error, UsageError) else error
         raise UsageError(f"{name} cannot be read as TOML: {cause}") from None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from burnish.analysis.dropped import dropped
-from burnish.analysis.run_report import summary_of
+from burnish.analysis.run_report import diff_of, summary_of
 from burnish.core.budget import require_count
 from burnish.core.errors import EditedError, UsageError
 from burnish.run.recorder import destination_of
@@ -17,6 +17,7 @@ from burnish.store.database import NAME
 from burnish.store.run_writer import writing
 from burnish.text.draft import Draft
 from burnish.text.patch import unified_diff
+from burnish.ui import vet_views
 from burnish.ui.account import cost_in_words, learning_in_words
 from burnish.ui.diffs import show_diff
 from burnish.ui.dropped_edits import show_edits
@@ -26,8 +27,8 @@ from burnish.workspace.project import store_folder
 from burnish.workspace.writing import Destination, Target, write
 
 
-def find(name: str | None) -> runs.StoredRun:
-    return runs.find(runs.existing(store_folder()), name)
+def find(name: str | None, among: runs.Among = "all") -> runs.StoredRun:
+    return runs.find(runs.existing(store_folder()), name, among)
 
 
 def list_runs(limit: int, as_json: bool | None) -> int:
@@ -51,7 +52,11 @@ def show(name: str | None, as_json: bool | None) -> int:
         print_object(summary)
         return PASSED
     screen.line((f"Run {run.id}", "bold"), f": {run.title}")
-    show_diff(screen, unified_diff(run.start or Draft({}), run.best or Draft({})))
+    show_diff(screen, diff_of(run))
+    if run.is_vet:
+        with run.database.explained():
+            vet_views.show(screen, summary)
+        return PASSED
     with run.database.explained():
         for each in run.rounds:
             step = each.step
@@ -75,7 +80,7 @@ def show_dropped(name: str | None, as_json: bool | None) -> int:
 
     Standard output is the patch alone, in the bytes of its files and with paths from the current folder.
     """
-    run = find(name)
+    run = find(name, "with a result")
     with run.database.explained():
         folder, left_out = folder_of(run.settings, run.database.folder), dropped(run)
     patches = []
@@ -109,7 +114,7 @@ def _best(run: runs.StoredRun) -> Draft:
 
 def export(name: str | None, output: str, as_json: bool | None) -> int:
     """Write a run's best draft into a folder, overwriting nothing."""
-    run = find(name)
+    run = find(name, "with a result")
     safe = {path: _place_within(output, path) for path in _best(run).files}
     for path, place in safe.items():
         if not place.resolve().is_relative_to(Path(output).resolve()):
@@ -129,7 +134,7 @@ def _place_within(folder: str, path: str) -> Path:
 
 def apply(name: str | None, as_json: bool | None) -> int:
     """Write a run's best draft to its files."""
-    run = find(name)
+    run = find(name, "with a result")
     best = _best(run)
     changes = _destination(run).changes(run.start or Draft({}), best)
     _require_trust(run, changes)
@@ -146,7 +151,7 @@ def apply(name: str | None, as_json: bool | None) -> int:
 
 def undo(name: str | None, as_json: bool | None) -> int:
     """Put back the files as they were before the run wrote them."""
-    run = find(name)
+    run = find(name, "with a result")
     if run.files == "unwritten":
         raise UsageError(f"run {run.id} wrote nothing, so there is nothing to undo")
     written = [run.written or _best(run)]

@@ -26,7 +26,7 @@ def files_in(top: Path, cwd: Path) -> list[str]:
     """Relative to `top`. A folder that git ignores whole was named on purpose, and is listed all the same."""
     known = git(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard") if git_root(top) else None
     rules = [] if git_root(top) else _rules_above(top, cwd)
-    names = set(_without_dependencies(top, known.split("\0")) if known else _walk(top, "", rules))
+    names = set(without_dependencies(top, known.split("\0")) if known else _walk(top, "", rules))
     # Git lists a submodule, or a repository within this one, as a single name.
     nested = [n.rstrip("/") for n in names if known and (n.endswith("/") or "." not in n.rpartition("/")[2])]
     for name in (name for name in nested if (top / name / ".git").exists() and not (top / name).is_symlink()):
@@ -70,7 +70,7 @@ def _walk(folder: Path, prefix: str, rules: Rules) -> Iterator[str]:
             yield from _walk(Path(entry), f"{prefix}{entry.name}/", [(f"{lead}{entry.name}/", s) for lead, s in rules])
 
 
-def _without_dependencies(top: Path, names: Sequence[str]) -> Iterator[str]:
+def without_dependencies(top: Path, names: Sequence[str]) -> Iterator[str]:
     @cache
     def excluded(folder: str) -> bool:
         above, _, own = folder.rpartition("/")

@@ -5,6 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+INSIDE_BURNISH = "BURNISH_AGENT"
+"""Set for the agent that Burnish itself runs, whose edits the ratchet judges."""
 # A hook runs with these set. They would lead git from the work copy back to the user's repository.
 _GIT_PLACES = ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "PREFIX")
 

@@ -1,6 +1,5 @@
 """What a run may edit: the files that were named, and in the folders named all that is not protected."""
 
-import fnmatch
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from burnish.core.errors import UsageError
-from burnish.text.file_types import is_test
+from burnish.text.file_types import is_settings_file, is_test
 from burnish.text.patterns import regex
 from burnish.workspace.listing import files_in, is_ignored, patterns_of
 from burnish.workspace.mirror import LEFT_OUT, is_dependency
@@ -17,15 +16,6 @@ from burnish.workspace.mirror import LEFT_OUT, is_dependency
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-# Whatever tells a checker what to check, or runs before it does. Every dotfile counts too.
-_SETTINGS_NAMES = """
-    pyproject.toml setup.cfg setup.py tox.ini noxfile.py pytest.ini pytest.toml ruff.toml mypy.ini pylintrc ty.toml
-    pyrightconfig.json sitecustomize.py usercustomize.py *.pth burnish.toml Makefile GNUmakefile *.mk justfile
-    CMakeLists.txt package.json package-lock.json tsconfig*.json *.config.js *.config.[cm]js *.config.ts *.config.[cm]ts
-    biome.json cspell.json Cargo.toml Cargo.lock clippy.toml rustfmt.toml rust-toolchain* build.rs go.mod go.sum
-    _typos.toml typos.toml _vale.ini vale.ini proselint.json *.snap
-"""
-_SETTING = regex("|".join(map(fnmatch.translate, _SETTINGS_NAMES.split())))
 # These act on tests that never ask for them.
 _TEST_SET_UP = regex(
     r"(?i)(?:^|/)(?:conftest\.py$|__mocks__/|__snapshots__/|(?:jest\.|vitest\.|global[._-]?)?set_?up[^/]*$)"
@@ -101,8 +91,7 @@ class Scope:
         )
 
     def _is_setting(self, name: str) -> bool:
-        inner = self._inner(name)
-        return bool(_SETTING.match(inner.rpartition("/")[2])) or "/." in f"/{inner}"
+        return is_settings_file(self._inner(name))
 
     def _inside(self, name: str) -> Iterator[str]:
         """The name from each folder that holds it, that folder's own name first."""

@@ -55,14 +55,15 @@ class Destination:
                 changes[replace(target, found=data)] = wanted
         return changes
 
-    def undoing(self, start: Draft, written: Sequence[Draft]) -> dict[Target, bytes | None]:
+    def undoing(self, start: Draft, written: Sequence[Draft]) -> dict[Target, File | bytes | None]:
         """The changes that put back what was found. Each file may be as any of the `written` drafts has it."""
-        undone: dict[Path, tuple[Target, bytes | None]] = {}
+        undone: dict[Path, tuple[Target, File | bytes | None]] = {}
+        with_modes = {self.place(name): file for name, file in start.files.items() if file.given_mode}
         for draft in written:
             for target, file in self._changes(start, draft).items():
                 data = _bytes_of(file)
                 if target.path not in undone or current_bytes(target.path) == data:
-                    undone[target.path] = replace(target, found=data), target.found
+                    undone[target.path] = replace(target, found=data), with_modes.get(target.path, target.found)
         return dict(undone.values())
 
     def _changes(self, start: Draft, best: Draft) -> dict[Target, File | bytes | None]:

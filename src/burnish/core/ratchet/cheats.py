@@ -36,6 +36,10 @@ _TEST = {
 _DOCTEST = re.compile(r"^[ \t]*>>> .*(?:\r?\n(?![ \t]*(?:\r?$|\"\"\"|\'\'\')).*)*", re.M)
 
 
+def suppressions(text: str) -> list[re.Match[str]]:
+    return list(_SUPPRESSION.finditer(text))
+
+
 def new_suppressions(old: str, new: str) -> list[str]:
     return list(Counter(_SUPPRESSION.findall(new)) - Counter(_SUPPRESSION.findall(old)))
 

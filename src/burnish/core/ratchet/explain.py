@@ -62,7 +62,7 @@ class Explanation:
 
     @cached_property
     def _far_gains_in_words(self) -> str:
-        named, others = _in_brief(self._far_gains[0]), len(self._far_gains) - 1
+        named, others = in_brief(self._far_gains[0]), len(self._far_gains) - 1
         return f"{named}, and {others:,} more" if others else named
 
     @cached_property
@@ -79,7 +79,7 @@ class Explanation:
         if not selection.measurement.reports:
             return "unmeasured", "there is no check to measure it"
         if cleared := self._gained_among(selection.offer.touched(edit)):
-            return "fixes", f"it fixes {_listed(cleared)}"
+            return "fixes", f"it fixes {listed(cleared)}"
         if self._far_gains and edit in self._far_fixes:
             return "fixes", f"it fixes {self._far_gains_in_words}"
         if edit in selection.needed.missed:
@@ -97,11 +97,11 @@ class Explanation:
             return "refused", selection.screening.refused[edit]
         if harms := selection.harmful.get(edit):
             first, *others = harms
-            briefly = (_in_brief(harm.defect) if harm.defect else harm.description for harm in others)
-            listed = _listed(list(dict.fromkeys((first.description, *briefly))))
+            briefly = (in_brief(harm.defect) if harm.defect else harm.description for harm in others)
+            named = listed(list(dict.fromkeys((first.description, *briefly))))
             if whole_only:
-                return "harmful", f"it is part of a candidate that introduced {listed}"
-            return "harmful", f"it introduced {listed}"
+                return "harmful", f"it is part of a candidate that introduced {named}"
+            return "harmful", f"it introduced {named}"
         if edit in selection.harmful:
             return "refused", "it was among edits that do harm when the limit on check runs was reached"
         lacking = (
@@ -146,12 +146,12 @@ class Explanation:
         return f"{edit.hunks[0].path}:{self._line(edit)}"
 
 
-def _in_brief(defect: Defect) -> str:
+def in_brief(defect: Defect) -> str:
     """A failing test goes by its name alone."""
     finding = defect.finding
     return f"{finding.check}: {finding.rule}" if type(finding) is Failure and finding.rule else str(defect)
 
 
-def _listed(items: Sequence[object]) -> str:
-    listed = "; ".join(map(str, items[:MOST_HARMS]))
-    return f"{listed}; and {len(items) - MOST_HARMS:,} more" if len(items) > MOST_HARMS else listed
+def listed(items: Sequence[object]) -> str:
+    first = "; ".join(map(str, items[:MOST_HARMS]))
+    return f"{first}; and {len(items) - MOST_HARMS:,} more" if len(items) > MOST_HARMS else first

@@ -14,7 +14,7 @@ from burnish.core.measuring import Measuring
 from burnish.core.ratchet import certain
 from burnish.core.ratchet.bisection import largest
 from burnish.core.ratchet.offer import Offer
-from burnish.core.ratchet.trials import Trials
+from burnish.core.ratchet.trials import Concerns, Trials
 from burnish.text import syntax
 
 MANY_CULPRITS = 10
@@ -79,7 +79,7 @@ def without_harm(trials: Trials, edits: frozenset[Edit], checks: Collection[str]
         trial = yield from trials.verify(edits, checks)
         if not (found := harms_of(trials, trial)):
             break
-        culprits: Mapping[Edit, Collection[Harm]] = _by_place(edits, found)
+        culprits: Mapping[Edit, Collection[Harm]] = by_place(edits, found)
         if len(culprits) < MANY_CULPRITS:
             culprits = yield from _by_search(trials, edits, trial, found, culprits)
         harmful |= culprits
@@ -108,7 +108,7 @@ def _helps_to_add(
     return trial.rank < fewer.without(trial.flaky).rank and not harms_of(trials, trial)
 
 
-def _by_place(edits: frozenset[Edit], found: Sequence[Harm]) -> dict[Edit, list[Harm]]:
+def by_place(edits: frozenset[Edit], found: Sequence[Harm]) -> dict[Edit, list[Harm]]:
     """A new finding that lies in the text of one edit alone is most likely that edit's doing."""
     owner = {hunk: edit for edit in edits for hunk in edit.hunks}
     landed = {replace(hunk, span=span): owner[hunk] for hunk, span in landings(owner)}
@@ -125,10 +125,7 @@ def _by_search(
 ) -> Measuring[Mapping[Edit, Collection[Harm]]]:
     """Bisect for these very harms. Whatever else a trial breaks may come from parting edits that belong together."""
     offer, sought = trials.offer, set(found)
-    named = [(harm.check, harm.defect.finding.rule or "") for harm in found if harm.defect]
-    tests = [(check, name) for check, name in named if check in whole.cases and name in _names(trials, whole, check)]
-    unnamed = {harm.check for harm in found if harm.key is None} | {check for check, _ in set(named) - set(tests)}
-    concerns = trials.concerns({harm.check for harm in found}, [t for t in tests if t[0] not in unnamed], whole)
+    concerns = concerns_for(trials, whole, found)
 
     def shown(trial: Measurement) -> list[Harm]:
         return [harm for harm in harms_of(trials, trial) if harm in sought or harm.key is None]
@@ -145,6 +142,14 @@ def _by_search(
     suspects = edits - without(edits, {*placed, *_suspects(offer, edits, found)})
     parting = yield from largest(offer.in_order(edits - needed), harms_with, suspects)
     return parting.left or dict.fromkeys(edits, found)
+
+
+def concerns_for(trials: Trials, whole: Measurement, found: Sequence[Harm]) -> Concerns:
+    """The checks that show these harms, each narrowed to its failing tests where those are all of its harms."""
+    named = [(harm.check, harm.defect.finding.rule or "") for harm in found if harm.defect]
+    tests = [(check, name) for check, name in named if check in whole.cases and name in _names(trials, whole, check)]
+    unnamed = {harm.check for harm in found if harm.key is None} | {check for check, _ in set(named) - set(tests)}
+    return trials.concerns({harm.check for harm in found}, [t for t in tests if t[0] not in unnamed], whole)
 
 
 def _names(trials: Trials, trial: Measurement, check: str) -> frozenset[str]:

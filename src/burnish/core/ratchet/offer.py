@@ -8,10 +8,10 @@ from itertools import chain
 
 from burnish.core.decision import Rules
 from burnish.core.defect import Defect, condensed
-from burnish.core.edits import Edit, edits_of
+from burnish.core.edits import Edit, Tie, edits_of
 from burnish.core.finding import Violation
 from burnish.core.gradient import Measurement
-from burnish.core.hunks import Hunk, apply, split, touches, with_files_for
+from burnish.core.hunks import Hunk, apply, is_indivisible, split, touches, with_files_for
 from burnish.core.ties import code, moves, prose
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import is_data, is_prose
@@ -121,9 +121,11 @@ class Offer:
 def offer_of(base: Measurement, candidate: Draft, rules: Rules) -> Offer:
     """Cut the candidate into hunks, and tie those that belong together into edits."""
     hunks = split(base, candidate)
-    ties = (
-        chain(*(kind.ties(with_files_for(base.draft, hunks), hunks) for kind in (code, prose, moves)))
-        if len(hunks) > 1
-        else ()
-    )
+    paths = {hunk.path for hunk in hunks}
+    whole = {path for path in paths if is_indivisible(path, base.draft.text(path), candidate.text(path))}
+    readable = [hunk for hunk in hunks if hunk.path not in whole]
+    ties: list[Tie] = []
+    if len(readable) > 1:
+        for kind in (code, prose, moves):
+            ties += kind.ties(with_files_for(base.draft, readable), readable)
     return Offer(base, edits_of(hunks, ties), rules)

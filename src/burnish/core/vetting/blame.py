@@ -1,0 +1,247 @@
+"""Trace what a diff does worse than its base to the edits that cause it."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from burnish.core.defect import Defect
+from burnish.core.edits import Edit, with_needs, without
+from burnish.core.finding import Failure
+from burnish.core.gradient import Measurement, Test
+from burnish.core.identity import compare, lost
+from burnish.core.measuring import Measuring, changed_tests
+from burnish.core.ratchet.bisection import bisect, largest
+from burnish.core.ratchet.harm import MANY_CULPRITS, Harm, by_place, concerns_for, harms, harms_of, named_by
+from burnish.core.ratchet.offer import Offer
+from burnish.core.ratchet.trials import Trials
+from burnish.core.suite_results import family
+from burnish.core.vetting.altered_tests import Alteration
+from burnish.text.file_types import is_settings_file, is_test
+from burnish.text.patterns import regex
+
+_IMPORT = regex(r"\s*(?:import|from|use|#include)\s|.*\brequire\(|\s*$")
+
+
+@dataclass
+class Blame:
+    """Which edits do what harm. It is filled in as the search goes."""
+
+    silencing: dict[Edit, list[Harm]] = field(default_factory=dict)
+    """Edits to tests or settings, each with the tests that it keeps from running."""
+    harmful: dict[Edit, list[Harm]] = field(default_factory=dict)
+    dependent: set[Edit] = field(default_factory=set)
+    """They do no harm in the whole diff, but cannot stand without a harmful edit."""
+    unjudged: dict[Edit, list[Harm]] = field(default_factory=dict)
+    """Some of these cause this harm. The allowance of trials ran out before it could be told which."""
+
+
+def changes_the_checks(edit: Edit) -> bool:
+    """Whether it changes only tests and settings."""
+    return all(is_test(hunk.path) or is_settings_file(hunk.path) for hunk in edit.hunks)
+
+
+def changes_only_tests(edit: Edit) -> bool:
+    return all(is_test(hunk.path) for hunk in edit.hunks)
+
+
+def blame(trials: Trials, altered: Sequence[Alteration], weakening: Collection[Edit]) -> Measuring[Blame]:
+    """Find the culprits. `weakening` are the edits that are known to weaken the checks."""
+    offer, found = trials.offer, Blame()
+    edits = frozenset(offer.edits)
+    whole = yield from trials.verify(edits, trials.checks)
+    shown = new_harms(trials, whole, altered)
+    vanished = _vanished(trials.base, whole, shown)
+    deleted = {each.old.name for each in altered if each.new is None}
+    sought = [harm for harm in vanished if not any(is_named(harm_rule(harm), name) for name in deleted)]
+    excused = set(vanished) - set(sought)
+    if sought:
+        for edit, its in (yield from _culprits(trials, edits, whole, sought)).items():
+            if its and (changes_the_checks(edit) or edit in weakening):
+                found.silencing[edit] = its
+                excused.update(its)
+
+    trial = whole
+    while edits and (left := [harm for harm in new_harms(trials, trial, altered) if harm not in excused]):
+        culprits = yield from _culprits(trials, edits, trial, left)
+        for edit, its in culprits.items():
+            if not its:
+                found.unjudged[edit] = left
+            elif real := [harm for harm in its if harm in shown or not _disproved(harm, whole)]:
+                found.harmful[edit] = real
+        edits = without(edits, culprits)
+        trial = yield from trials.verify(edits, trials.checks)
+    found.dependent = set(offer.edits) - edits - found.harmful.keys() - found.unjudged.keys()
+    return found
+
+
+def new_harms(trials: Trials, trial: Measurement, altered: Sequence[Alteration]) -> list[Harm]:
+    """List the trial's harms, less the old findings and the tests that have only moved or been renamed."""
+    base, found = trials.base_for(trial), harms_of(trials, trial)
+    if not found:
+        return []
+    renamed = [(each.old.name, each.new.name) for each in altered if each.new]
+    old_names = _tests(base) - _tests(trial)
+    arrived = Counter((check, _own_name(name)) for check, name in _tests(trial) - _tests(base))
+    failed_before = {(check, _own_name(name)) for check, name in old_names if name in base.cases[check].failed}
+    moved = Counter(_wording(defect, base) for defect in compare(base, trial).fixed if defect.span)
+    vanished = set(_vanished(base, trial, found))
+
+    def successor(check: str, name: str) -> Test:
+        own = _own_name(name)
+        return check, next((own.replace(old, new) for old, new in renamed if is_named(name, old)), own)
+
+    still_failing = {successor(check, name) for check, name in failed_before}
+    real = []
+    for harm in found:
+        if harm in vanished and arrived[successor(harm.check, harm_rule(harm))] > 0:
+            arrived[successor(harm.check, harm_rule(harm))] -= 1
+        elif harm.defect and harm.defect.span and moved[_wording(harm.defect, trial)] > 0:
+            moved[_wording(harm.defect, trial)] -= 1
+        elif harm in vanished or (harm.check, _own_name(harm_rule(harm))) not in still_failing:
+            real.append(harm)
+    return real
+
+
+def fitted_tests(
+    trials: Trials, edits: Collection[Edit], altered: Sequence[Alteration]
+) -> Measuring[dict[Edit, list[str]]]:
+    """Find the edits to tests alone that make a failing test pass, each with those tests."""
+    offer = trials.offer
+    whole = trials.result(edits)
+    inline = {edit for each in altered for edit in each.edits if len(edit.hunks) == 1}
+    of_tests = [
+        edit
+        for edit in offer.in_order(edits)
+        if all(changes_only_tests(each) or each in inline for each in with_needs([edit]))
+    ]
+    mended = _mended(trials.base, whole, altered)
+    suspects = [edit for edit in of_tests if not _only_imports(offer, edit)]
+    if not mended or not suspects:
+        return {}
+    concerns = trials.concerns({check for check, _ in mended}, mended & changed_tests(trials.base, whole), whole)
+    if not mended <= changed_tests(trials.base, whole):
+        concerns = dict.fromkeys(concerns)
+
+    def mended_by(some: Sequence[Edit], ahead: Iterator[Sequence[Edit]]) -> Measuring[list[str] | None]:
+        trial = yield from trials.probe(with_needs(some), concerns, lambda trial: False, map(with_needs, ahead))
+        return None if trial is None else sorted(name for _, name in _mended(trials.base, trial, altered) & mended)
+
+    parting = yield from bisect(suspects, mended_by)
+    return {edit: list(names) for edit, names in parting.left.items() if names}
+
+
+def harm_rule(harm: Harm) -> str:
+    """The name of the test or rule that it concerns, if any."""
+    return (harm.defect.finding.rule or "") if harm.defect else ""
+
+
+def is_named(test: str, declared: str) -> bool:
+    """Whether a runner's name for a test is that of the declared one, with a file, a class or parameters around it."""
+    return re.search(rf"(?<!\w){re.escape(declared)}(?:$|[\[/(]| \(| #)", test) is not None
+
+
+def _mended(base: Measurement, trial: Measurement, altered: Sequence[Alteration]) -> set[Test]:
+    """The tests that failed and now pass, under their old names or their new ones."""
+    renamed = [(each.old.name, each.new.name) for each in altered if each.new and each.new.name != each.old.name]
+    mended = set()
+    for check in base.cases.keys() & trial.cases.keys():
+        for name in base.cases[check].failed:
+            names = [name, *(name.replace(old, new) for old, new in renamed if is_named(name, old))]
+            if any(map(trial.cases[check].passes, names)) and (check, name) not in trial.flaky:
+                mended.add((check, name))
+    return mended
+
+
+def _only_imports(offer: Offer, edit: Edit) -> bool:
+    lines = [line for piece in offer.pieces[edit] for line in (piece.old + "\n" + piece.new).splitlines()]
+    return all(map(_IMPORT.match, lines))
+
+
+def _culprits(
+    trials: Trials, edits: frozenset[Edit], whole: Measurement, found: Sequence[Harm]
+) -> Measuring[Mapping[Edit, list[Harm]]]:
+    """Bisect for these very harms. A culprit with no harm beside it could not be tried alone."""
+    offer = trials.offer
+    placed = by_place(edits, found)
+    if len(placed) >= MANY_CULPRITS:
+        return placed
+    # An added name comes in with its users, and tests come last, since one may need a fix that nothing ties to it.
+    added_names = {need for edit in edits for need in edit.needs if need.supports} - placed.keys()
+    items = sorted(offer.in_order(edits - added_names), key=lambda edit: (changes_only_tests(edit), bool(edit.needs)))
+    likely = {*placed, *named_by(offer, edits, [harm.defect for harm in found if harm.defect])}
+    likely |= set(filter(changes_only_tests, edits))
+    culprits = yield from _search(trials, items, whole, found, edits - without(edits, likely))
+
+    # A new test that passes on the old code is not at fault. It shows the harm of another edit.
+    for test in [edit for edit in culprits if changes_only_tests(edit) and culprits[edit]]:
+        others = [edit for edit in items if edit not in with_needs([test]) and edit not in culprits]
+        alone = yield from _harms_with(trials, [test], whole, culprits[test], iter(()))
+        if others and alone == []:
+            culprits |= yield from _search(trials, others, whole, culprits.pop(test), likely, given=[test])
+    causes = {edit: its for edit, its in culprits.items() if not _inherits(edit, its, culprits)}
+    return causes or {edit: list(found) for edit in edits}
+
+
+def _search(
+    trials: Trials,
+    items: Sequence[Edit],
+    whole: Measurement,
+    found: Sequence[Harm],
+    suspects: Collection[Edit],
+    given: Sequence[Edit] = (),
+) -> Measuring[dict[Edit, list[Harm]]]:
+    def harms_with(some: Sequence[Edit], ahead: Iterator[Sequence[Edit]]) -> Measuring[list[Harm] | None]:
+        return _harms_with(trials, [*given, *some], whole, found, ([*given, *each] for each in ahead))
+
+    parting = yield from largest(items, harms_with, suspects)
+    return {edit: list(its) for edit, its in parting.left.items()}
+
+
+def _harms_with(
+    trials: Trials, some: Sequence[Edit], whole: Measurement, found: Sequence[Harm], ahead: Iterator[Sequence[Edit]]
+) -> Measuring[list[Harm] | None]:
+    """Which of the harms these edits show, or None where no more trials are allowed."""
+    concerns, known = concerns_for(trials, whole, found), _tests(trials.base)
+    if not all((check, name) in known for check, names in concerns.items() for name in names or ()):
+        concerns = dict.fromkeys(concerns)  # a runner cannot be asked for a test that a trial may lack
+
+    def shown(trial: Measurement) -> list[Harm]:
+        return [harm for harm in harms(trials.base_for(trial), trial) if harm in sought]
+
+    sought = set(found)
+    trial = yield from trials.probe(with_needs(some), concerns, lambda each: bool(shown(each)), map(with_needs, ahead))
+    return None if trial is None else shown(trial)
+
+
+def _inherits(edit: Edit, its: Collection[Harm], culprits: Mapping[Edit, Collection[Harm]]) -> bool:
+    """Whether all its harm is that of the edits that it needs."""
+    needs = with_needs([edit]) - {edit}
+    return bool(its) and set(its) <= {harm for need in needs for harm in culprits.get(need, ())}
+
+
+def _disproved(harm: Harm, whole: Measurement) -> bool:
+    """Whether the whole diff would have shown this harm, had it had it."""
+    cases = whole.cases.get(harm.check)
+    return whole.complete.get(harm.check, True) or (cases is not None and cases.covers(harm_rule(harm)))
+
+
+def _vanished(base: Measurement, trial: Measurement, found: Sequence[Harm]) -> list[Harm]:
+    keys = {defect.key for defect in lost(base.of(trial.reports), trial)}
+    return [harm for harm in found if harm.defect and type(harm.defect.finding) is Failure and harm.defect.key in keys]
+
+
+def _tests(measurement: Measurement) -> set[Test]:
+    return {(check, name) for check, cases in measurement.cases.items() for name in cases.passed | cases.failed}
+
+
+def _own_name(test: str) -> str:
+    """A test's name without its file, class or group."""
+    return re.split(r"::| > | › |\.(?=[Tt]est\w*$)", family(test))[-1] + test[len(family(test)) :]
+
+
+def _wording(defect: Defect, measurement: Measurement) -> Hashable:
+    """What a finding has in common with itself once its line has moved, to another file too."""
+    finding, file = defect.finding, measurement.draft.files[defect.path or ""]
+    line = file.lines_around(defect.span).of(file.text) if defect.span else ""
+    return finding.check, finding.rule, defect.gist, line.strip()

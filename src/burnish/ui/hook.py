@@ -1,0 +1,129 @@
+"""`burnish hook`: the start and stop hook of Claude Code, Codex and Gemini CLI.
+
+All three send an event as JSON on standard input, and read `decision`, `reason` and `systemMessage` from the reply.
+Codex refuses a reply with any other key. An exit status of 2 would block the agent, so this always gives 0.
+"""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from contextlib import aclosing, chdir
+from pathlib import Path
+from typing import Any
+
+from burnish.core.errors import BurnishError, UsageError
+from burnish.ui.hook_state import HookState, forget_old_sessions, session_folder
+from burnish.ui.screen import inert
+from burnish.ui.settings import Settings, load_settings, settings_in
+from burnish.ui.status import PASSED
+from burnish.workspace.project import INSIDE_BURNISH, git
+from burnish.workspace.snapshots import Snapshot, Snapshots, repository_of
+
+MOST_BLOCKS, MOST_EDITS = 3, 10
+_NO_CHECKS = "the project's settings name no check. `burnish init` finds them"
+Reply = dict[str, str]
+
+
+def hook() -> int:
+    try:
+        reply = {} if os.environ.get(INSIDE_BURNISH) else _reply_to(_read_event())
+    except (Exception, KeyboardInterrupt) as error:  # whatever goes wrong here must not hold the agent up
+        cause = error if isinstance(error, BurnishError) else f"{type(error).__name__}: {error}"
+        reply = {"systemMessage": f"Burnish vetted nothing: {cause}."}
+    print(json.dumps({key: inert(text) for key, text in reply.items()}), flush=True)
+    return PASSED
+
+
+def _read_event() -> dict[str, Any]:
+    try:
+        event = None if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read())
+    except ValueError:
+        event = None
+    if not isinstance(event, dict) or not isinstance(event.get("hook_event_name"), str):
+        raise UsageError("`burnish hook` needs an agent's event on standard input, as JSON with a hook_event_name")
+    return event
+
+
+def _reply_to(event: dict[str, Any]) -> Reply:
+    name = event["hook_event_name"]
+    if name not in ("SessionStart", "Stop", "AfterAgent"):
+        return {}
+    cwd = Path(str(event.get("cwd") or ".")).resolve()
+    if not cwd.is_dir():
+        raise UsageError(f"the event's folder, {cwd}, does not exist")
+    root = repository_of(cwd)
+    folder = session_folder(root, str(event.get("session_id")))
+    snapshots, state = Snapshots(root, folder), HookState.read(folder)
+    if name == "SessionStart":
+        if state and event.get("source") == "compact":
+            return {}
+        forget_old_sessions()
+        state = _new_state(snapshots.take().tree, cwd, load_settings)
+        state.write(folder)
+        return {} if state.settings.get("check") else {"systemMessage": f"Burnish will vet nothing: {_NO_CHECKS}."}
+    state = state or _state_at_head(snapshots, cwd)
+    reply = _at_stop(state, snapshots)
+    state.write(folder)
+    return reply
+
+
+def _new_state(tree: str, cwd: Path, load: Callable[[Path], Settings]) -> HookState:
+    with chdir(cwd):
+        settings = load(cwd)
+    return HookState(tree, str(cwd), settings.values, str(settings.file or cwd / "burnish.toml"), vetted=tree)
+
+
+def _state_at_head(snapshots: Snapshots, cwd: Path) -> HookState:
+    """Where no start was recorded, compare with the last commit, as `burnish vet` does."""
+    tree = git(snapshots.root, "rev-parse", "--verify", "--quiet", "HEAD^{tree}")
+    if tree is None:
+        raise UsageError("the session's start was not recorded, and the repository has no commit to compare with")
+    return _new_state(tree.strip(), cwd, lambda cwd: settings_in(snapshots, tree.strip(), cwd))
+
+
+def _at_stop(state: HookState, snapshots: Snapshots) -> Reply:
+    now = snapshots.take()
+    if now.tree == state.tree or not state.settings.get("check"):
+        state.vetted, state.harm = now.tree, []
+    elif now.tree != state.vetted:
+        state.harm, state.vetted = _harm(state, snapshots, now), now.tree
+    if not state.harm:
+        state.blocks = 0
+        return {}
+    harm = "\n".join(f"- {line}" for line in state.harm)
+    if state.blocks < MOST_BLOCKS:
+        state.blocks += 1
+        advice = "Mend these edits, or take them back. Do not weaken a test or a check to make it pass."
+        return {"decision": "block", "reason": f"Burnish ran this project's checks on your changes.\n{harm}\n{advice}"}
+    # What remains is now the user's to decide on, and no later stop is blocked for it.
+    state.tree, state.harm, state.blocks, state.old_failures = now.tree, [], 0, []
+    return {"systemMessage": f"Burnish let the agent stop after {MOST_BLOCKS} tries. This remains:\n{harm}"}
+
+
+def _harm(state: HookState, snapshots: Snapshots, now: Snapshot) -> list[str]:
+    """Vet what changed since the start, and describe each edit that should block."""
+    from burnish.ui import session  # these are slow to load, and a stop with no change needs none of them
+    from burnish.ui.vet import config_for
+    from burnish.vetting.diff import read_diff
+    from burnish.vetting.runner import VetRunner
+
+    async def find() -> list[str]:
+        config = config_for((), {}, Settings(state.settings, Path(state.settings_file)))
+        diff = read_diff(snapshots, state.tree, now, encoding=config.encoding)
+        async with aclosing(VetRunner(config, diff, state.tree, lambda event: None)) as runner:
+            if await runner.is_plainly_harmless(state.old_failures):
+                return []
+            vetting = await runner.run(fixes=False)
+        state.old_failures = runner.old_failures
+        if vetting.passed:
+            return []
+        blocking = ("harmful",) if "weakening" in config.allow else ("harmful", "weakens")
+        lines = [f"{e.path}:{e.current_line}: {e.reason}" for e in vetting.edits if e.verdict in blocking]
+        lines = lines or [finding.message.partition("\n")[0] for finding in vetting.findings]
+        if len(lines) > MOST_EDITS:
+            lines[MOST_EDITS:] = [f"and {len(lines) - MOST_EDITS:,} more"]
+        return lines
+
+    with chdir(state.cwd):
+        return session.run(find(), None)

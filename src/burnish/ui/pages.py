@@ -1,0 +1,32 @@
+"""Fill in the templates of the reports, so that users' text stays text in HTML and in Markdown."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from burnish.ui.screen import inert
+
+
+def filled(template: str, values: Mapping[str, Any], **filters: Any) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("burnish.ui"),
+        autoescape=".html" in template,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(code=code, **filters)
+    return inert(environment.get_template(template).render(values)) + "\n"
+
+
+def fence(text: str, least: int) -> str:
+    """Make a row of backticks that is longer than any in the text."""
+    return "`" * max(least, 1 + max(map(len, re.findall("`+", text)), default=0))
+
+
+def code(value: object, longest: int = 160) -> str:
+    """Put users' text in a code span, where it can neither link, mention nor end a table's cell."""
+    text = " ".join(str(value).split())[:longest].replace("|", "¦")
+    return f"{fence(text, 1)} {text} {fence(text, 1)}" if "`" in text else f"`{text or ' '}`"
