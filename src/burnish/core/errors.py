@@ -21,6 +21,10 @@ class WriteError(BurnishError):
     """The result could not be written where it belongs."""
 
 
+class CommitError(BurnishError):
+    """The result was written, but git would not commit it."""
+
+
 class EditedError(WriteError):
     """A file was edited meanwhile, so none was written."""
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Final, TypeVar
 
-from burnish.core.budget import Budget, Spend, Usage, charge, in_words, need, worst_case
+from burnish.core.budget import Budget, Spend, Usage, charge, in_words, need, passed_cap, worst_case
 from burnish.core.chat import Message, Price, Prompt, Reply
 from burnish.core.errors import BurnishError, ModelError, SetupError, UsageError
 from burnish.core.events import Emit, Progress
@@ -63,6 +63,7 @@ class Meter:
         self._loading = 0.0
         self._usage = Usage()
         self._overruns = 0
+        self._uncounted = False
         self._asking: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._replies: dict[str, Reply] = {}
         self._began = time.monotonic()
@@ -141,6 +142,26 @@ class Meter:
         """Let the run go on after a round used up its tokens or time. Any other reason to halt stands."""
         if self._halted and self._halted.stop in ("tokens", "time"):
             self._halted = None
+
+    def cost_left(self) -> float | None:
+        """Before an agent's call, whose size cannot be known: halt the run if a cap is used up, else give the dollars."""
+        spent, budget = self.spent, self.budget
+        if self._uncounted and (budget.tokens is not None or budget.cost is not None):
+            raise self.halt(Ending("error", "the agent did not report what it used, so the cap cannot be held"))
+        if cap := passed_cap(budget, spent + Spend(1, 1e-6)):
+            raise self.halt(Ending(cap, f"the agent has used up the {in_words(budget, cap)}"))
+        return None if budget.cost is None else budget.cost - spent.cost
+
+    async def count(self, reply: Reply, price: Price | None) -> None:
+        """Count an agent's call, which the meter did not make."""
+        if price and reply.cost is None:
+            reply = replace(reply, cost=price.of(reply.input_tokens, reply.output_tokens))
+        spend = Spend(reply.input_tokens + reply.output_tokens, reply.cost or 0.0)
+        self._uncounted |= reply.estimated
+        self.carry_on(charge(self._usage, reply), self.spent + spend)
+        grant = await self._journal.reserve(Prompt((), 0), None) if self._journal else None
+        if self._journal and isinstance(grant, Grant):
+            self._journal.settle(grant.call, "", spend, reply)
 
     async def guard(self, start: Callable[[], Awaitable[T]]) -> T:
         """Run work that a signal or the time cap may cut short."""

@@ -1,10 +1,14 @@
-"""OpenAI's Chat Completions, which most servers speak, through OpenAI's own library."""
+"""OpenAI's Chat Completions, which most servers speak.
 
+It is one POST. OpenAI's own library would cost more to import than all the rest of a small job.
+"""
+
+import os
 import re
 from contextlib import suppress
 from typing import Any
 
-import openai
+import httpx2
 
 from burnish.core.chat import Prompt, Reply
 from burnish.core.errors import ModelError
@@ -20,6 +24,7 @@ from burnish.models.connection import (
 from burnish.models.price_table import cost_of
 
 _UNKNOWN_FIELD = re.compile(r"unsupported|not supported|unknown|unrecognized|not permitted|instead|unexpected")
+_ACCOUNT = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
 
 class ChatCompletions:
@@ -29,13 +34,17 @@ class ChatCompletions:
 
     def __init__(self, provider: str, name: str, key: str, address: str | None, options: ModelOptions) -> None:
         self._provider, self._name, self._options = provider, name, options
-        self._client = openai.AsyncOpenAI(
-            api_key=key,
-            base_url=address,
-            default_headers=options.headers,
-            default_query=options.query,
-            max_retries=0,
-            timeout=openai.Timeout(TIMEOUT, connect=10),
+        headers = httpx2.Headers({"Authorization": f"Bearer {key}", "User-Agent": "burnish"})
+        if provider == "openai":
+            headers.update({name: value for name, variable in _ACCOUNT.items() if (value := os.environ.get(variable))})
+        headers.update(options.headers)
+        self._client = httpx2.AsyncClient(
+            base_url=address or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1",
+            headers=headers,
+            params=options.query,
+            timeout=httpx2.Timeout(TIMEOUT, connect=10),
+            limits=httpx2.Limits(max_connections=1000, max_keepalive_connections=100),
+            follow_redirects=True,
         )
         # The output limit has two names, and a server honours only one.
         self._limit_fields = ["max_tokens", "max_completion_tokens"]
@@ -51,35 +60,36 @@ class ChatCompletions:
             "temperature": temperature,
             "reasoning_effort": self._options.effort,
         }
+        given = {name: value for name, value in request.items() if value is not None}
         try:
-            given = {name: value for name, value in request.items() if value is not None}
-            reply = self._read(await self._client.post("/chat/completions", body=given, cast_to=object))
-        except openai.APIStatusError as error:
-            if error.code == "content_filter":  # Azure turns the prompt away
-                return Reply("", cut_off=True, refusal="content_filter")
-            raise self._failure(error, limit_field) from error
-        except openai.APIConnectionError as error:
+            response = await self._client.post("/chat/completions", json=given)
+            body = _body_of(response)
+            if not response.is_success:
+                if _codes(body) & {"content_filter"}:  # Azure turns the prompt away
+                    return Reply("", cut_off=True, refusal="content_filter")
+                raise self._failure(response, body, limit_field)
+            reply = self._read(body)
+        except httpx2.RequestError as error:
             raise unreachable(self._client.base_url, error) from error
-        except (openai.OpenAIError, ValueError, TypeError, AttributeError, LookupError) as error:
+        except (ValueError, TypeError, AttributeError, LookupError) as error:
             raise unreadable(error) from error
         if reply.output_tokens > prompt.output_limit:
             self._give_up(limit_field)
         return reply
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._client.aclose()
 
     def _give_up(self, limit_field: str) -> bool:
         """Stop using this name of the limit, and return whether there is another to try."""
         self._limit_fields = [each for each in self._limit_fields if each != limit_field] or self._limit_fields
         return self._limit_fields[0] != limit_field
 
-    def _failure(self, error: openai.APIStatusError, limit_field: str) -> ModelError:
+    def _failure(self, response: httpx2.Response, body: object, limit_field: str) -> ModelError:
         wait = None
         with suppress(ValueError):
-            wait = max(0.0, float(error.response.headers.get("retry-after", "")))
-        out_of_credit = "insufficient_quota" in (error.code, error.type)
-        failure = HttpError(error.status_code, error.body, wait, out_of_credit=out_of_credit)
+            wait = max(0.0, float(response.headers.get("retry-after", "")))
+        failure = HttpError(response.status_code, body, wait, out_of_credit="insufficient_quota" in _codes(body))
         is_unknown = limit_field in failure.complaint and _UNKNOWN_FIELD.search(failure.complaint)
         return refused_setting() if is_unknown and self._give_up(limit_field) else failure
 
@@ -105,6 +115,19 @@ class ChatCompletions:
             thinking_tokens=thought or len(reasoning) // 4,
             refusal=server_message(refusal),
         )
+
+
+def _body_of(response: httpx2.Response) -> object:
+    try:
+        return response.json()
+    except ValueError:
+        return response.text
+
+
+def _codes(body: Any) -> set[str]:
+    """The code and the type of an error."""
+    error = body.get("error", body) if isinstance(body, dict) else None
+    return {str(error.get(key)) for key in ("code", "type")} if isinstance(error, dict) else set()
 
 
 def _text(content: Any) -> str:

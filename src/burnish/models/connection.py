@@ -63,7 +63,7 @@ class HttpError(ModelError):
 
 
 def unreachable(address: object, error: Exception) -> ModelError:
-    return ModelError(f"could not be reached at {address}: {error}", transient=True)
+    return ModelError(f"could not be reached at {address}: {str(error) or type(error).__name__}", transient=True)
 
 
 def unreadable(error: Exception) -> ModelError:

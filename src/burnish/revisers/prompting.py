@@ -1,6 +1,6 @@
 """What a reviser's prompts say of the findings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from burnish.core.chat import Message, Reply
@@ -13,6 +13,7 @@ from burnish.text.excerpts import Excerpt, about
 from burnish.workspace.references import References
 
 MOST_FINDINGS, MOST_TESTS = 30, 5
+TRACEBACKS_BUDGET = 3000
 TITLES = ("Defects:", "Gate rejections:", "Score gaps:")
 SOURCES_BUDGET, MOST_SOURCE_NAMES = 12_000, 40
 
@@ -57,6 +58,7 @@ class Instructions:
     def listed(self, described: Sequence[tuple[Defect, str]]) -> list[str]:
         """The lines that list the findings, each once, under titles if `in_parts`."""
         described = list({line: (defect, line) for defect, line in described}.values())[:MOST_FINDINGS]
+        described = list(_with_few_tracebacks(described))
         if not self.in_parts:
             return [line for _, line in described]
         lines = []
@@ -64,6 +66,17 @@ class Instructions:
             part = [line for defect, line in described if _title_of(defect) == title]
             lines += [title, *(part or ["none"])]
         return lines
+
+
+def _with_few_tracebacks(described: Sequence[tuple[Defect, str]]) -> Iterator[tuple[Defect, str]]:
+    """Many tests mostly fail for one cause. Once the first few are told in full, the rest go by their first lines."""
+    told = 0
+    for defect, line in described:
+        if type(defect.finding) is Failure and told > TRACEBACKS_BUDGET:
+            yield defect, defect.finding.message.partition("\n")[0][:200]
+        else:
+            told += len(line) if type(defect.finding) is Failure else 0
+            yield defect, line
 
 
 def _title_of(defect: Defect) -> str:

@@ -29,6 +29,8 @@ _DEFINITION = re.compile(
     r"|^\w[\w *]{0,80}[ *](\w+)\([^;\n]{0,200}$",
     re.M,
 )
+# Only these stand before a definition on its line. Anything else is prose, such as "the class is".
+_MODIFIERS = re.compile(r"\s*(?:(?:async|export|default|pub(?:\(\w+\))?|public|private|protected|static|final|abstract|unsafe|const|local|typedef) +)*")
 
 
 class _Search:
@@ -48,7 +50,8 @@ class _Search:
             if path.endswith((".md", ".rst", ".txt")):
                 continue
             for found in _DEFINITION.finditer(file.text):
-                self._defined[found[found.lastindex or 0]].append((path, found.start()))
+                if _MODIFIERS.fullmatch(file.text, file.text.rfind("\n", 0, found.start()) + 1, found.start()):
+                    self._defined[found[found.lastindex or 0]].append((path, found.start()))
 
     def places(self, text: str, weight: int) -> None:
         for found in _PLACE.finditer(text):
@@ -101,10 +104,11 @@ def relevant(draft: Draft, defects: Sequence[Defect], budget: int, tries: int) -
     said = "\n".join(f"{f.path or ''}\n{f.message}\n{f.hint or ''}" for f in findings)
     search.places(said, 16)
     search.names(said + "\n".join(f.source for f in findings if isinstance(f, Failure)), 8)
-    search.names("\n".join(f.clues for f in findings if isinstance(f, Failure)), 1 if search.hits else 4)
-    for _ in range(1 + tries):
-        search.follow(1)
     suspects = {path: lines for f in findings if isinstance(f, Failure) for path, lines in f.suspects.items()}
+    if not suspects:  # the rest of the tests' file is only a guess at what the lines that ran would show
+        search.names("\n".join(f.clues for f in findings if isinstance(f, Failure)), 1 if search.hits else 4)
+    for _ in range(tries if suspects else 1 + tries):
+        search.follow(1)
     places = _by_coverage(draft, suspects, search) if suspects else _by_names(draft, search, said, budget, tries)
     return [Passage(each.path, each.file, each.span, tuple(defects)) for each in merge(_within(draft, places, budget))]
 

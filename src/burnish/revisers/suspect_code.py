@@ -36,13 +36,16 @@ def with_what_they_use(draft: Draft, functions: list[Place]) -> Iterator[Place]:
     for path, span in functions:
         file = draft.files[path]
         words = set(re.findall(r"\w+", span.of(file.text)))
-        used = [
-            each for name, each in constants(path, file) if name in words and each.end - each.start < LONGEST_CONSTANT
-        ]
+        used = _constants_named(path, file, words)
+        used += _constants_named(path, file, {word for each in used for word in re.findall(r"\w+", each.of(file.text))})
         for each in (span, head_of(path, file, LONGEST_HEAD), *used):
             if (path, each) not in seen:
                 seen.add((path, each))
                 yield path, each
+
+
+def _constants_named(path: str, file: File, words: set[str]) -> list[Span]:
+    return [span for name, span in constants(path, file) if name in words and span.end - span.start < LONGEST_CONSTANT]
 
 
 def without_long_docstring(path: str, file: File, span: Span) -> list[Span]:

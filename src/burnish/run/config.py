@@ -15,6 +15,7 @@ from burnish.checks.scores import ScoreCheck, Scorer
 from burnish.core.budget import Budget, require_amount
 from burnish.core.errors import UsageError, refuse_first
 from burnish.models.connection import ModelOptions
+from burnish.revisers.known_agents import known_agent
 from burnish.run.declaring import declared, values_for
 from burnish.run.options import Options, PlainOptions, StrPath
 from burnish.text.draft import File
@@ -66,10 +67,15 @@ class RunConfig(PlainOptions):
             ),
         )
         self.validate_options()
+        known = known_agent(self.agent)
         refuse_first(
             (
-                (self.agent or self.reviser) and is_capped,
+                (self.agent or self.reviser) and not known and is_capped,
                 "what an agent spends cannot be seen, so a cap on tokens or cost cannot hold; use --max-seconds",
+            ),
+            (
+                known and not known.cost_flag and self.max_cost is not None and self.price is None,
+                f"--agent {self.agent} reports tokens but no cost, so --max-cost needs --price IN,OUT",
             ),
             (
                 self.reviser is not None and (self.agent or not callable(self.reviser)),

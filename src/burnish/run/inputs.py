@@ -99,6 +99,8 @@ def caveats(config: RunConfig, start: Draft) -> Iterator[str]:
         yield f"{wide[0]} is {start.files[wide[0]].encoding}. Many checkers pass such a file without reading it."
     if config.paths and not start.files and not (config.source or config.agent or config.reviser):
         yield "The model can read only the tests. --source shows it the code that they are for."
+    if config.agent and (config.max_total_tokens is not None or config.max_cost is not None):
+        yield "With an agent, a cap is checked between rounds, and can be passed by one call of the agent."
     if config.sandbox and config.agent:
         yield "--sandbox confines the checks. The agent needs its network and its keys, and is not confined."
     for phrase in config.keep:

@@ -189,9 +189,10 @@ class PlainOptions:
     output: StrPath | None = option(
         None, "Write the result here, and leave the input as it is. For several files, a folder.", "PATH", is_path=True
     )
+    commit: bool = option(False, "Commit the run's own changes, with a message made from what was fixed.")
     agent: str | None = option(
         None,
-        "Revise with this command instead of a model. It reads the request on standard input and edits files.",
+        "Revise with @claude, @codex, @gemini, or any command that reads a request on standard input and edits files.",
         "CMD",
         validator=validators.command_line,
     )

@@ -31,7 +31,8 @@ from burnish.metering.journal import Journal
 from burnish.metering.meter import Meter
 from burnish.prompts import render
 from burnish.result import Result, result_of
-from burnish.revisers.agent import AgentReviser
+from burnish.revisers.agent import AgentCommand, AgentReviser
+from burnish.run.commit import Committer
 from burnish.revisers.base import Reviser
 from burnish.revisers.brief import FunctionReviser
 from burnish.revisers.drafting import lesson
@@ -84,6 +85,7 @@ class Runner:
         self.inputs = read_inputs(config, resumed.start if resumed else None, emit)
         self.start = self.inputs.start
         self._destination = resumed.destination if resumed else destination_for(config, self.inputs)
+        self.committer = Committer(config, self.start) if config.commit else None
         self.history = History(from_task=self.start is None, first=config.first_attempt)
 
         journal: Journal | None = recorder
@@ -116,7 +118,8 @@ class Runner:
                     recorder.begin(self.config, self.start, self._destination)
                 result = await self._refine()
                 note({"burnish.stop": result.stop})
-            return recorder.finish(result) if recorder else result
+            result = recorder.finish(result) if recorder else result
+            return self.committer.attach(result) if self.committer else result
 
     async def _refine(self) -> Result:
         """Run the loop, with the playbook's lessons and the held-out cases before and after it."""
@@ -218,7 +221,7 @@ class Runner:
         strategy, emit = self.resolved.strategy, self._watcher
         clients = [self._client(spec) for spec in self.resolved.tiers]
         kind = StepReviser if strategy.search.stepwise else ModelReviser
-        outsider = _outside_reviser(self.config, self.instructions.task, context, emit)
+        outsider = self._outside_reviser(context)
         if outsider and self._recorder:
             outsider = self._recorder.remembering(outsider)
         return LiveBackend(
@@ -232,6 +235,18 @@ class Runner:
             reviewer=reviewer,
             halving=strategy.halving,
         )
+
+    def _outside_reviser(self, context: CheckContext) -> Reviser | None:
+        """Return the agent or the function that revises in place of a model, if there is one."""
+        config, task = self.config, self.instructions.task
+        sources = [os.path.relpath(path) for path in config.source]
+        if config.agent:
+            timeout = config.agent_timeout or AGENT_PATIENCE * context.timeout
+            command = AgentCommand(config.agent, config.agent_folder, timeout, self.resolved.price)
+            return AgentReviser(command, context.copy, self.meter, task, sources, self._watcher)
+        if config.reviser:
+            return FunctionReviser(config.reviser, task, sources, context.copy.scope)
+        return None
 
     async def _locate(self, draft: Draft, defects: Sequence[Defect]) -> list[Defect]:
         return await self.meter.guard(lambda: self._suspect_lines.attach(draft, defects))
@@ -284,12 +299,3 @@ def _schema_text(name: str, schema: object) -> str:
     return f"{name}: {text}" if name else text
 
 
-def _outside_reviser(config: RunConfig, task: str | None, context: CheckContext, emit: Emit) -> Reviser | None:
-    """Return the agent or the function that revises in place of a model, if there is one."""
-    sources = [os.path.relpath(path) for path in config.source]
-    if config.agent:
-        timeout = config.agent_timeout or AGENT_PATIENCE * context.timeout
-        return AgentReviser(config.agent, config.agent_folder, context.copy, timeout, task, sources, emit)
-    if config.reviser:
-        return FunctionReviser(config.reviser, task, sources, context.copy.scope)
-    return None

@@ -145,6 +145,7 @@ def _init(
     review={"help": ""},
     no_write={"help": ""},
     since={"help": ""},
+    commit={"help": ""},
 )
 def _batch(items: str, /, **flags: Any) -> int:
     """Refine every item of a data set. The same command again goes on where it stopped.

@@ -94,10 +94,9 @@ class Tools:
             strategy=None,
             max_total_tokens=None,
             max_cost=None,
+            takes_harmless=True,
         )
         summary = self._finish(*await self._run(context, config, writes=True))
-        if not summary["rounds"] and summary["passed"]:
-            unapplied.append("every check passes already, so no edit could be shown to help")
         return summary | {"rejected": unapplied + summary["rejected"]}
 
     async def refine(self, context: Context, paths: list[str] | None = None, task: str | None = None) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from contextlib import chdir
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from burnish.core.errors import UsageError, WriteError, refuse_first
+from burnish.core.errors import CommitError, UsageError, WriteError, refuse_first
 from burnish.result import Result
 from burnish.run.config import RunConfig, read_price
 from burnish.run.recorder import Recorder
@@ -99,6 +99,8 @@ def _run(config: RunConfig, resumed: runs.StoredRun | None, *, as_json: bool) ->
     if as_json:
         error = "; ".join(filter(None, (result.error, delivery.failure))) or None
         extra = {"written": delivery.written, "text": result.text if prints_text else None, "error": error}
+        if runner.committer:
+            extra["commit"] = runner.committer.made
         print_object(run_object(result) | extra)
     else:
         _show(runner, result, delivery, prints_text=prints_text)
@@ -124,6 +126,8 @@ def _write(runner: Runner, result: Result) -> _Delivery:
         return _Delivery(best, destination)
     try:
         result.apply()
+    except CommitError as error:
+        return _Delivery(best, destination, written=True, failure=str(error))
     except WriteError as error:
         if result.run:
             kept = f"The result is kept: `burnish export {result.run} --output DIR` gives it"
@@ -143,7 +147,8 @@ def _show(runner: Runner, result: Result, delivery: _Delivery, *, prints_text: b
         _print_text(delivery.best, ends_line=runner.start is None)
     show_account(screen, result)
     if delivery.written:
-        screen.line(f"Wrote {delivery.destination}.")
+        commit = runner.committer.made if runner.committer else None
+        screen.line(f"Wrote {delivery.destination}{f', and committed it as {commit[:8]}' if commit else ''}.")
     elif runner.config.no_write and delivery.destination:
         later = " `burnish apply` writes it." if result.run else ""
         screen.line(f"Nothing was written (--no-write).{later}")

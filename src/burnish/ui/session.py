@@ -62,7 +62,7 @@ def measuring(config: RunConfig) -> RunConfig:
     unset: dict[str, Any] = dict.fromkeys(
         ("agent", "output", "strategy", "seed_seconds", "seed", "playbook", "holdout")
     )
-    return replace(config, rounds=0, attempts=1, feedback=(), fixers=(), **unset)
+    return replace(config, rounds=0, attempts=1, feedback=(), fixers=(), commit=False, **unset)
 
 
 @contextmanager
