@@ -58,7 +58,9 @@ class _Project:
         """The file that holds a Python tool's settings."""
         if dig(self.pyproject, dict, "tool", tool) is not None:
             return "pyproject.toml"
-        shared = (name for name in ("setup.cfg", "tox.ini") if re.search(rf"(?m)^\[(?:tool:)?{tool}\]", self.text(name)))
+        shared = (
+            name for name in ("setup.cfg", "tox.ini") if re.search(rf"(?m)^\[(?:tool:)?{tool}\]", self.text(name))
+        )
         return self.first(*own_files) or next(shared, None)
 
     def hook(self, name: str) -> str | None:
@@ -122,24 +124,25 @@ def _javascript(project: _Project) -> Iterator[Suggestion]:
         name = next((name for name in names if name in scripts and "no test specified" not in str(scripts[name])), None)
         return name and f"{manager} run {name}"
 
-    def program(line: str) -> str:
-        return f"npx --no-install {line}"
-
     # Where `test` lints first, old lint would keep the tests from running.
     if line := script(("tests-only", "test:unit", "test") if "pretest" in scripts else ("test", "test:unit")):
         yield Suggestion("tests", line, "package.json")
     if line := script(("lint",)):
         yield Suggestion("lint", line, "package.json", script(("lint:fix", "lint-fix", "fix")))
     elif source := project.first("eslint.config.*", ".eslintrc*"):
-        yield Suggestion("lint", program("eslint ."), source, program("eslint --fix ."))
+        yield Suggestion("lint", _npx("eslint ."), source, _npx("eslint --fix ."))
     elif source := project.first("biome.json*"):
-        yield Suggestion("lint", program("biome check"), source, program("biome check --write"))
+        yield Suggestion("lint", _npx("biome check"), source, _npx("biome check --write"))
     if line := script(("typecheck", "type-check", "check-types", "test:types")):
         yield Suggestion("types", line, "package.json")
     elif project.first("tsconfig.json") and "typescript" in installed:
-        yield Suggestion("types", program("tsc --noEmit"), "tsconfig.json")
+        yield Suggestion("types", _npx("tsc --noEmit"), "tsconfig.json")
     if "prettier" in installed and "prettier" not in str(scripts.get("lint")):
-        yield Suggestion("format", program("prettier --check ."), "package.json", program("prettier --write ."))
+        yield Suggestion("format", _npx("prettier --check ."), "package.json", _npx("prettier --write ."))
+
+
+def _npx(line: str) -> str:
+    return f"npx --no-install {line}"
 
 
 def _rust(project: _Project) -> Iterator[Suggestion]:

@@ -37,6 +37,8 @@ class Rules:
     """Whether a path outside the draft is there for a link to lead to."""
     jobs: int = 1
     """How many trials can run side by side."""
+    takes_harmless: bool = False
+    """A draft that passes still gets one round, and keeps each edit that breaks nothing."""
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ def attempt_ending(history: History, search: Search, limits: Limits) -> Ending |
     if fixers_due(history, limits):
         return None
     latest = history.attempts[-1]
+    if limits.rules.takes_harmless and not latest.rounds:
+        return None
     counted = tuple(record for record in latest.rounds if not (record.cut_short or record.by_fixers))
     attempt = replace(latest, rounds=counted)
     return (

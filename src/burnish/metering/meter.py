@@ -144,7 +144,7 @@ class Meter:
             self._halted = None
 
     def cost_left(self) -> float | None:
-        """Before an agent's call, whose size cannot be known: halt the run if a cap is used up, else give the dollars."""
+        """Before an agent's call, whose size is unknown: halt the run if a cap is used up, else give the dollars."""
         spent, budget = self.spent, self.budget
         if self._uncounted and (budget.tokens is not None or budget.cost is not None):
             raise self.halt(Ending("error", "the agent did not report what it used, so the cap cannot be held"))

@@ -7,18 +7,18 @@ from pathlib import Path
 from typing import Protocol
 
 from burnish.core.chat import Price, Reply
-from burnish.core.stopping import Ending, Halt
-from burnish.revisers.known_agents import AgentReport, known_agent, require_installed
-from burnish.workspace.process import Finished
-from burnish.workspace.project import INSIDE_BURNISH
 from burnish.core.decision import Rejection
 from burnish.core.errors import ModelError
 from burnish.core.events import Emit, Progress
 from burnish.core.history import Request, Revision
+from burnish.core.stopping import Ending, Halt
 from burnish.revisers.brief import brief
 from burnish.revisers.candidate import admit
+from burnish.revisers.known_agents import AgentReport, known_agent, require_installed
 from burnish.revisers.prompting import unchanged
 from burnish.workspace.copy import WorkCopy
+from burnish.workspace.process import Finished
+from burnish.workspace.project import INSIDE_BURNISH
 from burnish.workspace.shell import Shell
 from burnish.workspace.side_effects import Before, discard_installs, take_added
 
@@ -45,7 +45,13 @@ class AgentReviser:
     """Runs the `--agent` command, and takes its edits as the candidate."""
 
     def __init__(
-        self, command: AgentCommand, copy: WorkCopy, account: Account, task: str | None, sources: Sequence[str], emit: Emit
+        self,
+        command: AgentCommand,
+        copy: WorkCopy,
+        account: Account,
+        task: str | None,
+        sources: Sequence[str],
+        emit: Emit,
     ) -> None:
         self._command, self._copy, self._account = command, copy, account
         self._task, self._sources, self._emit = task, sources, emit
@@ -63,7 +69,9 @@ class AgentReviser:
             stdin.write(f"{brief(request, self._task, self._sources, copy.scope)}\n".encode("utf-8", "replace"))
             stdin.seek(0)
             try:
-                done = await Shell(copy, None).run(line, request.draft, command.folder, command.timeout, variables=variables, stdin=stdin)
+                done = await Shell(copy, None).run(
+                    line, request.draft, command.folder, command.timeout, variables=variables, stdin=stdin
+                )
             except OSError as error:
                 raise ModelError(f"the agent could not be started: {error.strerror}") from error
             finally:

@@ -96,7 +96,9 @@ KNOWN_AGENTS = {
     "codex": KnownAgent("codex exec --json --sandbox workspace-write --skip-git-repo-check", _codex),
     # In a folder that it was not told to trust, Gemini CLI refuses to run without a terminal.
     "gemini": KnownAgent(
-        "gemini --output-format json --approval-mode auto_edit", _gemini, variables={"GEMINI_CLI_TRUST_WORKSPACE": "true"}
+        "gemini --output-format json --approval-mode auto_edit",
+        _gemini,
+        variables={"GEMINI_CLI_TRUST_WORKSPACE": "true"},
     ),
 }
 

@@ -30,7 +30,10 @@ _DEFINITION = re.compile(
     re.M,
 )
 # Only these stand before a definition on its line. Anything else is prose, such as "the class is".
-_MODIFIERS = re.compile(r"\s*(?:(?:async|export|default|pub(?:\(\w+\))?|public|private|protected|static|final|abstract|unsafe|const|local|typedef) +)*")
+_MODIFIERS = re.compile(
+    r"\s*(?:(?:async|export|default|pub(?:\(\w+\))?|public|"
+    r"private|protected|static|final|abstract|unsafe|const|local|typedef) +)*"
+)
 
 
 class _Search:

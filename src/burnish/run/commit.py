@@ -26,10 +26,16 @@ class Committer:
         if root is None:
             raise UsageError("--commit needs a git repository, and this folder is not in one")
         refuse_first(
-            (not config.paths or config.output, "--commit needs files that are refined in place: name them, without --output"),
+            (
+                not config.paths or config.output,
+                "--commit needs files that are refined in place: name them, without --output",
+            ),
             (config.no_write, "--commit cannot be combined with --no-write"),
             (is_merging(root), "--commit cannot commit in the middle of a merge"),
-            (git(root, "var", "GIT_COMMITTER_IDENT") is None, "--commit needs git's user.name and user.email to be set"),
+            (
+                git(root, "var", "GIT_COMMITTER_IDENT") is None,
+                "--commit needs git's user.name and user.email to be set",
+            ),
         )
         self._root, self._cwd = root, Path.cwd()
         status = git(root, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
@@ -84,7 +90,9 @@ def message_for(result: Result) -> str:
     changed = result.changed
     where = changed[0] if len(changed) == 1 else f"{len(changed):,} files"
     fixed = list(dict.fromkeys(map(_in_a_line, result.fixed)))
-    subject = f"Fix {len(result.fixed):,} finding{'s' * (len(result.fixed) > 1)} in {where}" if fixed else f"Refine {where}"
+    subject = (
+        f"Fix {len(result.fixed):,} finding{'s' * (len(result.fixed) > 1)} in {where}" if fixed else f"Refine {where}"
+    )
     if len(result.fixed) == 1 and len(alone := f"Fix {_headline(result.fixed[0])}") <= LONGEST_SUBJECT:
         subject = alone
     lines = [f"- {line}" for line in fixed[:MOST_LISTED]]

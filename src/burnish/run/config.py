@@ -48,6 +48,8 @@ class RunConfig(PlainOptions):
     no_write: bool = False
     first_attempt: int = 1
     """The number of the first attempt. A later one draws other samples."""
+    takes_harmless: bool = False
+    """As in `Rules`."""
 
     @property
     def model_options(self) -> ModelOptions:

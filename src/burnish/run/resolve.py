@@ -182,7 +182,7 @@ def rules_of(config: RunConfig) -> Rules:
     allow = frozenset(_one_of("--allow", doubt, get_args(Doubt)) for doubt in config.allow)
     jobs = _given_or(config.jobs, 1)
     require_count("jobs", jobs, 1)
-    return Rules(trim=trim, allow=allow, keep=tuple(config.keep), exists=os.path.exists, jobs=jobs)
+    return Rules(trim, allow, tuple(config.keep), os.path.exists, jobs, config.takes_harmless)
 
 
 def _one_of(flag: str, given: object, choices: tuple[T, ...]) -> T:

@@ -32,7 +32,6 @@ from burnish.metering.meter import Meter
 from burnish.prompts import render
 from burnish.result import Result, result_of
 from burnish.revisers.agent import AgentCommand, AgentReviser
-from burnish.run.commit import Committer
 from burnish.revisers.base import Reviser
 from burnish.revisers.brief import FunctionReviser
 from burnish.revisers.drafting import lesson
@@ -41,6 +40,7 @@ from burnish.revisers.model import ModelReviser
 from burnish.revisers.prompting import Instructions
 from burnish.revisers.stepping import StepReviser
 from burnish.run.backend import LiveBackend
+from burnish.run.commit import Committer
 from burnish.run.config import RunConfig
 from burnish.run.holdout import Holdout
 from burnish.run.inputs import caveats, command_lines, destination_for, read_inputs, references_of
@@ -297,5 +297,3 @@ def _schema_text(name: str, schema: object) -> str:
     """Write a schema for a model to read. One that another refers to has a name."""
     text = json.dumps(schema, ensure_ascii=False, default=str)
     return f"{name}: {text}" if name else text
-
-

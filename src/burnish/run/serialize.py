@@ -33,6 +33,7 @@ _ALWAYS_STORED = (
 """The fields of the first release. Any later one is stored only where it is not at its default."""
 _UNSTORED = (
     *("reviser", "judge"),  # functions cannot be stored
+    "takes_harmless",  # it goes with a function as the reviser
     *("text", "checks", "fixers", "models", "critic", "agent_folder"),  # `serialize` writes these itself
     *(each.name for each in declared(PlainOptions) if each.option.secret),
 )

@@ -85,7 +85,9 @@ def _agrees() -> bool:
 
 async def _try(found: Sequence[Suggestion], screen: Screen, emit: Emit) -> list[Tried]:
     """Run each check once. A check of named files is given the README."""
-    sample = Draft({path.name: read_file(path, "latin-1") for path in sorted(Path().glob("README*"))[:1] if path.is_file()})
+    sample = Draft(
+        {path.name: read_file(path, "latin-1") for path in sorted(Path().glob("README*"))[:1] if path.is_file()}
+    )
     tried: list[Tried] = []
     with closing(WorkCopy(Scope(Path.cwd(), folders=["."]), sample.files, [], emit)) as copy:
         context = CheckContext(copy, Shell(copy, None), CHECK_TIMEOUT, None, None)

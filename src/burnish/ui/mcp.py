@@ -29,7 +29,11 @@ from burnish.ui import session
 from burnish.ui.check import as_it_stands
 from burnish.ui.flags import Flags
 from burnish.ui.mcp_results import bounded
+from burnish.ui.settings import settings_in
 from burnish.ui.status import PASSED
+from burnish.ui.vet import config_for
+from burnish.vetting.api import base_for, vet_against
+from burnish.vetting.result import vetting_object
 from burnish.workspace.project import store_folder
 
 PROGRESS_SECONDS = 2
@@ -43,8 +47,9 @@ class Edit(BaseModel):
 
 
 class Tools:
-    def __init__(self, config: RunConfig, *, write: bool) -> None:
-        self._config, self._write = config, write
+    def __init__(self, config: RunConfig, flags: Flags, *, write: bool) -> None:
+        self._config, self._flags, self._write = config, flags, write
+        self._paths = [os.fspath(path) for path in config.paths]
         self._turn = asyncio.Lock()  # each call reads the files that the one before it wrote
 
     async def gradient(self, context: Context, paths: list[str] | None = None) -> dict[str, Any]:
@@ -61,6 +66,7 @@ class Tools:
     async def submit(self, context: Context, edits: list[Edit]) -> dict[str, Any]:
         """Offer edits. They are measured in a copy, and only the part that helps and breaks nothing is written.
 
+        Where the checks pass already, every edit that breaks nothing is written.
         Use this instead of writing the files yourself. `rejected` says why the rest was not kept.
         """
         unapplied: list[str] = []
@@ -107,6 +113,22 @@ class Tools:
         return self._finish(
             *await self._run(context, replace(self._within(paths), task=task or self._config.task), writes=True)
         )
+
+    async def vet(self, context: Context, paths: list[str] | None = None, base: str | None = None) -> dict[str, Any]:
+        """Give each edit in the working tree a verdict: what it fixes or breaks, and whether it weakens a check.
+
+        It compares with `base` (default HEAD), and writes nothing. `paths` narrows the changes to look at.
+        """
+        within = [self._inside(path) for path in paths or ()] or self._paths
+        async with _reporting(context) as watch, self._turn:
+            try:
+                with base_for(base) as against:
+                    settings = settings_in(against.snapshots, against.commit, Path.cwd())
+                    config = config_for(within, self._flags, settings)
+                    vetting = await vet_against(against, config, watch, store=None, drop=False)
+            except BurnishError as error:
+                raise ToolError(str(error)) from None
+        return bounded(vetting_object(vetting))
 
     async def _run(self, context: Context, config: RunConfig, *, writes: bool = False) -> tuple[Runner, Result]:
         async with _reporting(context) as watch, self._turn:
@@ -174,10 +196,11 @@ def serve(paths: Sequence[str], flags: Flags) -> int:
     config, options = session.config_of(paths, flags)
     config = replace(config, output=None, review=False, no_write=False)
     Runner(config, _ignore)  # so that bad flags are refused now, where a person sees it
-    tools = Tools(config, write=not options.no_write)
+    tools = Tools(config, flags, write=not options.no_write)
     server = MCPServer("burnish", version=metadata.version("burnish"), log_level="WARNING")
     server.add_tool(tools.gradient, annotations=ToolAnnotations(read_only_hint=True))
     server.add_tool(tools.submit)
     server.add_tool(tools.refine)
+    server.add_tool(tools.vet, annotations=ToolAnnotations(read_only_hint=True))
     server.run("stdio")
     return PASSED

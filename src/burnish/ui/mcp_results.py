@@ -10,8 +10,8 @@ MOST_ITEMS, LONGEST_TEXT, LONGEST_DIFF = 100, 2000, 12_000
 
 def bounded(summary: dict[str, Any]) -> dict[str, Any]:
     """Shorten the lists and the texts until the result fits. `more_findings` counts those left out."""
-    if "edits" in summary:  # those that were dropped matter most
-        summary = summary | {"edits": sorted(summary["edits"], key=lambda edit: edit["kept"])}
+    if "edits" in summary:
+        summary = summary | {"edits": sorted(summary["edits"], key=_is_unremarkable)}
     share = 1.0
     while True:
         items, text = max(1, int(MOST_ITEMS * share)), max(200, int(LONGEST_TEXT * share))
@@ -22,6 +22,10 @@ def bounded(summary: dict[str, Any]) -> dict[str, Any]:
         if items == 1 or len(json.dumps(short, indent=2, ensure_ascii=False).encode("utf-8", "replace")) <= LARGEST:
             return short
         share *= 0.8
+
+
+def _is_unremarkable(edit: dict[str, Any]) -> bool:
+    return edit["kept"] and edit["verdict"] not in ("harmful", "weakens")
 
 
 def _shortened(value: Any, items: int, text: int) -> Any:

@@ -24,7 +24,14 @@ _KINDS: dict[object, tuple[tuple[type, ...], str]] = {
     float: ((int, float), "a number"),
     list[str]: ((list,), "a string or a list of strings"),
 }
-_EXCLUDES = {"maximize": "minimize", "minimize": "maximize", "model": "agent", "strategy": "seed", "no_write": "commit", "output": "commit"}
+_EXCLUDES = {
+    "maximize": "minimize",
+    "minimize": "maximize",
+    "model": "agent",
+    "strategy": "seed",
+    "no_write": "commit",
+    "output": "commit",
+}
 """A flag also replaces the setting that it excludes."""
 _ONLY_INSIDE = {
     "output": "set an output outside the project",

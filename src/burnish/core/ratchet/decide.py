@@ -15,7 +15,7 @@ from burnish.core.ratchet.explain import Explanation
 from burnish.core.ratchet.guards import Guards
 from burnish.core.ratchet.harm import improves
 from burnish.core.ratchet.offer import Offer, offer_of
-from burnish.core.ratchet.selection import Selection, select, trimming_for
+from burnish.core.ratchet.selection import Selection, select, select_harmless, trimming_for
 from burnish.core.ratchet.trials import Trials
 from burnish.core.respelling import respellings
 from burnish.text.draft import Draft
@@ -35,6 +35,12 @@ def ratchet(best: Measurement, working: Measurement, candidate: Draft, rules: Ru
         return Decision("rejected", best, working)
     offer = offer_of(best, candidate, rules)
     trials, guards = Trials(offer), Guards(offer)
+    if rules.takes_harmless and best.passed and not best.gaps:
+        selection = yield from select_harmless(trials, guards.screen(doubts=False))
+        if selection.kept:
+            return _progress(trials, selection, [])
+        explanation = _explanation(trials, selection)
+        return Decision("rejected", trials.base, trials.base, list(explanation.rejections()), edits=explanation.edits())
     if offer.unplaced and any(map(offer.changes_code, offer.edits)):
         selection = yield from select(trials, guards.screen(doubts=False), only_far=True)
         if selection.kept:

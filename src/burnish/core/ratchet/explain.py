@@ -82,6 +82,8 @@ class Explanation:
             return "fixes", f"it fixes {listed(cleared)}"
         if self._far_gains and edit in self._far_fixes:
             return "fixes", f"it fixes {self._far_gains_in_words}"
+        if selection.offer.rules.takes_harmless and not self._gained:
+            return "unmeasured", "the checks pass with it, as they did without it"
         if edit in selection.needed.missed:
             return "fixes", "the checks do worse without it"
         if edit in selection.needed.untested:

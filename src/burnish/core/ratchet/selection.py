@@ -92,6 +92,17 @@ def select(trials: Trials, screening: Screening, *, only_far: bool = False) -> M
     return replace(nothing, measurement=result, kept=final.edits, needed=needed, reaches_far=far)
 
 
+def select_harmless(trials: Trials, screening: Screening) -> Measuring[Selection]:
+    """Keep each edit that breaks nothing. This is for a draft that passes, which no edit can be seen to improve."""
+    trimming = trimming_for(trials.offer.rules)
+    nothing = Selection(trials.offer, screening, trials.base)
+    if not screening.passed or (screening.refused and not trimming.in_parts):
+        return nothing
+    found = yield from trimming.drop_harm(trials, screening.passed, trials.checks)
+    measurement = trials.result(found.edits) if found.edits else trials.base
+    return replace(nothing, measurement=measurement, kept=found.edits, harmless=found.edits, harmful=found.harmful)
+
+
 def gains(base: Measurement, trial: Measurement) -> list[Defect]:
     """The base's defects that the trial cleared or eased, and the gaps of the scores that it bettered."""
     base = base.of(trial.reports).without(trial.flaky)
