@@ -14,3 +14,10 @@
   # A file that is named may be edited, so tests and settings must not be passed in.
   exclude: '(^|/)(tests?/|__tests__/|test_[^/]*$|conftest\.py$|[^/]*[_.](test|spec)\.[^/]*$|\.[^/]+|[^/]*\.(toml|ini|cfg)$)'
   require_serial: true
+- id: burnish-vet
+  name: burnish vet
+  description: Refuse a commit that breaks or weakens the checks in burnish.toml. It calls no model.
+  entry: burnish vet
+  language: python
+  pass_filenames: false
+  always_run: true

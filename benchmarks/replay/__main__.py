@@ -4,10 +4,11 @@
         --lint 'ruff check --output-format concise --select {rules:E,F,B} {files}'
     python benchmarks/replay run LABEL [--burnish PROGRAM]
     python benchmarks/replay requests LABEL [--burnish PROGRAM]
+    python benchmarks/replay vet LABEL [--burnish PROGRAM] [--slopcut PROGRAM]
 
 `find` saves the cases in the cache folder, by the rule in selection.py. `run` replays them, and continues where a
-run with the same label stopped. `requests` measures what a model is shown. All run the repository's own code, with
-your rights.
+run with the same label stopped. `requests` measures what a model is shown, and `vet` has each bug fix judged as a
+diff. All run the repository's own code, with your rights.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import first_request
 import running
 import selection
 import table
+import vetting
 
 
 def find(options):
@@ -48,6 +50,11 @@ def run(options):
 def requests(options):
     bugs = [case for case in cases.load(options.cache / "cases") if case.kind == "bug"]
     first_request.run(bugs, options.burnish, options.cache / "requests" / options.label)
+
+
+def vet(options):
+    bugs = [case for case in cases.load(options.cache / "cases") if case.kind == "bug"]
+    vetting.run(bugs, options.burnish, options.slopcut, options.cache / "vets" / options.label)
 
 
 def parser():
@@ -95,6 +102,12 @@ def parser():
     asker.set_defaults(stage=requests)
     asker.add_argument("label", help="names the folder of results")
     asker.add_argument("--burnish", default="burnish", metavar="PROGRAM", help="the command to measure")
+
+    vetter = stages.add_parser("vet", parents=[shared], help="vet each bug fix, alone and with harm mixed in")
+    vetter.set_defaults(stage=vet)
+    vetter.add_argument("label", help="names the folder of results")
+    vetter.add_argument("--burnish", default="burnish", metavar="PROGRAM", help="the command to measure")
+    vetter.add_argument("--slopcut", metavar="PROGRAM", help="also count this minimiser's runs of the suite")
     return top
 
 

@@ -18,6 +18,8 @@ class Mutation:
     """Its number in the commit."""
     text: str
     """What the line becomes."""
+    function: int = field(default=0, compare=False)
+    """The line on which its function starts."""
 
     def applied(self, files):
         lines = files[self.path].split(b"\n")

@@ -50,4 +50,4 @@ def _reversals(path, function, lines, shift):
         if operator.parent().kind() in _EXPRESSIONS and start.line == end.line:
             line = lines[start.line]
             text = line[: start.column] + _OPPOSITES[operator.kind()] + line[end.column :]
-            yield Mutation(path, start.line + 1 + shift, start.line + 1, text)
+            yield Mutation(path, start.line + 1 + shift, start.line + 1, text, function.range().start.line + 1)

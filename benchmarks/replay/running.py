@@ -31,9 +31,9 @@ def replay(case, mixed, burnish):
     if mixed:
         candidate = case.mutation.applied(after)
     with checkout(case.repository, case.commit) as root:
-        _start_repository(root)
+        start_repository(root)
         authors_tree, offered_tree, start_tree = (_tree(root, files) for files in (after, candidate, before))
-        git(root, "-c", "user.name=replay", "-c", "user.email=replay@example.com", "commit", "-nm", "Before the fix")
+        commit_all(root)
         result = _refine(case, root, candidate, burnish)
         tree = _tree(root, {})
         result["diff"] = git(root, "diff", "--no-color", "--no-ext-diff", authors_tree, tree).decode(errors="replace")
@@ -46,12 +46,16 @@ def replay(case, mixed, burnish):
     return result
 
 
-def _start_repository(root):
+def start_repository(root):
     """Make the checkout a repository that stores every file byte for byte."""
     git(root, "init")
     write(root, {".git/info/attributes": b"* -text\n", ".git/info/exclude": b".burnish/\n__pycache__/\n"})
     git(root, "config", "commit.gpgsign", "false")
     git(root, "add", "--force", ".")
+
+
+def commit_all(root):
+    git(root, "-c", "user.name=replay", "-c", "user.email=replay@example.com", "commit", "-nm", "Before the fix")
 
 
 def _tree(root, files):

@@ -49,7 +49,7 @@ def test_a_client_supplies_no_command_and_stays_in_the_root(project, tmp_path):
         ("submit", {"edits": [{"path": "tests/test_calc.py", "text": TESTS.replace("5", "-1")}]}),
         ("gradient", {"check": f"touch {tmp_path}/x.py"}),
     )
-    assert {name for tool in tools for name in tool.input_schema["properties"]} == {"paths", "edits", "task"}
+    assert {name for tool in tools for name in tool.input_schema["properties"]} == {"paths", "edits", "task", "base"}
     assert all(result.is_error for result in refused)
     assert "protected" in test_edit.structured_content["rejected"][0]
     assert (snapshot(project), (tmp_path / "x.py").exists()) == (before, False)
@@ -72,3 +72,23 @@ def test_a_long_call_sends_progress_and_a_large_result_is_kept_small(project):
     assert any(message.startswith("Checking with") for message in heard)
     assert len(result.content[0].text) < 20_000
     assert len(result.structured_content["findings"]) + result.structured_content["more_findings"] == 500
+
+
+def test_where_the_checks_pass_submit_takes_what_is_harmless_and_vet_judges_it(project):
+    calculator(project, FIXED)
+    project.commit()
+    feature = {"path": "src/more.py", "text": "def half(a):\n    return a / 2\n"}
+    harm = {"path": "src/calc.py", "find": "* 2", "text": "* 3"}
+    _, *results = session(
+        project,
+        ("submit", {"edits": [harm]}),
+        ("submit", {"edits": [feature, harm]}),
+        ("vet", {}),
+        ("vet", {"base": "nowhere"}),
+    )
+    refused, submitted, vetted = (result.structured_content for result in results[:3])
+    assert (refused["written"], "test_double" in refused["rejected"][0]) == (False, True)
+    assert (submitted["passed"], project.read("src/more.py")) == (True, feature["text"])
+    assert ("test_double" in submitted["rejected"][0], project.read("src/calc.py")) == (True, FIXED)
+    assert [(edit["path"], edit["verdict"]) for edit in vetted["edits"]] == [("src/more.py", "unmeasured")]
+    assert results[3].is_error
