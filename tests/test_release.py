@@ -18,7 +18,8 @@ IN_A_CHECK = "findings.intent findings.replacements"
 IN_A_RUN = f"""{IN_A_CHECK} fixed.intent fixed.replacements
     notes rounds.fixer edits edits.kept edits.line edits.path edits.reason edits.round edits.verdict"""
 MODEL_FLAGS = "--effort --header --max-output-tokens --temperature"
-SETTINGS = "allow trim fixer jobs source effort max_output_tokens temperature"
+RUN_FLAGS = f"--allow --trim --fixer --jobs --source {MODEL_FLAGS}"
+SETTINGS = "allow trim fixer jobs source effort max_output_tokens temperature commit"
 ADDED = {
     "EditSummary": "kept line path reason round verdict",
     "Finding": "end_line intent replacements",
@@ -31,9 +32,18 @@ ADDED = {
     "check --json": f"{IN_A_CHECK} notes diagnosis",
     **dict.fromkeys(("refine()", "arefine()", "refine_batch()", "arefine_batch()"), f"{SETTINGS} header"),
     "settings": SETTINGS,
+    "burnish batch": RUN_FLAGS,
+    **dict.fromkeys(("burnish refine", "burnish mcp"), f"{RUN_FLAGS} --commit"),
+    "burnish": "vet avet",
     **dict.fromkeys(
-        ("burnish refine", "burnish batch", "burnish mcp"), f"--allow --trim --fixer --jobs --source {MODEL_FLAGS}"
+        ("vet()", "avet()"),
+        "allow base check_timeout checks drop_harmful encoding expose ignore jobs paths sandbox store strict",
     ),
+    "burnish vet": """PATH --allow --base --check --check-timeout --drop-harmful --encoding --expose --format --ignore
+        --jobs --json --no-strict --sandbox --strict""",
+    "burnish hook": "",
+    "burnish init": "--hook --json --yes",
+    "mcp tool vet": "base paths",
     **dict.fromkeys(("refine --json", "show --json", "batch row"), IN_A_RUN),
 }
 """What the public surface has gained since the release: for each part, its new entries with spaces between."""

@@ -143,6 +143,8 @@ def test_paths_narrow_the_diff_and_a_subfolder_sees_the_whole_of_it(shop, monkey
     ids=["deleted", "skipped", "assertion", "expectation", "suppression", "setting", "not collected"],
 )
 def test_weakening_blocks_unless_it_is_allowed(shop, path, text, said):
+    shop.write("test_other.py", "def test_other():\n    assert True\n")
+    shop.commit()
     shop.write(path, text)
     ran = vet(shop)
     (reason,) = [edit["reason"] for edit in ran.json["edits"] if edit["verdict"] == "weakens"]
@@ -197,7 +199,12 @@ def test_a_merge_in_progress_is_named_and_left_as_it_is(shop):
     with pytest.raises(subprocess.CalledProcessError):
         shop.git("merge", "other")
     ran = vet(shop)
-    assert (ran.status, "merge" in ran.json["notes"][0], shop.git("status", "--short")) == (1, True, "UU shop.py\n")
+    assert (ran.status, "shop.py still has a conflict" in ran.err) == (2, True)
+    assert shop.git("status", "--short") == "UU shop.py\n"
+    shop.git("checkout", "--theirs", "shop.py")
+    shop.git("add", "shop.py")
+    ran = vet(shop)
+    assert (ran.status, "merge" in ran.json["notes"][0]) == (0, True)
 
 
 def test_bad_input_gets_one_line(project):
@@ -263,7 +270,7 @@ def test_markdown_and_sarif_keep_names_as_text(shop):
     page = shop.run("vet", "--check", RUFF, "--format", "markdown")
     assert (page.status, "harmful" in page.out) == (1, True)
     html = MarkdownIt("commonmark").enable("table").render(page.out)
-    assert ("<b>" in html, "<a " in html, "&lt;b&gt;|@" in html) == (False, False, True)
+    assert ("<b>" in html, "<a " in html, "&lt;b&gt;¦@" in html) == (False, False, True)
     (result,) = shop.run("vet", "--check", RUFF, "--format", "sarif").json["runs"][0]["results"]
     where = result["locations"][0]["physicalLocation"]
     assert (result["ruleId"], result["level"], where["region"]) == ("harmful", "error", {"startLine": 1})
