@@ -177,7 +177,9 @@ class PlainOptions:
         "auto (the default) keeps a fix whole; minimal, only the edits that a check needs; never, all or nothing.",
         "MODE",
     )
-    allow: Sequence[str] = option((), "Let through what the guards doubt: deletions, or changes to facts.", "KIND")
+    allow: Sequence[str] = option(
+        (), "Let through what would be refused: deletions, facts that change, or for vet, weakening.", "KIND"
+    )
     focus: int | None = option(None, "Work on only the N most important findings in each round.", "N")
     shared_context: bool = option(False, "Let the critic see the conversation in which the draft was written.")
     seed_seconds: float | None = option(
