@@ -1,7 +1,7 @@
 """What a run gives back: the best draft, what was fixed, what remains, why it stopped, what it cost."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import partial
 
 from burnish.checks.suites import SUITE
@@ -171,7 +171,9 @@ def edit_summaries(steps: Sequence[RoundRecord]) -> list[EditSummary]:
     summaries = []
     for number, step in enumerate(steps, 1):
         carried = step.outcome == "sideways" and number < last
-        summaries += [EditSummary(number, **asdict(e)) for e in step.edits if e.verdict == "refused" or not carried]
+        for edit in step.edits:
+            if edit.verdict == "refused" or not carried:
+                summaries.append(EditSummary(number, edit.path, edit.line, edit.kept, edit.verdict, edit.reason))
     return summaries
 
 

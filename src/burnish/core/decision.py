@@ -6,6 +6,7 @@ from typing import Literal
 
 from burnish.core.defect import Defect, once_for_each
 from burnish.core.gradient import Measurement
+from burnish.text.draft import Draft
 
 Outcome = Literal["kept", "trimmed", "sideways", "rejected"]
 Trim = Literal["auto", "minimal", "never"]
@@ -76,6 +77,15 @@ class JudgedEdit:
     kept: bool
     verdict: EditVerdict
     reason: str
+    cause: str = ""
+    """The message of the finding that it was made for, where that is known."""
+    places: Sequence[tuple[str, int, int]] = ()
+    """The path, start and end of each hunk. Once its round is recorded, they are in the attempt's starting draft."""
+    against: Draft | None = field(default=None, compare=False, repr=False)
+    """Until then, the draft that they are in."""
+    old: str = ""
+    new: str = ""
+    """For an edit that was dropped: the text that it would have replaced, and its own."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from burnish.core.budget import Usage
+from burnish.core.causes import placed_in
 from burnish.core.decision import Decision, JudgedEdit, Outcome, Rejection, carried
 from burnish.core.defect import Defect
 from burnish.core.gradient import Measurement
@@ -282,7 +283,7 @@ class History:
             heard=decision.heard,
             cut_short=cut_short,
             rejections=(*carried(revision.rejections, standing), *decision.rejections),
-            edits=decision.edits,
+            edits=tuple(placed_in(attempt.start.draft, decision.edits)),
             by_fixers=request.by_fixers,
             trades=decision.trades,
             usage=usage,

@@ -50,7 +50,19 @@ DEFECT = Form(
         *("topics", "mentions"),  # only the guards read these, and a resumed run measures again
     ),
 )
-EDIT = Form(JudgedEdit, Key("path"), Key("line"), Key("kept"), Key("verdict"), Key("reason"))
+EDIT = Form(
+    JudgedEdit,
+    Key("path"),
+    Key("line"),
+    Key("kept"),
+    Key("verdict"),
+    Key("reason"),
+    Key("cause", absent=""),
+    Key("places", absent=(), read=each(tuple)),
+    Key("old", absent=""),
+    Key("new", absent=""),
+    unstored=("against",),
+)
 BIRTH = Form(Birth, Key("parent"), Key("child"), Key("loss"), Key("score"))
 _OLD_REASONS: dict[str, RejectionKind] = {
     "the text came back unchanged": "unchanged",

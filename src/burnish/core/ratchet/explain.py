@@ -1,7 +1,7 @@
 """Say what became of each edit and why: to the user as a verdict, and to the reviser as a rejection."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from burnish.core.decision import EditVerdict, JudgedEdit, Rejection
@@ -13,6 +13,7 @@ from burnish.core.ratchet.harm import named_by
 from burnish.core.ratchet.selection import Selection, gains, trimming_for
 
 MOST_HARMS = 3
+LONGEST_CAUSE, LONGEST_DROPPED = 500, 2000
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,18 @@ class Explanation:
 
     def edits(self) -> list[JudgedEdit]:
         """Give every edit its verdict and reason."""
-        judged = []
-        for edit in self.selection.offer.edits:
+        offer, judged = self.selection.offer, []
+        for edit in offer.edits:
             kept = edit in self.selection.kept
             verdict, reason = self._why_kept(edit) if kept else self._why_dropped(edit)
-            judged.append(JudgedEdit(edit.hunks[0].path, self._line(edit), kept, verdict, reason))
+            pieces = offer.pieces[edit]
+            places = tuple((hunk.path, *hunk.span) for hunk in edit.hunks)
+            each = JudgedEdit(
+                edit.hunks[0].path, self._line(edit), kept, verdict, reason, self._cause(edit), places, offer.base.draft
+            )
+            if not kept:
+                each = replace(each, old=_joined(p.old for p in pieces), new=_joined(p.new for p in pieces))
+            judged.append(each)
         return judged
 
     def rejections(self) -> Iterator[Rejection]:
@@ -73,6 +81,17 @@ class Explanation:
         if self.selection.reaches_far:
             own = [edit for edit in own if offer.changes_code(edit)]
         return set(own) if len(own) == 1 else named_by(offer, own, self._far_gains)
+
+    def _cause(self, edit: Edit) -> str:
+        """Name the finding that the edit was made for. Of several with no place, none is guessed at."""
+        touched = self.selection.offer.touched(edit)
+        causes = self._gained_among(touched)
+        if edit not in self.selection.kept:
+            causes = list(touched[:1])
+        elif not causes and len(self._far_gains) == 1:
+            causes = self._far_gains
+        messages = dict.fromkeys(defect.finding.message.partition("\n")[0] for defect in causes[:MOST_HARMS])
+        return "; ".join(messages)[:LONGEST_CAUSE]
 
     def _why_kept(self, edit: Edit) -> tuple[EditVerdict, str]:
         selection = self.selection
@@ -146,6 +165,10 @@ class Explanation:
 
     def _place(self, edit: Edit) -> str:
         return f"{edit.hunks[0].path}:{self._line(edit)}"
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return " […] ".join(text.strip() for text in texts if text.strip())[:LONGEST_DROPPED]
 
 
 def in_brief(defect: Defect) -> str:

@@ -1,0 +1,34 @@
+"""Which finding led to which change. Reports and the comments in a Word file say that."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+
+from burnish.core.decision import JudgedEdit
+from burnish.text.diff import carrier_between
+from burnish.text.draft import Draft, Span
+
+
+def placed_in(start: Draft, edits: Iterable[JudgedEdit]) -> Iterator[JudgedEdit]:
+    """Give the edits again, with their places carried back to the draft that the attempt started from."""
+
+    @cache
+    def carrier(against: Draft, path: str) -> Callable[[Span], Span]:
+        now, first = against.text(path), start.text(path)
+        return (lambda span: span) if now == first or path not in start.files else carrier_between(now, first)
+
+    for edit in edits:
+        against = edit.against or start
+        places = tuple((path, *carrier(against, path)(Span(begin, end))) for path, begin, end in edit.places)
+        yield replace(edit, places=places, against=None)
+
+
+def causes_by_path(edits: Iterable[JudgedEdit]) -> dict[str, list[tuple[Span, str]]]:
+    """For each file, the places in the starting draft that kept edits changed, each with the finding behind it."""
+    causes = defaultdict(list)
+    for edit in edits:
+        if edit.kept and edit.cause:
+            for path, start, end in edit.places:
+                causes[path].append((Span(start, end), edit.cause))
+    return dict(causes)
