@@ -1,29 +1,28 @@
 """The one loop: measure, stop if the history says so, revise, let the search decide, repeat."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Generator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from burnish.core.budget import Usage
 from burnish.core.decision import Decision, Rejection
 from burnish.core.events import AttemptStarted, Checkpoint, Emit, RoundEnded, RoundStarted
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt, History, Request, Revision
-from burnish.core.measuring import Measuring, Question, T, baseline, unmeasured
+from burnish.core.measuring import Question, T, baseline, unmeasured
 from burnish.core.next_action import attempt_ending, fixers_due, lesson_due, stop
+from burnish.core.review import Review, ReviewRequest
 from burnish.core.search.base import Search
 from burnish.core.stopping import Ending, Halt, Limits
 from burnish.text.draft import Draft
 
+Asked = TypeVar("Asked")
+Answer = TypeVar("Answer")
 Decide = Callable[[Draft], Awaitable[Decision]]
 
 
-class Measurer(Protocol):
-    async def measure(self, question: Question) -> Measurement: ...
-
-
-class Backend(Measurer, Protocol):
+class Backend(Protocol):
     """All that the loop can do to the world. A method that raises `Halt` has set `halted` first."""
 
     @property
@@ -32,7 +31,9 @@ class Backend(Measurer, Protocol):
     def usage(self) -> Usage: ...
 
     async def begin(self, history: History) -> Draft | Rejection: ...
+    async def measure(self, question: Question) -> Measurement: ...
     async def revise(self, request: Request) -> Revision: ...
+    async def critique(self, request: ReviewRequest) -> Review: ...
     async def review(self, before: Measurement, decision: Decision, decide: Decide | None) -> Decision: ...
     async def reflect(self, attempt: Attempt) -> str: ...
 
@@ -61,8 +62,11 @@ async def _round(history: History, search: Search, limits: Limits, backend: Back
     if request.by_fixers and revision.draft == request.draft:
         return history.fixers_idle()
 
+    async def reply(question: Question | ReviewRequest) -> Measurement | Review:
+        return await (backend.measure(question) if isinstance(question, Question) else backend.critique(question))
+
     async def decide(candidate: Draft) -> Decision:
-        return await answer(search.decide(history, limits, replace(revision, draft=candidate)), backend)
+        return await answer(search.decide(history, limits, replace(revision, draft=candidate)), reply)
 
     decision = await backend.review(history.attempts[-1].best, await decide(revision.draft), decide)
     after = history.record(request, revision, decision, backend.usage, cut_short=bool(backend.halted))
@@ -78,7 +82,7 @@ async def _start(history: History, limits: Limits, backend: Backend) -> Measurem
     if isinstance(draft, Rejection):
         return draft
     try:
-        start = await answer(baseline(draft, thorough=limits.rounds > 0 or limits.fixers), backend)
+        start = await answer(baseline(draft, thorough=limits.rounds > 0 or limits.fixers), backend.measure)
     except Halt:
         if history.attempts or not history.from_task:
             raise
@@ -86,12 +90,12 @@ async def _start(history: History, limits: Limits, backend: Backend) -> Measurem
     return (await backend.review(start, Decision("kept", start, start), None)).best
 
 
-async def answer(asking: Measuring[T], backend: Measurer) -> T:
-    """Measure whatever the core asks about, until it has decided."""
+async def answer(asking: Generator[Asked, Answer, T], reply: Callable[[Asked], Awaitable[Answer]]) -> T:
+    """Reply to whatever the core asks, until it has decided."""
     try:
         question = next(asking)
         while True:
-            question = asking.send(await backend.measure(question))
+            question = asking.send(await reply(question))
     except StopIteration as decided:
         decision: T = decided.value
         return decision

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 PASSAGE = re.compile(r'<passage id="(\d+)">\n(.*?)\n</passage>', re.S)
+CHANGE = re.compile(r'<change id="\d+">\n<old>\n(.*?)\n</old>\n<new>\n(.*?)\n</new>\n</change>', re.S)
 
 
 @dataclass
@@ -33,8 +34,13 @@ class Call:
 
     @property
     def kind(self):
-        kinds = {"<rubric>": "critic", "<attempt>": "lesson", "<passage": "revise"}
+        kinds = {"<changes>": "review", "<rubric>": "critic", "<attempt>": "lesson", "<passage": "revise"}
         return next((kind for tag, kind in kinds.items() if tag in self.prompt), "draft")
+
+    @property
+    def changes(self):
+        """The old and the new text of each change that is to be reviewed."""
+        return CHANGE.findall(self.prompt)
 
     @property
     def judged(self):
@@ -115,7 +121,21 @@ def judging(**faults):
     return script
 
 
+def reviewing(is_sound=lambda old, new: True, cause=lambda old, new: "f1"):
+    """A critic of changes."""
+
+    def script(call):
+        changes = enumerate(call.changes, 1)
+        return json.dumps(
+            {"changes": [{"id": n, "for": cause(*each), "sound": is_sound(*each)} for n, each in changes]}
+        )
+
+    return script
+
+
 def by_kind(**scripts):
+    """Unless it is given a script for that, the critic cannot review changes."""
+    scripts.setdefault("review", "I cannot say.")
     return lambda call: scripts[call.kind](call) if callable(scripts[call.kind]) else scripts[call.kind]
 
 

@@ -36,12 +36,12 @@ class Audit:
 
 async def audit(runner: Runner) -> Audit:
     """Measure the runner's draft, and then each damaged copy of it."""
-    criteria = {f"c{number}": f"c{number} ({each.text})" for number, each in enumerate(runner.resolved.criteria, 1)}
+    criteria = {f"c{number}": each.label(f"c{number}") for number, each in enumerate(runner.resolved.criteria, 1)}
     noticed = {}
     async with aclosing(runner):
         try:
             assert runner.start
-            start = await answer(baseline(runner.start, thorough=True), runner.backend)
+            start = await answer(baseline(runner.start, thorough=True), runner.backend.measure)
             for name, damage in DAMAGES.items():
                 damaged = start.draft.with_texts({path: damage(file.text) for path, file in start.draft.files.items()})
                 if damaged != start.draft:
@@ -54,7 +54,7 @@ async def audit(runner: Runner) -> Audit:
     if not noticed:
         raise UsageError("the draft is empty, so there is nothing to damage")
     judges = [check for check in start.reports if not criteria or check != "rubric"]
-    return Audit([*judges, *criteria.values()], noticed)
+    return Audit(list(dict.fromkeys([*judges, *criteria.values()])), noticed)
 
 
 def _noticing(start: Measurement, damaged: Measurement, criteria: dict[str, str]) -> list[str]:

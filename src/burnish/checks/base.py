@@ -24,6 +24,8 @@ class CheckContext:
     """The tests that matter this time. A check may run others too."""
     doubting: Draft | None = None
     """A critic judges again the text that differs from this draft."""
+    repeat: int = 0
+    """Above 0, the same question was asked before, and a new sample is wanted."""
     sources: Mapping[str, File] = field(default_factory=dict)
     """The user's `--source` files."""
 

@@ -1,21 +1,22 @@
-"""A model as a check: it judges each criterion of a rubric, and must quote the draft for every failure."""
+"""A model as a judge: it judges each criterion of a rubric, and must quote the draft for every failure."""
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from burnish.checks.base import CheckContext
 from burnish.checks.rubrics import Criterion
 from burnish.checks.verdicts import Fault, find_quote, read_verdicts
 from burnish.core.chat import Message, ModelClient, Prompt
 from burnish.core.errors import CheckError
-from burnish.core.finding import Report, Verdict
 from burnish.models.concurrency import gather_calls
 from burnish.prompts import render
 from burnish.prompts.tags import escape
-from burnish.text.draft import Draft, Span
-from burnish.text.file_types import is_prose
-from burnish.text.sections import sections
+from burnish.text.draft import Draft, File
+from burnish.text.excerpts import about
+
+SOURCES_BUDGET = 24_000
+SAMPLING_TEMPERATURE = 0.7
+"""At 0 a critic repeats itself, and its noise would not show."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Excerpt:
     criteria: tuple[tuple[str, Criterion], ...]
     part: bool = False
     original: str = ""
+    sample: int = 0
+    """Above 0, it is one of the further samples by which the noise of a score is learnt."""
 
 
 class Critic:
@@ -34,8 +37,14 @@ class Critic:
     longest = 2_000_000
     """The most characters that it judges at once."""
 
-    def __init__(self, client: ModelClient, task: str | None, *, shares_context: bool) -> None:
-        self._client, self._task, self._shares_context = client, task, shares_context
+    sources_budget = SOURCES_BUDGET
+    is_reliable = True
+    """That it finds no fault is some evidence that there is none."""
+
+    def __init__(
+        self, client: ModelClient, task: str | None, sources: Mapping[str, File], *, shares_context: bool
+    ) -> None:
+        self._client, self._task, self._sources, self._shares_context = client, task, sources, shares_context
         self._known: dict[Excerpt, list[Fault]] = {}
         self._doubts: Counter[Hashable] = Counter()
 
@@ -67,7 +76,7 @@ class Critic:
             reply = await self._client.ask(asked[-1])
             if reply.refusal:
                 raise CheckError(f"the critic refused to judge the draft ({reply.refusal}); name another --critic")
-            read = "it was cut off" if reply.cut_off else self._read(reply.text, list(criteria))
+            read = "it was cut off" if reply.cut_off else self._read(reply.text, criteria)
             if isinstance(read, str):
                 complaint = read
                 continue
@@ -82,95 +91,39 @@ class Critic:
             raise CheckError(f"the critic's reply could not be used, twice: {complaint}")
         return faults
 
-    def _read(self, reply: str, asked: Sequence[str]) -> list[Fault] | str:
-        return read_verdicts(reply, asked)
+    def _read(self, reply: str, asked: Mapping[str, Criterion]) -> list[Fault] | str:
+        return read_verdicts(reply, asked, [name for name, criterion in asked.items() if criterion.target])
+
+    def _role(self) -> Message:
+        role = render("critic.j2")
+        return Message("system", f"{role}\n\n{render('intents.j2')}", recorded_as=role)
 
     def _prompt(self, case: Excerpt, criteria: Mapping[str, Criterion], complaint: str) -> Prompt:
-        messages = [Message("system", render("critic.j2"))]
+        messages = [self._role()]
         if self._shares_context:
             messages.append(Message("user", escape(self._task or "Write a draft.")))
             messages.append(Message("assistant", escape(case.text)))
-        messages.append(question(case.text, criteria, self._task, complaint, case.original, part=case.part))
+        topic = "\n".join([case.text, *(criterion.text for criterion in criteria.values())])
+        sources = about(topic, self._sources, self.sources_budget)
+        is_abridged = sum(each.size for each in sources) < sum(file.body.end for file in self._sources.values())
+        details = {"original": case.original, "part": case.part, "excerpts": sources, "abridged": is_abridged}
+        messages.append(question(case.text, criteria, task=self._task, complaint=complaint, **details))
         limit = 512 + 192 * len(criteria)
         if "cut off" in complaint:
             limit *= 4
-        return Prompt(tuple(messages), limit, least_output=100 * len(criteria), sample=self._doubts[case])
+        prompt = Prompt(tuple(messages), limit, least_output=100 * len(criteria), sample=self._doubts[case])
+        if case.sample:
+            return replace(prompt, temperature=SAMPLING_TEMPERATURE, attempt=1 + case.sample, sample=case.sample)
+        return prompt
 
 
-def question(
-    text: str,
-    criteria: Mapping[str, Criterion],
-    task: str | None = None,
-    complaint: str = "",
-    original: str = "",
-    *,
-    part: bool = False,
-) -> Message:
-    """The message that asks for verdicts on a text."""
-    values = {"task": task, "complaint": complaint, "original": original, "part": part}
-    return Message("user", render("judge.j2", text=text, criteria=criteria, **values))
+def question(text: str, criteria: Mapping[str, Criterion], **details: object) -> Message:
+    """The message that asks for verdicts on a text. `details` fill the other places of its template."""
+    empty = dict.fromkeys(("task", "complaint", "original", "part", "excerpts", "abridged"))
+    return Message("user", render("judge.j2", text=text, criteria=criteria, **empty | details))
 
 
 def whole_text(draft: Draft) -> str:
     """The draft as one text. Where it has several files, each stands under its name."""
     files = draft.files
     return "\n\n".join(f"File {path}:\n{file.text}" if len(files) > 1 else file.text for path, file in files.items())
-
-
-class RubricCheck:
-    """A check whose findings are a critic's faults, placed in the draft by their quotes."""
-
-    name = "rubric"
-
-    def __init__(self, criteria: Sequence[Criterion], critic: Critic) -> None:
-        self.criteria = {f"c{number}": criterion for number, criterion in enumerate(criteria, 1)}
-        self._critic = critic
-
-    async def measure(self, draft: Draft, context: CheckContext) -> Report:
-        units = self._units(draft)
-        cases = [case for case, _ in units]
-        unchanged = {case for case, _ in self._units(context.doubting)} if context.doubting else set(cases)
-        faults = await self._critic.judge(cases, afresh=[case for case in cases if case not in unchanged])
-        return Report([self._verdict(fault, draft, section) for case, section in units for fault in faults[case]])
-
-    def _units(self, draft: Draft) -> list[tuple[Excerpt, tuple[str, Span] | None]]:
-        """The excerpts to judge: the whole draft, and for local criteria each section with its place."""
-        whole = tuple(item for item in self.criteria.items() if not item[1].local)
-        local = tuple(item for item in self.criteria.items() if item[1].local)
-        units: list[tuple[Excerpt, tuple[str, Span] | None]] = []
-        if whole:
-            units.append((Excerpt(whole_text(draft), whole), None))
-        if local:
-            for path, file in draft.files.items():
-                spans = sections(file.text, prose=is_prose(path, file.text))
-                units += ((Excerpt(span.of(file.text), local, part=len(spans) > 1), (path, span)) for span in spans)
-        return units
-
-    def _verdict(self, fault: Fault, draft: Draft, section: tuple[str, Span] | None) -> Verdict:
-        criterion = self.criteria[fault.criterion]
-        verdict = Verdict(
-            f"{fault.problem or 'It fails'} (criterion: {criterion.text})",
-            severity=criterion.severity,
-            rule=fault.criterion,
-            hint=fault.fix or None,
-            intent=fault.intent,
-            path=section[0] if section else None,
-            priority=int(fault.criterion[1:]),
-            section=section[1] if section else None,
-        )
-        whole_files = [(path, Span(0, len(file.text))) for path, file in draft.files.items()]
-        for path, within in [section] if section else whole_files:
-            file = draft.files[path]
-            found = find_quote(fault.quote, within.of(file.text))
-            if found or (section and not fault.quote):
-                span = Span(within.start + found.start, within.start + found.end) if found else within
-                line = file.line_at(span.start)
-                column = span.start - file.line_starts[line - 1] + 1
-                return replace(verdict, path=path, line=line, column=column, quote=span.of(file.text))
-        if not fault.quote:
-            return verdict
-        return replace(
-            verdict,
-            message=f'unverified, since "{fault.quote[:80]}" is not in the draft: {verdict.message}',
-            verified=False,
-        )

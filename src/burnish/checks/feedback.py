@@ -6,8 +6,10 @@ from burnish.checks.base import CheckContext
 from burnish.checks.critic import Critic, Excerpt, whole_text
 from burnish.checks.formats import excerpt
 from burnish.checks.rubrics import Criterion
+from burnish.checks.verdicts import Fault
 from burnish.core.finding import Feedback, Report
 from burnish.text.diff import line_changes
+from burnish.text.documents import is_document
 from burnish.text.draft import Draft, File
 from burnish.text.file_types import is_prose
 from burnish.text.patch import unified_diff
@@ -24,6 +26,8 @@ class FeedbackCheck:
     def __init__(self, items: Sequence[str], given_on: Draft | None, critic: Critic | None) -> None:
         """With no critic a person will judge, and until then any change is taken to meet it."""
         self.items, self._given_on, self._critic = list(items), given_on, critic
+        self._has_looked = False
+        """The critic has been asked about the draft that the feedback was given on. Until then, that fails it."""
 
     def reopen(self, items: Sequence[str], draft: Draft) -> None:
         self.items, self._given_on = list(items), draft
@@ -31,15 +35,27 @@ class FeedbackCheck:
     async def measure(self, draft: Draft, context: CheckContext) -> Report:
         if self._critic is None or (context.first and self._given_on):
             self._given_on = draft if context.first else self._given_on or draft  # a formatter may have rewritten it
-        unmet = dict.fromkeys(self.items if draft == self._given_on else (), "")
-        if self._critic and self.items and draft != self._given_on:
-            criteria = tuple(
-                (f"c{n}", Criterion(f"This request is met: {text}")) for n, text in enumerate(self.items, 1)
-            )
-            case = _excerpt(self._given_on, draft, criteria)
-            faults = (await self._critic.judge([case]))[case]
-            unmet = {self.items[int(fault.criterion[1:]) - 1]: fault.fix or fault.problem for fault in faults}
-        return Report([Feedback(text, rule=text, hint=hint or None) for text, hint in unmet.items()])
+        if context.doubting == draft == self._given_on and self._critic and self._critic.is_reliable:
+            self._has_looked = self._has_looked or _is_read_whole(draft)
+        if draft == self._given_on and not self._has_looked:
+            return Report([Feedback(text, rule=text) for text in self.items])
+        if not (self._critic and self.items):
+            return Report()
+        criteria = tuple((f"c{n}", Criterion(f"This request is met: {text}")) for n, text in enumerate(self.items, 1))
+        case = _excerpt(None if draft == self._given_on else self._given_on, draft, criteria)
+        faults = (await self._critic.judge([case]))[case]
+        unmet = {self.items[int(fault.criterion[1:]) - 1]: fault for fault in faults}
+        return Report([_still_open(text, fault) for text, fault in unmet.items()])
+
+
+def _still_open(text: str, fault: Fault) -> Feedback:
+    """Only the critic's word on the structure is taken. That text may be cut is for the review of each change."""
+    intent = fault.intent if fault.intent in ("add", "move") else None
+    return Feedback(text, rule=text, hint=fault.fix or fault.problem or None, intent=intent)
+
+
+def _is_read_whole(draft: Draft) -> bool:
+    return len(whole_text(draft)) <= SHORT_DRAFT or all(is_document(path, f.text) for path, f in draft.files.items())
 
 
 def _excerpt(old: Draft | None, new: Draft, criteria: tuple[tuple[str, Criterion], ...]) -> Excerpt:
@@ -48,7 +64,7 @@ def _excerpt(old: Draft | None, new: Draft, criteria: tuple[tuple[str, Criterion
     if old is None:
         return Excerpt(whole, criteria)
     diff = unified_diff(old, new)
-    if len(whole) <= SHORT_DRAFT or all(is_prose(path, file.text) for path, file in new.files.items()):
+    if _is_read_whole(new):
         return Excerpt(whole, criteria, original=excerpt(diff, LONGEST_DIFF))
     old = old.with_old_tests_of(new)
     changed = [path for path in new.changed_from(old) if path in new.files]

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,11 @@ from burnish.text.file_types import data_format
 from burnish.text.patterns import regex
 from burnish.workspace.reading import read_file
 
-SHIPPED = ("general", "readme", "commit-message", "plain-english", "reasoning")
+SHIPPED = ("general", "readme", "commit-message", "plain-english", "reasoning", "faithful")
 MOST_CRITERIA = 200
 _ITEM = regex(r"(\s*)(?:[-*+–—](?=\s|$)|[•◦▪‣●·]|\(?\d{1,3}[.)](?=\s|$))\s*(?:\[[ xX]\]\s*)?(.*)")
-_MARK = r"[\[(]((?:local|suggestion|blocker)(?:[, ]+(?:local|suggestion|blocker))*)[\])]"
+_ONE_MARK = r"(?:local|suggestion|blocker|target[ :=]+[\d.]+)"
+_MARK = rf"[\[(]({_ONE_MARK}(?:[, ]+{_ONE_MARK})*)[\])]"
 _MARKS = regex(rf"^{_MARK}:?\s*|\s*{_MARK}(?=\.?$)|^(local|suggestion|blocker):\s+", re.I)
 _TEXT_KEYS = ("text", "criterion", "description")
 
@@ -28,6 +29,11 @@ class Criterion:
     text: str
     severity: Severity = "blocker"
     local: bool = False
+    target: float | None = None
+    """With one, it is scored from 1 to 5, and not passed or failed."""
+
+    def label(self, name: str) -> str:
+        return f"{name} ({self.text})"
 
 
 def load_rubric(source: str | os.PathLike[str]) -> list[Criterion]:
@@ -54,7 +60,25 @@ def _marked(text: str, where: str) -> Criterion:
         marks, text = marks + found[found.lastindex or 0].lower(), text[: found.start()] + text[found.end() :]
     if not re.search(r"\w", text):
         raise UsageError(f"{where}: this criterion is empty")
-    return Criterion(text, "suggestion" if "suggestion" in marks else "blocker", "local" in marks)
+    criterion = Criterion(text, "suggestion" if "suggestion" in marks else "blocker", "local" in marks)
+    target = re.search(r"target[ :=]+([\d.]+)", marks)
+    return _with_target(criterion, target[1] if target else None, where)
+
+
+def _with_target(criterion: Criterion, given: object, where: str) -> Criterion:
+    if given is None:
+        return criterion
+    try:
+        target = float(str(given))
+    except ValueError:
+        target = 0
+    if not 1 <= target <= 5:
+        raise UsageError(f"{where}: a target must be a number from 1 to 5, not {given!r}")
+    if criterion.local or criterion.severity == "suggestion":
+        raise UsageError(
+            f"{where}: a criterion with a target scores the whole draft, and cannot be local or a suggestion"
+        )
+    return replace(criterion, target=target)
 
 
 def _markdown(text: str, name: str) -> Iterator[Criterion]:
@@ -99,8 +123,8 @@ def _criterion(entry: Any, where: str) -> Criterion:
         if isinstance(entry, dict)
         else {"text": entry}
     )
-    if unknown := fields.keys() - {*_TEXT_KEYS, "name", "severity", "local"}:
-        raise UsageError(f"{where}: unknown key {min(unknown)!r}; a criterion has text, severity and local")
+    if unknown := fields.keys() - {*_TEXT_KEYS, "name", "severity", "local", "target"}:
+        raise UsageError(f"{where}: unknown key {min(unknown)!r}; a criterion has text, severity, local and target")
     text = next((fields[key] for key in (*_TEXT_KEYS, "name") if key in fields), None)
     if not isinstance(text, str):
         raise UsageError(f"{where}: a criterion needs its text, as a string")
@@ -110,4 +134,5 @@ def _criterion(entry: Any, where: str) -> Criterion:
         raise UsageError(f"{where}: severity must be blocker or suggestion, not {fields['severity']!r}")
     if not isinstance(local, bool):
         raise UsageError(f"{where}: local must be true or false, not {local!r}")
-    return Criterion(marked.text, "blocker" if severity == "blocker" else "suggestion", local)
+    criterion = Criterion(marked.text, "blocker" if severity == "blocker" else "suggestion", local)
+    return _with_target(criterion, fields.get("target", marked.target), where)

@@ -7,6 +7,7 @@ from burnish.checks.base import Check
 from burnish.checks.classify import defects_of
 from burnish.checks.filters import FindingFilters
 from burnish.checks.old_tests import with_old_tests_alone
+from burnish.checks.rubric_checks import CriterionScore
 from burnish.checks.scheduler import Scheduler
 from burnish.checks.scores import ScoreCheck, command_of
 from burnish.core.events import Emit, Notice
@@ -92,7 +93,7 @@ class CheckRunner:
 
     def _score(self, name: str, report: Report) -> Score:
         check = self.checks[name]
-        goal = check.goal if isinstance(check, ScoreCheck) else Goal()
+        goal = check.goal if isinstance(check, ScoreCheck | CriterionScore) else Goal()
         samples = () if report.score is None else (float(report.score),)
         return Score(goal, samples, output=report.output if isinstance(report, Scored) else "")
 

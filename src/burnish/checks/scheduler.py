@@ -13,9 +13,9 @@ from dataclasses import dataclass, field, replace
 
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands import CommandCheck
-from burnish.checks.critic import RubricCheck
 from burnish.checks.feedback import FeedbackCheck
 from burnish.checks.merging import merged
+from burnish.checks.rubric_checks import CriterionScore, RubricCheck
 from burnish.checks.scores import ScoreCheck, command_of, usable
 from burnish.core.events import Emit, Progress
 from burnish.core.finding import Failure, Report
@@ -183,7 +183,8 @@ class Scheduler:
 
     async def _ask(self, name: str, question: Question, context: CheckContext) -> Answer:
         check = self.checks[name]
-        context = replace(context, first=self.first, only=_selected(question, name), doubting=question.doubting)
+        only = _selected(question, name)
+        context = replace(context, first=self.first, only=only, doubting=question.doubting, repeat=question.repeat)
         self._emit(Progress(f"Checking with {name}"))
         self._last_run_on.pop(name, None)
         began = time.monotonic()
@@ -209,7 +210,7 @@ class Scheduler:
 
 
 def _judges(check: Check) -> bool:
-    return isinstance(check, RubricCheck | FeedbackCheck)
+    return isinstance(check, RubricCheck | CriterionScore | FeedbackCheck)
 
 
 def _skips(question: Question, check: str) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeVar
 
-from burnish.core.finding import Failure, Feedback, Finding, Verdict, Violation
+from burnish.core.finding import Failure, Feedback, Finding, Gap, Verdict, Violation
 from burnish.core.quote_finder import QuoteFinder, finders_for
 from burnish.text.draft import Draft, Span
 from burnish.text.file_types import is_prose
@@ -48,6 +48,11 @@ class Defect:
     def is_opinion(self) -> bool:
         """A critic's own, and not a person's."""
         return isinstance(self.finding, Verdict) and not isinstance(self.finding, Feedback)
+
+    @property
+    def is_judged(self) -> bool:
+        """A critic or a person says it, and no check."""
+        return isinstance(self.finding, Verdict) or (isinstance(self.finding, Gap) and self.finding.judged)
 
     @property
     def is_word(self) -> bool:

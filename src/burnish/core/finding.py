@@ -77,6 +77,8 @@ class Gap(Failure):
     """A score that is short of its target, or has none and so could always be better."""
 
     maximize: bool
+    judged: bool = False
+    """A critic gave the score."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -151,6 +151,7 @@ class Measurement:
                 isinstance(defect.finding, Gap),
                 self.complete.get(defect.finding.check or "", True),
                 not isinstance(defect.finding, Failure | Violation),
+                not (defect.is_opinion and defect.finding.intent in ("add", "move")),
                 defect.finding.section is not None if isinstance(defect.finding, Verdict) else defect.span is not None,
                 defect.finding.priority if isinstance(defect.finding, Verdict) else 0,
                 defect.path or "",

@@ -15,7 +15,9 @@ from burnish.core.suite_results import differing, wavering
 from burnish.text.draft import Draft
 
 REPEATS = 2
-SAMPLES = 5
+SAMPLES, MOST_SAMPLES = 5, 20
+PROMISING = 1.5
+"""A score that leads by this many standard errors is worth more samples."""
 
 
 @dataclass(frozen=True)
@@ -139,3 +141,38 @@ def rescore(measured: Measurement) -> Measuring[Measurement]:
             break
     fresh = {check: replace(measured.scores[check], samples=tuple(taken[1:])) for check, taken in samples.items()}
     return replace(measured, scores={**measured.scores, **fresh}) if fresh else measured
+
+
+def looks_better(base: Measurement, trial: Measurement) -> bool:
+    """Whether a score of the trial is worth sampling. Of a slow check, only one that is beyond the noise is."""
+    if trial.rank.scores < base.of(trial.reports).rank.scores:
+        return True
+    return bool(_undecided(base, trial, 0))
+
+
+def settle(base: Measurement, trial: Measurement) -> Measuring[tuple[Measurement, Measurement]]:
+    """Sample both drafts in turn, for as long as a score of the trial leads but is still within the noise."""
+    for repeat in range(SAMPLES + 1, MOST_SAMPLES + 1):
+        if not (checks := _undecided(base, trial, PROMISING)):
+            break
+        base = yield from _sampled_again(base, checks, repeat)
+        trial = yield from _sampled_again(trial, checks, repeat)
+    return base, trial
+
+
+def _undecided(base: Measurement, trial: Measurement, lead: float) -> list[str]:
+    pairs = [(check, base.scores[check], score) for check, score in trial.scores.items() if check in base.scores]
+    leading = [check for check, old, new in pairs if new == old and new.lead_on(old) > lead]
+    return [check for check in leading if trial.cost(check).judge or not trial.cost(check).slow]
+
+
+def _sampled_again(measured: Measurement, checks: Sequence[str], repeat: int) -> Measuring[Measurement]:
+    """Add a sample to each of these scores, unless an earlier round took it."""
+    due = [check for check in checks if len(measured.scores[check].samples) < repeat]
+    if not due:
+        return measured
+    again = yield Question(measured.draft, measured, narrowed((), measured.reports.keys() - due), repeat=repeat)
+    scores = dict(measured.scores)
+    for check in again.scores.keys() & due:
+        scores[check] = replace(scores[check], samples=(*scores[check].samples, *again.scores[check].samples))
+    return replace(measured, scores=scores)

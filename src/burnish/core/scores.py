@@ -8,6 +8,8 @@ from functools import total_ordering
 from burnish.core.finding import Gap
 
 DEVIATIONS = 3
+ENOUGH_SAMPLES, STANDARD_ERRORS = 10, 4
+"""With this many samples of each, two scores also differ where their means are this many standard errors apart."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class Goal:
     target: float | None = None
     command: str = ""
     clues: str = ""
+    criterion: str = ""
+    """What a critic scores, where one does."""
 
 
 @total_ordering
@@ -31,7 +35,7 @@ class Score:
     floor: float = 0.0
     """Noise that is known from other drafts."""
     output: str = ""
-    """What its command printed."""
+    """What its command printed, or what the critic faulted."""
 
     @property
     def value(self) -> float | None:
@@ -59,6 +63,8 @@ class Score:
         if self.value is None or (target is not None and not self.shortfall):
             return None
         message = f"the score is {self.value:g}, and {'higher' if maximize else 'lower'} is better"
+        if self.goal.criterion:
+            message = f"{self.goal.criterion.rstrip('.')}: of 5, the score is {self.value:g}"
         return Gap(
             message if target is None else f"{message}: the target is {target:g}, a gap of {self.shortfall:g}",
             severity="suggestion" if target is None else "blocker",
@@ -68,12 +74,13 @@ class Score:
             clues=self.goal.clues,
             intent=None if maximize else "shorten",  # less time, memory or size may well take less text
             maximize=maximize,
+            judged=bool(self.goal.criterion),
         )
 
     @property
     def _hint(self) -> str | None:
         if not self.goal.command:
-            return None
+            return self.output or None
         printed = f", and printed:\n{self.output}" if self.output else ""
         return f"`{self.goal.command}` measures it{printed}"
 
@@ -81,10 +88,26 @@ class Score:
     def _cost(self) -> float:
         return math.inf if self.value is None else -self.value if self.goal.maximize else self.value
 
+    def lead_on(self, other: "Score") -> float:
+        """How many standard errors its mean is better than the other's."""
+        if not (self.samples and other.samples):
+            return 0.0
+        gain = statistics.fmean(self.samples) - statistics.fmean(other.samples)
+        gain = gain if self.goal.maximize else -gain
+        spread = max(self.noise, other.noise) / DEVIATIONS
+        error = spread * math.sqrt(1 / len(self.samples) + 1 / len(other.samples))
+        return gain / error if error else 0.0
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Score):
             return NotImplemented
-        return self._cost == other._cost or abs(self._cost - other._cost) <= max(self.noise, other.noise)
+        if self._cost == other._cost:
+            return True
+        if min(len(self.samples), len(other.samples)) >= ENOUGH_SAMPLES:
+            lead = self.lead_on(other) if self._cost < other._cost else other.lead_on(self)
+            if lead > STANDARD_ERRORS:
+                return False
+        return abs(self._cost - other._cost) <= max(self.noise, other.noise)
 
     def __lt__(self, other: "Score") -> bool:
         return self != other and self._cost < other._cost

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from burnish.core.chat import Message, ModelClient, Prompt
+from burnish.core.chat import Message, ModelClient, Prompt, estimate_tokens
 from burnish.core.defect import Defect
 from burnish.core.finding import Gap, Verdict
 from burnish.core.history import Request, Revision
@@ -11,6 +11,7 @@ from burnish.core.hunks import apply
 from burnish.prompts import render
 from burnish.revisers.answers import without_answer
 from burnish.revisers.consulting import consult
+from burnish.revisers.documents import OUTLINE_BUDGET, is_editorial, sections_concerned, the_rest
 from burnish.revisers.drafting import temperature
 from burnish.revisers.editing import with_edits
 from burnish.revisers.passage_choice import Passage
@@ -49,8 +50,12 @@ class EditReviser:
     async def revise(self, request: Request) -> Revision:
         defects = request.gradient[:MOST_FINDINGS]
         tries = min(request.tries.get(defect.key, 0) for defect in defects)
-        shown = relevant(request.draft, defects, BUDGET if tries else FIRST_BUDGET, tries)
-        latest = [each for each in request.latest if any(defect.span is None for defect in each.defects)]
+        budget, editorial = BUDGET if tries else FIRST_BUDGET, is_editorial(request.draft, defects)
+        if editorial:
+            shown = sections_concerned(request.draft, defects, budget)
+        else:
+            shown = relevant(request.draft, defects, budget, tries)
+        latest = [each for each in request.latest if any(d.span is None or d in defects for d in each.defects)]
         rejected = [*dict.fromkeys(str(each) if each.kind == "harmful" else each.reason for each in latest)][:8]
         asked = render(
             "edits.j2",
@@ -58,15 +63,20 @@ class EditReviser:
             keep=self._instructions.keep,
             lessons=request.lessons,
             titles=TITLES,
-            findings=self._instructions.listed([(defect, describe(defect)) for defect in defects]),
+            findings=self._instructions.listed([(defect, _described(defect)) for defect in defects]),
             tests=tests_of(defects),
             shown=[(_label(passage), passage.text) for passage in shown],
             test_files=self._test_files(defects),
             rejected=rejected,
+            rest=the_rest(request.draft, shown, OUTLINE_BUDGET) if editorial else (),
             sources=self._instructions.sources_about("\n".join([*map(describe, defects), *tests_of(defects)])),
         )
-        messages = Message("system", render("edit.j2")), Message("user", asked)
+        role = render("edit.j2")
         limit = OUTPUT_LIMIT * (4 if any(each.kind == "cut_off" for each in latest) else 1)
+        if editorial:  # to move a section, a reply must hold it twice
+            role = f"{role}\n\n{render('editorial.j2')} You may also give a passage back whole, in its tags."
+            limit += 2 * sum(estimate_tokens(passage.text) for passage in shown)
+        messages = Message("system", role), Message("user", asked)
         prompt = Prompt(
             messages,
             limit,
@@ -94,6 +104,10 @@ class EditReviser:
         if not any(isinstance(defect.finding, Gap | Verdict) for defect in defects):
             return []
         return list(filter(self._scope.takes_tests, self._instructions.references.files))[:MOST_TEST_FILES]
+
+
+def _described(defect: Defect) -> str:
+    return describe(defect, (defect.finding.quote or "") if defect.span else "")
 
 
 def _label(passage: Passage) -> str:

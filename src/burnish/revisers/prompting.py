@@ -147,7 +147,12 @@ def passages_message(
     lessons: Sequence[str],
     sources: ShownSources | None = None,
     heads: Sequence[Excerpt] = (),
+    rest: Sequence[str] = (),
+    general: ShownPassage | None = None,
 ) -> Message:
-    """The message that asks for these passages to be revised. `heads` are the imports of their files."""
+    """The message that asks for these passages to be revised.
+
+    `heads` are the imports of their files, and `rest` sums up their document. `general` has the findings on all of it.
+    """
     values = {"task": task, "lessons": lessons, "sources": sources or ShownSources(), "heads": heads}
-    return Message("user", render("passages.j2", titles=TITLES, items=shown, **values))
+    return Message("user", render("passages.j2", titles=TITLES, items=shown, rest=rest, general=general, **values))

@@ -12,6 +12,15 @@ from burnish.prompts import render
 from burnish.revisers.answers import Answers
 from burnish.revisers.base import IsMine
 from burnish.revisers.consulting import consult
+from burnish.revisers.documents import (
+    every_section,
+    in_parts,
+    is_editorial,
+    needs_outline,
+    of_all_parts,
+    the_rest,
+    widened,
+)
 from burnish.revisers.drafting import as_draft, draft_prompt, drafted_text
 from burnish.revisers.edit_reviser import EditReviser
 from burnish.revisers.passage_choice import Passage, is_short, select
@@ -19,6 +28,7 @@ from burnish.revisers.passages import Group, kind_of, passages_prompt, revise_gr
 from burnish.revisers.prompting import Instructions, ShownPassage, passages_message
 from burnish.revisers.replies import split_reply
 from burnish.revisers.step_prompt import step_prompt
+from burnish.text.documents import is_document
 from burnish.text.draft import Draft
 from burnish.text.excerpts import Excerpt
 from burnish.text.file_types import is_data
@@ -55,37 +65,63 @@ class StrongReviser:
         return None
 
     async def revise_unplaced(self, request: Request, defects: Sequence[Defect]) -> Revision | list[Passage]:
-        """Have a short draft rewritten whole. In a long draft or a folder, ask for edits."""
-        if not self._scope.folders and is_short(request.draft):
-            return select(request, defects)
+        """Have a short draft rewritten whole, and a long document section by section. Else ask for edits."""
+        if is_short(request.draft):
+            if not self._scope.folders:
+                return select(request, defects)
+        elif is_editorial(request.draft, defects) and not any(needs_outline(request, each) for each in defects):
+            return every_section(request.draft, defects)
+        elif structural := [defect for defect in defects if needs_outline(request, defect)]:
+            defects = structural  # the wording waits until the parts are in place
         self._emit(Progress("Editing"))
         editor = EditReviser(self.client, self._instructions, self._scope)
         return await editor.revise(replace(request, gradient=defects))
 
     def passage_for(self, request: Request, defect: Defect) -> Passage:
         [passage] = select(request, [defect])
-        return passage
+        return widened(request, passage)
 
     async def revise_passages(self, request: Request, passages: Sequence[Passage]) -> Answers:
+        general = [] if is_short(request.draft) else _general_findings(passages)
+
         async def ask(group: Group) -> Reply:
-            shown = [show_passage(passage, request, self._instructions) for passage in group]
-            prompt = passages_prompt(request, group, shown, self._messages(request, group, shown))
+            own = [replace(each, defects=tuple(d for d in each.defects if d not in general)) for each in group]
+            shown = [show_passage(passage, request, self._instructions) for passage in own]
+            on_all = None
+            if general:
+                shown = [replace(each, before="", after="", original="") for each in shown]
+                on_all = show_passage(replace(group[0], defects=tuple(general)), request, self._instructions)
+            prompt = passages_prompt(request, group, shown, self._messages(request, group, shown, on_all))
             sent = "\n".join(passage.text for passage in group)
             return await consult(self.client, prompt, request.draft, self._instructions.references, sent)
 
-        return await revise_groups(list(_groups(passages, request)), ask, self.client.profile, self._emit)
+        groups = in_parts(passages) if general else _groups(passages, request)
+        answers = await revise_groups(list(groups), ask, self.client.profile, self._emit)
+        return of_all_parts(answers, general) if general else answers
 
-    def _messages(self, request: Request, group: Group, shown: Sequence[ShownPassage]) -> tuple[Message, Message]:
+    def _messages(
+        self, request: Request, group: Group, shown: Sequence[ShownPassage], general: ShownPassage | None
+    ) -> tuple[Message, Message]:
         """The messages for one group. Words with named replacements need no sources, reads or edits elsewhere."""
         may_need_more = any(kind_of(passage) != "word" for passage in group)
         role = render("revise.j2")
-        system = Message("system", f"{role} {render('asides.j2', may_need_more=may_need_more)}", recorded_as=role)
-        topic = "\n".join(text for each in shown for text in (*each.findings, each.text))
+        guidance = render("asides.j2", may_need_more=may_need_more)
+        if any(is_document(each.path, each.file.text) and d.is_judged for each in group for d in each.defects):
+            guidance += f"\n\n{render('editorial.j2')}"
+        topic = "\n".join(text for each in filter(None, (general, *shown)) for text in (*each.findings, each.text))
         sources = self._instructions.sources_about(topic) if may_need_more else None
-        return system, passages_message(shown, self._instructions.task, request.lessons, sources, _heads(group))
+        task, rest = self._instructions.task, the_rest(request.draft, group)
+        asked = passages_message(shown, task, request.lessons, sources, _heads(group), rest, general)
+        return Message("system", f"{role} {guidance}", recorded_as=role), asked
 
     def step_prompt(self, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
         return step_prompt(self._instructions.for_first_draft, request, fixed, faults)
+
+
+def _general_findings(passages: Sequence[Passage]) -> list[Defect]:
+    """In a long draft, only the findings on all of a document come with a passage and have no place."""
+    general = dict.fromkeys(defect for passage in passages for defect in passage.defects if defect.span is None)
+    return list(general) if any(defect.is_judged for defect in general) else []
 
 
 def _heads(group: Group) -> list[Excerpt]:

@@ -2,6 +2,7 @@
 
 import math
 
+from burnish.checks.change_review import ChangeReviewer
 from burnish.checks.runner import CheckRunner
 from burnish.core.budget import Spend, Usage
 from burnish.core.decision import Decision, Rejection
@@ -10,6 +11,7 @@ from burnish.core.events import Emit, Progress
 from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt, History, Request, Revision
 from burnish.core.measuring import Question
+from burnish.core.review import Review, ReviewRequest
 from burnish.core.stopping import Ending
 from burnish.loop import Decide
 from burnish.metering.meter import Allowance, Meter
@@ -33,13 +35,14 @@ class LiveBackend:
         *,
         fixers: Reviser,
         outsider: Reviser | None,
+        critic: ChangeReviewer,
         reviewer: Reviewer | None,
         halving: bool,
     ) -> None:
         """An `outsider` revises in place of the `writer`. `halving`: each round may use half of what the last could."""
         self._inputs, self._meter, self._check_runner, self._emit = inputs, meter, check_runner, emit
         self._writer, self._fixers, self._outsider = writer, fixers, outsider
-        self._reviewer, self._halving = reviewer, halving
+        self._critic, self._reviewer, self._halving = critic, reviewer, halving
         # What to keep back for measuring a candidate: what its calls need, and its time.
         self._measuring_spend = Spend()
         self._measuring_seconds = 0.0
@@ -110,9 +113,15 @@ class LiveBackend:
             # Of a critic's many sections, a round changes only a few.
             dearest = sorted(meter.needs[calls:], key=lambda spend: spend.tokens)[-3:]
             if dearest:
+                if self._critic.can_review and any(defect.is_judged for defect in measured.gradient):
+                    dearest.append(dearest[-1])  # for the review of the changes
                 self._measuring_spend = sum(dearest, Spend())
             self._measuring_seconds = 1.5 * (meter.working_seconds - began)
         return measured
+
+    async def critique(self, request: ReviewRequest) -> Review:
+        with self._meter.allowing(self._round):
+            return await self._meter.guard(lambda: self._critic.review(request))
 
     async def review(self, before: Measurement, decision: Decision, decide: Decide | None) -> Decision:
         if self._reviewer is None:

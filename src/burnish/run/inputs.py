@@ -99,6 +99,8 @@ def caveats(config: RunConfig, start: Draft) -> Iterator[str]:
         yield f"{wide[0]} is {start.files[wide[0]].encoding}. Many checkers pass such a file without reading it."
     if config.paths and not start.files and not (config.source or config.agent or config.reviser):
         yield "The model can read only the tests. --source shows it the code that they are for."
+    if config.rubric or config.feedback:
+        yield from _unseen_by_the_critic(config, start)
     if config.agent and (config.max_total_tokens is not None or config.max_cost is not None):
         yield "With an agent, a cap is checked between rounds, and can be passed by one call of the agent."
     if config.sandbox and config.agent:
@@ -106,3 +108,11 @@ def caveats(config: RunConfig, start: Draft) -> Iterator[str]:
     for phrase in config.keep:
         if start.files and not any(occurrences(phrase, file.text) for file in start.files.values()):
             yield f'--keep "{phrase}" protects nothing: it is not in the draft.'
+
+
+def _unseen_by_the_critic(config: RunConfig, start: Draft) -> Iterator[str]:
+    """A file that was named, and is protected, is no part of the draft."""
+    read = {Path(path).resolve() for path in (*start.files, *config.source, config.rubric or "")}
+    for name in named(config.paths)[0]:
+        if Path(name).resolve() not in read:
+            yield f"{name} is protected, so the critic does not see it. To have it read, give --source {name}."

@@ -74,7 +74,7 @@ class PlainOptions:
 
     rubric: StrPath | None = option(
         None,
-        "Criteria for a critic to judge by: a file, or general, readme, commit-message, plain-english or reasoning.",
+        "A critic's criteria: a file, or general, readme, commit-message, plain-english, reasoning or faithful.",
         "FILE",
         CHECKING,
         is_path=True,
@@ -96,8 +96,9 @@ class PlainOptions:
     )
     source: StrPath | Iterable[StrPath] = option(
         (),
-        "A file or folder that the model may read and does not edit: notes, data, or other code.",
+        "A file or folder for the reviser and the critic to read: notes, data, a style guide, or other code.",
         "PATH",
+        CHECKING,
         is_path=True,
     )
     critic: object = option(None, "The model that judges. Default: the last --model.", "SPEC", CHECKING)

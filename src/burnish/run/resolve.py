@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar, get_args
 
 from burnish import models
@@ -114,6 +115,8 @@ def _criteria(config: RunConfig, name: str, strategy: Strategy, emit: Emit) -> l
     if config.rubric is not None:
         if not strategy.needs_a_judge:
             raise UsageError(f"{name} uses no rubric; to be judged by one, use self-refine")
+        if config.rubric == "faithful" and not config.source and not Path("faithful").is_file():
+            raise UsageError("--rubric faithful compares the draft with its sources: give a --source")
         return load_rubric(config.rubric)
     if strategy.search.default_rubric and (config.critic is not None or not config.checks):
         return load_rubric(strategy.search.default_rubric)

@@ -54,7 +54,7 @@ async def _attempt(run: StoredRun, stored: StoredAttempt, backend: Backend, know
     main = stored.start, stored.best, stored.working
     for digest in main:
         if digest not in known:
-            known[digest] = await answer(baseline(run.draft(digest), thorough=True), backend)
+            known[digest] = await answer(baseline(run.draft(digest), thorough=True), backend.measure)
     for digest in archived:
         if digest not in known:
             known[digest] = await backend.measure(Question(run.draft(digest)))

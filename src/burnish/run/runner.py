@@ -11,12 +11,13 @@ from burnish import loop
 from burnish.checks.answer_check import AnswerCheck
 from burnish.checks.arithmetic_check import ArithmeticCheck
 from burnish.checks.base import Check, CheckContext
+from burnish.checks.change_review import ChangeReviewer
 from burnish.checks.commands import apart
 from burnish.checks.coverage.suspects import SuspectLines
-from burnish.checks.critic import RubricCheck
 from burnish.checks.feedback import FeedbackCheck
 from burnish.checks.filters import FindingFilters
 from burnish.checks.proof import unread_by_the_tests, unread_in_words
+from burnish.checks.rubric_checks import rubric_checks
 from burnish.checks.runner import CheckRunner, by_name
 from burnish.checks.scheduler import Scheduler
 from burnish.checks.small_critic import critic_for
@@ -193,7 +194,9 @@ class Runner:
         """
         config, resolved = self.config, self.resolved
         client = self._client(resolved.critic, judging=True)
-        critic = critic_for(client, config.task, shares_context=config.shared_context)
+        critic = critic_for(
+            client, config.task, self.instructions.references.sources, shares_context=config.shared_context
+        )
         checks: list[Check] = []
         if resolved.strategy.search.stepwise:
             checks.append(AnswerCheck())
@@ -203,8 +206,7 @@ class Runner:
             checks += apart(check)
         if resolved.suite:
             checks.append(self._suite(SUITE, resolved.suite))
-        if resolved.criteria:
-            checks.append(RubricCheck(resolved.criteria, critic))
+        checks += rubric_checks(resolved.criteria, critic)
         feedback = FeedbackCheck(config.feedback, self.start, critic if judge_feedback else None)
         if config.feedback or not judge_feedback:
             checks.append(feedback)
@@ -232,6 +234,9 @@ class Runner:
             emit,
             fixers=Fixers(self.config.fixers, context, emit),
             outsider=outsider,
+            critic=ChangeReviewer(
+                self._client(self.resolved.critic, judging=True), self.config.task, context.sources, emit
+            ),
             reviewer=reviewer,
             halving=strategy.halving,
         )

@@ -33,7 +33,7 @@ _EVIDENCE = ("source", "clues", "suspects")
 FINDINGS: dict[str, Form[Any]] = {
     "finding": Form(Finding, *_FINDING_KEYS),
     "failure": Form(Failure, *_FINDING_KEYS, unstored=_EVIDENCE),
-    "gap": Form(Gap, *_FINDING_KEYS, Key("maximize"), unstored=_EVIDENCE),
+    "gap": Form(Gap, *_FINDING_KEYS, Key("maximize"), Key("judged", absent=False), unstored=_EVIDENCE),
     "violation": Form(Violation, *_FINDING_KEYS, Key("pointer"), Key("span")),
     "verdict": Form(Verdict, *_VERDICT_KEYS),
     "feedback": Form(Feedback, *_VERDICT_KEYS),

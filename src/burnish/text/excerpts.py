@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -54,10 +54,7 @@ def about(topic: str, files: Mapping[str, File], budget: int) -> list[Excerpt]:
     if sum(each.size for each in whole) <= budget:
         return whole
     parts = [part for path, file in files.items() for part in _sections(path, file)]
-    wanted = _words(topic)
-    shared = [words & wanted for _, words in parts]
-    counts = Counter(word for words in shared for word in words)
-    weights = [sum(math.log(1 + len(parts) / counts[word]) for word in sorted(words)) for words in shared]
+    weights = _weights(_words(topic), [words for _, words in parts])
     chosen = []
     for index in sorted(range(len(parts)), key=lambda index: -weights[index]):
         excerpt, _ = parts[index]
@@ -65,6 +62,17 @@ def about(topic: str, files: Mapping[str, File], budget: int) -> list[Excerpt]:
             budget -= excerpt.size
             chosen.append(index)
     return [parts[index][0] for index in sorted(chosen)]
+
+
+def relevance(topic: str, texts: Sequence[str]) -> list[float]:
+    """Weigh each text by the words that it shares with the topic. A word that few of the texts hold weighs more."""
+    return _weights(_words(topic), [_words(text) for text in texts])
+
+
+def _weights(wanted: frozenset[str], texts: Sequence[frozenset[str]]) -> list[float]:
+    shared = [words & wanted for words in texts]
+    counts = Counter(word for words in shared for word in words)
+    return [sum(math.log(1 + len(texts) / counts[word]) for word in sorted(words)) for words in shared]
 
 
 @lru_cache(maxsize=4096)

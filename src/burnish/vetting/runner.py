@@ -74,7 +74,7 @@ class VetRunner:
         await self._measure_working_tree()
         base = await self.measure(Question(diff.base))
         self.old_failures = _failures(base)
-        verdicts = await answer(vet(base, diff.working, self._rules, judges=self._judges, fixes=fixes), self)
+        verdicts = await answer(vet(base, diff.working, self._rules, judges=self._judges, fixes=fixes), self.measure)
         notes = [*diff.notes, *verdicts.notes, *_blind_spots(verdicts)]
         if fixes and (unread := await unread_by_the_tests(self._checks, verdicts.base, verdicts.whole)):
             notes.append(unread_in_words(unread))

@@ -6,7 +6,8 @@ that is dropped does not. So dropping needs evidence, and keeping does not.
 1. **Cut** (`offer`). The candidate is cut into hunks, and hunks that belong together are tied into edits. From
    here on an edit is kept whole or dropped whole.
 2. **Guard** (`guards`). Some edits are refused before any check runs, such as a new `noqa`. Others
-   raise a doubt, such as a deleted statement, which a finding's intent or `--allow` clears.
+   raise a doubt, such as a deleted statement, which a finding's intent or `--allow` clears. Where a critic or a
+   person asked for changes to a document, the critic reviews each (`reviewing`), and that settles its doubts.
 3. **Drop what harms** (`harm`). The rest is measured whole. If something that passed now fails, the edits that
    cause it are found and dropped.
 4. **Drop what nothing asked for** (`needless`), unless the candidate reaches far: it changes code, and improves

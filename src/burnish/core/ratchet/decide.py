@@ -7,17 +7,19 @@ from itertools import product
 
 from burnish.core.decision import Decision, JudgedEdit, Outcome, Rejection, Rules, carried
 from burnish.core.edits import Edit, without_orphans
-from burnish.core.finding import Verdict
+from burnish.core.finding import Feedback, Verdict
 from burnish.core.gradient import Measurement
 from burnish.core.identity import compare
-from burnish.core.measuring import Measuring, Question, rescore
+from burnish.core.measuring import Measuring, Question, narrowed, rescore
 from burnish.core.ratchet.explain import Explanation
 from burnish.core.ratchet.guards import Guards
 from burnish.core.ratchet.harm import improves
 from burnish.core.ratchet.offer import Offer, offer_of
+from burnish.core.ratchet.reviewing import review, to_review
 from burnish.core.ratchet.selection import Selection, select, select_harmless, trimming_for
 from burnish.core.ratchet.trials import Trials
 from burnish.core.respelling import respellings
+from burnish.core.review import Deciding
 from burnish.text.draft import Draft
 
 MOST_TRADED = 5
@@ -25,7 +27,7 @@ MOST_TRADED = 5
 _VOLATILE = re.compile(r"\d+(?:\.\d+)? ?(?:[mµn]?s|sec\w*)\b|0x[0-9a-f]+|\d\d:\d\d:\d\d\S*")
 
 
-def ratchet(best: Measurement, working: Measurement, candidate: Draft, rules: Rules) -> Measuring[Decision]:
+def ratchet(best: Measurement, working: Measurement, candidate: Draft, rules: Rules) -> Deciding[Decision]:
     """Keep what helps of the candidate, always in comparison with the best draft.
 
     A fix that reaches far is taken as it is. Otherwise the flagged words that the candidate respelt are taken
@@ -36,12 +38,8 @@ def ratchet(best: Measurement, working: Measurement, candidate: Draft, rules: Ru
     offer = offer_of(best, candidate, rules)
     trials, guards = Trials(offer), Guards(offer)
     if rules.takes_harmless and best.passed and not best.gaps:
-        selection = yield from select_harmless(trials, guards.screen(doubts=False))
-        if selection.kept:
-            return _progress(trials, selection, [])
-        explanation = _explanation(trials, selection)
-        return Decision("rejected", trials.base, trials.base, list(explanation.rejections()), edits=explanation.edits())
-    if offer.unplaced and any(map(offer.changes_code, offer.edits)):
+        return (yield from _keep_harmless(trials, guards))
+    if _may_reach_far(offer):
         selection = yield from select(trials, guards.screen(doubts=False), only_far=True)
         if selection.kept:
             return _progress(trials, selection, [])
@@ -54,6 +52,11 @@ def ratchet(best: Measurement, working: Measurement, candidate: Draft, rules: Ru
             offer = offer_of(with_words, candidate, rules)
             trials, guards = Trials(offer), Guards(offer)
 
+    if wanted := to_review(offer):
+        allowed = guards.screen_certain().passed
+        offer = replace(offer, review=(yield from review(offer, [edit for edit in wanted if edit in allowed])))
+        trials, guards = Trials(offer), Guards(offer)
+
     screening = guards.screen(doubts=True)
     if in_parts and _misses_every_word(offer):
         selection = Selection(offer, screening, trials.base, harmless=screening.passed)
@@ -62,6 +65,16 @@ def ratchet(best: Measurement, working: Measurement, candidate: Draft, rules: Ru
     if selection.kept or respelt:
         return _progress(trials, selection, respelt)
     return (yield from _no_progress(trials, selection, working))
+
+
+def already_met(best: Measurement, working: Measurement) -> Measuring[Decision]:
+    """The reviser changed nothing. If feedback is open, ask the critic whether the draft meets it as it stands."""
+    asking = {defect.finding.check for defect in best.defects if isinstance(defect.finding, Feedback)}
+    if not asking or working.draft != best.draft:
+        return Decision("rejected", best, working)
+    again = yield Question(best.draft, best, narrowed((), best.reports.keys() - asking), doubting=best.draft)
+    again = replace(again, scores=best.scores).without(best.flaky)
+    return Decision("kept" if again.rank < best.rank else "rejected", again, again)
 
 
 def contest(best: Measurement, working: Measurement, candidate: Draft) -> Measuring[Decision]:
@@ -85,6 +98,22 @@ def screened(parent: Measurement, candidate: Draft, rules: Rules) -> tuple[Draft
     return offer.draft_with(passed), list(Explanation(selection, parent).rejections())
 
 
+def _keep_harmless(trials: Trials, guards: Guards) -> Measuring[Decision]:
+    selection = yield from select_harmless(trials, guards.screen(doubts=False))
+    if selection.kept:
+        return _progress(trials, selection, [])
+    explanation = _explanation(trials, selection)
+    return Decision("rejected", trials.base, trials.base, list(explanation.rejections()), edits=explanation.edits())
+
+
+def _may_reach_far(offer: Offer) -> bool:
+    """Whether it changes code for a finding with no place. A page that is edited for an opinion is no code."""
+    code = [edit for edit in offer.edits if offer.changes_code(edit)]
+    if all(defect.is_judged for defect in offer.unplaced) and all(map(offer.is_in_documents, code)):
+        return False
+    return bool(offer.unplaced and code)
+
+
 def _respell(trials: Trials) -> Measuring[tuple[Measurement, list[JudgedEdit]]]:
     """Take only the flagged words that the candidate respelt. Give the draft with those that help, and their edits."""
     offer = trials.offer
@@ -92,7 +121,7 @@ def _respell(trials: Trials) -> Measuring[tuple[Measurement, list[JudgedEdit]]]:
     if not words.edits:
         return trials.base, []
     word_trials = Trials(words)
-    selection = yield from select(word_trials, Guards(words).screen_respellings())
+    selection = yield from select(word_trials, Guards(words).screen_certain())  # such a word raises no doubt
     if not selection.kept:
         return trials.base, []
     return selection.measurement, [edit for edit in _explanation(word_trials, selection).edits() if edit.kept]
@@ -129,7 +158,8 @@ def _no_progress(trials: Trials, selection: Selection, working: Measurement) -> 
         whole, sideways = yield from _try_sideways(trials, offered, working)
     best = trials.base
     if sideways:
-        return Decision("sideways", best, whole, edits=[_built_on(edit) for edit in explanation.edits()])
+        refused = [each for each in explanation.rejections() if each.kind == "refused" and selection.offer.review]
+        return Decision("sideways", best, whole, refused, edits=[_built_on(edit) for edit in explanation.edits()])
 
     rejections = list(explanation.rejections()) or [Rejection("it changed nothing flagged", kind="no_gain")]
     decision = Decision("rejected", best, _refreshed(working, best), rejections, edits=explanation.edits())
@@ -144,11 +174,16 @@ def _no_progress(trials: Trials, selection: Selection, working: Measurement) -> 
 def _try_sideways(trials: Trials, edits: Collection[Edit], working: Measurement) -> Measuring[tuple[Measurement, bool]]:
     """Give what the checks say of the edits, and whether that is level with the best draft but fails in a new way.
 
-    The checks that have not run yet are run only if the others leave that possible.
+    So is sound work on feedback that is not yet met in full. The checks that have not run yet are run only if the
+    others leave that possible.
     """
+    offer = trials.offer
+    causes = [offer.review[edit].cause for edit in edits if offer.is_approved(edit)]
+    is_under_way = any(cause and isinstance(cause.finding, Feedback) for cause in causes)
 
     def is_sideways(trial: Measurement, before: Measurement) -> bool:
-        return _level(trials.base_for(trial), trial) and _failures(trial) != _failures(before)
+        differs = _failures(trial) != _failures(before) or (is_under_way and trial.draft != before.draft)
+        return _level(trials.base_for(trial), trial) and differs
 
     trial = trials.result(edits)
     if is_sideways(trial, working.of(trial.reports)):

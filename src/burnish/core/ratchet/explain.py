@@ -86,7 +86,11 @@ class Explanation:
         """Name the finding that the edit was made for. Of several with no place, none is guessed at."""
         touched = self.selection.offer.touched(edit)
         causes = self._gained_among(touched)
-        if edit not in self.selection.kept:
+        if edit in self.selection.offer.review:
+            cause = self.selection.offer.review[edit].cause
+            if cause is None or cause in self._gained or edit not in self.selection.kept or not causes:
+                causes = [cause] if cause else []
+        elif edit not in self.selection.kept:
             causes = list(touched[:1])
         elif not causes and len(self._far_gains) == 1:
             causes = self._far_gains
@@ -99,6 +103,8 @@ class Explanation:
             return "unmeasured", "there is no check to measure it"
         if cleared := self._gained_among(selection.offer.touched(edit)):
             return "fixes", f"it fixes {listed(cleared)}"
+        if selection.offer.is_approved(edit):
+            return "companion", f"it is a step towards {in_brief(selection.offer.touched(edit)[0])}"
         if self._far_gains and edit in self._far_fixes:
             return "fixes", f"it fixes {self._far_gains_in_words}"
         if selection.offer.rules.takes_harmless and not self._gained:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from burnish.core.decision import Doubt
 from burnish.core.edits import Edit, without
-from burnish.core.finding import Verdict
 from burnish.core.ratchet import certain, deletions
 from burnish.core.ratchet.faithfulness import unfaithfulness
 from burnish.core.ratchet.offer import Offer
 from burnish.core.respelling import named_choice, replaced
+from burnish.core.review import Opinion
 from burnish.text.facts import facts
 from burnish.text.prose import is_word
 
@@ -42,12 +42,12 @@ class Guards:
         if doubts or len(offer.base.draft.files) == 1:
             refused |= deletions.emptied_files(offer, edits)
         if "deletions" not in offer.rules.allow and (doubts or _only_pass_or_fail(offer)):
-            gutted = deletions.gutted_files(offer, edits)
+            gutted = deletions.gutted_files(offer, [edit for edit in edits if not offer.is_approved(edit)])
             refused = {edit: _with_flag(reason, "deletions") for edit, reason in gutted.items()} | refused
         return self._without_flaws(refused)
 
-    def screen_respellings(self) -> Screening:
-        """Apply only the certain guards, since a word that a finding asked for raises no doubt."""
+    def screen_certain(self) -> Screening:
+        """Apply only the guards that nothing overrules."""
         return self._without_flaws(self._certain)
 
     def _without_flaws(self, refused: dict[Edit, str]) -> Screening:
@@ -65,11 +65,21 @@ def _doubted(offer: Offer) -> dict[Edit, str]:
     for edit in offer.edits:
         if reason := _wrong_word(offer, edit):
             reasons[edit] = reason
+        elif edit in offer.review:
+            if not offer.is_approved(edit):
+                reasons[edit] = _objection(offer.review[edit])
         elif "deletions" not in allowed and (reason := deletions.deletion(offer, edit)):
             reasons[edit] = _with_flag(reason, "deletions")
         elif "facts" not in allowed and (reason := unfaithfulness(offer, edit, written)):
             reasons[edit] = _with_flag(reason, "facts")
     return reasons
+
+
+def _objection(opinion: Opinion) -> str:
+    why = f": {opinion.why[:300].rstrip('.')}" if opinion.why else ""
+    if opinion.cause is None:
+        return f"the critic finds that nothing asked for it{why}"
+    return f"the critic finds that it changes more than was asked{why}"
 
 
 def _with_flag(reason: str, doubt: Doubt) -> str:
@@ -80,7 +90,7 @@ def _only_pass_or_fail(offer: Offer) -> bool:
     """A check that names no tests and gives no score is as content with half a file as with a mended one."""
     base = offer.base
     return not any(
-        defect.finding.check in base.cases or defect.finding.check in base.scores or isinstance(defect.finding, Verdict)
+        defect.finding.check in base.cases or defect.finding.check in base.scores or defect.is_judged
         for defect in offer.unplaced
     )
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from itertools import chain
 
@@ -12,7 +12,9 @@ from burnish.core.edits import Edit, Tie, edits_of
 from burnish.core.finding import Violation
 from burnish.core.gradient import Measurement
 from burnish.core.hunks import Hunk, apply, is_indivisible, split, touches, with_files_for
+from burnish.core.review import Opinion
 from burnish.core.ties import code, moves, prose
+from burnish.text.documents import is_document
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import is_data, is_prose
 
@@ -55,6 +57,8 @@ class Offer:
     base: Measurement
     edits: Sequence[Edit]
     rules: Rules
+    review: Mapping[Edit, Opinion] = field(default_factory=dict)
+    """What the critic said of the edits that it reviewed."""
 
     @cached_property
     def hunks(self) -> list[Hunk]:
@@ -87,7 +91,14 @@ class Offer:
         return condensed(self.unplaced)
 
     def touched(self, edit: Edit) -> Sequence[Defect]:
-        return self._touched[edit]
+        """The defects at the edit's places, and first the one that the critic says it is for."""
+        touched, opinion = self._touched[edit], self.review.get(edit)
+        if opinion is None or opinion.cause is None:
+            return touched
+        return tuple(dict.fromkeys((opinion.cause, *touched)))
+
+    def is_approved(self, edit: Edit) -> bool:
+        return edit in self.review and self.review[edit].approves
 
     @cached_property
     def _touched(self) -> Mapping[Edit, Sequence[Defect]]:
@@ -109,6 +120,10 @@ class Offer:
 
     def changes_code(self, edit: Edit) -> bool:
         return any(piece.is_code for piece in self.pieces[edit])
+
+    def is_in_documents(self, edit: Edit) -> bool:
+        pieces = self.pieces[edit]
+        return all(is_document(p.hunk.path, p.file.text or p.new) and not p.in_record for p in pieces)
 
     def in_order(self, edits: Iterable[Edit]) -> list[Edit]:
         chosen = set(edits)

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from burnish.core.decision import Rules
 from burnish.core.defect import Defect, once_for_each
 from burnish.core.edits import Edit, without_orphans
-from burnish.core.finding import Verdict
 from burnish.core.gradient import Measurement
 from burnish.core.identity import compare
-from burnish.core.measuring import Measuring, Question
+from burnish.core.measuring import Measuring, Question, looks_better
 from burnish.core.ratchet.guards import Screening
 from burnish.core.ratchet.harm import Harm, Harmless, harms_of, improves, without_harm
 from burnish.core.ratchet.needless import Needed, without_lowering_scores, without_needless
@@ -68,7 +67,7 @@ def select(trials: Trials, screening: Screening, *, only_far: bool = False) -> M
 
     harmless = yield from _harmless(trials, edits, trimming)
     trial = trials.result(harmless.edits)
-    if trial.rank.scores < trials.base_for(trial).rank.scores:
+    if looks_better(trials.base, trial):
         yield from trials.rescore(harmless.edits)
     far = _reaches_far(trials, harmless.edits)
     nothing = replace(nothing, measurement=trials.base, harmful=harmless.harmful, harmless=harmless.edits)
@@ -114,7 +113,7 @@ def gains(base: Measurement, trial: Measurement) -> list[Defect]:
 def _harmless(trials: Trials, edits: frozenset[Edit], trimming: Trimming) -> Measuring[Harmless]:
     """Drop the edits that harm. A critic is asked this early only where the edits may have fixed its own findings."""
     harmless = yield from trimming.drop_harm(trials, edits, trials.mechanical)
-    if not any(defect.finding.check in trials.base.judges for defect in trials.base.defects):
+    if not any(defect.finding.check in trials.base.judges for defect in trials.base.gradient):
         return harmless
     judged = yield from trimming.drop_harm(trials, harmless.edits, trials.checks)
     return Harmless(judged.edits, {**harmless.harmful, **judged.harmful})
@@ -145,7 +144,7 @@ def _needed(trials: Trials, edits: frozenset[Edit]) -> Measuring[Needed]:
     """Drop the edits that no cleared finding asked for and no check misses."""
     offer, trial = trials.offer, trials.result(edits)
     gained = gains(trials.base, trial)
-    opinions = [defect for defect in gained if isinstance(defect.finding, Verdict)]
+    opinions = [defect for defect in gained if defect.is_judged]
     # One more opinion on each subset would be mostly noise, so an opinion with no place keeps every edit.
     if any(defect.span is None for defect in opinions):
         return Needed(edits)

@@ -8,7 +8,8 @@ from itertools import islice
 from burnish.core.edits import Edit
 from burnish.core.finding import Failure
 from burnish.core.gradient import Measurement, Test
-from burnish.core.measuring import Measuring, Question, changed_tests, confirm, rejudge, rescore
+from burnish.core.identity import lost
+from burnish.core.measuring import Measuring, Question, changed_tests, confirm, rejudge, rescore, settle
 from burnish.core.ratchet.offer import Offer
 from burnish.text.draft import Draft
 
@@ -76,6 +77,9 @@ class Trials:
             confirmed = yield from confirm(self._known[draft].measurement, changed)
             self.base = yield from confirm(self.base.without(confirmed.flaky), changed)
             self._confirmed |= changed
+        if any(defect.is_judged for defect in lost(self.base_for(trial), trial)):  # one low score may be chance
+            yield from self.rescore(edits)
+            trial = yield from self.measure(edits, checks)
         if trial.judges and trial.reports.keys() == self.checks:
             self.base = yield from rejudge(self.base, trial)
         return trial.without(self.base.flaky)
@@ -86,7 +90,8 @@ class Trials:
         if draft in self._known and draft not in self._rescored:
             self._rescored.add(draft)
             known = self._known[draft]
-            self._known[draft] = _Known((yield from rescore(known.measurement)), known.ran)
+            self.base, sampled = yield from settle(self.base, (yield from rescore(known.measurement)))
+            self._known[draft] = _Known(sampled, known.ran)
 
     def probe(
         self,

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from burnish.core.decision import Decision
 from burnish.core.finding import Finding
 from burnish.core.history import Attempt, History, Revision
-from burnish.core.measuring import Measuring
+from burnish.core.review import Deciding
 from burnish.core.stopping import Ending, Limits
 
 
@@ -26,7 +26,7 @@ class Search(ABC):
     """Findings that only say that the draft is not finished. The diagnosis expects no place or hint of them."""
 
     @abstractmethod
-    def decide(self, history: History, limits: Limits, revision: Revision) -> Measuring[Decision]:
+    def decide(self, history: History, limits: Limits, revision: Revision) -> Deciding[Decision]:
         """Decide what to keep of the revision's draft, and where the next round starts."""
 
     def ending(self, attempt: Attempt, limits: Limits, *, from_task: bool) -> Ending | None:

@@ -14,7 +14,8 @@ from statistics import fmean
 from burnish.core.decision import Decision, Rejection, Rules
 from burnish.core.gradient import Measurement
 from burnish.core.history import History, Revision
-from burnish.core.measuring import Measuring, Question
+from burnish.core.measuring import Question
+from burnish.core.review import Deciding
 from burnish.core.search.base import Search
 from burnish.core.stopping import Limits
 
@@ -24,7 +25,7 @@ class Evolve(Search):
 
     takes_seed = True
 
-    def decide(self, history: History, limits: Limits, revision: Revision) -> Measuring[Decision]:
+    def decide(self, history: History, limits: Limits, revision: Revision) -> Deciding[Decision]:
         """The decision's working draft is the parent of the next round."""
         from burnish.core.ratchet.decide import screened  # slow to load, and a clean draft never needs it
 
@@ -57,7 +58,7 @@ class Evolve(Search):
         return replace(decision, working=draw([*members.values()], children, seed))
 
 
-def _challenge_best(decision: Decision, child: Measurement, history: History, rules: Rules) -> Measuring[Decision]:
+def _challenge_best(decision: Decision, child: Measurement, history: History, rules: Rules) -> Deciding[Decision]:
     """Make the child the best draft, if what the ratchet keeps of it is still better.
 
     It is judged against the start, so it may lose what an earlier best had gained, and nothing that the user had.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from burnish.core.decision import Decision
 from burnish.core.defect import Defect
 from burnish.core.history import Attempt, History, Revision
-from burnish.core.measuring import Measuring
+from burnish.core.review import Deciding
 from burnish.core.search.base import Search
 from burnish.core.stopping import Ending, Limits, out_of_rounds
 
@@ -15,12 +15,16 @@ class Greedy(Search):
 
     takes_review = True
 
-    def decide(self, history: History, limits: Limits, revision: Revision) -> Measuring[Decision]:
-        from burnish.core.ratchet.decide import contest, ratchet  # slow to load, and a clean draft never needs it
+    def decide(self, history: History, limits: Limits, revision: Revision) -> Deciding[Decision]:
+        # The ratchet is slow to load, and a clean draft never needs it.
+        from burnish.core.ratchet.decide import already_met, contest, ratchet
 
         attempt = history.attempts[-1]
         if revision.afresh:
             return contest(attempt.best, attempt.working, revision.draft)
+        by_choice = all(each.kind in ("unchanged", "disputed") for each in revision.rejections)
+        if revision.draft == attempt.working.draft and by_choice:
+            return already_met(attempt.best, attempt.working)
         return ratchet(attempt.best, attempt.working, revision.draft, limits.rules)
 
     def ending(self, attempt: Attempt, limits: Limits, *, from_task: bool) -> Ending | None:

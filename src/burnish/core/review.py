@@ -1,0 +1,50 @@
+"""A critic's review of changes to a document: what it is asked, and what it answers."""
+
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from burnish.core.defect import Defect
+from burnish.core.measuring import Question, T
+from burnish.text.draft import Draft, Span
+
+
+@dataclass(frozen=True)
+class ProposedChange:
+    """One edit, as whole sentences or blocks."""
+
+    path: str
+    span: Span
+    """Where it starts to differ, or all that it replaces."""
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class ReviewRequest:
+    """A request to say, of each change to a draft, which finding asked for it and whether it is sound."""
+
+    draft: Draft
+    findings: Sequence[Defect]
+    changes: Sequence[ProposedChange]
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """What the critic says of one change."""
+
+    cause: Defect | None
+    """The finding that asked for it, if any did."""
+    sound: bool
+    """It keeps every fact and meaning that the finding did not ask to change, and adds none without support."""
+    why: str = ""
+
+    @property
+    def approves(self) -> bool:
+        return self.cause is not None and self.sound
+
+
+Review = Mapping[ProposedChange, Opinion]
+"""A change that is missing was not reviewed, and the guards alone decide on it."""
+Deciding = Generator[Question | ReviewRequest, Any, T]
+"""A `Measuring` that may also ask for a review."""
