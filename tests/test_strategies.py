@@ -42,14 +42,14 @@ def test_self_refine_drafts_critiques_and_revises_with_one_model(run, server):
         "Hello. Do come in.",
         "passed",
     )
-    assert (server.kinds, server.calls[2].passages) == (["draft", "critic", "revise", "critic"], ["Go away."])
+    assert (server.kinds, server.calls[2].passages) == (["draft", "critic", "revise", "review", "critic"], ["Go away."])
     assert [message["role"] for message in server.calls[1].body["messages"]] == ["system", "user"]
 
 
 def test_evaluator_optimizer_has_a_critic_of_its_own(run, server):
     script = by_kind(critic=judging(c1="Go away."), revise=replacing("Go away", "Do come in"))
     assert run(script, text="Go away.", rubric="rubric.md", critic="openai:judge")[1] == "passed"
-    assert [call.body["model"] for call in server.calls] == ["judge", "scripted", "judge"]
+    assert [call.body["model"] for call in server.calls] == ["judge", "scripted", "judge", "judge"]
 
 
 def test_reflexion_starts_afresh_with_its_lessons(run, server):

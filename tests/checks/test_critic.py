@@ -103,7 +103,7 @@ def test_feedback_comes_first_and_stays_open_until_the_critic_finds_it_met(proje
     script = by_kind(critic=met, revise=in_turn(replacing("teh", "the"), replacing("cat", "dog", "5", "six")))
     ran = project.refine("a.md", "--check", SPELL, "--feedback", "-Make it a dog, at another price.", script=script)
     assert (ran.status, project.read("a.md")) == (0, "See the dog. It costs six coins.\n")
-    assert server.kinds == ["revise", "critic"] * 2
+    assert server.kinds == ["revise", "critic", "revise", "review", "critic"]
     assert server.calls[0].prompt.index("Make it a dog") < server.calls[0].prompt.index("teh ==> the")
 
 

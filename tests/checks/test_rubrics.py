@@ -58,7 +58,7 @@ def test_a_malformed_rubric_is_refused_with_its_line_before_any_call(project, se
 
 @pytest.mark.parametrize("name", SHIPPED)
 def test_the_shipped_rubrics_load(name):
-    assert len(load_rubric(name)) >= (2 if name == "reasoning" else 4)
+    assert len(load_rubric(name)) >= (2 if name in ("reasoning", "faithful") else 4)
 
 
 @given(

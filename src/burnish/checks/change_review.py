@@ -33,19 +33,13 @@ class _Shown:
 
 
 class ChangeReviewer:
-    """Asks the critic about changes. A small model cannot do this job, and is not asked."""
+    """Asks the critic about changes."""
 
     def __init__(self, client: ModelClient, task: str | None, sources: Mapping[str, File], emit: Emit) -> None:
         self._client, self._task, self._sources, self._emit = client, task, sources, emit
         self._has_warned = False
 
-    @property
-    def can_review(self) -> bool:
-        return not self._client.profile.small
-
     async def review(self, request: ReviewRequest) -> Review:
-        if not self.can_review:
-            return {}
         self._emit(Progress("Reviewing the changes"))
 
         async def ask(changes: Sequence[ProposedChange]) -> Review:

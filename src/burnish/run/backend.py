@@ -35,7 +35,7 @@ class LiveBackend:
         *,
         fixers: Reviser,
         outsider: Reviser | None,
-        critic: ChangeReviewer,
+        critic: ChangeReviewer | None,
         reviewer: Reviewer | None,
         halving: bool,
     ) -> None:
@@ -113,15 +113,18 @@ class LiveBackend:
             # Of a critic's many sections, a round changes only a few.
             dearest = sorted(meter.needs[calls:], key=lambda spend: spend.tokens)[-3:]
             if dearest:
-                if self._critic.can_review and any(defect.is_judged for defect in measured.gradient):
+                if self._critic and any(defect.is_judged for defect in measured.gradient):
                     dearest.append(dearest[-1])  # for the review of the changes
                 self._measuring_spend = sum(dearest, Spend())
             self._measuring_seconds = 1.5 * (meter.working_seconds - began)
         return measured
 
     async def critique(self, request: ReviewRequest) -> Review:
+        critic = self._critic
+        if critic is None:
+            return {}
         with self._meter.allowing(self._round):
-            return await self._meter.guard(lambda: self._critic.review(request))
+            return await self._meter.guard(lambda: critic.review(request))
 
     async def review(self, before: Measurement, decision: Decision, decide: Decide | None) -> Decision:
         if self._reviewer is None:

@@ -183,6 +183,8 @@ def _clamped(rounds: int, name: str, strategy: Strategy, emit: Emit) -> int:
 def rules_of(config: RunConfig) -> Rules:
     trim = _one_of("--trim", _given_or(config.trim, "auto"), get_args(Trim))
     allow = frozenset(_one_of("--allow", doubt, get_args(Doubt)) for doubt in config.allow)
+    if config.review:  # the person sees each hunk, and settles the doubts
+        allow |= {"deletions", "facts"}
     jobs = _given_or(config.jobs, 1)
     require_count("jobs", jobs, 1)
     return Rules(trim, allow, tuple(config.keep), os.path.exists, jobs, config.takes_harmless)

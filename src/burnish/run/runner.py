@@ -234,12 +234,17 @@ class Runner:
             emit,
             fixers=Fixers(self.config.fixers, context, emit),
             outsider=outsider,
-            critic=ChangeReviewer(
-                self._client(self.resolved.critic, judging=True), self.config.task, context.sources, emit
-            ),
+            critic=self._change_reviewer(context) if reviewer is None or self.resolved.criteria else None,
             reviewer=reviewer,
             halving=strategy.halving,
         )
+
+    def _change_reviewer(self, context: CheckContext) -> ChangeReviewer | None:
+        """A small model cannot review changes."""
+        client = self._client(self.resolved.critic, judging=True)
+        if client.profile.small:
+            return None
+        return ChangeReviewer(client, self.config.task, context.sources, self._watcher)
 
     def _outside_reviser(self, context: CheckContext) -> Reviser | None:
         """Return the agent or the function that revises in place of a model, if there is one."""
