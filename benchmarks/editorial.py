@@ -13,6 +13,8 @@ from common import arguments, scratch
 from support.project import Project
 from support.server import Server, by_kind, editing, judging, replacing, reviewing
 
+WORDS = "kiln shelf glaze wheel slip bowl handle firing cone clay brush tray rim foot lid jar"
+
 
 def edited(text, edit):
     for old, new in edit.get("right", ()):
@@ -60,27 +62,9 @@ def feedback_in_four_languages():
 
 def cost_of_located_faults(size):
     chance = random.Random(1)
-    words = [
-        "kiln",
-        "shelf",
-        "glaze",
-        "wheel",
-        "slip",
-        "bowl",
-        "handle",
-        "firing",
-        "cone",
-        "clay",
-        "brush",
-        "tray",
-        "rim",
-        "foot",
-        "lid",
-        "jar",
-    ]
     paragraphs = []
     while sum(map(len, paragraphs)) < size:
-        sentences = (f"The {' '.join(chance.choices(words, k=9))} is ready." for _ in range(5))
+        sentences = (f"The {' '.join(chance.choices(WORDS.split(), k=9))} is ready." for _ in range(5))
         heading = f"## Part {len(paragraphs) // 4}\n\n" if len(paragraphs) % 4 == 0 else ""
         paragraphs.append(heading + " ".join(sentences))
     faults = {f"c{number}": f"Go away, visitor {number}." for number in range(1, 7)}
