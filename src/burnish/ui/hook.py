@@ -28,7 +28,9 @@ Reply = dict[str, str]
 def hook() -> int:
     try:
         reply = {} if os.environ.get(INSIDE_BURNISH) else _reply_to(_read_event())
-    except (Exception, KeyboardInterrupt) as error:  # whatever goes wrong here must not hold the agent up
+    except KeyboardInterrupt:
+        reply = {"systemMessage": "Burnish vetted nothing: it was interrupted."}
+    except Exception as error:  # whatever goes wrong here must not hold the agent up
         cause = error if isinstance(error, BurnishError) else f"{type(error).__name__}: {error}"
         reply = {"systemMessage": f"Burnish vetted nothing: {cause}."}
     print(json.dumps({key: inert(text) for key, text in reply.items()}), flush=True)
@@ -49,23 +51,35 @@ def _reply_to(event: dict[str, Any]) -> Reply:
     name = event["hook_event_name"]
     if name not in ("SessionStart", "Stop", "AfterAgent"):
         return {}
-    cwd = Path(str(event.get("cwd") or ".")).resolve()
+    if name == "SessionStart" and event.get("source") == "compact":
+        return {}
+    cwd = Path(str(event.get("cwd") or "."))
     if not cwd.is_dir():
         raise UsageError(f"the event's folder, {cwd}, does not exist")
+    cwd = cwd.resolve()
     root = repository_of(cwd)
     folder = session_folder(root, str(event.get("session_id")))
-    snapshots, state = Snapshots(root, folder), HookState.read(folder)
+    snapshots = Snapshots(root, folder)
     if name == "SessionStart":
-        if state and event.get("source") == "compact":
-            return {}
-        forget_old_sessions()
-        state = _new_state(snapshots.take().tree, cwd, load_settings)
-        state.write(folder)
-        return {} if state.settings.get("check") else {"systemMessage": f"Burnish will vet nothing: {_NO_CHECKS}."}
-    state = state or _state_at_head(snapshots, cwd)
-    reply = _at_stop(state, snapshots)
+        state, reply = _at_start(snapshots, cwd)
+    else:
+        state = HookState.read(folder) or _state_at_head(snapshots, cwd)
+        reply = _at_stop(state, snapshots) if state.settings.get("check") else {}
     state.write(folder)
+    if name == "SessionStart":
+        forget_old_sessions()
     return reply
+
+
+def _at_start(snapshots: Snapshots, cwd: Path) -> tuple[HookState, Reply]:
+    """A start that fails is recorded with no checks. Else a stop would blame the agent for all uncommitted work."""
+    try:
+        state, cause = _new_state(snapshots.take().tree, cwd, load_settings), _NO_CHECKS
+    except UsageError as error:
+        state, cause = _new_state("", cwd, lambda cwd: Settings()), str(error)
+    if state.settings.get("check"):
+        return state, {}
+    return state, {"systemMessage": f"Burnish will vet nothing in this session: {cause}."}
 
 
 def _new_state(tree: str, cwd: Path, load: Callable[[Path], Settings]) -> HookState:
@@ -84,7 +98,7 @@ def _state_at_head(snapshots: Snapshots, cwd: Path) -> HookState:
 
 def _at_stop(state: HookState, snapshots: Snapshots) -> Reply:
     now = snapshots.take()
-    if now.tree == state.tree or not state.settings.get("check"):
+    if now.tree == state.tree:
         state.vetted, state.harm = now.tree, []
     elif now.tree != state.vetted:
         state.harm, state.vetted = _harm(state, snapshots, now), now.tree

@@ -5,6 +5,7 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from burnish.core.errors import UsageError
 from burnish.text.draft import File
@@ -12,6 +13,7 @@ from burnish.workspace.reading import read_file
 from burnish.workspace.writing import Target, current_bytes
 
 COMMAND = "burnish hook"
+_COMMAND_IN_JSON = re.compile(r"""\bburnish[\\"']* +hook\b""")
 PATIENCE = 1800
 """In seconds. A stop may have to run a suite several times."""
 
@@ -44,10 +46,11 @@ def with_hook(root: Path, host: Host) -> tuple[Target, File]:
     path = root / host.file
     name = os.path.relpath(path)
     file = read_file(name, flag=None) if path.exists() else File("")
+    events = "SessionStart", host.stop_event
     try:
-        settings = json.loads(file.text.strip() or "{}")
+        settings = json.loads(file.text.strip() or "{}", object_pairs_hook=_without_repeats)
         hooks = settings.setdefault("hooks", {})
-        missing = [event for event in ("SessionStart", host.stop_event) if COMMAND not in json.dumps(hooks.get(event))]
+        missing = [event for event in events if not _COMMAND_IN_JSON.search(json.dumps(hooks.get(event)))]
         for event in missing:
             entry = {"type": "command", "command": COMMAND, "timeout": host.timeout}
             hooks.setdefault(event, []).append({"hooks": [entry]})
@@ -59,5 +62,16 @@ def with_hook(root: Path, host: Host) -> tuple[Target, File]:
     if missing:
         indent = re.search(r"(?m)^[ \t]+", file.text)
         text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+        text = text.encode("utf-8", "backslashreplace").decode()  # half of a surrogate pair stays an escape
         file = file.with_text(text.replace("\n", "\r\n") if "\r\n" in file.text else text)
     return Target(path, current_bytes(path)), file
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Writing the file again would lose all but the last value of a repeated key."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ValueError(f"an object has {json.dumps(key)} twice")
+        found[key] = value
+    return found
