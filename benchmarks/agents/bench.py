@@ -52,7 +52,8 @@ class Bench:
             **agent.set_up(self.home, self.project, server.root),
         }
 
-    def start_with(self, code):
+    def start_with(self, code, steps):
+        self.model.steps = list(steps)
         for name, text in (FILES | {"shapes.py": code}).items():
             (self.project / name).write_text(text)
         self.run("git init -q").check_returncode()
@@ -76,8 +77,8 @@ class Bench:
 
 
 @contextmanager
-def bench(scratch, agent, programs, steps):
+def bench(scratch, agent, programs):
     if not has_only_loopback():
         sys.exit("The agents run only where there is no network but loopback.")
-    with Server(Model(steps)) as server:
+    with Server(Model()) as server:
         yield Bench(Path(tempfile.mkdtemp(dir=scratch)).resolve(), agent, programs, server)

@@ -10,6 +10,7 @@ KEY = "a-dummy-key"
 
 class Claude:
     name = "claude"
+    reports_cost = True
     hosting = "claude -p --output-format stream-json --verbose --permission-mode acceptEdits"
     with_hooks = ""
     """What it needs, besides Burnish's own flags, to run a new project's hooks."""
@@ -29,6 +30,7 @@ class Claude:
 
 class Codex:
     name = "codex"
+    reports_cost = False
     with_hooks = "--dangerously-bypass-hook-trust"
     hosting = f"codex exec --sandbox workspace-write {with_hooks}"
 
@@ -48,6 +50,7 @@ class Codex:
 
 class Gemini:
     name = "gemini"
+    reports_cost = False
     hosting = "gemini --approval-mode auto_edit"
     with_hooks = ""
 

@@ -19,8 +19,8 @@ class Tool:
 class Model:
     """A step is a `Tool` to call, a text to end the turn with, or None to refuse. The last one is repeated."""
 
-    def __init__(self, steps):
-        self.steps, self.requests, self.replies = list(steps), [], 0
+    def __init__(self):
+        self.steps, self.requests, self.replies = [None], [], 0
 
     def __call__(self, call):
         if "count" in call.path.lower():
