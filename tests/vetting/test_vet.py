@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import shutil
 import subprocess
 
@@ -291,7 +290,7 @@ def test_the_library_takes_functions_as_checks_and_stores_nothing(shop):
 
 def test_it_works_as_gits_own_hook_for_a_commit_of_named_files(shop):
     hook = shop.write(".git/hooks/pre-commit", "#!/bin/sh\nexec burnish vet\n")
-    os.chmod(hook, 0o755)
+    hook.chmod(0o755)
     shop.write("shop.py", edited(SHOP, HARM))
     with pytest.raises(subprocess.CalledProcessError) as refused:
         shop.git("commit", "-m", "harm", "shop.py")
