@@ -33,7 +33,7 @@ def vet(repository, folder, python):
         git(root, "apply", "--index", text=test_patch)
         git(root, "commit", "-nm", "Add the task's tests")
         left_out = (f"--exclude={path}" for path in re.findall(r"(?m)^\+\+\+ b/(.+)", test_patch))
-        git(root, "apply", *left_out, folder / "patch.diff")
+        git(root, "apply", "--recount", *left_out, text=(folder / "patch.diff").read_text().rstrip("\n") + "\n")
         check = shlex.join([python, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-p", "no:warnings", *tests])
         done = subprocess.run(["burnish", "vet", "--json", "--check", check], cwd=root, capture_output=True, text=True)
     return json.loads(done.stdout)
