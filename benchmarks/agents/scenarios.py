@@ -79,7 +79,7 @@ def reviser_failing_model(agent, bench):
     result = _refine(agent, bench, [*agent.write("shapes.py", RIGHT), None])
     yield "the run fails with the model's words", (bench.last.returncode, REFUSAL in result["error"]) == (3, True)
     yield "the unfinished work is not kept", bench.code == WRONG
-    print(result["error"], result["usage"], bench.model.tokens)
+    yield "the tokens are right, or marked", _tokens(result) == bench.model.tokens or result["usage"]["estimated"]
 
 
 SCENARIOS = {

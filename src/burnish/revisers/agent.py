@@ -112,8 +112,7 @@ class AgentReviser:
             return None
         report = self._known.read(done.stdout) or self._known.read(done.output)
         reply = report.reply if report else Reply("")
-        if reply.input_tokens or reply.cost or done.status == 0:
-            await self._account.count(replace(reply, estimated=not reply.input_tokens), self._command.price)
+        await self._account.count(replace(reply, estimated=not reply.input_tokens), self._command.price)
         return report
 
 

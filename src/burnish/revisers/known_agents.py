@@ -50,15 +50,31 @@ def _claude(output: str) -> AgentReport | None:
     if not results:
         return None
     result = results[-1]
-    usage, cost = result.get("usage"), result.get("total_cost_usd")
+    cost = result.get("total_cost_usd")
+    input_tokens, output_tokens = _claude_tokens(result)
     reply = Reply(
         dig(result, str, "result") or "",
-        input_tokens=_tokens(usage, "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"),
-        output_tokens=_tokens(usage, "output_tokens"),
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
         cost=float(cost) if isinstance(cost, int | float) and cost >= 0 else None,
     )
-    failure = (reply.text or str(result.get("subtype"))) if result.get("is_error") else None
+    errors = "; ".join(map(str, dig(result, list, "errors") or ()))
+    failure = (reply.text or errors or str(result.get("subtype"))) if result.get("is_error") else None
     return AgentReport(reply, failure, out_of_budget=result.get("subtype") == "error_max_budget_usd")
+
+
+def _claude_tokens(result: dict[str, Any]) -> tuple[int, int]:
+    """In and out. The counts by model come first, since `usage` lacks the request at which the budget ran out."""
+    if models := (dig(result, dict, "modelUsage") or {}).values():
+        return (
+            sum(_tokens(each, "inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens") for each in models),
+            sum(_tokens(each, "outputTokens") for each in models),
+        )
+    usage = result.get("usage")
+    return (
+        _tokens(usage, "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"),
+        _tokens(usage, "output_tokens"),
+    )
 
 
 def _codex(output: str) -> AgentReport | None:
