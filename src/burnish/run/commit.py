@@ -1,9 +1,11 @@
 """`--commit`: commit what a run wrote, and nothing of the user's own."""
 
 import os
+import shutil
 import subprocess
 import textwrap
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,9 +15,16 @@ from burnish.result import Result
 from burnish.run.config import RunConfig
 from burnish.text.draft import Draft
 from burnish.workspace.project import environment, git, git_root
-from burnish.workspace.snapshots import is_merging
 
 LONGEST_SUBJECT, MOST_LISTED = 72, 30
+_OPERATIONS = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+"""What git keeps while an operation is unfinished."""
 
 
 class Committer:
@@ -25,24 +34,36 @@ class Committer:
         root = git_root(Path.cwd())
         if root is None:
             raise UsageError("--commit needs a git repository, and this folder is not in one")
+        if not shutil.which("git"):
+            raise UsageError("--commit cannot commit, since git is not installed")
+        status = git(root, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
+        if status is None:
+            raise UsageError(f"git cannot read the repository in {root}; `git status` there says why")
+        operation = _operation_in_progress(root)
         refuse_first(
             (
                 not config.paths or config.output,
                 "--commit needs files that are refined in place: name them, without --output",
             ),
             (config.no_write, "--commit cannot be combined with --no-write"),
-            (is_merging(root), "--commit cannot commit in the middle of a merge"),
+            (operation, f"--commit cannot commit in the middle of a {operation}"),
             (
-                git(root, "var", "GIT_COMMITTER_IDENT") is None,
+                any(git(root, "var", f"GIT_{role}_IDENT") is None for role in ("AUTHOR", "COMMITTER")),
                 "--commit needs git's user.name and user.email to be set",
             ),
         )
         self._root, self._cwd = root, Path.cwd()
-        status = git(root, "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=no")
-        self._modified = {root / entry[3:] for entry in (status or "").split("\0") if entry}
-        self._tracked = {root / name for name in (git(root, "ls-files", "-z") or "").split("\0") if name}
+        self._modified = {root / entry[3:] for entry in status.split("\0") if entry}
+        index = [entry for entry in (git(root, "ls-files", "-v", "-z") or "").split("\0") if entry]
+        self._tracked = {root / entry[2:] for entry in index}
+        self._overlooked = {root / entry[2:] for entry in index if entry[0] == "S" or entry[0].islower()}
         for name in start.files if start else ():
-            if self._holds_work(name):
+            if self._path(name) in self._overlooked:
+                raise UsageError(
+                    f"--commit cannot commit {name}, since git is told to overlook its changes "
+                    "(assume-unchanged or skip-worktree)"
+                )
+            if self._holds_work(name, existed=True):
                 raise UsageError(
                     f"{name} holds work that is not committed here, and --commit would mix that with the run's; "
                     "commit or stash it first"
@@ -59,20 +80,30 @@ class Committer:
 
         return replace(result, _applying=applying)
 
-    def _holds_work(self, name: str) -> bool:
-        path = (self._cwd / name).resolve()
-        return path in self._modified or path not in self._tracked
+    def _path(self, name: str) -> Path:
+        return (self._cwd / name).resolve()
+
+    def _holds_work(self, name: str, *, existed: bool) -> bool:
+        """Whether the file differed from the last commit before the run, or may have."""
+        path = self._path(name)
+        return path in self._modified or path in self._overlooked or (existed and path not in self._tracked)
 
     def _commit(self, result: Result) -> None:
         files = result._best.files
         for name in result.changed:
-            if name in files and files[name].old_tests and self._holds_work(name):
+            if self._holds_work(name, existed=name in files and bool(files[name].old_tests)):
                 raise CommitError(f"the result was written but not committed, since {name} held uncommitted work")
-        paths = [(self._cwd / name).resolve() for name in result.changed]
-        self._git("add", "--intent-to-add", paths=[path for path in paths if path not in self._tracked])
-        if paths and git(self._root, "--literal-pathspecs", "status", "--porcelain", "--", *map(str, paths)):
-            self._git("commit", "--only", "--quiet", "--message", message_for(result), paths=paths)
-            self.made = (git(self._root, "rev-parse", "HEAD") or "").strip()
+        paths = [self._path(name) for name in result.changed]
+        new = [path for path in paths if path not in self._tracked]
+        try:
+            self._git("add", "--intent-to-add", paths=new)
+            if paths and git(self._root, "--literal-pathspecs", "status", "--porcelain", "--", *map(str, paths)):
+                self._git("commit", "--only", "--quiet", "--message", message_for(result), paths=paths)
+                self.made = (git(self._root, "rev-parse", "HEAD") or "").strip()
+        except CommitError:
+            with suppress(CommitError):
+                self._git("reset", "--quiet", paths=new)
+            raise
 
     def _git(self, *arguments: str, paths: Sequence[Path]) -> None:
         if not paths:
@@ -83,6 +114,11 @@ class Committer:
         if done.returncode:
             said = " ".join(os.fsdecode(done.stdout + done.stderr).split())[-300:] or "a hook refused it"
             raise CommitError(f"the result was written but not committed: {said}")
+
+
+def _operation_in_progress(root: Path) -> str | None:
+    folder = Path((git(root, "rev-parse", "--absolute-git-dir") or "").removesuffix("\n"))
+    return next((name for sign, name in _OPERATIONS.items() if (folder / sign).exists()), None)
 
 
 def message_for(result: Result) -> str:
