@@ -6,7 +6,7 @@ import shutil
 import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -14,8 +14,12 @@ from typing import Any, Literal
 from burnish.checks.formats.output import dig
 from burnish.text.file_types import is_test
 from burnish.workspace.listing import files_in
+from burnish.workspace.project import project_root
 
 Role = Literal["tests", "lint", "types", "format", "prose"]
+_SCRIPT_CALL = re.compile(r"(?:npm|pnpm|yarn|bun)(?: (?:-s|--silent|run|run-script))* ([\w:.-]+)")
+# One command, which means the same outside package.json: it sets and reads no variable.
+_PLAIN_COMMAND = re.compile(r"""[\w.-]+(?: +(?:[\w@%+=:,./*-]|'[\w ,./*{}-]*'|"[\w ,./*{}-]*")+)*""", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,12 @@ class Suggestion:
 def suggestions(folder: Path) -> list[Suggestion]:
     """List what the project seems to use, with each fallback after what it stands in for."""
     project = _Project(folder)
-    return [each for find in (_python, _javascript, _rust, _go, _prose, _wrappers) for each in find(project)]
+    found: list[Suggestion] = []
+    for find in (_python, _javascript, _rust, _go, _prose, _wrappers):
+        for each in find(project):
+            has_rival = any(other.role == each.role for other in found)
+            found.append(each if has_rival else replace(each, is_fallback=False))
+    return found
 
 
 class _Project:
@@ -48,11 +57,23 @@ class _Project:
         """The name of the first file here that matches one of the patterns."""
         return next((path.name for pattern in patterns for path in sorted(self.folder.glob(pattern))), None)
 
+    def above(self, pattern: str) -> bool:
+        """Whether a file matches here or in a folder above, within the project."""
+        root = project_root(self.folder)
+        folders = (folder for folder in (self.folder, *self.folder.parents) if folder.is_relative_to(root))
+        return any(any(folder.glob(pattern)) for folder in folders)
+
     @cached_property
     def pyproject(self) -> dict[str, Any]:
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             return tomllib.loads(self.text("pyproject.toml"))
         return {}
+
+    @cached_property
+    def package(self) -> dict[str, Any] | None:
+        with suppress(ValueError, RecursionError):
+            return dig(json.loads(self.text("package.json")), dict)
+        return None
 
     def set_up_in(self, tool: str, *own_files: str) -> str | None:
         """The file that holds a Python tool's settings."""
@@ -65,7 +86,8 @@ class _Project:
 
     def hook(self, name: str) -> str | None:
         """The settings of pre-commit, if they run this hook."""
-        found = re.search(rf"(?m)\bid: *['\"]?(?:{name})['\"]?\s*(?:#.*)?$", self.text(".pre-commit-config.yaml"))
+        text = re.sub(r"#.*", "", self.text(".pre-commit-config.yaml"))
+        found = re.search(rf"""\bid: *['"]?(?:{name})(?![\w-])""", text)
         return ".pre-commit-config.yaml" if found else None
 
     def program(self, name: str) -> str:
@@ -78,6 +100,10 @@ class _Project:
                 return f"{manager} run {name}"
         return "python3" if name == "python" and not shutil.which(name) else name
 
+    def node_command(self, line: str) -> str:
+        """Through npx only where the project has the program, since npx asks the registry about any other."""
+        return f"npx --no-install {line}" if self.above(f"node_modules/.bin/{line.split()[0]}") else line
+
 
 def _python(project: _Project) -> Iterator[Suggestion]:
     run = project.program
@@ -88,8 +114,7 @@ def _python(project: _Project) -> Iterator[Suggestion]:
         yield Suggestion("tests", f"{run('python')} -m unittest -v", source, is_fallback=True)
     if source := project.set_up_in("ruff", "ruff.toml", ".ruff.toml") or project.hook("ruff|ruff-check"):
         yield Suggestion("lint", f"{run('ruff')} check --no-fix", source, f"{run('ruff')} check --fix")
-    has_format = dig(project.pyproject, dict, "tool", "ruff", "format") is not None
-    if source := project.hook("ruff-format") or ("pyproject.toml" if has_format else None):
+    if source := project.hook("ruff-format") or _ruff_format_settings(project):
         yield Suggestion("format", f"{run('ruff')} format --check", source, f"{run('ruff')} format")
     if source := project.set_up_in("black") or project.hook("black"):
         yield Suggestion("format", f"{run('black')} --check .", source, f"{run('black')} .", is_fallback=True)
@@ -99,50 +124,84 @@ def _python(project: _Project) -> Iterator[Suggestion]:
     if source := project.set_up_in("pylint", ".pylintrc", "pylintrc"):
         yield Suggestion("lint", f"{run('pylint')} --recursive=y {code}", source, is_fallback=True)
     if source := project.set_up_in("mypy", "mypy.ini", ".mypy.ini"):
-        names_its_files = re.search(r"(?m)^(?:files|packages|modules) *=", _section(project.text(source), "mypy"))
-        yield Suggestion("types", run("mypy") if names_its_files else f"{run('mypy')} {code}", source)
+        yield Suggestion(
+            "types", run("mypy") if _mypy_names_files(project, source) else f"{run('mypy')} {code}", source
+        )
     if source := project.set_up_in("pyright", "pyrightconfig.json"):
         yield Suggestion("types", run("pyright"), source, is_fallback=True)
 
 
-def _section(text: str, tool: str) -> str:
-    found = re.search(rf"(?ms)^\[(?:tool\.)?{tool}\]\s*$(.*?)(?=^\[|\Z)", text)
-    return found[1] if found else ""
+def _ruff_format_settings(project: _Project) -> str | None:
+    if dig(project.pyproject, dict, "tool", "ruff", "format") is not None:
+        return "pyproject.toml"
+    return next(
+        (name for name in ("ruff.toml", ".ruff.toml") if re.search(r"(?m)^\[format]", project.text(name))), None
+    )
+
+
+def _mypy_names_files(project: _Project, source: str) -> bool:
+    if source == "pyproject.toml":
+        keys = list(project.pyproject["tool"]["mypy"])
+    else:
+        section = project.text(source).partition("[mypy]")[2].partition("\n[")[0]
+        keys = re.findall(r"(?m)^(\w+) *[=:]", section)
+    return any(key in keys for key in ("files", "packages", "modules"))
 
 
 def _javascript(project: _Project) -> Iterator[Suggestion]:
-    try:
-        package = json.loads(project.text("package.json"))
-    except ValueError:
+    package = project.package
+    if package is None:
         return
-    scripts = dig(package, dict, "scripts") or {}
+    listed = dig(package, dict, "scripts") or {}
+    scripts = {name: line for name, line in listed.items() if isinstance(line, str) and line.strip()}
     installed = {**(dig(package, dict, "dependencies") or {}), **(dig(package, dict, "devDependencies") or {})}
     locks = {"pnpm": "pnpm-lock.yaml", "yarn": "yarn.lock", "bun": "bun.lock*"}
-    manager = next((name for name, lock in locks.items() if project.first(lock) and shutil.which(name)), "npm")
+    manager = next((name for name, lock in locks.items() if project.above(lock) and shutil.which(name)), "npm")
 
-    def script(names: Sequence[str]) -> str | None:
-        name = next((name for name in names if name in scripts and "no test specified" not in str(scripts[name])), None)
-        return name and f"{manager} run {name}"
+    node = project.node_command
 
+    def first(*names: str) -> str | None:
+        return next((name for name in names if name in scripts and "no test specified" not in scripts[name]), None)
+
+    lint, types = first("lint"), first("typecheck", "type-check", "check-types", "test:types")
     # Where `test` lints first, old lint would keep the tests from running.
-    if line := script(("tests-only", "test:unit", "test") if "pretest" in scripts else ("test", "test:unit")):
-        yield Suggestion("tests", line, "package.json")
-    if line := script(("lint",)):
-        yield Suggestion("lint", line, "package.json", script(("lint:fix", "lint-fix", "fix")))
-    elif source := project.first("eslint.config.*", ".eslintrc*"):
-        yield Suggestion("lint", _npx("eslint ."), source, _npx("eslint --fix ."))
-    elif source := project.first("biome.json*"):
-        yield Suggestion("lint", _npx("biome check"), source, _npx("biome check --write"))
-    if line := script(("typecheck", "type-check", "check-types", "test:types")):
-        yield Suggestion("types", line, "package.json")
+    if test := first("tests-only", "test:unit", "test") if "pretest" in scripts else first("test", "test:unit"):
+        alone = None if f"pre{test}" in scripts else _step_left(scripts[test], without=(lint, types))
+        if alone:
+            name = _script_called(alone)
+            yield Suggestion("tests", f"{manager} run {name}" if name in scripts else node(alone), "package.json")
+        yield Suggestion("tests", f"{manager} run {test}", "package.json", is_fallback=bool(alone))
+    if lint:
+        fix = first("lint:fix", "lint-fix", "fix")
+        yield Suggestion("lint", f"{manager} run {lint}", "package.json", fix and f"{manager} run {fix}")
+    else:
+        yield from _node_linters(project)
+    if types:
+        yield Suggestion("types", f"{manager} run {types}", "package.json")
     elif project.first("tsconfig.json") and "typescript" in installed:
-        yield Suggestion("types", _npx("tsc --noEmit"), "tsconfig.json")
-    if "prettier" in installed and "prettier" not in str(scripts.get("lint")):
-        yield Suggestion("format", _npx("prettier --check ."), "package.json", _npx("prettier --write ."))
+        yield Suggestion("types", node("tsc --noEmit"), "tsconfig.json")
+    if "prettier" in installed and "prettier" not in scripts.get("lint", ""):
+        yield Suggestion("format", node("prettier --check ."), "package.json", node("prettier --write ."))
 
 
-def _npx(line: str) -> str:
-    return f"npx --no-install {line}"
+def _node_linters(project: _Project) -> Iterator[Suggestion]:
+    node = project.node_command
+    if source := project.first("eslint.config.*", ".eslintrc*"):
+        yield Suggestion("lint", node("eslint ."), source, node("eslint --fix ."))
+    elif source := project.first("biome.json*"):
+        yield Suggestion("lint", node("biome check"), source, node("biome check --write"))
+
+
+def _script_called(step: str) -> str:
+    call = _SCRIPT_CALL.fullmatch(step)
+    return call[1] if call else ""
+
+
+def _step_left(script: str, without: Sequence[str | None]) -> str | None:
+    """The one step of `a && b && c` that remains when the calls of some other scripts are taken out."""
+    steps = [step.strip() for step in script.split("&&")]
+    left = [step for step in steps if _script_called(step) not in without]
+    return left[0] if len(left) == 1 < len(steps) and _PLAIN_COMMAND.fullmatch(left[0]) else None
 
 
 def _rust(project: _Project) -> Iterator[Suggestion]:
@@ -170,17 +229,26 @@ def _prose(project: _Project) -> Iterator[Suggestion]:
     if source := project.first(".vale.ini", "_vale.ini"):
         yield Suggestion("prose", "vale --output=line .", source)
     if source := project.first(".markdownlint*"):
-        name = "markdownlint-cli2" if "cli2" in source else "markdownlint"
-        line = f"npx --no-install {name}" if (project.folder / "node_modules/.bin" / name).exists() else name
-        yield Suggestion("prose", f"{line} '**/*.md'", source, f"{line} --fix '**/*.md'")
+        if "cli2" in source:
+            line = project.node_command("markdownlint-cli2 '**/*.md' '#**/node_modules'")
+        else:
+            line = project.node_command("markdownlint '**/*.md' '--ignore=**/node_modules/**'")
+        yield Suggestion("prose", line, source, f"{line} --fix")
     if source := project.first(".proselintrc*", "proselint.json"):
         yield Suggestion("prose", f"{project.program('proselint')} check .", source)
 
 
+def _make_targets(makefile: str) -> set[str]:
+    """The targets of its rules. `a := b` and `a: b = c` only set variables."""
+    text = re.sub(r"#.*", "", makefile.replace("\\\n", " "))
+    text = re.sub(r"(?ms)^define\b.*?(?:^endef\b|\Z)", "", text)
+    return {name for names in re.findall(r"(?m)^(?!\t)([^:=\n]+):[^=;\n]*(?:;|$)", text) for name in names.split()}
+
+
 def _wrappers(project: _Project) -> Iterator[Suggestion]:
     """Make and pre-commit mostly run the same tools again, so they stand in only where none of those ran."""
-    if source := project.first("GNUmakefile", "Makefile", "makefile"):
-        targets = set(re.findall(r"(?m)^([\w-]+) *:(?!=)", project.text(source)))
+    if source := project.first("GNUmakefile", "makefile", "Makefile"):
+        targets = _make_targets(project.text(source))
         if target := next((name for name in ("test", "tests", "check") if name in targets), None):
             yield Suggestion("tests", f"make {target}", source, is_fallback=True)
         if "lint" in targets:
