@@ -2,9 +2,10 @@
 
 import json
 import os
+import re
 import sys
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from burnish.checks.commands import CommandCheck
 from burnish.checks.discovery import Suggestion, suggestions
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Progress
-from burnish.core.finding import Report, Unread
+from burnish.core.finding import Failure, Report, Unread
 from burnish.core.suite_results import cases_of
 from burnish.run.runner import CHECK_TIMEOUT
 from burnish.text.draft import Draft, File
@@ -28,21 +29,30 @@ from burnish.workspace.scope import Scope
 from burnish.workspace.shell import Shell
 from burnish.workspace.writing import Target, write
 
+_MISSING = re.compile(r"\] Error 127|is not installed|: (?:command )?not found")
+_NO_TESTS = re.compile(r"no tests ran|Ran 0 tests|No tests? (?:files )?found")
+
 
 @dataclass(frozen=True)
 class Tried:
     suggestion: Suggestion
     works: bool
     outcome: str
+    timed_out: bool = False
 
 
 def init(hooks: Sequence[str], *, ask: bool, as_json: bool) -> int:
     cwd, screen = Path.cwd(), Screen(sys.stderr if as_json else sys.stdout)
     hosts = list(dict.fromkeys(map(host_named, hooks)))
     files: dict[Target, File] = dict(with_hook(project_root(cwd), host) for host in hosts)
-    existing, tried, lines = load_settings(cwd).file, [], []
-    if existing:
-        lines.append(f"{os.path.relpath(existing)} has settings already, and is left as it is.")
+    existing, tried, lines = load_settings(cwd), [], []
+    if existing.file:
+        lines.append(f"{os.path.relpath(existing.file)} has settings already, and is left as it is.")
+        if not existing.values.get("check") and (found := suggestions(existing.folder)):
+            _show(screen, found)
+            lines.append('It names no check. Add those that you want, as check = ["COMMAND"].')
+    elif os.path.lexists("burnish.toml"):
+        raise UsageError("burnish.toml is a folder or a broken link, and is left as it is")
     else:
         found = suggestions(cwd)
         if not found:
@@ -54,6 +64,8 @@ def init(hooks: Sequence[str], *, ask: bool, as_json: bool) -> int:
             tried = session.run(_try(found, screen, watcher), None)
         if not any(each.works for each in tried):
             raise UsageError("none of these checks can run here; install the project's tools, and try again")
+        if meanwhile := load_settings(cwd).file:
+            raise UsageError(f"{os.path.relpath(meanwhile)} was given settings meanwhile, so nothing was written")
         files[Target(cwd / "burnish.toml", None)] = File(_settings_text(tried))
         lines.append("Wrote burnish.toml. `burnish check .` runs its checks, and `burnish vet` judges your changes.")
     write(files)
@@ -68,10 +80,9 @@ def init(hooks: Sequence[str], *, ask: bool, as_json: bool) -> int:
 
 def _show(screen: Screen, found: Sequence[Suggestion]) -> None:
     screen.line(("Found:", "bold"))
-    for number, each in enumerate(found):
-        stands_in = each.is_fallback and any(other.role == each.role for other in found[:number])
+    for each in found:
         fixer = f"; fixer: {each.fixer}" if each.fixer else ""
-        screen.line(f"  {each.role:<7}{'else ' * stands_in}{each.check}", (f"  ({each.source}{fixer})", "dim"))
+        screen.line(f"  {each.role:<7}{'else ' * each.is_fallback}{each.check}", (f"  ({each.source}{fixer})", "dim"))
 
 
 def _agrees() -> bool:
@@ -85,14 +96,12 @@ def _agrees() -> bool:
 
 async def _try(found: Sequence[Suggestion], screen: Screen, emit: Emit) -> list[Tried]:
     """Run each check once. A check of named files is given the README."""
-    sample = Draft(
-        {path.name: read_file(path, "latin-1") for path in sorted(Path().glob("README*"))[:1] if path.is_file()}
-    )
+    sample = _readme()
     tried: list[Tried] = []
     with closing(WorkCopy(Scope(Path.cwd(), folders=["."]), sample.files, [], emit)) as copy:
         context = CheckContext(copy, Shell(copy, None), CHECK_TIMEOUT, None, None)
         for each in found:
-            if each.is_fallback and any(other.works and other.suggestion.role == each.role for other in tried):
+            if each.is_fallback and any(other.works or other.timed_out for other in _of_role(each, tried)):
                 continue
             emit(Progress(f"Trying {each.check}"))
             line = each.check if sample.files else each.check.replace("{files}", ".")
@@ -106,29 +115,48 @@ async def _try(found: Sequence[Suggestion], screen: Screen, emit: Emit) -> list[
     return tried
 
 
+def _readme() -> Draft:
+    for path in sorted(Path().glob("README*")):
+        with suppress(UsageError):
+            return Draft({path.name: read_file(path)})
+    return Draft({})
+
+
+def _of_role(suggestion: Suggestion, tried: Sequence[Tried]) -> list[Tried]:
+    return [each for each in tried if each.suggestion.role == suggestion.role]
+
+
 def _judged(suggestion: Suggestion, report: Report) -> Tried:
     """A check that fails still works, as long as it says what is wrong."""
     cases = cases_of(report)
-    said = " ".join(report.findings[0].message.split())[:160] if report.findings else ""
     if cases is not None and cases.ran and (report.complete or cases.passed):
         return Tried(suggestion, True, f"{count(cases.ran, 'test')}, {len(cases.failed):,} failing")
-    if not report.findings and cases is None:
-        return Tried(suggestion, True, "passes")
+    if not report.findings:
+        return Tried(suggestion, cases is None, "passes" if cases is None else "it runs no test")
+    first = report.findings[0]
+    said = " ".join(first.message.split())[:160]
+    if isinstance(first, Failure) and not first.rule:
+        if said.startswith("timed out"):
+            return Tried(suggestion, False, said, timed_out=True)
+        if _NO_TESTS.search(first.message):
+            return Tried(suggestion, False, "it runs no test")
+        if _MISSING.search(first.message):
+            return Tried(suggestion, False, f"cannot run: {said}")
     if isinstance(report, Unread) and suggestion.role != "format":
         return Tried(suggestion, suggestion.role == "tests", f"fails, in no format that Burnish reads: {said}")
-    if cases is not None and not report.findings:
-        return Tried(suggestion, False, "it runs no test")
     return Tried(suggestion, True, f"{count(len(report.findings), 'finding')}, such as: {said}")
 
 
 def _settings_text(tried: Sequence[Tried]) -> str:
-    """The tests go last, since they are slowest. A check that was left out stays as a comment."""
+    """The tests go last, since they are slowest. A check that nothing stands in for stays as a comment."""
     lines = ["check = ["]
     for each in sorted(tried, key=lambda each: each.suggestion.role == "tests"):
         quoted = json.dumps(each.suggestion.check)
         if each.works:
             lines.append(f"    {quoted},")
-        elif not any(other.works and other.suggestion.role == each.suggestion.role for other in tried):
+        elif not each.suggestion.is_fallback and not any(
+            other.works and other.suggestion.is_fallback for other in _of_role(each.suggestion, tried)
+        ):
             lines.append(f"    # {quoted},  (it did not run here)")
     lines.append("]")
     if fixers := [each.suggestion.fixer for each in tried if each.works and each.suggestion.fixer]:
