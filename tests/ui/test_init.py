@@ -122,6 +122,13 @@ def test_where_nothing_is_found_it_says_what_to_write(project):
     assert (ran.status, 'check = ["COMMAND"]' in ran.err, snapshot(project)) == (2, True, {})
 
 
+@pytest.mark.parametrize(("name", "text"), [("package.json", '{"scripts": {},}'), ("pyproject.toml", "[tool.ruff\n")])
+def test_a_manifest_that_cannot_be_parsed_is_named(project, name, text):
+    project.write(name, text)
+    said = project.run("init", "--yes").out
+    assert (f"{name} cannot be read" in said, "line 1" in said) == (True, True)
+
+
 def test_where_nothing_can_run_nothing_is_written(project):
     project.write(".flake8", "")
     tool(project, "flake8", "no-such-program")

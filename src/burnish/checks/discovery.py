@@ -44,6 +44,17 @@ def suggestions(folder: Path) -> list[Suggestion]:
     return found
 
 
+def damaged_manifests(folder: Path) -> Iterator[str]:
+    """Say which manifests cannot be parsed, since they give no suggestion."""
+    project = _Project(folder)
+    for name, parse in (("package.json", json.loads), ("pyproject.toml", tomllib.loads)):
+        try:
+            if project.first(name):
+                parse(project.text(name))
+        except (ValueError, RecursionError) as error:
+            yield f"{name} cannot be read, so its checks are not found: {error}"
+
+
 class _Project:
     def __init__(self, folder: Path) -> None:
         self.folder = folder

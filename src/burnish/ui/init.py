@@ -11,7 +11,7 @@ from pathlib import Path
 
 from burnish.checks.base import CheckContext
 from burnish.checks.commands import CommandCheck
-from burnish.checks.discovery import Suggestion, suggestions
+from burnish.checks.discovery import Suggestion, damaged_manifests, suggestions
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Progress
 from burnish.core.finding import Failure, Report, Unread
@@ -54,6 +54,8 @@ def init(hooks: Sequence[str], *, ask: bool, as_json: bool) -> int:
     elif os.path.lexists("burnish.toml"):
         raise UsageError("burnish.toml is a folder or a broken link, and is left as it is")
     else:
+        for note in damaged_manifests(cwd):
+            screen.line(("Note: ", "bold yellow"), note)
         found = suggestions(cwd)
         if not found:
             raise UsageError('no tests or linters were found here; write a burnish.toml with check = ["COMMAND"]')
