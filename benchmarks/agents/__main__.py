@@ -15,7 +15,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-sys.path[1:1] = [str(Path(__file__).parents[2] / folder) for folder in ("benchmarks", "tests")]
+sys.path.insert(1, str(Path(__file__).parents[1]))
+sys.path.insert(2, str(Path(__file__).parents[2] / "tests"))
 
 from bench import bench
 from programs import AGENTS

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from burnish.revisers.known_agents import KNOWN_AGENTS
+
 from support.project import SPELL
 
 TEXT = "See teh cat.\n\nA dog.\n\nWe recieve it.\n\nA hen.\n\nIt is seperate.\n"
