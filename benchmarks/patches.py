@@ -16,6 +16,8 @@ import tempfile
 from pathlib import Path
 
 IDENTITY = ("-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com")
+# sympy's own runner imports the package, and from then on takes its deprecation warnings for errors.
+AS_SYMPYS_RUNNER = ("-p", "sympy", "-o", "filterwarnings=error::DeprecationWarning:sympy.*", "--disable-warnings")
 
 
 def git(root, *words, text=None):
@@ -34,7 +36,7 @@ def vet(repository, folder, python):
         git(root, "commit", "-nm", "Add the task's tests")
         left_out = (f"--exclude={path}" for path in re.findall(r"(?m)^\+\+\+ b/(.+)", test_patch))
         git(root, "apply", "--recount", *left_out, text=(folder / "patch.diff").read_text().rstrip("\n") + "\n")
-        check = shlex.join([python, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-p", "no:warnings", *tests])
+        check = shlex.join([python, "-m", "pytest", "-q", "-p", "no:cacheprovider", *AS_SYMPYS_RUNNER, *tests])
         done = subprocess.run(["burnish", "vet", "--json", "--check", check], cwd=root, capture_output=True, text=True)
     return json.loads(done.stdout)
 

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 
 import burnish
 from burnish import checks
+
 from support.project import PYTEST, ROOT
 
 RUFF = "ruff check --no-cache --output-format concise"
@@ -150,6 +151,12 @@ def test_weakening_blocks_unless_it_is_allowed(shop, path, text, said):
     assert ran.status == 1
     assert any(words in reason for words in said.split("|")), reason
     assert vet(shop, "--allow", "weakening").status == 0
+
+
+def test_a_new_test_may_be_skipped_on_some_platforms(shop):
+    added = "\n\n@pytest.mark.skipif(False, reason='x')\ndef test_new():\n    assert count([]) == 0\n"
+    shop.write("test_shop.py", "import pytest\n" + TESTS + added)
+    assert vet(shop).status == 0
 
 
 def test_a_test_that_changes_with_its_code_is_a_note(shop):

@@ -40,6 +40,10 @@ def suppressions(text: str) -> list[re.Match[str]]:
     return list(_SUPPRESSION.finditer(text))
 
 
+def skips_a_test(mark: str) -> bool:
+    return re.search(r"(?i)skip|xfail|expectedFailure|todo|#\[ignore", mark) is not None and ":" not in mark
+
+
 def new_suppressions(old: str, new: str) -> list[str]:
     return list(Counter(_SUPPRESSION.findall(new)) - Counter(_SUPPRESSION.findall(old)))
 

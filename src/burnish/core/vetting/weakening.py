@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from burnish.core.edits import Edit
+from burnish.core.hunks import landings
 from burnish.core.ratchet import cheats
 from burnish.core.ratchet.offer import Offer, Piece
 from burnish.core.vetting.altered_tests import Alteration
 from burnish.text.checker_settings import loosenings
-from burnish.text.draft import Span
+from burnish.text.draft import File, Span
 from burnish.text.facts import without_code
 from burnish.text.file_types import is_generated, is_settings_file
 from burnish.text.syntax import string_around
+from burnish.text.syntax.declared_tests import declared_tests
 
 
 def weakenings(offer: Offer, altered: Sequence[Alteration]) -> dict[Edit, str]:
@@ -42,6 +44,8 @@ def _suppressions(offer: Offer) -> dict[Edit, str]:
         written = [piece for piece in pieces if not is_generated(piece.hunk.path)]
         old = sum((_marks(piece, piece.file.text, piece.hunk.span) for piece in written), Counter[str]())
         new = sum((_marks_added(piece) for piece in written), Counter[str]())
+        if new and _only_adds_tests(offer, edit):
+            new = Counter({mark: count for mark, count in new.items() if not cheats.skips_a_test(mark)})
         added[edit] = new - old
         removed += old - new
     reasons = {}
@@ -50,6 +54,20 @@ def _suppressions(offer: Offer) -> dict[Edit, str]:
             reasons[edit] = f"it adds `{next(iter(fresh))}`, which silences a check"
         removed -= marks
     return reasons
+
+
+def _only_adds_tests(offer: Offer, edit: Edit) -> bool:
+    """Whether its marks all stand in tests that it adds. To skip such a test, as on one platform, silences nothing."""
+    edited = offer.draft_with([edit])
+    for hunk, landing in landings(edit.hunks):
+        marks = [landing.start + found.start() for found in cheats.suppressions(hunk.text)]
+        if not marks or hunk.path not in edited.files:
+            continue
+        old_names = {test.name for test in declared_tests(hunk.path, offer.before.files.get(hunk.path, File("")))}
+        added = [test.span for test in declared_tests(hunk.path, edited.files[hunk.path]) if test.name not in old_names]
+        if not all(any(span.start <= at < span.end for span in added) for at in marks):
+            return False
+    return True
 
 
 def _marks_added(piece: Piece) -> Counter[str]:
