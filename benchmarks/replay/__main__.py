@@ -5,10 +5,11 @@
     python benchmarks/replay run LABEL [--burnish PROGRAM]
     python benchmarks/replay requests LABEL [--burnish PROGRAM]
     python benchmarks/replay vet LABEL [--burnish PROGRAM] [--slopcut PROGRAM]
+    python benchmarks/replay solve LABEL --model SPEC [--base-url URL] [--count N]
 
 `find` saves the cases in the cache folder, by the rule in selection.py. `run` replays them, and continues where a
-run with the same label stopped. `requests` measures what a model is shown, and `vet` has each bug fix judged as a
-diff. All run the repository's own code, with your rights.
+run with the same label stopped. `requests` measures what a model is shown, `vet` has each bug fix judged as a
+diff, and `solve` has a real model fix some of the bugs. All run the repository's own code, with your rights.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import cases
 import first_request
 import running
 import selection
+import solving
 import table
 import vetting
 
@@ -55,6 +57,12 @@ def requests(options):
 def vet(options):
     bugs = [case for case in cases.load(options.cache / "cases") if case.kind == "bug"]
     vetting.run(bugs, options.burnish, options.slopcut, options.cache / "vets" / options.label)
+
+
+def solve(options):
+    bugs = [case for case in cases.load(options.cache / "cases") if case.kind == "bug"]
+    model = ["--model", options.model, *(["--base-url", options.base_url] if options.base_url else [])]
+    solving.run(bugs, options.count, model, options.cache / "solved" / options.label)
 
 
 def parser():
@@ -108,6 +116,13 @@ def parser():
     vetter.add_argument("label", help="names the folder of results")
     vetter.add_argument("--burnish", default="burnish", metavar="PROGRAM", help="the command to measure")
     vetter.add_argument("--slopcut", metavar="PROGRAM", help="also count this minimiser's runs of the suite")
+
+    solver = stages.add_parser("solve", parents=[shared], help="have a model fix bugs that are drawn by seed")
+    solver.set_defaults(stage=solve)
+    solver.add_argument("label", help="names the folder of results")
+    solver.add_argument("--model", required=True, metavar="SPEC")
+    solver.add_argument("--base-url", metavar="URL")
+    solver.add_argument("--count", type=int, default=5)
     return top
 
 

@@ -45,10 +45,10 @@ _SUITES: Sequence[Format] = (
     nextest.parse,  # before cargo, whose output it quotes
     cargo.parse,
     go.parse,
-    tap.parse,
-    node.parse,
     jest.parse,
     vitest.parse,
+    tap.parse,  # after those two, since a script may print TAP beside their totals
+    node.parse,
     mocha.parse,
 )
 _DOCUMENTS: Sequence[Format] = (sarif.parse, pyright.parse, shellcheck.parse, sqlfluff.parse, linter_json.parse)
