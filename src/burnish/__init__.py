@@ -9,10 +9,11 @@ from burnish.core.finding import Finding, Report
 from burnish.workspace.system import refuse_windows
 
 if TYPE_CHECKING:
-    from burnish import checks
+    from burnish import checks, events
     from burnish.api import arefine, refine
     from burnish.batch.api import arefine_batch, refine_batch
     from burnish.result import Result
+    from burnish.run.review_function import Review
     from burnish.vetting.api import avet, vet
 
 __all__ = [
@@ -21,10 +22,12 @@ __all__ = [
     "Finding",
     "Report",
     "Result",
+    "Review",
     "arefine",
     "arefine_batch",
     "avet",
     "checks",
+    "events",
     "refine",
     "refine_batch",
     "vet",
@@ -36,8 +39,10 @@ def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'burnish' has no attribute {name!r}")
     refuse_windows()
-    if name == "checks":
-        return import_module("burnish.checks")
+    if name in ("checks", "events"):
+        return import_module(f"burnish.{name}")
+    if name == "Review":
+        return import_module("burnish.run.review_function").Review
     if name.endswith("vet"):
         return getattr(import_module("burnish.vetting.api"), name)
     return getattr(import_module("burnish.batch.api" if name.endswith("_batch") else "burnish.api"), name)

@@ -6,15 +6,19 @@ import logging
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, get_type_hints
 
+from burnish.core.errors import ArgumentError
 from burnish.core.events import Event, Notice
 from burnish.result import Result
+from burnish.run.arguments import require_right_kinds
 from burnish.run.config import configure
+from burnish.run.listener import Listener, OnEvent
 from burnish.run.options import Options, StrPath
 from burnish.run.recorder import Recorder
+from burnish.run.review_function import FunctionPerson, ReviewFunction
 from burnish.run.runner import Runner
 from burnish.workspace.project import store_folder
 
@@ -26,6 +30,8 @@ Arguments = TypeVar("Arguments")
 @dataclass(frozen=True, kw_only=True)
 class RefineArguments(Options):
     store: StrPath | bool = False
+    on_event: OnEvent | None = None
+    review: ReviewFunction | None = None
 
 
 async def _refine(arguments: RefineArguments) -> Result:
@@ -34,12 +40,22 @@ async def _refine(arguments: RefineArguments) -> Result:
     Nothing is written until `Result.apply()`. Bad arguments or input raise `BurnishError`. A model or
     check that fails on the way does not: the result holds the best draft so far, with `stop="error"`.
     """
-    config = configure(arguments)
+    require_right_kinds(arguments)
+    config = replace(configure(arguments), review=arguments.review is not None)
+    listener = Listener(arguments.on_event)
+
+    def emit(event: Event) -> None:
+        log(event)
+        listener.note(event)
+
     recorder = None
     if arguments.store:
-        folder = store_folder() if arguments.store is True else Path(arguments.store)
-        recorder = Recorder(folder, log)
-    return await Runner(config, log, recorder=recorder).run()
+        folder = store_folder() if isinstance(arguments.store, int) else Path(arguments.store)
+        recorder = Recorder(folder, emit)
+    person = FunctionPerson(arguments.review) if arguments.review else None
+    result = await Runner(config, emit, recorder=recorder, person=person).run()
+    await listener.finish(result)
+    return result
 
 
 def log(event: Event) -> None:
@@ -61,7 +77,7 @@ def public_functions(
         try:
             signature.bind(*arguments, **keywords)
         except TypeError as error:
-            raise TypeError(f"{called}() {error}") from None
+            raise ArgumentError(f"{called}() {error}") from None
         return parameters(*arguments, **keywords)
 
     def blocking(*arguments: P.args, **keywords: P.kwargs) -> T:

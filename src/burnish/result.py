@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
+from typing import Any
 
 from burnish.checks.suites import SUITE
 from burnish.core.budget import Usage, since
@@ -98,6 +99,7 @@ class Result:
     notes: list[str] = field(default_factory=list)
     """What the user should know before trusting it: the reviser's notes, and what the checks could not prove."""
     _unverified: bool = field(default=False, repr=False)
+    _reading: Callable[[Draft], object] | None = field(default=None, repr=False)
     _history: History = field(repr=False)
     _applying: Callable[[Callable[[], None]], None] = field(default=lambda write: write(), repr=False)
     _start: Draft = field(repr=False)
@@ -118,6 +120,11 @@ class Result:
     def text(self) -> str | None:
         """The best draft, where it is one text."""
         return next(iter(self.files.values())) if len(self._best.files) == 1 else None
+
+    @cached_property
+    def value(self) -> Any:
+        """The best draft as the object of its Pydantic model, or as plain data. None unless it meets the schema."""
+        return self._reading(self._best) if self._reading else None
 
     @property
     def changed(self) -> list[str]:
@@ -157,7 +164,7 @@ def result_of(
         usage=usage,
         suite=_accuracy(history.attempts[0].start, best) if winner else None,
         edits=edit_summaries(winner.rounds if winner else ()),
-        notes=[f"The reviser says: {note}" for note in history.notes],
+        notes=[f"The reviser says: {note}" for note in history.notes] + _cases_lost(first, best),
         _history=history,
         _start=start,
         _best=best.draft,
@@ -175,6 +182,13 @@ def edit_summaries(steps: Sequence[RoundRecord]) -> list[EditSummary]:
             if edit.verdict == "refused" or not carried:
                 summaries.append(EditSummary(number, edit.path, edit.line, edit.kept, edit.verdict, edit.reason))
     return summaries
+
+
+def _cases_lost(start: Measurement, best: Measurement) -> list[str]:
+    if not (SUITE in start.cases and SUITE in best.cases):
+        return []
+    lost = sorted((start.cases[SUITE].passed & best.cases[SUITE].failed) - {name for _, name in best.flaky})
+    return [f"These cases passed before, and were traded for the gain: {', '.join(lost)}."] if lost else []
 
 
 def _accuracy(start: Measurement, best: Measurement) -> Accuracy | None:

@@ -10,6 +10,7 @@ from burnish.batch.options import BatchOptions
 from burnish.batch.outcome import BatchResult
 from burnish.batch.runner import Batch
 from burnish.core.events import Event
+from burnish.run.arguments import require_right_kinds
 from burnish.run.config import configure
 from burnish.run.options import Options
 
@@ -27,6 +28,7 @@ async def _refine_batch(arguments: BatchArguments) -> BatchResult:
     It takes the keywords of `refine` too, whose caps hold for the whole batch. Calling it again goes on where it
     stopped. A bad row or a failed item raises nothing: its row says what happened.
     """
+    require_right_kinds(arguments)
     logged: set[Event] = set()
 
     def watch(event: Event | Advanced | Failed) -> None:

@@ -114,7 +114,14 @@ def _refuse_misfits(batch_config: BatchConfig, config: RunConfig) -> None:
 
 def _refuse_baseline(config: RunConfig) -> None:
     name, strategy = find_strategy(config.strategy)
-    judges = config.checks, config.suite, config.rubric, config.critic, config.feedback, strategy.own_critic
+    judges = (
+        config.checks,
+        config.suite,
+        config.rubric,
+        config.critic or config.critic_function,
+        config.feedback,
+        strategy.own_critic,
+    )
     refuse_first(
         (config.agent or config.reviser, "what an agent spends cannot be seen, so --baseline cannot match it"),
         (strategy.search.stepwise, f"--baseline draws whole drafts, and {name} writes none"),

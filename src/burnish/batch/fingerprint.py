@@ -21,7 +21,7 @@ from burnish.store.forms import Form
 
 _LEFT_OUT = (
     *(each.name for each in declared(PlainOptions) if not each.option.changes_result),
-    *("price", "agent_folder"),  # these change no result either
+    *("price", "agent_folder", "grade_folder"),  # these change no result either
     *("text", "task", "companions"),  # these are in each item's own digest
     *("models", "critic"),  # `fingerprint` adds their names
 )
@@ -62,7 +62,7 @@ def _described(thing: object) -> object:
 def _foreign(thing: object) -> object:
     """Describe a schema by its documents, and a user's own function or object by its code and constants."""
     if (schema := getattr(thing, "documents", None)) is not None:
-        return json.dumps(schema, default=str)
+        return json.dumps(schema, default=str) + getattr(thing, "code", "")
     if not inspect.isfunction(thing):
         return type(thing).__qualname__, _plain(*getattr(thing, "__dict__", {}).items())
     # A limit is as often a constant beside the function as a figure in it.

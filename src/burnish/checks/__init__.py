@@ -21,8 +21,12 @@ def command(line: str) -> Check:
     return CommandCheck(line)
 
 
-def schema(source: str | os.PathLike[str] | Mapping[str, Any]) -> Check:
-    """A JSON Schema, as a file or a mapping, for a draft in JSON, YAML or TOML."""
-    from burnish.checks.schemas import SchemaCheck
+def schema(source: str | os.PathLike[str] | Mapping[str, Any] | type) -> Check:
+    """A JSON Schema, as a file or a mapping, or a Pydantic model. It is for a draft in JSON, YAML or TOML."""
+    if isinstance(source, str | os.PathLike | Mapping):
+        from burnish.checks.schemas import SchemaCheck
 
-    return SchemaCheck(source)
+        return SchemaCheck(source)
+    from burnish.checks.pydantic_models import ModelCheck
+
+    return ModelCheck(source)

@@ -15,18 +15,24 @@ Function = Callable[[str], Verdict | Awaitable[Verdict]]
 
 
 class FunctionCheck:
+    more_arguments: Sequence[object] = ()
+
     def __init__(self, function: Function) -> None:
         self.function = function
         self.name: str = getattr(function, "__name__", type(function).__name__).strip("<>")
+
+    @property
+    def _called(self) -> str:
+        return f"the check {self.name}"
 
     async def measure(self, draft: Draft, context: CheckContext) -> Report:
         findings: list[Finding] = []
         reports = []
         for path, file in draft.files.items():
             try:
-                returned = await call(self.function, file.text)
+                returned = await call(self.function, file.text, *self.more_arguments)
             except Exception as error:
-                raise CheckError(f"the check {self.name} raised {type(error).__name__}: {error}") from error
+                raise CheckError(f"{self._called} raised {type(error).__name__}: {error}") from error
             reports.append(self._report(returned))
             findings += (replace(finding, path=finding.path or path) for finding in reports[-1].findings)
         named, scores = (
@@ -44,11 +50,11 @@ class FunctionCheck:
         if isinstance(returned, bool):
             summary = (inspect.getdoc(self.function) or "").partition("\n")[0]
             hint = summary if summary and inspect.isfunction(self.function) else None
-            return Report([] if returned else [Finding(f"the check {self.name} fails", hint=hint)])
+            return Report([] if returned else [Finding(f"{self._called} fails", hint=hint)])
         items = returned.findings if isinstance(returned, Report) else returned
         if not isinstance(items, list | tuple) or not all(isinstance(item, Finding | str) for item in items):
             raise UsageError(
-                f"the check {self.name} returned {returned!r:.60} ({type(returned).__name__}); "
+                f"{self._called} returned {returned!r:.60} ({type(returned).__name__}); "
                 "it must return a list of Findings or messages (empty passes), a bool, or a Report"
             )
         findings = [Finding(item) if isinstance(item, str) else item for item in items]

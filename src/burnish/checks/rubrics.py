@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
@@ -36,8 +36,19 @@ class Criterion:
         return f"{name} ({self.text})"
 
 
-def load_rubric(source: str | os.PathLike[str]) -> list[Criterion]:
-    name = os.fspath(source)
+Rubric = str | os.PathLike[str] | Sequence[str | Mapping[str, object]]
+"""A file, the name of a shipped rubric, or the criteria themselves."""
+
+
+def load_rubric(source: Rubric) -> list[Criterion]:
+    if isinstance(source, str | os.PathLike):
+        return _read(os.fspath(source))
+    if not 0 < len(source) <= MOST_CRITERIA:
+        raise UsageError(f"rubric must list 1 to {MOST_CRITERIA} criteria, and has {len(source):,}")
+    return [_criterion(entry, f"rubric[{index}]") for index, entry in enumerate(source)]
+
+
+def _read(name: str) -> list[Criterion]:
     if name in SHIPPED and not Path(name).is_file():
         text = (files("burnish.checks") / "shipped" / f"{name}.md").read_text(encoding="utf-8")
     elif not Path(name).exists() and name.replace("-", "").isalpha():
@@ -120,7 +131,7 @@ def _structured(text: str, name: str) -> Iterator[Criterion]:
 def _criterion(entry: Any, where: str) -> Criterion:
     fields = (
         {str(key).strip().lower(): value for key, value in entry.items()}
-        if isinstance(entry, dict)
+        if isinstance(entry, Mapping)
         else {"text": entry}
     )
     if unknown := fields.keys() - {*_TEXT_KEYS, "name", "severity", "local", "target"}:

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field, replace
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands import CommandCheck
 from burnish.checks.feedback import FeedbackCheck
+from burnish.checks.function_critic import FunctionCritic
 from burnish.checks.merging import merged
 from burnish.checks.rubric_checks import CriterionScore, RubricCheck
 from burnish.checks.scores import ScoreCheck, command_of, usable
@@ -210,7 +211,7 @@ class Scheduler:
 
 
 def _judges(check: Check) -> bool:
-    return isinstance(check, RubricCheck | CriterionScore | FeedbackCheck)
+    return isinstance(check, RubricCheck | CriterionScore | FunctionCritic | FeedbackCheck)
 
 
 def _skips(question: Question, check: str) -> bool:

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -31,7 +32,7 @@ class SchemaCheck:
     name = "schema"
 
     def __init__(self, source: str | os.PathLike[str] | Mapping[str, Any]) -> None:
-        self._source = source
+        self._source: Any = source
         self._origin = "the schema" if isinstance(source, Mapping) else os.fspath(source)
         self.file = None if isinstance(source, Mapping) else os.fspath(source)
         schema: Any = dict(source) if isinstance(source, Mapping) else _load(Path(source))
@@ -97,10 +98,28 @@ class SchemaCheck:
                 breaches += self._invented(tree, path, context.original.text(path), given, breaches)
             findings += (breach.located(path, file, tree) for breach in breaches)
             # Syntax that was mended by inventing is not mended.
-            complete = complete and not any(breach.rule == "invented" for breach in breaches)
+            is_invented = any(breach.rule == "invented" for breach in breaches)
+            complete = complete and not is_invented and not self._hides_more(breaches)
         return Report(findings, complete=complete)
 
-    def _breaches(self, tree: StructuredData) -> Iterator["_Breach"]:
+    def value(self, draft: Draft) -> object:
+        """The record that a draft of one file holds, where it meets the schema. Else None."""
+        if len(draft.files) != 1:
+            return None
+        [(path, file)] = draft.files.items()
+        with suppress(MalformedError):
+            tree = parse(file.text, data_format(path, file.text))
+            if len(tree.documents) == 1 and not any(self._breaches(tree)):
+                return self.value_of(tree.documents[0])
+        return None
+
+    def value_of(self, document: object) -> object:
+        return deepcopy(document)
+
+    def _hides_more(self, breaches: list["Breach"]) -> bool:
+        return False
+
+    def _breaches(self, tree: StructuredData) -> Iterator["Breach"]:
         seen = set()
         try:
             for index, document in enumerate(tree.documents):
@@ -115,8 +134,8 @@ class SchemaCheck:
             raise CheckError(f"{self._origin} cannot be applied: {error}") from None
 
     def _invented(
-        self, tree: StructuredData, path: str, source: str, given: str, breaches: list["_Breach"]
-    ) -> Iterator["_Breach"]:
+        self, tree: StructuredData, path: str, source: str, given: str, breaches: list["Breach"]
+    ) -> Iterator["Breach"]:
         """A value that the user's record lacked stays lacking until it comes from the record or the `given` sources."""
         try:
             original = parse(source, data_format(path, source))
@@ -124,7 +143,7 @@ class SchemaCheck:
             # Mending the syntax may add nothing: every value must be there already.
             for pointer, value in _leaves(tree.documents, ()):
                 if not _stands_in(value, source):
-                    yield _Breach("invented", pointer, "this value stands nowhere in the original record")
+                    yield Breach("invented", pointer, "this value stands nowhere in the original record")
             return
         standing = {(breach.rule, breach.pointer) for breach in breaches}
         for breach in self._breaches(original):
@@ -136,7 +155,7 @@ class SchemaCheck:
                     yield breach
 
 
-class _Breach:
+class Breach:
     def __init__(
         self, rule: str, pointer: Pointer, message: str, rules: Any = None, amount: float | None = None
     ) -> None:
@@ -162,7 +181,7 @@ class _Breach:
         )
 
 
-def _itemise(error: ValidationError, pointer: Pointer) -> Iterator[_Breach]:
+def _itemise(error: ValidationError, pointer: Pointer) -> Iterator[Breach]:
     """One breach for each key that is missing or unwanted, so that each can be fixed by itself."""
     rule, value = str(error.validator), error.instance
     schema: Any = error.schema
@@ -171,16 +190,16 @@ def _itemise(error: ValidationError, pointer: Pointer) -> Iterator[_Breach]:
         for key in limit:
             if key not in value:
                 rules = schema.get("properties", {}).get(key)
-                yield _Breach(rule, (*pointer, key), f"{key!r} is a required property", rules)
+                yield Breach(rule, (*pointer, key), f"{key!r} is a required property", rules)
     elif rule == "additionalProperties" and isinstance(value, dict):
         for key in value:
             patterns = schema.get("patternProperties", {})
             if key not in schema.get("properties", {}) and not any(re.search(p, key) for p in patterns):
-                yield _Breach(rule, (*pointer, key), "this property is not allowed")
+                yield Breach(rule, (*pointer, key), "this property is not allowed")
     else:
         amount = abs(len(value) - limit) if rule in _BOUNDS and isinstance(value, str | list) else None
         message = error.message.replace(repr(value), f"{value!r:.80}…") if len(repr(value)) > 80 else error.message
-        yield _Breach(rule, pointer, message, schema, amount)
+        yield Breach(rule, pointer, message, schema, amount)
 
 
 def _load(path: Path) -> Any:

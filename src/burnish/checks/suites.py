@@ -2,46 +2,48 @@
 
 import json
 import os
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 
 from burnish.checks.base import CheckContext
+from burnish.checks.grading import Case, Grader
 from burnish.core.chat import Message, ModelClient, Prompt, estimate_tokens
-from burnish.core.errors import CheckError, UsageError
+from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Progress
-from burnish.core.finding import SLOT, Miss, Suite
+from burnish.core.finding import Miss, Suite
 from burnish.core.suite_results import family
 from burnish.models.concurrency import gather_calls
 from burnish.prompts.tags import without_thoughts
 from burnish.text.draft import Draft
+from burnish.text.patterns import regex
 from burnish.workspace.records import Record, read_records
-from burnish.workspace.user_functions import call
 
 SUITE = "suite"
+OWN_COLUMNS = ("id", "input", "expected")
+_BRACED = regex(r"\{([^{}\n]{1,100})\}")
 OUTPUT_LIMIT, TERSE_OUTPUT_LIMIT = 1024, 12
-Judge = Callable[[str, str], bool | Awaitable[bool]]
-
-
-@dataclass(frozen=True)
-class Case:
-    """An input, and the reply that is expected for it."""
-
-    id: str
-    input: str
-    expected: str
 
 
 def load_cases(path: str | os.PathLike[str], encoding: str | None, *, judged: bool) -> list[Case]:
-    """Read a file of cases. `judged`: a function will judge the replies, and may need nothing expected."""
+    """Read a file of cases. `judged`: a function or a command will judge the replies, and may need nothing expected."""
     cases: dict[str, Case] = {}
     name = os.fspath(path)
     if name == "-":
         raise UsageError("cases must be in a file, so that the run can be resumed")
-    for number, record in enumerate(read_records(path, encoding, ("id", "input", "expected")), 1):
-        case = Case(_text(record, "id").strip() or str(number), _text(record, "input"), _text(record, "expected"))
+    records = list(read_records(path, encoding, OWN_COLUMNS))
+    columns = dict.fromkeys(_column_name(column) for record in records for column in record.values)
+    slots = [column for column in columns if column and column != "expected"]
+    needs_input = "input" in slots or not set(slots) - {"id"}
+    for number, record in enumerate(records, 1):
+        case = Case(
+            id=_text(record, "id").strip() or str(number),
+            input=_text(record, "input"),
+            expected=_text(record, "expected"),
+            slots={slot: _text(record, slot) for slot in slots},
+            values={_column_name(column): value for column, value in record.values.items()},
+        )
         faults = (
             (record.fault, record.fault),
-            (record.get("input") is None, "it has no input"),
+            (needs_input and record.get("input") is None, "it has no input"),
             (not case.expected.strip() and not judged, "it has nothing under expected"),
             (case.id in cases, f"the id {case.id[:60]!r} is used twice"),
         )
@@ -53,6 +55,11 @@ def load_cases(path: str | os.PathLike[str], encoding: str | None, *, judged: bo
     return list(cases.values())
 
 
+def _column_name(column: str) -> str:
+    folded = column.strip().casefold()
+    return folded if folded in OWN_COLUMNS else column.strip()
+
+
 def _text(record: Record, column: str) -> str:
     value = record.get(column)
     if value is None:
@@ -61,32 +68,47 @@ def _text(record: Record, column: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
-def filled(method: str, given: str) -> str:
-    """The method with a case's input in its slot, or after it if it has none."""
-    return method.replace(SLOT, given) if SLOT in method else method.rstrip("\r\n") + "\n\n" + given
+def filled(method: str, case: Case) -> str:
+    """The method with the case's columns in their slots. An input that has no slot goes after it."""
+    by_name = {name.casefold(): value for name, value in case.slots.items()}
+    text = _BRACED.sub(lambda slot: by_name.get(slot[1].casefold(), slot[0]), method)
+    if "input" in case.slots and not slots_in(method, ["input"]):
+        return text.rstrip("\r\n") + "\n\n" + case.input
+    return text
+
+
+def slots_in(method: str, columns: Iterable[str]) -> list[str]:
+    """List the slots that these columns fill, as the method writes them."""
+    names = {name.casefold() for name in columns}
+    return list(dict.fromkeys(slot[0] for slot in _BRACED.finditer(method) if slot[1].casefold() in names))
 
 
 class SuiteCheck:
     """Has a model follow the draft on each case, and reports the cases that it misses."""
 
-    def __init__(self, name: str, cases: Sequence[Case], client: ModelClient, judge: Judge | None, emit: Emit) -> None:
-        self.name, self.cases, self._client, self._judge, self._emit = name, cases, client, judge, emit
-        room = TERSE_OUTPUT_LIMIT if client.profile.terse and not judge else OUTPUT_LIMIT
+    def __init__(
+        self, name: str, cases: Sequence[Case], client: ModelClient, grader: Grader, emit: Emit, *, compares: bool
+    ) -> None:
+        """`compares`: a reply must equal what is expected, so it need be no longer than that."""
+        self.name, self.cases, self._client, self._grader, self._emit = name, cases, client, grader, emit
+        room = TERSE_OUTPUT_LIMIT if client.profile.terse and compares else OUTPUT_LIMIT
         self._longest = 2 * max(estimate_tokens(case.expected) for case in cases)
         self._limit = room + self._longest
 
     async def measure(self, draft: Draft, context: CheckContext) -> Suite:
+        columns = self.cases[0].slots
+        if context.first and "input" not in columns and not slots_in(_method(draft), columns):
+            raise UsageError(f"the cases have no input, and the prompt has no slot for {', '.join(columns)}")
         wanted = context.only and set(map(family, context.only))
         return await self.run(draft, [case for case in self.cases if not wanted or family(case.id) in wanted])
 
     async def run(self, draft: Draft, cases: Sequence[Case]) -> Suite:
-        method = "\n".join(file.text for file in draft.files.values())
         done = 0
 
         async def one(case: Case) -> Miss | None:
             nonlocal done
             self._emit(Progress(f"Running the {self.name}", done, len(cases)))
-            miss = await self._miss(method, case)
+            miss = await self._miss(draft, case)
             done += 1
             return miss
 
@@ -94,27 +116,26 @@ class SuiteCheck:
         passed = [case.id for case, miss in zip(cases, misses, strict=True) if miss is None]
         return Suite([miss for miss in misses if miss], cases=passed, selectable=True)
 
-    async def _miss(self, method: str, case: Case) -> Miss | None:
-        asked = Message("user", filled(method, case.input))
+    async def _miss(self, draft: Draft, case: Case) -> Miss | None:
+        method = _method(draft)
+        asked = Message("user", filled(method, case))
         reply = await self._client.ask(Prompt((asked,), self._limit, least_output=self._longest + 8))
         text = without_thoughts(reply.text, case.expected)
-        if not reply.cut_off and await self._passes(text, case):
+        reason = "" if reply.cut_off else await self._grader(text, case, draft)
+        if reason is None:
             return None
+        given = [f"the input {_quoted(case.input)}"] if "input" in case.slots else []
+        given += (
+            f"{name} {_quoted(case.slots[name])}" for name in case.slots if name != "input" and slots_in(method, [name])
+        )
         wanted = f", and {_quoted(case.expected)} was expected" if case.expected.strip() else ", which is wrong"
         got = _quoted(f"{text.strip()}…" if reply.cut_off else text.strip())
-        message = f"case {case.id}: for the input {_quoted(case.input)} the reply was {got}{wanted}"
-        return Miss(message, rule=case.id, given=case.input, expected=case.expected)
+        message = f"case {case.id}: for {' and '.join(given)} the reply was {got}{wanted}"
+        return Miss(message, rule=case.id, hint=reason or None, given=case.input, expected=case.expected)
 
-    async def _passes(self, reply: str, case: Case) -> bool:
-        if self._judge is None:
-            return reply.strip().casefold() == case.expected.strip().casefold()
-        try:
-            verdict = await call(self._judge, reply, case.expected)
-        except Exception as error:
-            raise CheckError(f"on case {case.id} the judge raised {type(error).__name__}: {error}") from error
-        if not isinstance(verdict, bool):
-            raise UsageError(f"the judge returned {verdict!r:.60}; it must return True or False")
-        return verdict
+
+def _method(draft: Draft) -> str:
+    return "\n".join(file.text for file in draft.files.values())
 
 
 def _quoted(text: str) -> str:

@@ -10,7 +10,7 @@ from burnish.text.draft import Draft
 
 Outcome = Literal["kept", "trimmed", "sideways", "rejected"]
 Trim = Literal["auto", "minimal", "never"]
-Doubt = Literal["deletions", "facts", "weakening"]
+Doubt = Literal["deletions", "facts", "trades", "weakening"]
 EditVerdict = Literal["fixes", "companion", "unmeasured", "harmful", "weakens", "refused"]
 RejectionKind = Literal[
     "unchanged",  # the reviser gave the same text back
@@ -20,6 +20,7 @@ RejectionKind = Literal[
     "unusable",  # its reply was empty, or held nothing that was asked for
     "refused",  # by a guard, or since the edit could not be applied
     "harmful",
+    "traded",  # it gained far more cases than it lost, which is not allowed
     "no_gain",
     "declined",  # by a person
     "failed_step",

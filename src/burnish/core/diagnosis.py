@@ -31,6 +31,7 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
     yield from unread(best)
     if best.passed or not best.complete or ending.stop in ("interrupted", "error", "declined"):
         return
+    yield from _refused_trades(attempt)
     yield from search.diagnose(attempt, ending)
     if _critic_keeps_pace(attempt.rounds):
         yield "The critic raises as many points as get fixed. Make the criteria more exact, or audit the critic."
@@ -52,6 +53,11 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
         yield "The reviser leaves the text as it is. Use --ignore for a false alarm, or else a stronger --model."
     if ending.stop == "rounds" and last.gained:
         yield "The last round still gained, so more --rounds may finish the job."
+
+
+def _refused_trades(attempt: Attempt) -> list[str]:
+    trades = [each for record in attempt.rounds for each in record.rejections if each.kind == "traded"]
+    return [f"A candidate was not kept whole: {each.reason}. --allow trades keeps such a gain." for each in trades[-1:]]
 
 
 def _ways_to_ignore(disputed: Sequence[Defect]) -> Iterator[str]:

@@ -9,6 +9,10 @@ class UsageError(BurnishError, ValueError):
     """The arguments, the settings or the input cannot be used."""
 
 
+class ArgumentError(UsageError, TypeError):
+    """A function of the library was called with an argument that it does not take."""
+
+
 class SetupError(UsageError):
     """No model could be set up, so there is nothing to lose."""
 

@@ -10,6 +10,7 @@ from typing import Any
 from burnish import checks as built_in
 from burnish.checks.base import Check
 from burnish.checks.commands import CommandCheck
+from burnish.checks.function_critic import CriticFunction
 from burnish.checks.functions import Function, FunctionCheck
 from burnish.checks.scores import ScoreCheck, Scorer
 from burnish.core.budget import Budget, require_amount
@@ -44,6 +45,9 @@ class RunConfig(PlainOptions):
     price: tuple[float, float] | None = None
     agent_folder: Path | None = None
     """Where the agent runs, if not in the current folder."""
+    grade_folder: Path | None = None
+    """The same, for a command that grades."""
+    critic_function: CriticFunction | None = None
     review: bool = False
     no_write: bool = False
     first_attempt: int = 1
@@ -85,6 +89,8 @@ class RunConfig(PlainOptions):
             ),
             (self.since is not None and not self.paths, "--since needs files that git knows: name them"),
             (self.holdout is not None and self.suite is None, "--holdout needs a --suite"),
+            (self.grade is not None and self.suite is None, "--grade needs a --suite"),
+            (self.grade is not None and self.judge is not None, "give either grade or judge, not both"),
             (self.judge is not None and self.suite is None, "judge needs a --suite"),
             (
                 self.judge is not None and not callable(self.judge),
@@ -112,6 +118,8 @@ def configure(options: Options, folders: Mapping[str, Path] | None = None) -> Ru
     for each in declared(PlainOptions):
         if each.repeats:
             plain[each.name] = _as_list(plain[each.name])
+    if callable(options.critic):
+        plain |= {"critic": None, "critic_function": options.critic}
     return RunConfig(
         **plain,
         text=None if options.text is None else File(options.text),
@@ -121,6 +129,7 @@ def configure(options: Options, folders: Mapping[str, Path] | None = None) -> Ru
         models=_models(options.model),
         price=read_price(options.price),
         agent_folder=folders.get("agent"),
+        grade_folder=folders.get("grade"),
     )
 
 

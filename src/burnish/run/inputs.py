@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from burnish.checks.grading import is_command
 from burnish.checks.scores import ScoreCheck, command_of
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit
@@ -34,6 +35,8 @@ def command_lines(config: RunConfig) -> list[tuple[str, Path]]:
     """List every command that the run may start, with the folder that it runs in."""
     commands = [(command.line, command.folder) for command in filter(None, map(command_of, config.checks))]
     commands += [(fixer.line, fixer.folder) for fixer in config.fixers]
+    if config.grade and is_command(config.grade):
+        commands.append((config.grade, config.grade_folder))
     if config.agent:
         commands.append((config.agent, config.agent_folder))
     return [(line, folder or Path.cwd()) for line, folder in commands]
@@ -43,8 +46,12 @@ def judges_of(config: RunConfig) -> list[str]:
     """List the scripts, tests, schemas, rubrics and sources that the draft is judged by."""
     in_commands = [path for line in command_lines(config) for path in judges_named(*line)]
     of_checks = [getattr(check, "file", None) for check in config.checks]
-    paths = [*in_commands, config.rubric, config.suite, config.holdout, *of_checks, *config.source]
+    paths = [*in_commands, _rubric_file(config), config.suite, config.holdout, *of_checks, *config.source]
     return [os.path.relpath(path) for path in paths if path]
+
+
+def _rubric_file(config: RunConfig) -> StrPath | None:
+    return config.rubric if isinstance(config.rubric, str | os.PathLike) else None
 
 
 def sources_of(config: RunConfig) -> dict[str, File]:
@@ -112,7 +119,7 @@ def caveats(config: RunConfig, start: Draft) -> Iterator[str]:
 
 def _unseen_by_the_critic(config: RunConfig, start: Draft) -> Iterator[str]:
     """A file that was named, and is protected, is no part of the draft."""
-    read = {Path(path).resolve() for path in (*start.files, *config.source, config.rubric or "")}
+    read = {Path(path).resolve() for path in (*start.files, *config.source, _rubric_file(config) or "")}
     for name in named(config.paths)[0]:
         if Path(name).resolve() not in read:
             yield f"{name} is protected, so the critic does not see it. To have it read, give --source {name}."

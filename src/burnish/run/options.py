@@ -15,8 +15,8 @@ from burnish.run.declaring import Group, option
 if TYPE_CHECKING:  # `burnish --help` need not wait for these
     from burnish.checks.base import Check
     from burnish.checks.functions import Function
+    from burnish.checks.grading import Judge
     from burnish.checks.scores import Scorer
-    from burnish.checks.suites import Judge
     from burnish.revisers.brief import ReviseFunction
 
 StrPath = str | os.PathLike[str]
@@ -72,7 +72,7 @@ class PlainOptions:
         validator=validators.temperature,
     )
 
-    rubric: StrPath | None = option(
+    rubric: StrPath | Sequence[str | Mapping[str, Any]] | None = option(
         None,
         "A critic's criteria: a file, or general, readme, commit-message, plain-english, reasoning or faithful.",
         "FILE",
@@ -86,6 +86,13 @@ class PlainOptions:
         CHECKING,
         is_path=True,
         validator=validators.file_of_cases,
+    )
+    grade: str | None = option(
+        None,
+        "How the suite grades a reply: exact, json, contains or a command. Default: exact, but JSON as JSON.",
+        "HOW",
+        CHECKING,
+        validator=validators.command_line,
     )
     task: str | None = option(
         None,
@@ -179,7 +186,9 @@ class PlainOptions:
         "MODE",
     )
     allow: Sequence[str] = option(
-        (), "Let through what would be refused: deletions, facts that change, or for vet, weakening.", "KIND"
+        (),
+        "Let through what would be refused: deletions, facts that change, trades of cases, or for vet, weakening.",
+        "KIND",
     )
     focus: int | None = option(None, "Work on only the N most important findings in each round.", "N")
     shared_context: bool = option(False, "Let the critic see the conversation in which the draft was written.")
@@ -227,7 +236,7 @@ class Options(PlainOptions):
     price: str | tuple[float, float] | None = option(
         None, "The model's price, in dollars for a million tokens.", "IN,OUT", SPENDING
     )
-    schema: StrPath | Mapping[str, Any] | None = option(
+    schema: StrPath | Mapping[str, Any] | type | None = option(
         None, "A JSON Schema that the draft, in JSON, YAML or TOML, must meet.", "FILE", CHECKING, is_path=True
     )
     maximize: "str | Scorer | None" = option(

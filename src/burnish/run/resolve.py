@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TypeVar, get_args
 
 from burnish import models
+from burnish.checks.grading import Case, is_command
 from burnish.checks.rubrics import Criterion, load_rubric
-from burnish.checks.suites import Case, load_cases
+from burnish.checks.suites import load_cases
 from burnish.core.budget import Budget, require_count
 from burnish.core.chat import Price
 from burnish.core.decision import Doubt, Rules, Trim
@@ -45,7 +46,7 @@ def resolve(config: RunConfig, emit: Emit) -> ResolvedConfig:
     config.validate()
     name, strategy = find_strategy(config.strategy)
     tiers, critic = _models(config)
-    if strategy.own_critic and critic != tiers[-1]:
+    if strategy.own_critic and (critic != tiers[-1] or config.critic_function):
         raise UsageError(f"in {name} one model writes and judges; for another --critic, use {DEFAULT}")
     criteria = _criteria(config, name, strategy, emit)
     if config.max_cost is not None and config.price is None:
@@ -101,7 +102,7 @@ def _cases(config: RunConfig, emit: Emit) -> tuple[list[Case], list[Case]]:
     def load(path: StrPath | None) -> list[Case]:
         if path is None:
             return []
-        return load_cases(path, config.encoding, judged=config.judge is not None)
+        return load_cases(path, config.encoding, judged=config.judge is not None or is_command(config.grade))
 
     suite, holdout = load(config.suite), load(config.holdout)
     shared = {case.input for case in suite} & {case.input for case in holdout}
@@ -118,6 +119,8 @@ def _criteria(config: RunConfig, name: str, strategy: Strategy, emit: Emit) -> l
         if config.rubric == "faithful" and not config.source and not Path("faithful").is_file():
             raise UsageError("--rubric faithful compares the draft with its sources: give a --source")
         return load_rubric(config.rubric)
+    if config.critic_function:
+        return []
     if strategy.search.default_rubric and (config.critic is not None or not config.checks):
         return load_rubric(strategy.search.default_rubric)
     if strategy.own_critic or (config.critic is not None and not config.feedback):

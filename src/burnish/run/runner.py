@@ -16,14 +16,17 @@ from burnish.checks.commands import apart
 from burnish.checks.coverage.suspects import SuspectLines
 from burnish.checks.feedback import FeedbackCheck
 from burnish.checks.filters import FindingFilters
+from burnish.checks.function_critic import FunctionCritic
+from burnish.checks.grading import Case, grader_for, is_command
 from burnish.checks.proof import unread_by_the_tests, unread_in_words
 from burnish.checks.rubric_checks import rubric_checks
 from burnish.checks.runner import CheckRunner, by_name
 from burnish.checks.scheduler import Scheduler
 from burnish.checks.small_critic import critic_for
-from burnish.checks.suites import SUITE, Case, SuiteCheck
+from burnish.checks.suites import SUITE, SuiteCheck, slots_in
 from burnish.core.defect import Defect
 from burnish.core.events import Emit, Event, Notice
+from burnish.core.finding import SLOT
 from burnish.core.gradient import Measurement
 from burnish.core.history import History
 from burnish.core.stopping import Halt
@@ -100,7 +103,7 @@ class Runner:
 
         self._named_files = [path for line in command_lines(config) for path in files_named(*line)]
         self._copies: list[WorkCopy] = []
-        context = self._new_context()
+        self._context = context = self._new_context()
         checks, feedback = self._checks(judge_feedback=person is None)
         self._check_runner = self._new_check_runner(checks, context)
         self._suspect_lines = SuspectLines(self._check_runner.scheduler, self.resolved.budget.seconds, emit)
@@ -129,15 +132,21 @@ class Runner:
             self.history = run_lessons.brief(self.history, self._recorder.id if self._recorder else None)
         if holdout:
             await holdout.before(self.start)
-        search = self.resolved.strategy.search
-        self.history, ending = await loop.run(self.history, search, self.resolved.limits, self.backend, self._emit)
+        search, limits = self.resolved.strategy.search, self.resolved.limits
+        limits = replace(limits, rules=replace(limits.rules, keep=(*limits.rules.keep, *self._slots())))
+        self.history, ending = await loop.run(self.history, search, limits, self.backend, self._emit)
         accuracy = await holdout.after(self.history) if holdout else None
         update = await run_lessons.learn(self.history, ending) if run_lessons else None
         result = result_of(self.history, search, ending, self.meter.usage, self.start, self._destination)
         lessons = list(result.lessons)
         if run_lessons:
             lessons = list(dict.fromkeys([*lessons, *run_lessons.learnt]))
-        return await self._with_caveats(replace(result, holdout=accuracy, playbook=update, lessons=lessons))
+        reading = next(
+            (check.value for check in self.config.checks if hasattr(check, "value") and hasattr(check, "documents")),
+            None,
+        )
+        result = replace(result, holdout=accuracy, playbook=update, lessons=lessons, _reading=reading)
+        return await self._with_caveats(result)
 
     async def _with_caveats(self, result: Result) -> Result:
         """Add what the checks could not prove."""
@@ -174,11 +183,18 @@ class Runner:
         """The best draft so far, with its findings."""
         return self.history.winner.best if self.history.winner else None
 
+    def _slots(self) -> list[str]:
+        """The slots of a prompt that its suite's cases fill."""
+        if not (self.resolved.suite and self.start):
+            return []
+        return slots_in("\n".join(file.text for file in self.start.files.values()), self.resolved.suite[0].slots)
+
     def _instructions(self) -> Instructions:
         config, resolved = self.config, self.resolved
         schemas = [check.documents for check in config.checks if hasattr(check, "documents")]
+        other_slots = [slot for slot in self._slots() if slot != SLOT]
         return Instructions(
-            task=render("method.j2", task=config.task) if config.suite else config.task,
+            task=render("method.j2", task=config.task, slots=other_slots) if config.suite else config.task,
             keep=config.keep,
             in_parts=resolved.strategy.in_parts,
             feedback=config.feedback,
@@ -206,7 +222,10 @@ class Runner:
             checks += apart(check)
         if resolved.suite:
             checks.append(self._suite(SUITE, resolved.suite))
-        checks += rubric_checks(resolved.criteria, critic)
+        if config.critic_function:
+            checks.append(FunctionCritic(config.critic_function, [each.text for each in resolved.criteria]))
+        else:
+            checks += rubric_checks(resolved.criteria, critic)
         feedback = FeedbackCheck(config.feedback, self.start, critic if judge_feedback else None)
         if config.feedback or not judge_feedback:
             checks.append(feedback)
@@ -240,9 +259,9 @@ class Runner:
         )
 
     def _change_reviewer(self, context: CheckContext) -> ChangeReviewer | None:
-        """A small model cannot review changes."""
+        """A small model cannot review changes. Where a function is the critic, a model judges only feedback."""
         client = self._client(self.resolved.critic, judging=True)
-        if client.profile.small:
+        if client.profile.small or (self.config.critic_function and not self.config.feedback):
             return None
         return ChangeReviewer(client, self.config.task, context.sources, self._watcher)
 
@@ -276,9 +295,11 @@ class Runner:
         return Holdout(self._suite("held-out cases", self.resolved.holdout), self.meter, self._watcher)
 
     def _suite(self, name: str, cases: Sequence[Case]) -> SuiteCheck:
-        return SuiteCheck(
-            name, cases, self._client(self.resolved.tiers[0], judging=True), self.config.judge, self._watcher
-        )
+        config, client = self.config, self._client(self.resolved.tiers[0], judging=True)
+        context = self._new_context() if is_command(config.grade) else self._context
+        grader = grader_for(config.grade, config.judge, config.grade_folder, context)
+        compares = config.judge is None and config.grade in (None, "exact")
+        return SuiteCheck(name, cases, client, grader, self._watcher, compares=compares)
 
     def _run_lessons(self) -> RunLessons | None:
         config, client = self.config, self._client(self.resolved.tiers[-1])

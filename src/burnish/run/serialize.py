@@ -32,9 +32,17 @@ _ALWAYS_STORED = (
 )
 """The fields of the first release. Any later one is stored only where it is not at its default."""
 _UNSTORED = (
-    *("reviser", "judge"),  # functions cannot be stored
+    *("reviser", "judge", "critic_function"),  # functions cannot be stored
     "takes_harmless",  # it goes with a function as the reviser
-    *("text", "checks", "fixers", "models", "critic", "agent_folder"),  # `serialize` writes these itself
+    *(
+        "text",
+        "checks",
+        "fixers",
+        "models",
+        "critic",
+        "agent_folder",
+        "grade_folder",
+    ),  # `serialize` writes these itself
     *(each.name for each in declared(PlainOptions) if each.option.secret),
 )
 _STORED_NAMES = {"max_total_tokens": "tokens", "max_cost": "cost", "max_seconds": "seconds"}
@@ -73,7 +81,7 @@ def serialize(config: RunConfig, destination: Destination | None, store: Path) -
     check_records = [_check_record(check) for check in config.checks]
     models_are_named = all(isinstance(spec, str | None) for spec in (*specs, config.critic))
     lacks = None
-    if config.reviser or config.judge or None in check_records or not models_are_named:
+    if config.reviser or config.judge or config.critic_function or None in check_records or not models_are_named:
         lacks = "objects"
     elif url_may_hold_key:
         lacks = "base_url"
@@ -85,6 +93,8 @@ def serialize(config: RunConfig, destination: Destination | None, store: Path) -
         "critic": None if config.critic is None else models.name_of(config.critic),
         "agent_folder": _relative(config.agent_folder),
     }
+    if config.grade_folder:
+        record["grade_folder"] = _relative(config.grade_folder)
     if config.fixers:
         record["fixers"] = [_check_record(fixer) for fixer in config.fixers]
     return {
@@ -123,6 +133,7 @@ def config_from(serialized: dict[str, Any], cwd: Path, start: Draft | None) -> R
         models=stored["models"],
         critic=stored["critic"],
         agent_folder=_absolute(cwd, stored["agent_folder"]),
+        grade_folder=_absolute(cwd, stored.get("grade_folder")),
     )
 
 

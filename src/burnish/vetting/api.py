@@ -11,6 +11,7 @@ from burnish.checks.base import Check
 from burnish.checks.functions import Function
 from burnish.core.errors import StoreError
 from burnish.core.events import Emit, Notice
+from burnish.run.arguments import require_right_kinds
 from burnish.run.config import RunConfig, configure
 from burnish.run.options import Options, StrPath
 from burnish.vetting.diff import read_diff
@@ -84,7 +85,9 @@ async def _vet(arguments: VetArguments) -> Vetting:
     Nothing is written unless `drop_harmful` is given. That always stores the run, so that `burnish undo` works.
     """
     given = {name: getattr(arguments, name) for name in ("checks", "paths", *VET_OPTIONS)}
-    config = configure(Options(**given))
+    options = Options(**given)
+    require_right_kinds(options)
+    config = configure(options)
     store = None
     if arguments.store or arguments.drop_harmful:
         store = store_folder() if isinstance(arguments.store, bool) else Path(arguments.store).absolute()

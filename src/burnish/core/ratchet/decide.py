@@ -17,6 +17,7 @@ from burnish.core.ratchet.harm import improves
 from burnish.core.ratchet.offer import Offer, offer_of
 from burnish.core.ratchet.reviewing import review, to_review
 from burnish.core.ratchet.selection import Selection, select, select_harmless, trimming_for
+from burnish.core.ratchet.trades import trade_of
 from burnish.core.ratchet.trials import Trials
 from burnish.core.respelling import respellings
 from burnish.core.review import Deciding
@@ -62,9 +63,12 @@ def ratchet(best: Measurement, working: Measurement, candidate: Draft, rules: Ru
         selection = Selection(offer, screening, trials.base, harmless=screening.passed)
     else:
         selection = yield from select(trials, screening)
+    selection, refused = yield from _with_trade(trials, selection)
     if selection.kept or respelt:
-        return _progress(trials, selection, respelt)
-    return (yield from _no_progress(trials, selection, working))
+        decision = _progress(trials, selection, respelt)
+    else:
+        decision = yield from _no_progress(trials, selection, working)
+    return replace(decision, rejections=[*decision.rejections, *refused]) if refused else decision
 
 
 def already_met(best: Measurement, working: Measurement) -> Measuring[Decision]:
@@ -96,6 +100,20 @@ def screened(parent: Measurement, candidate: Draft, rules: Rules) -> tuple[Draft
     passed = without_orphans(screening.passed)
     selection = Selection(offer, screening, parent, kept=passed, harmless=passed)
     return offer.draft_with(passed), list(Explanation(selection, parent).rejections())
+
+
+def _with_trade(trials: Trials, selection: Selection) -> Measuring[tuple[Selection, list[Rejection]]]:
+    """Take all of the edits where they trade a few cases for many, if that is allowed. If it is not, say so."""
+    edits, whole = selection.screening.passed, trials.result(selection.screening.passed)
+    trade = trade_of(trials.base_for(whole), whole)
+    if trade is None or not whole.rank < selection.measurement.of(whole.reports).rank:
+        return selection, []
+    if "trades" not in trials.offer.rules.allow:
+        return selection, [Rejection(str(trade), kind="traded")]
+    whole = yield from trials.verify(edits, trials.checks)
+    if trade_of(trials.base, whole) is None:
+        return selection, []
+    return Selection(trials.offer, selection.screening, whole, kept=edits, harmless=edits), []
 
 
 def _keep_harmless(trials: Trials, guards: Guards) -> Measuring[Decision]:

@@ -17,7 +17,9 @@ ALONE = "Reply with only the last answer,"
 def showable(request: Request) -> list[Miss]:
     """The missed cases that are short enough to be examples."""
     misses = (defect.finding for defect in request.gradient if isinstance(defect.finding, Miss))
-    return [miss for miss in misses if miss.expected.strip() and len(miss.given + miss.expected) <= LONGEST]
+    return [
+        miss for miss in misses if miss.given and miss.expected.strip() and len(miss.given + miss.expected) <= LONGEST
+    ]
 
 
 def show(request: Request, misses: Sequence[Miss]) -> Revision:

@@ -1,0 +1,100 @@
+"""A Pydantic model as a schema. Pydantic itself judges the record, so the model's own validators count."""
+
+import inspect
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from pydantic import PydanticUserError, TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from burnish.checks.schemas import Breach, SchemaCheck
+from burnish.core.errors import CheckError, UsageError
+from burnish.text.structured import StructuredData
+from burnish.text.value_places import Pointer
+
+_RULES = {"missing": "required", "extra_forbidden": "additionalProperties"}
+
+
+class ModelCheck(SchemaCheck):
+    def __init__(self, model: Any) -> None:
+        self._source, self.file = model, None
+        try:
+            self._adapter: TypeAdapter[Any] = TypeAdapter(model)
+            self.documents = {"": self._adapter.json_schema()}
+        except PydanticUserError as error:
+            raise UsageError(f"schema must be a type that Pydantic can read from JSON: {error.message}") from None
+        self._validates_whole = _has_model_validator(self._adapter.core_schema)
+        self.code = ""
+        """The model's source, since its JSON Schema says nothing of its validators."""
+        with suppress(OSError, TypeError):
+            self.code = inspect.getsource(model)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ModelCheck, (self._source,)
+
+    def value_of(self, document: object) -> object:
+        return self._adapter.validate_json(json.dumps(document, default=str))
+
+    def _breaches(self, tree: StructuredData) -> Iterator[Breach]:
+        for index, document in enumerate(tree.documents):
+            try:
+                self.value_of(document)
+            except ValidationError as error:
+                breaches = [self._breach(index, document, details) for details in error.errors()]
+                yield from {(breach.pointer, breach.message): breach for breach in breaches}.values()
+            except Exception as error:
+                raise CheckError(f"a validator of the schema raised {type(error).__name__}: {error}") from error
+
+    def _hides_more(self, breaches: list[Breach]) -> bool:
+        """A validator of a whole model runs only once its fields are valid."""
+        return self._validates_whole and any(len(breach.pointer) > 1 for breach in breaches)
+
+    def _breach(self, index: int, document: object, details: ErrorDetails) -> Breach:
+        rule, given, context = _RULES.get(details["type"], details["type"]), details["input"], details.get("ctx", {})
+        pointer = _pointer(document, details["loc"], is_missing=rule == "required")
+        message = details["msg"].removeprefix("Value error, ")
+        if rule == "required":
+            message = f"{pointer[-1]!r} is a required property"
+        elif not isinstance(given, dict | list) and rule != "additionalProperties":
+            message += f" (it is {given!r:.80})"
+        bound = context.get("max_length", context.get("min_length"))
+        amount = abs(len(given) - bound) if isinstance(given, str | list) and isinstance(bound, int) else None
+        return Breach(rule, (index, *pointer), message, _rules_at(self.documents[""], pointer), amount)
+
+
+def _pointer(value: Any, location: tuple[int | str, ...], *, is_missing: bool) -> Pointer:
+    """Follow an error's location through the record. It may also name the members of a union, which are skipped."""
+    pointer = []
+    for part in location[:-1] if is_missing else location:
+        if (isinstance(value, dict) and part in value) or (
+            isinstance(value, list) and isinstance(part, int) and part < len(value)
+        ):
+            value = value[part]
+        else:
+            continue
+        pointer.append(part)
+    return (*pointer, location[-1]) if is_missing else tuple(pointer)
+
+
+def _rules_at(schema: Any, pointer: Pointer) -> dict[str, Any]:
+    """The JSON Schema of a plain field, for a hint. It is empty for a whole object, and within a union."""
+    rules: Any = schema
+    for part in (*pointer, None):
+        rules = schema.get("$defs", {}).get(rules.get("$ref", "").rpartition("/")[2], rules)
+        if part is not None:
+            rules = rules.get("items") if isinstance(part, int) else rules.get("properties", {}).get(part)
+        if not isinstance(rules, dict):
+            return {}
+    return {} if "properties" in rules else {key: rule for key, rule in rules.items() if key != "title"}
+
+
+def _has_model_validator(node: object) -> bool:
+    if isinstance(node, list):
+        return any(map(_has_model_validator, node))
+    if not isinstance(node, dict):
+        return False
+    if node.get("type") in ("function-after", "function-wrap") and node["schema"].get("type") in ("model", "dataclass"):
+        return True
+    return any(map(_has_model_validator, node.values()))
