@@ -68,13 +68,10 @@ def _pointer(value: Any, location: tuple[int | str, ...], *, is_missing: bool) -
     """Follow an error's location through the record. It may also name the members of a union, which are skipped."""
     pointer = []
     for part in location[:-1] if is_missing else location:
-        if (isinstance(value, dict) and part in value) or (
-            isinstance(value, list) and isinstance(part, int) and part < len(value)
-        ):
+        is_index = isinstance(value, list) and isinstance(part, int) and part < len(value)
+        if is_index or (isinstance(value, dict) and part in value):
             value = value[part]
-        else:
-            continue
-        pointer.append(part)
+            pointer.append(part)
     return (*pointer, location[-1]) if is_missing else tuple(pointer)
 
 
