@@ -155,7 +155,7 @@ def reach_of(serialized: dict[str, Any]) -> list[str]:
     reach += stored["agent"], stored["base_url"], *stored["models"], stored["critic"]
     reach += *stored["paths"], stored["output"], *stored["expose"]
     reach += (fixer["command"] for fixer in stored.get("fixers", ()))
-    reach += stored.get("suite"), stored.get("holdout"), *stored.get("source", ())
+    reach += stored.get("grade"), stored.get("suite"), stored.get("holdout"), *stored.get("source", ())
     return [str(each) for each in reach if each]
 
 
