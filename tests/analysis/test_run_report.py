@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import burnish
-from burnish.analysis.run_report import lives
+from burnish.analysis.finding_lives import lives
 from burnish.store import runs
 
 from support.project import SPELL

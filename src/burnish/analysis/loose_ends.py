@@ -1,0 +1,107 @@
+"""What a stored run leaves to its reader: the findings that remain, the reviser's notes, and the dropped edits."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from burnish.analysis.attribution import findings_by_headline, findings_named
+from burnish.analysis.marking import Comparison, Piece, compared, pieces
+from burnish.analysis.reading import Reading
+from burnish.core.decision import JudgedEdit
+from burnish.core.finding import Finding
+from burnish.result import edit_summaries
+from burnish.store.runs import StoredRun
+from burnish.text.draft import Draft, Span
+from burnish.text.prose import sentences_around
+
+_IDENTITY = ("check", "rule", "path", "quote", "message")
+
+
+@dataclass(frozen=True)
+class Remaining:
+    """A finding that stands in the result."""
+
+    finding: Mapping[str, Any]
+    """As in the run's JSON."""
+    passage: Sequence[Piece]
+    """The sentence or line that it concerns, with its quote marked."""
+    is_code: bool
+    obstacle: str
+    """Why the last try to fix it was not used, where that is known."""
+
+
+@dataclass(frozen=True)
+class DroppedEdit:
+    """An edit that was offered and not kept."""
+
+    edit: JudgedEdit
+    rounds: Sequence[int]
+    findings: Sequence[Finding]
+    is_code: bool
+
+    @property
+    def comparison(self) -> Comparison:
+        """What it would have replaced, and its own text. Earlier releases stored neither."""
+        old, new = (Reading(self.edit.path, text).flowing for text in (self.edit.old, self.edit.new))
+        return compared(old, new, is_code=self.is_code)
+
+
+def remaining(run: StoredRun, findings: Sequence[Mapping[str, Any]]) -> Iterator[Remaining]:
+    """Give each of these findings its passage, and the reason why it was not fixed."""
+    best = run.best or Draft({})
+    obstacles = _obstacles(run)
+    alike = Counter(tuple(finding[key] for key in _IDENTITY) for finding in findings)
+    readings: dict[str, Reading] = {}
+    for finding in findings:
+        path, identity = finding["path"] or "", tuple(finding[key] for key in _IDENTITY)
+        if path not in readings:
+            readings[path] = Reading(path, best.text(path))
+        obstacle = obstacles.get(identity, "") if alike[identity] == 1 else ""
+        yield Remaining(finding, _passage(finding, readings[path]), not readings[path].is_prose, obstacle)
+
+
+def reviser_notes(run: StoredRun) -> list[str]:
+    """List what the reviser asked or said in the winning attempt, each once."""
+    return list(dict.fromkeys(note for each in run.winning_rounds for note in each.step.notes))
+
+
+def dropped_edits(run: StoredRun) -> list[DroppedEdit]:
+    """List the winning attempt's dropped edits. One that was dropped again for the same reason is listed once."""
+    steps = [each.step for each in run.winning_rounds]
+    listed = {(edit.round, edit.path, edit.line, edit.reason) for edit in edit_summaries(steps) if not edit.kept}
+    known, best = findings_by_headline(run), run.best or Draft({})
+    found: dict[Hashable, DroppedEdit] = {}
+    for number, step in enumerate(steps, 1):
+        for edit in step.edits:
+            if edit.kept or (number, edit.path, edit.line, edit.reason) not in listed:
+                continue
+            key = edit.path, tuple(edit.places) or edit.line, edit.old, edit.new, edit.reason
+            rounds = [*found[key].rounds, number] if key in found else [number]
+            is_code = not Reading(edit.path, best.text(edit.path)).is_prose
+            found[key] = DroppedEdit(edit, rounds, findings_named(edit.cause, known), is_code)
+    return list(found.values())
+
+
+def _obstacles(run: StoredRun) -> dict[Hashable, str]:
+    """For each finding, give the reason of the last rejection that concerned it."""
+    obstacles: dict[Hashable, str] = {}
+    for each in run.winning_rounds:
+        # Thousands of rejections may share one long list of defects.
+        for rejection in {id(rejection.defects): rejection for rejection in each.step.rejections}.values():
+            for defect in rejection.defects:
+                obstacles[tuple(getattr(defect.finding, key) for key in _IDENTITY)] = rejection.reason
+    return obstacles
+
+
+def _passage(finding: Mapping[str, Any], reading: Reading) -> list[Piece]:
+    quote = finding["quote"] or ""
+    if not finding["line"] or not reading.text:
+        return pieces(quote, ())
+    line = reading.file.lines(finding["line"])
+    start = line.start + (finding["column"] or 1) - 1
+    if not quote or not reading.text.startswith(quote, start):
+        return pieces(quote or line.of(reading.text), ())
+    flagged = Span(start, start + len(quote))
+    around = sentences_around(reading.text, flagged) if reading.is_prose else reading.file.lines_around(flagged)
+    return pieces(around.of(reading.flowing), [(Span(start - around.start, flagged.end - around.start), "flagged")])

@@ -1,0 +1,134 @@
+"""Gather what the report of a run shows, within the limits of a page or of a comment, and fill in its template."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from burnish.analysis import loose_ends
+from burnish.analysis.changes import ChangedFile, Group, changed_files, changes_in, grouped, starting_draft
+from burnish.analysis.family_tree import family
+from burnish.analysis.finding_lives import lives
+from burnish.analysis.reading import Reading
+from burnish.analysis.run_report import diff_of, summary_of
+from burnish.analysis.side_by_side import Row, rows
+from burnish.core.budget import Usage, since
+from burnish.store.calls import USAGE
+from burnish.store.runs import StoredRun
+from burnish.text.draft import Draft
+from burnish.ui.account import cost_in_words, learning_in_words
+from burnish.ui.dropped_edits import caveat_of_a_pass, unmeasured_edits
+from burnish.ui.pages import filled
+from burnish.ui.report_wording import FILTERS, next_step, outcome, verdict
+
+MOST = 1000
+"""How many changes, findings and dropped edits a page lists."""
+MOST_ROWS, LONGEST_TEXT = 2000, 500_000
+LONGEST_COMMENT = 65_536
+"""What GitHub takes."""
+_COMMENT_LIMITS = ((100, 25_000), (40, 15_000), (15, 5000), (5, 2000), (1, 500))
+"""The most items in a list and the most characters of a text, to be tried in turn until the comment fits."""
+
+
+def html_report(run: StoredRun) -> str:
+    """Make the page of a run."""
+    values = _values(run)
+    values |= _limited(values, MOST, LONGEST_TEXT)
+    return filled("report.html.j2", values | {"side_by_side": _side_by_side(values["files"])}, **FILTERS)
+
+
+def markdown_report(run: StoredRun) -> str:
+    """Make the text for a pull request, with lists as long as a comment has room for."""
+    values = _values(run) | {"diff": diff_of(run)}
+    for most, longest in _COMMENT_LIMITS:
+        text = filled("report.md.j2", values | _limited(values, most, longest), **FILTERS)
+        if len(text) <= LONGEST_COMMENT:
+            break
+    return text
+
+
+def _values(run: StoredRun) -> dict[str, Any]:
+    """Gather what both templates show."""
+    summary, best = summary_of(run), run.best or Draft({})
+    files = changed_files(starting_draft(run), best)
+    changes = changes_in(run, files)
+    questions = loose_ends.reviser_notes(run)
+    starts = [attempt.start_loss for attempt in run.checkpoint.attempts]
+    has_places = any(edit.places for each in run.winning_rounds for edit in each.step.edits)
+    return {
+        "run": run,
+        "summary": summary,
+        "verdict": verdict(summary),
+        "outcome": outcome(summary, len(changes), len(questions)),
+        "caveat": caveat_of_a_pass(summary).strip() if summary["passed"] and files else "",
+        "next_step": next_step(run) if summary["changed"] else None,
+        "remaining": list(loose_ends.remaining(run, summary["findings"][:MOST])),
+        "questions": questions,
+        "notes": [note for note in summary["notes"] if not note.endswith(tuple(questions))],
+        "files": files,
+        "change_count": len(changes),
+        "all_groups": grouped(changes),
+        "results": _results(best, files),
+        "dropped": loose_ends.dropped_edits(run),
+        "unmeasured": [] if has_places else unmeasured_edits(summary),
+        "cost": cost_in_words(USAGE.read(summary["usage"])),
+        "first_loss": starts[0] if starts else 0.0,
+        "top_loss": max([*starts, *(each.step.loss for each in run.rounds), 0.0]) or 1.0,
+        "rounds": _rounds(run),
+        "family": family(run),
+        "learning": list(learning_in_words(summary)),
+        "lives": sorted(lives(run), key=lambda life: life.fixed is not None),
+    }
+
+
+def _limited(values: Mapping[str, Any], most: int, longest: int) -> dict[str, Any]:
+    """Choose the changes and final texts that there is room for."""
+    texts, room = [], longest
+    for reading in values["results"][:most]:
+        if len(reading.text) <= room:
+            texts.append(reading)
+            room -= len(reading.text)
+    groups = _shares(values["all_groups"], most)
+    left_out = values["change_count"] - sum(shown for _, shown in groups)
+    return {"most": most, "longest": longest, "groups": groups, "changes_left_out": left_out, "texts": texts}
+
+
+def _shares(groups: Sequence[Group], most: int) -> list[tuple[Group, int]]:
+    """Say how many changes of each group to show. Small groups are shown whole, so that a large one hides none."""
+    if len(groups) > most:
+        groups = [*groups[: most - 1], groups[-1]]  # the last may be that of the changes with no finding
+    shown, room = {}, most
+    for number, group in enumerate(sorted(groups, key=lambda group: len(group.changes))):
+        shown[id(group)] = min(len(group.changes), room // (len(groups) - number))
+        room -= shown[id(group)]
+    return [(group, shown[id(group)]) for group in groups]
+
+
+def _results(best: Draft, files: Sequence[ChangedFile]) -> list[Reading]:
+    """List the texts to show in full: the changed files, or a draft's only file even if it is unchanged."""
+    readings = [file.alignment.new for file in files]
+    if not files and len(best.files) == 1:
+        readings = [Reading(path, file.text) for path, file in best.files.items()]
+    return [reading for reading in readings if reading.text]
+
+
+def _side_by_side(files: Sequence[ChangedFile]) -> dict[str, Any]:
+    tables: list[tuple[str, list[Row]]] = []
+    room = MOST_ROWS
+    for file in files:
+        if file.alignment.old.text and file.alignment.new.text and room:
+            tables.append((file.path, list(islice(rows(file.alignment), room))))
+            room -= len(tables[-1][1])
+    return {"tables": tables, "is_cut": not room}
+
+
+def _rounds(run: StoredRun) -> list[dict[str, Any]]:
+    rounds, used = [], Usage()
+    for each in run.rounds:
+        usage, used = since(used, each.step.usage), each.step.usage
+        label = f"{each.attempt}.{each.round}" if len(run.checkpoint.attempts) > 1 else str(each.round)
+        rejections = {(r.reason, r.text): r for r in each.step.rejections}
+        tokens = usage.input_tokens + usage.output_tokens
+        rounds.append(
+            {"label": label, "step": each.step, "usage": usage, "tokens": tokens, "rejections": [*rejections.values()]}
+        )
+    return rounds
