@@ -11,7 +11,7 @@ from burnish.analysis.finding_lives import lives
 from burnish.store import runs
 
 from support.project import SPELL
-from support.server import in_turn, replacing
+from support.server import in_turn, replacing, tagged
 
 BROWSER = os.environ.get("CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -46,7 +46,16 @@ def test_it_tells_the_run_on_a_phone_in_both_schemes_and_users_text_stays_text(p
             {address},
             2,
         )
-        assert [page.locator(tag).all_inner_texts() for tag in ("del", "ins")] == [["teh", "wich"], ["the", "which"]]
+        changed = [page.locator(f"#changes {tag}").all_inner_texts() for tag in ("del", "ins")]
+        assert changed == [["teh", "wich"], ["the", "which"]]
+        assert page.locator("h2").all_inner_texts() == [
+            *("What remains", "Good to know", "Changes", "Dropped edits"),
+            *("Side by side", "Final text", "How the run went"),
+        ]
+        assert page.locator("#remaining mark").inner_text() == "recieve"
+        assert "We <i>got</i> it." in page.inner_text("#dropped")
+        assert "did not replace 'recieve'" in page.inner_text("#dropped")
+        assert f"{HOSTILE} the" in page.inner_text("#final")
         first, second = page.locator("#changes .card").all_inner_texts()
         assert (HOSTILE in first, "teh ==> the" in first, "wich ==> which" in second, "teh" in second) == (
             True,
@@ -55,10 +64,12 @@ def test_it_tells_the_run_on_a_phone_in_both_schemes_and_users_text_stays_text(p
             False,
         )
         assert all(
-            words in page.inner_text("#findings") for words in ("Fixed in round 2", "Remains", "worked on in 1, 2, 3")
+            words in page.text_content("#findings") for words in ("Fixed in round 2", "Remains", "worked on in 1, 2, 3")
         )
-        assert "did not replace 'recieve'" in page.inner_text("#rejected")
-        assert (page.locator("#rounds tr").count(), "Stopped (rounds)" in page.inner_text("header")) == (5, True)
+        assert "did not replace 'recieve'" in page.text_content("#rejected")
+        assert (page.locator("#rounds tr").count(), "Stopped (rounds)" in page.inner_text("#run")) == (5, True)
+        page.emulate_media(media="print")
+        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
 
 
 @pytest.mark.usefixtures("_run")
@@ -67,7 +78,7 @@ def test_the_markdown_form_keeps_users_text_in_code(project):
 
     html = MarkdownIt("commonmark").enable("table").render(project.run("report", "--markdown").out)
     assert not any(tag in html for tag in ("<script", "<img", "<b>", "<i>"))
-    assert (html.count("<table>"), "+One which." in html) == (3, True)
+    assert (html.count("<table>"), "+One which." in html) == (5, True)
 
 
 def test_like_findings_keep_their_own_lives_when_their_lines_shift(project):
@@ -81,3 +92,34 @@ def test_like_findings_keep_their_own_lives_when_their_lines_shift(project):
     burnish.refine(text=text, checks=[check], reviser=lambda brief: next(versions), rounds=2, trim="never", store=True)
     run = runs.find(runs.existing(project.folder / ".burnish"), None)
     assert [(life.tried, life.fixed) for life in lives(run)] == [([1], 1), ([1, 2], 2), ([1, 2], None)]
+
+
+def test_the_revisers_question_stands_above_the_changes_and_only_once(project):
+    project.write("a.md", "Ask Josephine Tey.\n\nSee teh cat.\n")
+    project.refine(
+        "a.md", "--check", SPELL, script=tagged("See the cat.", 2) + '<note passage="1">Is it a name?</note>'
+    )
+    project.run("report", "--output", "r.html")
+    for text in (project.read("r.html"), project.run("report", "--markdown").out):
+        assert text.count("Is it a name?") == 1
+        assert text.index("What remains") < text.index("Is it a name?") < text.index("See the cat.")
+
+
+def test_a_large_run_fits_a_comment_and_a_large_group_hides_no_small_one(project):
+    def check(text):
+        lines = list(enumerate(text.split("\n"), 1))
+        words = ("teh", "wich")
+        return [
+            burnish.Finding(f"Not {word}", line=n, quote=word) for word in words for n, line in lines if word in line
+        ]
+
+    text = (
+        "".join(f"Entry {number} is about teh kiln{', and so on' * 40}.\n\n" for number in range(1100)) + "One wich.\n"
+    )
+    fixed = text.replace("teh", "the").replace("wich", "which")
+    burnish.refine(text=text, checks=[check], reviser=lambda brief: fixed, store=True)
+    project.run("report", "--output", "r.html")
+    page, comment = project.read("r.html"), project.run("report", "--markdown").out
+    assert "This page leaves out 101 changes" in page
+    assert len(comment) <= 65_536
+    assert ("Not wich</bdi>" in page, "#### For `Not wich`" in comment) == (True, True)

@@ -11,6 +11,7 @@ from burnish.analysis.alignment import Alignment, Pair, align
 from burnish.analysis.attribution import Origin, Origins, headline, origins_by_path
 from burnish.analysis.marking import Comparison, compared, compared_spacing
 from burnish.analysis.reading import Reading
+from burnish.core.decision import JudgedEdit
 from burnish.core.finding import Finding
 from burnish.store.runs import StoredRun
 from burnish.text.draft import Draft, File, Span
@@ -40,28 +41,30 @@ class ReportedChange:
     old: Span
     new: Span
     is_code: bool
-    origins: Sequence[Origin]
+    origin: Origin
 
-    @cached_property
-    def findings(self) -> list[Finding]:
-        """The findings that it was made for, each once."""
-        return list({headline(finding): finding for origin in self.origins for finding in origin.findings}.values())
+    @property
+    def findings(self) -> Sequence[Finding]:
+        return self.origin.findings
 
     @property
     def reasons(self) -> list[str]:
         """Why its edits were kept."""
-        return list(dict.fromkeys(origin.edit.reason for origin in self.origins if origin.edit))
+        return list(dict.fromkeys(edit.reason for edit in self.origin.edits))
 
     @property
     def unmeasured(self) -> bool:
         """Whether it was kept along with a fix, and no check was shown to notice it."""
-        edits = [origin.edit for origin in self.origins if origin.edit]
-        return bool(edits) and all(edit.verdict == "companion" for edit in edits)
+        return {edit.verdict for edit in self.origin.edits} == {"companion"}
 
     @property
     def line(self) -> int:
-        """Its first line in the result."""
-        return self._now.file.line_at(self.new.start)
+        """Its first line in the result. For a sentence that was cut, that is where the one before it ends."""
+        offset = self.new.start
+        if self.kind == "removed" and not self.is_code:
+            before = self._now.text[max(0, offset - LONGEST_CONTEXT) : offset]
+            offset -= len(before) - len(before.rstrip())
+        return self._now.file.line_at(offset)
 
     @property
     def old_line(self) -> int:
@@ -101,9 +104,16 @@ class ReportedChange:
         return file.text[self.new.end : last.end][:LONGEST_CONTEXT].rstrip()
 
     @property
-    def followed(self) -> str:
-        """The sentence that it followed in the starting draft."""
-        return _sentence_before(self._was, self.old.start)
+    def neighbours(self) -> tuple[str, str]:
+        """What a moved text followed, and what it follows now: for a section a title, and otherwise a sentence."""
+        if self.is_section:
+            return self._was.heading_at(self.old.start - 1), self._now.heading_at(self.new.start - 1)
+        return _sentence_before(self._was, self.old.start), _sentence_before(self._now, self.new.start)
+
+    @property
+    def is_section(self) -> bool:
+        """Whether its text opens with a heading."""
+        return self._now.heading_at(self.new.start) != self._now.heading_at(self.new.start - 1)
 
     @property
     def _was(self) -> Reading:
@@ -148,10 +158,10 @@ def changed_files(start: Draft, best: Draft) -> list[ChangedFile]:
 
 def changes_in(run: StoredRun, files: Sequence[ChangedFile]) -> list[ReportedChange]:
     """List the changes to these files in the order of the result, each with the edits that made it."""
-    origins = origins_by_path(run, starting_draft(run))
+    origins = origins_by_path(run, starting_draft(run), [file.path for file in files])
     changes = []
     for file in files:
-        changes += sorted(_changes(file, origins.get(file.path, Origins())), key=lambda change: change.new.start)
+        changes += sorted(_changes(file, origins[file.path]), key=lambda change: change.new.start)
     return changes
 
 
@@ -181,13 +191,19 @@ def _changes(file: ChangedFile, origins: Origins) -> Iterator[ReportedChange]:
     alignment = file.alignment
     if alignment.old.text == alignment.new.text:
         yield ReportedChange(file, "file", Span(0, 0), Span(0, 0), True, origins.of_change(Span(0, 0)))
+    yield from _in_pairs(file, alignment.pairs, origins, moved_by=())
     for move in alignment.moves:
-        is_code = all(pair.is_code for pair in move.pairs)
-        yield ReportedChange(file, "moved", move.old, move.new, is_code, origins.of_move(move.old))
-    for pairs in (alignment.pairs, *(move.pairs for move in alignment.moves)):
-        for pair, following in zip_longest(pairs, pairs[1:]):
-            if kind := _kind(pair, following, alignment):
-                yield ReportedChange(file, kind, pair.old, pair.new, pair.is_code, origins.of_change(pair.old))
+        origin = origins.of_move(move.old)
+        yield ReportedChange(file, "moved", move.old, move.new, all(pair.is_code for pair in move.pairs), origin)
+        yield from _in_pairs(file, move.pairs, origins, origin.edits)
+
+
+def _in_pairs(
+    file: ChangedFile, pairs: Sequence[Pair], origins: Origins, moved_by: Sequence[JudgedEdit]
+) -> Iterator[ReportedChange]:
+    for pair, following in zip_longest(pairs, pairs[1:]):
+        if kind := _kind(pair, following, file.alignment):
+            yield ReportedChange(file, kind, pair.old, pair.new, pair.is_code, origins.of_change(pair.old, moved_by))
 
 
 def _kind(pair: Pair, following: Pair | None, alignment: Alignment) -> Kind | None:

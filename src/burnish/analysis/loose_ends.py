@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from burnish.analysis.attribution import findings_by_headline, findings_named
@@ -44,7 +44,7 @@ class DroppedEdit:
     def comparison(self) -> Comparison:
         """What it would have replaced, and its own text. Earlier releases stored neither."""
         old, new = (Reading(self.edit.path, text).flowing for text in (self.edit.old, self.edit.new))
-        return compared(old, new, is_code=self.is_code)
+        return replace(compared(old, new, is_code=self.is_code), merged=())
 
 
 def remaining(run: StoredRun, findings: Sequence[Mapping[str, Any]]) -> Iterator[Remaining]:

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from burnish.text.diff import Change
+from burnish.text.diff import Carrier, Change, in_characters
 from burnish.text.draft import Span
+from burnish.text.prose import split_sentences
 
 SHORTEST_MOVE = 30
 """In bytes of UTF-8. A shorter stretch may be in two places by chance."""
@@ -45,6 +46,38 @@ def moves(old: Sequence[str], new: Sequence[str]) -> list[Change]:
             taken_new.update(range(*move.new))
             found.append(move)
     return found
+
+
+class MoveCarrier:
+    """Says where a span of the old text went in the new one, also if it is in a stretch that moved."""
+
+    def __init__(self, old: str, new: str) -> None:
+        left, right = split_sentences(old), split_sentences(new)
+        by_index = moves([each.strip() for each in left], [each.strip() for each in right])
+        moved = in_characters(by_index, left, right)
+        self._moves = [(move, Carrier(move.old.of(old), move.new.of(new))) for move in moved]
+        self._gone, self._come = sorted(move.old for move in moved), sorted(move.new for move in moved)
+        self._rest = Carrier(_without(old, self._gone), _without(new, self._come))
+
+    def __call__(self, span: Span) -> Span:
+        for (was, now), carrier in self._moves:
+            if was.start <= span.start < was.end and span.end <= was.end:
+                start, end = carrier(Span(span.start - was.start, span.end - was.start))
+                return Span(now.start + start, now.start + end)
+        start, end = self._rest(Span(self._in_rest(span.start), self._in_rest(span.end)))
+        for come in self._come:
+            length = come.end - come.start
+            start += length if come.start <= start else 0
+            end += length if come.start < end else 0
+        return Span(start, max(start, end))
+
+    def _in_rest(self, offset: int) -> int:
+        return offset - sum(min(offset, gone.end) - gone.start for gone in self._gone if gone.start < offset)
+
+
+def _without(text: str, spans: Sequence[Span]) -> str:
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    return "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 def _landmarks(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:

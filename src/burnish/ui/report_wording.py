@@ -53,7 +53,7 @@ def _source(finding: Finding | Mapping[str, Any]) -> str:
     """Name the check that raised a finding, and its rule or test unless the message says that."""
     fields = finding_object(finding) if isinstance(finding, Finding) else finding
     check, rule = fields["check"] or "", fields["rule"] or ""
-    if rule in fields["message"].partition("\n")[0] or "(criterion: " in fields["message"]:
+    if rule in fields["message"]:
         return check
     return f"{check}: {rule[:160]}"
 
