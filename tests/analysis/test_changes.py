@@ -39,7 +39,8 @@ def refine(project, text, *versions, check=None, name="a.md"):
     waiting = iter(versions)
     project.write(name, text)
     options = {"rounds": len(versions), "trim": "never", "store": True, "allow": ["deletions", "facts"]}
-    result = burnish.refine(paths=[name], checks=[check] if check else [], reviser=lambda _: next(waiting), **options)
+    check = check or (lambda draft: [Finding("Mend it.")] if draft == text else [])
+    result = burnish.refine(paths=[name], checks=[check], reviser=lambda _: next(waiting), **options)
     assert result.files[name] == versions[-1]
 
 
@@ -70,7 +71,7 @@ def forget_causes(project):
             record = json.loads(text)
             for edit in record["edits"]:
                 for key in ("cause", "places", "old", "new"):
-                    del edit[key]
+                    edit.pop(key, None)
             database.execute("UPDATE rounds SET record = ? WHERE round = ?", (json.dumps(record), number))
 
 
@@ -89,9 +90,19 @@ def test_neighbouring_sentences_go_under_their_own_findings_and_an_unasked_chang
 def test_a_moved_section_is_one_move_and_a_fix_inside_it_keeps_its_own_finding(project, moved_first):
     mended = SAFETY.replace("teh", "the")
     halfway = SAFETY + KILN + FEES if moved_first else KILN + FEES + mended
-    refine(project, KILN + FEES + SAFETY, halfway, mended + KILN + FEES, check=flagging(typo="teh"))
+
+    def check(text):
+        findings = flagging(typo="teh")(text)
+        return findings[-1:] if moved_first else findings
+
+    refine(project, KILN + FEES + SAFETY, halfway, mended + KILN + FEES, check=check)
     assert by_finding(project) == {ORDER: [("moved", "##", "Safety")], "typo": [("changed", "Wear", "a")]}
     assert changes(project)[0].neighbours == ("Fees", "")
+
+
+def test_a_typo_that_was_fixed_on_the_way_is_not_blamed_for_a_move(project):
+    refine(project, KILN + FEES + SAFETY, SAFETY.replace("teh", "the") + KILN + FEES, check=flagging(typo="teh"))
+    assert by_finding(project)["typo"] == [("changed", "Wear", "a")]
 
 
 def test_a_run_without_recorded_causes_names_only_the_findings_that_touch_a_change(project):

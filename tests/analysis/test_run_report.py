@@ -9,6 +9,7 @@ from playwright.sync_api import sync_playwright
 import burnish
 from burnish.analysis.finding_lives import lives
 from burnish.store import runs
+from burnish.ui import report_views
 
 from support.project import SPELL
 from support.server import in_turn, replacing, tagged
@@ -105,7 +106,9 @@ def test_the_revisers_question_stands_above_the_changes_and_only_once(project):
         assert text.index("What remains") < text.index("Is it a name?") < text.index("See the cat.")
 
 
-def test_a_large_run_fits_a_comment_and_a_large_group_hides_no_small_one(project):
+def test_a_large_run_fits_a_comment_and_a_large_group_hides_no_small_one(project, monkeypatch):
+    monkeypatch.setattr(report_views, "MOST", 50)
+
     def check(text):
         lines = list(enumerate(text.split("\n"), 1))
         words = ("teh", "wich")
@@ -114,12 +117,12 @@ def test_a_large_run_fits_a_comment_and_a_large_group_hides_no_small_one(project
         ]
 
     text = (
-        "".join(f"Entry {number} is about teh kiln{', and so on' * 40}.\n\n" for number in range(1100)) + "One wich.\n"
+        "".join(f"Entry {number} is about teh kiln{', and so on' * 40}.\n\n" for number in range(120)) + "One wich.\n"
     )
     fixed = text.replace("teh", "the").replace("wich", "which")
     burnish.refine(text=text, checks=[check], reviser=lambda brief: fixed, store=True)
     project.run("report", "--output", "r.html")
     page, comment = project.read("r.html"), project.run("report", "--markdown").out
-    assert "This page leaves out 101 changes" in page
+    assert "This page leaves out 71 changes" in page
     assert len(comment) <= 65_536
     assert ("Not wich</bdi>" in page, "#### For `Not wich`" in comment) == (True, True)

@@ -18,6 +18,7 @@ from burnish.core.defect import Defect
 from burnish.core.finding import Finding
 from burnish.store.runs import StoredRun
 from burnish.text.draft import Draft, Span
+from burnish.text.prose import is_word
 
 T = TypeVar("T")
 
@@ -75,7 +76,7 @@ class Origins:
         return Origin(edits, [*with_place, *without] or here or recorded)
 
     def of_move(self, span: Span) -> Origin:
-        """Trace the move of this text, leaving out the edits that changed a word in it.
+        """Trace the move of this text, leaving out the edits and findings that concern a word in it.
 
         Where two sections changed places, the edits may have moved the other one, and so only border on this one.
         """
@@ -86,7 +87,7 @@ class Origins:
         edits = [edit for _, edit in near if 2 * shares[id(edit)] > span.end - span.start]
         if not edits:
             edits = [edit for place, edit in near if place.start == place.end and place.start in (span.start, span.end)]
-        recorded = self._causes(edits)
+        recorded = [finding for finding in self._causes(edits) if not is_word(finding.quote or "")]
         wanting_it = [f for f in recorded if f.intent == "move" or headline(f) not in self._with_a_place]
         flagged = _once(finding for finding in self._fixed.at(span) if finding.intent == "move")
         return Origin(edits, wanting_it or flagged or recorded)
