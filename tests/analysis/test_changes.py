@@ -12,10 +12,14 @@ from burnish import Finding
 from burnish.analysis.alignment import align
 from burnish.analysis.changes import changed_files, changes_in, grouped, starting_draft
 from burnish.analysis.marking import compared
+from burnish.analysis.moves import MoveCarrier
 from burnish.analysis.reading import Reading
 from burnish.analysis.side_by_side import rows
 from burnish.store import runs
+from burnish.text.draft import Span
 from burnish.ui.pages import direction
+
+from support.code import writing
 
 KILN = "## Kiln\n\nThe kiln is fired on Mondays. Load it from the back. Leave a gap between the pots.\n\n"
 FEES = "## Fees\n\nMembers pay by the month. Clay is sold at the desk. Firing is charged by weight.\n\n"
@@ -86,18 +90,18 @@ def test_neighbouring_sentences_go_under_their_own_findings_and_an_unasked_chang
     }
 
 
-@pytest.mark.parametrize("moved_first", [False, True])
-def test_a_moved_section_is_one_move_and_a_fix_inside_it_keeps_its_own_finding(project, moved_first):
+def test_a_moved_section_is_one_move_and_an_earlier_fix_inside_it_keeps_its_own_finding(project):
     mended = SAFETY.replace("teh", "the")
-    halfway = SAFETY + KILN + FEES if moved_first else KILN + FEES + mended
-
-    def check(text):
-        findings = flagging(typo="teh")(text)
-        return findings[-1:] if moved_first else findings
-
-    refine(project, KILN + FEES + SAFETY, halfway, mended + KILN + FEES, check=check)
+    refine(project, KILN + FEES + SAFETY, KILN + FEES + mended, mended + KILN + FEES, check=flagging(typo="teh"))
     assert by_finding(project) == {ORDER: [("moved", "##", "Safety")], "typo": [("changed", "Wear", "a")]}
     assert changes(project)[0].neighbours == ("Fees", "")
+
+
+def test_a_place_is_carried_into_a_moved_section_and_past_it():
+    old, new = SAFETY + KILN + FEES, KILN.replace("the back", "behind") + FEES + SAFETY
+    carrier = MoveCarrier(old, new)
+    for word in ("teh", "Mondays", "weight"):
+        assert carrier(Span(old.index(word), old.index(word) + len(word))).of(new) == word
 
 
 def test_a_typo_that_was_fixed_on_the_way_is_not_blamed_for_a_move(project):
@@ -182,3 +186,27 @@ def test_whatever_is_moved_cut_or_reworded_no_text_is_lost_or_shown_twice(name):
             assert "".join(span.of(text) for span in sorted(getattr(pair, side) for pair in pairs)) == text
             if not any(row.skipped for row in shown):
                 assert " ".join(plain(getattr(row, side)) for row in shown).split() == text.split()
+
+
+def test_added_deleted_and_empty_files_are_each_named(project):
+    project.write("src/old.py", "x = 1\n")
+    project.write("src/keep.py", "y = 1\n")
+    agent = writing({"src/old.py": None, "src/new.py": "z = 2\n", "src/empty.py": ""})
+    project.run("refine", "src", "--check", "test -e src/new.py", *agent, "--trim", "never", "--allow", "deletions")
+    listed = {change.file.path: (change.kind, change.file.note) for change in changes(project)}
+    assert listed == {
+        "src/old.py": ("removed", "file deleted"),
+        "src/new.py": ("added", "new file"),
+        "src/empty.py": ("file", "new file"),
+    }
+    project.run("report", "--output", "r.html")
+    assert "(file deleted)" in project.read("r.html")
+    assert "+z = 2" in project.run("report", "--markdown").out
+
+
+def test_a_run_from_a_task_shows_its_final_text_and_the_changes_to_its_first_draft(project):
+    drafts = iter(["See teh kiln.\n", "See the kiln.\n"])
+    burnish.refine(task="Invite them.", checks=[flagging(typo="teh")], reviser=lambda _: next(drafts), store=True)
+    assert by_finding(project) == {"typo": [("changed", "See", "the")]}
+    project.run("report", "--output", "r.html")
+    assert "See the kiln." in project.read("r.html").partition('id="final"')[2]

@@ -66,10 +66,12 @@ class Origins:
         self._with_a_place = {headline(finding) for _, finding in self._fixed.items}
 
     def of_change(self, span: Span, moved_by: Sequence[JudgedEdit] = ()) -> Origin:
-        """Trace a change to this text. The edits that moved it count only where no other changed it."""
+        """Trace a change to this text. The edits that moved it count only where nothing else explains it."""
         edits = self._edits.at(span)
-        edits = [edit for edit in edits if edit not in moved_by] or edits
-        recorded, here = self._causes(edits), _once(self._fixed.at(span))
+        own, here = [edit for edit in edits if edit not in moved_by], _once(self._fixed.at(span))
+        if own or here:
+            edits = own
+        recorded = self._causes(edits)
         flagged_here = {headline(finding) for finding in here}
         with_place = [finding for finding in recorded if headline(finding) in flagged_here]
         without = [finding for finding in recorded if headline(finding) not in self._with_a_place]
