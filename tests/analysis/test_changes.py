@@ -12,11 +12,11 @@ from burnish import Finding
 from burnish.analysis.alignment import align
 from burnish.analysis.changes import changed_files, changes_in, grouped, starting_draft
 from burnish.analysis.marking import compared
-from burnish.analysis.moves import MoveCarrier
 from burnish.analysis.reading import Reading
 from burnish.analysis.side_by_side import rows
 from burnish.store import runs
 from burnish.text.draft import Span
+from burnish.text.moves import MoveCarrier
 from burnish.ui.pages import direction
 
 from support.code import writing

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from burnish.text.draft import Draft, File
 from burnish.text.overview import chapters, overview
 
-from support.server import PASSAGE, by_kind, edit, judging, replacing, reviewing, tagged
+from support.project import SPELL
+from support.server import PASSAGE, by_kind, edit, in_turn, judging, replacing, reviewing, tagged
 
 USAGE, INSTALL = "## Usage\n\nRun it daily, with care.", "## Install\n\nUnpack it first, then read on."
 
@@ -115,3 +116,30 @@ def test_chapters_lose_no_text_and_an_overview_keeps_to_its_budget(lines, crlf):
             file.text.split()
         )
         assert sum(map(len, overview(Draft({path: file}), [], "stop", 40))) <= 40
+
+
+def test_a_section_moves_with_a_typo_in_it_which_is_then_fixed(project):
+    usage = USAGE.replace("with care", "with teh usual care")
+    text = f"# Tool\n\n{usage}\n\n{INSTALL}\n"
+    revise = in_turn(replacing(f"{usage}\n\n{INSTALL}", f"{INSTALL}\n\n{usage}"), replacing("teh", "the"))
+    project.write("a.md", text)
+    project.write("r.md", "- Install comes first.\n")
+    script = by_kind(critic=faulting(is_misordered, intent="move"), revise=revise, review=reviewing())
+    ran = project.refine("a.md", "--rubric", "r.md", "--check", SPELL, script=script)
+    assert (ran.outcomes, project.read("a.md")) == (
+        ["kept"] * 2,
+        f"# Tool\n\n{INSTALL}\n\n{usage}\n".replace("teh", "the"),
+    )
+
+
+def test_a_missing_heading_is_asked_for_in_the_same_request_as_a_move(project, server):
+    def critic(call):
+        faults = {"c1": ("## Install", "move"), "c2": ("## Part 3", "add")}
+        verdicts = [{"criterion": c, "pass": False, "quote": q, "intent": intent} for c, (q, intent) in faults.items()]
+        return json.dumps({"verdicts": verdicts})
+
+    by_rubric(
+        project, f"{manual(20)}{INSTALL}\n", "Install is first.\n- Parts have a title.", critic, "<note>No.</note>"
+    )
+    (asked,) = revisions(server)
+    assert ("Install is first" in asked.prompt, "Parts have a title" in asked.prompt) == (True, True)

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product, zip_longest
 
-from burnish.analysis.moves import likeness, moves
 from burnish.analysis.reading import Reading, Unit
 from burnish.text.diff import Change, around_differences, runs
 from burnish.text.draft import Span
+from burnish.text.moves import likeness, moves
 
 SAME_SENTENCE = 58
 LOOK_AHEAD = 8

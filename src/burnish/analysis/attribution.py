@@ -12,12 +12,12 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import Generic, TypeVar
 
-from burnish.analysis.moves import MoveCarrier
 from burnish.core.decision import JudgedEdit
 from burnish.core.defect import Defect
 from burnish.core.finding import Finding
 from burnish.store.runs import StoredRun
 from burnish.text.draft import Draft, Span
+from burnish.text.moves import MoveCarrier
 from burnish.text.prose import is_word
 
 T = TypeVar("T")

@@ -15,12 +15,16 @@ from burnish.prompts import render
 from burnish.text.draft import Draft, File
 from burnish.text.excerpts import about
 from burnish.text.facts import facts
+from burnish.text.overview import overview
 
 MOST_CHANGES, MOST_CHARACTERS = 40, 16_000
 """In one request."""
 MOST_ELSEWHERE = 20
 """How many findings a request lists whose places none of its changes touches."""
-SHORT_DRAFT, AROUND, SUPPORT_BUDGET = 8_000, 250, 6_000
+SHORT_DRAFT, LONGEST_DRAFT = 8_000, 48_000
+"""A draft is shown whole up to the first size, and up to the second where a change adds a passage."""
+NEW_PASSAGE, AROUND = 200, 250
+SUPPORT_BUDGET, OVERVIEW_BUDGET = 24_000, 1_500
 _OWN_TAG = re.compile(r"<(?=/?(?:changes?|old|new)\b)", re.I)
 
 
@@ -56,17 +60,20 @@ class ChangeReviewer:
 
     def _prompt(self, draft: Draft, findings: Sequence[Defect], changes: Sequence[ProposedChange]) -> Prompt:
         """Show a short draft whole. Of a long one, show what surrounds each change and what may support a new claim."""
-        is_short = sum(len(file.text) for file in draft.files.values()) <= SHORT_DRAFT
-        claims = "\n".join(change.new for change in changes if _claims_more(change))
+        size = sum(len(file.text) for file in draft.files.values())
+        added = "\n".join(change.new for change in changes if len(change.new) > len(change.old) + NEW_PASSAGE)
+        is_whole = size <= (LONGEST_DRAFT if added else SHORT_DRAFT)
+        claims = "\n".join(change.new for change in changes if not set(facts(change.new)) <= set(facts(change.old)))
         topic = "\n".join([*(defect.finding.message for defect in findings), *(change.new for change in changes)])
         asked = render(
             "changes.j2",
             task=self._task,
             sources=about(topic, self._sources, SOURCES_BUDGET),
-            draft=whole_text(draft) if is_short else "",
-            support=about(claims, draft.files, SUPPORT_BUDGET) if claims and not is_short else (),
+            draft=whole_text(draft) if is_whole else "",
+            support=about(added, draft.files, SUPPORT_BUDGET) if added and not is_whole else (),
+            rest=overview(draft, (), claims, OVERVIEW_BUDGET) if claims and not (is_whole or added) else (),
             findings=[defect.finding for defect in findings],
-            changes=[_shown(change, draft, AROUND // 4 if is_short else AROUND) for change in changes],
+            changes=[_shown(change, draft, AROUND // 4 if is_whole else AROUND) for change in changes],
             plain=lambda text: _OWN_TAG.sub("&lt;", text),
         )
         messages = Message("system", render("review.j2")), Message("user", asked)
@@ -112,11 +119,8 @@ def _findings_for(changes: Sequence[ProposedChange], findings: Sequence[Defect])
     return [defect for defect in findings if defect not in left_out]
 
 
-def _claims_more(change: ProposedChange) -> bool:
-    return len(change.new) > 2 * len(change.old) or not set(facts(change.new)) <= set(facts(change.old))
-
-
 def _shown(change: ProposedChange, draft: Draft, reach: int) -> _Shown:
     text, (start, end) = draft.text(change.path), change.span
+    reach = 0 if change.in_parts else reach
     before, after = text[max(0, start - reach) : start], text[end : end + reach]
     return _Shown(change.old.strip(), change.new.strip(), before.strip(), after.strip())

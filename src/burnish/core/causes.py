@@ -8,6 +8,8 @@ from functools import cache
 from burnish.core.decision import JudgedEdit
 from burnish.text.diff import carrier_between
 from burnish.text.draft import Draft, Span
+from burnish.text.file_types import is_prose
+from burnish.text.moves import MoveCarrier
 
 
 def placed_in(start: Draft, edits: Iterable[JudgedEdit]) -> Iterator[JudgedEdit]:
@@ -16,7 +18,9 @@ def placed_in(start: Draft, edits: Iterable[JudgedEdit]) -> Iterator[JudgedEdit]
     @cache
     def carrier(against: Draft, path: str) -> Callable[[Span], Span]:
         now, first = against.text(path), start.text(path)
-        return (lambda span: span) if now == first or path not in start.files else carrier_between(now, first)
+        if now == first or path not in start.files:
+            return lambda span: span
+        return MoveCarrier(now, first) if is_prose(path, first) else carrier_between(now, first)
 
     for edit in edits:
         against = edit.against or start

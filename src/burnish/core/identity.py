@@ -13,7 +13,9 @@ from burnish.core.finding import Failure, Feedback, Verdict, Violation
 from burnish.core.gradient import Measurement
 from burnish.core.suite_results import NO_CASES, uncovered, vanished
 from burnish.text.diff import carrier_between
-from burnish.text.draft import Span
+from burnish.text.draft import Draft, Span
+from burnish.text.file_types import is_prose
+from burnish.text.prose import sentences_around
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,33 @@ def _match(old: Measurement, new: Measurement) -> tuple[list[tuple[Defect, Defec
                 similar.indexes[later_at].remove(partner)
                 pairs.append((defect, later))
         left = unmatched
-    return pairs, [defect for defect, _ in left], [defect for defect, _ in right.values()]
+    gone, appeared = [defect for defect, _ in left], [defect for defect, _ in right.values()]
+    return _with_moved(pairs, gone, appeared, old.draft, new.draft) if gone and appeared else (pairs, gone, appeared)
+
+
+def _with_moved(
+    pairs: list[tuple[Defect, Defect]], gone: list[Defect], appeared: list[Defect], old: Draft, new: Draft
+) -> tuple[list[tuple[Defect, Defect]], list[Defect], list[Defect]]:
+    """In prose, a finding whose sentence now stands elsewhere has moved with it, and is neither fixed nor new."""
+
+    def setting(defect: Defect, draft: Draft) -> Hashable:
+        text = draft.text(defect.path or "")
+        if not (defect.span and text and defect.key in keys and is_prose(defect.path or "", text)):
+            return object()
+        return defect.key, " ".join(sentences_around(text, defect.span).of(text).split())
+
+    keys = {defect.key for defect in gone} & {defect.key for defect in appeared}
+    waiting: dict[Hashable, list[int]] = defaultdict(list)
+    for index, defect in enumerate(appeared):
+        waiting[setting(defect, new)].append(index)
+    unmatched, taken = [], set()
+    for defect in gone:
+        if alike := waiting.get(setting(defect, old)):
+            taken.add(alike[-1])
+            pairs.append((defect, appeared[alike.pop()]))
+        else:
+            unmatched.append(defect)
+    return pairs, unmatched, [defect for index, defect in enumerate(appeared) if index not in taken]
 
 
 def _succeeds(later: Defect, earlier: Defect, old: Measurement, new: Measurement) -> bool:

@@ -18,6 +18,8 @@ class ProposedChange:
     """Where it starts to differ, or all that it replaces."""
     old: str
     new: str
+    in_parts: bool = False
+    """It spans several places, each of which is shown after the words that stand before it."""
 
 
 @dataclass(frozen=True)

@@ -37,16 +37,23 @@ def is_editorial(draft: Draft, defects: Sequence[Defect]) -> bool:
     return judged and all(is_document(path, file.text) for path, file in draft.files.items())
 
 
-def needs_outline(request: Request, defect: Defect) -> bool:
-    """Whether it is about the order of a long document, or a part that the document lacks."""
-    if is_short(request.draft) or not is_editorial(request.draft, [defect]):
-        return False
-    intent = defect.finding.intent
-    if defect.span:
-        return intent == "move"
-    if isinstance(defect.finding, Feedback):  # its kind is known only once the critic has seen a try at it
-        return bool(request.tries.get(defect.key)) and intent in ("add", "move")
-    return defect.is_opinion and intent in ("add", "move", None)
+def structural(request: Request) -> list[Defect]:
+    """The findings on the order of a long document, or on parts that it lacks. They are fixed in one request."""
+    if is_short(request.draft) or not is_editorial(request.draft, request.gradient):
+        return []
+
+    def needs_outline(defect: Defect) -> bool:
+        intent = defect.finding.intent
+        if isinstance(defect.finding, Feedback):  # its kind is known only once the critic has seen a try at it
+            return bool(request.tries.get(defect.key)) and intent in ("add", "move")
+        return defect.is_opinion and (intent == "move" if defect.span else intent in ("add", "move", None))
+
+    def goes_along(defect: Defect) -> bool:
+        return defect.is_opinion and defect.finding.intent in ("add", "layout")
+
+    if not any(map(needs_outline, request.gradient)):
+        return []
+    return [defect for defect in request.gradient if needs_outline(defect) or goes_along(defect)]
 
 
 def widened(request: Request, passage: Passage) -> Passage:
@@ -115,10 +122,10 @@ def _by_concern(draft: Draft, defects: Sequence[Defect], budget: int) -> Iterato
     yield from (part for part in parts if any(defect.touches(part.path, part.span) for defect in defects))
     for part in parts:
         title = part.text.partition("\n")[0].strip("#=*\r\t ")
-        if title and occurrences(title.casefold(), said.casefold()):
+        if title and "\n" in part.text and occurrences(title.casefold(), said.casefold()):
             yield part
     yield from (parts[0], parts[-1])  # what is missing most often belongs at one end
-    yield from about(said, draft.files, budget // 4)
+    yield from about(said, draft.files, budget // 3)
 
 
 def the_rest(draft: Draft, shown: Sequence[Passage], budget: int = OVERVIEW_BUDGET) -> list[str]:

@@ -50,11 +50,11 @@ class EditReviser:
     async def revise(self, request: Request) -> Revision:
         defects = request.gradient[:MOST_FINDINGS]
         tries = min(request.tries.get(defect.key, 0) for defect in defects)
-        budget, editorial = BUDGET if tries else FIRST_BUDGET, is_editorial(request.draft, defects)
+        editorial = is_editorial(request.draft, defects)
         if editorial:
-            shown = sections_concerned(request.draft, defects, budget)
+            shown = sections_concerned(request.draft, defects, BUDGET)
         else:
-            shown = relevant(request.draft, defects, budget, tries)
+            shown = relevant(request.draft, defects, BUDGET if tries else FIRST_BUDGET, tries)
         latest = [each for each in request.latest if any(d.span is None or d in defects for d in each.defects)]
         rejected = [*dict.fromkeys(str(each) if each.kind == "harmful" else each.reason for each in latest)][:8]
         asked = render(
@@ -71,11 +71,10 @@ class EditReviser:
             rest=the_rest(request.draft, shown, OUTLINE_BUDGET) if editorial else (),
             sources=self._instructions.sources_about("\n".join([*map(describe, defects), *tests_of(defects)])),
         )
-        role = render("edit.j2")
+        role = render("edit_document.j2" if editorial else "edit.j2")
         limit = OUTPUT_LIMIT * (4 if any(each.kind == "cut_off" for each in latest) else 1)
-        if editorial:  # to move a section, a reply must hold it twice
-            role = f"{role}\n\n{render('editorial.j2')} You may also give a passage back whole, in its tags."
-            limit += 2 * sum(estimate_tokens(passage.text) for passage in shown)
+        if editorial:  # a reply holds a moved section twice
+            limit += sum(estimate_tokens(passage.text) for passage in shown)
         messages = Message("system", role), Message("user", asked)
         prompt = Prompt(
             messages,

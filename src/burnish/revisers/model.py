@@ -17,7 +17,7 @@ from burnish.core.hunks import Hunk, apply
 from burnish.core.stopping import Halt
 from burnish.revisers.answers import Answers
 from burnish.revisers.base import TierReviser
-from burnish.revisers.documents import needs_outline
+from burnish.revisers.documents import structural
 from burnish.revisers.drafting import lesson
 from burnish.revisers.editing import with_edits
 from burnish.revisers.passage_choice import SHORT_DRAFT, Passage, is_short, merge
@@ -99,20 +99,18 @@ class ModelReviser:
     def _goes_to(self, tier: TierReviser, request: Request, defects: Sequence[Defect]) -> bool:
         return self._tier_for(request, defects) is tier
 
-    def _has_passage(self, request: Request, defect: Defect) -> bool:
-        """Whether the text around its place is enough to fix it."""
-        if defect.span is None:
-            return False
-        if defect.finding.intent != "move" or self._tier_for(request, [defect]).client.profile.small:
-            return True
-        return not needs_outline(request, defect)
+    def _of_structure(self, request: Request) -> set[Defect]:
+        """The defects that have a place, and need more than the text around it. A small model gets no more."""
+        defects = structural(request)
+        return set() if not defects or self._tier_for(request, defects).client.profile.small else set(defects)
 
     async def _unplaced(self, request: Request) -> tuple[Revision, list[Passage]]:
         """For the defects with no place: edits already made, or passages still to be sent."""
         unchanged = Revision(request.draft)
         if not request.gradient:
             return unchanged, _everything(request.draft)
-        defects = [defect for defect in request.gradient if not self._has_passage(request, defect)]
+        of_structure = self._of_structure(request)
+        defects = [defect for defect in request.gradient if defect.span is None or defect in of_structure]
         if not defects:
             return unchanged, []
         tier = self._tier_for(request, defects)
@@ -125,9 +123,9 @@ class ModelReviser:
 
     def _placed(self, request: Request) -> tuple[list[Passage], list[Rejection]]:
         """For each defect with a place: its passage, or a rejection if that is too long for its tier."""
-        passages, rejections = [], []
+        passages, rejections, of_structure = [], [], self._of_structure(request)
         for defect in request.gradient:
-            if not self._has_passage(request, defect):
+            if defect.span is None or defect in of_structure:
                 continue
             tier = self._tier_for(request, [defect])
             passage = tier.passage_for(request, defect)

@@ -93,7 +93,8 @@ def show_passage(passage: Passage, request: Request, instructions: Instructions)
     lines = instructions.listed(_described(passage))
     rejections = {id(rejection): rejection for rejection in request.rejections_of(passage.defects)}
     rejected = "\n".join(list(dict.fromkeys(map(_told, rejections.values())))[:MOST_REJECTIONS])
-    named = kind_of(passage) != "word" and not (passage.prose and len(request.draft.files) == 1)
+    may_reach_further = not passage.prose or any(defect.is_judged for defect in passage.defects)
+    named = kind_of(passage) != "word" and (may_reach_further or len(request.draft.files) > 1)
     path = passage.path if named else ""
     keep = [phrase for phrase in instructions.keep if " ".join(phrase.split()) in " ".join(passage.text.split())]
     before, after = passage.context

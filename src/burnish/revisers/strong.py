@@ -16,8 +16,8 @@ from burnish.revisers.documents import (
     every_section,
     in_parts,
     is_editorial,
-    needs_outline,
     of_all_parts,
+    structural,
     the_rest,
     widened,
 )
@@ -69,10 +69,10 @@ class StrongReviser:
         if is_short(request.draft):
             if not self._scope.folders:
                 return select(request, defects)
-        elif is_editorial(request.draft, defects) and not any(needs_outline(request, each) for each in defects):
+        elif of_structure := structural(request):
+            defects = of_structure  # the wording of the whole waits until the parts are in place
+        elif is_editorial(request.draft, defects):
             return every_section(request.draft, defects)
-        elif structural := [defect for defect in defects if needs_outline(request, defect)]:
-            defects = structural  # the wording waits until the parts are in place
         self._emit(Progress("Editing"))
         editor = EditReviser(self.client, self._instructions, self._scope)
         return await editor.revise(replace(request, gradient=defects))

@@ -1,7 +1,8 @@
 """Have the critic review the edits that an opinion or a person's feedback led to in a document."""
 
+import re
 from collections.abc import Collection, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 from burnish.core.defect import Defect
 from burnish.core.edits import Edit
@@ -10,8 +11,8 @@ from burnish.core.ratchet.offer import Offer, Piece
 from burnish.core.review import Deciding, Opinion, ProposedChange, Review, ReviewRequest
 from burnish.text.draft import Span
 
-ONE_PIECE = 3000
-"""An edit whose hunks lie within this many characters is shown with all that stands between them."""
+NEAR = 400
+"""An edit whose hunks lie this close together is shown with all that stands between them."""
 ANCHOR = 80
 MOST_OF_CHECKS = 30
 
@@ -35,11 +36,29 @@ def to_review(offer: Offer) -> list[Edit]:
 
 def review(offer: Offer, edits: Sequence[Edit]) -> Deciding[dict[Edit, Opinion]]:
     """Give the critic's opinion of each edit that it could review."""
-    if not edits:
+    spacing = {edit: beside for edit in edits if (beside := _spaces_out(offer, edit, edits))}
+    changes = {edit: _change(offer, edit) for edit in edits if edit not in spacing}
+    if not changes:
         return {}
-    changes = {edit: _change(offer, edit) for edit in edits}
-    opinions: Review = yield ReviewRequest(offer.base.draft, _findings(offer, edits), list(changes.values()))
-    return {edit: opinions[change] for edit, change in changes.items() if change in opinions}
+    said: Review = yield ReviewRequest(offer.base.draft, _findings(offer, edits), list(changes.values()))
+    opinions = {edit: said[change] for edit, change in changes.items() if change in said}
+    return opinions | {edit: opinions[beside] for edit, beside in spacing.items() if beside in opinions}
+
+
+def _spaces_out(offer: Offer, edit: Edit, edits: Sequence[Edit]) -> Edit | None:
+    """Where an edit changes only the white space beside another, that other edit. The two share one opinion."""
+
+    def is_blank(each: Edit) -> bool:
+        return all(piece.old.strip() == piece.new.strip() for piece in offer.pieces[each])
+
+    if not is_blank(edit):
+        return None
+    path, (start, end) = edit.hunks[0].path, edit.hunks[0].span
+    for other in edits:
+        borders = any(hunk.path == path and (hunk.span.start == end or hunk.span.end == start) for hunk in other.hunks)
+        if borders and not is_blank(other):
+            return other
+    return None
 
 
 def _findings(offer: Offer, edits: Collection[Edit]) -> list[Defect]:
@@ -54,10 +73,11 @@ def _change(offer: Offer, edit: Edit) -> ProposedChange:
     first, last = edit.hunks[0], edit.hunks[-1]
     if len(pieces) == 1:
         return ProposedChange(first.path, first.span, pieces[0].old, pieces[0].new)
-    if first.path != last.path or last.span.end - first.span.start > ONE_PIECE:
+    gaps = (later.span.start - earlier.span.end for earlier, later in pairwise(edit.hunks))
+    if first.path != last.path or max(gaps) > NEAR:
         old = "\n[…]\n".join(_anchor(piece) + piece.old for piece in pieces)
         new = "\n[…]\n".join(_anchor(piece) + piece.new for piece in pieces)
-        return ProposedChange(first.path, first.span, old, new)
+        return ProposedChange(first.path, first.span, old, new, in_parts=True)
     span = Span(first.span.start, last.span.end)
     text, edited = pieces[0].file.text, apply(offer.base.draft, edit.hunks).text(first.path)
     return ProposedChange(first.path, span, span.of(text), edited[span.start : span.end + len(edited) - len(text)])
@@ -66,4 +86,5 @@ def _change(offer: Offer, edit: Edit) -> ProposedChange:
 def _anchor(piece: Piece) -> str:
     """The words before a hunk. Without them, text that moved would read the same on both sides."""
     start = piece.hunk.span.start
-    return piece.file.text[max(0, start - ANCHOR) : start]
+    before = piece.file.text[max(0, start - ANCHOR) : start]
+    return before if start <= ANCHOR else re.sub(r"\A\S*\s+(?=\S)", "", before)
