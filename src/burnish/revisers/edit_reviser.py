@@ -17,6 +17,7 @@ from burnish.revisers.editing import with_edits
 from burnish.revisers.passage_choice import Passage
 from burnish.revisers.prompting import (
     MOST_FINDINGS,
+    SOURCES_BUDGET,
     TITLES,
     Instructions,
     describe,
@@ -57,6 +58,8 @@ class EditReviser:
             shown = relevant(request.draft, defects, BUDGET if tries else FIRST_BUDGET, tries)
         latest = [each for each in request.latest if any(d.span is None or d in defects for d in each.defects)]
         rejected = [*dict.fromkeys(str(each) if each.kind == "harmful" else each.reason for each in latest)][:8]
+        topic = "\n".join([*map(describe, defects), *tests_of(defects)])
+        unused = BUDGET - sum(len(passage.text) for passage in shown)
         asked = render(
             "edits.j2",
             task=self._instructions.task,
@@ -69,7 +72,7 @@ class EditReviser:
             test_files=self._test_files(defects),
             rejected=rejected,
             rest=the_rest(request.draft, shown, OUTLINE_BUDGET) if editorial else (),
-            sources=self._instructions.sources_about("\n".join([*map(describe, defects), *tests_of(defects)])),
+            sources=self._instructions.sources_about(topic, max(SOURCES_BUDGET, unused)),
         )
         role = render("edit_document.j2" if editorial else "edit.j2")
         limit = OUTPUT_LIMIT * (4 if any(each.kind == "cut_off" for each in latest) else 1)

@@ -8,6 +8,7 @@ from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.finding import Failure, Gap, Violation
 from burnish.core.history import Request
+from burnish.core.suite_results import family
 from burnish.prompts import render
 from burnish.text.excerpts import Excerpt, about
 from burnish.workspace.references import References
@@ -69,13 +70,19 @@ class Instructions:
 
 
 def _with_few_tracebacks(described: Sequence[tuple[Defect, str]]) -> Iterator[tuple[Defect, str]]:
-    """Many tests mostly fail for one cause. Once the first few are told in full, the rest go by their first lines."""
-    told = 0
+    """Many tests mostly fail for one cause. Once the first few are told in full, the rest go by their first lines.
+
+    So do the further parameters of one test.
+    """
+    told: dict[str, int] = {}
     for defect, line in described:
-        if type(defect.finding) is Failure and told > TRACEBACKS_BUDGET:
+        test = family(defect.finding.rule or line)
+        if type(defect.finding) is not Failure:
+            yield defect, line
+        elif test in told or sum(told.values()) > TRACEBACKS_BUDGET:
             yield defect, defect.finding.message.partition("\n")[0][:200]
         else:
-            told += len(line) if type(defect.finding) is Failure else 0
+            told[test] = len(line)
             yield defect, line
 
 

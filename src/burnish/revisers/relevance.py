@@ -11,7 +11,7 @@ from burnish.revisers.passage_choice import Passage, merge
 from burnish.revisers.suspect_code import Place, Scores, ranked_functions, with_what_they_use, without_long_docstring
 from burnish.text.draft import Draft, File, Span
 from burnish.text.excerpts import Excerpt
-from burnish.text.file_types import is_prose
+from burnish.text.file_types import is_generated, is_prose
 from burnish.text.prose import paragraph_around
 from burnish.text.syntax import function_around, statement_around
 
@@ -29,6 +29,7 @@ _DEFINITION = re.compile(
     r"|^\w[\w *]{0,80}[ *](\w+)\([^;\n]{0,200}$",
     re.M,
 )
+_BASES = re.compile(r"class +\w+(?:\(| extends )([^:{\n]{1,200})")
 # Only these stand before a definition on its line. Anything else is prose, such as "the class is".
 _MODIFIERS = re.compile(
     r"\s*(?:(?:async|export|default|pub(?:\(\w+\))?|public|"
@@ -40,7 +41,7 @@ class _Search:
     """Weighs the draft's files, and spans in them, by the paths and names that a text mentions."""
 
     def __init__(self, draft: Draft) -> None:
-        self.files = draft.files
+        self.files = {path: file for path, file in draft.files.items() if not is_generated(path)}
         self.weights: Counter[str] = Counter()
         self.hits: dict[str, Counter[Span]] = defaultdict(Counter)
         self._tried: set[str] = set()
@@ -87,6 +88,8 @@ class _Search:
             for path, at in places:
                 self.weights[path] += weight
                 self.hits[path][_definition(path, self.files[path], at)] += weight
+                if bases := _BASES.match(self.files[path].text, at):  # what a class inherits is a part of it
+                    self.names(bases[1], weight)
 
     def follow(self, weight: int) -> None:
         """Weigh what the code found so far calls in its turn."""
@@ -125,7 +128,7 @@ def _by_coverage(draft: Draft, suspects: Scores, search: _Search) -> Iterator[Pl
 def _by_names(draft: Draft, search: _Search, said: str, budget: int, tries: int) -> Iterator[Place]:
     ranked = [path for path, _ in search.weights.most_common()]
     if not ranked or tries:
-        ranked += [path for path in draft.files if path not in search.weights][: MOST_FILES * 2]
+        ranked += [path for path in search.files if path not in search.weights][: MOST_FILES * 2]
     for path in ranked[: MOST_FILES * (1 + tries)]:
         yield from ((path, span) for span in _parts(path, draft.files[path], search.hits[path], said, budget, tries))
 

@@ -18,6 +18,7 @@ T = TypeVar("T")
 LONGEST_LINE = 2000
 _SYNTAX = regex(r"invalid-syntax|E999|E0001|syntax(?:-error)?|TS1\d{3}|parse|PRS|LXR|TMP|SC107[23]")
 _FRAME = regex(r'File "([^"\n]{1,500})", line (\d{1,9})|(?<![^\s(\'"])(?:file://)?([^\s()\'":]{1,500}):(\d{1,9})')
+LONGEST_DETAIL = 1200
 _FOREIGN = regex(r"site-packages|node_modules|/lib/python\d|\bnode:|/rustc/|/go/src/|<frozen ")
 _MILD = {"warning", "warn", "note", "notice", "info", "information", "suggestion", "hint", "none"}
 _BY_CHANCE = regex(r"(?<= at )0x[0-9a-f]+|/(?:tmp|var/folders)/[^\s'\"]+")
@@ -113,8 +114,11 @@ def frames(text: str, resolve: Callable[[str], str | None]) -> Iterator[tuple[st
 def failure(name: str | None, headline: str, detail: str, output: Output) -> Failure:
     """A failing test, placed where the traceback last stood in a file of tests."""
     lines = [line for line in detail.split("\n") if not _FOREIGN.search(line) and not _NUMBERED_FRAME.match(line)]
-    detail = excerpt("\n".join(lines), 1200)
-    places = list(frames(detail, output.resolve))
+    places = list(frames(excerpt("\n".join(lines), 50_000), output.resolve))
+    if sum(map(len, lines)) > LONGEST_DETAIL and any(line.startswith(">   ") for line in lines):
+        # pytest lists each function up to the line that failed, which it marks. Those lines say the most.
+        lines = [line for line in lines if line.strip() and not line.startswith("    ")]
+    detail = excerpt("\n".join(lines), LONGEST_DETAIL)
     path, line = next(iter([place for place in places if is_test(place[0])] + places), (None, None))
     headline = excerpt(headline, 300) or next((line.strip() for line in lines if line.strip()), "failed")
     hint = detail if detail != headline else ""
