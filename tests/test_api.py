@@ -15,8 +15,8 @@ FIX = replacing("teh", "the")
 
 def test_the_public_names_are_few():
     assert burnish.__all__ == [
-        *("Budget", "BurnishError", "Finding", "Report", "Result"),
-        *("arefine", "arefine_batch", "checks", "refine", "refine_batch"),
+        *("Budget", "BurnishError", "Finding", "Report", "Result", "Review"),
+        *("arefine", "arefine_batch", "avet", "checks", "events", "refine", "refine_batch", "vet"),
     ]
     assert inspect.signature(refine) == inspect.signature(arefine)
 

@@ -30,6 +30,8 @@ class Case:
     """Every column but `expected`, as text."""
     values: Mapping[str, object] = field(default_factory=dict)
     """Every column, as it was read."""
+    place: str = ""
+    """Its file and line."""
 
 
 Judge = Callable[..., bool | tuple[bool, str] | Awaitable[bool | tuple[bool, str]]]

@@ -40,6 +40,7 @@ def load_cases(path: str | os.PathLike[str], encoding: str | None, *, judged: bo
             expected=_text(record, "expected"),
             slots={slot: _text(record, slot) for slot in slots},
             values={_column_name(column): value for column, value in record.values.items()},
+            place=f"{name}, line {record.line}",
         )
         faults = (
             (record.fault, record.fault),
@@ -48,7 +49,7 @@ def load_cases(path: str | os.PathLike[str], encoding: str | None, *, judged: bo
             (case.id in cases, f"the id {case.id[:60]!r} is used twice"),
         )
         if fault := next((message for applies, message in faults if applies), None):
-            raise UsageError(f"{name}, line {record.line}: {fault}")
+            raise UsageError(f"{case.place}: {fault}")
         cases[case.id] = case
     if not cases:
         raise UsageError(f"{name} holds no cases; each needs an id, an input and what is expected")
@@ -77,6 +78,13 @@ def filled(method: str, case: Case) -> str:
     return text
 
 
+def require_a_slot(cases: Sequence[Case], draft: Draft | None) -> None:
+    """Refuse cases that would all send the same prompt."""
+    if cases and "input" not in cases[0].slots and not slots_in(method_of(draft or Draft({})), cases[0].slots):
+        columns = ", ".join(name for name in cases[0].slots if name != "id")
+        raise UsageError(f"{cases[0].place}: it has no input, and the prompt has no slot for {columns}")
+
+
 def slots_in(method: str, columns: Iterable[str]) -> list[str]:
     """List the slots that these columns fill, as the method writes them."""
     names = {name.casefold() for name in columns}
@@ -96,9 +104,6 @@ class SuiteCheck:
         self._limit = room + self._longest
 
     async def measure(self, draft: Draft, context: CheckContext) -> Suite:
-        columns = self.cases[0].slots
-        if context.first and "input" not in columns and not slots_in(_method(draft), columns):
-            raise UsageError(f"the cases have no input, and the prompt has no slot for {', '.join(columns)}")
         wanted = context.only and set(map(family, context.only))
         return await self.run(draft, [case for case in self.cases if not wanted or family(case.id) in wanted])
 
@@ -117,7 +122,7 @@ class SuiteCheck:
         return Suite([miss for miss in misses if miss], cases=passed, selectable=True)
 
     async def _miss(self, draft: Draft, case: Case) -> Miss | None:
-        method = _method(draft)
+        method = method_of(draft)
         asked = Message("user", filled(method, case))
         reply = await self._client.ask(Prompt((asked,), self._limit, least_output=self._longest + 8))
         text = without_thoughts(reply.text, case.expected)
@@ -134,7 +139,7 @@ class SuiteCheck:
         return Miss(message, rule=case.id, hint=reason or None, given=case.input, expected=case.expected)
 
 
-def _method(draft: Draft) -> str:
+def method_of(draft: Draft) -> str:
     return "\n".join(file.text for file in draft.files.values())
 
 

@@ -71,7 +71,7 @@ def _kind_of(option: Declared) -> Kind:
     if option.kind is int:
         return (lambda value: _is_number(value) and isinstance(value, int) and value >= 0), "a whole number, 0 or more"
     if option.kind is float:
-        return (lambda value: _is_number(value) and (value >= 0 or option.name == "target")), "a number, 0 or more"
+        return (lambda value: _is_number(value) and (not value < 0 or option.name == "target")), "a number, 0 or more"
     if option.option.is_path:
         return _is_path, "a path"
     return (lambda value: isinstance(value, str)), "a string"

@@ -23,7 +23,7 @@ from burnish.checks.rubric_checks import rubric_checks
 from burnish.checks.runner import CheckRunner, by_name
 from burnish.checks.scheduler import Scheduler
 from burnish.checks.small_critic import critic_for
-from burnish.checks.suites import SUITE, SuiteCheck, slots_in
+from burnish.checks.suites import SUITE, SuiteCheck, method_of, require_a_slot, slots_in
 from burnish.core.defect import Defect
 from burnish.core.events import Emit, Event, Notice
 from burnish.core.finding import SLOT
@@ -88,6 +88,8 @@ class Runner:
         resumed = recorder.earlier if recorder else None
         self.inputs = read_inputs(config, resumed.start if resumed else None, emit)
         self.start = self.inputs.start
+        require_a_slot(self.resolved.suite, self.start)
+        require_a_slot(self.resolved.holdout, self.start)
         self._destination = resumed.destination if resumed else destination_for(config, self.inputs)
         self.committer = Committer(config, self.start) if config.commit else None
         self.history = History(from_task=self.start is None, first=config.first_attempt)
@@ -187,7 +189,7 @@ class Runner:
         """The slots of a prompt that its suite's cases fill."""
         if not (self.resolved.suite and self.start):
             return []
-        return slots_in("\n".join(file.text for file in self.start.files.values()), self.resolved.suite[0].slots)
+        return slots_in(method_of(self.start), self.resolved.suite[0].slots)
 
     def _instructions(self) -> Instructions:
         config, resolved = self.config, self.resolved
