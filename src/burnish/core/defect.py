@@ -13,7 +13,7 @@ from burnish.text.draft import Draft, Span
 from burnish.text.file_types import is_prose
 from burnish.text.prose import is_word, sentences_around
 
-Topic = Literal["facts", "markup", "line ends", "file", "dead code"]
+Topic = Literal["facts", "markup", "line ends", "file", "dead code", "typography"]
 T = TypeVar("T")
 _NUMBER = re.compile(r"0x[0-9a-f]+|\d+(?:\.\d+)?")
 

@@ -1,6 +1,6 @@
 """A candidate as hunks: the smallest changes that are kept or dropped.
 
-The unit is a sentence in prose, a field in a record that a schema faults, and otherwise an
+The unit is a sentence in prose, a row, entry or cue in a document made of those, a field in a record that a schema faults, and otherwise an
 unbroken run of changed lines, cut where it passes from one top-level statement or member of code
 to the next. Cutting finer can satisfy a checker and break the text.
 """
@@ -13,10 +13,11 @@ from dataclasses import dataclass, replace
 from burnish.core.defect import Defect
 from burnish.core.finding import Violation
 from burnish.core.gradient import Measurement
-from burnish.text.diff import Change, line_changes, piece_changes, runs
+from burnish.text.diff import Change, in_characters, line_changes, piece_changes, runs, shifted
+from burnish.text.documents import document, is_readable
+from burnish.text.documents.base import Document
 from burnish.text.draft import Draft, File, Span
-from burnish.text.file_types import data_format, is_data, is_generated, is_prose
-from burnish.text.prose import split_sentences
+from burnish.text.file_types import data_format, is_data, is_generated
 
 SAME_SENTENCE = 55
 
@@ -128,13 +129,42 @@ def touches(hunks: Sequence[Hunk], defects: Iterable[Defect]) -> Iterator[tuple[
 
 
 def _changes(path: str, old: str, new: str) -> list[Change]:
-    if is_prose(path, old):
-        return piece_changes(old, new, split_sentences, _sentence_runs)
+    if is_readable(path, old):
+        reader = document(path, old or new)
+        if reader.has_records:
+            return _record_changes(reader, old, new)
+        return piece_changes(old, new, reader.split, _sentence_runs)
     if is_data(path):
         return line_changes(old, new)
     from burnish.text.syntax.changed_lines import code_changes  # slow to load, and a clean draft never needs it
 
     return code_changes(path, old, new)
+
+
+def _record_changes(reader: Document, old: str, new: str) -> list[Change]:
+    """A change for each record. One that comes or goes joins the changed record before it, which it may be part of."""
+    left, right = reader.split(old), reader.split(new)
+    changes: list[Change] = []
+    for run in runs(left, right):
+        (a, b), (c, d) = run
+        keys = list(map(reader.key, left[a:b])), list(map(reader.key, right[c:d]))
+        changes += shifted(_paired(runs(*keys), b - a), a, c)
+    return in_characters([each for each in changes if left[slice(*each.old)] != right[slice(*each.new)]], left, right)
+
+
+def _paired(unlike: list[Change], count: int) -> list[Change]:
+    """Pair off `count` old records with the new ones, given the runs in which their keys differ."""
+    pairs: list[Change] = []
+    i = j = 0
+    for (a, b), (c, d) in unlike:
+        if b - a == d - c:
+            continue
+        pairs += [Change(Span(i + step, i + step + 1), Span(j + step, j + step + 1)) for step in range(a - i)]
+        if pairs and (a == b or c == d):
+            (a, _), (c, _) = pairs.pop()
+        pairs.append(Change(Span(a, b), Span(c, d)))
+        i, j = b, d
+    return pairs + [Change(Span(i + step, i + step + 1), Span(j + step, j + step + 1)) for step in range(count - i)]
 
 
 def _sentence_runs(old: list[str], new: list[str]) -> list[Change]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from burnish.core.decision import Rejection
 from burnish.core.defect import Defect
 from burnish.core.history import Request, Revision
 from burnish.revisers.candidate import admit
 from burnish.revisers.replacing import Replacement, replace_in, resolve, undecorated
+from burnish.revisers.splice import with_typography
+from burnish.text.documents import is_readable
 from burnish.text.draft import Draft
 from burnish.text.placeholders import placeholder
 from burnish.workspace.reading import read_tests
@@ -18,7 +21,7 @@ def with_edits(request: Request, scope: Scope, edits: Sequence[Replacement], def
     """Make a candidate of the request's draft. An edit that does not apply is a rejection for `defects`."""
     draft, reasons = request.draft, []
     for edit in edits:
-        outcome = _applied(draft, scope, edit)
+        outcome = _applied(draft, scope, edit, defects)
         if isinstance(outcome, str):
             reasons.append(outcome)
         else:
@@ -29,7 +32,7 @@ def with_edits(request: Request, scope: Scope, edits: Sequence[Replacement], def
     return replace(revision, rejections=[*refused, *(Rejection(reason, defects) for reason in reasons)])
 
 
-def _applied(draft: Draft, scope: Scope, edit: Replacement) -> Draft | str:
+def _applied(draft: Draft, scope: Scope, edit: Replacement, defects: Sequence[Defect]) -> Draft | str:
     """The draft with one edit, or why it does not apply."""
     name = undecorated(edit.path)
     if name not in draft.files and (tests := read_tests(scope, name)) and tests.text:
@@ -50,7 +53,8 @@ def _applied(draft: Draft, scope: Scope, edit: Replacement) -> Draft | str:
         return f"{path} is protected, and cannot be deleted"
     if edit.find is None or edit.text is None:
         return draft.with_texts({path: edit.text})
-    file = replace_in(draft.files[path], edit.find, edit.text)
+    retype = partial(with_typography, path, defects=defects) if is_readable(path, draft.text(path)) else None
+    file = replace_in(draft.files[path], edit.find, edit.text, retype)
     if isinstance(file, str):
         return f"an edit to {path} did not apply: {file}"
     return draft.with_texts({path: file.text})

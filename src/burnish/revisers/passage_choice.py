@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from burnish.core.defect import Defect
 from burnish.core.finding import Failure, Violation
 from burnish.core.history import Request
+from burnish.text.documents import is_readable
+from burnish.text.documents.passages import units_around, with_whole_markup
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import data_format, is_prose
-from burnish.text.prose import paragraph_around, sentences_around, with_whole_blocks
+from burnish.text.prose import paragraph_around, with_whole_blocks
 from burnish.text.syntax import function_around, statement_around
 
 SENTENCE = 300
@@ -89,6 +91,8 @@ def span_around(defect: Defect, span: Span, file: File, tries: int) -> Span:
     finding, path = defect.finding, defect.path or ""
     if isinstance(finding, Violation):
         return _subtree(finding, file, SUBTREE * (1 + tries))
+    if is_readable(path, file.text) and not is_prose(path, file.text):
+        return clipped(file, units_around(path, file.text, span, tries), span, SHORT_FILE)
     if not is_prose(path, file.text):
         if defect.choices:
             return clipped(file, file.lines_around(span), span)
@@ -98,13 +102,13 @@ def span_around(defect: Defect, span: Span, file: File, tries: int) -> Span:
             line = file.line_at(span.start)
             return file.lines(line - 3 * (1 + tries), line + 2)
         return function_around(path, file, span) if tries else statement_around(path, file, span)
-    sentences = sentences_around(file.text, span)
+    sentences = units_around(path, file.text, span)
     if defect.is_word and not tries:
         return clipped(file, sentences, span)
     pinned = finding.quote or span != file.lines_around(span)
     if not tries and (pinned or finding.intent == "remove"):
         return with_whole_blocks(path, file, sentences)
-    paragraph = paragraph_around(path, file, sentences)
+    paragraph = with_whole_markup(path, file.text, paragraph_around(path, file, sentences))
     return clipped(file, paragraph, sentences, SHORT_FILE)
 
 

@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from burnish.prompts.tags import unescape, without_thoughts
 from burnish.revisers.splice import with_line_ends
 from burnish.text.draft import LINE_END, File, Span, indent_of, loosely
+from burnish.text.typography import straightened
 
 _OPENING = re.compile(r"<(edit|create|delete)\s+path\s*=\s*(?:\"([^\"\n]{1,500})\"|'([^'\n]{1,500})')\s*/?>")
 _BLOCK = re.compile(r"<(find|replace)>(?:[ \t]*\n)?")
@@ -61,11 +62,16 @@ def undecorated(printed: str) -> str:
     return os.path.normpath(re.sub(r":\d*$", "", name).strip("`*").replace("\\", "/"))
 
 
-def replace_in(file: File, find: str, text: str) -> File | str:
-    """The file with the edit applied, or why it does not apply. Only white space is forgiven."""
+def replace_in(file: File, find: str, text: str, retype: Callable[[str, str], str] | None = None) -> File | str:
+    """The file with the edit applied, or why it does not apply. Only white space is forgiven.
+
+    With `retype`, straightened quotes are forgiven too. Given the real text and the new, it returns what to write.
+    """
     if not find.strip():
         return "its text to find is empty"
     places = _exactly(file.text, find) or _loosely(file.text, find)
+    if retype and not places:
+        places = _loosely(straightened(file.text), straightened(find))
     # Sent again after it was applied, an edit that only adds would still match, and add twice.
     done = (
         _loosely(file.text, text)
@@ -80,6 +86,10 @@ def replace_in(file: File, find: str, text: str) -> File | str:
     if not places:
         return _missing(file, find)
     [span] = places
+    return _replaced(file, span, find, retype(span.of(file.text), text) if retype else text)
+
+
+def _replaced(file: File, span: Span, find: str, text: str) -> File:
     line = file.lines_around(span)
     margin = file.text[line.start : span.start]
     if not margin.strip():  # it starts a line, so the file's own indentation holds

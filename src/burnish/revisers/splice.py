@@ -2,15 +2,20 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 
+from burnish.core.defect import Defect
+from burnish.core.finding import Verdict
 from burnish.core.hunks import Hunk
 from burnish.revisers.passage_choice import Passage
 from burnish.text.diff import runs
+from burnish.text.documents import document, is_readable
 from burnish.text.draft import LINE_END, Span, indent_of, split_lines
+from burnish.text.typography import has_marks, restored, straightened
 
 ECHO = 12
-_GAP = re.compile(r"(\s*\n(?:[ \t]*>)*\s*|\s+)")
+_GAP = re.compile(r"(\s*\n(?:[ \t]*>)*\s*|\s+)", re.ASCII)  # a no-break space is part of its word
 
 
 def splice(passage: Passage, reply: str) -> Hunk:
@@ -18,7 +23,7 @@ def splice(passage: Passage, reply: str) -> Hunk:
     if not reply.strip():
         return Hunk(passage.path, _with_its_gap(passage), "")
     old = LINE_END.sub("\n", passage.text)
-    reply = _without_echo(passage, old, reply)
+    reply = with_typography(passage.path, old, _without_echo(passage, old, reply), passage.defects)
     if not any(defect.finding.intent == "layout" for defect in passage.defects):
         reply = _rewrapped(old, reply) if passage.prose else reply
         reply = _reindented(old, reply.strip("\n")).rstrip() + old[len(old.rstrip()) :]
@@ -28,6 +33,23 @@ def splice(passage: Passage, reply: str) -> Hunk:
     line = passage.file.lines(passage.file.line_at(passage.span.start))
     ending = LINE_END.match(passage.file.text, line.end) or LINE_END.match(passage.file.text, passage.file.lines(1).end)
     return Hunk(passage.path, passage.span, with_line_ends(passage.text, reply, ending[0] if ending else "\n"))
+
+
+def with_typography(path: str, old: str, new: str, defects: Sequence[Defect]) -> str:
+    """Give a document's new text the curly quotes and no-break spaces of the old, unless a finding is about them."""
+    if not is_readable(path, old) or not has_marks(old) or any(map(_is_about_typography, defects)):
+        return new
+    only_marks_changed = straightened(old).strip() == straightened(new).strip()
+    if only_marks_changed and not all(isinstance(defect.finding, Verdict) or defect.is_word for defect in defects):
+        return new
+    return restored(old, new, document(path, "").escaped_quote)
+
+
+def _is_about_typography(defect: Defect) -> bool:
+    quote, replacements = defect.finding.quote or "", defect.finding.replacements
+    if "typography" in defect.topics or any(len(each) == 1 and has_marks(each) for each in defect.mentions):
+        return True
+    return has_marks(quote) and (not any(map(str.isalnum, quote)) or straightened(quote) in replacements)
 
 
 def with_line_ends(old: str, new: str, usual: str) -> str:

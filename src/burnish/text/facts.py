@@ -2,18 +2,19 @@
 
 import re
 
+from burnish.text.numbers import NUMBER, plain_number
 from burnish.text.patterns import regex
 
 _LIST_MARKER = regex(r"^[ \t>]*\d{1,9}[.)](?=[ \t])", re.M)
 _FACT = regex(
     r"""`[^`]{1,200}`                                   # a code span
-    |https?://[^\s<>)\]]*[^\s<>)\].,;:!?]               # an address
+    |https?://[^\s<>)\]"`\u3000-\u303f\uff00-\uffef]*[^\s<>)\]"`\u3000-\u303f\uff00-\uffef.,;:!?]  # an address
     |(?<=\]\()[^)\s]+                                   # the target of a link
     |\[[@^][^\]\n]{1,100}\]|\[[\w-]{1,40}\]_            # a citation or a footnote
     |\\(?:cite\w*|\w*ref)\{[^}\n]{1,200}\}
     |&(?:[A-Za-z]\w{1,30}|\#\d{1,7}|\#x[\dA-Fa-f]{1,6});  # an entity
-    |(?<![A-Za-z\d_.])[-−]?\d+(?:[.,:٫٬]\d+)*           # a number, in the digits of any script
-    """,
+    """
+    f"|(?P<number>{NUMBER})",
     re.X,
 )
 _CODE = regex(r"^[ \t]*(```+|~~~+).*?(?:^[ \t]*\1|\Z)|``[^`]{1,200}``|`[^`\n]{1,200}`", re.M | re.S)
@@ -30,7 +31,8 @@ _SLOT = regex(
 
 def facts(text: str) -> list[str]:
     """The numbers, links, citations, entities and code spans, in their order."""
-    return [" ".join(fact.split()) for fact in _FACT.findall(_LIST_MARKER.sub("", text))]
+    found = _FACT.finditer(_LIST_MARKER.sub("", text))
+    return [plain_number(fact[0]) if fact["number"] else " ".join(fact[0].split()) for fact in found]
 
 
 def without_facts(text: str) -> str:

@@ -8,11 +8,11 @@ from burnish.text.draft import Span
 from burnish.text.outline import Link, LinkTarget, Outline, Pair, slug
 from burnish.text.patterns import regex
 
-_TAG = regex(
+TAG = regex(
     r"<!--.*?(?:-->|\Z)|<(?P<closes>/?)(?P<name>[a-zA-Z][\w-]*+)(?P<attributes>(?:\"[^\"]*+\"|'[^']*+'|[^'\"<>])*+)>",
     re.S,
 )
-_ATTRIBUTE = regex(r"([^\s=\"']++)(?:\s*=\s*(?:\"([^\"]*)\"|'([^']*)'|([^\s\"']+)))?")
+ATTRIBUTE = regex(r"([^\s=\"']++)(?:\s*=\s*(?:\"([^\"]*)\"|'([^']*)'|([^\s\"']+)))?")
 _TEXT = regex(r"[^<]{0,200}")
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _UNPARSED = {"script", "style", "textarea"}
@@ -40,7 +40,7 @@ class Reader:
 
     def read(self, span: Span) -> None:
         at = span.start
-        while tag := _TAG.search(self._text, at, span.end):
+        while tag := TAG.search(self._text, at, span.end):
             at = tag.end()
             name = (tag["name"] or "").lower()
             if not name:
@@ -61,11 +61,11 @@ class Reader:
         self._outline.pairs.append(Pair(name, opening, closing))
         if self._names_headings and name in _HEADINGS:
             title = Span(opening.end, closing.start)
-            self._outline.targets.append(LinkTarget("url", slug(unescape(_TAG.sub("", title.of(self._text)))), title))
+            self._outline.targets.append(LinkTarget("url", slug(unescape(TAG.sub("", title.of(self._text)))), title))
 
     def _read_attributes(self, name: str, tag: re.Match[str]) -> None:
         self.has_base |= name == "base"
-        for attribute in _ATTRIBUTE.finditer(self._text, *tag.span("attributes")):
+        for attribute in ATTRIBUTE.finditer(self._text, *tag.span("attributes")):
             key, span = attribute[1].lower(), Span(*attribute.span())
             value = unescape(attribute[2] or attribute[3] or attribute[4] or "").strip()
             if key == "id" or (key, name) == ("name", "a"):

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from burnish.text import html, markdown, rst
+from burnish.text import html, latex, markdown, rst
 from burnish.text.diff import Carrier
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_prose
@@ -23,6 +23,7 @@ _READERS = {
     **dict.fromkeys([".md", ".markdown", ".mdx", ".qmd"], markdown.outline),
     **dict.fromkeys([".html", ".htm", ".xhtml"], html.outline),
     ".rst": rst.outline,
+    ".tex": latex.outline,
 }
 _LOOKS_LIKE_RST = regex(r"^\.\. \S|\S *\r?\n(?:~{4,}|\^{4,}) *\r?$", re.M)
 _BUILT_IN_ANCHOR = regex(r"|top|readme|l\d+(?:-l\d+)?|user-content-.+")

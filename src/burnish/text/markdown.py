@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from burnish.text import html
 from burnish.text.draft import File, Span
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 _Rule = Callable[["StateInline", bool], bool]
 
 _FRONT_MATTER = regex(r"\A---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$", re.S | re.M)
+_FENCE = regex(r"(?<![^\r\n])[ \t>]*+(?P<item>(?:[-*+:]|\d+[.)]) +)?(?P<mark>`{3,}+|~{3,}+)(?P<info>[^`\r\n]*+)(?!`)")
 _QUOTE_MARKS = regex(r"^(?:[ \t]*>)+", re.M)
 _MARKUP = regex(r"[\[`*_<~]")
 _FOOTNOTE = regex(r"\[(\^[^\[\]\s]{1,200})\](:?)")
@@ -43,6 +44,35 @@ _LABEL = regex(r"\[(?:\\.|[^\\\]])*\]", re.S)
 _CUSTOM_ANCHOR = regex(r"\{:? ?#([\w.:-]+)[^{}\n]{0,200}\}")
 _MYST_LABEL = regex(r"^\(([^()\n]+)\)= *$", re.M)
 _MYST_REFERENCE = regex(r"\{ref\}`(?:[^`<]*<)?([^`<>]+)>?`")
+
+
+class Fence(NamedTuple):
+    """A fenced block of code."""
+
+    span: Span
+    mark: str
+    language: str
+    is_closed: bool
+
+
+def fences(text: str) -> list[Fence]:
+    """The fenced blocks, by their marks alone, since in MDX and within HTML they may stand at any depth."""
+    found = []
+    opening = None
+    for line in _FENCE.finditer(text):
+        if opening is None:
+            opening = line
+        elif line["mark"].startswith(opening["mark"]) and not line["info"].strip() and not line["item"]:
+            found.append(_fence(opening, line.end(), is_closed=True))
+            opening = None
+    if opening:
+        found.append(_fence(opening, len(text), is_closed=False))
+    return found
+
+
+def _fence(opening: re.Match[str], end: int, *, is_closed: bool) -> Fence:
+    language = opening["info"].strip().lower().partition(" ")[0]
+    return Fence(Span(opening.start(), end), opening["mark"], language, is_closed)
 
 
 def outline(text: str) -> Outline:

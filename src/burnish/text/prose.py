@@ -1,6 +1,7 @@
 """Sentences and paragraphs, found by punctuation and layout. Offsets are exact; the grammar is a heuristic."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -10,9 +11,16 @@ from burnish.text.draft import File, Span
 from burnish.text.links import outline_of
 from burnish.text.outline import Outline, Table
 from burnish.text.patterns import regex
+from burnish.text.sentence_ends import ends_sentence
 
-_GAP = regex(r"(?<=[.!?…])[\"'”’)\]*_]*\s+|(?<=[。！？])\s*|[\r\n]\s*")
-_ABBREVIATION = regex(r"(?:\b(?:e\.g|i\.e|vs|cf|Mr|Mrs|Ms|Dr|St|No|Fig|[A-Z])|(?:^|\n)[ \t]*\d+)\.$")
+_STOPS, _WIDE_STOPS = ".!?…؟۔।॥։።။។", "。！？｡"
+# What may follow a stop within its sentence: quotes, brackets, emphasis, an end tag, a footnote. French spaces its ».
+_CLOSERS = r"(?:[\"'”’“‘«»)\]}*_]|[ \u00a0\u202f]»(?!\w)|</\w{1,10}>|\[\^\w{1,20}\]){0,8}+"
+_GAP = regex(
+    rf"(?<=[{_STOPS}]){_CLOSERS}(?![\u00a0\u202f]\S)\s+"
+    rf"|(?:(?<=[{_WIDE_STOPS}])|(?<=\D．))(?:[」』）】》”’]|\*+(?!\w)|</\w{{1,10}}>){{0,8}}+(?![{_WIDE_STOPS}]|(?<=[」』）])[とっのをがは、])\s*"
+    r"|[\r\n]\s*"
+)
 _BLOCK = regex(r"[-*+•] |\d+[.)] |#|\||```|~~~|\.\. |[=~^-]{3}|\[[^\]\n]{1,80}\]: |<")
 _BLANK_LINE = regex(r"(?:\r\n|\n|\r(?!\n))[ \t]*[\r\n]")
 _WORD = regex(r"\w(?:[\w'’-]*\w)?")
@@ -43,19 +51,36 @@ def starts_sentence(text: str, offset: int) -> bool:
     return _SENTENCE_START.search(before if offset > 80 else f"\0{before}") is not None
 
 
-def _breaks(text: str, begin: int = 0) -> Iterator[int]:
+def width_of(line: str) -> int:
+    """The columns that it fills, of which a Chinese or Japanese character takes two."""
+    if line.isascii():
+        return len(line)
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in line if not unicodedata.combining(char))
+
+
+def _is_stopped(text: str, start: int, end: int) -> bool:
+    """Whether punctuation ends a sentence before the gap from `start` to `end`."""
+    stop, following = text[max(0, start - 1) : start], text[end : end + 1]
+    if not stop or stop not in f"{_STOPS}{_WIDE_STOPS}．" or following in ("?", "!", ":", ";", ","):
+        return False
+    if stop in ".!?…" and following.islower():
+        return False
+    return stop != "." or ends_sentence(text, start - 1, end)
+
+
+def sentence_starts(text: str, begin: int = 0) -> Iterator[int]:
+    """Where each sentence after the first starts, by punctuation or by layout."""
     for gap in _GAP.finditer(text, begin):
         start, end = gap.span()
         following = text[end : end + 1]
-        stopped = start > 0 and text[start - 1] in ".!?…。！？"
-        stopped = stopped and not following.islower() and not _ABBREVIATION.search(text[max(0, start - 8) : start])
+        stopped = _is_stopped(text, start, end)
         if not stopped and ("\n" in gap[0] or "\r" in gap[0]):
             line = text[max(0, start - 200) : start].rpartition("\n")[2].lstrip()
             stopped = bool(
                 _BLANK_LINE.search(gap[0])
                 or _BLOCK.match(text, end)
                 or line.startswith(("#", "|", "```", "===", "---"))
-                or (len(line) < WRAP_WIDTH and not following.islower())
+                or (width_of(line) < WRAP_WIDTH and not following.islower())
             )
         if stopped and end < len(text):
             yield end
@@ -63,7 +88,7 @@ def _breaks(text: str, begin: int = 0) -> Iterator[int]:
 
 def split_sentences(text: str) -> list[str]:
     """Each sentence with the space after it, so that joining them gives the text back."""
-    return [text[start:end] for start, end in pairwise([0, *_breaks(text), len(text)]) if end > start]
+    return [text[start:end] for start, end in pairwise([0, *sentence_starts(text), len(text)]) if end > start]
 
 
 @lru_cache(maxsize=4)  # findings that have only a line share their span
@@ -79,10 +104,10 @@ def sentences_around(text: str, span: Span) -> Span:
 def _cuts_around(text: str, span: Span) -> Span:
     """From the last break before the span to the first one after it. Only as much is read as that takes."""
     # The first break that is found from the middle of a text may come from part of a gap, so it is passed over.
-    near: Iterator[int] = islice(_breaks(text, max(0, span.start - NEAR)), 1, None)
+    near: Iterator[int] = islice(sentence_starts(text, max(0, span.start - NEAR)), 1, None)
     start = next(near, len(text) + 1)
     if start > span.start:
-        start, near = 0, _breaks(text)
+        start, near = 0, sentence_starts(text)
     for cut in near:
         if cut <= span.start:
             start = cut
@@ -92,8 +117,10 @@ def _cuts_around(text: str, span: Span) -> Span:
 
 
 def with_whole_blocks(path: str, file: File, span: Span) -> Span:
-    """The span, widened to hold all of each table row and code block that it reaches into."""
+    """The span, widened to hold all of each table row, code block and reST heading that it reaches into."""
     outline = outline_of(path, file.text)
+    if path.lower().endswith(".rst"):
+        span = _widened(span, outline.headings)
     if tables := _tables_in(outline, span):
         span = _widened(file.lines_around(span), [table.head for table in tables])
     return _widened(span, outline.code)
@@ -112,11 +139,15 @@ def _tables_in(outline: Outline, span: Span) -> list[Table]:
     return outline.tables[first : bisect_left(outline.tables, span.end, key=lambda table: table.span.start)]
 
 
-def _widened(span: Span, blocks: Sequence[Span]) -> Span:
-    """The span with the blocks that it reaches into, apart from very long ones. The blocks are in order."""
+def overlapping(blocks: Sequence[Span], span: Span) -> Sequence[Span]:
+    """Those of the blocks that the span reaches into. The blocks are in order."""
     first = bisect_right(blocks, span.start, key=lambda block: block.end)
-    last = bisect_left(blocks, span.end, key=lambda block: block.start)
-    spans = [span, *(block for block in blocks[first:last] if block.end - block.start <= REACH)]
+    return blocks[first : bisect_left(blocks, span.end, key=lambda block: block.start)]
+
+
+def _widened(span: Span, blocks: Sequence[Span]) -> Span:
+    """The span with the blocks that it reaches into, apart from very long ones."""
+    spans = [span, *(block for block in overlapping(blocks, span) if block.end - block.start <= REACH)]
     return Span(min(each.start for each in spans), max(each.end for each in spans))
 
 

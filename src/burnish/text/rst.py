@@ -1,7 +1,7 @@
 """Read the outline of reStructuredText, by its layout."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from burnish.text.draft import File, Span, indent_of
 from burnish.text.outline import (
@@ -22,8 +22,8 @@ RULE = regex(r"(?<![^\r\n])([!-/:-@\[-`{-~])\1++(?= *(?:[\r\n]|\Z))")
 """An underline or an overline."""
 
 _OPENS_CODE = regex(r" *(?:\.\. (?:code|code-block|sourcecode|doctest|math|raw)::.*|(?!\.\. ).*::)")
-_GRID_TABLE = regex(r"^ *\+[-=+]{3,} *(?:\n *[+|].*)+", re.M)
-_SIMPLE_TABLE = regex(r"^( *=+(?: +=+)+) *\n(?:.*\n){1,500}?\1(?= *(?:\n *\n|\s*\Z))", re.M)
+GRID_TABLE = regex(r"^ *\+[-=+]{3,} *(?:\n *[+|].*)+", re.M)
+SIMPLE_TABLE = regex(r"^( *=+(?: +=+)+) *\n(?:.*\n){1,500}?\1(?= *(?:\n *\n|\s*\Z))", re.M)
 _NAME = r"[^\W_]++(?:[-_.:+][^\W_]++)*+"
 _WRAPPED = r"(?:[^`\n]|\n(?![ ]*\n))"
 _INLINE = regex(
@@ -44,16 +44,11 @@ _EMBEDDED = regex(r"([^<]*)<([^<>]+)>")
 
 
 def outline(text: str) -> Outline:
-    file, found = File(with_plain_line_ends(text)), Outline()
-    found.code += _code_blocks(file)
-    pieces: list[str] = []
-    at = 0
-    for block in found.code:
-        pieces += file.text[at : block.start], blanked(block.of(file.text))
-        at = block.end
-    source = "".join(pieces) + file.text[at:]
+    text, found = with_plain_line_ends(text), Outline()
+    found.code += code_blocks(text)
+    source = without_blocks(text, found.code)
     _read_headings(File(source), found)
-    for pattern in (_GRID_TABLE, _SIMPLE_TABLE):
+    for pattern in (GRID_TABLE, SIMPLE_TABLE):
         # Every line of these tables has to line up with the others, so all of it counts as the head.
         spans = [trimmed(source, Span(*table.span())) for table in pattern.finditer(source)]
         found.tables += [Table(span, span, ()) for span in spans]
@@ -63,8 +58,19 @@ def outline(text: str) -> Outline:
     return found
 
 
-def _code_blocks(file: File) -> Iterator[Span]:
-    """The indented lines after `::` or a directive for code."""
+def without_blocks(text: str, blocks: Sequence[Span]) -> str:
+    """The text with spaces in place of these blocks, which are in order."""
+    pieces: list[str] = []
+    at = 0
+    for block in blocks:
+        pieces += text[at : block.start], blanked(block.of(text))
+        at = block.end
+    return "".join(pieces) + text[at:]
+
+
+def code_blocks(text: str) -> Iterator[Span]:
+    """The indented lines after `::` or a directive for code, in a text with plain line ends."""
+    file = File(text)
     lines = file.text.split("\n")
     index = 0
     while index < len(lines):

@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 
 from burnish.core.edits import Edit, with_needs
-from burnish.core.finding import Failure
+from burnish.core.finding import Failure, Verdict
 from burnish.core.ratchet import cheats
 from burnish.core.ratchet.bisection import largest
+from burnish.core.ratchet.deletions import wants_less
 from burnish.core.ratchet.offer import Offer, Piece
-from burnish.text import links, syntax
+from burnish.text import documents, links, syntax
+from burnish.text.documents.base import Loss
 from burnish.text.draft import Draft, occurrences
-from burnish.text.facts import slots, without_code
+from burnish.text.facts import without_code
 from burnish.text.file_types import is_test
 from burnish.text.placeholders import placeholder
 
@@ -32,6 +34,10 @@ def flaws(offer: Offer, edits: Iterable[Edit]) -> list[str]:
     old, new = offer.base.draft, offer.draft_with(edits)
     changed = new.changed_from(old)
     found = [f"{path} no longer parses" for path in changed if _stops_parsing(path, old, new)]
+    for path in changed:
+        if path in old.files and path in new.files:
+            losses = documents.damage(path, old.text(path), new.text(path))
+            found += [f"it damages {path}: {loss.reason}" for loss in losses if not _is_asked_for(offer, path, loss)]
     for phrase in offer.rules.keep:
         if sum(occurrences(phrase, new.text(path)) - occurrences(phrase, old.text(path)) for path in changed) < 0:
             found.append(f'it loses "{phrase}", which is to be kept')
@@ -54,6 +60,18 @@ def flawed(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
             next(searching)
     except StopIteration as found:
         return {edit: min(its, default="it is one of too many flawed edits") for edit, its in found.value.left.items()}
+
+
+def _is_asked_for(offer: Offer, path: str, loss: Loss) -> bool:
+    if loss.place is None:
+        return False
+    if "deletions" in offer.rules.allow:
+        return True
+    there = [defect for defect in offer.base.defects if defect.touches(path, loss.place)]
+    return any(
+        wants_less(defect) or "markup" in defect.topics or not (isinstance(defect.finding, Verdict) or defect.is_word)
+        for defect in (*there, *offer.unplaced_condensed)
+    )
 
 
 def _stops_parsing(path: str, old: Draft, new: Draft) -> bool:
@@ -133,20 +151,31 @@ def _test_names(offer: Offer) -> Iterator[str]:
 
 
 def _lost_slot(offer: Offer, pieces: Sequence[Piece]) -> str | None:
-    prose = [piece for piece in pieces if piece.is_prose and not piece.hunk.removes]
-    old = Counter(slot for piece in prose for slot in slots(piece.old))
-    new = Counter(slot for piece in prose for slot in slots(piece.new))
+    prose = [piece for piece in pieces if _may_hold_slots(offer, piece)]
+    old = Counter(slot for piece in prose for slot in _slots(piece, piece.old))
+    new = Counter(slot for piece in prose for slot in _slots(piece, piece.new))
     asked = (*offer.unplaced_condensed, *(defect for piece in prose for defect in piece.touched))
     for slot in old - new:
         if any(slot in defect.mentions for defect in asked) or _leaves_the_code_too(offer, slot):
             continue
-        stays_elsewhere = sum(slots(text).count(slot) for text in {piece.file.text for piece in prose}) > old[slot]
+        files = {piece.hunk.path: piece for piece in prose}.values()
+        stays_elsewhere = sum(_slots(piece, piece.file.text).count(slot) for piece in files) > old[slot]
         if new - old or not stays_elsewhere:
             return f"it loses or changes the slot {slot}"
     return None
 
 
+def _may_hold_slots(offer: Offer, piece: Piece) -> bool:
+    if piece.document is None or piece.hunk.removes or offer.is_code(piece):
+        return False
+    return not piece.document.is_code(piece.hunk.span)
+
+
+def _slots(piece: Piece, text: str) -> list[str]:
+    return piece.document.slots(text) if piece.document else []
+
+
 def _leaves_the_code_too(offer: Offer, slot: str) -> bool:
     name = re.search(r"\w{2,}", slot)
-    code = (piece for pieces in offer.pieces.values() for piece in pieces if piece.is_code)
+    code = (piece for pieces in offer.pieces.values() for piece in pieces if offer.is_code(piece))
     return name is not None and any(occurrences(name[0], p.old) > occurrences(name[0], p.new) for p in code)

@@ -12,8 +12,9 @@ from burnish.core.defect import Defect
 from burnish.core.edits import Edit
 from burnish.core.ratchet.offer import Offer, Piece
 from burnish.text import syntax
+from burnish.text.documents.passages import units_around
 from burnish.text.draft import File, Span, split_lines
-from burnish.text.prose import sentences_around, split_sentences
+from burnish.text.prose import split_sentences
 
 # Below this many characters, losing half of a text is no sign of anything.
 SHRINK_FLOOR = 60
@@ -58,8 +59,8 @@ def _extent(piece: Piece, defect: Defect, span: Span) -> Span:
         return piece.hunk.span
     if defect.finding.end_line:
         span = Span(span.start, max(span.end, file.lines(defect.finding.end_line).end))
-    if piece.is_prose:
-        return sentences_around(file.text, span)
+    if piece.document:
+        return units_around(path, file.text, span)
     first, last = (syntax.statement_around(path, file, Span(at, at + 1), None) for at in (span.start, span.end - 1))
     others = _lines_not_comments(path, file)
     line = others[bisect_left(others, file.line_at(first.start)) - 1] + 1
@@ -77,7 +78,7 @@ def deletion(offer: Offer, edit: Edit) -> str | None:
     pieces = [piece for piece in offer.pieces[edit] if not piece.hunk.removes and piece.hunk not in edit.tidying]
     if not any(piece.touched for piece in pieces):
         return None
-    prose, code = [p for p in pieces if p.is_prose], [p for p in pieces if not p.is_prose and not p.in_record]
+    prose, code = [p for p in pieces if p.document], [p for p in pieces if not p.document and not p.in_record]
     fields = [piece for piece in pieces if piece.in_record]
     emptied = any(_words(protected_text(offer, piece)) and not _words(piece.new) for piece in fields)
     if emptied or _guts_prose(offer, prose) or _guts_code(offer, code):
@@ -95,8 +96,18 @@ def _quotes(pieces: Iterable[Piece]) -> str:
     return " ".join(d.finding.quote or "" for piece in pieces for d in piece.touched if not wants_less(d))
 
 
+def _content(piece: Piece, text: str) -> str:
+    """What a reader would miss of a piece's old or new text. Tags are not missed, and a row of figures is."""
+    if piece.document is None or piece.is_prose:
+        return text
+    if piece.document.has_records and not piece.document.prose(piece.old):
+        return text
+    return piece.document.prose(text)
+
+
 def _guts_prose(offer: Offer, pieces: Sequence[Piece]) -> bool:
-    old, new = [protected_text(offer, piece) for piece in pieces], [piece.new for piece in pieces]
+    old = [_content(piece, protected_text(offer, piece)) for piece in pieces]
+    new = [_content(piece, piece.new) for piece in pieces]
     # Counted in letters, since some scripts put no spaces between words.
     before, after, quoted = (len("".join(_words(" ".join(texts)))) for texts in (old, new, [_quotes(pieces)]))
     if before and not after:

@@ -1,4 +1,7 @@
-"""Doubts about facts: prose that is reworded must still say the same numbers, links, citations and code."""
+"""Doubts about facts: prose that is reworded must still say the same numbers, links, citations and code.
+
+Each format adds its own facts, such as formulas, attributes and timings.
+"""
 
 import re
 from collections import Counter
@@ -9,47 +12,81 @@ from burnish.core.edits import Edit
 from burnish.core.finding import Verdict
 from burnish.core.ratchet.deletions import protected_text
 from burnish.core.ratchet.offer import Offer, Piece
+from burnish.text.documents import document
 from burnish.text.facts import facts, without_facts
 
+_WORD = re.compile(r"\w+")
 _EMPHASIS = re.compile(r"(?<![\w*])(\*\*?|__?)([^\s*_][^*_]{0,200})\1(?![\w*])")
+
+
+def facts_written(offer: Offer) -> Counter[str]:
+    """The facts in all of the candidate's hunks."""
+    return Counter(fact for pieces in offer.pieces.values() for piece in pieces for fact in _facts(piece, piece.new))
 
 
 def unfaithfulness(offer: Offer, edit: Edit, written: Counter[str]) -> str | None:
     """`written` counts the facts in all of the candidate's hunks, to which one of this edit's may have moved."""
-    pieces = [piece for piece in offer.pieces[edit] if piece.is_prose and not piece.hunk.removes]
+    pieces = [piece for piece in offer.pieces[edit] if piece.document and not piece.hunk.removes]
     touched = [defect for piece in pieces for defect in piece.touched]
     # A check with no place may be about a figure without saying so. An opinion says what it is about.
     opinions = bool(offer.unplaced) and all(isinstance(defect.finding, Verdict) for defect in offer.unplaced_condensed)
     if not pieces or not (touched or opinions or not offer.base.reports):
         return None
     asked = [*touched, *offer.unplaced_condensed]
-    old = "\n".join(protected_text(offer, piece) for piece in pieces)
-    new = "\n".join(piece.new for piece in pieces)
-    lost = _lost(old, new, Counter() if touched else written)
-    for fact in lost:
-        if not any(_is_about(defect, fact) for defect in asked):
-            return f"it loses or alters {fact}"
+    old = [protected_text(offer, piece) for piece in pieces]
+    flagged = {fact for piece in pieces for fact in _flagged_markup(piece)}
+
+    def unasked(found: list[str]) -> list[str]:
+        return [fact for fact in found if fact not in flagged and not any(_is_about(each, fact) for each in asked)]
+
+    lost = _lost(pieces, old, Counter() if touched else written)
+    if missed := unasked(lost):
+        return f"it loses or alters {missed[0][:200]}"
     # A critic or a person may ask for more detail in any words, so only a check's fix is held to adding nothing.
     if touched and not any(isinstance(defect.finding, Verdict) or defect.finding.intent == "add" for defect in asked):
-        added = [fact for fact in _added(pieces) if not any(_is_about(defect, fact) for defect in asked)]
+        added = unasked(_added(pieces))
         if len(added) > len(lost):
-            return f"it adds {added[-1]}, which the draft does not hold"
-    return None if any("markup" in defect.topics for defect in asked) else _lost_emphasis(old, new)
+            return f"it adds {added[-1][:200]}, which the draft does not hold"
+    if any("markup" in defect.topics for defect in asked) or not all(piece.is_prose for piece in pieces):
+        return None
+    return _lost_emphasis("\n".join(old), "\n".join(piece.new for piece in pieces))
 
 
-def _lost(old: str, new: str, elsewhere: Counter[str]) -> list[str]:
-    before, after = facts(old), facts(new)
+def _facts(piece: Piece, text: str) -> list[str]:
+    return piece.document.facts(text) if piece.document else []
+
+
+def _flagged_markup(piece: Piece) -> set[str]:
+    """The facts outside the piece's prose, before and after, where a check's finding is about that part.
+
+    It is if it quotes something there, or if its fix leaves the prose as it was: a validator seldom names a value.
+    """
+    checked = [defect for defect in piece.touched if not isinstance(defect.finding, Verdict)]
+    if piece.document is None or not checked:
+        return set()
+    old, new = (" ".join(piece.document.prose(text).split()) for text in (piece.old, piece.new))
+    quotes = [" ".join(defect.finding.quote.split()) for defect in checked if defect.finding.quote]
+    if old != new and all(any(word in old for word in _WORD.findall(quote)) for quote in quotes):
+        return set()
+    return {*_facts(piece, piece.old), *_facts(piece, piece.new)} - {*facts(old), *facts(new)}
+
+
+def _lost(pieces: Sequence[Piece], old: Sequence[str], elsewhere: Counter[str]) -> list[str]:
+    """`old` is the protected text of each piece."""
+    before = [fact for piece, text in zip(pieces, old, strict=True) for fact in _facts(piece, text)]
+    after = [fact for piece in pieces for fact in _facts(piece, piece.new)]
     left = Counter(after)
     lost = {fact for fact, count in Counter(before).items() if count > max(left[fact], elsewhere[fact])}
-    # With the words around them unchanged, figures that changed places have been altered too.
-    if without_facts(old) == without_facts(new):
-        lost.update(was for was, now in zip(before, after, strict=False) if was != now)
+    # With the words around them unchanged, figures that changed places have been altered too, unless their lines moved.
+    was, now = "\n".join(old), "\n".join(piece.new for piece in pieces)
+    if without_facts(was) == without_facts(now) and set(was.splitlines()) != set(now.splitlines()):
+        lost.update(one for one, other in zip(before, after, strict=False) if one != other)
     return sorted(lost)
 
 
 def _added(pieces: Sequence[Piece]) -> list[str]:
-    old = {fact for piece in pieces for fact in facts(piece.old)}
-    new = [(fact, piece) for piece in pieces for fact in facts(piece.new) if fact not in old]
+    old = {fact for piece in pieces for fact in _facts(piece, piece.old)}
+    new = [(fact, piece) for piece in pieces for fact in _facts(piece, piece.new) if fact not in old]
     return [fact for fact, piece in new if not _holds(piece.file.text, fact.strip("`"))]
 
 
@@ -65,7 +102,8 @@ def _is_about(defect: Defect, fact: str) -> bool:
     if finding.quote is None or (isinstance(finding, Verdict) and finding.section == defect.span):
         return False
     named = (" ".join(finding.quote.split()), *finding.replacements)
-    return any(_holds(each, bare) or (defect.is_word and each in fact) for each in named)
+    read = document(defect.path or "", "").facts
+    return any(_holds(each, bare) or fact in read(each) or (defect.is_word and each in fact) for each in named)
 
 
 def _lost_emphasis(old: str, new: str) -> str | None:

@@ -1,6 +1,5 @@
 """Apply the guards to a candidate's edits, before any check runs."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,10 +7,9 @@ from burnish.core.decision import Doubt
 from burnish.core.edits import Edit, without
 from burnish.core.finding import Verdict
 from burnish.core.ratchet import certain, deletions
-from burnish.core.ratchet.faithfulness import unfaithfulness
+from burnish.core.ratchet.faithfulness import facts_written, unfaithfulness
 from burnish.core.ratchet.offer import Offer
 from burnish.core.respelling import named_choice, replaced
-from burnish.text.facts import facts
 from burnish.text.prose import is_word
 
 
@@ -61,7 +59,7 @@ class Guards:
 
 def _doubted(offer: Offer) -> dict[Edit, str]:
     allowed, reasons = offer.rules.allow, {}
-    written = Counter(fact for pieces in offer.pieces.values() for p in pieces if p.is_prose for fact in facts(p.new))
+    written = facts_written(offer)
     for edit in offer.edits:
         if reason := _wrong_word(offer, edit):
             reasons[edit] = reason

@@ -9,10 +9,12 @@ from itertools import chain
 from burnish.core.decision import Rules
 from burnish.core.defect import Defect, condensed
 from burnish.core.edits import Edit, Tie, edits_of
-from burnish.core.finding import Violation
+from burnish.core.finding import Failure, Violation
 from burnish.core.gradient import Measurement
 from burnish.core.hunks import Hunk, apply, is_indivisible, split, touches, with_files_for
 from burnish.core.ties import code, moves, prose
+from burnish.text.documents import document, is_readable
+from burnish.text.documents.base import Document
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import is_data, is_prose
 
@@ -42,6 +44,12 @@ class Piece:
     @property
     def is_prose(self) -> bool:
         return is_prose(self.hunk.path, self.file.text or self.new) and not self.in_record
+
+    @property
+    def document(self) -> Document | None:
+        """Its file, read by its format, where that holds prose."""
+        path, text = self.hunk.path, self.file.text or self.new
+        return document(path, text) if is_readable(path, text) and not self.in_record else None
 
     @property
     def is_code(self) -> bool:
@@ -108,7 +116,13 @@ class Offer:
         return touched
 
     def changes_code(self, edit: Edit) -> bool:
-        return any(piece.is_code for piece in self.pieces[edit])
+        return any(map(self.is_code, self.pieces[edit]))
+
+    def is_code(self, piece: Piece) -> bool:
+        """A page of HTML counts as code only while a test or a command fails, since it may then be a template."""
+        if piece.is_code and piece.document:
+            return any(isinstance(defect.finding, Failure) for defect in self.unplaced_condensed)
+        return piece.is_code
 
     def in_order(self, edits: Iterable[Edit]) -> list[Edit]:
         chosen = set(edits)

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk, apply, landings
+from burnish.text.documents import document, is_readable
 from burnish.text.draft import Draft, Span
-from burnish.text.file_types import is_prose
 from burnish.text.links import LinkAddress, address_of, destination, outline_of
 from burnish.text.prose import article_before
 
@@ -27,7 +27,8 @@ def ties(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[Tie]:
         new = _Version(candidate, path, dict(landed))
         before.add(old)
         after.add(new)
-        if is_prose(path, old.text or new.text):
+        if is_readable(path, old.text or new.text):
+            yield from _together(_reshaping(old))
             for group in (*_blocks(old, new), *_blocks(new, old), *_ends(old, new), *_articles(old, new)):
                 yield from _together(group)
     yield from _links(before, after)
@@ -54,6 +55,11 @@ class _Version:
 def _together(group: Iterable[Hunk]) -> Iterator[Tie]:
     for hunk, other in pairwise(dict.fromkeys(group)):
         yield Tie(hunk, other)
+
+
+def _reshaping(old: _Version) -> list[Hunk]:
+    changes = [(hunk.span, hunk.text) for hunk in old.hunks]
+    return [old.hunks[index] for index in document(old.path, old.text).reshaping(changes)]
 
 
 def _blocks(version: _Version, other: _Version) -> Iterator[list[Hunk]]:

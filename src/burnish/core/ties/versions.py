@@ -10,8 +10,9 @@ from typing import Literal
 
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk, apply, landings
+from burnish.text.documents import is_readable
 from burnish.text.draft import Draft, Span
-from burnish.text.file_types import is_data, is_prose
+from burnish.text.file_types import is_data
 from burnish.text.syntax import grammar
 from burnish.text.syntax.division import outlines
 from burnish.text.syntax.imports import read_import
@@ -140,7 +141,7 @@ def together(hunks: Iterable[Hunk]) -> Iterator[Tie]:
 
 
 def _content(path: str, text: str) -> Content:
-    if is_prose(path, text):
+    if is_readable(path, text):
         return "prose"
     return "data" if is_data(path) else "code"
 
