@@ -59,8 +59,8 @@ _TOPICS: dict[Topic, re.Pattern[str]] = {
     "markup": regex(r"emphas|bold|italic|strong|markup|markdown|format|asterisk|\bMD\d", re.I),
     "line ends": regex(r"crlf|carriage|line.?(?:end|break)|new.?line char", re.I),
     "typography": regex(
-        r"\bquotes\b|quotation mark|apostroph|curly|(?:smart|straight) quot|typograph|n(?:o|on)-?break|nbsp|ascii|unicode"
-        r"|U\+[0-9A-F]{4}|anführungszeichen|leerzeichen|guillemet|insécable|comillas|virgolette|引号|引用符",
+        r"\bquotes\b|quotation mark|apostroph|curly|(?:smart|straight) quot|typograph|n(?:o|on)-?break|nbsp|ascii"
+        r"|unicode|U\+[0-9A-F]{4}|anführungszeichen|leerzeichen|guillemet|insécable|comillas|virgolette|引号|引用符",
         re.I,
     ),
     "file": regex(r"\b(?:file|module)\b", re.I),

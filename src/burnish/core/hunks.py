@@ -1,8 +1,9 @@
 """A candidate as hunks: the smallest changes that are kept or dropped.
 
-The unit is a sentence in prose, a row, entry or cue in a document made of those, a field in a record that a schema faults, and otherwise an
-unbroken run of changed lines, cut where it passes from one top-level statement or member of code
-to the next. Cutting finer can satisfy a checker and break the text.
+The unit is a sentence in prose, a row, entry or cue in a document made of those, a field in a
+record that a schema faults, and otherwise an unbroken run of changed lines, cut where it passes
+from one top-level statement or member of code to the next. Cutting finer can satisfy a checker
+and break the text.
 """
 
 from bisect import bisect_left, bisect_right

@@ -1,4 +1,4 @@
-"""Numbers in any script, each in one spelling, so that ４９, ٤٩ and 四十九 are all 49.
+"""Numbers in any script, each in one spelling, so that 三十天 and 30天 hold the same fact.
 
 A comma and a point stay as they are, since 1,234 means one thing in English and another in German.
 """

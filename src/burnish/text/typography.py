@@ -97,7 +97,7 @@ class _Texts:
 
     def restore_quotations(self, mark: str) -> None:
         """Both ends of a quotation are restored, or neither. It is known by its first or last word."""
-        styles = {}
+        styles: dict[object, tuple[str, str]] = {}
         for start, end in _quotations(self._old, self._old_plain, mark, curly=True):
             for key in (start, end, ("first", self._old[start + 1]), ("last", self._old[end - 1])):
                 styles[key] = self._old[start], self._old[end]

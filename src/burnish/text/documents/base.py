@@ -42,7 +42,7 @@ class Document:
     escaped_quote: ClassVar[str] = ""
     """A pattern for a straight quote within one of its strings."""
     markup: ClassVar[re.Pattern[str] | None] = None
-    """Matches what is not prose, such as a formula or a tag. No unit ends within a match."""
+    """Matches what is not prose, such as a formula or a tag. No unit ends within a match, unless its group is `code`."""
     unit_start: ClassVar[re.Pattern[str] | None] = None
     """Matches up to each place where a unit starts though no sentence has ended."""
 
@@ -84,7 +84,7 @@ class Document:
 
     def _markup_in(self, part: str) -> list[Span]:
         found = self.markup.finditer(part) if self.markup else ()
-        return [Span(*each.span()) for each in found if each.end() - each.start() <= REACH]
+        return [Span(*each.span()) for each in found if len(each[0]) <= REACH and each.lastgroup != "code"]
 
     def key(self, record: str) -> str:
         """What tells a record from the others, and stays when it is reworded."""
