@@ -47,6 +47,9 @@ def ends_sentence(text: str, stop: int, following: int) -> bool:
     language = _language(text[max(0, stop - NEIGHBOURHOOD) : stop + NEIGHBOURHOOD], last[0])
     if language == "de" and _GERMAN_ORDINAL.search(before):
         return False
+    # Many English words, such as "no" and "may", are also listed as abbreviations.
+    if language == "en" and last[0].isalpha() and last[0].islower() and text[following : following + 1].isupper():
+        return True
     word = _NEXT_WORD.match(text, following)
     return _cuts(language, last[0], word[0] if word else "Then")
 

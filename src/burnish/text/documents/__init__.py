@@ -50,7 +50,8 @@ def damage(path: str, old: str, new: str) -> list[Loss]:
     """What a change did to the file's structure. What was wrong before is not counted."""
     if _suffix(path) not in _FORMATS or max(len(old), len(new)) > LONGEST_TEXT:
         return []
-    before, after = document(path, old), document(path, new)
+    before = document(path, old)
+    after = before.revised(new)
     had, has = Counter(before.faults), Counter(after.faults)
     if any(fault.hides and has[fault] < had[fault] for fault in before.faults):
         return []
@@ -58,7 +59,8 @@ def damage(path: str, old: str, new: str) -> list[Loss]:
     reasons = {fault.reason for fault in before.faults}
     found = [fault for fault in after.faults if has[fault] > had[fault] and fault not in customs]
     fresh = [fault for fault in found if fault.reason not in reasons]
-    return [Loss(fault.reason) for fault in fresh or found] or list(before.losses(after))
+    # The first fault is often the cause of the others.
+    return [Loss((fresh or found)[0].reason)] if found else list(before.losses(after))
 
 
 def _suffix(path: str) -> str:

@@ -40,7 +40,7 @@ class Document:
     has_records: ClassVar[bool] = False
     """Its units are rows, entries or cues, and not sentences."""
     escaped_quote: ClassVar[str] = ""
-    """A pattern for a straight quote within one of its strings."""
+    """A pattern for a straight quote within one of its strings, and for the quote that opens a string."""
     markup: ClassVar[re.Pattern[str] | None] = None
     """Matches what is not prose, such as a formula or a tag. No unit ends within a match, unless its group is `code`."""
     unit_start: ClassVar[re.Pattern[str] | None] = None
@@ -49,6 +49,10 @@ class Document:
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
+
+    def revised(self, text: str) -> Self:
+        """A later version of this file."""
+        return type(self)(self.path, text)
 
     @cached_property
     def faults(self) -> list[Fault]:

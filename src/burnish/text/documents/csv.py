@@ -33,6 +33,13 @@ class Csv(Document):
     has_records = True
     escaped_quote = r'(?<![^,;\t\n])"|""'
 
+    def revised(self, text: str) -> Self:
+        """While the header stays, so does the separator, whatever the rows now suggest."""
+        later = super().revised(text)
+        if len(self._header.cells) > 1 and text.startswith(self.text[: self._header.span.end]):
+            later._separator = self._separator
+        return later
+
     @cached_property
     def _separator(self) -> str:
         """The one that gives the most rows the same width, and among those the widest."""

@@ -53,7 +53,7 @@ _TEXT_COMMAND = regex(
 )
 _DEFINITION = regex(r"\\(?:(?:re)?new(?:command|environment)|providecommand|[gex]?def|(?:New|Renew)Document\w+)\b.*")
 _AFTER_NUMBER = regex(r"(?<=\d)%[^\r\n]*?\w")
-_PERCENT = regex(r"\\\\|(\\%)|\S[ ~]?(%)[^\r\n]*\w")
+_PERCENT = regex(r"\\\\|(\\%)|(?<=[^\s%])[ ~]?(%)(?= ?[\w.,)])")
 _SHORTHAND = regex(r"\\(?:be|ee|b[e]?q[an]?|e[e]?q[an]?|bea|eea|catcode|halign|ExplSyntaxOn|makeatletter)(?![A-Za-z])")
 
 

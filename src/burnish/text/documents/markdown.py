@@ -22,7 +22,7 @@ TAG = r"<[A-Za-z][\w.-]*+(?P<attributes>\s(?:\"[^\"<]{0,1000}+\"|'[^'<]{0,1000}+
 CODE_SPAN = r"(?P<code>(?<![`\\])(?P<ticks>`++)(?:[^\n]|\n(?![ \t\r]*\n)){1,1000}?(?<!`)(?P=ticks)(?!`))"
 _NOT_READ = regex(rf"{CODE_SPAN}|\\[!-/:-@\[-`{{-~]|<!--(?s:.{{0,20000}}?)-->")
 _MATHS = regex(MATHS)
-_DISPLAY_MARK = regex(r"^[ \t>]*\$\$(?!\$)|(?<![$\s])\$\$[ \t]*$|(?<=\S )\$\$[ \t]*$", re.M)
+_DISPLAY_LINE = regex(r"^[ \t>]*\$\$(?!\$).*|^.*(?<!\$)\$\$ *$", re.M)
 _DELIMITER_ROW = regex(r" {0,3}\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *")
 _PIPE = regex(r"(?<!\\)\|")
 _FRONT_MATTER_KEY = regex(r"^[a-z][\w-]*(?=: | = )", re.M)
@@ -67,7 +67,7 @@ class Markdown(Document):
                 yield Fault("fence", reason, hides=True)
         yield from templates.faults(self.body)
         yield from self._table_faults()
-        if self.body.count("$$") % 2 and _DISPLAY_MARK.search(self.body):
+        if sum(line.count("$$") for line in _DISPLAY_LINE.findall(self.body)) % 2:
             yield Fault("maths", "a formula is not closed; keep the $$ on both sides of it")
         yield from self.tag_faults(_MATHS.sub(" ", self.body))
 

@@ -59,7 +59,7 @@ class _Entry:
 
 class Po(Document):
     has_records = True
-    escaped_quote = r"\\."
+    escaped_quote = r'\\.|(?:msg[\w\[\]]+ +|\n)"'
 
     @cached_property
     def _entries(self) -> list[_Entry]:
