@@ -11,6 +11,7 @@ from burnish.text.patterns import regex
 
 _IMPORT = regex(r"^import\s+(?P<names>[\w$\s,{}*]{1,1000}?)\s+from\s+['\"][^'\"\n]+['\"];?", re.M)
 _EXPORT = regex(r"^export (?:const|let|default|function|async|\{).*(?:\n(?![ \t]*\n).*)*", re.M)
+_ATTRIBUTE_VALUE = regex(r"(?<=\w)=\{+[^{}]*\}+")
 _BRACE = regex(r"[{}]")
 _JSX = regex(
     r"<(?P<closes>/?)(?P<name>[A-Za-z][\w.:-]*+|(?=>))"
@@ -35,6 +36,10 @@ class Mdx(Markdown):
             elif not tag["empty"] and tag["name"] not in elements.VOID:
                 tags.append((tag["name"], bool(tag["closes"])))
         yield from elements.faults(tags)
+
+    def slots(self, part: str) -> list[str]:
+        """The value of an attribute is a fact, and no slot."""
+        return super().slots(_ATTRIBUTE_VALUE.sub(" ", part))
 
     def losses(self, new: Self) -> Iterator[Loss]:
         yield from super().losses(new)

@@ -11,7 +11,9 @@ from burnish.text.prose import overlapping, sentences_around
 def units_around(path: str, text: str, span: Span, neighbours: int = 0) -> Span:
     """The whole sentences, rows, entries or cues that `span` touches, with some on either side if wanted."""
     if is_prose(path, text):
-        return with_whole_markup(path, text, sentences_around(text, span))
+        sentences = sentences_around(text, span)
+        wider = with_whole_markup(path, text, sentences)
+        return sentences if wider == sentences else sentences_around(text, wider)
     starts = document(path, text).starts
     first = max(0, bisect_right(starts, span.start) - 1 - neighbours)
     after = bisect_left(starts, max(span.end, span.start + 1)) + neighbours
