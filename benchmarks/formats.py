@@ -30,11 +30,15 @@ def git(repository, *arguments):
 def changes(repository, ending):
     """Each change as its commit, its path, and both texts."""
     options = "--no-merges", "--no-renames", "--diff-filter=M", "--name-only", "--format=%x00%h"
-    for entry in git(repository, "-c", "core.quotepath=off", "log", *options, "--", f"*.{ending}").decode().split("\0")[1:]:
+    for entry in (
+        git(repository, "-c", "core.quotepath=off", "log", *options, "--", f"*.{ending}").decode().split("\0")[1:]
+    ):
         commit, *paths = filter(None, entry.split("\n"))
         for path in paths[:MOST_FILES]:
             try:
-                old, new = (git(repository, "show", f"{at}:{path}").decode("utf-8-sig") for at in (f"{commit}^", commit))
+                old, new = (
+                    git(repository, "show", f"{at}:{path}").decode("utf-8-sig") for at in (f"{commit}^", commit)
+                )
             except (subprocess.CalledProcessError, UnicodeDecodeError):
                 continue
             before, after = Counter(old.splitlines()), Counter(new.splitlines())

@@ -24,8 +24,18 @@ def spliced(old, reply, finding=FORMAL, path="a.md"):
 @pytest.mark.parametrize(
     ("path", "old", "reply", "result"),
     [
-        ("a.md", "It’s “very fine” in 5\u00a0km.", 'It\'s "fine" in 6 km, isn\'t it?', "It’s “fine” in 6\u00a0km, isn’t it?"),
-        ("a.md", "Il dit\u00a0: «\u00a0très bien\u00a0»\u202f!", 'Il crie: "bien" !', "Il crie\u00a0: «\u00a0bien\u00a0»\u202f!"),
+        (
+            "a.md",
+            "It’s “very fine” in 5\u00a0km.",
+            "It's \"fine\" in 6 km, isn't it?",
+            "It’s “fine” in 6\u00a0km, isn’t it?",
+        ),
+        (
+            "a.md",
+            "Il dit\u00a0: «\u00a0très bien\u00a0»\u202f!",
+            'Il crie: "bien" !',
+            "Il crie\u00a0: «\u00a0bien\u00a0»\u202f!",
+        ),
         ("a.md", "Il dit « très bien ».", 'Il dit "bien".', "Il dit « bien »."),
         ("a.md", "Er sagte „gut“ dazu.", '"gut" sagte er.', "„gut“ sagte er."),
         ("a.md", "他说“很好”了。", '他说"好"。', "他说“好”。"),

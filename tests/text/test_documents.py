@@ -180,7 +180,7 @@ def test_a_fact_that_changes_beside_a_fix_is_doubted(path, old, new):
     [
         ("a.csv", "id,age\n1,-4\n2,7\n", "-4", "id,age\n1,4\n2,7\n"),
         ("a.csv", "id,age\r\n1,\r\n2,7\r\n", "1,\r", "id,age\r\n1,40\r\n2,7\r\n"),
-        ("a.csv", 'id,text\n1,"so\n2,a,b\n', '"so', 'id,text\n1,so\n2,a,b\n'),
+        ("a.csv", 'id,text\n1,"so\n2,a,b\n', '"so', "id,text\n1,so\n2,a,b\n"),
         ("a.csv", "id,text\n1,so, then\n2,x\n", "1,so", 'id,text\n1,"so, then"\n2,x\n'),
         ("a.html", '<p align="left" style="margin: 0 auto; color: red">Hi.</p>\n', "align", "<p>Hi.</p>\n"),
         ("a.html", '<img src="a.png">\n', 'png">', '<img src="a.png" alt="A box" width="40">\n'),
