@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar, get_args
 
 from burnish import models
@@ -114,6 +115,8 @@ def _criteria(config: RunConfig, name: str, strategy: Strategy, emit: Emit) -> l
     if config.rubric is not None:
         if not strategy.needs_a_judge:
             raise UsageError(f"{name} uses no rubric; to be judged by one, use self-refine")
+        if config.rubric == "faithful" and not config.source and not Path("faithful").is_file():
+            raise UsageError("--rubric faithful compares the draft with its sources: give a --source")
         return load_rubric(config.rubric)
     if strategy.search.default_rubric and (config.critic is not None or not config.checks):
         return load_rubric(strategy.search.default_rubric)
@@ -180,6 +183,8 @@ def _clamped(rounds: int, name: str, strategy: Strategy, emit: Emit) -> int:
 def rules_of(config: RunConfig) -> Rules:
     trim = _one_of("--trim", _given_or(config.trim, "auto"), get_args(Trim))
     allow = frozenset(_one_of("--allow", doubt, get_args(Doubt)) for doubt in config.allow)
+    if config.review:  # the person sees each hunk, and settles the doubts
+        allow |= {"deletions", "facts"}
     jobs = _given_or(config.jobs, 1)
     require_count("jobs", jobs, 1)
     return Rules(trim, allow, tuple(config.keep), os.path.exists, jobs, config.takes_harmless)
