@@ -30,19 +30,24 @@ def git(repository, *arguments):
 def changes(repository, ending):
     """Each change as its commit, its path, and both texts."""
     options = "--no-merges", "--no-renames", "--diff-filter=M", "--name-only", "--format=%x00%h"
-    for entry in (
-        git(repository, "-c", "core.quotepath=off", "log", *options, "--", f"*.{ending}").decode().split("\0")[1:]
-    ):
+    log = git(repository, "-c", "core.quotepath=off", "log", *options, "--", f"*.{ending}").decode()
+    too_large = set()
+    for entry in log.split("\0")[1:]:
         commit, *paths = filter(None, entry.split("\n"))
         for path in paths[:MOST_FILES]:
+            if path in too_large:
+                continue
             try:
                 old, new = (
                     git(repository, "show", f"{at}:{path}").decode("utf-8-sig") for at in (f"{commit}^", commit)
                 )
             except (subprocess.CalledProcessError, UnicodeDecodeError):
                 continue
+            if len(old) > LARGEST:
+                too_large.add(path)
+                continue
             before, after = Counter(old.splitlines()), Counter(new.splitlines())
-            if 0 < max((before - after).total(), (after - before).total()) <= MOST_LINES and len(old) <= LARGEST:
+            if 0 < max((before - after).total(), (after - before).total()) <= MOST_LINES:
                 yield commit, path, old, new
 
 

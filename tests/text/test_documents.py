@@ -18,21 +18,26 @@ from support.hunks import cut
 from support.plain import decide, flagging, kept
 
 FILES = {
-    "a.md": "---\ntitle: Notice of Pricing\ntags:\n  - Plain talk\n---\n# Plans\n\nIt is noted that $x^2$ grows.\n\n"
+    "a.md": "---\ntitle: Notice of Pricing\ntags:\n  - Plain talk\n---\n"
+    "# Plans\n\nIt is noted that $x^2$ grows.\n\n"
     "{{< note >}}\nMind the gap.\n{{< /note >}}\n\n```sh\nls\n```\n\n| Plan | Use |\n|---|---|\n| Basic | home use |\n\n"
     "<details>\nMore.\n</details>\n\n$$\ny = 2\n$$\n\n```sh\npwd\n```\n",
     "b.md": '+++\ntitle = "Notice of Pricing"\n+++\nText.\n',
-    "a.mdx": 'import Tabs from "./tabs"\n\nIt is noted that few came.\n\n<Tabs items={["a"]} label="First">\nHi.\n</Tabs>\n',
+    "a.mdx": 'import Tabs from "./tabs"\n\nIt is noted that few came.\n\n'
+    '<Tabs items={["a"]} label="First">\nHi.\n</Tabs>\n',
     "a.rst": "Plans\n=====\n\nIt is noted that :ref:`setup` and ``ls`` help.\n\n.. note::\n\n   Mind the gap.\n\n"
     "+------+-----+\n| home | use |\n+------+-----+\n\n====  ===\nwork  fun\n====  ===\n",
-    "a.html": '<div class="box">\n<p>It is noted that <a href="https://example.com/a">we</a> ship. It is <b>fast</b>.</p>\n'
+    "a.html": '<div class="box">\n<p>It is noted that <a href="https://example.com/a">we</a> ship. '
+    "It is <b>fast</b>.</p>\n"
     '<img src="a.png" alt="A box">\n<p>Hello {{ name }}.</p>\n</div>\n<script>if (a < b) go({x});</script>\n',
     "a.tex": "\\newenvironment{note}{\\begin{quote}}{\\end{quote}}\n\\section{Plans}\\label{s_1}\n"
     "It is noted that $x_1$ grows by 5\\% a year \\cite{lee}. See \\ref{s_1} on \\emph{research} costs. % check\n\n"
     "\\begin{itemize}\n\\item Mind the gap.\n\\end{itemize}\n$$a_1$$ $b$$c$ \\verb|{| \\url{http://a.b/%20_}\n",
     "a.po": 'msgid ""\nmsgstr "Plural-Forms: nplurals=2; plural=n != 1;\\n"\n\n'
-    'msgid "Hello %(name)s"\nmsgstr "Sehr geehrter %(name)s"\n\n#, c-format\nmsgid "%s has %d"\nmsgstr "%s besitzt %d"\n\n'
-    'msgid "%d file"\nmsgid_plural "%d files"\nmsgstr[0] "%d Datei"\nmsgstr[1] "%d Dateien"\n\nmsgid "Bye {who}"\nmsgstr ""\n',
+    'msgid "Hello %(name)s"\nmsgstr "Sehr geehrter %(name)s"\n\n'
+    '#, c-format\nmsgid "%s has %d"\nmsgstr "%s besitzt %d"\n\n'
+    'msgid "%d file"\nmsgid_plural "%d files"\nmsgstr[0] "%d Datei"\nmsgstr[1] "%d Dateien"\n\n'
+    'msgid "Bye {who}"\nmsgstr ""\n',
     "a.srt": "1\n00:00:01,000 --> 00:00:02,000\nIt is noted that we ship.\n\n"
     "2\n00:00:03,000 --> 00:00:04,000\n<i>Mind the gap.</i>\n\n3\n00:00:05,000 --> 00:00:06,000\nBye.\n",
     "a.csv": 'id,text,price\n1,It is noted that it works,39\n2,"Mind the gap, please",49\n3,Bye for now,=A1\n',
@@ -56,7 +61,7 @@ def test_each_sample_is_a_well_formed_document(path):
     assert document(path, FILES[path]).faults == []
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("path", "old", "new", "advice"),
     [
@@ -136,6 +141,7 @@ def test_damage_is_refused_whatever_is_allowed_and_the_reason_says_how_to_do_it(
         ("a.md", "Notice of Pricing", '"Pricing: the gist"'),
         ("a.md", "home use", "home \\| work"),
         ("a.md", "# Plans\n", "# Plans\n\n## New\n\nIt costs $5, or $$ for <name> and `<div>`.\n"),
+        ("a.mdx", ' items={["a"]} label="First"', " wide={true}"),
         ("a.mdx", "few", "a < b, `<5` and \\{"),
         ("a.rst", "Plans\n=====", "Our plans\n========="),
         ("a.html", "A box", "A &quot;big&quot; box"),

@@ -6,9 +6,11 @@ from burnish.text.facts import facts
 from burnish.text.prose import split_sentences
 
 TEXTS = [
-    "Am 3. Oktober kam Dr. Müller mit ca. 20 Leuten bzw. Freunden. |Das gilt z. B. für die 2. Auflage. |Es waren 20. |Gut.",
+    "Am 3. Oktober kam Dr. Müller mit ca. 20 Leuten bzw. Freunden. |"
+    "Das gilt z. B. für die 2. Auflage. |Es waren 20. |Gut.",
     "Im 19. Jahrhundert war es so. |Er sagte: „Geh.“ |Dann ging er. |Vgl. Abs. 3 der Satzung.",
-    "Il a dit\u00a0: «\u00a0Bonjour\u00a0!\u00a0» |Puis M. Dupont est parti. |Vient-il\u202f? |« Oui ! » dit-il. |Voir le chap. 3 du livre.",
+    "Il a dit\u00a0: «\u00a0Bonjour\u00a0!\u00a0» |Puis M. Dupont est parti. |"
+    "Vient-il\u202f? |« Oui ! » dit-il. |Voir le chap. 3 du livre.",
     "你好。|他说：“走吧。”|然后走了！|价格是3.5元？|真的？！|好的",
     "これは「本です。」と言った。|次です．|三つ目",
     "هل أنت بخير؟ |نعم، أنا بخير. |قال د. أحمد ذلك۔ |شكرا",

@@ -42,7 +42,7 @@ class Document:
     escaped_quote: ClassVar[str] = ""
     """A pattern for a straight quote within one of its strings, and for the quote that opens a string."""
     markup: ClassVar[re.Pattern[str] | None] = None
-    """Matches what is not prose, such as a formula or a tag. No unit ends within a match, unless its group is `code`."""
+    """Matches what is not prose, such as a formula or a tag. No unit ends within it, unless its group is `code`."""
     unit_start: ClassVar[re.Pattern[str] | None] = None
     """Matches up to each place where a unit starts though no sentence has ended."""
 

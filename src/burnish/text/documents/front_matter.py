@@ -7,10 +7,11 @@ from functools import lru_cache
 from typing import Any
 
 from burnish.text.documents.base import Fault, Loss
+from burnish.text.outline import with_plain_line_ends
 from burnish.text.patterns import regex
 
 LONGEST = 50_000
-BLOCK = regex(
+_BLOCK = regex(
     r"\A\ufeff?(?P<fence>---|\+\+\+)[ \t]*\r?\n(?=(?:[ \t]*(?:#.*)?\r?\n){0,50}(?:[\w\"'.-]+ *[:=]|\[\w))"
     r"(?P<body>(?s:.*?))^(?:(?P=fence)|\.\.\.)[ \t]*\r?$",
     re.M,
@@ -20,8 +21,13 @@ _CUT_BY_COMMENT = regex(r"^([\w-]+): +[^\s\"'#|>\[{][^#\r\n]* #[^\s#]", re.M)
 _QUOTING = "put a value that holds a colon, a # or a quotation mark in quotes, and escape the quotes within it"
 
 
+def block_of(text: str) -> re.Match[str] | None:
+    """The front matter, with its `fence` and its `body`."""
+    return _BLOCK.match(with_plain_line_ends(text[: 2 * LONGEST]))
+
+
 def faults(text: str) -> Iterator[Fault]:
-    block = BLOCK.match(text)
+    block = block_of(text)
     if block is None:
         return
     if _settings(block["fence"], block["body"]) is None:
@@ -32,12 +38,14 @@ def faults(text: str) -> Iterator[Fault]:
 
 
 def losses(old: str, new: str) -> Iterator[Loss]:
-    before, after = BLOCK.match(old), BLOCK.match(new)
+    before, after = block_of(old), block_of(new)
     was = _settings(before["fence"], before["body"]) if before else None
     if not before or not was:
         return
     if after is None:
-        if set(KEY.findall(before["body"])[:1]) & set(KEY.findall(new[: 2 * before.end() + 1000])):
+        if set(KEY.findall(before["body"])[:1]) & set(
+            KEY.findall(with_plain_line_ends(new[: 2 * before.end() + 1000]))
+        ):
             yield Loss(f"its front matter must stand at the very top, between two lines of {before['fence']}")
         return
     now = _settings(after["fence"], after["body"]) or {}

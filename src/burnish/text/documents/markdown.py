@@ -95,7 +95,7 @@ class Markdown(Document):
     @cached_property
     def _outside_blocks(self) -> str:
         text = with_plain_line_ends(self.text)
-        matter = front_matter.BLOCK.match(self.text)
+        matter = front_matter.block_of(self.text)
         pieces, at = [], matter.end() if matter else 0
         for fence in self._fences:
             pieces.append(text[at : fence.span.start])
@@ -126,7 +126,7 @@ class Markdown(Document):
 
     @cached_property
     def _keys(self) -> set[str]:
-        matter = front_matter.BLOCK.match(self.text)
+        matter = front_matter.block_of(self.text)
         return set(front_matter.KEY.findall(matter["body"])) if matter else set()
 
     def facts_of_markup(self, markup: re.Match[str]) -> list[str]:
