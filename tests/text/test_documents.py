@@ -20,7 +20,8 @@ from support.plain import decide, flagging, kept
 FILES = {
     "a.md": "---\ntitle: Notice of Pricing\ntags:\n  - Plain talk\n---\n"
     "# Plans\n\nIt is noted that $x^2$ grows.\n\n"
-    "{{< note >}}\nMind the gap.\n{{< /note >}}\n\n```sh\nls\n```\n\n| Plan | Use |\n|---|---|\n| Basic | home use |\n\n"
+    "{{< note >}}\nMind the gap.\n{{< /note >}}\n\n```sh\nls\n```\n\n"
+    "| Plan | Use |\n|---|---|\n| Basic | home use |\n\n"
     "<details>\nMore.\n</details>\n\n$$\ny = 2\n$$\n\n```sh\npwd\n```\n",
     "b.md": '+++\ntitle = "Notice of Pricing"\n+++\nText.\n',
     "a.mdx": 'import Tabs from "./tabs"\n\nIt is noted that few came.\n\n'
@@ -141,7 +142,6 @@ def test_damage_is_refused_whatever_is_allowed_and_the_reason_says_how_to_do_it(
         ("a.md", "Notice of Pricing", '"Pricing: the gist"'),
         ("a.md", "home use", "home \\| work"),
         ("a.md", "# Plans\n", "# Plans\n\n## New\n\nIt costs $5, or $$ for <name> and `<div>`.\n"),
-        ("a.mdx", ' items={["a"]} label="First"', " wide={true}"),
         ("a.mdx", "few", "a < b, `<5` and \\{"),
         ("a.rst", "Plans\n=====", "Our plans\n========="),
         ("a.html", "A box", "A &quot;big&quot; box"),
@@ -222,6 +222,11 @@ def test_a_check_is_not_passed_by_deleting_the_row_or_the_image(path, old, new):
 def test_a_damaged_edit_does_not_cost_its_neighbour(path, good, bad):
     sound = changed(path, *good)
     assert kept(FILES[path], sound.replace(*bad), path=path) == sound
+
+
+def test_the_value_of_a_jsx_attribute_is_no_slot():
+    new = "<Tip>So.</Tip>\n"
+    assert kept("<Tip wide={true}>So.</Tip>\n", new, path="a.mdx", allow={"facts"}) == new
 
 
 def test_a_new_column_is_one_edit():

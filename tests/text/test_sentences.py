@@ -16,7 +16,8 @@ TEXTS = [
     "هل أنت بخير؟ |نعم، أنا بخير. |قال د. أحمد ذلك۔ |شكرا",
     "यह घर है। |डॉ. शर्मा आए॥ |ठीक है",
     "Он живёт на ул. Ленина. |Это далеко.",
-    "See e.g. Smith. |Ask Mr. Lee. |It is *this.* |It is 5\" long. |The users' files.[^1] |<b>Yes.</b> |I said no. |Done",
+    "See e.g. Smith. |Ask Mr. Lee. |It is *this.* |It is 5\" long. |The users' files.[^1] |"
+    "<b>Yes.</b> |I said no. |Done",
     "这一行很长很长很长很长很长很长很长很长很长很长很长很长\n接着写完。|下一句。",
     "A lone \ud800. |Next.",
 ]

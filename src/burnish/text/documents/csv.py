@@ -95,7 +95,7 @@ class Csv(Document):
             return _Row(Span(0, 0), [])
         widths = Counter(len(row.cells) for row in rows)
         usual = widths.most_common(1)[0][0]
-        is_title = widths[len(rows[0].cells)] == 1 and widths[usual] > 1 and len(rows[0].cells) < min(usual, 3)
+        is_title = widths[len(rows[0].cells)] < widths[usual] and len(rows[0].cells) < min(usual, 3)
         return next(row for row in rows if len(row.cells) == usual) if is_title else rows[0]
 
     def _cells(self, part: str) -> list[str]:

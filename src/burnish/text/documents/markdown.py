@@ -89,7 +89,7 @@ class Markdown(Document):
         """How many lines within code blocks were meant to open a block."""
         count = 0
         for fence in self._fences:
-            count += len(re.findall(rf"\n {{0,3}}{fence.mark}[A-Za-z]", fence.span.of(self.text)))
+            count += len(re.findall(rf"[\r\n] {{0,3}}{fence.mark}[A-Za-z]", fence.span.of(self.text)))
         return count
 
     @cached_property
