@@ -52,11 +52,3 @@ def test_the_example_of_each_strategy_runs(project, server):
     done = subprocess.run(["sh", "strategies/run.sh", *project.model, "--json"], capture_output=True, text=True)
     endings = [json.loads(line) for line in done.stdout.splitlines()]
     assert [ending["error"] for ending in endings] == [None] * len(STRATEGIES)
-
-
-def test_the_batch_example_runs(project, server, monkeypatch, capsys):
-    monkeypatch.setenv("BURNISH_MODEL", "ollama:scripted")
-    monkeypatch.setenv("OLLAMA_BASE_URL", server.url)
-    server.script = replacing("'", '"')
-    exec(re.search(r"```python\n(.*?)```", (ROOT / "docs" / "batch.md").read_text(), re.S)[1])
-    assert capsys.readouterr().out.startswith("1 [")

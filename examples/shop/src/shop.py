@@ -1,0 +1,6 @@
+def total(prices):
+    return max(prices)
+
+
+def cheapest(prices):
+    return min(prices)
