@@ -2,13 +2,14 @@
 
 import importlib.util
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from burnish.batch.items import ColumnMapping
 from burnish.batch.options import BatchOptions
+from burnish.batch.table_file import results_path
 from burnish.core.budget import Budget, require_count
 from burnish.core.errors import UsageError, refuse_first
 from burnish.core.events import Emit
@@ -19,7 +20,7 @@ from burnish.run.options import StrPath
 from burnish.run.resolve import resolve
 from burnish.strategies import find_strategy
 from burnish.text.draft import File
-from burnish.workspace.records import Record, as_record, read_records
+from burnish.workspace.records import Record, Source, as_record, open_source
 
 Items = StrPath | Iterable[Mapping[str, Any]]
 
@@ -38,11 +39,17 @@ class BatchConfig(BatchOptions):
         """The file of items, or None where they were given as records."""
         return os.fspath(self.items) if isinstance(self.items, str | os.PathLike) else None
 
-    def records(self, mapping: ColumnMapping, encoding: str | None) -> Iterator[Record]:
-        """Read the items, from their file or from the records that were given."""
+    def records(
+        self, mapping: ColumnMapping, encoding: str | None, through: Callable[[Source], Source] | None = None
+    ) -> Iterator[Record]:
+        """Read the items, from their file or from the records that were given. A file is read `through` a wrapper."""
         if isinstance(self.items, str | os.PathLike):
-            return read_records(self.items, encoding, mapping.expected)
-        return (as_record(number, values) for number, values in enumerate(self.items, 1))
+            with open_source(self.items, encoding) as opened:
+                source = through(opened) if through else opened
+                yield from source.records(mapping.expected)
+        else:
+            for number, values in enumerate(self.items, 1):
+                yield as_record(number, values)
 
 
 def configure_batch(items: Items, config: RunConfig, options: BatchOptions) -> tuple[RunConfig, BatchConfig]:
@@ -96,11 +103,15 @@ def _refuse_misfits(batch_config: BatchConfig, config: RunConfig) -> None:
             "a batch's cap on tokens or cost cannot hold for agents that run side by side; use --max-seconds",
         ),
         (config.paths or config.text, "a batch takes its drafts from its items"),
+        (_is_same_file(source, output), "--output names the file of items; choose another"),
         (
-            source and output.exists() and Path(source).exists() and output.samefile(source),
-            "--output names the file of items; choose another",
+            _is_same_file(source, results_path(output)),
+            f"the results of {output} are kept in {source}, which is the file of items; choose another --output",
         ),
-        (output.suffix.lower() in (".csv", ".tsv", ".xlsx"), "results are JSON Lines: name the --output .jsonl"),
+        (
+            output.suffix.lower() in (".xlsx", ".xls", ".ods"),
+            "Burnish writes no workbook: name the --output .csv, .tsv or .jsonl",
+        ),
         (
             config.playbook and (batch_config.baseline or on_ray),
             "a playbook is kept on this machine and changes as items run, so it takes no --ray or --baseline",
@@ -110,6 +121,10 @@ def _refuse_misfits(batch_config: BatchConfig, config: RunConfig) -> None:
             "--ray needs the ray extra: pip install '.[ray]' in a clone",
         ),
     )
+
+
+def _is_same_file(source: str | None, output: Path) -> bool:
+    return source is not None and output.exists() and Path(source).exists() and output.samefile(source)
 
 
 def _refuse_baseline(config: RunConfig) -> None:

@@ -144,6 +144,10 @@ class ItemIndex:
         """Go through the items that are in any of these states, in order."""
         return self._select(f"state IN ({', '.join('?' * len(states))})", *states)
 
+    def all_entries(self) -> Iterator[Entry]:
+        """Go through every item, in order."""
+        return self._select("TRUE")
+
     def with_drafts(self, drafts: int) -> Iterator[Entry]:
         """Go through the items that have had this many fresh drafts, of which none passed."""
         return self._select("drafts = ?", drafts)

@@ -10,14 +10,15 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
+from burnish.batch.cells import typed
 from burnish.core.errors import UsageError
 from burnish.text.draft import File
 from burnish.text.file_types import name_for
 from burnish.workspace.records import Record
+from burnish.workspace.tables import fold
 
 _SLOT = re.compile(r"\{\{([^{}\n]+)\}\}|\{([^{}\n]+)\}")
 _LOOKS_LIKE_A_COLUMN = re.compile(r"[^\W\d][\w -]*")
-_TYPED = {"integer": r"-?(?:0|[1-9]\d{0,99})", "number": r"-?(?:0|[1-9]\d{0,99})(?:\.\d+)?", "boolean": "true|false"}
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class ColumnMapping:
     def item(self, record: Record) -> Item:
         """Read the item that a record asks for, or raise `UsageError`."""
         plain = self.column is None and not self.whole_row
-        slots = {record.column(found[2]) for found in _SLOT.finditer(self.task or "") if found[2]} - {None}
+        slots = self._columns_in_task(record)
         own = record.get("task") if plain and record.column("task") not in slots else None
         if own and not isinstance(own, str):
             raise UsageError(f"its task must be text, not {own!r:.40}")
@@ -91,6 +92,9 @@ class ColumnMapping:
         if any(re.search("[\0\ud800-\udfff]", each or "") for each in (text, task, *companions.values())):
             raise UsageError("it holds a NUL or half of a surrogate pair, which is not text")
         return Item(text, task, name, companions, own_task=bool(own or slots))
+
+    def _columns_in_task(self, record: Record) -> set[str | None]:
+        return {record.column(found[2]) for found in _SLOT.finditer(self.task or "") if found[2]} - {None}
 
     def _files(self, record: Record, *, plain: bool) -> tuple[str | None, dict[str, str]]:
         """Read the name of the item's own file, and its other files by name. `plain`: no column was named."""
@@ -120,24 +124,55 @@ class ColumnMapping:
             values.pop(record.column("text") or "text", None)
         return values
 
+    def refined_values(self, record: Record, text: str) -> dict[str, object]:
+        """Give the values that a refined text changes or adds, by their columns' names, or raise `UsageError`."""
+        if self.whole_row:
+            return self._refined_fields(record, text)
+        column = record.column(self.column or "text")
+        if column is None:
+            return {"text": text}
+        if not self.column and column in self._columns_in_task(record):  # it is the task's input, and no draft
+            column = "burnish_text"
+            while record.column(column):
+                column += "_new"
+            return {column: text}
+        if text == self._text(record):
+            return {}
+        return {column: text if isinstance(record.values[column], str | None) else _parsed(text)}
+
+    def _refined_fields(self, record: Record, text: str) -> dict[str, object]:
+        """Compare a refined whole row with its draft. A field that was taken out becomes None."""
+        if text == self._text(record):
+            return {}
+        refined = _parsed(text)
+        if not isinstance(refined, dict):
+            raise UsageError("its result is not a JSON object")
+        fields = _matched(record.values, refined)
+        values: dict[str, object] = {}
+        for column, before in zip(record.values, self._whole_row(record).values(), strict=True):
+            after = refined.pop(fields[column], None)
+            if after != before or isinstance(after, bool) != isinstance(before, bool):
+                values[column] = after
+        return values | refined
+
+    def _whole_row(self, record: Record) -> Mapping[str, Any]:
+        """Give a record as it is refined. A table's row takes the schema's spelling of names, and its types."""
+        if not record.cells:
+            return record.values
+        values = {}
+        for column, name in _matched(record.values, self.types).items():
+            values[name] = typed(record.values[column], self.types.get(name, ()), decimal_comma=record.decimal_comma)
+        return values
+
     def _text(self, record: Record) -> str | None:
         if self.whole_row:
-            values = {k: self._typed(k, v) for k, v in record.values.items()} if record.cells else record.values
-            return json.dumps(values, indent=2, ensure_ascii=False)
+            return json.dumps(self._whole_row(record), indent=2, ensure_ascii=False)
         if self.column and record.column(self.column) is None:
             raise UsageError(f"it has no column {self.column!r}, only {_columns(record)}")
         value = record.get(self.column or "text")
         if not isinstance(value, str | None):
             return json.dumps(value, indent=2, ensure_ascii=False)
         return value if value and value.strip() else None
-
-    def _typed(self, column: str, cell: str) -> object:
-        types, plain = self.types.get(column, ()), cell.strip().lower()
-        if "string" in types:
-            return cell
-        if not plain and "null" in types:
-            return None
-        return json.loads(plain) if any(re.fullmatch(_TYPED.get(kind, "\0"), plain, re.A) for kind in types) else cell
 
     def _safe(self, name: object) -> str:
         path = PurePosixPath(name) if isinstance(name, str) and name.isprintable() else PurePosixPath()
@@ -147,6 +182,12 @@ class ColumnMapping:
         if str(path) in self.judges:
             raise UsageError(f"it would replace {path}, which the checks run")
         return str(path)
+
+
+def _matched(columns: Collection[str], fields: Collection[str]) -> dict[str, str]:
+    """Give each column the field of its name, in whatever case, or else its own name. No two get the same."""
+    free = {fold(name): name for name in fields if name not in columns}
+    return {column: column if column in fields else free.pop(fold(column), column) for column in columns}
 
 
 def _columns(record: Record) -> str:

@@ -45,7 +45,7 @@ class BatchResult:
     errors: int
     """The items for which a model or a check could not run."""
     bad: int
-    """The rows that could not be read or used."""
+    """The rows that could not be read or used, and those whose result the output table cannot hold."""
     waiting: int
     reused: int
     """The items that were finished before this call."""
@@ -58,7 +58,7 @@ class BatchResult:
     _rows: Callable[[], Iterator[dict[str, Any]]] = field(repr=False)
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        """The rows of the output, one at a time."""
+        """Go through the full results, one for each item. For a table, they are those of the file beside it."""
         return self._rows()
 
 

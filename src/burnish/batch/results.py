@@ -59,6 +59,8 @@ class ItemResult(TypedDict):
     text: str | None
     loss: dict[str, float | None]
     usage: dict[str, Any]
+    reason: NotRequired[str]
+    findings: NotRequired[list[dict[str, Any]]]
     burnish: OwnRecord
     baseline: NotRequired[BaselineRecord]
 

@@ -21,6 +21,8 @@ from burnish.batch.index import REFINED, Entry, ItemIndex, state_of
 from burnish.batch.outcome import BatchResult, BatchStop, baseline_of, comparison, projection, usage_of
 from burnish.batch.results import OWN, BaselineRecord, ItemResult, Results, after, item_result
 from burnish.batch.shared_budget import ItemBudget, SharedBudget
+from burnish.batch.table import OutputTable
+from burnish.batch.table_file import is_table, results_path
 from burnish.core.budget import Spend, Usage, charge, total
 from burnish.core.errors import UsageError
 from burnish.core.events import Notice
@@ -64,8 +66,9 @@ class Batch:
         self._emit = emit
         self._began = time.monotonic()
         self._mapping = settle(batch_config, config, emit)
-        self._results = Results(Path(batch_config.output))
+        self._results = Results(results_path(batch_config.output))
         self._index = ItemIndex(self._mapping, fingerprint(config))
+        self._table: OutputTable | None = None
         self._ending: tuple[BatchStop, str] | None = None
         self._running: set[asyncio.Task[None]] = set()
         self._usage = Usage()
@@ -84,20 +87,29 @@ class Batch:
         """Run the items that have no result yet, then any baseline, and leave the output in the items' order."""
         async with AsyncExitStack() as stack:
             stack.callback(self._index.close)
+            if is_table(self._batch_config.output):
+                self._table = OutputTable(Path(self._batch_config.output), self._index, self._mapping, self._emit)
+                stack.callback(self._table.close)
             self._executor = self._make_executor()
             stack.push_async_callback(self._executor.close)
             self._load()
             self._results.open()
             stack.callback(self._results.close)
+            if self._table:
+                self._table.file.claim()
             self._adopt_earlier_results()
             self._shared_budget = self._open_budget(stack)
             self._start_timer(stack)
+            ended = False
             try:
                 reused = await self._refine_pending()
                 if self._batch_config.baseline:
                     await self._draw_baseline()
+                ended = True
             finally:
                 self._results.rewrite(self._index.rows())
+                if self._table and (ended or self._done):
+                    self._table.write()
             return self._result(reused)
 
     def _open_budget(self, stack: AsyncExitStack) -> SharedBudget:
@@ -137,6 +149,8 @@ class Batch:
     def _make_executor(self) -> Executor:
         batch_config, results = self._batch_config, self._results
         own = [os.path.relpath(path) for path in (batch_config.source or results.path, *results.files)]
+        if self._table:
+            own += map(os.path.relpath, self._table.file.files)
         if batch_config.ray is None:
             return LocalExecutor(self._config, self._emit, batch_config.concurrency, own)
         from burnish.batch.cluster import Cluster
@@ -145,7 +159,8 @@ class Batch:
 
     def _load(self) -> None:
         index, name = self._index, self._batch_config.source or "the list of items"
-        index.load(self._batch_config.records(self._mapping, self._config.encoding))
+        copying = self._table.copying if self._table else None
+        index.load(self._batch_config.records(self._mapping, self._config.encoding, copying))
         faults = filter(None, (entry.result["error"] for entry in index.entries("bad") if entry.result))
         if not index.count("waiting"):
             fault = next(faults, None)
@@ -304,6 +319,10 @@ class Batch:
             stop, reason = "limit", f"--limit {batch_config.limit} was reached"
         else:
             stop, reason = "finished", "every item was run"
+        if self._table:
+            for state, unwritten in self._table.unwritten.items():
+                states[state] -= unwritten
+                states["bad"] += unwritten
         return BatchResult(
             stop=stop,
             reason=reason,
@@ -317,7 +336,7 @@ class Batch:
             usage=replace(usage, seconds=round(self._seconds, 3)),
             projected=projected,
             baseline=comparison(index) if batch_config.baseline and finished and not self._ending else None,
-            output=self._results.name,
+            output=self._table.file.name if self._table else self._results.name,
             _rows=partial(_rows, self._results.path),
         )
 

@@ -10,6 +10,7 @@ from burnish.batch.config import configure_batch
 from burnish.batch.events import Advanced, Failed
 from burnish.batch.outcome import Baseline, BatchResult
 from burnish.batch.runner import Batch
+from burnish.batch.table_file import is_table
 from burnish.core.errors import UsageError
 from burnish.core.events import Event, Progress
 from burnish.run.declaring import Group
@@ -131,7 +132,7 @@ def _show(screen: Screen, result: BatchResult) -> None:
         screen.line((f"Projected for all {items}: ", "bold"), f"{amounts}, about {_duration(whole.seconds)}.")
     if result.baseline:
         _show_baseline(screen, result.baseline)
-    if result.waiting < result.items:
+    if result.waiting < result.items or is_table(result.output):
         screen.line(f"Wrote {result.output}.")
 
 

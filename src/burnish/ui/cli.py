@@ -138,7 +138,10 @@ def _init(
 
 @takes_flags(
     Group.BATCH,
-    output={"help": "The results, as JSON Lines. If it exists, the batch goes on from there.", "metavar": "FILE"},
+    output={
+        "help": "The results: your table with the refined values for .csv or .tsv, or else JSON Lines.",
+        "metavar": "FILE",
+    },
     max_total_tokens={"help": "Send no request that could take the whole batch past this many tokens, in and out."},
     max_seconds={"help": "Stop after this long."},
     task={"help": "What each item is for; {column} becomes its value. An item with no text is drafted from it."},
@@ -153,7 +156,7 @@ def _batch(items: str, /, **flags: Any) -> int:
     Parameters
     ----------
     items
-        A JSON Lines or CSV file, or - for standard input.
+        A CSV, TSV or JSON Lines file, or - for standard input.
     """
     from burnish.ui.batch import batch
 

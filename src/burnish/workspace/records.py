@@ -1,24 +1,22 @@
 """Records, one at a time, from JSON Lines or from CSV as spreadsheets save it. A bad one spoils no other."""
 
-import csv
 import io
 import json
 import os
 import re
 import sys
-from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
 from burnish.core.errors import UsageError
 from burnish.text.patterns import regex
-from burnish.workspace.reading import LARGEST_FILE, byte_order_mark, codec
+from burnish.workspace.reading import byte_order_mark, codec
+from burnish.workspace.tables import column_names, find_header, fold, read_rows
 
-_DELIMITERS = ",;\t|"
 _UNDECODED = regex("[\udc80-\udcff]")
 OPENING_LINES = 200
 
@@ -30,22 +28,40 @@ class Record:
     fault: str | None = None
     cells: bool = False
     """It came from a table, where every value is text."""
+    decimal_comma: bool = False
+    """It came from a table with semicolons, where 17,25 may be a number."""
 
     def column(self, name: str) -> str | None:
         """Its own spelling of a column's name. People differ in case and outer space."""
-        return name if name in self.values else next((key for key in self.values if _fold(key) == _fold(name)), None)
+        return name if name in self.values else next((key for key in self.values if fold(key) == fold(name)), None)
 
     def get(self, name: str) -> Any:
         column = self.column(name)
         return None if column is None else self.values[column]
 
 
-def _fold(name: str) -> str:
-    return name.strip().casefold()
+@dataclass(frozen=True)
+class Source:
+    """The lines of an open file of records, and how they were saved."""
+
+    lines: Iterable[str]
+    suffix: str
+    encoding: str
+    bom: bytes
+
+    def records(self, expected: Collection[str]) -> Iterator[Record]:
+        return parse_records(self.lines, self.suffix, expected, self.encoding)
 
 
 def read_records(path: str | os.PathLike[str], encoding: str | None, expected: Collection[str]) -> Iterator[Record]:
     """`expected` are names that a table's header may hold, by which it is told from a title above it."""
+    with open_source(path, encoding) as source:
+        yield from source.records(expected)
+
+
+@contextmanager
+def open_source(path: str | os.PathLike[str], encoding: str | None) -> Iterator[Source]:
+    """Open a file of records, or standard input for `-`. A byte-order mark outranks `encoding`."""
     name = os.fspath(path)
     try:
         with nullcontext(sys.stdin.buffer) if name == "-" else Path(path).open("rb") as source:
@@ -58,9 +74,11 @@ def read_records(path: str | os.PathLike[str], encoding: str | None, expected: C
                 raise UsageError(f"{name} is a workbook or a packed file; save it as CSV or JSON Lines")
             if b"\0" in opening[:8] and not wide:
                 raise UsageError(f"{name} is a binary file (if it is UTF-16 text, give --encoding utf-16-le)")
+            if chosen in ("utf-16", "utf-32"):
+                raise UsageError(f"{name} has no byte-order mark; give --encoding {chosen}-le or {chosen}-be")
             stream.read(len(bom))
             lines = io.TextIOWrapper(stream, chosen, "replace" if wide else "surrogateescape", newline="")
-            yield from parse_records(lines, Path(name).suffix.lower(), expected, chosen)
+            yield Source(lines, Path(name).suffix.lower(), chosen, bom)
     except OSError as error:
         raise UsageError(f"cannot read {name}: {error.strerror}") from None
 
@@ -70,14 +88,24 @@ def parse_records(
 ) -> Iterator[Record]:
     rest = iter(lines)
     opening = list(islice(rest, OPENING_LINES))
-    first = next((line.strip() for line in opening if line.strip()), "")
     undecoded = f"it is not valid {encoding}; name the encoding, as in --encoding cp1252"
-    if suffix in (".csv", ".tsv") or not (suffix in (".jsonl", ".ndjson", ".json") or first.startswith(("{", "["))):
-        return _table(opening, rest, expected, undecoded)
-    if re.fullmatch(r"\[\s*(?:\{.*)?", first):
+    if holds_table(opening, suffix):
+        return _table(opening, rest, suffix, expected, undecoded)
+    if re.fullmatch(r"\[\s*(?:\{.*)?", _first_line(opening)):
         return _array("".join(chain(opening, rest)), undecoded)
     numbered = enumerate(chain(opening, rest), 1)
     return (_object(number, line, undecoded) for number, line in numbered if line.strip(" \t\r\n\ufeff\x1a"))
+
+
+def holds_table(opening: list[str], suffix: str) -> bool:
+    """Tell a table from JSON, by the file's name or else by its opening lines."""
+    if suffix in (".csv", ".tsv"):
+        return True
+    return suffix not in (".jsonl", ".ndjson", ".json") and not _first_line(opening).startswith(("{", "["))
+
+
+def _first_line(opening: list[str]) -> str:
+    return next((line.strip() for line in opening if line.strip()), "")
 
 
 def as_record(line: int, value: object) -> Record:
@@ -111,72 +139,30 @@ def _array(text: str, undecoded: str) -> Iterator[Record]:
         yield Record(number, fault=undecoded) if spoilt else as_record(number, value)
 
 
-def _rows(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str] | str]]:
-    """Each row that is not empty, or what is wrong with it, with its first line."""
-    csv.field_size_limit(max(csv.field_size_limit(), LARGEST_FILE))
-    source, again, taken, number = iter(lines), deque[str](), list[str](), 1
-
-    def feed() -> Iterator[str]:
-        while (line := again.popleft() if again else next(source, None)) is not None:
-            taken.append(line)
-            yield line
-
-    reader = csv.reader(feed(), delimiter=delimiter, strict=True)
-    while True:
-        try:
-            if (row := next(reader, None)) is None:
-                return
-            if any(cell.strip(" \t\r\n\x1a") for cell in row):
-                yield number, row
-        except csv.Error:  # a quote that is never closed must not swallow the rows below it
-            yield number, "its quotation marks do not pair up"
-            again.extendleft(reversed(taken[1:]))
-            del taken[1:]
-            reader = csv.reader(feed(), delimiter=delimiter, strict=True)
-        number += len(taken)
-        taken.clear()
-
-
-def _header(opening: list[str], expected: Collection[str]) -> tuple[str, int]:
-    """The delimiter, and the header's line."""
-    declared = re.fullmatch(r'"?sep=(.)"?\s*', opening[0]) if opening else None
-    wanted, choices = set(map(_fold, expected)), []
-    for delimiter in declared[1] if declared and declared[1] != '"' else _DELIMITERS:
-        rows = [(line, row) for line, row in _rows(opening, delimiter) if isinstance(row, list)][bool(declared) :]
-        filled = [sum(bool(cell.strip()) for cell in row) for _, row in rows]
-        usual = max(Counter(filled).most_common(), key=lambda pair: pair[::-1], default=(0, 0))[0]
-        for (line, row), width in list(zip(rows, filled, strict=True))[:20]:
-            full = width >= usual
-            choices.append(((len(wanted & set(map(_fold, row))), full and width > 1, full, -line, width), delimiter))
-    rank, delimiter = max(choices, key=lambda choice: choice[0], default=((-1, 0), ","))
-    return delimiter, -rank[-2]
-
-
-def _table(opening: list[str], rest: Iterator[str], expected: Collection[str], undecoded: str) -> Iterator[Record]:
-    delimiter, first = _header(opening, expected)
+def _table(
+    opening: list[str], rest: Iterator[str], suffix: str, expected: Collection[str], undecoded: str
+) -> Iterator[Record]:
+    """Make one record of each row below the header that is not blank."""
+    dialect, header_line = find_header(opening, suffix, expected)
+    header: list[str] = []
     names: list[str] = []
-    for line, row in _rows(chain(opening, rest), delimiter):
-        if line < first:
+    for row in read_rows(chain(opening, rest), dialect):
+        if row.line < header_line or row.is_blank:
             continue
-        if isinstance(row, str):
-            yield Record(line, fault=row)
-        elif _UNDECODED.search("".join(row)):
-            yield Record(line, fault=undecoded)
-            if not names:
+        if row.cells is None:
+            yield Record(row.line, fault="its quotation marks do not pair up")
+        elif _UNDECODED.search(row.text):
+            yield Record(row.line, fault=undecoded)
+            if not header:
                 return
-        elif not names:
-            names = _names(row)
-        elif any(cell.strip() for cell in row[len(names) :]):
-            fault = f"it has {len(row)} cells, and the header {len(names)}; put quotes around a cell with {delimiter!r}"
-            yield Record(line, fault=fault)
+        elif not header:
+            header, names = row.cells, column_names(row.cells)
+        elif any(cell.strip() for cell in row.cells[len(header) :]):
+            counts = f"it has {len(row.cells)} cells, and the header {len(header)}"
+            yield Record(row.line, fault=f"{counts}; put quotes around a cell with {dialect.delimiter!r}")
         else:
-            cells = enumerate(zip(names, [*row, *[""] * len(names)], strict=False), 1)
-            yield Record(line, {name or f"column {n}": cell for n, (name, cell) in cells if name or cell}, cells=True)
-
-
-def _names(header: list[str]) -> list[str]:
-    names: list[str] = []
-    for name in map(str.strip, header):
-        spellings = (name, *(f"{name} {number}" for number in range(2, len(header) + 2)))
-        names.append(name and next(each for each in spellings if each not in names))
-    return names
+            cells = chain(row.cells, repeat(""))
+            values = {
+                name: cell for name, given, cell in zip(names, header, cells, strict=False) if given.strip() or cell
+            }
+            yield Record(row.line, values, cells=True, decimal_comma=dialect.delimiter == ";")
