@@ -22,7 +22,7 @@ os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PAT
 SPELL = "codespell {files}"
 # A limit on a check, in seconds, that neither a busy machine nor a pause reaches.
 NO_HURRY = 7 * 24 * 3600
-PEERS = {"aider": ["aider-chat==0.86.2"], "gepa": ["gepa==0.1.4", "litellm"]}
+PEERS = {"aider": ["aider-chat==0.86.2"], "gepa": ["gepa==0.1.4", "litellm"], "instructor": ["instructor==1.18.0"]}
 
 
 def arguments(description, *, data=True, model=False, trial=False, switches=None):

@@ -75,8 +75,7 @@ class SchemaCheck:
         """What it allows for each field at the top."""
         schema = self.documents[""]
         described = schema.get("properties", {}) if isinstance(schema, dict) else {}
-        stated = {name: rules.get("type", []) for name, rules in described.items() if isinstance(rules, dict)}
-        return {name: [kinds] if isinstance(kinds, str) else kinds for name, kinds in stated.items()}
+        return {name: _types(rules) for name, rules in described.items() if isinstance(rules, dict)}
 
     async def measure(self, draft: Draft, context: CheckContext) -> Report:
         findings: list[Finding] = []
@@ -200,6 +199,13 @@ def _itemise(error: ValidationError, pointer: Pointer) -> Iterator[Breach]:
         amount = abs(len(value) - limit) if rule in _BOUNDS and isinstance(value, str | list) else None
         message = error.message.replace(repr(value), f"{value!r:.80}…") if len(repr(value)) > 80 else error.message
         yield Breach(rule, pointer, message, schema, amount)
+
+
+def _types(rules: dict[str, Any]) -> list[str]:
+    """The types that a field's schema names, itself or among its alternatives."""
+    kinds = rules.get("type", [])
+    alternatives = [each for each in (*rules.get("anyOf", ()), *rules.get("oneOf", ())) if isinstance(each, dict)]
+    return [*([kinds] if isinstance(kinds, str) else kinds), *(kind for each in alternatives for kind in _types(each))]
 
 
 def _load(path: Path) -> Any:
