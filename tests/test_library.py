@@ -155,3 +155,10 @@ def test_a_value_of_the_wrong_kind_is_refused_by_its_keywords_name(project, valu
 def test_a_wrong_argument_is_named(project, name, value):
     with pytest.raises(BurnishError, match=name):
         refine(text="Fine.", checks=[lambda text: True], **{name: value})
+
+
+def test_only_the_faulty_field_of_a_larger_object_is_rewritten_and_the_rest_is_context(project, server):
+    lines = [{"SKU": "A", "count": 1}] * 9
+    result = project.library(replacing('"nine"', "9"), text=json.dumps({"lines": lines, "total": "nine"}), schema=Order)
+    assert (result.value.total, server.calls[0].passages) == (9, ['"total": "nine"'])
+    assert '"count": 1}],' in server.calls[0].prompt

@@ -14,7 +14,8 @@ from burnish.text.prose import paragraph_around, with_whole_blocks
 from burnish.text.syntax import function_around, statement_around
 
 SENTENCE = 300
-SUBTREE = 1200
+SUBTREE, SMALL_OBJECT = 1200, 160
+_OF_THE_OBJECT = ("required", "additionalProperties", "invented")
 SHORT_FILE = 3000
 SHORT_DRAFT = 8000
 CONTEXT = 160
@@ -44,6 +45,8 @@ class Passage:
         if all(defect.choices for defect in self.defects):
             return "", ""
         text, (start, end) = self.file.text, self.span
+        if all(isinstance(defect.finding, Violation) for defect in self.defects):  # a record may be one long line
+            return text[max(0, start - SUBTREE // 2) : start].strip(), text[end : end + SUBTREE // 2].strip()
         reach, gap = (CONTEXT, " ") if self.prose else (3 * CONTEXT, "\n")
         before, after = text[max(0, start - reach) : start], text[end : end + reach]
         before = before.partition(gap)[2] if start > reach else before
@@ -54,6 +57,15 @@ class Passage:
 def select(request: Request, defects: Sequence[Defect]) -> list[Passage]:
     """The passage around each defect, or whole files for one that has no place."""
     return [passage for defect in defects for passage in _passages(defect, request)]
+
+
+def field_alone(request: Request, passage: Passage) -> Passage:
+    """Narrow a record's passage to its faulty value, for a first try. Its neighbours are then only context."""
+    [defect] = passage.defects
+    finding = defect.finding
+    if not isinstance(finding, Violation) or finding.rule in _OF_THE_OBJECT or request.tries.get(defect.key):
+        return passage
+    return replace(passage, span=Span(*finding.span)) if len(passage.text) > SMALL_OBJECT else passage
 
 
 def is_short(draft: Draft) -> bool:

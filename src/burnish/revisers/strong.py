@@ -23,7 +23,7 @@ from burnish.revisers.documents import (
 )
 from burnish.revisers.drafting import as_draft, draft_prompt, drafted_text
 from burnish.revisers.edit_reviser import EditReviser
-from burnish.revisers.passage_choice import Passage, is_short, select
+from burnish.revisers.passage_choice import Passage, field_alone, is_short, select
 from burnish.revisers.passages import Group, kind_of, passages_prompt, revise_groups, show_passage
 from burnish.revisers.prompting import Instructions, ShownPassage, passages_message
 from burnish.revisers.replies import split_reply
@@ -79,7 +79,7 @@ class StrongReviser:
 
     def passage_for(self, request: Request, defect: Defect) -> Passage:
         [passage] = select(request, [defect])
-        return widened(request, passage)
+        return widened(request, field_alone(request, passage))
 
     async def revise_passages(self, request: Request, passages: Sequence[Passage]) -> Answers:
         general = [] if is_short(request.draft) else _general_findings(passages)
