@@ -18,23 +18,24 @@ IN_A_CHECK = "findings.intent findings.replacements"
 IN_A_RUN = f"""{IN_A_CHECK} fixed.intent fixed.replacements
     notes rounds.fixer edits edits.kept edits.line edits.path edits.reason edits.round edits.verdict"""
 MODEL_FLAGS = "--effort --header --max-output-tokens --temperature"
-RUN_FLAGS = f"--allow --trim --fixer --jobs --source {MODEL_FLAGS}"
-SETTINGS = "allow trim fixer jobs source effort max_output_tokens temperature commit"
+RUN_FLAGS = f"--allow --trim --fixer --jobs --grade --source {MODEL_FLAGS}"
+SETTINGS = "allow trim fixer jobs source effort max_output_tokens temperature commit grade"
 ADDED = {
     "EditSummary": "kept line path reason round verdict",
     "Finding": "end_line intent replacements",
-    "Result": "edits notes",
+    "Result": "edits notes value",
     "Round": "fixer",
     "an error with --json": "edits notes",
-    **dict.fromkeys(("burnish check", "burnish audit"), f"--jobs {MODEL_FLAGS}"),
+    **dict.fromkeys(("burnish check", "burnish audit"), f"--jobs --grade --source {MODEL_FLAGS}"),
     "burnish resume": MODEL_FLAGS,
     "burnish show": "--dropped",
     "check --json": f"{IN_A_CHECK} notes diagnosis",
-    **dict.fromkeys(("refine()", "arefine()", "refine_batch()", "arefine_batch()"), f"{SETTINGS} header"),
+    **dict.fromkeys(("refine()", "arefine()"), f"{SETTINGS} header on_event review"),
+    **dict.fromkeys(("refine_batch()", "arefine_batch()"), f"{SETTINGS} header"),
     "settings": SETTINGS,
     "burnish batch": RUN_FLAGS,
     **dict.fromkeys(("burnish refine", "burnish mcp"), f"{RUN_FLAGS} --commit"),
-    "burnish": "vet avet",
+    "burnish": "vet avet Review events",
     **dict.fromkeys(
         ("vet()", "avet()"),
         "allow base check_timeout checks drop_harmful encoding expose ignore jobs paths sandbox store strict",
