@@ -6,6 +6,7 @@ from functools import partial
 
 from burnish.checks.suites import SUITE
 from burnish.core.budget import Usage, since
+from burnish.core.change_causes import with_causes
 from burnish.core.decision import EditVerdict, Outcome
 from burnish.core.diagnosis import diagnose, survival
 from burnish.core.errors import UsageError
@@ -111,7 +112,7 @@ class Result:
 
     @property
     def files(self) -> dict[str, str]:
-        """The best draft, by path."""
+        """The best draft, by path. For a Word file or a notebook, the text that it holds."""
         return {path: file.text for path, file in self._best.files.items()}
 
     @property
@@ -160,7 +161,7 @@ def result_of(
         notes=[f"The reviser says: {note}" for note in history.notes],
         _history=history,
         _start=start,
-        _best=best.draft,
+        _best=with_causes(best.draft, ((attempt.start.draft, attempt.rounds) for attempt in history.attempts)),
         _destination=where,
     )
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from burnish.checks import failure_context, formats, invocation, known_runners
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.formats import pytest
+from burnish.checks.notebook_findings import in_cells
 from burnish.checks.paths import Paths, whereabouts
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Failure, Report, Suite
@@ -90,6 +91,7 @@ class CommandCheck:
         if len(pytest.totals(output)) < 2:  # each run of pytest overwrites the report of the one before
             written.insert(0, junit)
         report = paths.settled(formats.read(output, [*map(copy.scrub, known_runners.texts(results, *written))]))
+        report = in_cells(report, draft, sources)
         if request.selectable and isinstance(report, Suite) and not report.unnamed:
             report = replace(report, selectable=True)
         if done.status and not any(finding.line or finding.rule for finding in report.findings):
@@ -142,4 +144,9 @@ def apart(check: Check) -> list[Check]:
 
 def _reader(draft: Draft, copy: WorkCopy) -> Callable[[str], File]:
     """Gives a file of the project by its name, as the checks see it."""
-    return lambda name: draft.files.get(name) or File(copy.read(name) or "")
+
+    def read(name: str) -> File:
+        file = draft.files.get(name) or File(copy.read(name) or "")
+        return File(file.for_commands().decode()) if file.package else file
+
+    return read

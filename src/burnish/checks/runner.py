@@ -14,6 +14,7 @@ from burnish.core.finding import Failure, Finding, Report, Scored
 from burnish.core.gradient import Measurement
 from burnish.core.measuring import Question
 from burnish.core.scores import Goal, Score
+from burnish.text import packaged
 from burnish.text.draft import Draft
 
 REWRITES = 3
@@ -41,9 +42,11 @@ class CheckRunner:
     async def measure(self, question: Question) -> Measurement:
         """Where a formatter rewrites the draft, what comes back is the measurement of its version."""
         settled = draft = question.draft
+        if reason := _unwritable(draft):  # the guards refuse such an edit, but a person's choice of hunks can make one
+            return self._combine(draft, dict.fromkeys(self.checks, Report([Failure(reason)], complete=False)))
         reports, rewritten = as_given = await self._run(question)
         for _ in range(REWRITES):
-            if not rewritten or not _usable(settled, rewritten):
+            if not rewritten or not _usable(settled, rewritten) or _unwritable(settled.with_texts(rewritten)):
                 break
             settled = settled.with_texts(rewritten)
             reports, rewritten = await self._run(replace(question, draft=settled))
@@ -95,6 +98,10 @@ class CheckRunner:
         goal = check.goal if isinstance(check, ScoreCheck) else Goal()
         samples = () if report.score is None else (float(report.score),)
         return Score(goal, samples, output=report.output if isinstance(report, Scored) else "")
+
+
+def _unwritable(draft: Draft) -> str | None:
+    return next(filter(None, (packaged.refusal(path, file) for path, file in draft.files.items())), None)
 
 
 def _fails(report: Report) -> bool:

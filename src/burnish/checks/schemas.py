@@ -81,6 +81,10 @@ class SchemaCheck:
         findings: list[Finding] = []
         complete = True
         for path, file in draft.files.items():
+            if file.package and file.package.kind == "ipynb":
+                notebook = parse(file.for_commands().decode(), "json")
+                findings += (breach.unplaced(path, file, notebook) for breach in self._breaches(notebook))
+                continue
             form = data_format(path, file.text)
             try:
                 tree = parse(file.text, form)
@@ -143,6 +147,10 @@ class _Breach:
         self.rule, self.pointer, self.message, self.amount = rule, pointer, message, amount
         self.rules = rules if isinstance(rules, dict) else {}
         self.default = self.rules.get("default", self.rules.get("const", _MISSING))
+
+    def unplaced(self, path: str, file: File, tree: StructuredData) -> Finding:
+        """For a notebook, whose JSON is not the text that is revised."""
+        return Finding(self.located(path, file, tree).message, rule=self.rule, path=path, amount=self.amount)
 
     def located(self, path: str, file: File, tree: StructuredData) -> Violation:
         place = tree.place(self.pointer)

@@ -16,6 +16,7 @@ from burnish.revisers.brief import brief
 from burnish.revisers.candidate import admit
 from burnish.revisers.known_agents import AgentReport, known_agent, require_installed
 from burnish.revisers.prompting import unchanged
+from burnish.text.packaged import notes_for_agents
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.process import Finished
 from burnish.workspace.project import INSIDE_BURNISH
@@ -66,7 +67,8 @@ class AgentReviser:
         copy.show(request.draft)
         before = Before.of(copy)
         with tempfile.TemporaryFile() as stdin:
-            stdin.write(f"{brief(request, self._task, self._sources, copy.scope)}\n".encode("utf-8", "replace"))
+            told = [str(brief(request, self._task, self._sources, copy.scope)), *notes_for_agents(request.draft)]
+            stdin.write(("\n\n".join(told) + "\n").encode("utf-8", "replace"))
             stdin.seek(0)
             try:
                 done = await Shell(copy, None).run(

@@ -8,6 +8,7 @@ from burnish.core.finding import Failure, Violation
 from burnish.core.history import Request
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import data_format, is_prose
+from burnish.text.packaged import in_code_cell
 from burnish.text.prose import paragraph_around, sentences_around, with_whole_blocks
 from burnish.text.syntax import function_around, statement_around
 
@@ -34,7 +35,7 @@ class Passage:
     @property
     def prose(self) -> bool:
         record = any(isinstance(defect.finding, Violation) for defect in self.defects)
-        return is_prose(self.path, self.file.text) and not record
+        return is_prose(self.path, self.file.text) and not record and not in_code_cell(self.file, self.span)
 
     @property
     def context(self) -> tuple[str, str]:

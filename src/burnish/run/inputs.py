@@ -14,7 +14,7 @@ from burnish.text.draft import Draft, File, occurrences
 from burnish.text.file_types import name_for
 from burnish.workspace.command_files import judges_named
 from burnish.workspace.project import project_root
-from burnish.workspace.reading import named, read_draft
+from burnish.workspace.reading import is_open_in_an_editor, named, read_draft
 from burnish.workspace.references import References, read_sources
 from burnish.workspace.scope import Scope
 from burnish.workspace.writing import Destination, destination
@@ -69,7 +69,9 @@ def destination_for(config: RunConfig, inputs: Inputs) -> Destination | None:
     if not config.paths and config.output is None:
         return None
     names = list(inputs.start.files) if inputs.start and config.paths else [inputs.name or ""]
-    return destination(Path.cwd(), config.output, names, inputs.scope.folders)
+    where = destination(Path.cwd(), config.output, names, inputs.scope.folders)
+    where.refuse_other_format(inputs.start)
+    return where
 
 
 def read_inputs(config: RunConfig, stored: Draft | None, emit: Emit) -> Inputs:
@@ -97,6 +99,9 @@ def caveats(config: RunConfig, start: Draft) -> Iterator[str]:
     wide = [path for path, file in start.files.items() if file.encoding.startswith(("utf-16", "utf-32"))]
     if wide and any(map(command_of, config.checks)):
         yield f"{wide[0]} is {start.files[wide[0]].encoding}. Many checkers pass such a file without reading it."
+    for path, file in start.files.items():
+        if file.package and config.paths and is_open_in_an_editor(path):
+            yield f"{path} seems to be open in an editor. Close it, or saving it there will overwrite the result."
     if config.paths and not start.files and not (config.source or config.agent or config.reviser):
         yield "The model can read only the tests. --source shows it the code that they are for."
     if config.agent and (config.max_total_tokens is not None or config.max_cost is not None):

@@ -1,11 +1,18 @@
 """Drafts in the store. Each text is kept once, and a later draft lists only how it differs from the first."""
 
+import hashlib
 import json
 import sqlite3
 import zlib
+from dataclasses import replace
+from typing import Any
 
 from burnish.store.database import Database
-from burnish.text.draft import Draft, File
+from burnish.text.draft import Draft, File, Package
+from burnish.text.packaged import KINDS
+
+PACKAGE_AT = 6
+"""Where a packaged file's entry holds its package: the kind, the digest of the bytes, and that of their text."""
 
 
 def stored_entry(file: File) -> list[object]:
@@ -38,14 +45,50 @@ def put_draft(writing: sqlite3.Connection, run: str, draft: Draft, base: Draft |
     listed: dict[str, list[object] | None] = {}
     for path in draft.changed_from(base or Draft({})):
         file = draft.files.get(path)
-        listed[path] = stored_entry(file) if file else None
-        if file and not writing.execute("SELECT 1 FROM texts WHERE digest = ?", (file.digest.hex(),)).fetchone():
-            data = zlib.compress(file.text.encode("utf-8", "surrogatepass"), 1)
-            writing.execute("INSERT INTO texts VALUES (?, ?)", (file.digest.hex(), data))
+        listed[path] = _put_file(writing, file) if file else None
     writing.execute(
         "INSERT INTO drafts VALUES (?, ?, ?, ?)", (run, draft.digest, base and base.digest, json.dumps(listed))
     )
     return draft.digest
+
+
+def _put_file(writing: sqlite3.Connection, file: File) -> list[object]:
+    _put_text(writing, file)
+    if file.package is None:
+        return stored_entry(file)
+    package, digest = file.package, hashlib.sha256(file.package.data).hexdigest()
+    if not writing.execute("SELECT 1 FROM packages WHERE digest = ?", (digest,)).fetchone():
+        writing.execute("INSERT INTO packages VALUES (?, ?)", (digest, zlib.compress(package.data, 1)))
+    stored = [package.kind, digest, _put_text(writing, File(package.text))]
+    return [*stored_entry(file)[: PACKAGE_AT - 1], file.old_tests, stored]
+
+
+def _put_text(writing: sqlite3.Connection, file: File) -> str:
+    if not writing.execute("SELECT 1 FROM texts WHERE digest = ?", (file.digest.hex(),)).fetchone():
+        data = zlib.compress(file.text.encode("utf-8", "surrogatepass"), 1)
+        writing.execute("INSERT INTO texts VALUES (?, ?)", (file.digest.hex(), data))
+    return file.digest.hex()
+
+
+def _get_file(database: Database, entry: list[Any], earlier: File | None) -> File:
+    """`earlier` is the same file in the run's first draft, whose package every later version shares."""
+    file = file_from(_get_text(database, entry[0]), *entry[1:PACKAGE_AT])
+    if not entry[PACKAGE_AT:]:
+        return file
+    return replace(file, package=(earlier and earlier.package) or _get_package(database, *entry[PACKAGE_AT]))
+
+
+def _get_text(database: Database, digest: str) -> str:
+    [row] = database.query("SELECT data FROM texts WHERE digest = ?", digest)
+    return zlib.decompress(row[0]).decode("utf-8", "surrogatepass")
+
+
+def _get_package(database: Database, kind: str, digest: str, text: str) -> Package:
+    [row] = database.query("SELECT data FROM packages WHERE digest = ?", digest)
+    data = zlib.decompress(row[0])
+    if hashlib.sha256(data).hexdigest() != digest:
+        raise ValueError("a file does not match its checksum")
+    return KINDS[kind](data, _get_text(database, text))
 
 
 def get_draft(database: Database, run: str, digest: str, base: Draft | None) -> Draft:
@@ -59,19 +102,18 @@ def get_draft(database: Database, run: str, digest: str, base: Draft | None) -> 
             if entry is None:
                 del files[path]
                 continue
-            [text] = database.query("SELECT data FROM texts WHERE digest = ?", entry[0])
-            files[path] = file_from(zlib.decompress(text[0]).decode("utf-8", "surrogatepass"), *entry[1:])
+            files[path] = _get_file(database, entry, files.get(path))
         if (draft := Draft(files)).digest != digest:
             raise ValueError("a draft does not match its checksum")
         return draft
 
 
 def drop_unused_texts(writing: sqlite3.Connection) -> None:
-    used = {
-        entry[0]
-        for row in writing.execute("SELECT files FROM drafts")
-        for entry in json.loads(row[0]).values()
-        if entry
-    }
-    unused = [(row[0],) for row in writing.execute("SELECT digest FROM texts") if row[0] not in used]
-    writing.executemany("DELETE FROM texts WHERE digest = ?", unused)
+    """Delete the texts and packages that no draft holds."""
+    used: set[str] = set()
+    for row in writing.execute("SELECT files FROM drafts"):
+        for entry in filter(None, json.loads(row[0]).values()):
+            used.update([entry[0]], *entry[PACKAGE_AT:])
+    for table in ("texts", "packages"):
+        unused = [(row[0],) for row in writing.execute(f"SELECT digest FROM {table}") if row[0] not in used]
+        writing.executemany(f"DELETE FROM {table} WHERE digest = ?", unused)

@@ -5,12 +5,14 @@ import hashlib
 import json
 import os
 import sqlite3
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, Literal
 
 from burnish.core.budget import Spend, Usage, charge
+from burnish.core.change_causes import with_causes
 from burnish.core.chat import Reply
 from burnish.core.errors import UsageError
 from burnish.core.history import RoundRecord
@@ -88,12 +90,12 @@ class StoredRun:
 
     @cached_property
     def best(self) -> Draft | None:
-        return self.draft(self._row["best"]) if self._row["best"] else self.start
+        return self._result(self._row["best"]) if self._row["best"] else self.start
 
     @cached_property
     def written(self) -> Draft | None:
         """The last draft that was written whole to the user's files."""
-        return self.draft(self._row["written"]) if self._row["written"] else None
+        return self._result(self._row["written"]) if self._row["written"] else None
 
     @cached_property
     def rounds(self) -> list[StoredRound]:
@@ -113,6 +115,15 @@ class StoredRun:
 
     def draft(self, digest: str) -> Draft:
         return get_draft(self.database, self.id, digest, self.start)
+
+    def _result(self, digest: str) -> Draft:
+        """Read a draft as it is written to its files."""
+
+        def attempts() -> Iterator[tuple[Draft, list[RoundRecord]]]:
+            for attempt in self.checkpoint.attempts:
+                yield self.draft(attempt.start), [each.step for each in self.rounds if each.attempt == attempt.number]
+
+        return with_causes(self.draft(digest), attempts())
 
     def spending(self) -> tuple[Usage, Spend]:
         """Add up the run's model calls. One that never ended counts as all that it reserved."""

@@ -2,11 +2,12 @@
 
 import hashlib
 import re
+from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from burnish.text.patterns import regex
 
@@ -55,10 +56,47 @@ class Span(NamedTuple):
         return self.start < other.end and other.start < self.end
 
 
+Cause = tuple[Span, str]
+"""A place that was changed, and the message of the finding behind that."""
+
+
+class PackageError(Exception):
+    """A package cannot be read, or a text cannot be put into it. The message follows the file's name."""
+
+
+@dataclass(frozen=True)
+class Package(ABC):
+    """A file that holds its text among other things, as it was read. The kinds are in `packaged/`."""
+
+    kind: ClassVar[str]
+    data: bytes = field(repr=False)
+    text: str = field(repr=False)
+
+    @classmethod
+    @abstractmethod
+    def read(cls, data: bytes) -> "Package": ...
+
+    @abstractmethod
+    def require_writable(self, text: str) -> None:
+        """Raise `PackageError` exactly where `pack` would."""
+
+    @abstractmethod
+    def pack(self, text: str, causes: Sequence[Cause]) -> bytes:
+        """Make the file with this text in place of its own. The same arguments give the same bytes."""
+
+    @abstractmethod
+    def for_commands(self, text: str) -> bytes:
+        """Make what a check, a fixer or an agent finds under the file's name."""
+
+    @abstractmethod
+    def from_commands(self, data: bytes, before: str) -> str:
+        """Read the text of what such a command left there. It was given the text `before`."""
+
+
 @dataclass(frozen=True)
 class File:
     text: str
-    """Exactly as stored, line ends included."""
+    """Exactly as stored, line ends included; or the text that its package holds."""
     encoding: str = "utf-8"
     bom: bytes = b""
     found_mode: int | None = field(default=None, compare=False)
@@ -67,6 +105,9 @@ class File:
     """The permissions of an executable file that a reviser added or moved here."""
     old_tests: str | None = field(default=None, compare=False)
     """For a file of tests that joined the draft since a reviser added to it: its text before. Empty if it is new."""
+    package: Package | None = None
+    causes: Sequence[Cause] = field(default=(), compare=False)
+    """Why the text differs from its package's, by places in that. A Word file gives them as comments."""
 
     @property
     def executable_mode(self) -> int | None:
@@ -74,7 +115,24 @@ class File:
         return self.given_mode or if_executable(self.found_mode or 0)
 
     def encode(self) -> bytes:
-        return self.bom + self.text.encode(self.encoding)
+        if self.package is None:
+            return self.bom + self.text.encode(self.encoding)
+        return self.package.data if self.text == self.package.text else self._packed
+
+    def for_commands(self) -> bytes:
+        """The bytes that stand for it in the work copy."""
+        return self.package.for_commands(self.text) if self.package else self.encode()
+
+    def from_commands(self, data: bytes) -> str:
+        """The text of what a command has left in its place. Raises `UnicodeError` or `PackageError`."""
+        if self.package is None:
+            return data.removeprefix(self.bom).decode(self.encoding)
+        return self.text if data == self.for_commands() else self.package.from_commands(data, self.text)
+
+    @cached_property
+    def _packed(self) -> bytes:
+        assert self.package
+        return self.package.pack(self.text, self.causes)
 
     def with_text(self, text: str) -> "File":
         return self if text == self.text else replace(self, text=text)

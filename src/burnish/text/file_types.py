@@ -51,6 +51,10 @@ def is_test(path: str) -> bool:
 
 
 def is_prose(path: str, text: str) -> bool:
+    if path.lower().endswith(".ipynb"):  # read as its cells, and not as JSON
+        return text.startswith("<!-- cell")
+    if path.lower().endswith(".docx"):
+        return "\0" not in text[:100]
     known = _is_prose_by_name(path)
     return not text.startswith("#!") if known is None else known
 

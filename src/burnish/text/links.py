@@ -51,6 +51,8 @@ def outline_of(path: str, text: str) -> Outline:
         return Outline()
     if suffix in _READERS:
         return _read(_READERS[suffix], text)
+    if suffix in (".docx", ".ipynb") and is_prose(path, text):
+        return _read(markdown.outline, text)
     if suffix in ("", ".txt", ".text") and is_prose(path, text):
         return _read(_guess_outline, text)
     return Outline()

@@ -58,7 +58,7 @@ def json_places(text: str) -> dict[Pointer, Place]:
         places[pointer] = Place(lead, start, end)
         return end
 
-    first = _at(_JSON_SKIP, text, 0).end()
+    first = _at(_JSON_SKIP, text, int(text.startswith("\ufeff"))).end()
     value((0,), first, first)
     return places
 

@@ -116,7 +116,7 @@ def _run(config: RunConfig, resumed: runs.StoredRun | None, *, as_json: bool) ->
 def _write(runner: Runner, result: Result) -> _Delivery:
     """Write the best draft to its files, where it has any and that is allowed."""
     config = runner.config
-    best = runner.best.draft if runner.best else runner.start or Draft({})
+    best = result._best
     destination = ""
     if config.output:
         destination = os.fspath(config.output)

@@ -15,7 +15,8 @@ from burnish.store import runs
 from burnish.store.calls import USAGE
 from burnish.store.database import NAME
 from burnish.store.run_writer import writing
-from burnish.text.draft import Draft
+from burnish.text import packaged
+from burnish.text.draft import Draft, File
 from burnish.text.patch import unified_diff
 from burnish.ui import vet_views
 from burnish.ui.account import cost_in_words, learning_in_words
@@ -24,7 +25,7 @@ from burnish.ui.dropped_edits import show_edits
 from burnish.ui.screen import Screen, count, done, print_object, some
 from burnish.ui.status import PASSED
 from burnish.workspace.project import store_folder
-from burnish.workspace.writing import Destination, Target, write
+from burnish.workspace.writing import Destination, Target, encoded, write
 
 
 def find(name: str | None, among: runs.Among = "all") -> runs.StoredRun:
@@ -83,10 +84,15 @@ def show_dropped(name: str | None, as_json: bool | None) -> int:
     run = find(name, "with a result")
     with run.database.explained():
         folder, left_out = folder_of(run.settings, run.database.folder), dropped(run)
-    patches = []
+    patches, unpatchable = [], False
     for path in left_out.draft.changed_from(_best(run)):
         here = os.path.relpath(folder / path)
-        old, new = (Draft({here: d.files[path]} if path in d.files else {}) for d in (_best(run), left_out.draft))
+        versions = [draft.files.get(path) for draft in (_best(run), left_out.draft)]
+        if not all(file is None or _as_text(path, file) for file in versions):
+            Screen(sys.stderr).line(f"Left out, as no patch can hold them: the edits to {here}. The report shows them.")
+            unpatchable = True
+            continue
+        old, new = (Draft({here: plain} if file and (plain := _as_text(path, file)) else {}) for file in versions)
         patches.append((unified_diff(old, new), (old.files or new.files)[here].encoding))
     text = "".join(patch for patch, _ in patches)
     if as_json:
@@ -101,9 +107,18 @@ def show_dropped(name: str | None, as_json: bool | None) -> int:
         Screen(sys.stderr).line(
             f"Left out, as later rounds changed the same text: {count(left_out.superseded, 'edit')}."
         )
-    elif not patches:
+    elif not patches and not unpatchable:
         Screen(sys.stderr).line(f"Run {run.id} dropped no edit.")
     return PASSED
+
+
+def _as_text(path: str, file: File) -> File | None:
+    """The file as a patch must see it, or None where it is no text. For a notebook that is its JSON."""
+    if file.package is None:
+        return file
+    if file.package.kind != "ipynb" or packaged.refusal(path, file):
+        return None
+    return File(file.encode().decode())
 
 
 def _best(run: runs.StoredRun) -> Draft:
@@ -119,7 +134,7 @@ def export(name: str | None, output: str, as_json: bool | None) -> int:
     for path, place in safe.items():
         if not place.resolve().is_relative_to(Path(output).resolve()):
             raise UsageError(f"{place} is behind a link that leaves {output}")
-        if place.exists() and (not place.is_file() or place.read_bytes() != _best(run).files[path].encode()):
+        if place.exists() and (not place.is_file() or place.read_bytes() != encoded(_best(run).files[path])):
             raise UsageError(f"{place} exists already; export to an empty folder")
     write({Target(place, None): _best(run).files[path] for path, place in safe.items()})
     names = [str(place) for place in safe.values()]

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from burnish.core.errors import CheckError
 from burnish.core.events import Emit, Notice
-from burnish.text.draft import Draft, File, if_executable
+from burnish.text.draft import Draft, File, PackageError, if_executable
 from burnish.workspace.fallback import Fallback
 from burnish.workspace.mirror import MOUNTS, SCRATCH_PREFIX, Mirror, is_dependency
 from burnish.workspace.namespace import Namespace
@@ -181,9 +181,9 @@ class WorkCopy:
     def read(self, name: str, like: File = File("")) -> str | None:  # noqa: B008  (it is frozen)
         """The text of a plain file of the copy, in the byte format of `like`."""
         place = Path(self._places.get(name) or self.mirror.of(self.real(name)))
-        with suppress(OSError, UnicodeError):
+        with suppress(OSError, UnicodeError, PackageError):
             if place.is_file() and place.resolve() == place:
-                text = place.read_bytes().removeprefix(like.bom).decode(like.encoding)
+                text = like.from_commands(place.read_bytes())
                 return None if "\0" in text else text
         return None
 
@@ -305,7 +305,7 @@ class WorkCopy:
         if place.is_dir() and not place.is_symlink():
             shutil.rmtree(place)
         place.unlink(missing_ok=True)  # it may be a link to the user's file
-        place.write_bytes(file.encode())
+        place.write_bytes(file.for_commands())
         if mode := self._mode(name, file):
             place.chmod(mode)
         # Caches go by size and whole seconds, so no two versions may share a second.

@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,8 @@ from typing import BinaryIO
 
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Notice
-from burnish.text.draft import Draft, File
+from burnish.text import packaged
+from burnish.text.draft import Draft, File, PackageError
 from burnish.workspace.scope import Scope
 
 LARGEST_FILE, LARGEST_IN_A_FOLDER = 50 << 20, 5 << 20
@@ -25,6 +26,7 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_WORD_LOCK = "~$"
 _DECLARED = re.compile(rb"\A(?:#.*\n)?#.*?coding[:=] *([\w-]+)|\A<\?xml[^>]*encoding=[\"']([\w-]+)")
 
 
@@ -62,6 +64,30 @@ def decode(data: bytes, name: str, encoding: str | None = None, flag: str | None
     return file
 
 
+def file_of(data: bytes, name: str, encoding: str | None = None, flag: str | None = "--encoding") -> File:
+    """Read a Word file or a notebook as the text that it holds, and any other file as text."""
+    kind, base = packaged.kind_of(name), Path(name).name
+    if data.startswith(b"%PDF-"):
+        raise UsageError(f"{name} is a PDF, which Burnish cannot read; give the file that it was made from")
+    if data.startswith(b"\xd0\xcf\x11\xe0") and base.lower().endswith(".doc"):
+        raise UsageError(f"{name} is in Word's old .doc format; save it as .docx")
+    if kind is None:
+        return decode(data, name, encoding, flag)
+    if base.startswith(_WORD_LOCK):
+        raise UsageError(f"{name} is the lock file that Word keeps beside an open document, not the document")
+    try:
+        return packaged.unpack(kind, data)
+    except PackageError as error:
+        raise UsageError(f"{name} {error}") from None
+
+
+def is_open_in_an_editor(name: str) -> bool:
+    """Whether Word or LibreOffice has left its lock file beside this one. Word shortens a long name by up to two."""
+    path = Path(name)
+    locks = [f".~lock.{path.name}#", *(_WORD_LOCK + path.name[cut:] for cut in range(3))]
+    return any(os.path.lexists(path.with_name(lock)) for lock in locks)
+
+
 def _declared(data: bytes) -> str | None:
     found = _DECLARED.match(data[:300])
     try:
@@ -83,7 +109,7 @@ def read_file(path: str | os.PathLike[str], encoding: str | None = None, flag: s
         raise UsageError(f"{name} is a folder, not a file")
     try:
         with Path(path).open("rb") as stream:
-            return decode(read_at_most(stream, name), name, encoding, flag)
+            return file_of(read_at_most(stream, name), name, encoding, flag)
     except OSError as error:
         raise UsageError(f"cannot read {name}: {error.strerror}") from None
 
@@ -109,7 +135,8 @@ def named(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[str], list[str]
 def read_draft(scope: Scope, encoding: str | None, emit: Emit, *, may_be_empty: bool = False) -> Draft:
     """A file that was named must be text. In a folder, whatever is not is passed over, links included."""
     files = {name: read_file(name, encoding) for name in scope.files if scope.holds(name) and not scope.protects(name)}
-    protected, unreadable = len(scope.files) - len(files), []
+    protected = len(scope.files) - len(files)
+    unreadable: dict[str, tuple[UsageError, bool]] = {}
     linked = {os.path.relpath(Path(name).resolve()) for name in files}
     names, size = list(scope.listing()), 0
     if len(names) > MOST_FILES:
@@ -125,21 +152,30 @@ def read_draft(scope: Scope, encoding: str | None, emit: Emit, *, may_be_empty: 
             protected += 1
         elif (data := plain_bytes(name)) is not None:
             try:
-                files[name] = decode(data, name, encoding)
+                files[name] = file_of(data, name, encoding)
                 size += len(data)
-            except UsageError:
-                unreadable += [name] if b"\0" not in data else []
-    if unreadable:
-        more = f" and {len(unreadable) - 1} more" if unreadable[1:] else ""
-        emit(
-            Notice(f"Passed over {unreadable[0]}{more}: not {encoding or 'UTF-8'}. Name the encoding with --encoding.")
-        )
+            except UsageError as error:
+                unreadable[name] = error, data[:5] == b"%PDF-" or b"\0" in data
+    for notice in _passed_over(unreadable, encoding):
+        emit(Notice(notice))
     if not files and not may_be_empty:
         why = (
             "every file is protected; name one as a PATH to make it editable" if protected else "it holds no text file"
         )
         raise UsageError(f"there is nothing to edit in {', '.join([*scope.files, *scope.folders])}: {why}")
     return Draft({name: replace(file, found_mode=mode_of(name)) for name, file in files.items()})
+
+
+def _passed_over(unreadable: Mapping[str, tuple[UsageError, bool]], encoding: str | None) -> Iterator[str]:
+    """Tell of the files that the user may have meant. Each comes with its error, and with whether it is binary."""
+    packages = [name for name in unreadable if packaged.kind_of(name) and not Path(name).name.startswith(_WORD_LOCK)]
+    texts = [name for name, (_, is_binary) in unreadable.items() if not is_binary and not packaged.kind_of(name)]
+    if packages:
+        more = f", with {len(packages) - 1} more" if packages[1:] else ""
+        yield f"Passed over{more}: {unreadable[packages[0]][0]}."
+    if texts:
+        more = f" and {len(texts) - 1} more" if texts[1:] else ""
+        yield f"Passed over {texts[0]}{more}: not {encoding or 'UTF-8'}. Name the encoding with --encoding."
 
 
 def mode_of(path: str | os.PathLike[str]) -> int | None:
@@ -154,7 +190,8 @@ def plain_bytes(name: str) -> bytes | None:
     """The bytes of a regular file that is not too large, or None for anything else, such as a link."""
     with suppress(OSError):
         status = os.lstat(name)
-        if stat.S_ISREG(status.st_mode) and status.st_size <= LARGEST_IN_A_FOLDER:
+        largest = LARGEST_FILE if packaged.kind_of(name) else LARGEST_IN_A_FOLDER
+        if stat.S_ISREG(status.st_mode) and status.st_size <= largest:
             return Path(name).read_bytes()
     return None
 
@@ -168,6 +205,6 @@ def read_tests(scope: Scope, name: str) -> File | None:
         return File("", old_tests="")
     with suppress(UsageError):
         file = read_file(path)
-        if file.text:
+        if file.text and not file.package:
             return replace(file, found_mode=mode_of(path), old_tests=file.text)
     return None

@@ -12,7 +12,7 @@ from burnish.text.draft import File
 from burnish.text.file_types import is_test
 from burnish.workspace.listing import files_in, is_ignored
 from burnish.workspace.project import ignored, project_root
-from burnish.workspace.reading import decode, plain_bytes, read_file
+from burnish.workspace.reading import file_of, plain_bytes, read_file
 
 LARGEST_SOURCES = 200 << 20
 StrPath = str | os.PathLike[str]
@@ -82,7 +82,7 @@ def _texts(paths: Sequence[Path], withheld: Sequence[StrPath], encoding: str | N
         if data is None:
             continue
         with suppress(UsageError):
-            files[name] = decode(data, name, encoding)
+            files[name] = file_of(data, name, encoding)
             size += len(data)
         if size > LARGEST_SOURCES:
             raise UsageError(f"the files for the model to read are over the limit, {LARGEST_SOURCES >> 20} MB")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from burnish.core.errors import UsageError
 from burnish.text.diff import runs
-from burnish.text.draft import File, split_lines
+from burnish.text.draft import File, PackageError, split_lines
 from burnish.workspace.project import git, git_root
 
 
@@ -28,6 +28,13 @@ class Since:
         then = git(self._cwd, "cat-file", "blob", f"{self._commit}:./{path}")
         if then is None:
             return None
-        then = then.encode("utf-8", "surrogateescape").removeprefix(file.bom).decode(file.encoding, "replace")
+        data = then.encode("utf-8", "surrogateescape")
+        try:
+            if file.package:
+                then = file.package.read(data).text
+            else:
+                then = data.removeprefix(file.bom).decode(file.encoding, "replace")
+        except PackageError:
+            return None
         old, new = ([line.rstrip("\r\n") for line in split_lines(text)] for text in (then, file.text))
         return {number + 1 for run in runs(old, new) for number in range(*run.new)}

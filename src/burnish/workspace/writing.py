@@ -11,7 +11,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from burnish.core.errors import EditedError, UsageError, WriteError
-from burnish.text.draft import Draft, File
+from burnish.text.draft import Draft, File, PackageError
+from burnish.text.packaged import kind_of
+from burnish.text.packaged.word import WordFile
 from burnish.workspace.reading import mode_of
 
 
@@ -41,6 +43,16 @@ class Destination:
         if self.output is None:
             return self.cwd / name
         return self.output / os.path.relpath(self.cwd / name, self.top) if self.top else self.output
+
+    def refuse_other_format(self, start: Draft | None) -> None:
+        """Refuse an output that would put text under the name of a Word file, or the reverse."""
+        if self.output is None or self.top:
+            return
+        is_word = any(isinstance(file.package, WordFile) for file in (start.files.values() if start else ()))
+        if is_word and kind_of(self.output.name) is not WordFile:
+            raise UsageError("the result is a Word file, so --output must end in .docx")
+        if not is_word and kind_of(self.output.name) is WordFile:
+            raise UsageError("--output names a Word file, and Burnish makes one only from a Word file")
 
     def changes(self, start: Draft, best: Draft) -> dict[Target, File | bytes | None]:
         """None deletes a file."""
@@ -80,7 +92,15 @@ class Destination:
 
 
 def _bytes_of(file: File | bytes | None) -> bytes | None:
-    return file.encode() if isinstance(file, File) else file
+    return encoded(file) if isinstance(file, File) else file
+
+
+def encoded(file: File) -> bytes:
+    """A stored result may be written where the extra that made it is missing."""
+    try:
+        return file.encode()
+    except PackageError as error:
+        raise WriteError(f"cannot write the result, which {error}") from None
 
 
 def destination(

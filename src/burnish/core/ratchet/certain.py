@@ -9,7 +9,7 @@ from burnish.core.finding import Failure
 from burnish.core.ratchet import cheats
 from burnish.core.ratchet.bisection import largest
 from burnish.core.ratchet.offer import Offer, Piece
-from burnish.text import links, syntax
+from burnish.text import links, packaged, syntax
 from burnish.text.draft import Draft, occurrences
 from burnish.text.facts import slots, without_code
 from burnish.text.file_types import is_test
@@ -32,6 +32,7 @@ def flaws(offer: Offer, edits: Iterable[Edit]) -> list[str]:
     old, new = offer.base.draft, offer.draft_with(edits)
     changed = new.changed_from(old)
     found = [f"{path} no longer parses" for path in changed if _stops_parsing(path, old, new)]
+    found += packaged.refusals(old, new)
     for phrase in offer.rules.keep:
         if sum(occurrences(phrase, new.text(path)) - occurrences(phrase, old.text(path)) for path in changed) < 0:
             found.append(f'it loses "{phrase}", which is to be kept')

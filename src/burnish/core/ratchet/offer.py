@@ -15,6 +15,7 @@ from burnish.core.hunks import Hunk, apply, is_indivisible, split, touches, with
 from burnish.core.ties import code, moves, prose
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import is_data, is_prose
+from burnish.text.packaged import in_code_cell
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Piece:
 
     @property
     def is_prose(self) -> bool:
+        if in_code_cell(self.file, self.hunk.span):
+            return False
         return is_prose(self.hunk.path, self.file.text or self.new) and not self.in_record
 
     @property

@@ -12,6 +12,7 @@ from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk, apply, landings
 from burnish.text.draft import Draft, Span
 from burnish.text.file_types import is_data, is_prose
+from burnish.text.packaged import as_code
 from burnish.text.syntax import grammar
 from burnish.text.syntax.division import outlines
 from burnish.text.syntax.imports import read_import
@@ -125,9 +126,12 @@ def changed_files(draft: Draft, hunks: Sequence[Hunk]) -> list[ChangedFile]:
         content = _content(path, draft.text(path) or candidate.text(path))
         old = Version(path, draft.text(path), content, {hunk: hunk.span for hunk in landed[path]})
         new = Version(path, candidate.text(path), content, landed[path])
+        if (before := as_code(path, draft)) and (after := as_code(path, candidate)):
+            content = "code"
+            old, new = Version(*before, content, old.spans), Version(*after, content, new.spans)
         if content == "code" and max(len(old.text), len(new.text)) <= LARGEST:
-            old.tree, new.tree = tree_of(path, old.text), tree_of(path, new.text)
-            old.outline, new.outline = outlines(path, old.text, new.text)
+            old.tree, new.tree = tree_of(old.path, old.text), tree_of(new.path, new.text)
+            old.outline, new.outline = outlines(old.path, old.text, new.text)
         for hunk in old.spans:
             _read_words(hunk, old, new)
         files.append(ChangedFile(old, new, comes_or_goes=(path in draft.files) != (path in candidate.files)))

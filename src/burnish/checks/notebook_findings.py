@@ -1,0 +1,42 @@
+"""Carry a command's findings from a notebook's JSON, which the command saw, to the text of its cells."""
+
+from dataclasses import replace
+from functools import cache
+
+from burnish.checks.formats import Sources
+from burnish.checks.wording import named_swap
+from burnish.core.finding import Failure, Finding, Report
+from burnish.text.draft import Draft, File
+from burnish.text.packaged.notebook import Notebook, Places
+
+
+def in_cells(report: Report, draft: Draft, sources: Sources) -> Report:
+    """A misspelt word outside the cells, as in an id, is dropped. Any other finding there only loses its line."""
+    places_in = cache(Places)
+    findings = []
+    for finding in report.findings:
+        path = finding.path or ""
+        file = draft.files.get(path)
+        if not (file and isinstance(file.package, Notebook) and finding.line):
+            findings.append(finding)
+        elif moved := _moved(finding, finding.line, file, sources.file(path), places_in(file.package, file.text)):
+            findings.append(moved)
+        elif not _names_a_word_of(sources.line(path, finding.line), finding):
+            findings.append(replace(finding, line=None, column=None, end_line=None))
+    return replace(report, findings=findings)
+
+
+def _moved(finding: Finding, line: int, file: File, shown: File, places: Places) -> Finding | None:
+    span = shown.lines(line)
+    offset = places.in_text(min(span.start + (finding.column or 1) - 1, span.end))
+    if offset is None:
+        return None
+    line = file.line_at(offset)
+    column = finding.column and offset - file.line_starts[line - 1] + 1
+    end = places.in_text(shown.lines(finding.end_line).start) if finding.end_line else None
+    return replace(finding, line=line, column=column, end_line=None if end is None else file.line_at(end))
+
+
+def _names_a_word_of(line: str, finding: Finding) -> bool:
+    swap = None if isinstance(finding, Failure) else named_swap(finding, prose=True)
+    return swap is not None and swap[0] in line

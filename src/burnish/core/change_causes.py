@@ -1,0 +1,33 @@
+"""Give the packaged files of a draft the causes of their changes, which a Word file shows as comments."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from burnish.core.causes import causes_by_path
+from burnish.core.history import RoundRecord
+from burnish.text.diff import carrier_between
+from burnish.text.draft import Draft
+
+
+def with_causes(draft: Draft, attempts: Iterable[tuple[Draft, Sequence[RoundRecord]]]) -> Draft:
+    """Each attempt is its starting draft and its rounds.
+
+    Only the rounds count that first led to this draft. So it is written in the same bytes however the run goes on,
+    and `undo` can tell it from a later edit.
+    """
+    if not any(file.package for file in draft.files.values()):
+        return draft
+    for start, rounds in attempts:
+        for count, step in enumerate(rounds, 1):
+            if step.best == draft.digest:
+                return _explained(draft, start, rounds[:count])
+    return draft
+
+
+def _explained(draft: Draft, start: Draft, rounds: Sequence[RoundRecord]) -> Draft:
+    files = dict(draft.files)
+    for path, causes in causes_by_path(edit for step in rounds for edit in step.edits).items():
+        if (file := files.get(path)) and file.package:
+            carried = carrier_between(start.text(path), file.package.text)  # a formatter may have changed the start
+            files[path] = replace(file, causes=tuple((carried(span), message) for span, message in causes))
+    return Draft(files)

@@ -1,0 +1,67 @@
+"""Files that hold their text among other things: Word files and notebooks.
+
+Such a `File` has a view of its words as `text`, and the file as it was read as `package`. Checks, models and the
+ratchet work on the text alone, and `File.encode` puts it back.
+"""
+
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from burnish.text.draft import Draft, File, Package, PackageError, Span
+from burnish.text.packaged.notebook import Notebook, view
+from burnish.text.packaged.word import WordFile
+
+KINDS: dict[str, type[Package]] = {each.kind: each for each in (Notebook, WordFile)}
+_IN_THE_COPY = {
+    "docx": "Each .docx file to edit is plain UTF-8 text here, one paragraph a line. Edit it as text, with a shell "
+    "command if need be. Add no Markdown emphasis or links. Your edits become tracked changes in the real file.",
+    "ipynb": "Each notebook to edit is here without its outputs, which are kept. Change only the cells' sources, and "
+    "delete no cell. The line numbers above count the cells' sources, not the JSON, so go by the quoted words.",
+}
+
+
+def kind_of(path: str) -> type[Package] | None:
+    return KINDS.get(PurePosixPath(path.lower()).suffix[1:])
+
+
+def unpack(kind: type[Package], data: bytes) -> File:
+    package = kind.read(data)
+    return File(package.text, package=package)
+
+
+def refusal(path: str, file: File) -> str | None:
+    """Why the file's text cannot be put back into its package."""
+    if file.package and file.text != file.package.text:
+        try:
+            file.package.require_writable(file.text)
+        except PackageError as error:
+            return f"{path} {error}"
+    return None
+
+
+def refusals(old: Draft, new: Draft) -> Iterator[str]:
+    """The reasons why the new draft could not be written in place of the old one."""
+    for path in new.changed_from(old):
+        if path not in new.files:
+            if old.files[path].package:
+                yield f"{path} holds more than its text, so it cannot be moved or deleted"
+        elif path not in old.files and kind_of(path) is WordFile and "\0" not in new.text(path):
+            yield f"{path} would be plain text under the name of a Word file"
+        elif reason := refusal(path, new.files[path]):
+            yield reason
+
+
+def notes_for_agents(draft: Draft) -> list[str]:
+    """Say how the draft's packaged files stand in the work copy."""
+    kinds = {file.package.kind for file in draft.files.values() if file.package}
+    return [_IN_THE_COPY[kind] for kind in sorted(kinds)]
+
+
+def as_code(path: str, draft: Draft) -> tuple[str, str] | None:
+    """For a notebook: a name and a text under which a parser can read its code cells, at the same offsets."""
+    file = draft.files.get(path)
+    return (f"{path}.py", view.as_python(file.text)) if file and isinstance(file.package, Notebook) else None
+
+
+def in_code_cell(file: File, span: Span) -> bool:
+    return isinstance(file.package, Notebook) and view.is_in_code(file.text, span)

@@ -1,0 +1,275 @@
+"""Make the planned changes in a Word document's XML, as tracked changes with comments."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from docx.oxml.ns import nsmap, qn
+
+from burnish.text.draft import Cause, Span
+from burnish.text.packaged.word.archive import Element
+from burnish.text.packaged.word.blocks import Paragraph, Piece, Row
+from burnish.text.packaged.word.comments import add_comment, cause_at, comments_in
+from burnish.text.packaged.word.planning import Form, Reformed, Replaced, Reworded, Step
+from burnish.text.packaged.word.reading import Document, name_of
+from burnish.text.packaged.word.rewording import Splice, Styled
+from burnish.text.packaged.word.runs import Marker, form_of, make, new_run, set_text, settings_of, text_node, untracked
+
+_EARLIER_INSERTIONS = ("ins", "moveTo")
+
+
+def track(document: Document, steps: Sequence[Step], causes: Sequence[Cause]) -> bytes:
+    tracker = _Tracker(document, causes)
+    # Whole paragraphs come first, while every other paragraph is still in one piece.
+    for step in sorted(steps, key=lambda step: isinstance(step, Reworded)):
+        match step:
+            case Reworded():
+                tracker.reword(step.splices)
+            case Reformed():
+                tracker.reform(step)
+            case Replaced():
+                tracker.replace(step)
+    tracker.settle_last_marks()
+    return document.archive.packed()
+
+
+class _Tracker:
+    def __init__(self, document: Document, causes: Sequence[Cause]) -> None:
+        self._forms = {each: form_of(each.element) for each in document.paragraphs}
+        self._document, self._causes = document, causes
+        self._comments = comments_in(document.archive)
+        self._parts = {document.archive.xml(part): part for part in document.parts}
+        self._marker = Marker([*self._parts, self._comments])
+        self._whole: dict[Element, str] = {}
+        """The paragraphs that are inserted or deleted whole, each with "ins" or "del"."""
+
+    def reword(self, splices: Sequence[Splice]) -> None:
+        for _, group in groupby(splices, lambda splice: splice.paragraph):
+            own = list(group)
+            pieces = _cut(own[0].paragraph, {offset for splice in own for offset in splice.span})
+            made = [(self._splice(splice, pieces), cause_at(splice.place, self._causes)) for splice in own]
+            for cause, alike in groupby(made, lambda each: each[1]):
+                elements = [element for changes, _ in alike for element in changes]
+                if elements:
+                    self._comment(elements[0], elements[-1], cause)
+
+    def reform(self, step: Reformed) -> None:
+        paragraph = step.paragraph
+        self._marker.reform(paragraph.element, self._settings(step.form))
+        content = [each for each in paragraph.element if name_of(each) != "pPr"]
+        place = Span(paragraph.start, paragraph.start + len(paragraph.marker))
+        self._comment(content[0], content[-1], cause_at(place, self._causes))
+
+    def replace(self, step: Replaced) -> None:
+        changes = []
+        for paragraph in step.deleted:
+            changes += [self._marker.delete(piece.node) for piece in paragraph.pieces]
+            if paragraph.element.find("w:pPr/w:sectPr", nsmap) is None:
+                self._whole[paragraph.element] = "del"
+        made = [self._paragraph(form, text) for form, text in step.inserted]
+        self._put_beside(step, made)
+        for element in made:
+            self._whole[element] = "ins"
+            changes += element.iter(qn("w:ins"))
+        if changes:
+            reference = self._comment(changes[0], changes[-1], cause_at(step.place, self._causes))
+            # The comment goes with its paragraph, which would otherwise be left with nothing else in it.
+            holder = self._marker.change(name_of(changes[-1]))
+            reference.addprevious(holder)
+            holder.append(reference)
+
+    def settle_last_marks(self) -> None:
+        """Track the marks of whole paragraphs.
+
+        The last mark of a cell or of the body, or the one before a table, can never go. There the mark before the
+        paragraph is tracked instead, as Word does.
+        """
+        marks = dict(self._whole)
+        for last in [element for element in self._whole if _neighbour(element, after=True) is None]:
+            self._shift_marks(last, marks)
+        for element, tag in marks.items():
+            self._marker.mark(element, tag)
+
+    def _shift_marks(self, last: Element, marks: dict[Element, str]) -> None:
+        tag, before = marks[last], last
+        while before is not None and marks.get(before) == tag:
+            before = _neighbour(before, after=False)
+        if before is None or before.find("w:pPr/w:sectPr", nsmap) is not None:
+            if tag == "del":
+                del marks[last]  # an empty paragraph stays
+            return
+        del marks[last]
+        form = form_of(before)
+        if tag == "del":
+            if marks.get(before) != "ins":
+                self._marker.reform(last, form)
+                marks[before] = "del"
+            return
+        own = [untracked(each) for each in form_of(last)]
+        settings_of(last)[:] = [untracked(each) for each in form]
+        self._marker.reform(last, own)
+        if marks.get(before) != "del":
+            marks[before] = "ins"
+            return
+        # One mark cannot serve both, so the last deleted paragraph takes in the first inserted one.
+        first = next(before.itersiblings(qn("w:p")))
+        self._marker.reform(before, form_of(first))
+        before.extend([each for each in first if name_of(each) != "pPr"])
+        first.getparent().remove(first)
+        del marks[before]
+        if marks.pop(first, None):
+            marks[before] = "ins"
+
+    def _splice(self, splice: Splice, pieces: Sequence[tuple[int, Piece]]) -> list[Element]:
+        """Make one replacement, and give its deletions and insertions in order."""
+        marker, (start, end) = self._marker, splice.span
+        deleted = [piece for offset, piece in pieces if start <= offset < end]
+        changes = [marker.delete(piece.node) for piece in deleted]
+        before = next((piece for offset, piece in reversed(pieces) if offset < end), None)
+        after = next((piece for offset, piece in pieces if offset >= end), None)
+        spot = make("spot")
+        if splice.text:
+            is_split = any("\n" in text for text, _ in splice.text)
+            replaces_within = bool(deleted) and deleted[0].wrapper is deleted[-1].wrapper and not is_split
+            self._place(spot, splice.paragraph, before, after, stays_within=replaces_within)
+            for text, like in splice.text:
+                changes += self._insert(spot, text, like)
+            spot.getparent().remove(spot)
+        if splice.joins:
+            marker.mark(splice.paragraph.element, "del")
+            self._note_change(splice.paragraph.element)
+        return changes
+
+    def _place(
+        self, spot: Element, paragraph: Paragraph, before: Piece | None, after: Piece | None, *, stays_within: bool
+    ) -> None:
+        """Put the spot between two pieces: outside every run and tracked change, and outside a link that ends there."""
+        if before:
+            wrapper = before.wrapper
+            stays = stays_within or (after is not None and after.wrapper is wrapper)
+            if wrapper and wrapper.last is not None and not stays:
+                wrapper.last.addnext(spot)
+            else:
+                before.node.addnext(spot)
+        elif after:
+            (after.wrapper.first if after.wrapper else after.node).addprevious(spot)
+        else:
+            paragraph.element.append(spot)
+        while name_of(parent := spot.getparent()) in ("r", "del", *_EARLIER_INSERTIONS):
+            previous = spot.getprevious()
+            if previous is None or name_of(previous) == "rPr":
+                parent.addprevious(spot)
+            else:
+                self._marker.split_after(spot)
+                parent.addnext(spot)
+
+    def _insert(self, spot: Element, text: str, like: Piece | None) -> list[Element]:
+        insertions = []
+        for number, line in enumerate(text.split("\n")):
+            if number:
+                self._split_paragraph(spot)
+            if line:
+                insertions.append(self._marker.change("ins", new_run(line, like)))
+                spot.addprevious(insertions[-1])
+        if not insertions:  # something for the comment to hold on to
+            insertions.append(make("r"))
+            spot.addprevious(insertions[-1])
+        return insertions
+
+    def _split_paragraph(self, spot: Element) -> None:
+        """Move what stands before the spot to a new paragraph, whose mark is an insertion."""
+        paragraph, first = spot.getparent(), make("p")
+        if (settings := paragraph.find(qn("w:pPr"))) is not None:
+            first.append(untracked(settings))
+        paragraph.addprevious(first)
+        first.extend([each for each in reversed(list(spot.itersiblings(preceding=True))) if name_of(each) != "pPr"])
+        self._marker.mark(first, "ins")
+
+    def _paragraph(self, form: Form, text: Styled) -> Element:
+        paragraph = make("p", make("pPr", *map(untracked, self._settings(form))))
+        lacks_style = form.heading and not self._document.styles.heading_style(form.heading)
+        for part, like in text:
+            run = new_run(part, like)
+            if lacks_style and like is None:
+                run.insert(0, make("rPr", make("b")))
+            insertion = self._marker.change("ins", run)
+            link = like.wrapper.first if like and like.wrapper else None
+            if link is not None and name_of(link) == "hyperlink":
+                paragraph.append(link.makeelement(link.tag, link.attrib))
+                paragraph[-1].append(insertion)
+            else:
+                paragraph.append(insertion)
+        return paragraph
+
+    def _settings(self, form: Form) -> list[Element]:
+        if form.like:
+            return self._forms[form.like]
+        if not form.heading:
+            return []
+        if style := self._document.styles.heading_style(form.heading):
+            return [make("pStyle", val=style)]
+        return [make("keepNext"), make("outlineLvl", val=str(form.heading - 1))]
+
+    def _put_beside(self, step: Replaced, made: Sequence[Element]) -> None:
+        assert step.beside
+        element = step.beside.table if isinstance(step.beside, Row) else step.beside.element
+        if not step.after:
+            while name_of(element.getparent()) == "sdtContent" and element.getprevious() is None:
+                element = element.getparent().getparent()
+            for paragraph in made:
+                element.addprevious(paragraph)
+            return
+        if isinstance(step.beside, Paragraph) and step.beside.ends_in_field:
+            element = next(filter(_ends_a_field, element.itersiblings()), element)
+        while name_of(element.getparent()) == "sdtContent" and not any(
+            _shows_text(each) for each in element.itersiblings()
+        ):
+            element = element.getparent().getparent()
+        for paragraph in reversed(made):
+            element.addnext(paragraph)
+
+    def _comment(self, first: Element, last: Element, message: str) -> Element:
+        self._note_change(first)
+        first, last = _outside_insertions(first), _outside_insertions(last)
+        return add_comment(self._comments, self._marker, first, last, message)
+
+    def _note_change(self, element: Element) -> None:
+        self._document.archive.changing(self._parts[element.getroottree().getroot()])
+
+
+def _cut(paragraph: Paragraph, offsets: set[int]) -> list[tuple[int, Piece]]:
+    """Cut the paragraph's text nodes at these offsets, and give each piece with its own offset."""
+    pieces, start = [], 0
+    for piece in paragraph.pieces:
+        end = start + len(piece.text)
+        pieces.append((start, piece))
+        if name_of(piece.node) == "t":
+            for offset in sorted(offset for offset in offsets if start < offset < end):
+                at, last = pieces[-1]
+                text = last.node.text
+                set_text(last.node, text[: offset - at])
+                last.node.addnext(text_node(text[offset - at :]))
+                pieces.append((offset, replace(last, node=last.node.getnext())))
+        start = end
+    return pieces
+
+
+def _outside_insertions(element: Element) -> Element:
+    """A comment must not go when someone else's insertion is rejected."""
+    parent = element.getparent()
+    return parent if name_of(parent) in _EARLIER_INSERTIONS else element
+
+
+def _neighbour(paragraph: Element, *, after: bool) -> Element | None:
+    """The paragraph right beside this one, if it is a paragraph that stands there."""
+    blocks = (each for each in paragraph.itersiblings(preceding=not after) if name_of(each) in ("p", "tbl", "sdt"))
+    found = next(blocks, None)
+    return found if found is not None and name_of(found) == "p" else None
+
+
+def _ends_a_field(element: Element) -> bool:
+    return element.find(".//w:fldChar[@w:fldCharType='end']", nsmap) is not None
+
+
+def _shows_text(element: Element) -> bool:
+    return next(element.iter(qn("w:t")), None) is not None
