@@ -73,7 +73,10 @@ def report():
     deleted = f'<w:del w:id="902" {_EARLIER}><w:r><w:delText>hardly </w:delText></w:r></w:del>'
     add(document, run("It is "), inserted, deleted, run("safe."))
     document.add_paragraph("Thank you for reading.")
-    notes = f'<w:footnotes {nsdecls("w")}><w:footnote w:id="2"><w:p><w:r><w:footnoteRef/></w:r>'
+    notes = f"<w:footnotes {nsdecls('w')}>"
+    for number, kind in enumerate(("separator", "continuationSeparator")):
+        notes += f'<w:footnote w:type="{kind}" w:id="{number}"><w:p><w:r><w:{kind}/></w:r></w:p></w:footnote>'
+    notes += '<w:footnote w:id="2"><w:p><w:r><w:footnoteRef/></w:r>'
     notes += f"{run(' Except on teh holidays.')}</w:p></w:footnote></w:footnotes>"
     part = Part(PackURI("/word/footnotes.xml"), CONTENT_TYPE.WML_FOOTNOTES, notes.encode(), document.part.package)
     document.part.relate_to(part, RELATIONSHIP_TYPE.FOOTNOTES)
@@ -175,6 +178,7 @@ def _stories(data):
 _MACRO = """<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Module1"
  script:language="StarBasic">
 Sub Settle(folder, count)
+  On Error Resume Next
   Dim saving(0) As New com.sun.star.beans.PropertyValue
   saving(0).Name = "FilterName"
   saving(0).Value = "MS Word 2007 XML"
@@ -194,12 +198,13 @@ End Sub
 
 
 def settled_in_libreoffice(files, folder):
-    """For each file: what LibreOffice saves after Accept All, and after Reject All."""
+    """For each file: what LibreOffice saves after Accept All, and after Reject All. None where it failed."""
     office = ["soffice", f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless", "--norestore"]
     subprocess.run([*office, "--terminate_after_init"], check=True, capture_output=True, timeout=120)
     (folder / "profile/user/basic/Standard/Module1.xba").write_text(_MACRO)
     for number, data in enumerate(files):
         (folder / f"{number}.docx").write_bytes(data)
     macro = f'macro:///Standard.Module1.Settle("{folder}","{len(files)}")'
-    subprocess.run([*office, macro], check=True, capture_output=True, timeout=120 + 10 * len(files))
-    return [[(folder / f"{n}{verb}.docx").read_bytes() for verb in ("Accept", "Reject")] for n in range(len(files))]
+    subprocess.run([*office, macro], check=True, capture_output=True, timeout=60 + 4 * len(files))
+    results = [[folder / f"{number}{verb}.docx" for verb in ("Accept", "Reject")] for number in range(len(files))]
+    return [[path.read_bytes() if path.exists() else None for path in pair] for pair in results]

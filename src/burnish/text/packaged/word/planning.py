@@ -5,7 +5,7 @@ deleted and inserted. Blank lines, and the numbers of a list's items, count for 
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -60,11 +60,14 @@ Group = tuple[list[int], list[int]]
 
 
 def plan(blocks: Sequence[Block], text: str) -> list[Step]:
-    lines = [line for line in LINE_END.split(text) if line.strip()]
+    lines = [line.rstrip() for line in LINE_END.split(text) if line.strip()]
     return list(_Planner(blocks, lines).steps())
 
 
-def _key(line: str) -> Hashable:
+def _key(line: str, typed: Collection[str]) -> Hashable:
+    """What must be the same for two lines to be. Only in the `typed` lines is a marker more than formatting."""
+    if line.strip() in typed:
+        return line.strip()
     if _ROW.fullmatch(line):
         return "rule" if _RULE.fullmatch(line) else tuple(cell.strip() for cell in line.strip().split("|"))
     return marker_of(line)
@@ -75,7 +78,8 @@ class _Planner:
 
     def __init__(self, blocks: Sequence[Block], lines: Sequence[str]) -> None:
         self._blocks, self._lines = blocks, lines
-        self._old, self._new = [_key(block.line) for block in blocks], [_key(line) for line in lines]
+        typed = {block.line for block in blocks if isinstance(block, Paragraph) and not block.marker}
+        self._old, self._new = [_key(block.line, typed) for block in blocks], [_key(line, typed) for line in lines]
         weights = Counter({key: HEAVY for key, block in zip(self._old, blocks, strict=True) if block.is_fixed})
         self._changes = differences(self._old, self._new, weights)
         gone = [index for change in self._changes for index in range(*change.old)]

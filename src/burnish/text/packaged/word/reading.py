@@ -30,6 +30,8 @@ class Document:
         self.styles = Styles(archive)
         self.parts = [archive.main]
         """Those that hold its blocks."""
+        self.note_marks: dict[Element, Element] = {}
+        """For each note that is shown, its mark in the body."""
         self._notes: dict[tuple[str, str], Element] = {}
         for kind, relationship in _NOTES.items():
             if part := archive.related(archive.main, relationship):
@@ -63,7 +65,8 @@ class Document:
                 paragraph.is_title = self.styles.is_title(paragraph.style)
                 if paragraph.whole.strip():
                     yield paragraph
-            for number, note in enumerate(story.notes[count:], count + 1):
+            for number, (note, mark) in enumerate(story.notes[count:], count + 1):
+                self.note_marks[note] = mark
                 for paragraph in _paragraphs(note, _Story({})):
                     paragraph.marker = f"[^{number}]: "
                     if paragraph.whole.strip():
@@ -140,8 +143,8 @@ class _Story:
     """Reads the paragraphs of the body or of one note, in order. A field may run over several."""
 
     def __init__(self, notes: dict[tuple[str, str], Element]) -> None:
-        self.notes: list[Element] = []
-        """Those that have been referred to."""
+        self.notes: list[tuple[Element, Element]] = []
+        """Those that have been referred to, each with its mark."""
         self._unmet = notes
         self._fields: list[_Field] = []
         self._field: Wrapper | None = None
@@ -202,7 +205,7 @@ class _Story:
             return "".join(each.text or "" for each in node.iterfind("w:rubyBase//w:t", nsmap)).translate(_SPACES), True
         note = self._unmet.pop((name.removesuffix("Reference"), node.get(qn("w:id"))), None) if name else None
         if note is not None:
-            self.notes.append(note)
+            self.notes.append((note, node))
             return f"[^{len(self.notes)}]", True
         return _CHARACTERS.get(name) or _OBJECTS.get(name, ""), name in _OBJECTS
 

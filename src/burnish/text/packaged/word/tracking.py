@@ -230,6 +230,10 @@ class _Tracker:
 
     def _comment(self, first: Element, last: Element, message: str) -> Element:
         self._note_change(first)
+        marks = self._document.note_marks
+        if note := [each for each in first.iterancestors() if each in marks]:
+            first = last = marks[note[0]].getparent()  # LibreOffice cannot open a file with a comment in a note
+            self._note_change(first)
         first, last = _outside_insertions(first), _outside_insertions(last)
         return add_comment(self._comments, self._marker, first, last, message)
 
