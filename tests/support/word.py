@@ -3,7 +3,6 @@
 import io
 import subprocess
 import zipfile
-from copy import deepcopy
 
 import docx
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE

@@ -17,14 +17,13 @@ from burnish.result import Result
 from burnish.run.config import RunConfig, configure
 from burnish.run.declaring import Group
 from burnish.run.options import CommandOptions
-from burnish.text import packaged
 from burnish.ui.flags import Flags
 from burnish.ui.progress import Watcher
 from burnish.ui.screen import Screen
 from burnish.ui.settings import load_settings
 from burnish.ui.status import BLOCKED, FAILED, INTERRUPTED, PASSED
 from burnish.ui.telemetry import exporting
-from burnish.workspace.reading import decode, file_of, read_at_most
+from burnish.workspace.reading import decode, read_at_most
 
 R = TypeVar("R")
 
@@ -49,8 +48,6 @@ def config_of(paths: Sequence[str], flags: Flags, group: Group = Group.REVISING)
     config = replace(config, review=options.review, no_write=options.no_write)
     if piped:
         data = read_at_most(sys.stdin.buffer, "standard input")
-        if config.name and packaged.kind_of(config.name):
-            return replace(config, text=file_of(data, config.name)), options
         config = replace(config, text=decode(data, "standard input", options.encoding))
     return config, options
 

@@ -137,7 +137,9 @@ def test_other_parts_keep_their_bytes():
 
 def test_each_change_has_the_comment_of_its_own_finding():
     causes = [(Span(*re.search(typo, TEXT).span()), f"{typo}\0?") for typo in ("recieve", "Most", "seperate")]
-    text = TEXT.replace("recieve", "receive").replace("Most", "All").replace("seperate", "new").replace("Thank", "Bless")
+    text = (
+        TEXT.replace("recieve", "receive").replace("Most", "All").replace("seperate", "new").replace("Thank", "Bless")
+    )
     assert word.comments(REPORT.pack(text, causes)) == ["recieve ?", "Most ?", "seperate ?", "Revised by Burnish."]
 
 

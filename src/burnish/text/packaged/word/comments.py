@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.oxml.ns import qn
 
 from burnish.text.draft import Cause, Span
 from burnish.text.packaged.word.archive import Archive, Element
@@ -28,14 +29,18 @@ def cause_at(place: Span, causes: Sequence[Cause]) -> str:
     return min(near, key=distance)[1] if near else UNKNOWN_CAUSE
 
 
-def add_comment(comments: Element, marker: Marker, first: Element, last: Element, message: str) -> Element:
-    """Comment on all from `first` to `last`, and give the run that refers to the comment."""
+def add_comment(comments: Element, marker: Marker, message: str) -> Element:
+    """Add a comment, and give a run that refers to it."""
     identity = marker.next_id()
     text = "".join(character if character.isprintable() else " " for character in message)
     paragraph = make("p", make("r", make("annotationRef")), new_run(text, None))
     comments.append(make("comment", paragraph, id=identity, author=AUTHOR, initials="B"))
-    end, reference = make("commentRangeEnd", id=identity), make("r", make("commentReference", id=identity))
+    return make("r", make("commentReference", id=identity))
+
+
+def attach(reference: Element, first: Element, last: Element) -> None:
+    """Put a comment on all from `first` to `last`."""
+    identity = reference[0].get(qn("w:id"))
     first.addprevious(make("commentRangeStart", id=identity))
-    last.addnext(end)
-    end.addnext(reference)
-    return reference
+    last.addnext(reference)
+    last.addnext(make("commentRangeEnd", id=identity))

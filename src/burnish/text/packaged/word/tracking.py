@@ -9,7 +9,7 @@ from docx.oxml.ns import nsmap, qn
 from burnish.text.draft import Cause, Span
 from burnish.text.packaged.word.archive import Element
 from burnish.text.packaged.word.blocks import Paragraph, Piece, Row
-from burnish.text.packaged.word.comments import add_comment, cause_at, comments_in
+from burnish.text.packaged.word.comments import add_comment, attach, cause_at, comments_in
 from burnish.text.packaged.word.planning import Form, Reformed, Replaced, Reworded, Step
 from burnish.text.packaged.word.reading import Document, name_of
 from burnish.text.packaged.word.rewording import Splice, Styled
@@ -72,11 +72,10 @@ class _Tracker:
             self._whole[element] = "ins"
             changes += element.iter(qn("w:ins"))
         if changes:
-            reference = self._comment(changes[0], changes[-1], cause_at(step.place, self._causes))
-            # The comment goes with its paragraph, which would otherwise be left with nothing else in it.
-            holder = self._marker.change(name_of(changes[-1]))
-            reference.addprevious(holder)
-            holder.append(reference)
+            # The comment is a point within the change. With a range over it, LibreOffice would give the paragraph's
+            # style to the next one when the paragraph goes.
+            self._note_change(changes[-1])
+            changes[-1].append(add_comment(self._comments, self._marker, cause_at(step.place, self._causes)))
 
     def settle_last_marks(self) -> None:
         """Track the marks of whole paragraphs.
@@ -228,14 +227,14 @@ class _Tracker:
         for paragraph in reversed(made):
             element.addnext(paragraph)
 
-    def _comment(self, first: Element, last: Element, message: str) -> Element:
+    def _comment(self, first: Element, last: Element, message: str) -> None:
         self._note_change(first)
         marks = self._document.note_marks
         if note := [each for each in first.iterancestors() if each in marks]:
             first = last = marks[note[0]].getparent()  # LibreOffice cannot open a file with a comment in a note
             self._note_change(first)
         first, last = _outside_insertions(first), _outside_insertions(last)
-        return add_comment(self._comments, self._marker, first, last, message)
+        attach(add_comment(self._comments, self._marker, message), first, last)
 
     def _note_change(self, element: Element) -> None:
         self._document.archive.changing(self._parts[element.getroottree().getroot()])
