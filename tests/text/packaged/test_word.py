@@ -127,7 +127,8 @@ def test_a_moved_paragraph_keeps_its_style_its_emphasis_and_its_link():
     paragraphs = docx.Document(io.BytesIO(word.settled(REPORT.pack(text, ()), accept=True))).paragraphs
     assert (paragraphs[2].text, paragraphs[2].style.name) == ("Install", "Heading 2")
     assert [each.text for each in paragraphs[3].runs if each.italic] == ["first"]
-    assert [link.text for each in paragraphs for link in each.hyperlinks if link.text] == ["the price list"]
+    [fees] = [each for each in paragraphs if each.text.startswith("Fees")]
+    assert fees._p.xpath(".//w:instrText/text()") == ['HYPERLINK "https://example.org/"']
 
 
 def test_other_parts_keep_their_bytes():

@@ -73,6 +73,11 @@ class Archive:
                         return part
         return None
 
+    def target(self, source: PackURI, identity: str | None) -> str:
+        """Give the address that a part refers to under this id, or nothing."""
+        listed = self.xml(source.rels_uri) if _key(source.rels_uri) in self._entries else ()
+        return next((str(each.get("Target", "")) for each in listed if each.get("Id") == identity), "")
+
     def add(self, stem: str, root: Element, relationship: str, content_type: str) -> PackURI:
         """Add a part beside the main one, which refers to it."""
         names = (f"{stem}{number or ''}.xml" for number in range(MOST_PARTS + 1))

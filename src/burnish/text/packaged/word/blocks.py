@@ -31,6 +31,8 @@ class Wrapper:
     first: Element
     last: Element | None
     is_link: bool = False
+    instruction: str = ""
+    """Where it is a field."""
     is_locked: bool = False
     """Word fills it in, so an edit would not last."""
 

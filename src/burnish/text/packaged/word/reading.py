@@ -177,6 +177,7 @@ class _Story:
                 outer = wrapper or Wrapper(child, child)
                 is_link = name == "hyperlink" or _is_link(child.get(qn("w:instr"), ""))
                 outer.is_link |= is_link
+                outer.instruction = outer.instruction or child.get(qn("w:instr"), "")
                 outer.is_locked |= _is_filled_by_word(child) or (name == "fldSimple" and not is_link)
                 yield from self._pieces(child, outer)
 
@@ -218,6 +219,7 @@ class _Story:
             self._fields[-1].shows = True
             is_link = _is_link(self._fields[-1].instruction)
             self._field.is_link |= is_link
+            self._field.instruction = self._fields[-1].instruction
             self._field.is_locked |= not is_link
         elif step == "end" and self._field:
             self._fields.pop()

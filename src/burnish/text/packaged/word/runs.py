@@ -54,6 +54,13 @@ def new_run(text: str, like: Piece | None) -> Element:
     return run
 
 
+def as_field(instruction: str, result: list[Element]) -> list[Element]:
+    begin, separate, end = (make("r", make("fldChar", fldCharType=step)) for step in ("begin", "separate", "end"))
+    code = make("instrText")
+    set_text(code, instruction)
+    return [begin, make("r", code), separate, *result, end]
+
+
 def settings_of(paragraph: Element) -> Element:
     if paragraph.find(qn("w:pPr")) is None:
         paragraph.insert(0, make("pPr"))

@@ -13,7 +13,17 @@ from burnish.text.packaged.word.comments import add_comment, attach, cause_at, c
 from burnish.text.packaged.word.planning import Form, Reformed, Replaced, Reworded, Step
 from burnish.text.packaged.word.reading import Document, name_of
 from burnish.text.packaged.word.rewording import Splice, Styled
-from burnish.text.packaged.word.runs import Marker, form_of, make, new_run, set_text, settings_of, text_node, untracked
+from burnish.text.packaged.word.runs import (
+    Marker,
+    as_field,
+    form_of,
+    make,
+    new_run,
+    set_text,
+    settings_of,
+    text_node,
+    untracked,
+)
 
 _EARLIER_INSERTIONS = ("ins", "moveTo")
 
@@ -187,18 +197,25 @@ class _Tracker:
     def _paragraph(self, form: Form, text: Styled) -> Element:
         paragraph = make("p", make("pPr", *map(untracked, self._settings(form))))
         lacks_style = form.heading and not self._document.styles.heading_style(form.heading)
-        for part, like in text:
-            run = new_run(part, like)
-            if lacks_style and like is None:
-                run.insert(0, make("rPr", make("b")))
-            insertion = self._marker.change("ins", run)
-            link = like.wrapper.first if like and like.wrapper else None
-            if link is not None and name_of(link) == "hyperlink":
-                paragraph.append(link.makeelement(link.tag, link.attrib))
-                paragraph[-1].append(insertion)
-            else:
-                paragraph.append(insertion)
+        for wrapper, stretches in groupby(text, lambda stretch: stretch[1].wrapper if stretch[1] else None):
+            runs = [new_run(part, like) for part, like in stretches]
+            for run in runs:
+                if lacks_style and run.find(qn("w:rPr")) is None:
+                    run.insert(0, make("rPr", make("b")))
+            if wrapper and wrapper.is_link:
+                runs = as_field(wrapper.instruction or self._instruction_for(wrapper.first), runs)
+            paragraph.append(self._marker.change("ins", *runs))
         return paragraph
+
+    def _instruction_for(self, element: Element) -> str:
+        """Write a link as a field, since only that can be a tracked insertion."""
+        link = next(element.iter(qn("w:hyperlink")), element)
+        part = self._parts[element.getroottree().getroot()]
+        address = self._document.archive.target(part, link.get(qn("r:id"))).replace('"', "%22")
+        words = ["HYPERLINK", f'"{address}"'] if address else ["HYPERLINK"]
+        if anchor := link.get(qn("w:anchor")):
+            words.append(f'\\l "{anchor}"')
+        return " ".join(words)
 
     def _settings(self, form: Form) -> list[Element]:
         if form.like:
