@@ -108,14 +108,13 @@ class _Tracker:
                 del marks[last]  # an empty paragraph stays
             return
         del marks[last]
-        form = form_of(before)
         if tag == "del":
             if marks.get(before) != "ins":
-                self._marker.reform(last, form)
+                self._marker.reform(last, form_of(before))
                 marks[before] = "del"
             return
         own = [untracked(each) for each in form_of(last)]
-        settings_of(last)[:] = [untracked(each) for each in form]
+        settings_of(last)[:] = self._marker.copied(settings_of(before))  # it takes over that paragraph's mark
         self._marker.reform(last, own)
         if marks.get(before) != "del":
             marks[before] = "ins"
