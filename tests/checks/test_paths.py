@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from burnish.workspace.reading import read_file
+
 from support.server import replacing
 
 RUFF = "ruff check --isolated --no-cache --select F,E401 --output-format concise src"
@@ -70,11 +72,12 @@ def test_each_of_two_folders_keeps_its_own_findings(twins):
 
 @pytest.mark.parametrize("form", ["json", "full", "concise"])
 @pytest.mark.parametrize("source", [["x = 'é'\n", 'print("a", y)'], "x = 'é'\nprint(\"a\", y)"])
-def test_a_line_within_a_notebooks_cell_is_found_in_the_file(project, form, source):
+def test_a_line_within_a_notebooks_cell_is_found_in_its_text(project, form, source):
     code = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": [], "source": source}
     cells = [{"cell_type": "markdown", "metadata": {}, "source": ["# y"]}, code]
     text = json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}, indent=1)
     project.write("n.ipynb", text)
     check = f"ruff check --isolated --no-cache --select F821 --output-format {form} n.ipynb"
     [finding] = project.run("check", "n.ipynb", "--json", "--check", check).json["findings"]
-    assert text.split("\n")[finding["line"] - 1][finding["column"] - 1 :].startswith('y)"')
+    shown = read_file("n.ipynb").text
+    assert shown.split("\n")[finding["line"] - 1][finding["column"] - 1 :] == "y)"
