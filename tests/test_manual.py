@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 
+import docx
+import nbformat
 import pytest
 
 from support.project import ROOT
@@ -33,10 +35,19 @@ def as_script(kind, text):
     return text
 
 
+def save_word_file_and_notebook():
+    document = docx.Document()
+    document.add_paragraph("We recieve parcels.")
+    document.save("report.docx")
+    cells = [nbformat.v4.new_markdown_cell("We recieve parcels."), nbformat.v4.new_code_cell("total = 1")]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), "analysis.ipynb")
+
+
 @pytest.fixture
 def shop(project, server, monkeypatch):
     shutil.copytree(ROOT / "examples", project.folder, dirs_exist_ok=True)
     monkeypatch.chdir("shop")
+    save_word_file_and_notebook()
     project.commit()
     project.write("bin/claude", CLAUDE).chmod(0o755)
     monkeypatch.setenv("PATH", str(project.folder / "bin"), prepend=":")

@@ -7,6 +7,7 @@ from typing import Any
 
 from burnish.checks.suites import SUITE
 from burnish.core.budget import Usage, since
+from burnish.core.change_causes import with_causes
 from burnish.core.decision import EditVerdict, Outcome
 from burnish.core.diagnosis import diagnose, survival
 from burnish.core.errors import UsageError
@@ -113,7 +114,7 @@ class Result:
 
     @property
     def files(self) -> dict[str, str]:
-        """The best draft, by path."""
+        """The best draft, by path. For a Word file or a notebook, the text that it holds."""
         return {path: file.text for path, file in self._best.files.items()}
 
     @property
@@ -167,7 +168,7 @@ def result_of(
         notes=[f"The reviser says: {note}" for note in history.notes] + _cases_lost(first, best),
         _history=history,
         _start=start,
-        _best=best.draft,
+        _best=with_causes(best.draft, ((attempt.start.draft, attempt.rounds) for attempt in history.attempts)),
         _destination=where,
     )
 

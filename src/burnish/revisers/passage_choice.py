@@ -10,6 +10,7 @@ from burnish.text.documents import is_readable
 from burnish.text.documents.passages import units_around, with_whole_markup
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import data_format, is_prose
+from burnish.text.packaged import in_code_cell
 from burnish.text.prose import paragraph_around, with_whole_blocks
 from burnish.text.syntax import function_around, statement_around
 
@@ -37,7 +38,7 @@ class Passage:
     @property
     def prose(self) -> bool:
         record = any(isinstance(defect.finding, Violation) for defect in self.defects)
-        return is_prose(self.path, self.file.text) and not record
+        return is_prose(self.path, self.file.text) and not record and not in_code_cell(self.file, self.span)
 
     @property
     def context(self) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from burnish.core.ratchet import cheats
 from burnish.core.ratchet.bisection import largest
 from burnish.core.ratchet.deletions import wants_less
 from burnish.core.ratchet.offer import Offer, Piece
-from burnish.text import documents, links, syntax
+from burnish.text import documents, links, packaged, syntax
 from burnish.text.documents.base import Loss
 from burnish.text.draft import Draft, occurrences
 from burnish.text.facts import without_code
@@ -38,6 +38,7 @@ def flaws(offer: Offer, edits: Iterable[Edit]) -> list[str]:
         if path in old.files and path in new.files:
             losses = documents.damage(path, old.text(path), new.text(path))
             found += [f"it damages {path}: {loss.reason}" for loss in losses if not _is_asked_for(offer, path, loss)]
+    found += packaged.refusals(old, new)
     for phrase in offer.rules.keep:
         if sum(occurrences(phrase, new.text(path)) - occurrences(phrase, old.text(path)) for path in changed) < 0:
             found.append(f'it loses "{phrase}", which is to be kept')

@@ -18,6 +18,7 @@ from burnish.text.documents import document, is_document, is_readable
 from burnish.text.documents.base import Document
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import is_data, is_prose
+from burnish.text.packaged import in_code_cell
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class Piece:
 
     @property
     def is_prose(self) -> bool:
+        if in_code_cell(self.file, self.hunk.span):
+            return False
         return is_prose(self.hunk.path, self.file.text or self.new) and not self.in_record
 
     @property
