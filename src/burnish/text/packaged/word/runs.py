@@ -13,6 +13,8 @@ from burnish.text.packaged.word.blocks import LINE_BREAK, Piece
 from burnish.text.packaged.word.reading import name_of
 
 AUTHOR = "Burnish"
+FIRST_ID = 10_000
+"""LibreOffice 7.4 can mix up the footnotes where a comment's id is lower than theirs."""
 _CHANGES = {"ins", "del", "moveFrom", "moveTo", "rPrChange", "pPrChange", "numberingChange"}
 _AFTER_THE_SETTINGS = ("rPr", "sectPr", "pPrChange")
 
@@ -77,7 +79,7 @@ class Marker:
 
     def __init__(self, roots: Iterable[Element]) -> None:
         taken = {each.get(qn("w:id")) for root in roots for each in root.iter(etree.Element)}
-        self._ids = (str(number) for number in count(1) if str(number) not in taken)
+        self._ids = (str(number) for number in count(FIRST_ID) if str(number) not in taken)
 
     def next_id(self) -> str:
         return next(self._ids)
