@@ -20,6 +20,7 @@ from burnish.core.search.base import Search
 from burnish.core.stopping import Ending, Stop
 from burnish.store.lessons import Update
 from burnish.text.draft import Draft
+from burnish.text.packaged import as_saved
 from burnish.text.patch import unified_diff
 from burnish.workspace.writing import Destination, write
 
@@ -114,8 +115,8 @@ class Result:
 
     @property
     def files(self) -> dict[str, str]:
-        """The best draft, by path. For a Word file or a notebook, the text that it holds."""
-        return {path: file.text for path, file in self._best.files.items()}
+        """The best draft, by path. For a Word file, the text that it holds."""
+        return {path: file.text for path, file in as_saved(self._best).files.items()}
 
     @property
     def text(self) -> str | None:
@@ -133,6 +134,10 @@ class Result:
 
     def diff(self) -> str:
         """A unified diff from the draft that was given to the best one."""
+        return unified_diff(as_saved(self._start), as_saved(self._best))
+
+    def _readable_diff(self) -> str:
+        """The same for a person or a model. Of a notebook, it shows the cells and no output."""
         return unified_diff(self._start, self._best)
 
     def apply(self) -> None:

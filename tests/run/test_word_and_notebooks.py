@@ -45,11 +45,26 @@ def line_of(finding):
 
 @pytest.mark.parametrize("name", FILES)
 def test_findings_land_on_their_lines_of_the_text(project, name):
-    text = burnish.refine(paths=[name], checks=[command("true")]).text
+    text = burnish.refine(paths=[name], checks=[command("true")])._best.text(name)
     findings = project.run("check", name, "--check", SPELL, "--json").json["findings"]
     assert len(findings) == {"a.docx": 4, "a.ipynb": 1}[name]
     for finding in findings:
         assert text.split("\n")[finding["line"] - 1][finding["column"] - 1 :].startswith(finding["quote"])
+
+
+def test_a_program_still_gets_a_notebook_as_json(project):
+    def spelling(text):
+        assert (SECRET in text, "cells" in json.loads(text)) == (False, True)
+        lines = enumerate(text.split("\n"), 1)
+        return [burnish.Finding("misspelt", line=number) for number, line in lines if "recieve" in line]
+
+    def mend(request):
+        return json.dumps(json.loads(request.text)).replace("recieve", "receive")
+
+    result = burnish.refine(paths=["a.ipynb"], checks=[spelling], reviser=mend)
+    assert (result.passed, result.text) == (True, ANALYSIS.replace("recieve", "receive"))
+    assert "recieve" in result._start.files["a.ipynb"].text.split("\n")[result.fixed[0].line - 1]
+    assert burnish.refine(paths=["a.ipynb"], checks=[spelling], reviser=lambda request: "{").changed == []
 
 
 def test_no_model_sees_a_notebooks_outputs_and_only_the_fix_differs(project, server):

@@ -5,9 +5,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from burnish.checks.base import CheckContext
+from burnish.checks.notebook_findings import of_function
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Finding, Report
 from burnish.text.draft import Draft
+from burnish.text.packaged import for_functions
 from burnish.workspace.user_functions import call
 
 Verdict = bool | Sequence[Finding | str] | Report
@@ -30,10 +32,10 @@ class FunctionCheck:
         reports = []
         for path, file in draft.files.items():
             try:
-                returned = await call(self.function, file.text, *self.more_arguments)
+                returned = await call(self.function, for_functions(file), *self.more_arguments)
             except Exception as error:
                 raise CheckError(f"{self._called} raised {type(error).__name__}: {error}") from error
-            reports.append(self._report(returned))
+            reports.append(of_function(self._report(returned), file))
             findings += (replace(finding, path=finding.path or path) for finding in reports[-1].findings)
         named, scores = (
             [r.cases for r in reports if r.cases is not None],

@@ -7,6 +7,7 @@ from burnish.checks.formats import Sources
 from burnish.checks.wording import named_swap
 from burnish.core.finding import Failure, Finding, Report
 from burnish.text.draft import Draft, File
+from burnish.text.packaged import for_functions
 from burnish.text.packaged.notebook import Notebook, Places
 
 
@@ -23,6 +24,18 @@ def in_cells(report: Report, draft: Draft, sources: Sources) -> Report:
             findings.append(moved)
         elif not _names_a_word_of(sources.line(path, finding.line), finding):
             findings.append(replace(finding, line=None, column=None, end_line=None))
+    return replace(report, findings=findings)
+
+
+def of_function(report: Report, file: File) -> Report:
+    """The same for a Python function, which was given this one file."""
+    if not isinstance(file.package, Notebook):
+        return report
+    shown, places = File(for_functions(file)), Places(file.package, file.text)
+    findings = []
+    for finding in report.findings:
+        moved = _moved(finding, finding.line, file, shown, places) if finding.line else None
+        findings.append(moved or replace(finding, line=None, column=None, end_line=None))
     return replace(report, findings=findings)
 
 

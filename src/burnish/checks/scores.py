@@ -13,6 +13,7 @@ from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Failure, Report, Scored
 from burnish.core.scores import Goal
 from burnish.text.draft import Draft
+from burnish.text.packaged import for_functions
 from burnish.text.patterns import regex
 from burnish.workspace.user_functions import call
 
@@ -42,7 +43,9 @@ class ScoreCheck:
 
     async def measure(self, draft: Draft, context: CheckContext) -> Report:
         if not isinstance(self.source, CommandCheck):
-            return Report(score=sum([await self._call(self.source, file.text) for file in draft.files.values()]))
+            return Report(
+                score=sum([await self._call(self.source, for_functions(file)) for file in draft.files.values()])
+            )
         command = self.source
         done = await command.run(draft, context, {})
         if done.status is None:

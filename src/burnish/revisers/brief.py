@@ -3,11 +3,14 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from burnish.core.decision import Rejection
 from burnish.core.errors import ModelError, UsageError
 from burnish.core.finding import Failure, Finding, Gap
 from burnish.core.history import Request, Revision
 from burnish.prompts import render
 from burnish.revisers.candidate import admit
+from burnish.text.draft import PackageError
+from burnish.text.packaged import for_functions, from_functions
 from burnish.workspace.scope import Scope
 from burnish.workspace.user_functions import call
 
@@ -49,7 +52,7 @@ class Brief:
 
 def brief(request: Request, task: str | None, sources: Sequence[str], scope: Scope) -> Brief:
     return Brief(
-        {path: file.text for path, file in request.draft.files.items()},
+        {path: for_functions(file) for path, file in request.draft.files.items()},
         [defect.finding for defect in request.gradient],
         task,
         list(dict.fromkeys(map(str, request.latest)))[:MOST_REJECTIONS],
@@ -92,4 +95,10 @@ class FunctionReviser:
                 f"the reviser returned {returned!r:.60}; it must return a mapping of paths to their new texts, "
                 "or the text where the draft is one file"
             )
-        return admit(request, self._scope, returned)
+        files, texts = request.draft.files, dict(returned)
+        for path, text in returned.items():
+            try:
+                texts[path] = from_functions(files[path], text) if text and path in files else text
+            except PackageError as error:
+                return Revision(request.draft, [Rejection(f"{path} {error}", request.gradient)])
+        return admit(request, self._scope, texts)

@@ -145,7 +145,7 @@ class Tools:
         rejected = runner.history.request().latest if runner.history.winner else ()
         extra = {
             "written": self._write and bool(result.changed),
-            "diff": result.diff(),
+            "diff": result._readable_diff(),
             "rejected": list(dict.fromkeys(each.reason for each in rejected)),
         }
         return bounded(run_object(result) | extra)

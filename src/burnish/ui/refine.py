@@ -141,7 +141,7 @@ def _show(runner: Runner, result: Result, delivery: _Delivery, *, prints_text: b
     """Show the diff, the account of the run, and what the user can do next."""
     screen = Screen(sys.stderr if prints_text else sys.stdout)
     if runner.start and result.changed:
-        show_diff(screen, result.diff())
+        show_diff(screen, result._readable_diff())
         screen.line()
     if prints_text:
         _print_text(delivery.best, ends_line=runner.start is None)

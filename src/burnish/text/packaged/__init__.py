@@ -65,3 +65,20 @@ def as_code(path: str, draft: Draft) -> tuple[str, str] | None:
 
 def in_code_cell(file: File, span: Span) -> bool:
     return isinstance(file.package, Notebook) and view.is_in_code(file.text, span)
+
+
+def as_saved(draft: Draft) -> Draft:
+    """The draft with each notebook as the JSON that would be written, which is what a program expects of it."""
+    notebooks = {path: file for path, file in draft.files.items() if isinstance(file.package, Notebook)}
+    saved = {path: File(file.encode().decode("utf-8-sig")) for path, file in notebooks.items()}
+    return Draft({**draft.files, **saved}) if saved else draft
+
+
+def for_functions(file: File) -> str:
+    """The text that a user's function is given. Of a notebook, that is its JSON without the outputs."""
+    return file.for_commands().decode("utf-8-sig") if isinstance(file.package, Notebook) else file.text
+
+
+def from_functions(file: File, text: str) -> str:
+    """Read what a user's function made of `for_functions`. Raises `PackageError`."""
+    return file.from_commands(text.encode("utf-8", "replace")) if isinstance(file.package, Notebook) else text
