@@ -50,6 +50,8 @@ def shop(project, server, monkeypatch):
     save_word_file_and_notebook()
     project.commit()
     project.write("bin/claude", CLAUDE).chmod(0o755)
+    for program in ("ray", "pip", "npm", "curl"):  # an example that needs the network must be marked `shell`
+        project.write(f"bin/{program}", f"#!/bin/sh\necho '{program} may not run here' >&2; exit 9\n").chmod(0o755)
     monkeypatch.setenv("PATH", str(project.folder / "bin"), prepend=":")
     monkeypatch.setenv("BURNISH_MODEL", "ollama:scripted")
     monkeypatch.setenv("OLLAMA_BASE_URL", server.url)
