@@ -13,7 +13,7 @@ import pytest
 from support.project import ROOT
 from support.server import by_kind, edit, judging, replacing, reviewing
 
-BLOCK = re.compile(r"^```(sh|console|python)\n(.*?)^```", re.S | re.M)
+BLOCK = re.compile(r"^````.*?^````|^```(sh|console|python)\n(.*?)^```", re.S | re.M)  # the first is only shown
 PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if BLOCK.search(page.read_text())]
 MEND = replacing(
     *("recieve", "receive", "teh", "the", '"two"', "2", "'", '"', "It is hereby noted that ", ""),

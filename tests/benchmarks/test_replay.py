@@ -97,7 +97,8 @@ def test_the_lint_check_has_only_the_rules_that_the_commit_cleared(cases):
 
 
 def test_the_harmful_edit_is_in_a_function_that_the_fix_leaves_alone(cases):
-    assert cases[0]["mutation"] == {"path": "calc.py", "line_before": 6, "line_after": 7, "text": "    return a != 0"}
+    expected = {"path": "calc.py", "line_before": 6, "line_after": 7, "text": "    return a != 0", "function": 6}
+    assert cases[0]["mutation"] == expected
 
 
 def test_the_real_command_keeps_a_lint_fix_whole(run):

@@ -147,7 +147,9 @@ def _with_moved(
         text = draft.text(defect.path or "")
         if not (defect.span and text and defect.key in keys and is_prose(defect.path or "", text)):
             return object()
-        return defect.key, " ".join(sentences_around(text, defect.span).of(text).split())
+        sentence = " ".join(sentences_around(text, defect.span).of(text).split())
+        is_only_the_word = defect.is_word and sentence == defect.finding.quote
+        return object() if is_only_the_word else (defect.key, sentence)
 
     keys = {defect.key for defect in gone} & {defect.key for defect in appeared}
     waiting: dict[Hashable, list[int]] = defaultdict(list)

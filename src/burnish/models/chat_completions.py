@@ -121,6 +121,8 @@ def _body_of(response: httpx2.Response) -> object:
     try:
         return response.json()
     except ValueError:
+        if response.is_success and "json" in response.headers.get("content-type", ""):
+            raise
         return response.text
 
 
