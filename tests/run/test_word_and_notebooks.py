@@ -14,7 +14,7 @@ from burnish.text.packaged.word import archive
 from support import notebooks, word
 from support.notebooks import SECRET
 from support.project import LINT, ROOT, SPELL
-from support.server import by_kind, judging, replacing
+from support.server import by_kind, judging, replacing, reviewing
 
 TYPOS = "recieve", "receive", "seperate", "separate", "teh", "the", "definately", "definitely"
 FIX, FIRST = replacing(*TYPOS), replacing(*TYPOS[:2])
@@ -111,10 +111,8 @@ def test_a_rename_across_cells_is_one_edit_and_an_unasked_one_is_dropped(project
     ],
 )
 def test_an_edit_that_cannot_be_written_is_refused_before_it_is_kept(project, name, old, new, reason):
-    def check(text):
-        return old not in text
-
-    result = burnish.refine(paths=[name], checks=[check], reviser=lambda brief: brief.text.replace(old, new), rounds=1)
+    script = by_kind(revise=replacing(old, new), critic=judging(), review=reviewing())
+    result = project.library(script, paths=[name], feedback="Shorter.", rounds=1)
     result.apply()
     assert (result.passed, data_of(project, name)) == (False, FILES[name])
     assert any(reason in edit.reason for edit in result.edits)
