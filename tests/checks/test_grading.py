@@ -77,6 +77,7 @@ def test_cases_need_no_input_where_the_prompt_has_other_slots(project, server):
     cases = [{"question": "Why?", "expected": "y"}]
     assert (check(project, "Answer: {question}", cases, "y").status, server.calls[0].prompt) == (0, "Answer: Why?")
     assert "no slot for question" in check(project, "Answer.", cases, "y").json["error"]
+    assert "line 1: it has no input" in check(project, "{question} {input}", cases, "y").json["error"]
 
 
 def offer(project, before, after, count, script, *flags):

@@ -79,10 +79,15 @@ def filled(method: str, case: Case) -> str:
 
 
 def require_a_slot(cases: Sequence[Case], draft: Draft | None) -> None:
-    """Refuse cases that would all send the same prompt."""
-    if cases and "input" not in cases[0].slots and not slots_in(method_of(draft or Draft({})), cases[0].slots):
-        columns = ", ".join(name for name in cases[0].slots if name != "id")
-        raise UsageError(f"{cases[0].place}: it has no input, and the prompt has no slot for {columns}")
+    """Refuse cases with no input, unless the prompt asks for none and has a slot for another of their columns."""
+    if not cases or "input" in cases[0].slots:
+        return
+    method, first = method_of(draft or Draft({})), cases[0]
+    if slots_in(method, ["input"]):
+        raise UsageError(f"{first.place}: it has no input")
+    if not slots_in(method, first.slots):
+        columns = ", ".join(name for name in first.slots if name != "id")
+        raise UsageError(f"{first.place}: it has no input, and the prompt has no slot for {columns}")
 
 
 def slots_in(method: str, columns: Iterable[str]) -> list[str]:
