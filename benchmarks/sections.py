@@ -2,7 +2,7 @@
 
 from common import arguments, scratch
 from support.project import Project
-from support.server import Server, by_kind, in_turn, judging, replacing
+from support.server import Server, by_kind, in_turn, judging, replacing, reviewing
 
 
 def main():
@@ -20,7 +20,9 @@ def main():
         with scratch() as folder, Server() as server:
             project = Project(folder, server)
             project.write("rubric.md", "- (local) It is polite.\n- (local) It is plain.\n")
-            result = project.library(by_kind(critic=critic, revise=revise), text="\n\n".join(parts), rubric="rubric.md")
+            result = project.library(
+                by_kind(critic=critic, revise=revise, review=reviewing()), text="\n\n".join(parts), rubric="rubric.md"
+            )
         first, second = (each.usage.input_tokens + each.usage.output_tokens for each in result.rounds)
         print(f"{layout}: {result.stop}; {first:,} tokens, then {second:,}: {second / first:.0%}")
 

@@ -238,6 +238,7 @@ def test_dropping_takes_back_only_the_harm_and_undo_restores_it(shop):
     assert [edit["kept"] for edit in ran.json["edits"]] == [True, False, True]
     assert vet(shop).status == 0
     assert (shop.run("undo").status, shop.read("shop.py")) == (0, MIXED)
+    assert "since undone" in shop.run("show", ran.json["run"]).out
 
 
 def test_dropping_is_refused_where_the_run_cannot_be_stored(shop):

@@ -59,7 +59,12 @@ def show(screen: Screen, summary: Summary) -> None:
         screen.line(("Note: ", "bold yellow"), note)
     screen.line(("Passed", "bold green") if summary["passed"] else ("Failed", "bold red"), f": {summary['reason']}.")
     if summary["changed"]:
-        screen.line(f"Dropped the harm from {some(summary['changed'])}. `burnish undo` puts it back.")
+        undoing = ". `burnish undo` puts it back." if summary["written"] else ", which was since undone."
+        screen.line(f"Dropped the harm from {some(summary['changed'])}{undoing}")
+        if "weakens" in by_verdict(summary):
+            screen.line(
+                "Edits that weaken the checks are never dropped. Take them back yourself, or --allow weakening."
+            )
     runs = count(summary["check_runs"], "check run")
     screen.line((f"{tally(summary)}, {runs}, {summary['usage']['seconds']:.1f} s.", "dim"))
 
