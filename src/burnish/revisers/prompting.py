@@ -49,6 +49,10 @@ class Instructions:
         whole = {each.path for each in excerpts if each.span == each.file.body}
         return ShownSources(excerpts, [path for path in sources if path not in whole][:MOST_SOURCE_NAMES])
 
+    def sources_for_task(self, budget: int = SOURCES_BUDGET) -> ShownSources:
+        """What concerns the task, for a model that cannot ask for more."""
+        return ShownSources(self.sources_about(self.for_first_draft, budget).excerpts)
+
     @property
     def for_first_draft(self) -> str:
         """For a first draft: the task, and all else that the person has asked for."""

@@ -8,16 +8,19 @@ from burnish.core.history import Request
 from burnish.core.search import steps
 from burnish.prompts import render
 from burnish.revisers.drafting import temperature
-from burnish.revisers.prompting import describe
+from burnish.revisers.prompting import ShownSources, describe
 
 OUTPUT_LIMIT = 1024
 
 
-def step_prompt(task: str, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
+def step_prompt(
+    task: str, sources: ShownSources, request: Request, fixed: Sequence[str], faults: Sequence[Defect]
+) -> Prompt:
     """Ask for the step after the `fixed` ones, or for one in place of the step that has `faults`."""
     asked = render(
         "step.j2",
         task=task,
+        sources=sources,
         lessons=request.lessons,
         fixed=fixed,
         failed=steps.steps_of(request.draft)[-1] if faults else None,

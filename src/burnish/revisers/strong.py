@@ -115,7 +115,8 @@ class StrongReviser:
         return Message("system", f"{role} {guidance}", recorded_as=role), asked
 
     def step_prompt(self, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
-        return step_prompt(self._instructions.for_first_draft, request, fixed, faults)
+        sources = self._instructions.sources_for_task()
+        return step_prompt(self._instructions.for_first_draft, sources, request, fixed, faults)
 
 
 def _general_findings(passages: Sequence[Passage]) -> list[Defect]:

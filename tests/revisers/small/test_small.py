@@ -103,6 +103,15 @@ def test_a_host_that_cannot_start_the_reply_is_shown_the_steps_so_far(project, s
     assert (result.passed, "3 * 12 = 36" in server.calls[1].prompt) == (True, True)
 
 
+@pytest.mark.parametrize("model", [SMALL, "openai:large"])
+def test_every_step_is_written_with_the_sources_in_view(project, server, model):
+    project.use_model(model)
+    project.write("stock.md", "A box holds 12 eggs.\n")
+    script = in_turn("3 * 12 = 36", "Answer: 36")
+    project.library(script, task="Eggs in 3 boxes?", strategy="steps", checks=[bool], source=["stock.md"])
+    assert ["A box holds 12 eggs." in call.prompt for call in server.calls] == [True, True]
+
+
 def test_a_critic_is_asked_one_criterion_at_a_time_and_may_copy_the_examples_name_for_it(project, server):
     def script(call):
         verdict = {"criterion": "c1", "pass": "polite" not in call.prompt, "quote": "Go away.", "problem": "Rude."}

@@ -11,7 +11,7 @@ from burnish.core.defect import Defect
 from burnish.core.finding import Failure
 from burnish.core.history import Request, Revision
 from burnish.revisers.drafting import as_draft, draft_prompt, drafted_text
-from burnish.revisers.prompting import Instructions, ShownSources
+from burnish.revisers.prompting import Instructions
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_prose
 
@@ -25,8 +25,7 @@ async def first_draft(
     client: ModelClient, instructions: Instructions, path: str | None, turn: int, lessons: Sequence[str]
 ) -> Draft | Rejection:
     """Write a first draft. Code is held to one fence where the host can, or a long explanation would follow it."""
-    sources = instructions.sources_about(instructions.for_first_draft, SOURCES_BUDGET)
-    prompt = draft_prompt(instructions, ShownSources(sources.excerpts), path, turn, lessons)  # it cannot ask for more
+    prompt = draft_prompt(instructions, instructions.sources_for_task(SOURCES_BUDGET), path, turn, lessons)
     prompt = replace(prompt, temperature=min(prompt.temperature, HOTTEST))
     if client.profile.terse:
         prompt = replace(prompt, output_limit=TERSE_OUTPUT_LIMIT)

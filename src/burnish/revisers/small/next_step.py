@@ -7,6 +7,7 @@ from burnish.core.defect import Defect
 from burnish.core.history import Request
 from burnish.prompts import render
 from burnish.prompts.tags import escape
+from burnish.revisers.prompting import ShownSources
 from burnish.revisers.step_prompt import step_findings, step_temperature
 
 OUTPUT_LIMIT = 96
@@ -17,9 +18,14 @@ EXAMPLE = (
 )
 
 
-def continuing_prompt(task: str, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
+def continuing_prompt(
+    task: str, sources: ShownSources, request: Request, fixed: Sequence[str], faults: Sequence[Defect]
+) -> Prompt:
     """Have the model go on with its own answer. Its host must be able to hold a reply to a frame."""
-    asked = render("continue.j2", task=task, lessons=request.lessons, findings=step_findings(faults))
+    findings = step_findings(faults)
+    asked = render(
+        "continue.j2", task=task, sources=sources, schemas=(), criteria=(), lessons=request.lessons, findings=findings
+    )
     so_far = escape("".join(f"{step}\n" for step in fixed))
     return Prompt(
         (*EXAMPLE, Message("user", asked)),

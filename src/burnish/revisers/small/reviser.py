@@ -14,7 +14,7 @@ from burnish.revisers.passages import Group, kind_of, revise_groups
 from burnish.revisers.prompting import Instructions
 from burnish.revisers.relevance import relevant
 from burnish.revisers.small import missed_cases, next_sentence
-from burnish.revisers.small.drafting import draft_afresh, failed_tests, first_draft
+from burnish.revisers.small.drafting import SOURCES_BUDGET, draft_afresh, failed_tests, first_draft
 from burnish.revisers.small.next_step import continuing_prompt
 from burnish.revisers.small.passages import passage_prompt, short_passage
 from burnish.revisers.step_prompt import step_prompt
@@ -82,4 +82,5 @@ class SmallReviser:
     def step_prompt(self, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
         """Have it go on with its own answer, if its host can start the reply. Otherwise show it the steps."""
         build = continuing_prompt if self.client.profile.holds_frame else step_prompt
-        return build(self._instructions.for_first_draft, request, fixed, faults)
+        sources = self._instructions.sources_for_task(SOURCES_BUDGET)
+        return build(self._instructions.for_first_draft, sources, request, fixed, faults)
