@@ -152,6 +152,14 @@ def test_a_result_can_be_refined_again():
     assert word.content(word.settled(second, accept=False)) == word.content(REPORT.data)
 
 
+@pytest.mark.parametrize("wanted", ["Vans run daily.\n\nWrite to us.\n", "## Vans run daily.\n"])
+def test_a_second_run_can_edit_where_the_first_deleted_the_last_paragraph(wanted):
+    original = word.plain("Vans run daily.", "Thank you.")
+    second = WordFile.read(WordFile.read(original).pack("Vans run daily.\n", ())).pack(wanted, ())
+    assert word.text_of(word.settled(second, accept=True)) == wanted
+    assert word.content(word.settled(second, accept=False)) == word.content(original)
+
+
 def test_chinese_is_tracked_by_character():
     package = WordFile.read(word.plain("我们每天收到包裹。"))
     assert word.tracked(package.pack("我们每周收到包裹。", ()), "ins") == ["周"]

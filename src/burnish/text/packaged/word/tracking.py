@@ -65,7 +65,8 @@ class _Tracker:
 
     def reform(self, step: Reformed) -> None:
         paragraph = step.paragraph
-        self._marker.reform(paragraph.element, self._settings(step.form))
+        for element in paragraph.element, _with_its_mark(paragraph.element):
+            self._marker.reform(element, self._settings(step.form))
         content = [each for each in paragraph.element if name_of(each) != "pPr"]
         place = Span(paragraph.start, paragraph.start + len(paragraph.marker))
         self._comment(content[0], content[-1], cause_at(place, self._causes))
@@ -234,6 +235,7 @@ class _Tracker:
             for paragraph in made:
                 element.addprevious(paragraph)
             return
+        element = _with_its_mark(element)
         if isinstance(step.beside, Paragraph) and step.beside.ends_in_field:
             element = next(filter(_ends_a_field, element.itersiblings()), element)
         while name_of(element.getparent()) == "sdtContent" and not any(
@@ -284,6 +286,16 @@ def _neighbour(paragraph: Element, *, after: bool) -> Element | None:
     blocks = (each for each in paragraph.itersiblings(preceding=not after) if name_of(each) in ("p", "tbl", "sdt"))
     found = next(blocks, None)
     return found if found is not None and name_of(found) == "p" else None
+
+
+def _with_its_mark(paragraph: Element) -> Element:
+    """The paragraph whose mark will end this one. That is a later one where an earlier change deleted all up to it."""
+    while paragraph.find("w:pPr/w:rPr/w:del", nsmap) is not None:
+        following = _neighbour(paragraph, after=True)
+        if following is None or _shows_text(following):
+            break
+        paragraph = following
+    return paragraph
 
 
 def _ends_a_field(element: Element) -> bool:
