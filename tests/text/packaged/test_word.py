@@ -6,6 +6,8 @@ import shutil
 
 import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -130,6 +132,15 @@ def test_a_moved_paragraph_keeps_its_style_its_emphasis_and_its_link():
     assert [each.text for each in paragraphs[3].runs if each.italic] == ["first"]
     [fees] = [each for each in paragraphs if each.text.startswith("Fees")]
     assert fees._p.xpath(".//w:instrText/text()") == ['HYPERLINK "https://example.org/"']
+
+
+def test_words_in_an_empty_cell_take_the_font_that_was_set_for_it():
+    document = docx.Document()
+    small = f'<w:pPr {nsdecls("w")}><w:rPr><w:sz w:val="16"/></w:rPr></w:pPr>'
+    document.add_table(1, 1).cell(0, 0).paragraphs[0]._p.append(parse_xml(small))
+    data = WordFile.read(word.saved(document)).pack("| Cheap |\n| --- |\n", ())
+    cell = docx.Document(io.BytesIO(word.settled(data, accept=True))).tables[0].cell(0, 0)
+    assert [(each.text, each.font.size.pt) for each in cell.paragraphs[0].runs if each.text] == [("Cheap", 8)]
 
 
 def test_other_parts_keep_their_bytes():

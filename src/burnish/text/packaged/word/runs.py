@@ -46,9 +46,10 @@ def untracked(settings: Element) -> Element:
     return copy
 
 
-def new_run(text: str, like: Piece | None) -> Element:
+def new_run(text: str, like: Piece | None, otherwise: Element | None = None) -> Element:
+    """Make a run with the formatting of this piece or, where there is none, with the other settings."""
     run = make("r")
-    settings = like.node.getparent().find(qn("w:rPr")) if like else None
+    settings = like.node.getparent().find(qn("w:rPr")) if like else otherwise
     if settings is not None:
         run.append(untracked(settings))
     for part in filter(None, re.split(f"({LINE_BREAK}|\t)", text)):

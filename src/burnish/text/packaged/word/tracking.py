@@ -178,7 +178,8 @@ class _Tracker:
             if number:
                 self._split_paragraph(spot)
             if line:
-                insertions.append(self._marker.change("ins", new_run(line, like)))
+                of_mark = spot.getparent().find("w:pPr/w:rPr", nsmap)  # an empty paragraph's font is that of its mark
+                insertions.append(self._marker.change("ins", new_run(line, like, of_mark)))
                 spot.addprevious(insertions[-1])
         if not insertions:  # something for the comment to hold on to
             insertions.append(make("r"))
