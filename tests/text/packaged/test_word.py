@@ -176,6 +176,14 @@ def test_chinese_is_tracked_by_character():
     assert word.tracked(package.pack("我们每周收到包裹。", ()), "ins") == ["周"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("كَتَبَ", "كُتِبَ"), ("סֵפֶר", "סָפַר"), ("👍🏽", "👍🏿"), ("🇩🇪", "🇩🇰"), ("👩\u200d🔬", "👩\u200d🏫")]
+)
+def test_a_word_with_vowel_signs_or_an_emoji_is_tracked_whole(old, new):
+    data = WordFile.read(word.plain(f"Say {old} now.")).pack(f"Say {new} now.\n", ())
+    assert (word.tracked(data, "del"), word.tracked(data, "ins")) == ([old], [new])
+
+
 def test_a_marker_that_was_typed_stays_text():
     package = WordFile.read(word.plain("1. First teh step", "2. Second step"))
     data = package.pack("1. First the step\n\n2. Second step\n\n3. Third step\n", ())

@@ -13,8 +13,11 @@ from burnish.text.patterns import regex
 
 # Chinese, Japanese and Thai put no spaces between words.
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_LETTERS = rf"(?:(?![{_UNSPACED}])[\w\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+"
-WORD = regex(rf"{LINE_BREAK}|{OBJECT}|{_LETTERS}(?:['’]{_LETTERS})*| +|[\s\S]")
+# `\w` leaves out accents, the vowel signs of Hebrew, Arabic and the Indic scripts, and the non-joiner of Persian.
+_SIGNS = r"\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0670\u0900-\u0963\u0966-\u0dff\u200c"
+_LETTERS = rf"(?:(?![{_UNSPACED}])[\w{_SIGNS}])+"
+_EMOJI = r"[\U0001f1e6-\U0001f1ff]{2}|\S(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d[^\w\s\[<])+"
+WORD = regex(rf"{LINE_BREAK}|{OBJECT}|{_LETTERS}(?:['’]{_LETTERS})*|{_EMOJI}| +|[\s\S]")
 LARGEST_TABLE = 400_000_000
 HEAVY = 40
 """How many plain items are given up in order to leave in place one that cannot be moved."""
