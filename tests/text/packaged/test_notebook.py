@@ -65,6 +65,13 @@ def test_an_edit_that_loses_a_boundary_or_breaks_a_cell_is_refused(old, new, rea
         BOOK.require_writable(BOOK.text.replace(old, new))
 
 
+@pytest.mark.parametrize(
+    "code", ['print(\n    "%d"\n    % 2\n)', "print(\n    1\n    != 2\n)", "if area(2):\n    !ls", "names = !ls"]
+)
+def test_a_leading_operator_or_a_magic_does_not_count_as_a_syntax_error(code):
+    assert code in sources(BOOK.pack(BOOK.text.replace("print(area(2))", code), ()))[3]
+
+
 def test_cells_without_ids_are_known_again_after_a_command_has_reordered_them():
     shown = json.loads(BOOK.for_commands(BOOK.text))
     shown["cells"] = [{**cell, "id": None, "source": [*cell["source"], " "]} for cell in reversed(shown["cells"])]

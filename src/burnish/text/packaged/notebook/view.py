@@ -22,7 +22,8 @@ from burnish.text.patterns import regex
 
 _FIRST_MARK = regex(r"<!-- (cell#*) ")
 _FENCED = regex(r"(`{3,})([\w+#-]*)\n(?:(.*)\n)?\1\s*", re.S)
-_NOT_PYTHON = regex(r"^[ \t]*[%!].*", re.M)
+_MAGIC = regex(r"^([ \t]*(?:\w+ *= *)?)(?:%(?! )|!(?!=)).*", re.M)
+"""A line for IPython or the shell. One that opens with the operator `%` or `!=` goes on from the line before."""
 
 
 class Cell(NamedTuple):
@@ -96,11 +97,14 @@ def is_in_code(text: str, span: Span) -> bool:
 
 
 def as_python(text: str) -> str:
-    """Blank out all but the Python code, so that a parser can read it and every offset stays the same."""
+    """Blank out all but the Python code, so that a parser can read it and every offset stays the same.
+
+    A magic becomes `0`, since it may be all of a block or the value of an assignment.
+    """
     parts, reached = list[str](), 0
     for cell in cells_in(text):
         if cell.fenced and cell.language == "python" and not cell.fenced.of(text).startswith("%%"):
-            code = _NOT_PYTHON.sub(lambda line: " " * len(line[0]), cell.fenced.of(text))
+            code = _MAGIC.sub(lambda line: f"{line[1]}0".ljust(len(line[0])), cell.fenced.of(text))
             parts += _blanked(text[reached : cell.fenced.start]), code
             reached = cell.fenced.end
     return "".join([*parts, _blanked(text[reached:])])
