@@ -49,6 +49,11 @@ def test_cells_are_added_and_moved_with_their_outputs_in_jupyters_layout():
     assert written == json.dumps(json.loads(written), indent=1, sort_keys=True, ensure_ascii=False) + "\n"
 
 
+def test_a_blank_line_before_its_fence_leaves_a_new_cell_a_code_cell():
+    added = valid(BOOK.pack(f"{BOOK.text}\n<!-- cell new -->\n\n```python\ny = 2\n```\n", ()))["cells"][-1]
+    assert (added["cell_type"], added["source"]) == ("code", ["y = 2"])
+
+
 @pytest.mark.parametrize(
     ("old", "new", "reason"),
     [
@@ -58,6 +63,7 @@ def test_cells_are_added_and_moved_with_their_outputs_in_jupyters_layout():
         ("follows.", "follows.\n<!-- cell 5 -->", "has no cell 5"),
         ("r**2\n```", "r**2\n```\nStray words.", "within its code fence"),
         ("print(area(2))", "print(area(2)", "no longer parse in cell 4"),
+        ("<!-- cell 3", "<!-- cell new -->\n```python\na\n```\nOr:\n```python\nb\n```\n<!-- cell 3", "new code cell"),
     ],
 )
 def test_an_edit_that_loses_a_boundary_or_breaks_a_cell_is_refused(old, new, reason):

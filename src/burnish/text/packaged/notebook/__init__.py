@@ -49,6 +49,8 @@ class Notebook(Package):
                 raise PackageError(f"must keep all of cell {cell.number} within its code fence; {_ADDING}")
             if cell.is_code and cell.number and self._stops_parsing(self._cells[cell.number - 1].source, cell.source):
                 raise PackageError(f"would no longer parse in cell {cell.number}")
+            if cell.is_code and not cell.number and self._stops_parsing("", cell.source):
+                raise PackageError("would have a new code cell that does not parse; give each cell its own mark")
 
     def for_commands(self, text: str) -> bytes:
         """Give the notebook without outputs and attachments, with each line of a source on a line of its own."""

@@ -21,7 +21,7 @@ from burnish.text.draft import Span
 from burnish.text.patterns import regex
 
 _FIRST_MARK = regex(r"<!-- (cell#*) ")
-_FENCED = regex(r"(`{3,})([\w+#-]*)\n(?:(.*)\n)?\1\s*", re.S)
+_FENCED = regex(r"\n*(`{3,})([\w+#-]*)\n(?:(.*)\n)?\1\s*", re.S)
 _MAGIC = regex(r"^([ \t]*(?:\w+ *= *)?)(?:%(?! )|!(?!=)).*", re.M)
 """A line for IPython or the shell. One that opens with the operator `%` or `!=` goes on from the line before."""
 
