@@ -210,3 +210,8 @@ def test_a_run_from_a_task_shows_its_final_text_and_the_changes_to_its_first_dra
     assert by_finding(project) == {"typo": [("changed", "See", "the")]}
     project.run("report", "--output", "r.html")
     assert "See the kiln." in project.read("r.html").partition('id="final"')[2]
+
+
+def test_a_comma_that_was_cut_is_shown_where_it_stood():
+    old = "We go, to the shop now."
+    assert plain(compared(old, old.replace(",", ""), is_code=False).merged) == old

@@ -127,6 +127,8 @@ def _merged(old: str, new: str, changes: Sequence[Change]) -> Iterator[Piece]:
         same, cut = new[at : now.start], was.of(old)
         if cut and old[was.start - 1 : was.start] == " " and not same.endswith(" "):
             same += " "
+        elif cut and now.start == now.end and old[was.end : was.end + 1] == " " and old[was.start - 1] != " ":
+            same = same.removesuffix(" ")  # a comma that was cut stays beside its word
         if same:
             yield Piece("same", abridged(same, LONGEST_UNMARKED))
         if cut:
