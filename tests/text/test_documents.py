@@ -103,6 +103,10 @@ def test_each_sample_is_a_well_formed_document(path):
         ("a.tex", "research", "R&D", "\\&"),
         ("a.tex", "the gap", "my_gap", "\\_"),
         ("a.tex", "the gap", "the $5", "\\$"),
+        ("a.tex", "the gap", "$5 or $10", "\\$"),
+        ("a.tex", "the gap", "the 9%", "\\%"),
+        ("a.tex", "the gap", "9 % of it", "\\%"),
+        ("a.tex", "the gap", "9\\,% of it", "\\%"),
         ("a.tex", "\\end{itemize}", "", "itemize"),
         ("a.tex", "\\label{s_1}", "", "leads nowhere"),
         ("a.po", "Sehr geehrter %(name)s", "Hallo du", "%(name)s"),
@@ -148,6 +152,7 @@ def test_damage_is_refused_whatever_is_allowed_and_the_reason_says_how_to_do_it(
         ("a.html", "</div>", "<ul><li>One<li>Two</ul><br></div>"),
         ("a.html", "</div>", "{% if a %}<i>{% else %}<i>{% endif %}x</i></div>"),
         ("a.tex", "research", "R\\&D"),
+        ("a.tex", "the gap", "$5$ or $10$ in 2020%\n\\footnote{So.}"),
         ("a.tex", "\\end{itemize}", "\\end{itemize}\n\\begin{tabular}{ll}\na & $b_1$ \\\\\n\\end{tabular}"),
         ("a.po", "%s besitzt %d", "%2$d gehören %1$s"),
         ("a.po", "Sehr geehrter", '\\"Hallo\\"'),
@@ -227,6 +232,11 @@ def test_a_damaged_edit_does_not_cost_its_neighbour(path, good, bad):
 def test_the_value_of_a_jsx_attribute_is_no_slot():
     new = "<Tip>So.</Tip>\n"
     assert kept("<Tip wide={true}>So.</Tip>\n", new, path="a.mdx", allow={"facts"}) == new
+
+
+def test_a_preamble_with_makeatletter_does_not_excuse_a_bare_ampersand():
+    old = "\\makeatletter\\def\\a@b#1{#1}\\makeatother\nOn research costs.\n"
+    assert kept(old, old.replace("research", "R&D"), path="a.tex") == old
 
 
 def test_a_new_column_is_one_edit():

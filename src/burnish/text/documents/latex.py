@@ -53,8 +53,11 @@ _TEXT_COMMAND = regex(
 )
 _DEFINITION = regex(r"\\(?:(?:re)?new(?:command|environment)|providecommand|[gex]?def|(?:New|Renew)Document\w+)\b.*")
 _AFTER_NUMBER = regex(r"(?<=\d)%[^\r\n]*?\w")
+# A % that ends its line before a command, such as \footnote, is there to swallow the line end.
+_AFTER_NUMBER_IN_TEXT = regex(r"(?:(?<=\d)|(?<=\d[ ~\xa0])|(?<=\d\\,))%(?!\s*\\)")
+_TWO_PRICES = regex(r"\$\d[^$\\]*\$\d")
 _PERCENT = regex(r"\\\\|(\\%)|(?<=[^\s%])[ ~]?(%)(?= ?[\w.,)])")
-_SHORTHAND = regex(r"\\(?:be|ee|b[e]?q[an]?|e[e]?q[an]?|bea|eea|catcode|halign|ExplSyntaxOn|makeatletter)(?![A-Za-z])")
+_SHORTHAND = regex(r"\\(?:be|ee|b[e]?q[an]?|e[e]?q[an]?|bea|eea|catcode|halign|ExplSyntaxOn)(?![A-Za-z])")
 
 
 class _Group(NamedTuple):
@@ -162,9 +165,13 @@ class _Reader:
             escape = r"\^{}" if mark == "^" else f"\\{mark}"
             reason = f"{mark} is special in {self._around(start)}; write {escape} for it in text"
             self._found.append(Fault(mark, reason, may_be_custom=True))
-        elif token["comment"] and _AFTER_NUMBER.match(self._text, start):
+        elif token["comment"] and self._is_percent_sign(start):
             reason = f"% starts a comment in {self._around(start)}; write \\% for a percent sign"
             self._found.append(Fault("%", reason, hides=True))
+
+    def _is_percent_sign(self, at: int) -> bool:
+        in_text = self._stack[-1].is_text and _AFTER_NUMBER_IN_TEXT.match(self._text, at)
+        return bool(in_text or _AFTER_NUMBER.match(self._text, at))
 
     def _read_dollar(self, token: re.Match[str]) -> None:
         top = self._stack[-1]
@@ -174,6 +181,9 @@ class _Reader:
             self._stack[-1] = top._replace(mark="$$")
         else:
             self._stack.pop()
+            if _TWO_PRICES.match(self._text, top.start):
+                reason = f"$ starts a formula in {self._around(top.start)}; write \\$ for a dollar sign"
+                self._found.append(Fault("$", reason))
         if top.mark == "$$" and self._text.startswith("$", token.end()):
             self._stack[-2:] = [_Group("$", False, top.start)]
 
