@@ -5,6 +5,7 @@ Formulas, citations, references, labels and comments are facts.
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from burnish.text.documents.base import Document, Fault, Loss, shown
@@ -95,9 +96,9 @@ class Latex(Document):
         """A single pair of braces is a group, and a percent sign a comment."""
         return [slot for slot in super().slots(self.prose(part)) if slot.startswith("{{") and slot not in self._doubled]
 
-    @property
-    def _doubled(self) -> list[str]:
-        return re.findall(r"(?<=[\w}\]])\{\{[\w.|-]{1,80}\}\}", self.text)
+    @cached_property
+    def _doubled(self) -> set[str]:
+        return set(re.findall(r"(?<=[\w}\]])\{\{[\w.|-]{1,80}\}\}", self.text))
 
 
 def _percent_signs(text: str) -> tuple[int, int]:
