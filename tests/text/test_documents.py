@@ -115,6 +115,8 @@ def test_each_sample_is_a_well_formed_document(path):
         ("a.po", "%s besitzt %d", "%d hat %s", "%s %d"),
         ("a.po", "Sehr geehrter", '"Hallo"', '\\"'),
         ("a.po", "Hello", "Hi", "only msgstr"),
+        ("a.po", "besitzt %d", "hat %d % mehr", "%%"),
+        ("a.po", "Sehr geehrter", "\\nHallo", "start with \\n"),
         ("a.po", "%d Datei", "Datei", "%d"),
         ("a.po", 'msgstr[1] "%d Dateien"\n', "", "msgstr[1]"),
         ("a.po", '}"\nmsgstr ""', '}"\nmsgstr "Tschüss {wer}"', "{who}"),
@@ -156,6 +158,7 @@ def test_damage_is_refused_whatever_is_allowed_and_the_reason_says_how_to_do_it(
         ("a.tex", "the gap", "$5$ or $10$ in 2020%\n\\footnote{So.}"),
         ("a.tex", "\\end{itemize}", "\\end{itemize}\n\\begin{tabular}{ll}\na & $b_1$ \\\\\n\\end{tabular}"),
         ("a.po", "%s besitzt %d", "%2$d gehören %1$s"),
+        ("a.po", "besitzt %d", "hat %d %% mehr"),
         ("a.po", "Sehr geehrter", '\\"Hallo\\"'),
         ("a.po", '}"\nmsgstr ""', '}"\nmsgstr "Tschüss {who}"'),
         ("a.csv", "It is noted that it works", '"Hey, it ""works"""'),
@@ -245,6 +248,16 @@ def test_the_slots_of_a_long_latex_template_are_read_in_linear_time():
     start = time.process_time()
     assert len(document("a.tex", text).slots(text)) == 5000
     assert time.process_time() - start < 3
+
+
+@pytest.mark.parametrize("path", ["a.po", "a.pot"])
+@pytest.mark.parametrize(("flag", "slot"), [("c", "%s"), ("c", "%.*s"), ("objc", "%@"), ("qt", "%1"), ("kde", "%1")])
+def test_a_message_keeps_its_slot(path, flag, slot):
+    translation = f"Sehr geehrter {slot}" if path == "a.po" else ""
+    old = f'#, {flag}-format\nmsgid "Dear {slot}"\nmsgstr "{translation}"\n'
+    words = translation or f"Dear {slot}"
+    assert slot in damage(path, old, old.replace(words, "Hi"))[0].reason
+    assert damage(path, old, old.replace(words, f"Hi {slot}")) == []
 
 
 def test_a_new_column_is_one_edit():

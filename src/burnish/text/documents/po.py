@@ -1,6 +1,7 @@
 """Gettext catalogues. Each msgstr is prose. Its msgid, slots, plural forms and quoting must survive."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,9 +16,13 @@ _LINE = regex(r"(?P<keyword>msgctxt|msgid_plural|msgid|msgstr(?:\[\d+\])?)?\s*(?
 _STRINGS = regex(r"""(?:"(?:[^"\\]|\\[abfnrtvx0-7\\"'?])*+"\s*)++""")
 _STRING = regex(r'"((?:[^"\\]|\\.)*+)"')
 _PLURALS = regex(r"nplurals *= *(\d{1,2})")
-_PRINTF = r"%(?:\((?P<name>[^()]{1,80})\)|(?P<position>\d)\$)?[-+#0]*\d*(?:\.\d+)?(?:hh?|ll?|[zjt])?(?P<type>[%s])"
+_PRINTF = (
+    r"%(?:\((?P<name>[^()]{1,80})\)|(?P<position>\d)\$)?[-+#0]*[\d*]*(?:\.[\d*]+)?(?:hh?|ll?|[zjt])?(?P<type>[%s])"
+)
 _BRACES = r"(?<!\{)\{(?P<field>[\w.\[\]]{0,80})(?:![rsa])?(?::[^{}\s]{0,20})?\}|\{\{ *(?P<variable>[\w.]{1,80}) *\}\}"
-_FLAGGED_SLOT = regex(rf"%%|{_PRINTF.replace('[%s]', '[diouxXeEfFgGcrsp]')}|{_BRACES}")
+_FLAGGED_SLOT = regex(rf"%%|{_PRINTF.replace('[%s]', '[diouxXeEfFgGcrsp@]')}|{_BRACES}")
+_NUMBERED_FLAG = regex(r"(?<!no-)(?:qt|kde|kde-kuit)-format")
+_PRINTF_FLAG = regex(r"(?<![\w-])(?:c|objc|python|php)-format")
 _LIKELY_SLOT = regex(rf"%%|(?:(?<![\d%])|(?=%\()){_PRINTF.replace('[%s]', '[dsf]')}(?:(?![a-z])|(?<=\).))|{_BRACES}")
 _QUOTING = 'put each line of a string in double quotes, and write \\" for a quote within it'
 
@@ -48,6 +53,8 @@ class _Entry:
         is_flagged = re.search(r"(?<![\w-])(?!no-)[\w-]+-format", self.flags)
         if "no-" in self.flags and not is_flagged:
             return {}
+        if _NUMBERED_FLAG.search(self.flags):
+            return {slot: slot for slot in re.findall(r"%L?[1-9]", text)}
         found: dict[str, str] = {}
         for slot in _FLAGGED_SLOT.finditer(text) if is_flagged else _LIKELY_SLOT.finditer(without_code(text)):
             if slot["type"]:
@@ -109,7 +116,10 @@ class Po(Document):
             seen.add(entry.key)
 
     def losses(self, new: Self) -> Iterator[Loss]:
-        if self._is_template or any(entry.bad_lines for entry in self._entries):
+        if any(entry.bad_lines for entry in self._entries):
+            return
+        if self._is_template:
+            yield from _lost_from_template(self._entries, new._entries)
             return
         now = {entry.key: entry for entry in new._entries}
         is_rewritten = bool(now.keys() - {entry.key for entry in self._entries})
@@ -156,6 +166,10 @@ def _form_faults(entry: _Entry, plurals: int | None) -> Iterator[Fault]:
     for text in entry.translations.values():
         if entry.source and text and text.endswith("\\n") != entry.source.endswith("\\n"):
             yield Fault(f"line end {entry.key}", f"the msgstr of {name} must end in \\n exactly if its msgid does")
+        if entry.source and text and text.startswith("\\n") != entry.source.startswith("\\n"):
+            yield Fault(
+                f"line start {entry.key}", f"the msgstr of {name} must start with \\n exactly if its msgid does"
+            )
 
 
 def _slot_faults(entry: _Entry) -> Iterator[Fault]:
@@ -172,6 +186,26 @@ def _slot_faults(entry: _Entry) -> Iterator[Fault]:
             wanted = " ".join(needed.values()) or "none"
             reason = f"the {keyword} of {shown(entry.source)} must have the slots of its msgid, unchanged: {wanted}"
             yield Fault(f"slots {entry.key} {keyword}", reason)
+        if _PRINTF_FLAG.search(entry.flags) and _has_bare_percent(text) and not _has_bare_percent(entry.source):
+            reason = f"the {keyword} of {shown(entry.source)} has a % that starts no slot; write %% for a percent sign"
+            yield Fault(f"percent {entry.key} {keyword}", reason)
+
+
+def _has_bare_percent(text: str) -> bool:
+    return "%" in _FLAGGED_SLOT.sub("", text)
+
+
+def _lost_from_template(old: list[_Entry], new: list[_Entry]) -> Iterator[Loss]:
+    """A reworded msgid cannot be told from another one, so the slots are counted, unless an entry was removed."""
+    if len(new) < len(old):
+        return
+    had, has = (Counter(slot for entry in each for slot in entry.slots(entry.source).values()) for each in (old, new))
+    lost, keys = had - has, {entry.key for entry in new}
+    for entry in old:
+        for slot in entry.slots(entry.source).values():
+            if slot in lost and entry.key not in keys:
+                reason = f"the msgid {shown(entry.source)} loses the slot {slot}; keep it unchanged"
+                yield Loss(reason, Span(entry.start, entry.end))
 
 
 def _lost_from_plural(old: _Entry, new: _Entry) -> Iterator[Loss]:
