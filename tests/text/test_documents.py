@@ -260,6 +260,13 @@ def test_a_message_keeps_its_slot(path, flag, slot):
     assert damage(path, old, old.replace(words, f"Hi {slot}")) == []
 
 
+def test_the_branches_of_an_icu_plural_are_no_slots():
+    old = 'msgid "{who}: {n, plural, one {file} other {files}}"\nmsgstr ""\n'
+    new = old.replace('""', '"{who}: {n, plural, one {Datei} other {Dateien}}"')
+    assert damage("a.po", old, new) == []
+    assert damage("a.po", old, new.replace('msgstr "{who}', 'msgstr "{wer}'))
+
+
 def test_a_new_column_is_one_edit():
     new = "a,b,c\n1,x,p\n2,y,q\n"
     [edit] = decide("a,b\n1,x\n2,y\n", new, path="a.csv")[0].edits

@@ -24,6 +24,8 @@ _FLAGGED_SLOT = regex(rf"%%|{_PRINTF.replace('[%s]', '[diouxXeEfFgGcrsp@]')}|{_B
 _NUMBERED_FLAG = regex(r"(?<!no-)(?:qt|kde|kde-kuit)-format")
 _PRINTF_FLAG = regex(r"(?<![\w-])(?:c|objc|python|php)-format")
 _LIKELY_SLOT = regex(rf"%%|(?:(?<![\d%])|(?=%\()){_PRINTF.replace('[%s]', '[dsf]')}(?:(?![a-z])|(?<=\).))|{_BRACES}")
+_ICU_CHOICE = regex(r"\{\w+, *(?:plural|selectordinal) *,")
+_ICU_BRANCH = regex(r"(?:\b(?:zero|one|two|few|many|other)|=\d+) *\{")
 _QUOTING = 'put each line of a string in double quotes, and write \\" for a quote within it'
 
 
@@ -55,6 +57,8 @@ class _Entry:
             return {}
         if _NUMBERED_FLAG.search(self.flags):
             return {slot: slot for slot in re.findall(r"%L?[1-9]", text)}
+        if _ICU_CHOICE.search(text):
+            text = _ICU_BRANCH.sub(" ", text)
         found: dict[str, str] = {}
         for slot in _FLAGGED_SLOT.finditer(text) if is_flagged else _LIKELY_SLOT.finditer(without_code(text)):
             if slot["type"]:
