@@ -267,6 +267,20 @@ def test_the_branches_of_an_icu_plural_are_no_slots():
     assert damage("a.po", old, new.replace('msgstr "{who}', 'msgstr "{wer}'))
 
 
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{% if a %}No.{% else %}TEXT{% endif %}",
+        "{% for a in b %}No.{% else %}Yes.{% endfor %}TEXT",
+        "{% if a %}No.{% else %}<div>{% if b %}TEXT{% endif %}</div>{% endif %}",
+    ],
+)
+def test_a_long_or_nested_branch_of_a_template_can_be_reworded(template):
+    old = template.replace("TEXT", '<div class="row"><b>It is noted that we ship.</b></div>\n' * 60)
+    assert document("a.html", old).faults == []
+    assert damage("a.html", old, old.replace("It is noted that we", "We", 1)) == []
+
+
 def test_a_new_column_is_one_edit():
     new = "a,b,c\n1,x,p\n2,y,q\n"
     [edit] = decide("a,b\n1,x\n2,y\n", new, path="a.csv")[0].edits

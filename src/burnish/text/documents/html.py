@@ -17,7 +17,9 @@ _SCRIPT = r"<(?P<raw>script|style|textarea)\b(?:[^<>]*+(?<!/)>)(?P<source>.*?)(?
 _MARKUP = regex(rf"{_SCRIPT}|<!\[CDATA\[.*?(?:\]\]>|\Z)|{TAG.pattern}|{templates.TAG}", re.S | re.I)
 _TAG_OR_START = regex(rf"{_MARKUP.pattern}|(?P<unended></?[a-z][\w-]*)", re.S | re.I)
 _FILLED_IN = regex(rf"{templates.TAG}|\{{\{{[^{{}}]{{0,500}}\}}\}}|<[?%](?:[^<]|<(?![?%])){{0,2000}}?[?%]>")
-_OTHER_BRANCH = regex(r"\{%-? *(?:else|elif|elsif)\b(?:(?!\{%-? *(?:end|el)?if).){0,2000}", re.S)
+_OTHER_BRANCH = regex(
+    r"\{%-? *el(?:se|s?if)\b(?:(?!\{%-? *(?:if|el|end(?:if|for|unless|case))).)*+(?=\{%-? *(?:el|end))", re.S
+)
 _QUOTED_WELL = regex(r"""(?:[^"'=]++|=\s*+(?:"[^"]*+"|'[^']*+')(?![^\s/])|=\s*+[^\s"']*+)*+""")
 _BLOCKS = "p|div|li|ul|ol|d[dlt]|h[1-6]|t[dhr]|table|section|article|header|footer|nav|blockquote|pre|title|option"
 _CONTENT = frozenset(
