@@ -151,6 +151,8 @@ def test_damage_is_refused_whatever_is_allowed_and_the_reason_says_how_to_do_it(
         ("a.md", "# Plans\n", "# Plans\n\n## New\n\nIt costs $5, or $$ for <name> and `<div>`.\n"),
         ("a.mdx", "few", "a < b, `<5` and \\{"),
         ("a.rst", "Plans\n=====", "Our plans\n========="),
+        ("a.rst", "help.", "help.\n\n>>> f(**options)\n1"),
+        ("a.rst", "help.", "help.\n\n.. py:function:: f(a, **options)\n\n   Does it."),
         ("a.html", "A box", "A &quot;big&quot; box"),
         ("a.html", "</div>", "<ul><li>One<li>Two</ul><br></div>"),
         ("a.html", "</div>", "{% if a %}<i>{% else %}<i>{% endif %}x</i></div>"),

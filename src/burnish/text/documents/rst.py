@@ -27,6 +27,9 @@ _SPOILT_DIRECTIVE = regex(
 )
 _NEEDS_BODY = regex(rf" *\.\. (?:(?:{_WORDED}|math)::|(?:code-block|code|admonition)::.*)")
 _COMMENT = regex(r"^( *)\.\.(?: (?![\w:-]+::|[_\[|]).*)?$(?:\n(?:\1 .*| *$))*", re.M)
+_SIGNATURE_OR_DOCTEST = regex(
+    r"^ *(?:\.\. (?:\w+:)?(?:auto)?(?:function|class|\w*method|decorator)::|>>> ).*(?:\n *[^\s].*)*", re.M
+)
 
 
 class Rst(Document):
@@ -44,7 +47,9 @@ class Rst(Document):
         for found in _SPOILT_DIRECTIVE.finditer(source):
             yield Fault("directive", f'{shown(found[0])} is no directive; write two dots, a space, its name and ":: "')
         yield from _table_faults(source)
-        yield from _inline_faults(_COMMENT.sub("", SIMPLE_TABLE.sub("", GRID_TABLE.sub("", source))))
+        for not_prose in (GRID_TABLE, SIMPLE_TABLE, _COMMENT, _SIGNATURE_OR_DOCTEST):
+            source = not_prose.sub("", source)
+        yield from _inline_faults(source)
 
     def facts_of_markup(self, markup: re.Match[str]) -> list[str]:
         """The words of a role that names its target apart may be reworded."""
