@@ -89,6 +89,9 @@ def test_each_sample_is_a_well_formed_document(path):
         ("a.rst", "`setup`", "`setup", "not closed"),
         ("a.rst", "``ls``", "``ls`", "not closed"),
         ("a.rst", "note::", "note:", "no directive"),
+        ("a.rst", "``ls`` help", "``ls``es help", "touches a word"),
+        ("a.rst", "and ``ls`` help", "和``ls`` 有用", "touches a word"),
+        ("a.rst", "Plans\n", ".. _plans:\nOur plans\n", "9 characters"),
         ("a.rst", "   Mind", "Mind", "indent"),
         ("a.rst", "home", "at home", "line up"),
         ("a.rst", "work  fun", "working  fun", "line up"),
@@ -151,6 +154,7 @@ def test_damage_is_refused_whatever_is_allowed_and_the_reason_says_how_to_do_it(
         ("a.md", "# Plans\n", "# Plans\n\n## New\n\nIt costs $5, or $$ for <name> and `<div>`.\n"),
         ("a.mdx", "few", "a < b, `<5` and \\{"),
         ("a.rst", "Plans\n=====", "Our plans\n========="),
+        ("a.rst", "``ls`` help", "``ls``\\ es (``ls``) help"),
         ("a.rst", "help.", "help.\n\n>>> f(**options)\n1"),
         ("a.rst", "help.", "help.\n\n.. py:function:: f(a, **options)\n\n   Does it."),
         ("a.html", "A box", "A &quot;big&quot; box"),
@@ -281,6 +285,14 @@ def test_a_long_or_nested_branch_of_a_template_can_be_reworded(template):
     old = template.replace("TEXT", '<div class="row"><b>It is noted that we ship.</b></div>\n' * 60)
     assert document("a.html", old).faults == []
     assert damage("a.html", old, old.replace("It is noted that we", "We", 1)) == []
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_literal_block_keeps_its_two_colons(line_end):
+    old = "You may run this::\n\n    ls\n\nSo.\n".replace("\n", line_end)
+    assert "::" in damage("a.rst", old, old.replace("You may run this::", "Run:"))[0].reason
+    for words, other in [("You may run this::", "Run::"), ("You may run this::", ".. code:: sh"), ("ls", "ls -l")]:
+        assert damage("a.rst", old, old.replace(words, other)) == []
 
 
 def test_a_new_column_is_one_edit():

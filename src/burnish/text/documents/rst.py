@@ -1,10 +1,12 @@
 """reStructuredText. Underlines, directives, inline markup and tables must stay well formed; roles are facts."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Self
 
-from burnish.text.documents.base import Document, Fault, shown
+from burnish.text.documents.base import Document, Fault, Loss, shown
 from burnish.text.draft import Span, indent_of
 from burnish.text.outline import with_plain_line_ends
 from burnish.text.patterns import regex
@@ -39,9 +41,18 @@ class Rst(Document):
     def _code(self) -> list[Span]:
         return list(code_blocks(with_plain_line_ends(self.text)))
 
-    def find_faults(self) -> Iterator[Fault]:
+    @cached_property
+    def _source(self) -> str:
+        """The text without its blocks of code."""
+        return without_blocks(with_plain_line_ends(self.text), self._code)
+
+    @cached_property
+    def _listings(self) -> Counter[str]:
         text = with_plain_line_ends(self.text)
-        source = without_blocks(text, self._code)
+        return Counter(span.of(text) for span in self._code if span.of(text).strip())
+
+    def find_faults(self) -> Iterator[Fault]:
+        text, source = with_plain_line_ends(self.text), self._source
         yield from _underline_faults(source.split("\n"))
         yield from _body_faults(source.split("\n"), text.split("\n"))
         for found in _SPOILT_DIRECTIVE.finditer(source):
@@ -50,6 +61,11 @@ class Rst(Document):
         for not_prose in (GRID_TABLE, SIMPLE_TABLE, _COMMENT, _SIGNATURE_OR_DOCTEST):
             source = not_prose.sub("", source)
         yield from _inline_faults(source)
+
+    def losses(self, new: Self) -> Iterator[Loss]:
+        for block in self._listings - new._listings:
+            if new._source.count(block) > self._source.count(block):
+                yield Loss(f"{shown(block)} is no longer a block of code; keep the :: before it")
 
     def facts_of_markup(self, markup: re.Match[str]) -> list[str]:
         """The words of a role that names its target apart may be reworded."""
@@ -67,7 +83,7 @@ def _underline_faults(lines: list[str]) -> Iterator[Fault]:
         if len(rule) < 3 or not title or not RULE.fullmatch(rule) or RULE.fullmatch(title):
             continue
         has_overline = above[:1] == rule[0] and RULE.fullmatch(above)
-        if above and not has_overline:
+        if above and not RULE.fullmatch(above) and not above.startswith(".. _"):
             continue
         if len(rule) < width_of(title) or (has_overline and above != rule):
             reason = f"the underline of {shown(title)}, and any overline, must be {width_of(title)} characters long"
@@ -102,6 +118,11 @@ def _table_faults(source: str) -> Iterator[Fault]:
 def _inline_faults(source: str) -> Iterator[Fault]:
     for found in _SPOILT_ROLE.finditer(source):
         yield Fault("role", f"{shown(found[0])} is no role; write it as :name:`text`")
+    for found in _CLOSED.finditer(source):
+        around = source[max(0, found.start() - 1) : found.end() + 1]
+        if found[0][0] == "`" and (around[0].isalnum() or around[-1].isalnum()):
+            reason = f'the markup in {shown(around)} touches a word; put a space or "\\ " between them'
+            yield Fault("touching", reason, may_be_custom=True)
     rest = _CLOSED.sub("x", source)
     for found in _OPENS.finditer(rest):
         start = shown(rest[found.start() : found.start() + 30])
