@@ -151,6 +151,8 @@ def test_damage_is_refused_whatever_is_allowed_and_the_reason_says_how_to_do_it(
         *((path, "It is noted that", "So") for path in FILES if "It is noted" in FILES[path]),
         ("a.md", "Notice of Pricing", '"Pricing: the gist"'),
         ("a.md", "home use", "home \\| work"),
+        ("a.md", "grows.", "grows as $$a +\nb$$"),
+        ("a.md", "grows.", "grows. Ask <a.lee@example.com>."),
         ("a.md", "# Plans\n", "# Plans\n\n## New\n\nIt costs $5, or $$ for <name> and `<div>`.\n"),
         ("a.mdx", "few", "a < b, `<5` and \\{"),
         ("a.rst", "Plans\n=====", "Our plans\n========="),

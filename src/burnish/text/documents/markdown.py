@@ -24,6 +24,7 @@ _NOT_READ = regex(rf"{CODE_SPAN}|\\[!-/:-@\[-`{{-~]|<!--(?s:.{{0,20000}}?)-->")
 _MATHS = regex(MATHS)
 _DISPLAY_LINE = regex(r"^[ \t>]*\$\$(?!\$).*|^.*(?<!\$)\$\$ *$", re.M)
 _DELIMITER_ROW = regex(r" {0,3}\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *")
+_MAIL_LINK = regex(r"<[\w.+-]+@[\w.-]+>")
 _PIPE = regex(r"(?<!\\)\|")
 _FRONT_MATTER_KEY = regex(r"^[a-z][\w-]*(?=: | = )", re.M)
 _NOT_PROGRAMS = frozenset(["", "text", "txt", "plain", "json", "xml", "md", "markdown", "jinja", "jinja2", "prompt"])
@@ -67,12 +68,13 @@ class Markdown(Document):
                 yield Fault("fence", reason, hides=True)
         yield from templates.faults(self.body)
         yield from self._table_faults()
-        if sum(line.count("$$") for line in _DISPLAY_LINE.findall(self.body)) % 2:
+        without_maths = _MATHS.sub(" ", self.body)
+        if sum(line.count("$$") for line in _DISPLAY_LINE.findall(without_maths)) % 2:
             yield Fault("maths", "a formula is not closed; keep the $$ on both sides of it")
-        yield from self.tag_faults(_MATHS.sub(" ", self.body))
+        yield from self.tag_faults(without_maths)
 
     def tag_faults(self, body: str) -> Iterator[Fault]:
-        return html.tag_faults(body, only=_ELEMENTS)
+        return html.tag_faults(_MAIL_LINK.sub(" ", body), only=_ELEMENTS)
 
     def losses(self, new: Self) -> Iterator[Loss]:
         yield from front_matter.losses(self.text, new.text)
