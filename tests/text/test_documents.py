@@ -70,6 +70,8 @@ def test_each_sample_is_a_well_formed_document(path):
         ("a.md", "Notice of Pricing", "Pricing: the gist", "in quotes"),
         ("a.md", "Notice of Pricing", "Our #1 plan", "in quotes"),
         ("a.md", "Plain talk", "Note: talk", "in quotes"),
+        ("a.md", "Notice of Pricing", "#1 plan", "in quotes"),
+        ("a.md", "tags:", "seo:\n  title: Our #1 plan\ntags:", "in quotes"),
         ("a.md", "---\n# Plans", "# Plans", "very top"),
         ("b.md", "Notice of", 'The "best"', "escape"),
         ("a.md", "ls\n```", "ls", "fence"),
@@ -77,9 +79,12 @@ def test_each_sample_is_a_well_formed_document(path):
         ("a.md", "{{< /note >}}", "", "pair up"),
         ("a.md", "{{< note >}}", "{{< note }}", "not closed"),
         ("a.md", "home use", "home | work", "\\|"),
+        ("a.md", "home use", "home\nuse", "one line"),
+        ("a.md", "grows.", "grows.\n\n> | a |\n> |---|\n> | b | c |", "\\|"),
         ("a.md", "</details>", "", "</details>"),
         ("a.md", "2\n$$", "2", "$$"),
         ("a.mdx", "few", "<5", "&lt;"),
+        ("a.mdx", "few", "few<br>", "not closed"),
         ("a.mdx", "few", "{ few", "\\{"),
         ("a.mdx", "</Tabs>", "", "</Tabs>"),
         ("a.mdx", "First", 'The "first"', "quotes"),
@@ -155,6 +160,7 @@ def test_damage_is_refused_whatever_is_allowed_and_the_reason_says_how_to_do_it(
         ("a.md", "grows.", "grows. Ask <a.lee@example.com>."),
         ("a.md", "# Plans\n", "# Plans\n\n## New\n\nIt costs $5, or $$ for <name> and `<div>`.\n"),
         ("a.mdx", "few", "a < b, `<5` and \\{"),
+        ("a.mdx", "few", "few<br />"),
         ("a.rst", "Plans\n=====", "Our plans\n========="),
         ("a.rst", "``ls`` help", "``ls``\\ es (``ls``) help"),
         ("a.rst", "help.", "help.\n\n>>> f(**options)\n1"),
@@ -295,6 +301,13 @@ def test_a_literal_block_keeps_its_two_colons(line_end):
     assert "::" in damage("a.rst", old, old.replace("You may run this::", "Run:"))[0].reason
     for words, other in [("You may run this::", "Run::"), ("You may run this::", ".. code:: sh"), ("ls", "ls -l")]:
         assert damage("a.rst", old, old.replace(words, other)) == []
+
+
+@pytest.mark.parametrize("path", ["a.mdx", "a.qmd"])
+def test_an_admonition_keeps_its_end(path):
+    old = ":::note\nMind the gap.\n:::\n\nSo.\n"
+    assert "pair up" in damage(path, old, old.replace("gap.\n:::", "gap."))[0].reason
+    assert damage(path, old, "Mind the gap.\n\nSo.\n") == []
 
 
 def test_a_new_column_is_one_edit():

@@ -17,7 +17,7 @@ _BLOCK = regex(
     re.M,
 )
 KEY = regex(r"^[\w-]+(?=:(?:\s|$)| *= )", re.M)
-_CUT_BY_COMMENT = regex(r"^([\w-]+): +[^\s\"'#|>\[{][^#\r\n]* #[^\s#]", re.M)
+_CUT_BY_COMMENT = regex(r"^[ -]*+([\w-]+): ++(?:[^\s\"'#|>\[{][^#\r\n]* )?#[^\s#]", re.M)
 _QUOTING = "put a value that holds a colon, a # or a quotation mark in quotes, and escape the quotes within it"
 
 

@@ -23,8 +23,9 @@ CODE_SPAN = r"(?P<code>(?<![`\\])(?P<ticks>`++)(?:[^\n]|\n(?![ \t\r]*\n)){1,1000
 _NOT_READ = regex(rf"{CODE_SPAN}|\\[!-/:-@\[-`{{-~]|<!--(?s:.{{0,20000}}?)-->")
 _MATHS = regex(MATHS)
 _DISPLAY_LINE = regex(r"^[ \t>]*\$\$(?!\$).*|^.*(?<!\$)\$\$ *$", re.M)
-_DELIMITER_ROW = regex(r" {0,3}\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *")
+_DELIMITER_ROW = regex(r"\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *")
 _MAIL_LINK = regex(r"<[\w.+-]+@[\w.-]+>")
+_CONTAINER = regex(r"^[ \t>]*:{3,}+[ \t]*(\S?)", re.M)
 _PIPE = regex(r"(?<!\\)\|")
 _FRONT_MATTER_KEY = regex(r"^[a-z][\w-]*(?=: | = )", re.M)
 _NOT_PROGRAMS = frozenset(["", "text", "txt", "plain", "json", "xml", "md", "markdown", "jinja", "jinja2", "prompt"])
@@ -79,12 +80,20 @@ class Markdown(Document):
     def losses(self, new: Self) -> Iterator[Loss]:
         yield from front_matter.losses(self.text, new.text)
         yield from templates.losses(self.body, new.body)
+        if ":::" in self._outside_blocks and self._containers_pair_up and not new._containers_pair_up:
+            yield Loss("its ::: lines no longer pair up; keep both the opening and the closing one")
         if new._swallowed_fences > self._swallowed_fences:
             yield Loss("a code block runs on into the next one; close it with a fence on a line of its own")
 
     @cached_property
     def _fences(self) -> list[Fence]:
         return fences(self.text)
+
+    @property
+    def _containers_pair_up(self) -> bool:
+        """Whether each `:::note` has its `:::`."""
+        names = _CONTAINER.findall(self._outside_blocks)
+        return 2 * names.count("") == len(names)
 
     @cached_property
     def _swallowed_fences(self) -> int:
@@ -111,7 +120,7 @@ class Markdown(Document):
 
     def _table_faults(self) -> Iterator[Fault]:
         width = 0
-        for above, line in pairwise(self._outside_blocks.split("\n")):
+        for above, line in pairwise(each.lstrip(" \t>") for each in self._outside_blocks.split("\n")):
             if "|" not in line:
                 width = 0
             elif not width and "|" in above and _DELIMITER_ROW.fullmatch(line):
@@ -121,6 +130,9 @@ class Markdown(Document):
                     yield Fault("table head", reason, hides=True)
             elif width and any(_cells(line)[width:]):
                 yield Fault("table row", f"the row {shown(line)} has more cells than its table; write \\| for a |")
+            elif len(_cells(line)) < width:
+                reason = f"the row {shown(line)} has fewer cells than its table; keep all {width} on one line"
+                yield Fault("short row", reason, may_be_custom=True)
 
     def facts(self, part: str) -> list[str]:
         keys = [f"{key}:" for key in _FRONT_MATTER_KEY.findall(part) if key in self._keys]

@@ -33,7 +33,7 @@ class Mdx(Markdown):
                 start = shown(body[tag.start() : tag.start() + 30].replace("\0", "{…}"))
                 reason = f"{start} is no well-formed tag; close its quotes, or write &lt; for a < that is text"
                 yield Fault("tag", reason, hides=True)
-            elif not tag["empty"] and tag["name"] not in elements.VOID:
+            elif not tag["empty"]:
                 tags.append((tag["name"], bool(tag["closes"])))
         yield from elements.faults(tags)
 
