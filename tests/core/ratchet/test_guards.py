@@ -128,6 +128,18 @@ def test_a_slot_is_neither_lost_nor_changed_whatever_is_allowed(slot, instead):
     assert "slot" in reason(old, new, flagging("bad"), allow={"deletions", "facts"})
 
 
+def test_a_row_keeps_its_slot_though_another_row_has_the_same():
+    old = "key,text\nsent,We sent {n} bad files\nleft,There are {n} files left\n"
+    new = old.replace("{n} bad", "good")
+    assert "slot" in reason(old, new, flagging("bad"), path="a.csv", allow={"deletions", "facts"})
+
+
+def test_a_row_may_be_deleted_with_its_slot():
+    old = "key,text\nsent,We sent {n} bad files\nleft,There are {n} files left\n"
+    new = "key,text\nleft,There are {n} files left\n"
+    assert kept(old, new, flagging("bad"), path="a.csv", allow={"deletions", "facts"}) == new
+
+
 def test_a_slot_may_change_where_a_finding_names_it():
     new = "Write to {name} today.\n"
     assert kept("Write to {nmae} today.\n", new, at("nmae", "{nmae} is never filled")) == new

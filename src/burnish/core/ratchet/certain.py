@@ -161,9 +161,15 @@ def _lost_slot(offer: Offer, pieces: Sequence[Piece]) -> str | None:
             continue
         files = {piece.hunk.path: piece for piece in prose}.values()
         stays_elsewhere = sum(_slots(piece, piece.file.text).count(slot) for piece in files) > old[slot]
-        if new - old or not stays_elsewhere:
+        if new - old or not stays_elsewhere or any(map(_rewords_a_record, prose)):
             return f"it loses or changes the slot {slot}"
     return None
+
+
+def _rewords_a_record(piece: Piece) -> bool:
+    """Each row, entry or cue is filled in alone, so a slot in another does not stand in for its own."""
+    is_whole_line_cut = not piece.new.strip() and piece.old.count("\n") > piece.new.count("\n")
+    return bool(piece.document and piece.document.has_records) and not is_whole_line_cut
 
 
 def _may_hold_slots(offer: Offer, piece: Piece) -> bool:
