@@ -190,6 +190,22 @@ def test_a_marker_that_was_typed_stays_text():
     assert word.tracked(data, "ins") == ["the", "3. Third step"]
 
 
+def test_a_paragraph_that_comes_to_open_with_a_date_is_no_item_of_a_list():
+    document = docx.Document()
+    document.add_paragraph("Der Feiertag ist der 3. Oktober.")
+    document.add_paragraph("Das ist zu tun:")
+    document.add_paragraph("Laden schließen", style="List Number")
+    package = WordFile.read(word.saved(document))
+    text = package.text.replace("Der Feiertag ist der 3. Oktober.", "3. Oktober ist der Feiertag.")
+    assert word.text_of(package.pack(text, ())) == text
+
+
+def test_a_comment_keeps_the_joiners_of_its_script():
+    message = "می\u200cخواهم"
+    data = WordFile.read(word.plain("Say teh word.")).pack("Say the word.\n", [(Span(4, 7), f"{message}\x1b")])
+    assert word.comments(data) == [f"{message} "]
+
+
 def test_typed_numbers_can_be_corrected():
     package = WordFile.read(word.plain("1. First step", "3. Second step"))
     assert word.tracked(package.pack("1. First step\n\n2. Second step\n", ()), "ins") == ["2"]

@@ -10,6 +10,7 @@ from burnish.text.packaged.word.archive import Archive, Element
 from burnish.text.packaged.word.runs import AUTHOR, Marker, make, new_run
 
 UNKNOWN_CAUSE = "Revised by Burnish."
+_JOINERS = "\u200c\u200d"
 
 
 def comments_in(archive: Archive) -> Element:
@@ -32,7 +33,7 @@ def cause_at(place: Span, causes: Sequence[Cause]) -> str:
 def add_comment(comments: Element, marker: Marker, message: str) -> Element:
     """Add a comment, and give a run that refers to it."""
     identity = marker.next_id()
-    text = "".join(character if character.isprintable() else " " for character in message)
+    text = "".join(character if character.isprintable() or character in _JOINERS else " " for character in message)
     paragraph = make("p", make("r", make("annotationRef")), new_run(text, None))
     comments.append(make("comment", paragraph, id=identity, author=AUTHOR, initials="B"))
     return make("r", make("commentReference", id=identity))

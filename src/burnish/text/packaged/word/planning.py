@@ -150,12 +150,19 @@ class _Planner:
         if role != first.role:
             form, bodies[0] = self._form_for(self._lines[new[0]], first)
             was_typed = not first.role and marker_of(first.line)[0] == role
-            if was_typed or (not first.role and bodies[0] == self._lines[new[0]].strip()):
+            has_no_like = bodies[0] == self._lines[new[0]].strip()
+            if was_typed or (not first.role and (has_no_like or self._opens_with_a_figure(new[0]))):
                 bodies[0] = self._lines[new[0]].strip()
             else:
                 yield Reformed(first, form)
         if planned := splices([block for block in blocks if isinstance(block, Paragraph)], "\n".join(bodies)):
             yield Reworded(planned)
+
+    def _opens_with_a_figure(self, j: int) -> bool:
+        """A line such as "3. Oktober" is no item of a list unless it is the first, or another item stands beside it."""
+        roles = [marker_of(line)[0].strip() for line in self._lines[max(j - 1, 0) : j + 2]]
+        role = marker_of(self._lines[j])[0]
+        return role == "1." and roles.count(role) == 1 and not self._lines[j].startswith(("1.", "1)"))
 
     def _unlike(self, old: range, new: range) -> Iterator[Step]:
         """Pair off what was rewritten in its place, from either end, and replace the rest."""
