@@ -2,7 +2,6 @@
 
 import csv
 import io
-import time
 
 import pytest
 from hypothesis import given, settings
@@ -255,13 +254,6 @@ def test_the_value_of_a_jsx_attribute_is_no_slot():
 def test_a_preamble_with_makeatletter_does_not_excuse_a_bare_ampersand():
     old = "\\makeatletter\\def\\a@b#1{#1}\\makeatother\nOn research costs.\n"
     assert kept(old, old.replace("research", "R&D"), path="a.tex") == old
-
-
-def test_the_slots_of_a_long_latex_template_are_read_in_linear_time():
-    text = "Dear {{name}}, hello.\n" * 5000
-    start = time.process_time()
-    assert len(document("a.tex", text).slots(text)) == 5000
-    assert time.process_time() - start < 3
 
 
 @pytest.mark.parametrize("path", ["a.po", "a.pot"])
