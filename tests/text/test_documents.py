@@ -16,6 +16,7 @@ from burnish.text.draft import File, Span
 
 from support.hunks import cut
 from support.plain import decide, flagging, kept
+from support.server import replacing
 
 FILES = {
     "a.md": "---\ntitle: Notice of Pricing\ntags:\n  - Plain talk\n---\n"
@@ -365,3 +366,14 @@ def test_a_table_that_a_csv_writer_wrote_is_never_damaged(cells, separator):
         return out.getvalue()
 
     assert damage("a.csv", written(*cells[:2]), written(*cells[2:])) == []
+
+
+@pytest.mark.parametrize("rows_above", [0, 3, 200])
+def test_a_row_is_shown_with_its_header_once(project, server, rows_above):
+    def check(text):
+        return [Finding("The summary is vague.", quote="some stuff")] if "some stuff" in text else []
+
+    rows = "".join(f"{number},a plain cup,for hot tea\n" for number in range(rows_above))
+    project.write("a.csv", f"sku,title,summary\n{rows}999,a tall jug,for some stuff\n")
+    result = project.library(replacing("some stuff", "cold milk"), paths=["a.csv"], checks=[check])
+    assert (result.passed, server.calls[0].prompt.count("sku,title,summary")) == (True, 1)

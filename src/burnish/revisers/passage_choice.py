@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from burnish.core.defect import Defect
 from burnish.core.finding import Failure, Violation
 from burnish.core.history import Request
-from burnish.text.documents import is_readable
+from burnish.text.documents import document, is_readable
 from burnish.text.documents.passages import units_around, with_whole_markup
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import data_format, is_prose
@@ -52,7 +52,14 @@ class Passage:
         before, after = text[max(0, start - reach) : start], text[end : end + reach]
         before = before.partition(gap)[2] if start > reach else before
         after = after.rpartition(gap)[0] if end + reach < len(text) else after
+        before = self._legend_before(start - len(before)) + before
         return before.strip("\r\n").rstrip(), after.strip("\r\n").rstrip()
+
+    def _legend_before(self, position: int) -> str:
+        """A table's header, where it stands too far back to be in view."""
+        text = self.file.text
+        legend = document(self.path, text).legend if is_readable(self.path, text) else Span(0, 0)
+        return legend.of(text)[:SHORT_FILE] if legend.end <= position else ""
 
 
 def select(request: Request, defects: Sequence[Defect]) -> list[Passage]:

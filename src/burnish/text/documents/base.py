@@ -94,6 +94,11 @@ class Document:
         """What tells a record from the others, and stays when it is reworded."""
         return record
 
+    @property
+    def legend(self) -> Span:
+        """The part that says how to read all the others, such as the names of the columns."""
+        return Span(0, 0)
+
     def reshaping(self, changes: Sequence[tuple[Span, str]]) -> list[int]:
         """The indexes of those changes that give the file another shape together, such as a new column."""
         return []

@@ -107,6 +107,10 @@ class Csv(Document):
     def key(self, record: str) -> str:
         return record.partition(self._separator)[0]
 
+    @property
+    def legend(self) -> Span:
+        return self._header.span
+
     def reshaping(self, changes: Sequence[tuple[Span, str]]) -> list[int]:
         """All of them, where a column comes, goes or moves."""
         names = self._header.cells
