@@ -14,11 +14,12 @@ class Tie(NamedTuple):
     - together: nor can `other` be kept without `hunk`.
     - uses: `hunk` uses a name that `other` adds.
     - outlives: `hunk` removes a name that `other` stops using.
+    - mentions: a comment in `hunk` speaks of a name that `other` adds.
     """
 
     hunk: Hunk
     other: Hunk
-    kind: Literal["together", "uses", "outlives"] = "together"
+    kind: Literal["together", "uses", "outlives", "mentions"] = "together"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +47,7 @@ def edits_of(hunks: Sequence[Hunk], ties: Iterable[Tie]) -> list[Edit]:
             needs[other].append(hunk)
         elif kind == "uses":
             users[other].append(hunk)
-        else:
+        elif kind == "outlives":
             tidying.add(hunk)
 
     position = {hunk: index for index, hunk in enumerate(hunks)}

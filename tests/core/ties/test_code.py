@@ -559,6 +559,28 @@ def test_any_edits_with_their_needs_parse(shared, old, new, unfinished, data):
     ast.parse(apply(before, [hunk for edit in chosen for hunk in edit.hunks]).text("m.py"))
 
 
+BOXES = """«a|LIMIT = 1¦# NOTE
+LIMIT = 2»
+
+
+class Box:
+    size = 1
+«b|¦
+    def NAME(self):
+        return 0
+»"""
+
+
+@pytest.mark.parametrize("name", ["__len__", "is_full", "isFull"])
+def test_an_edit_needs_the_added_name_that_its_comment_speaks_of(name):
+    edits = check({"m.py": BOXES.replace("NOTE", f"Box.{name} allows for this.").replace("NAME", name)}, a="b")
+    assert not any(edit.supports or edit.tidying for edit in edits)
+
+
+def test_an_ordinary_word_in_a_comment_ties_nothing():
+    check({"m.py": BOXES.replace("NOTE", "A box is full at two.").replace("NAME", "full")})
+
+
 PIECES = [
     "def f(",
     ")",

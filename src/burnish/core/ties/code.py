@@ -2,7 +2,8 @@
 
 - `enclosing`: those in one function, or in one statement or member outside any.
 - `names`: those that add, remove or rename a name, and those that use it.
-- `calls`: those that change a signature, and those that change its calls.
+- `mentions`: those that add a name, and those whose comments speak of it.
+- `callers`: those that change a signature, and those that change its calls.
 - `declarations`: those that change how a name is declared, and those that change how it is used.
 - `exports`: those that change a default export, and those that change its imports.
 - `opaque`: those that import what they do not name, and those that may use it.
@@ -14,7 +15,7 @@ from itertools import chain
 
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
-from burnish.core.ties import callers, declarations, enclosing, exports, names, opaque, unparsed
+from burnish.core.ties import callers, declarations, enclosing, exports, mentions, names, opaque, unparsed
 from burnish.core.ties.versions import changed_files
 from burnish.text.draft import Draft
 
@@ -24,6 +25,6 @@ def ties(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[Tie]:
     if len(hunks) < 2:
         return
     files = changed_files(draft, hunks)
-    rules = enclosing, names, callers, declarations, exports, opaque, unparsed
+    rules = enclosing, names, mentions, callers, declarations, exports, opaque, unparsed
     found = chain.from_iterable(rule.ties(files) for rule in rules)
     yield from dict.fromkeys(tie for tie in found if tie.hunk is not tie.other)
