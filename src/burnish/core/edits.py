@@ -14,7 +14,7 @@ class Tie(NamedTuple):
     - together: nor can `other` be kept without `hunk`.
     - uses: `hunk` uses a name that `other` adds.
     - outlives: `hunk` removes a name that `other` stops using.
-    - mentions: a comment in `hunk` speaks of a name that `other` adds.
+    - mentions: one of them adds or removes a name that the other has in a comment or a doctest.
     """
 
     hunk: Hunk

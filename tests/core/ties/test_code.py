@@ -581,6 +581,14 @@ def test_an_ordinary_word_in_a_comment_ties_nothing():
     check({"m.py": BOXES.replace("NOTE", "A box is full at two.").replace("NAME", "full")})
 
 
+@pytest.mark.parametrize(
+    "example", ["«b|¦    >>> from math import floor\n»    >>> floor(1.5)", "«b|    >>> floor(1.5)¦    >>> int(1.5)»"]
+)
+def test_an_import_goes_only_with_the_change_to_the_doctest_that_relied_on_it(example):
+    text = f'import os\n«a|from math import floor\n¦»\n\ndef f():\n    """Round.\n\n{example}\n    1\n    """\n'
+    check({"m.py": text}, a="b")
+
+
 PIECES = [
     "def f(",
     ")",

@@ -2,7 +2,7 @@
 
 - `enclosing`: those in one function, or in one statement or member outside any.
 - `names`: those that add, remove or rename a name, and those that use it.
-- `mentions`: those that add a name, and those whose comments speak of it.
+- `mentions`: those that add or remove a name, and those whose comments or doctests speak of it.
 - `callers`: those that change a signature, and those that change its calls.
 - `declarations`: those that change how a name is declared, and those that change how it is used.
 - `exports`: those that change a default export, and those that change its imports.

@@ -1,27 +1,50 @@
-"""Tie a hunk to the hunk that adds a name of which its new comment speaks.
+"""Tie the hunks that add or remove a name to those whose comments or doctests speak of it.
 
 The language itself calls a method such as `__eq__`, so a comment may be the only sign that other code relies on it.
+A doctest runs with the names of its module.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
-from burnish.core.ties.versions import FEW, ChangedFile
+from burnish.core.ties.versions import FEW, ChangedFile, Version
+from burnish.text.syntax.words import Word
+
+_REACH = 200
 
 
 def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
     for file in files:
-        adders: dict[str, list[Hunk]] = defaultdict(list)
-        for hunk, words in file.new.own_words.items():
-            for word in words:
-                if word.defines and not _may_be_prose(word.name) and word.name not in file.old.vocabulary:
-                    adders[word.name].append(hunk)
-        for hunk, words in file.new.own_words.items():
-            for name in dict.fromkeys(word.name for word in words if word.form == "remark"):
-                if hunk not in adders[name][:FEW]:
-                    yield from (Tie(hunk, adder, "mentions") for adder in adders[name][:FEW])
+        old, new = _definers(file.old), _definers(file.new)
+        for hunk, word in _remarks(file.new):
+            is_named = _in_doctest(word, file.new) or not _may_be_prose(word.name)
+            if is_named and word.name not in file.old.vocabulary and hunk not in new[word.name]:
+                yield from (Tie(hunk, adder, "mentions") for adder in new[word.name])
+        for version in file.old, file.new:
+            for hunk, word in _remarks(version):
+                if _in_doctest(word, version) and not new[word.name]:
+                    yield from (Tie(remover, hunk, "mentions") for remover in old[word.name])
+
+
+def _definers(version: Version) -> Mapping[str, list[Hunk]]:
+    """For each name, the first few hunks that define it in this version alone."""
+    definers: dict[str, list[Hunk]] = defaultdict(list)
+    for hunk, words in version.own_words.items():
+        for word in words:
+            if word.defines and len(definers[word.name]) < FEW:
+                definers[word.name].append(hunk)
+    return definers
+
+
+def _remarks(version: Version) -> Iterator[tuple[Hunk, Word]]:
+    return ((hunk, word) for hunk, words in version.own_words.items() for word in words if word.form == "remark")
+
+
+def _in_doctest(word: Word, version: Version) -> bool:
+    line = version.text[max(0, word.start - _REACH) : word.start].rpartition("\n")[2]
+    return line.lstrip().startswith((">>> ", "... "))
 
 
 def _may_be_prose(name: str) -> bool:
