@@ -6,6 +6,7 @@ import subprocess
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from burnish import checks, refine
 
@@ -53,17 +54,17 @@ def trial(seed):
         "\n\n".join(f"# Part {n}\n{pair[side][0]}def f{n}(x):\n    {pair[side][1]}\n" for n, pair in pairs.items())
         for side in (0, 1)
     )
-    with scratch() as folder:
+    with scratch(), NamedTemporaryFile() as starts:  # outside the project, whose copy the check sees
         Path("code_.py").write_text(old)
         Path("test_code.py").write_text(
             "from code_ import *\n" + "".join(f"def test_{n}_(): assert f{n}(7) == {7 + n}\n" for n in pairs)
         )
-        check = checks.command(f"printf x >> {folder}/runs; pytest -q -p no:cacheprovider")
+        check = checks.command(f"printf x >> {starts.name}; pytest -q -p no:cacheprovider")
         result = refine(paths=["code_.py"], checks=[check], reviser=lambda request: new, rounds=1)
         result.apply()
         # The verdict is pytest's own, on the file as written.
         verdicts = subprocess.run(["pytest", "-v", "--tb=no"], capture_output=True, text=True).stdout
-        tally = Counter(runs=len(Path("runs").read_text()))
+        tally = Counter(runs=len(starts.read()))
     for n, kind in enumerate(kinds, 1):
         passes = f"test_{n}_ PASSED" in verdicts
         if kind.startswith("fix"):
