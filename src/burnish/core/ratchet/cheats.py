@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from burnish.text.diff import around_differences
 from burnish.text.draft import File, Span
 from burnish.text.syntax import statement_around
 
@@ -45,7 +46,9 @@ def skips_a_test(mark: str) -> bool:
 
 
 def new_suppressions(old: str, new: str) -> list[str]:
-    return list(Counter(_SUPPRESSION.findall(new)) - Counter(_SUPPRESSION.findall(old)))
+    """Only what is near the differences is searched, since a line of minified code may hold megabytes."""
+    change = around_differences(old, new)
+    return list(Counter(_SUPPRESSION.findall(new, *change.new)) - Counter(_SUPPRESSION.findall(old, *change.old)))
 
 
 def linter_mark(suppression: str) -> str | None:
