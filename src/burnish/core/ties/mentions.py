@@ -5,7 +5,7 @@ A doctest runs with the names of its module.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from burnish.core.edits import Tie
 from burnish.core.hunks import Hunk
@@ -18,14 +18,15 @@ _REACH = 200
 def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
     for file in files:
         old, new = _definers(file.old), _definers(file.new)
-        for hunk, word in _remarks(file.new):
-            is_named = _in_doctest(word, file.new) or not _may_be_prose(word.name)
-            if is_named and word.name not in file.old.vocabulary and hunk not in new[word.name]:
-                yield from (Tie(hunk, adder, "mentions") for adder in new[word.name])
+        added = {name: hunks for name, hunks in new.items() if name not in file.old.vocabulary}
+        removed = {name: hunks for name, hunks in old.items() if name not in new}
+        for hunk, word in _remarks(file.new, added):
+            if hunk not in added[word.name] and (_in_doctest(word, file.new) or not _may_be_prose(word.name)):
+                yield from (Tie(hunk, adder, "mentions") for adder in added[word.name])
         for version in file.old, file.new:
-            for hunk, word in _remarks(version):
-                if _in_doctest(word, version) and not new[word.name]:
-                    yield from (Tie(remover, hunk, "mentions") for remover in old[word.name])
+            for hunk, word in _remarks(version, removed):
+                if _in_doctest(word, version):
+                    yield from (Tie(remover, hunk, "mentions") for remover in removed[word.name])
 
 
 def _definers(version: Version) -> Mapping[str, list[Hunk]]:
@@ -38,8 +39,10 @@ def _definers(version: Version) -> Mapping[str, list[Hunk]]:
     return definers
 
 
-def _remarks(version: Version) -> Iterator[tuple[Hunk, Word]]:
-    return ((hunk, word) for hunk, words in version.own_words.items() for word in words if word.form == "remark")
+def _remarks(version: Version, names: Container[str]) -> Iterator[tuple[Hunk, Word]]:
+    """Each place where a hunk has one of these names in a comment or a docstring."""
+    for hunk, words in version.own_words.items():
+        yield from ((hunk, word) for word in words if word.form == "remark" and word.name in names)
 
 
 def _in_doctest(word: Word, version: Version) -> bool:

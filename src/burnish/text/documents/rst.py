@@ -38,23 +38,26 @@ class Rst(Document):
     markup = regex(rf"{_LITERAL}|{_ROLE}|{_DIRECTIVE}|(?<![^\s(])\|\w[\w -]{{0,40}}(?<=\w)\|", re.M)
 
     @cached_property
+    def _plain(self) -> str:
+        return with_plain_line_ends(self.text)
+
+    @cached_property
     def _code(self) -> list[Span]:
-        return list(code_blocks(with_plain_line_ends(self.text)))
+        return list(code_blocks(self._plain))
 
     @cached_property
     def _source(self) -> str:
         """The text without its blocks of code."""
-        return without_blocks(with_plain_line_ends(self.text), self._code)
+        return without_blocks(self._plain, self._code)
 
     @cached_property
     def _listings(self) -> Counter[str]:
-        text = with_plain_line_ends(self.text)
-        return Counter(span.of(text) for span in self._code if span.of(text).strip())
+        return Counter(block for span in self._code if (block := span.of(self._plain)).strip())
 
     def find_faults(self) -> Iterator[Fault]:
-        text, source = with_plain_line_ends(self.text), self._source
+        source = self._source
         yield from _underline_faults(source.split("\n"))
-        yield from _body_faults(source.split("\n"), text.split("\n"))
+        yield from _body_faults(source.split("\n"), self._plain.split("\n"))
         for found in _SPOILT_DIRECTIVE.finditer(source):
             yield Fault("directive", f'{shown(found[0])} is no directive; write two dots, a space, its name and ":: "')
         yield from _table_faults(source)

@@ -149,10 +149,10 @@ class _Planner:
         bodies = [marker_of(self._lines[index])[1] for index in new]
         if role != first.role:
             form, bodies[0] = self._form_for(self._lines[new[0]], first)
-            was_typed = not first.role and marker_of(first.line)[0] == role
-            has_no_like = bodies[0] == self._lines[new[0]].strip()
-            if was_typed or (not first.role and (has_no_like or self._opens_with_a_figure(new[0]))):
-                bodies[0] = self._lines[new[0]].strip()
+            line = self._lines[new[0]].strip()
+            was_typed, has_no_like = marker_of(first.line)[0] == role, bodies[0] == line
+            if not first.role and (was_typed or has_no_like or self._opens_with_a_figure(new[0])):
+                bodies[0] = line
             else:
                 yield Reformed(first, form)
         if planned := splices([block for block in blocks if isinstance(block, Paragraph)], "\n".join(bodies)):
