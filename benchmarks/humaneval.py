@@ -7,9 +7,10 @@ import os
 import subprocess
 from collections import Counter
 
+from burnish.workspace.sandbox import Sandbox
+
 from burnish import checks
 from burnish.run.config import RunConfig
-from burnish.workspace.sandbox import Sandbox
 
 from arms import AT_ONCE, Arms, keep, tokens
 from common import NO_HURRY, Replies, arguments, scratch

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from burnish.checks.suites import SUITE
@@ -22,7 +22,7 @@ from burnish.store.lessons import Update
 from burnish.text.draft import Draft
 from burnish.text.packaged import as_saved
 from burnish.text.patch import unified_diff
-from burnish.workspace.writing import Destination, write
+from burnish.workspace.writing import Changes, Destination, Target, write
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Result:
     _unverified: bool = field(default=False, repr=False)
     _reading: Callable[[Draft], object] | None = field(default=None, repr=False)
     _history: History = field(repr=False)
-    _applying: Callable[[Callable[[], None]], None] = field(default=lambda write: write(), repr=False)
+    _applying: Callable[[Changes, Sequence[Target]], None] = field(default=write, repr=False)
     _start: Draft = field(repr=False)
     _best: Draft = field(repr=False)
     _destination: Destination | None = field(repr=False)
@@ -144,11 +144,19 @@ class Result:
         """Write the best draft to its files. Raises `BurnishError` rather than overwrite a later edit."""
         if self._destination is None:
             raise UsageError("this draft has no file; use result.text, or give refine() an output")
-        self._applying(partial(write, self._destination.changes(self._start, self._best)))
+        changes = self._destination.changes(self._start, self._best)
+        self._applying(changes, self._destination.untouched(self._start, changes))
 
 
 def result_of(
-    history: History, search: Search, ending: Ending, usage: Usage, start: Draft | None, where: Destination | None
+    history: History,
+    search: Search,
+    ending: Ending,
+    usage: Usage,
+    start: Draft | None,
+    where: Destination | None,
+    *,
+    annotated: bool,
 ) -> Result:
     start, winner = start or Draft({}), history.winner
     first, best = (winner.start, winner.best) if winner else [Measurement(start, {})] * 2
@@ -173,7 +181,9 @@ def result_of(
         notes=[f"The reviser says: {note}" for note in history.notes] + _cases_lost(first, best),
         _history=history,
         _start=start,
-        _best=with_causes(best.draft, ((attempt.start.draft, attempt.rounds) for attempt in history.attempts)),
+        _best=with_causes(
+            best.draft, ((attempt.start.draft, attempt.rounds) for attempt in history.attempts), annotated=annotated
+        ),
         _destination=where,
     )
 

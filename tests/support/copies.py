@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from burnish.text.draft import Draft, File
+from burnish.workspace.confinement.policy import TRUSTED, Confinement
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.scope import Scope
 from burnish.workspace.shell import Shell
@@ -31,10 +32,15 @@ def draft_of(texts):
 
 
 @contextmanager
-def work_copy(hidden=None):
+def work_copy(hidden=None, policy=TRUSTED):
     """Gives the copy, and a function that runs a command line in it."""
     with closing(WorkCopy(Scope(Path.cwd(), ["a.md"]), ["a.md"], [], lambda event: None, hidden)) as copy:
-        yield copy, lambda line: asyncio.run(Shell(copy, None).run(line, draft_of({"a.md": "Candidate.\n"}), None, 60))
+        yield (
+            copy,
+            lambda line: asyncio.run(
+                Shell(copy, Confinement(policy)).run(line, draft_of({"a.md": "Candidate.\n"}), None, 60)
+            ),
+        )
 
 
 def environment_with(project, files):

@@ -18,8 +18,10 @@ from burnish.run.declaring import values_for
 from burnish.run.inputs import judges_of
 from burnish.run.options import StrPath
 from burnish.run.resolve import resolve
+from burnish.staging import ANYONE
 from burnish.strategies import find_strategy
 from burnish.text.draft import File
+from burnish.workspace.reading import mode_of
 from burnish.workspace.records import Record, Source, as_record, open_source
 
 Items = StrPath | Iterable[Mapping[str, Any]]
@@ -38,6 +40,11 @@ class BatchConfig(BatchOptions):
     def source(self) -> str | None:
         """The file of items, or None where they were given as records."""
         return os.fspath(self.items) if isinstance(self.items, str | os.PathLike) else None
+
+    @property
+    def ceiling(self) -> int:
+        """The permissions of the file of items, which no output may pass."""
+        return (self.source != "-" and self.source and mode_of(self.source)) or ANYONE
 
     def records(
         self, mapping: ColumnMapping, encoding: str | None, through: Callable[[Source], Source] | None = None

@@ -6,10 +6,12 @@ from functools import reduce
 from typing import Any, Protocol
 
 from burnish.batch.shared_budget import ItemBudget
+from burnish.checks.scores import command_of
 from burnish.core.budget import Spend, Usage, charge
 from burnish.core.chat import Reply
 from burnish.core.errors import BurnishError, SetupError, StoreError, UsageError
 from burnish.core.events import AttemptStarted, Emit, Event, Notice
+from burnish.core.finding import Failure
 from burnish.metering.journal import Journal
 from burnish.run.config import RunConfig
 from burnish.run.resources import Resources
@@ -26,6 +28,8 @@ class Outcome:
     """Where a retry should go on, so as not to repeat the same samples."""
     misuse: bool = False
     """The cause may well lie in the settings, and not in this item."""
+    confined_failure: str | None = None
+    """How its confined commands failed, without the figures that differ from item to item."""
 
     @property
     def broke(self) -> bool:
@@ -73,7 +77,17 @@ class LocalExecutor:
             run_object(result),
             firsts[0] if firsts and not history.blanks else (False, result.usage.tokens),
             None if result.error else history.turn if history.from_task else history.next_number,
+            confined_failure=_confined_failure(runner),
         )
 
     async def close(self) -> None:
         await self._resources.close()
+
+
+def _confined_failure(runner: Runner) -> str | None:
+    if runner.best is None or runner.config.no_sandbox:
+        return None
+    commands = [name for name, check in runner.scheduler.checks.items() if command_of(check)]
+    failures = [d for d in runner.best.of(commands).blockers if isinstance(d.finding, Failure)]
+    last_lines = {f"{d.finding.check}: {line}" for d in failures for line in d.gist.strip().splitlines()[-1:]}
+    return "; ".join(sorted(last_lines)) or None

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import json
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -30,7 +31,7 @@ SETTINGS = Form(RunConfig, *optional_keys(without=_LEFT_OUT), unstored=_LEFT_OUT
 
 
 def fingerprint(config: RunConfig) -> str:
-    given = SETTINGS.write(config)
+    given = SETTINGS.write(replace(config, allow=[kind for kind in config.allow if kind != "network"]))
     given["models"] = [models.name_of(models.spec_of(model, None)) for model in config.models or [None]]
     given["critic"] = config.critic and models.name_of(config.critic)
     for name in judges_of(config):

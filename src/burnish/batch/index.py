@@ -57,7 +57,9 @@ class ItemIndex:
     An item's state is waiting, bad, or that of its result: passed, blocked or error.
     """
 
-    def __init__(self, mapping: ColumnMapping, settings: str) -> None:
+    def __init__(self, mapping: ColumnMapping, settings: str, lifted: list[str]) -> None:
+        """`lifted` are the flags that lift the checks' confinement. They outdate only the results that did not pass."""
+        self._lifted = lifted
         self._mapping, self._settings = mapping, settings
         self._connection = sqlite3.connect("", check_same_thread=False)
         self._connection.executescript(_TABLES)
@@ -99,12 +101,19 @@ class ItemIndex:
 
     def own(self, key: str, line: int) -> OwnRecord:
         """Start the record that a row holds under `burnish`."""
-        return OwnRecord(format=VERSION, key=key, line=line)
+        own = OwnRecord(format=VERSION, key=key, line=line)
+        if self._lifted:
+            own["lifted"] = self._lifted
+        return own
 
     def take_in(self, results: Results, *, any_settings: bool = False) -> Counter[str]:
         """Adopt the results that still hold, and count why the others do not: settings, items or damage."""
         for result, line in results.earlier():
             key = str(result[OWN].get("key")) if result else None
+            failed_confined = result and key and state_of(result) != "passed" and not any_settings
+            if result and failed_confined and not set(self._lifted) <= set(result[OWN].get("lifted", ())):
+                self._run("INSERT INTO outdated VALUES (?, ?)", (line, "settings"))
+                continue
             if result and (not key or self.update(key, result)):
                 continue
             if result and key and any_settings and self.update(self._settings + key[len(self._settings) :], result):

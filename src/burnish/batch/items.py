@@ -14,6 +14,8 @@ from burnish.batch.cells import typed
 from burnish.core.errors import UsageError
 from burnish.text.draft import File
 from burnish.text.file_types import name_for
+from burnish.text.packaged import for_functions
+from burnish.workspace.reading import file_of_text
 from burnish.workspace.records import Record
 from burnish.workspace.tables import fold
 
@@ -43,7 +45,8 @@ class Item:
         """The fields to replace for a fresh draft, which sees the text only where nothing else says what to write."""
         if self.text is None:
             return self.changes
-        again = f"{self.task or ''}\n\nWrite a new and better version of this:\n\n{self.text}".lstrip()
+        shown = for_functions(file_of_text(self.text))
+        again = f"{self.task or ''}\n\nWrite a new and better version of this:\n\n{shown}".lstrip()
         name = self.name or name_for(self.text)
         return self.changes | {"text": None, "task": self.task if self.own_task else again, "name": name}
 

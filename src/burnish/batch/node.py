@@ -4,9 +4,7 @@ import asyncio
 import io
 import itertools
 import os
-import shutil
 import tarfile
-import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +21,7 @@ from burnish.core.events import Event, Notice
 from burnish.core.stopping import Ending
 from burnish.metering.journal import Grant
 from burnish.run.config import RunConfig
+from burnish.workspace.scratch import Scratch
 
 Message = tuple[int, str, tuple[Any, ...]]
 """The number of the work that it concerns, what the driver is to do, and with what."""
@@ -41,7 +40,8 @@ class NodeWorker:
         """`root` and `cwd` are the driver's. The config is read only here, where the files that it names are."""
         from ray import cloudpickle
 
-        self._folder = Path(tempfile.mkdtemp(prefix="burnish-node-")).resolve()
+        self._scratch = Scratch()
+        self._folder = self._scratch.path / "project"
         with tarfile.open(fileobj=io.BytesIO(project)) as archive:
             archive.extractall(self._folder, filter="data")
         (here := self._folder / cwd.relative_to(root)).mkdir(parents=True, exist_ok=True)
@@ -75,7 +75,7 @@ class NodeWorker:
             task.cancel()
         await asyncio.gather(*self._work, return_exceptions=True)
         await self._worker.close()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._scratch.close()
 
     def _emit(self, event: Event) -> None:
         if isinstance(event, Notice):

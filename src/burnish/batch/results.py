@@ -13,6 +13,7 @@ from typing import Any, Final, NotRequired, TypedDict, cast
 from burnish.core.budget import total
 from burnish.core.errors import UsageError, WriteError
 from burnish.run.summary import refusal_object
+from burnish.staging import Staged, clear_leftovers
 from burnish.store.calls import USAGE
 
 OWN: Final = "burnish"
@@ -35,6 +36,8 @@ class OwnRecord(TypedDict, total=False):
     """The number of the attempt that a retry starts with."""
     spent: list[Any]
     """The tokens and the cost that count against the batch's caps."""
+    lifted: list[str]
+    """The flags that lifted the checks' confinement, if any did."""
 
 
 class BaselineRecord(TypedDict):
@@ -118,12 +121,13 @@ def _line(row: Mapping[str, Any]) -> bytes:
 class Results:
     """A batch's output file, and the paths of the files that are kept beside it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, ceiling: int) -> None:
+        """`ceiling` holds the permissions of the items' file. Other users get none that it lacks."""
+        self._ceiling = ceiling
         self.name, self.path = os.fspath(path), path.resolve()
         self.replaced = self.path.with_name(f"{self.path.name}.replaced")
         self.calls = self.path.with_name(f".{self.path.name}.calls")
-        self._staged = self.path.with_name(f".{self.path.name}.sorted")
-        self.files = self.path, self.replaced, self.calls, Path(f"{self.calls}-wal"), self._staged
+        self.files = self.path, self.replaced, self.calls, Path(f"{self.calls}-wal")
         if self.name == "-" or (self.path.exists() and not self.path.is_file()):
             raise UsageError(f"--output must name a regular file, which lets the batch be continued; not {self.name}")
         self.existed = self.path.exists()
@@ -132,12 +136,19 @@ class Results:
         """Open and lock the file, or raise `UsageError` if another batch holds it."""
         with self._explained():
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = self.path.open("a+b")
+            self._file = self.claim(self.path).open("a+b")
         try:
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             self._file.close()
             raise UsageError(f"another batch is writing {self.name}") from None
+
+    def claim(self, path: Path) -> Path:
+        """Make one of the batch's files, if it is not there, no more readable than the items."""
+        with self._explained():
+            if not os.path.lexists(path):
+                path.touch(0o666 & (self._ceiling | 0o700))
+        return path
 
     def earlier(self) -> Iterator[tuple[ItemResult | None, bytes]]:
         """Go through the file's lines, each with its result if it holds one.
@@ -165,7 +176,7 @@ class Results:
 
     def set_aside(self, lines: Iterable[bytes]) -> None:
         """Append outdated lines to the `.replaced` file."""
-        with self._explained(), self.replaced.open("ab") as replaced:
+        with self._explained(), self.claim(self.replaced).open("ab") as replaced:
             replaced.writelines(line.rstrip(b"\n") + b"\n" for line in lines)
 
     def append(self, row: Mapping[str, Any]) -> None:
@@ -175,20 +186,17 @@ class Results:
 
     def rewrite(self, rows: Iterable[Mapping[str, Any]]) -> None:
         """Replace the file's rows in one step, keeping its lock and its permissions."""
-        with self._explained():
-            self._staged.unlink(missing_ok=True)
-            staged = self._staged.open("x+b")
+        clear_leftovers(self.path.parent)
+        with self._explained(), Staged(self.path, ceiling=self._ceiling) as staged:
+            staged.write(map(_line, rows))
+            other = staged.temporary.open("a+b")
             try:
-                fcntl.flock(staged, fcntl.LOCK_EX)
-                os.fchmod(staged.fileno(), os.fstat(self._file.fileno()).st_mode & 0o7777)
-                staged.writelines(map(_line, rows))
-                staged.flush()
-                os.fsync(staged.fileno())
-                self._staged.replace(self.path)
-                staged, self._file = self._file, staged
+                fcntl.flock(other, fcntl.LOCK_EX)
+                staged.commit()
+                if not staged.temporary.exists():  # it was renamed, and is now the file
+                    other, self._file = self._file, other
             finally:
-                self._staged.unlink(missing_ok=True)
-                staged.close()
+                other.close()
 
     def close(self) -> None:
         """Close the file. Remove it if this call made it, and has nothing to go on from."""

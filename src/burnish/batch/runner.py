@@ -23,6 +23,7 @@ from burnish.batch.results import OWN, BaselineRecord, ItemResult, Results, afte
 from burnish.batch.shared_budget import ItemBudget, SharedBudget
 from burnish.batch.table import OutputTable
 from burnish.batch.table_file import is_table, results_path
+from burnish.checks.confinement_needs import FLAGS_IN_WORDS
 from burnish.core.budget import Spend, Usage, charge, total
 from burnish.core.errors import UsageError
 from burnish.core.events import Notice
@@ -66,8 +67,8 @@ class Batch:
         self._emit = emit
         self._began = time.monotonic()
         self._mapping = settle(batch_config, config, emit)
-        self._results = Results(results_path(batch_config.output))
-        self._index = ItemIndex(self._mapping, fingerprint(config))
+        self._results = Results(results_path(batch_config.output), batch_config.ceiling)
+        self._index = ItemIndex(self._mapping, fingerprint(config), _lifting_flags(config))
         self._table: OutputTable | None = None
         self._ending: tuple[BatchStop, str] | None = None
         self._running: set[asyncio.Task[None]] = set()
@@ -76,6 +77,8 @@ class Batch:
         self._done = self._due = self._errors_in_a_row = 0
         self._proven = False
         """Whether the settings have served at least one item."""
+        self._first_failures: list[str | None] | None = None
+        """How each of the batch's first items failed its confined checks. None where some were run earlier."""
 
     def stop(self, stop: BatchStop = "interrupted", reason: str = "the batch was interrupted") -> None:
         """Stop at once. The replies that unfinished items have had are kept for the next time."""
@@ -88,7 +91,9 @@ class Batch:
         async with AsyncExitStack() as stack:
             stack.callback(self._index.close)
             if is_table(self._batch_config.output):
-                self._table = OutputTable(Path(self._batch_config.output), self._index, self._mapping, self._emit)
+                self._table = OutputTable(
+                    Path(self._batch_config.output), self._batch_config.ceiling, self._index, self._mapping, self._emit
+                )
                 stack.callback(self._table.close)
             self._executor = self._make_executor()
             stack.push_async_callback(self._executor.close)
@@ -119,7 +124,7 @@ class Batch:
             item_key = call_key.partition(" ")[0]
             return self._results.existed and self._index.holds(item_key)
 
-        calls = CallLog(self._results.calls)
+        calls = CallLog(self._results.claim(self._results.calls))
         stack.callback(calls.close)
         calls.keep_only(still_wanted)
         return SharedBudget(self._batch_config.caps, calls, self._index.spent(), self._batch_config.concurrency)
@@ -137,6 +142,7 @@ class Batch:
         """Refine this call's items, and return how many earlier results were reused."""
         reused = self._index.count(*REFINED, "error")
         self._proven = bool(self._index.count(*REFINED))
+        self._first_failures = None if self._proven else []
         await self._run_each(self._pending(), self._refine)
         if self._batch_config.retry_failed:
             reused -= self._done
@@ -248,7 +254,17 @@ class Batch:
                 self._emit(Failed(f"line {entry.record.line} (id {entry.id}): {result['error']}"))
             self._keep(entry, after(earlier, result) if earlier else result, entry.key)
             self._done += 1
+            self._stop_if_all_fail_alike(outcome.confined_failure)
             self._emit(Advanced("Refined", self._done, self._due, self._usage, state_of(result)))
+
+    def _stop_if_all_fail_alike(self, failure: str | None) -> None:
+        failures = self._first_failures
+        if failures is None or len(failures) >= IN_A_ROW:
+            return
+        failures.append(failure)
+        if failure and failures.count(failure) == IN_A_ROW and self._done < self._due:
+            cause = f"They run confined, and may need {FLAGS_IN_WORDS}"
+            self._wind_down("error", f"the first {IN_A_ROW} items fail their checks alike ({failure[-200:]}). {cause}")
 
     async def _draw_baseline(self) -> None:
         """Draw fresh drafts for the items that none has passed, until they have taken as many tokens as refining.
@@ -339,6 +355,15 @@ class Batch:
             output=self._table.file.name if self._table else self._results.name,
             _rows=partial(_rows, self._results.path),
         )
+
+
+def _lifting_flags(config: RunConfig) -> list[str]:
+    if config.no_sandbox:
+        return ["no-sandbox"]
+    return [
+        *(["network"] if config.policy.network else []),
+        *(f"env {name}" for name in sorted(config.policy.variables)),
+    ]
 
 
 def _with_fresh_draft(result: ItemResult, passed: bool, usage: Usage, spent: Spend) -> ItemResult:

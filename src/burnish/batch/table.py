@@ -40,8 +40,8 @@ class _Columns:
 class OutputTable:
     """The table that `--output FILE.csv` asks for."""
 
-    def __init__(self, path: Path, index: ItemIndex, mapping: ColumnMapping, emit: BatchEmit) -> None:
-        self.file = TableFile(path)
+    def __init__(self, path: Path, ceiling: int, index: ItemIndex, mapping: ColumnMapping, emit: BatchEmit) -> None:
+        self.file = TableFile(path, ceiling)
         self.unwritten: Counter[State] = Counter()
         """The results that the table could not hold, counted by their state."""
         self._suffix = path.suffix.lower()
@@ -104,11 +104,13 @@ class OutputTable:
         style = TableStyle(dialect, dialect.delimiter)
         names = dict.fromkeys(name for entry in self._index.all_entries() for name in entry.record.values)
         columns = self._columns(list(names))
-        cells = [style.new_cell(name, position) for position, name in enumerate(names)]
+        cells = [style.new_cell(kept_as_text(name), position) for position, name in enumerate(names)]
         yield _header(cells, columns, style) + "\r\n"
         for entry in self._index.all_entries():
             values = entry.record.values
-            cells = [style.new_cell(cell_of(values.get(name)), position) for position, name in enumerate(names)]
+            cells = [
+                style.new_cell(kept_as_text(cell_of(values.get(name))), position) for position, name in enumerate(names)
+            ]
             yield self._row(cells, entry, columns, style) + "\r\n"
 
     def _delimiter(self, dialect: Dialect, source_suffix: str) -> str:

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from burnish.core.errors import EditedError, UsageError, WriteError
-from burnish.workspace.reading import mode_of
+from burnish.staging import Staged, replace_file
 
 VERSION = 1
 _EMPTY = hashlib.sha256().hexdigest()
@@ -31,14 +31,13 @@ def results_path(output: str | os.PathLike[str]) -> Path:
 class TableFile:
     """A batch's table on disk. Use it only while holding the lock on the batch's results."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, ceiling: int) -> None:
+        self._ceiling = ceiling
         self.name = os.fspath(path)
         self._results_name = results_path(path)
         self._path = path.resolve()
         self._digests = self._path.with_name(f".{self._path.name}.written")
-        self._staged = self._path.with_name(f".{self._path.name}.staged")
-        self._staged_digests = self._path.with_name(f".{self._path.name}.written.staged")
-        self.files = self._path, self._digests, self._staged, self._staged_digests
+        self.files = self._path, self._digests
         self._found = _EMPTY
 
     def claim(self) -> None:
@@ -60,20 +59,13 @@ class TableFile:
 
     def write(self, content: Iterable[bytes]) -> None:
         """Replace the table, or raise `EditedError` if it has changed since it was claimed."""
-        with self._explained():
-            try:
-                _stage(self._staged, content, mode_of(self._path))
-                if _digest(self._path) not in (self._found, _EMPTY):
-                    raise EditedError(
-                        f"{self.name} was edited while the batch ran, and is left as it is. {self._advice}"
-                    )
-                digests = {"format": VERSION, "sha256": [_digest(self._staged), self._found]}
-                _stage(self._staged_digests, [json.dumps(digests).encode()], None)
-                self._staged_digests.replace(self._digests)
-                self._staged.replace(self._path)
-            finally:
-                self._staged.unlink(missing_ok=True)
-                self._staged_digests.unlink(missing_ok=True)
+        with self._explained(), Staged(self._path, ceiling=self._ceiling) as staged:
+            staged.write(content)
+            if _digest(self._path) not in (self._found, _EMPTY):
+                raise EditedError(f"{self.name} was edited while the batch ran, and is left as it is. {self._advice}")
+            digests = {"format": VERSION, "sha256": [_digest(staged.temporary), self._found]}
+            replace_file(self._digests, [json.dumps(digests).encode()])
+            staged.commit()
 
     @property
     def _advice(self) -> str:
@@ -104,13 +96,3 @@ def _digest(path: Path) -> str:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except FileNotFoundError:
         return _EMPTY
-
-
-def _stage(path: Path, content: Iterable[bytes], mode: int | None) -> None:
-    path.unlink(missing_ok=True)
-    with path.open("xb") as stream:
-        if mode is not None:
-            os.fchmod(stream.fileno(), mode)
-        stream.writelines(content)
-        stream.flush()
-        os.fsync(stream.fileno())

@@ -1,6 +1,7 @@
 """Turn findings into defects: fill in the fields that a check left empty, then pin each to its place.
 
-A field that the check gave always stands. Next comes the rule's id, and last the English of the message.
+A field that the check gave always stands. Next comes the rule's id, and last the English of the message. An intent or a
+topic can clear a guard's doubt, so English gives those only to a checker's finding, at its own place.
 """
 
 import re
@@ -11,7 +12,7 @@ from functools import lru_cache
 from burnish.checks import wording
 from burnish.checks.rule_intents import intent_of_rule
 from burnish.core.defect import Defect, locate
-from burnish.core.finding import Failure, Finding, Miss, Verdict, Violation
+from burnish.core.finding import Failure, Feedback, Finding, Miss, Verdict, Violation
 from burnish.core.quote_finder import QuoteFinder, finders_for
 from burnish.text.draft import Draft, File, indent_of, split_lines
 from burnish.text.facts import facts, slots
@@ -20,7 +21,6 @@ from burnish.text.patterns import regex
 from burnish.text.quotes import quoted
 
 _WORD = regex(r"\w(?:[\w'’-]*\w)?")
-_FILE_NAME = regex(r"[\w-]{1,100}(?:\.\w{1,20}){1,4}")
 
 
 def defects_of(findings: Sequence[Finding], draft: Draft) -> list[Defect]:
@@ -40,11 +40,14 @@ def _read(finding: Finding, finder: QuoteFinder | None) -> Defect:
     if finder and not isinstance(finding, Failure | Violation):
         finding = _with_quote(finding, finder, prose=prose)
     words = wording.own_words(finding, _flagged(finding, file, prose=prose))
-    topics = wording.topics(finding, words)
+    has_own_place = bool(file and (finding.line or finding.quote)) and not isinstance(finding, Verdict)
+    topics = wording.topics(words, has_own_place=has_own_place)
     if finding.intent is None:
-        placed = bool(file and (finding.line or finding.quote))
-        stated = None if isinstance(finding, Failure | Verdict) else intent_of_rule(finding.rule or "")
-        intent = stated or wording.intent(finding, words, placed=placed, prose=prose)
+        intent = None if isinstance(finding, Failure | Verdict) else intent_of_rule(finding.rule or "")
+        if has_own_place:
+            intent = intent or wording.intent(finding, words, prose=prose)
+        elif not isinstance(finding, Failure | Verdict):
+            intent = intent or wording.intent_without_place(words)
         finding = replace(finding, intent="replace" if finding.replacements else intent)
     if file and finding.line and not finding.end_line and "dead code" in topics and not prose:
         finding = replace(finding, end_line=_block_ends(file).get(finding.line, finding.line))
@@ -104,5 +107,6 @@ def _block_ends(file: File) -> dict[int, int]:
 def _mentions(finding: Finding) -> frozenset[str]:
     if isinstance(finding, Miss):
         return frozenset()
-    said = f"{finding.message[:2000]} {(finding.hint or '')[:2000]}"
-    return frozenset((*facts(said), *slots(said.replace("`", " ")), *quoted(said), *_FILE_NAME.findall(said)))
+    hint = "" if isinstance(finding, Feedback) else finding.hint or ""  # that is the critic's, and not the person's
+    said = f"{finding.message[:2000]} {hint[:2000]}"
+    return frozenset((*facts(said), *slots(said.replace("`", " ")), *quoted(said)))

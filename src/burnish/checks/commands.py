@@ -53,12 +53,28 @@ class CommandCheck:
         return self.name in _STAND_ALONE or self.name in ("unittest", "jest", "vitest", "mocha")
 
     @property
+    def is_known_linter(self) -> bool:
+        """It reads the files, and needs neither the network nor a key."""
+        return self.name in _STAND_ALONE - {"pytest"} and len(invocation.steps_of(self.line, Path())) == 1
+
+    @property
     def has_steps(self) -> bool:
         """It may stop at its first failing step, so that even old lint hides what the later ones would say."""
         wrapper = self.name in ("make", "just", "tox", "nox", "npm", "pnpm", "yarn") and "lint" not in self.line
         return wrapper or self.line.count("&&") > (self.name == "cd")
 
     async def measure(self, draft: Draft, context: CheckContext) -> Report:
+        """A command that turns out to run tests is run again, and from then on, as confined as a test runner is."""
+        shell = context.shell
+        policy = shell.policy_for(self.line, draft, self.folder)
+        report = await self._measure(draft, context)
+        if report.cases is not None:
+            shell.confinement.test_runners.add(self.line)
+        if shell.policy_for(self.line, draft, self.folder) != policy:
+            report = await self._measure(draft, context)
+        return report
+
+    async def _measure(self, draft: Draft, context: CheckContext) -> Report:
         if "{files}" in self.line and not draft.files:
             return Report()  # given no files, many checkers would take the whole project
         copy, folder = context.copy, self.folder or context.copy.cwd
@@ -109,10 +125,9 @@ class CommandCheck:
         if arguments:
             line = f"{line} {shlex.join(arguments)}"
         try:
-            done = await context.shell.run(line, draft, self.folder, context.timeout, variables=variables)
+            return await context.shell.run(line, draft, self.folder, context.timeout, variables=variables)
         except OSError as error:
             raise CheckError(f"the check `{self.line}` could not be started: {error.strerror}") from error
-        return replace(done, output=context.copy.scrub(done.output))
 
     def timed_out(self, done: Finished, context: CheckContext) -> Report:
         message = f"timed out: it did not finish within {context.timeout:g} seconds"

@@ -33,8 +33,8 @@ class FeedbackCheck:
         self.items, self._given_on = list(items), draft
 
     async def measure(self, draft: Draft, context: CheckContext) -> Report:
-        if self._critic is None or (context.first and self._given_on):
-            self._given_on = draft if context.first else self._given_on or draft  # a formatter may have rewritten it
+        if self._critic is None:
+            self._given_on = self._given_on or draft
         if context.doubting == draft == self._given_on and self._critic and self._critic.is_reliable:
             self._has_looked = self._has_looked or _is_read_whole(draft)
         if draft == self._given_on and not self._has_looked:

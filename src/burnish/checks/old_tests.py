@@ -20,7 +20,7 @@ async def with_old_tests_alone(
         return dict(reports)
     others = narrowed((), reports.keys() - suites)
     alone = await scheduler.run(Question(bare, Measurement(question.draft, reports), others, repeat=question.repeat))
-    return {name: _with_failures(report, alone[name].report) for name, report in reports.items()}
+    return {name: _with_failures(report, alone[name]) for name, report in reports.items()}
 
 
 def _with_failures(report: Report, alone: Report) -> Report:

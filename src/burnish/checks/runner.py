@@ -10,15 +10,12 @@ from burnish.checks.old_tests import with_old_tests_alone
 from burnish.checks.rubric_checks import CriterionScore
 from burnish.checks.scheduler import Scheduler
 from burnish.checks.scores import ScoreCheck, command_of
-from burnish.core.events import Emit, Notice
 from burnish.core.finding import Failure, Finding, Report, Scored
 from burnish.core.gradient import Measurement
 from burnish.core.measuring import Question
 from burnish.core.scores import Goal, Score
 from burnish.text import packaged
 from burnish.text.draft import Draft
-
-REWRITES = 3
 
 
 def by_name(checks: Sequence[Check]) -> dict[str, Check]:
@@ -31,42 +28,18 @@ def by_name(checks: Sequence[Check]) -> dict[str, Check]:
 
 
 class CheckRunner:
-    def __init__(
-        self, scheduler: Scheduler, filters: FindingFilters, emit: Emit, *, strict: bool, keeps_rewrites: bool = True
-    ) -> None:
-        """Without `keeps_rewrites`, what a formatter among the checks does to the draft is discarded."""
-        self._keeps_rewrites = keeps_rewrites
+    def __init__(self, scheduler: Scheduler, filters: FindingFilters, *, strict: bool) -> None:
         self.scheduler, self.checks = scheduler, scheduler.checks
-        self._filters, self._emit, self._strict = filters, emit, strict
+        self._filters, self._strict = filters, strict
         self._scored = {name for name, check in self.checks.items() if isinstance(check, ScoreCheck)}
 
     async def measure(self, question: Question) -> Measurement:
-        """Where a formatter rewrites the draft, what comes back is the measurement of its version."""
-        settled = draft = question.draft
+        draft = question.draft
         if reason := _unwritable(draft):  # the guards refuse such an edit, but a person's choice of hunks can make one
             return self._combine(draft, dict.fromkeys(self.checks, Report([Failure(reason)], complete=False)))
-        reports, rewritten = as_given = await self._run(question)
-        for _ in range(REWRITES):
-            if not rewritten or not _usable(settled, rewritten) or _unwritable(settled.with_texts(rewritten)):
-                break
-            settled = settled.with_texts(rewritten)
-            reports, rewritten = await self._run(replace(question, draft=settled))
-        if rewritten:
-            self._emit(Notice("A check keeps changing the draft, or destroys it; its changes are discarded."))
-            reports, settled = as_given[0], draft
-        elif settled != draft:
-            self._emit(Notice("A check rewrites the draft; its version is the one measured and kept."))
+        reports = await self.scheduler.run(question)
         self.scheduler.first = False
-        reports = await with_old_tests_alone(self.scheduler, replace(question, draft=settled), reports)
-        return self._combine(settled, reports)
-
-    async def _run(self, question: Question) -> tuple[dict[str, Report], dict[str, str | None]]:
-        answers = await self.scheduler.run(question)
-        rewritten: dict[str, str | None] = {}
-        if self._keeps_rewrites:
-            for answer in answers.values():
-                rewritten = {**answer.rewritten, **rewritten}
-        return {name: answer.report for name, answer in answers.items()}, rewritten
+        return self._combine(draft, await with_old_tests_alone(self.scheduler, question, reports))
 
     def _combine(self, draft: Draft, reports: dict[str, Report]) -> Measurement:
         findings: list[Finding] = []
@@ -107,11 +80,3 @@ def _unwritable(draft: Draft) -> str | None:
 
 def _fails(report: Report) -> bool:
     return any(finding.severity == "blocker" for finding in report.findings)
-
-
-def _usable(draft: Draft, rewritten: dict[str, str | None]) -> bool:
-    """A formatter moves white space about. Whatever removes half of the rest is no formatter."""
-    return all(
-        text is not None and 2 * len("".join(text.split())) >= len("".join(draft.text(path).split()))
-        for path, text in rewritten.items()
-    )

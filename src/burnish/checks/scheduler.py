@@ -9,7 +9,7 @@ import asyncio
 import time
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands import CommandCheck
@@ -31,13 +31,6 @@ MISUSE_SECONDS = 1.0
 """A command that cannot start says so within this time, and then no critic has been paid yet."""
 
 
-@dataclass(frozen=True)
-class Answer:
-    report: Report
-    rewritten: Mapping[str, str | None] = field(default_factory=dict)
-    """The files that the check itself changed, as a formatter does."""
-
-
 class Scheduler:
     def __init__(
         self,
@@ -57,12 +50,23 @@ class Scheduler:
         """How many times a check was started."""
         self.costs: dict[str, Cost] = {}
         self._idle, self._turns = [context], asyncio.Semaphore(jobs)
-        self._answers: dict[Hashable, Answer] = {}
+        self._answers: dict[Hashable, Report] = {}
         self._running: dict[Hashable, asyncio.Task[None]] = {}
         self._last_run_on: dict[str, Draft] = {}
-        self._formatters: set[str] = set()
+        self.rewrites: dict[str, set[str]] = {}
+        """By check, the files of the draft that it changed in the copy. None of that is kept."""
         self._suites: set[str] = set()
         self._always_changed: set[str] = set()
+
+    @property
+    def rewrite_notes(self) -> list[str]:
+        """Tell of each check that changed the draft."""
+        notes = []
+        for name, paths in self.rewrites.items():
+            changed = min(paths) + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
+            advice = "" if name in self._suites else " If it is a formatter, give it as a --fixer."
+            notes.append(f"{name} rewrites {changed}, and what a check writes is never kept.{advice}")
+        return notes
 
     async def probe(self, draft: Draft) -> None:
         """Find a command that cannot run, before a model is paid for a first draft."""
@@ -70,7 +74,7 @@ class Scheduler:
             await check.measure(draft, replace(self._context, timeout=min(self._context.timeout, 10)))
         self.first = False
 
-    async def run(self, question: Question) -> dict[str, Answer]:
+    async def run(self, question: Question) -> dict[str, Report]:
         """Every check's answer. Each is shown the same draft, whatever the one before it did to the copy."""
         for key in list(self._answers)[:-MOST_REMEMBERED]:
             del self._answers[key]
@@ -137,9 +141,7 @@ class Scheduler:
     def _prepares(self, name: str, later: Sequence[str]) -> bool:
         check = self.checks[name]
         commands = [command for each in later if (command := command_of(self.checks[each]))]
-        if not commands or name in self._formatters:
-            return bool(commands)
-        if not isinstance(check, CommandCheck) or check.stands_alone:
+        if not commands or not isinstance(check, CommandCheck) or check.stands_alone:
             return False
         # `make test` may build, but a suite is too dear to run for the sake of a linter.
         only_linters = self._suites.isdisjoint(later) and all(command.stands_alone for command in commands)
@@ -158,7 +160,7 @@ class Scheduler:
         return self._running[key]
 
     async def _run_lane(self, lane: Sequence[str], question: Question) -> None:
-        answers: dict[str, Answer] = {}
+        answers: dict[str, Report] = {}
         async with self._turns:
             context = self._idle.pop() if self._idle else self._more()
             try:
@@ -182,7 +184,7 @@ class Scheduler:
         for name in names:
             self._answers[_key(name, question)] = await self._ask(name, question, self._context)
 
-    async def _ask(self, name: str, question: Question, context: CheckContext) -> Answer:
+    async def _ask(self, name: str, question: Question, context: CheckContext) -> Report:
         check = self.checks[name]
         only = _selected(question, name)
         context = replace(context, first=self.first, only=only, doubting=question.doubting, repeat=question.repeat)
@@ -194,20 +196,19 @@ class Scheduler:
             report = usable(await check.measure(question.draft, context))
         self.costs[name] = Cost(time.monotonic() - began, judge=_judges(check))
         self._last_run_on[name] = question.draft
-        rewritten = context.copy.rewritten() if command_of(check) else {}
-        if rewritten:
-            self._formatters.add(name)
+        if command_of(check) and (rewritten := context.copy.rewritten()):
+            self.rewrites.setdefault(name, set()).update(rewritten)
         if report.cases is not None:
             self._suites.add(name)
-        return Answer(report, rewritten)
+        return report
 
-    def _answer(self, name: str, question: Question) -> Answer:
+    def _answer(self, name: str, question: Question) -> Report:
         like, known = question.like, self._answers.get(_key(name, question))
         if like and _skips(question, name):
-            return Answer(like.reports[name], known.rewritten if known else {})
+            return like.reports[name]
         assert known
         tests = _selected(question, name)
-        return replace(known, report=merged(like.reports[name], known.report, tests)) if like and tests else known
+        return merged(like.reports[name], known, tests) if like and tests else known
 
 
 def _judges(check: Check) -> bool:
@@ -228,6 +229,6 @@ def _key(check: str, question: Question) -> Hashable:
     return check, question.draft.digest, _selected(question, check), question.repeat
 
 
-def _tampered(answer: Answer, path: str) -> Answer:
+def _tampered(report: Report, path: str) -> Report:
     failure = Failure(f"running the draft changed {path}, which is protected")
-    return replace(answer, report=replace(answer.report, findings=[*answer.report.findings, failure], complete=False))
+    return replace(report, findings=[*report.findings, failure], complete=False)

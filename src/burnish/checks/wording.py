@@ -4,7 +4,7 @@ import re
 from difflib import SequenceMatcher
 
 from burnish.core.defect import Topic
-from burnish.core.finding import Failure, Feedback, Finding, Intent, Miss, Verdict
+from burnish.core.finding import Failure, Feedback, Finding, Intent, Miss
 from burnish.text.patterns import regex
 from burnish.text.prose import is_word
 from burnish.text.quotes import quoted, without_quoted
@@ -45,11 +45,6 @@ _UNWANTED = regex(
 )
 # A linter says these of a bracket or a semicolon as often as of a statement.
 _NEEDLESS = regex(r"unnecessary|useless|redundant|remov|delet|\bstray\b", re.I)
-_LESS = regex(
-    r"remov|delet|omit|summar|condens|\b(?:cut|drop|trim|short|brief|strip|lose|only|rid of|without)"
-    r"|(?:leave|take)\b.*\bout\b",
-    re.I,
-)
 _TOPICS: dict[Topic, re.Pattern[str]] = {
     "facts": regex(
         r"number|numer|digit|figure|total|value|price|\bdates?\b|year|version|link|\burl|http|\bcode\b|backtick"
@@ -66,13 +61,8 @@ _TOPICS: dict[Topic, re.Pattern[str]] = {
     "file": regex(r"\b(?:file|module)\b", re.I),
     "dead code": regex(r"unreachable|never (?:be )?(?:executed|reached)", re.I),
 }
-_UNTRUE = regex(r"wrong|incorrect", re.I)
-# A person's words for wanting a figure changed.
-_RECKONING = regex(
-    r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|hundred|half|double|hour|day|week|month|time|cost"
-    r"|later|earlier|update|correct|convert|replace|instead)",
-    re.I,
-)
+_OF_FORM: tuple[Topic, ...] = "line ends", "typography"
+"""These only stop Burnish from restoring the draft's own form in a reply. No guard reads them."""
 
 
 def own_words(finding: Finding, flagged: str) -> str:
@@ -93,31 +83,29 @@ def own_words(finding: Finding, flagged: str) -> str:
     return f"{finding.rule or ''} {said}"
 
 
-def intent(finding: Finding, words: str, *, placed: bool, prose: bool) -> Intent | None:
-    opinion = isinstance(finding, Verdict)
-    lint = placed and not prose and not opinion
-    if placed and not opinion and _LAYOUT.search(words):
+def intent(finding: Finding, words: str, *, prose: bool) -> Intent | None:
+    """What a checker's finding wants done at its own place."""
+    if _LAYOUT.search(words):
         return "layout"
-    if (finding.amount or (_CODE_LENGTH if lint else _LENGTH).search(words)) and not _LACK.search(words):
+    if (finding.amount or (_LENGTH if prose else _CODE_LENGTH).search(words)) and not _LACK.search(words):
         return "shorten"
-    if _SURPLUS.search(words) or (opinion and not placed and _LESS.search(words)):
+    if _SURPLUS.search(words):
         return "remove"
-    if _UNWANTED.search(words) or (_NEEDLESS.search(words) and not (lint and finding.rule)):
+    if _UNWANTED.search(words) or (_NEEDLESS.search(words) and (prose or not finding.rule)):
         # A style checker that wants a phrase removed does not want its sentence removed.
-        phrase = prose and finding.quote and not opinion
-        return "remove" if placed and not phrase else None
-    if _ABSENCE.search(words) and not isinstance(finding, Failure):
+        return None if prose and finding.quote else "remove"
+    return "add" if _ABSENCE.search(words) else None
+
+
+def intent_without_place(words: str) -> Intent | None:
+    """Only the intents that choose how a model is asked, and let nothing be deleted."""
+    if _ABSENCE.search(words):
         return "add"
     return "layout" if _LAYOUT.search(words) else None
 
 
-def topics(finding: Finding, words: str) -> frozenset[Topic]:
-    found = {topic for topic, pattern in _TOPICS.items() if pattern.search(words)}
-    if isinstance(finding, Feedback) and _RECKONING.search(finding.message):
-        found.add("facts")
-    if isinstance(finding, Verdict) and _UNTRUE.search(words):  # a checker says so of grammar
-        found.add("facts")
-    return frozenset(found)
+def topics(words: str, *, has_own_place: bool) -> frozenset[Topic]:
+    return frozenset(topic for topic in (_TOPICS if has_own_place else _OF_FORM) if _TOPICS[topic].search(words))
 
 
 def named_swap(finding: Finding, *, prose: bool) -> tuple[str, tuple[str, ...]] | None:

@@ -28,11 +28,15 @@ def placed_in(start: Draft, edits: Iterable[JudgedEdit]) -> Iterator[JudgedEdit]
         yield replace(edit, places=places, against=None)
 
 
-def causes_by_path(edits: Iterable[JudgedEdit]) -> dict[str, list[tuple[Span, str]]]:
-    """For each file, the places in the starting draft that kept edits changed, each with the finding behind it."""
+def causes_by_path(edits: Iterable[JudgedEdit], *, private: bool) -> dict[str, list[tuple[Span, str]]]:
+    """For each file, the places in the starting draft that kept edits changed, each with the finding behind it.
+
+    Without `private`, only checks' findings are given.
+    """
     causes = defaultdict(list)
     for edit in edits:
-        if edit.kept and edit.cause:
+        cause = edit.cause if private else edit.checks_cause
+        if edit.kept and cause:
             for path, start, end in edit.places:
-                causes[path].append((Span(start, end), edit.cause))
+                causes[path].append((Span(start, end), cause))
     return dict(causes)

@@ -9,8 +9,8 @@ from burnish.text.diff import carrier_between
 from burnish.text.draft import Draft
 
 
-def with_causes(draft: Draft, attempts: Iterable[tuple[Draft, Sequence[RoundRecord]]]) -> Draft:
-    """Each attempt is its starting draft and its rounds.
+def with_causes(draft: Draft, attempts: Iterable[tuple[Draft, Sequence[RoundRecord]]], *, annotated: bool) -> Draft:
+    """Each attempt is its starting draft and its rounds. Feedback and criteria are causes only if `annotated`.
 
     Only the rounds count that first led to this draft. So it is written in the same bytes however the run goes on,
     and `undo` can tell it from a later edit.
@@ -20,14 +20,16 @@ def with_causes(draft: Draft, attempts: Iterable[tuple[Draft, Sequence[RoundReco
     for start, rounds in attempts:
         for count, step in enumerate(rounds, 1):
             if step.best == draft.digest:
-                return _explained(draft, start, rounds[:count])
+                return _explained(draft, start, rounds[:count], annotated=annotated)
     return draft
 
 
-def _explained(draft: Draft, start: Draft, rounds: Sequence[RoundRecord]) -> Draft:
+def _explained(draft: Draft, start: Draft, rounds: Sequence[RoundRecord], *, annotated: bool) -> Draft:
     files = dict(draft.files)
-    for path, causes in causes_by_path(edit for step in rounds for edit in step.edits).items():
+    for path, causes in causes_by_path((edit for step in rounds for edit in step.edits), private=annotated).items():
         if (file := files.get(path)) and file.package:
-            carried = carrier_between(start.text(path), file.package.text)  # a formatter may have changed the start
+            carried = carrier_between(
+                start.text(path), file.package.text
+            )  # a stored run's may be a formatter's version
             files[path] = replace(file, causes=tuple((carried(span), message) for span, message in causes))
     return Draft(files)

@@ -10,7 +10,7 @@ from burnish.text.draft import Draft
 
 Outcome = Literal["kept", "trimmed", "sideways", "rejected"]
 Trim = Literal["auto", "minimal", "never"]
-Doubt = Literal["deletions", "facts", "trades", "weakening"]
+Doubt = Literal["deletions", "facts", "trades", "weakening", "network"]
 EditVerdict = Literal["fixes", "companion", "unmeasured", "harmful", "weakens", "refused"]
 RejectionKind = Literal[
     "unchanged",  # the reviser gave the same text back
@@ -80,6 +80,8 @@ class JudgedEdit:
     reason: str
     cause: str = ""
     """The message of the finding that it was made for, where that is known."""
+    checks_cause: str = field(default="", kw_only=True)
+    """The same without what a person or a critic said, which is private."""
     places: Sequence[tuple[str, int, int]] = ()
     """The path, start and end of each hunk. Once its round is recorded, they are in the attempt's starting draft."""
     against: Draft | None = field(default=None, compare=False, repr=False)

@@ -14,7 +14,7 @@ class ArgumentError(UsageError, TypeError):
 
 
 class SetupError(UsageError):
-    """No model could be set up, so there is nothing to lose."""
+    """The run cannot work as it is set up, such as with no model or no confinement, so there is nothing to lose."""
 
 
 class CheckError(BurnishError):

@@ -144,6 +144,8 @@ class Suite(Report):
     """The runner can be told to run only some of its tests."""
     loaded: bool = True
     """False: some tests could not be loaded, built or set up as a group, and so have no verdict."""
+    skips: bool = False
+    """Some tests were skipped."""
     gaps: tuple[str, ...] = ()
     """Where it is incomplete only since some files or groups failed as a whole: their names. The other tests ran."""
 

@@ -54,7 +54,8 @@ def load(spec: object, options: ModelOptions, emit: Emit, at_once: int = 1) -> M
     from burnish.models.hosted import HostedModel
 
     if isinstance(spec, str):
-        return HostedModel(spec, connect(spec, options), options)
+        connection, key_variable = connect(spec, options)
+        return HostedModel(spec, connection, options, key_variable)
     from burnish.models.through_pydantic_ai import PydanticAiConnection
 
     return HostedModel(name_of(spec), PydanticAiConnection(cast("Any", spec), options, owned=False), options)

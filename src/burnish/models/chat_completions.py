@@ -35,7 +35,7 @@ class ChatCompletions:
     def __init__(self, provider: str, name: str, key: str, address: str | None, options: ModelOptions) -> None:
         self._provider, self._name, self._options = provider, name, options
         headers = httpx2.Headers({"Authorization": f"Bearer {key}", "User-Agent": "burnish"})
-        if provider == "openai":
+        if provider == "openai" and not options.base_url:
             headers.update({name: value for name, variable in _ACCOUNT.items() if (value := os.environ.get(variable))})
         headers.update(options.headers)
         self._client = httpx2.AsyncClient(

@@ -50,6 +50,7 @@ class HttpError(ModelError):
 
     def __init__(self, status: int, body: object, wait: float | None, *, out_of_credit: bool) -> None:
         cause = {401: "refused the key", 403: "refused access", 404: "was not found"}.get(status, "failed")
+        self.status = status
         self.complaint = str(body).lower() if status in (400, 413, 422) else ""
         """All that the server said, where it found fault with the request."""
         super().__init__(

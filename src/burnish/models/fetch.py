@@ -10,6 +10,7 @@ from typing import Any
 from filelock import FileLock
 
 from burnish.core.errors import ModelError
+from burnish.staging import Staged, clear_leftovers
 
 Progress = Callable[[str, int, int], None]
 CONFIGURATION = ("config.json", "tokenizer.json", "tokenizer_config.json")
@@ -38,27 +39,23 @@ def fetch(source: str, progress: Progress) -> Path:
     progress(f"Preparing {source}, once, in {target.parent}", 0, 0)
     with FileLock(target.with_suffix(".lock")):
         if not target.exists():
-            partial = target.with_suffix(".partial")
-            partial.unlink(missing_ok=True)
-            _build(local if local.is_dir() else _download(source, progress), partial, progress)
-            partial.replace(target)
+            target.unlink(missing_ok=True)  # it may be a link to a download that is gone
+            _build(local if local.is_dir() else _download(source, progress), target, progress)
     return target
 
 
-def _build(found: Path, partial: Path, progress: Progress) -> None:
+def _build(found: Path, target: Path, progress: Progress) -> None:
     from burnish.models.convert import convert, require_convertible
 
     if found.is_file():
-        partial.symlink_to(found)
+        target.symlink_to(found)
         return
     require_convertible(found)
-    try:
-        convert(found, partial, lambda done, total: progress("Converting the model", done, total))
-        with partial.open("rb") as written:
-            os.fsync(written.fileno())
-    except BaseException:
-        partial.unlink(missing_ok=True)
-        raise
+    clear_leftovers(target.parent)
+    with Staged(target) as staged:
+        convert(found, staged.temporary, lambda done, total: progress("Converting the model", done, total))
+        staged.write(())
+        staged.commit()
 
 
 def _download(source: str, progress: Progress) -> Path:

@@ -15,7 +15,10 @@ _CONTEXT_SIZES = [2**power for power in range(10, 19)]
 class HostedModel:
     """A connection behind the `Model` protocol. `name` is how messages speak of it."""
 
-    def __init__(self, name: str, connection: Connection, options: ModelOptions) -> None:
+    def __init__(
+        self, name: str, connection: Connection, options: ModelOptions, key_variable: str | None = None
+    ) -> None:
+        self._key_variable = key_variable
         self._name, self._connection, self._options = name, connection, options
         self.thinks = options.effort != "none" if options.effort else connection.thinks
 
@@ -26,6 +29,8 @@ class HostedModel:
             _refuse_truncation(prompt, reply.input_tokens)
         except ModelError as error:
             error.args = (f"{self._name} {without_keys(str(error), self._options.headers.values())}",)
+            if isinstance(error, HttpError) and error.status == 401 and self._key_variable:
+                error.args = (f"{error} (its key is read from {self._key_variable})",)
             raise
         reply = replace(
             reply, temperature=temperature, cut_off=reply.cut_off or reply.output_tokens >= prompt.output_limit

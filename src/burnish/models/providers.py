@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from burnish.core.errors import UsageError
 from burnish.models.connection import Connection, ModelOptions
 
+OWN_SERVER_KEY = "BURNISH_API_KEY"
+
 
 @dataclass(frozen=True)
 class Endpoint:
@@ -92,21 +94,25 @@ PROVIDERS = {
 }
 
 
-def connect(spec: str, options: ModelOptions) -> Connection:
-    """Connect to `PROVIDER:NAME`. A server at the user's own address may do without a key."""
+def connect(spec: str, options: ModelOptions) -> tuple[Connection, str]:
+    """Connect to `PROVIDER:NAME`, and name the variable that its key belongs in.
+
+    A provider's key never goes to `--base-url`. That server has a variable of its own, and may do without a key.
+    """
     prefix, _, name = spec.partition(":")
     provider = PROVIDERS[prefix]
-    keys = (os.environ.get(variable, "").strip() for variable in provider.key_variables)
-    key = next(filter(None, keys), None)
-    if key is None and provider.needs_key and not options.base_url:
-        raise UsageError(f"{spec} needs a key: set {provider.key_variables[0]}")
-    return provider.connect(Endpoint(prefix, name, key or "none", options))
+    variables = (OWN_SERVER_KEY,) if options.base_url else provider.key_variables
+    variable = next((each for each in variables if os.environ.get(each, "").strip()), variables[0])
+    key = os.environ.get(variable, "").strip()
+    if not key and provider.needs_key and not options.base_url:
+        raise UsageError(f"{spec} needs a key: set {variable}")
+    return provider.connect(Endpoint(prefix, name, key or "none", options)), variable
 
 
 def without_keys(message: str, headers: Iterable[str]) -> str:
     """Hide every provider's key and the values of the user's headers, since a server may quote what it refuses."""
     keys = [os.environ.get(variable, "") for provider in PROVIDERS.values() for variable in provider.key_variables]
-    for key in (*keys, *(word for value in headers for word in value.split())):
+    for key in (*keys, os.environ.get(OWN_SERVER_KEY, ""), *(word for value in headers for word in value.split())):
         if len(key) > 7:
             message = message.replace(key, "[key]")
     return message

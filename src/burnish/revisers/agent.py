@@ -1,5 +1,6 @@
 """Any command as the reviser. It runs in the work copy, reads the request on standard input, and edits files."""
 
+import sys
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from burnish.revisers.candidate import admit
 from burnish.revisers.known_agents import AgentReport, known_agent, require_installed
 from burnish.revisers.prompting import unchanged
 from burnish.text.packaged import notes_for_agents
+from burnish.workspace.confinement.policy import UNCONFINED, Confinement, Policy
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.process import Finished
 from burnish.workspace.project import INSIDE_BURNISH
@@ -49,6 +51,7 @@ class AgentReviser:
         self,
         command: AgentCommand,
         copy: WorkCopy,
+        policy: Policy,
         account: Account,
         task: str | None,
         sources: Sequence[str],
@@ -59,6 +62,9 @@ class AgentReviser:
         self._known = known_agent(command.line)
         if self._known:
             require_installed(self._known)
+        if self._known and self._known.has_sandbox and sys.platform == "darwin":  # one cannot start within another
+            policy = UNCONFINED
+        self._shell = Shell(copy, Confinement(policy))
 
     async def revise(self, request: Request) -> Revision:
         copy, command, line = self._copy, self._command, self._line()
@@ -71,7 +77,7 @@ class AgentReviser:
             stdin.write(("\n\n".join(told) + "\n").encode("utf-8", "replace"))
             stdin.seek(0)
             try:
-                done = await Shell(copy, None).run(
+                done = await self._shell.run(
                     line, request.draft, command.folder, command.timeout, variables=variables, stdin=stdin
                 )
             except OSError as error:
@@ -86,11 +92,11 @@ class AgentReviser:
             raise ModelError(f"the agent timed out after {command.timeout:g} seconds; --agent-timeout allows it longer")
         if done.status or (report and report.failure):
             said = report.failure if report and report.failure else done.output
-            last_words = " ".join(copy.scrub(said).split())[-300:] or "it printed nothing"
+            last_words = " ".join(said.split())[-300:] or "it printed nothing"
             raise ModelError(f"the agent failed with exit status {done.status}: {last_words}")
         revision = collect(copy, request, before)
         if report and report.reply.text.strip():
-            revision = replace(revision, notes=[copy.scrub(report.reply.text).strip()[:LONGEST_NOTE]])
+            revision = replace(revision, notes=[report.reply.text.strip()[:LONGEST_NOTE]])
         if revision.draft != request.draft or revision.rejections:
             return revision
         if request.gradient:

@@ -28,6 +28,8 @@ class KnownAgent:
     cost_flag: str | None = None
     """How it is told the dollars that are left. An agent without one reports no cost either."""
     variables: Mapping[str, str] = field(default_factory=dict)
+    has_sandbox: bool = False
+    """It keeps its own writes within the folder that it runs in."""
 
 
 def _objects(output: str) -> Iterator[dict[str, Any]]:
@@ -109,7 +111,7 @@ def _gemini(output: str) -> AgentReport | None:
 
 KNOWN_AGENTS = {
     "claude": KnownAgent("claude -p --output-format json --permission-mode acceptEdits", _claude, "--max-budget-usd"),
-    "codex": KnownAgent("codex exec --json --sandbox workspace-write --skip-git-repo-check", _codex),
+    "codex": KnownAgent("codex exec --json --sandbox workspace-write --skip-git-repo-check", _codex, has_sandbox=True),
     # In a folder that it was not told to trust, Gemini CLI refuses to run without a terminal.
     "gemini": KnownAgent(
         "gemini --output-format json --approval-mode auto_edit",

@@ -1,6 +1,8 @@
 """All the input and output that the loop asks for: drafting, revising, measuring, reviewing and reflecting."""
 
 import math
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from burnish.checks.change_review import ChangeReviewer
 from burnish.checks.runner import CheckRunner
@@ -12,7 +14,7 @@ from burnish.core.gradient import Measurement
 from burnish.core.history import Attempt, History, Request, Revision
 from burnish.core.measuring import Question
 from burnish.core.review import Review, ReviewRequest
-from burnish.core.stopping import Ending
+from burnish.core.stopping import Ending, Halt
 from burnish.loop import Decide
 from burnish.metering.meter import Allowance, Meter
 from burnish.revisers.base import Reviser
@@ -38,8 +40,13 @@ class LiveBackend:
         critic: ChangeReviewer | None,
         reviewer: Reviewer | None,
         halving: bool,
+        screen_start: Callable[[Measurement], Awaitable[None]],
     ) -> None:
-        """An `outsider` revises in place of the `writer`. `halving`: each round may use half of what the last could."""
+        """An `outsider` revises in place of the `writer`. `halving`: each round may use half of what the last could.
+
+        `screen_start` is given the run's first measurement, and may refuse to go on from it.
+        """
+        self._screen_start = screen_start
         self._inputs, self._meter, self._check_runner, self._emit = inputs, meter, check_runner, emit
         self._writer, self._fixers, self._outsider = writer, fixers, outsider
         self._critic, self._reviewer, self._halving = critic, reviewer, halving
@@ -105,7 +112,7 @@ class LiveBackend:
 
     async def measure(self, question: Question) -> Measurement:
         meter = self._meter
-        began, calls = meter.working_seconds, len(meter.needs)
+        began, calls, is_first = meter.working_seconds, len(meter.needs), self._check_runner.scheduler.first
         with meter.allowing(self._round):
             measured = await meter.guard(lambda: self._check_runner.measure(question))
         meter.note_draft()
@@ -117,6 +124,9 @@ class LiveBackend:
                     dearest.append(dearest[-1])  # for the review of the changes
                 self._measuring_spend = sum(dearest, Spend())
             self._measuring_seconds = 1.5 * (meter.working_seconds - began)
+        if is_first:
+            with suppress(Halt):  # the loop hears of it next
+                await meter.guard(lambda: self._screen_start(measured))
         return measured
 
     async def critique(self, request: ReviewRequest) -> Review:

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from burnish.result import Result
 from burnish.run.config import RunConfig
 from burnish.text.draft import Draft
 from burnish.workspace.project import environment, git, git_root
+from burnish.workspace.writing import Changes, Target
 
 LONGEST_SUBJECT, MOST_LISTED = 72, 30
 _OPERATIONS = {
@@ -52,7 +53,7 @@ class Committer:
                 "--commit needs git's user.name and user.email to be set",
             ),
         )
-        self._root, self._cwd = root, Path.cwd()
+        self._root, self._cwd, self._head = root, Path.cwd(), _head_of(root)
         self._modified = {root / entry[3:] for entry in status.split("\0") if entry}
         index = [entry for entry in (git(root, "ls-files", "-v", "-z") or "").split("\0") if entry]
         self._tracked = {root / entry[2:] for entry in index}
@@ -74,8 +75,8 @@ class Committer:
     def attach(self, result: Result) -> Result:
         """Give the result again, so that applying it also commits it."""
 
-        def applying(write: Callable[[], None]) -> None:
-            result._applying(write)
+        def applying(changes: Changes, untouched: Sequence[Target]) -> None:
+            result._applying(changes, untouched)
             self._commit(result)
 
         return replace(result, _applying=applying)
@@ -89,6 +90,8 @@ class Committer:
         return path in self._modified or path in self._overlooked or (existed and path not in self._tracked)
 
     def _commit(self, result: Result) -> None:
+        if result.changed and _head_of(self._root) != self._head:
+            raise CommitError("the result was written but not committed, since the branch has changed meanwhile")
         files = result._best.files
         for name in result.changed:
             if self._holds_work(name, existed=name in files and bool(files[name].old_tests)):
@@ -116,6 +119,11 @@ class Committer:
             raise CommitError(f"the result was written but not committed: {said}")
 
 
+def _head_of(root: Path) -> tuple[str | None, str | None]:
+    """The current branch and its commit."""
+    return git(root, "symbolic-ref", "--quiet", "HEAD"), git(root, "rev-parse", "--verify", "--quiet", "HEAD")
+
+
 def _operation_in_progress(root: Path) -> str | None:
     folder = Path((git(root, "rev-parse", "--absolute-git-dir") or "").removesuffix("\n"))
     return next((name for sign, name in _OPERATIONS.items() if (folder / sign).exists()), None)
@@ -124,7 +132,7 @@ def _operation_in_progress(root: Path) -> str | None:
 def message_for(result: Result) -> str:
     """Make a commit message from what was fixed."""
     changed = result.changed
-    where = changed[0] if len(changed) == 1 else f"{len(changed):,} files"
+    where = _printable(changed[0]) if len(changed) == 1 else f"{len(changed):,} files"
     fixed = list(dict.fromkeys(map(_in_a_line, result.fixed)))
     subject = (
         f"Fix {len(result.fixed):,} finding{'s' * (len(result.fixed) > 1)} in {where}" if fixed else f"Refine {where}"
@@ -136,13 +144,17 @@ def message_for(result: Result) -> str:
         lines.append(f"- and {len(fixed) - MOST_LISTED:,} more")
     lines += [f"- {check}: from {each.start} to {each.best}" for check, each in result.scores.items()]
     remaining = f"Findings that remain: {len(result.findings):,}." if result.findings else ""
-    parts = textwrap.shorten(subject, LONGEST_SUBJECT, placeholder=" …"), "\n".join(lines), remaining
+    parts = textwrap.shorten(subject, LONGEST_SUBJECT, placeholder=" …"), "\n".join(map(_printable, lines)), remaining
     return "\n\n".join(filter(None, parts))
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def _headline(finding: Finding) -> str:
     text = finding.rule if type(finding) is Failure and finding.rule else finding.message.partition("\n")[0]
-    return "".join(character if character.isprintable() else " " for character in text)[:200]
+    return _printable(text)[:200]
 
 
 def _in_a_line(finding: Finding) -> str:

@@ -20,6 +20,7 @@ from burnish.revisers.known_agents import known_agent
 from burnish.run.declaring import declared, values_for
 from burnish.run.options import Options, PlainOptions, StrPath
 from burnish.text.draft import File
+from burnish.workspace.confinement.policy import TRUSTED, UNCONFINED, Policy
 from burnish.workspace.reading import codec
 
 _BUDGET_OPTIONS = {"rounds": "rounds", "tokens": "max_total_tokens", "cost": "max_cost", "seconds": "max_seconds"}
@@ -54,6 +55,19 @@ class RunConfig(PlainOptions):
     """The number of the first attempt. A later one draws other samples."""
     takes_harmless: bool = False
     """As in `Rules`."""
+    runs_own_code: bool = False
+    """Nothing is revised, so the commands run only what the user wrote."""
+
+    @property
+    def policy(self) -> Policy:
+        """What a command that runs the draft may do."""
+        if self.no_sandbox:
+            return UNCONFINED
+        if self.runs_own_code and not self.sandbox:
+            return TRUSTED
+        exposed = tuple(Path(path).expanduser().absolute() for path in self.expose) if self.sandbox else None
+        network = "network" in (str(kind).strip().lower() for kind in self.allow)
+        return Policy(network=network, variables=frozenset(self.env), exposed=exposed)
 
     @property
     def model_options(self) -> ModelOptions:
@@ -106,7 +120,14 @@ class RunConfig(PlainOptions):
                 each.option.validator(each.flag, value)
         if self.encoding is not None:
             codec(self.encoding)
-        refuse_first((self.expose and not self.sandbox, "--expose has no effect without --sandbox"))
+        refuse_first(
+            (self.sandbox and self.no_sandbox, "give either --sandbox or --no-sandbox, not both"),
+            (self.expose and not self.sandbox, "--expose has no effect without --sandbox"),
+            *(
+                (not path.exists(), f"--expose names {path}, which does not exist")
+                for path in self.policy.exposed or ()
+            ),
+        )
 
 
 def configure(options: Options, folders: Mapping[str, Path] | None = None) -> RunConfig:

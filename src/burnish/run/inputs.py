@@ -13,9 +13,11 @@ from burnish.run.config import RunConfig
 from burnish.run.options import StrPath
 from burnish.text.draft import Draft, File, occurrences
 from burnish.text.file_types import name_for
+from burnish.text.packaged import kind_of
+from burnish.text.packaged.notebook import Notebook
 from burnish.workspace.command_files import judges_named
 from burnish.workspace.project import project_root
-from burnish.workspace.reading import is_open_in_an_editor, named, read_draft
+from burnish.workspace.reading import file_of, file_of_text, is_open_in_an_editor, named, read_draft
 from burnish.workspace.references import References, read_sources
 from burnish.workspace.scope import Scope
 from burnish.workspace.writing import Destination, destination
@@ -92,7 +94,20 @@ def read_inputs(config: RunConfig, stored: Draft | None, emit: Emit) -> Inputs:
     name = config.name if config.output is None else os.path.relpath(config.output)
     if config.text is None:
         return Inputs(None, name, scope)
-    return Inputs(stored or Draft({name or name_for(config.text.text): config.text}), name, scope)
+    if stored:
+        return Inputs(stored, name and next(iter(stored.files)), scope)
+    file = _with_outputs_hidden(config.text, name)
+    if file.package and kind_of(name or "") is not Notebook:
+        name = f"{name or 'draft'}.ipynb"
+    return Inputs(Draft({name or name_for(file.text): file}), name, scope)
+
+
+def _with_outputs_hidden(file: File, name: str | None) -> File:
+    """Read a text that is a notebook, or is named like one, by its cells."""
+    if name and kind_of(name) is Notebook:
+        return file_of(file.encode(), name)
+    read = file_of_text(file.text)
+    return read if read.package else file
 
 
 def _asks_for_tests(config: RunConfig, scope: Scope) -> bool:
@@ -116,7 +131,7 @@ def caveats(config: RunConfig, start: Draft) -> Iterator[str]:
     if config.agent and (config.max_total_tokens is not None or config.max_cost is not None):
         yield "With an agent, a cap is checked between rounds, and can be passed by one call of the agent."
     if config.sandbox and config.agent:
-        yield "--sandbox confines the checks. The agent needs its network and its keys, and is not confined."
+        yield "--sandbox confines the checks. The agent keeps its network, its keys and all that you can read."
     for phrase in config.keep:
         if start.files and not any(occurrences(phrase, file.text) for file in start.files.values()):
             yield f'--keep "{phrase}" protects nothing: it is not in the draft.'

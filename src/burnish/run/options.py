@@ -122,9 +122,30 @@ class PlainOptions:
     since: str | None = option(
         None, "Set aside lint findings on lines that are unchanged since this commit.", "REF", CHECKING
     )
+    allow: Sequence[str] = option(
+        (),
+        "Let through what would be refused: deletions, facts that change, trades of cases, the checks' use of the "
+        "network, or for vet, weakening.",
+        "KIND",
+        CHECKING,
+    )
+    env: Sequence[str] = option(
+        (),
+        "Pass this variable on to the checks, although it holds a secret.",
+        "NAME",
+        CHECKING,
+        validator=validators.variable_names,
+        changes_result=False,
+    )
+    no_sandbox: bool = option(
+        False,
+        "Do not confine the checks: what a model wrote then runs with your rights, your keys and your network.",
+        group=CHECKING,
+        changes_result=False,
+    )
     sandbox: bool = option(
         False,
-        "Run the checks under bubblewrap: no network, no keys, no home folder, and writes only in the work copy.",
+        "Confine the checks further: they read only the work copy and their tools, and get few variables.",
         group=CHECKING,
     )
     expose: StrPath | Iterable[StrPath] = option(
@@ -185,11 +206,6 @@ class PlainOptions:
         "auto (the default) keeps a fix whole; minimal, only the edits that a check needs; never, all or nothing.",
         "MODE",
     )
-    allow: Sequence[str] = option(
-        (),
-        "Let through what would be refused: deletions, facts that change, trades of cases, or for vet, weakening.",
-        "KIND",
-    )
     focus: int | None = option(None, "Work on only the N most important findings in each round.", "N")
     shared_context: bool = option(False, "Let the critic see the conversation in which the draft was written.")
     seed_seconds: float | None = option(
@@ -201,6 +217,7 @@ class PlainOptions:
     output: StrPath | None = option(
         None, "Write the result here, and leave the input as it is. For several files, a folder.", "PATH", is_path=True
     )
+    annotate: bool = option(False, "In a Word file, also give your feedback and rubric as the reasons for changes.")
     commit: bool = option(False, "Commit the run's own changes, with a message made from what was fixed.")
     agent: str | None = option(
         None,

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, TypeVar
@@ -10,7 +10,7 @@ from typing import IO, Any, TypeVar
 from burnish.core.budget import Spend, worst_case
 from burnish.core.chat import Price, Prompt, Reply
 from burnish.core.decision import Rejection
-from burnish.core.errors import EditedError, StoreError, UsageError
+from burnish.core.errors import EditedError, StoreError, UsageError, WriteError
 from burnish.core.events import Checkpoint, Emit, Event, Notice, RoundEnded
 from burnish.core.history import History, Request, Revision
 from burnish.metering.journal import Grant
@@ -25,7 +25,7 @@ from burnish.store.drafts import file_from, stored_entry
 from burnish.store.rounds import kind_of
 from burnish.store.run_writer import RunWriter, new_run_id, writing
 from burnish.text.draft import Draft
-from burnish.workspace.writing import Destination
+from burnish.workspace.writing import Changes, Destination, Target, replaces_a_file, write
 
 T = TypeVar("T")
 
@@ -63,6 +63,8 @@ class Recorder:
         title = " ".join(map(str, config.paths)) or " ".join((config.task or "standard input").split())
         settings = serialize(config, where, self.folder)
         self._write(lambda writer: writer.create(title, settings))
+        if config.annotate:
+            self._write(RunWriter.mark_annotated)
 
     def note(self, event: Event) -> None:
         """Record an event. A round and the checkpoint after it are committed together."""
@@ -89,11 +91,15 @@ class Recorder:
             runs.release(self._lock)
             self._lock = None
 
-    def _applying(self, write: Callable[[], None]) -> None:
-        """Call `write`, and record how far it got, so that `undo` knows what the files hold."""
+    def _applying(self, changes: Changes, untouched: Sequence[Target]) -> None:
+        """Write the files, and record how far that got, so that `undo` knows what they hold."""
         self._write(lambda writer: writer.mark_files("writing"))
+        if self._database is None and replaces_a_file(changes):
+            raise WriteError(
+                "nothing was written, since the run is not recorded and `burnish undo` could not take it back"
+            )
         try:
-            write()
+            write(changes, untouched)
         except EditedError:
             self._write(RunWriter.mark_write_refused)
             raise
@@ -162,7 +168,7 @@ class Recorder:
 
     def _give_up(self, error: StoreError) -> None:
         self._database = None
-        self._emit(Notice(f"{error}. The run goes on, and is not recorded."))
+        self._emit(Notice(f"{error}. The run goes on, but is not recorded, and so will replace no file."))
 
 
 def destination_of(run: runs.StoredRun) -> Destination | None:

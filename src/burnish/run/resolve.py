@@ -49,6 +49,12 @@ def resolve(config: RunConfig, emit: Emit) -> ResolvedConfig:
     if strategy.own_critic and (critic != tiers[-1] or config.critic_function):
         raise UsageError(f"in {name} one model writes and judges; for another --critic, use {DEFAULT}")
     criteria = _criteria(config, name, strategy, emit)
+    needs_critic = (criteria and not config.critic_function) or (config.feedback and not config.review)
+    if needs_critic and not (config.models or config.critic or os.environ.get("BURNISH_MODEL")):
+        raise UsageError(
+            "a rubric or feedback needs a critic, and the embedded model misses most faults. Name a stronger one with "
+            "--model, --critic or BURNISH_MODEL, or give --model local to use it all the same"
+        )
     if config.max_cost is not None and config.price is None:
         _require_known_prices([*tiers, critic])
     tier_count = 1 if config.agent or config.reviser else len(tiers)

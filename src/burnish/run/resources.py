@@ -1,4 +1,4 @@
-"""What is slow to set up, and so is shared by the runs of a batch: models, sources, the sandbox and work copies."""
+"""What is slow to set up, and so is shared by the runs of a batch: models, sources and work copies."""
 
 import os
 import threading
@@ -14,8 +14,8 @@ from burnish.metering.client import Habits
 from burnish.run.config import RunConfig
 from burnish.run.inputs import sources_of
 from burnish.text.draft import File
+from burnish.workspace.confinement.policy import Confinement
 from burnish.workspace.copy import WorkCopy
-from burnish.workspace.sandbox import Sandbox
 from burnish.workspace.scope import Scope
 
 
@@ -29,10 +29,7 @@ class Resources:
         self._habits: dict[object, Habits] = {}
         self._copies: list[WorkCopy] = []
         self._idle: list[WorkCopy] = []
-
-    @cached_property
-    def sandbox(self) -> Sandbox | None:
-        return Sandbox(self._config.expose) if self._config.sandbox else None
+        self.confinement = Confinement(config.policy)
 
     @cached_property
     def sources(self) -> dict[str, File]:

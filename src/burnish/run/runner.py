@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
 from functools import partial
@@ -13,6 +13,7 @@ from burnish.checks.arithmetic_check import ArithmeticCheck
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.change_review import ChangeReviewer
 from burnish.checks.commands import apart
+from burnish.checks.confinement_needs import OwnCode, confinement_notes, refuse_if_confinement_fails
 from burnish.checks.coverage.suspects import SuspectLines
 from burnish.checks.feedback import FeedbackCheck
 from burnish.checks.filters import FindingFilters
@@ -49,6 +50,7 @@ from burnish.run.config import RunConfig
 from burnish.run.holdout import Holdout
 from burnish.run.inputs import caveats, command_lines, destination_for, read_inputs, references_of
 from burnish.run.lessons import RunLessons
+from burnish.run.own_code import own_files
 from burnish.run.recorder import Recorder
 from burnish.run.resolve import resolve
 from burnish.run.resources import Resources
@@ -57,6 +59,7 @@ from burnish.run.review import Person, Reviewer
 from burnish.text.draft import Draft
 from burnish.tracing import Tracer
 from burnish.workspace.command_files import files_named
+from burnish.workspace.confinement.policy import TRUSTED, UNCONFINED
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.project import store_folder
 from burnish.workspace.shell import Shell
@@ -78,8 +81,13 @@ class Runner:
         recorder: Recorder | None = None,
         person: Person | None = None,
         shared: tuple[Resources, Journal] | None = None,
+        own_code: Callable[[], OwnCode | None] | None = None,
     ) -> None:
-        """`person` reviews each round. `shared` is what the runs of a batch have in common."""
+        """`person` reviews each round. `shared` is what the runs of a batch have in common.
+
+        `own_code` gives the user's own version of the project, where the files as they stand are an agent's.
+        """
+        self._own_code = own_code or self._own_files
         self.config = config
         self.resolved = resolve(config, emit)
         self._watcher = emit
@@ -108,7 +116,8 @@ class Runner:
         self._context = context = self._new_context()
         checks, feedback = self._checks(judge_feedback=person is None)
         self._check_runner = self._new_check_runner(checks, context)
-        self._suspect_lines = SuspectLines(self._check_runner.scheduler, self.resolved.budget.seconds, emit)
+        self.scheduler = self._check_runner.scheduler
+        self._suspect_lines = SuspectLines(self.scheduler, self.resolved.budget.seconds, emit)
         self.backend = self._new_backend(context, Reviewer(person, feedback) if person else None)
         for caveat in caveats(config, self.start or Draft({})):
             emit(Notice(caveat))
@@ -139,7 +148,15 @@ class Runner:
         self.history, ending = await loop.run(self.history, search, limits, self.backend, self._emit)
         accuracy = await holdout.after(self.history) if holdout else None
         update = await run_lessons.learn(self.history, ending) if run_lessons else None
-        result = result_of(self.history, search, ending, self.meter.usage, self.start, self._destination)
+        result = result_of(
+            self.history,
+            search,
+            ending,
+            self.meter.usage,
+            self.start,
+            self._destination,
+            annotated=self.config.annotate,
+        )
         lessons = list(result.lessons)
         if run_lessons:
             lessons = list(dict.fromkeys([*lessons, *run_lessons.learnt]))
@@ -159,6 +176,9 @@ class Runner:
                     lambda: unread_by_the_tests(self._check_runner, winner.start, winner.best)
                 )
         notes = [*result.notes, *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat), *self.meter.notes]
+        notes += self.scheduler.rewrite_notes
+        if winner:
+            notes += confinement_notes(winner.best, self.scheduler.checks, self._context)
         if self._task_changed_nothing(result):
             self._watcher(
                 Notice("The checks pass already, so --task changes nothing. To ask for a change, give --feedback.")
@@ -172,7 +192,7 @@ class Runner:
         return bool(self.config.task) and was_to_revise and result.passed and not result.rounds
 
     async def aclose(self) -> None:
-        await self._check_runner.scheduler.stop()
+        await self.scheduler.stop()
         for copy in self._copies:
             self._resources.return_copy(copy)
         if self._recorder:
@@ -238,7 +258,7 @@ class Runner:
         since = None if config.since is None else Since(config.since, context.copy.cwd)
         jobs = self.resolved.limits.rules.jobs
         scheduler = Scheduler(by_name(checks), context, self._new_context, jobs, emit, self.meter.tracer)
-        return CheckRunner(scheduler, FindingFilters(config.ignore, since, self.start), emit, strict=config.strict)
+        return CheckRunner(scheduler, FindingFilters(config.ignore, since, self.start), strict=config.strict)
 
     def _new_backend(self, context: CheckContext, reviewer: Reviewer | None) -> LiveBackend:
         strategy, emit = self.resolved.strategy, self._watcher
@@ -258,7 +278,16 @@ class Runner:
             critic=self._change_reviewer(context) if reviewer is None or self.resolved.criteria else None,
             reviewer=reviewer,
             halving=strategy.halving,
+            screen_start=lambda start: refuse_if_confinement_fails(
+                start, self.scheduler.checks, context, self._own_code, emit
+            ),
         )
+
+    def _own_files(self) -> OwnCode | None:
+        """An item of a batch may be anyone's."""
+        if self.start is None or not self._owns_resources:
+            return None
+        return own_files(self.config, self.inputs.scope, self.start)
 
     def _change_reviewer(self, context: CheckContext) -> ChangeReviewer | None:
         """A small model cannot review changes. Where a function is the critic, a model judges only feedback."""
@@ -274,7 +303,8 @@ class Runner:
         if config.agent:
             timeout = config.agent_timeout or AGENT_PATIENCE * context.timeout
             command = AgentCommand(config.agent, config.agent_folder, timeout, self.resolved.price)
-            return AgentReviser(command, context.copy, self.meter, task, sources, self._watcher)
+            policy = UNCONFINED if config.no_sandbox else TRUSTED
+            return AgentReviser(command, context.copy, policy, self.meter, task, sources, self._watcher)
         if config.reviser:
             return FunctionReviser(config.reviser, task, sources, context.copy.scope)
         return None
@@ -287,7 +317,7 @@ class Runner:
         config = self.config
         copy = self._resources.borrow_copy(self.inputs.scope, self._named_files, config)
         self._copies.append(copy)
-        shell = Shell(copy, self._resources.sandbox)
+        shell = Shell(copy, self._resources.confinement)
         timeout, sources = config.check_timeout or CHECK_TIMEOUT, self.instructions.references.sources
         return CheckContext(copy, shell, timeout, self.start, config.task, sources=sources)
 

@@ -34,6 +34,8 @@ _ALWAYS_STORED = (
 _UNSTORED = (
     *("reviser", "judge", "critic_function"),  # functions cannot be stored
     "takes_harmless",  # it goes with a function as the reviser
+    "runs_own_code",  # only `check` sets it, which stores nothing
+    "annotate",  # it has a column of its own
     *(
         "text",
         "checks",
@@ -156,6 +158,9 @@ def reach_of(serialized: dict[str, Any]) -> list[str]:
     reach += *stored["paths"], stored["output"], *stored["expose"]
     reach += (fixer["command"] for fixer in stored.get("fixers", ()))
     reach += stored.get("grade"), stored.get("suite"), stored.get("holdout"), *stored.get("source", ())
+    reach += (f"--env {name}" for name in stored.get("env", ()))
+    reach += (f"--allow {kind}" for kind in stored.get("allow", ()))
+    reach.append(stored.get("no_sandbox") and "--no-sandbox")
     return [str(each) for each in reach if each]
 
 

@@ -56,3 +56,9 @@ def headers(flag: str, values: Sequence[object]) -> None:
     """The message never quotes a header, since it may hold a key."""
     if not all(isinstance(value, str) and _HEADER.fullmatch(value.strip()) for value in values):
         raise UsageError(f"--{flag} takes NAME:VALUE, on one line and in ASCII")
+
+
+def variable_names(flag: str, values: Sequence[object]) -> None:
+    """The message never quotes a value, since it may hold a key."""
+    if not all(isinstance(value, str) and re.fullmatch(r"[\w.-]+", value) for value in values):
+        raise UsageError(f"--{flag} takes the name of a variable, without its value")

@@ -58,6 +58,7 @@ EDIT = Form(
     Key("verdict"),
     Key("reason"),
     Key("cause", absent=""),
+    Key("checks_cause", absent=""),
     Key("places", absent=(), read=each(tuple)),
     Key("old", absent=""),
     Key("new", absent=""),

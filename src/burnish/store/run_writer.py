@@ -61,6 +61,9 @@ class RunWriter:
         if self._start:
             put_draft(self._connection, self._run, self._start, None)
 
+    def mark_annotated(self) -> None:
+        self._update("annotated = 1")
+
     def reopen(self, settings: Mapping[str, Any]) -> None:
         """Mark the run as not ended, and replace its settings."""
         document = _document(settings)

@@ -52,6 +52,8 @@ class StoredRun:
         self.files: str = row["files"]
         """One of unwritten, writing, written and undone."""
         self.is_vet: bool = row["kind"] == "vet"
+        self.annotated = bool(row["annotated"])
+        """Its Word files give feedback and criteria as the reasons for changes."""
 
     @property
     def trusted(self) -> bool:
@@ -123,7 +125,7 @@ class StoredRun:
             for attempt in self.checkpoint.attempts:
                 yield self.draft(attempt.start), [each.step for each in self.rounds if each.attempt == attempt.number]
 
-        return with_causes(self.draft(digest), attempts())
+        return with_causes(self.draft(digest), attempts(), annotated=self.annotated)
 
     def spending(self) -> tuple[Usage, Spend]:
         """Add up the run's model calls. One that never ended counts as all that it reserved."""

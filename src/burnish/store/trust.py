@@ -8,7 +8,8 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-_SECRET = re.compile(r"(?i)KEY$|TOKEN$|SECRET|PASSWORD|CREDENTIAL")
+from burnish.text.secrets import secrets_among
+
 _SLOT = re.compile(r"\[secret:(\w+)\]")
 
 
@@ -18,8 +19,8 @@ def _escaped(text: str) -> str:
 
 def without_secrets(document: str) -> str:
     """In JSON text, replace the value of each secret in the environment by its name."""
-    for name, value in os.environ.items():
-        if _SECRET.search(name) and len(value := value.strip()) >= 8 and not value.isdigit() and name.isidentifier():
+    for value, name in secrets_among(os.environ.items()).items():
+        if not value.isdigit() and name.isidentifier():
             document = document.replace(_escaped(value), f"[secret:{name}]")
     return document
 

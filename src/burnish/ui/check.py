@@ -28,7 +28,7 @@ def check(paths: Sequence[str], flags: Flags) -> int:
         raise UsageError("name the files to check, or give - for standard input")
     config, options = session.config_of(paths, flags, Group.CHECKING)
     with session.watching(rounds=False) as watcher:
-        runner = Runner(session.measuring(config), watcher)
+        runner = Runner(replace(session.measuring(config), runs_own_code=True), watcher)
         result = session.run(runner.run(), runner.meter.interrupt)
     if result.stop == "interrupted":
         raise KeyboardInterrupt
@@ -95,5 +95,6 @@ def as_it_stands(runner: Runner, result: Result) -> Measurement:
     if runner.best is None:
         raise CheckError(result.reason)
     # What passed was a formatter's version, and not the file as it stands.
-    rewritten = [Finding("a check rewrites this file", check="burnish", path=path) for path in result.changed]
+    paths = {path for check, its in runner.scheduler.rewrites.items() if check not in runner.best.cases for path in its}
+    rewritten = [Finding("a check rewrites this file", check="burnish", path=path) for path in sorted(paths)]
     return replace(runner.best, defects=(*map(Defect, rewritten), *runner.best.defects))

@@ -88,8 +88,11 @@ def _audit(*path: str, **flags: Any) -> int:
 @takes_flags(
     Group.OUTPUT,
     check={"help": "A shell command that must exit with 0; {files} becomes the changed files."},
-    allow={"help": "weakening: accept deleted tests, new suppressions and loosened settings."},
-    **{name: {} for name in ("strict", "ignore", "sandbox", "expose", "jobs", "check_timeout", "encoding")},
+    allow={"help": "weakening: accept deleted tests, new suppressions and loosened settings. network: for the checks."},
+    **{
+        name: {}
+        for name in ("env", "no_sandbox", "strict", "ignore", "sandbox", "expose", "jobs", "check_timeout", "encoding")
+    },
 )
 def _vet(
     *path: str,
@@ -206,7 +209,9 @@ def _export(
     return stored.export(run, _undashed([output])[0], json)
 
 
-@takes_flags(Group.SPENDING, rounds={"help": "A new limit on the rounds in one attempt."})
+@takes_flags(
+    Group.SPENDING, rounds={"help": "A new limit on the rounds in one attempt."}, allow={}, env={}, no_sandbox={}
+)
 def _resume(
     run: Run = None,
     /,

@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import aclosing, chdir
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from burnish.ui.screen import inert
 from burnish.ui.settings import Settings, load_settings, settings_in
 from burnish.ui.status import PASSED
 from burnish.workspace.project import INSIDE_BURNISH, git
+from burnish.workspace.reading import read_at_most
 from burnish.workspace.snapshots import Snapshot, Snapshots, repository_of
 
 MOST_BLOCKS, MOST_EDITS = 3, 10
@@ -38,8 +40,9 @@ def hook() -> int:
 
 
 def _read_event() -> dict[str, Any]:
+    given = b"" if sys.stdin.isatty() else read_at_most(sys.stdin.buffer, "the event on standard input")
     try:
-        event = None if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read())
+        event = json.loads(given)
     except ValueError:
         event = None
     if not isinstance(event, dict) or not isinstance(event.get("hook_event_name"), str):
@@ -111,6 +114,7 @@ def _at_stop(state: HookState, snapshots: Snapshots) -> Reply:
         advice = "Mend these edits, or take them back. Do not weaken a test or a check to make it pass."
         return {"decision": "block", "reason": f"Burnish ran this project's checks on your changes.\n{harm}\n{advice}"}
     # What remains is now the user's to decide on, and no later stop is blocked for it.
+    state.first_tree = state.first_tree or state.tree
     state.tree, state.harm, state.blocks, state.old_failures = now.tree, [], 0, []
     return {"systemMessage": f"Burnish let the agent stop after {MOST_BLOCKS} tries. This remains:\n{harm}"}
 
@@ -120,12 +124,13 @@ def _harm(state: HookState, snapshots: Snapshots, now: Snapshot) -> list[str]:
     from burnish.ui import session  # these are slow to load, and a stop with no change needs none of them
     from burnish.ui.vet import config_for
     from burnish.vetting.diff import read_diff
-    from burnish.vetting.runner import VetRunner
+    from burnish.vetting.runner import VetRunner, code_at
 
     async def find() -> list[str]:
         config = config_for((), {}, Settings(state.settings, Path(state.settings_file)))
         diff = read_diff(snapshots, state.tree, now, encoding=config.encoding)
-        async with aclosing(VetRunner(config, diff, state.tree, lambda event: None)) as runner:
+        own_code = partial(code_at, snapshots, state.first_tree or state.tree, config)
+        async with aclosing(VetRunner(config, diff, state.tree, lambda event: None, own_code)) as runner:
             if await runner.is_plainly_harmless(state.old_failures):
                 return []
             vetting = await runner.run(fixes=False)

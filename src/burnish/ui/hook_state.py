@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from burnish.staging import replace_file
 from burnish.store.trust import state_folder
 
 KEPT_SECONDS = 14 * 24 * 3600
@@ -30,6 +31,8 @@ class HookState:
     """How many stops in a row were blocked."""
     old_failures: list[str] = field(default_factory=list)
     """What failed at the start, once a stop has had to find that out."""
+    first_tree: str | None = None
+    """The tree at the start, once `tree` has moved on to an agent's work."""
 
     @classmethod
     def read(cls, folder: Path) -> "HookState | None":
@@ -38,8 +41,7 @@ class HookState:
         return None
 
     def write(self, folder: Path) -> None:
-        (folder / "state.new").write_text(json.dumps(asdict(self)))
-        (folder / "state.new").replace(folder / "state.json")
+        replace_file(folder / "state.json", [json.dumps(asdict(self)).encode()])
 
 
 def session_folder(root: Path, session: str) -> Path:

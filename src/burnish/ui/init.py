@@ -22,6 +22,7 @@ from burnish.ui import session
 from burnish.ui.hook_install import host_named, with_hook
 from burnish.ui.screen import Screen, count, done
 from burnish.ui.settings import load_settings
+from burnish.workspace.confinement.policy import TRUSTED, Confinement
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.project import project_root
 from burnish.workspace.reading import read_file
@@ -101,7 +102,7 @@ async def _try(found: Sequence[Suggestion], screen: Screen, emit: Emit) -> list[
     sample = _readme()
     tried: list[Tried] = []
     with closing(WorkCopy(Scope(Path.cwd(), folders=["."]), sample.files, [], emit)) as copy:
-        context = CheckContext(copy, Shell(copy, None), CHECK_TIMEOUT, None, None)
+        context = CheckContext(copy, Shell(copy, Confinement(TRUSTED)), CHECK_TIMEOUT, None, None)
         for each in found:
             if each.is_fallback and any(other.works or other.timed_out for other in _of_role(each, tried)):
                 continue

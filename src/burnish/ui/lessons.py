@@ -13,12 +13,11 @@ from burnish.run.validators import playbook_name
 from burnish.store import lessons
 from burnish.store.database import NAME, Database
 from burnish.store.recurring import recurring
-from burnish.text.draft import File
+from burnish.ui.outputs import write_output
 from burnish.ui.screen import Screen, count, done, print_object
 from burnish.ui.status import PASSED
 from burnish.workspace.project import store_folder
 from burnish.workspace.records import Record, read_records
-from burnish.workspace.writing import Target, current_bytes, write
 
 
 def _store() -> Database | None:
@@ -110,7 +109,7 @@ def export(name: str | None, output: str | None, as_json: bool | None) -> int:
         return done({"lessons": found}, text.removesuffix("\n"), as_json)
     if Path(output).is_dir() or Path(output).suffix.lower() in (".csv", ".tsv"):
         raise UsageError("lessons are exported as JSON Lines: name a file such as lessons.jsonl")
-    write({Target(Path(output), current_bytes(Path(output))): File(text)})
+    write_output(output, text)
     return done({"exported": len(found)}, f"Wrote {count(len(found), 'lesson')} to {output}.", as_json)
 
 

@@ -4,8 +4,9 @@ import asyncio
 import itertools
 import os
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
+from burnish.checks.confinement_needs import OwnCode
 from burnish.core.errors import BurnishError, UsageError
 from burnish.core.events import Emit, Event, Progress
 from burnish.result import Result
@@ -34,7 +36,9 @@ from burnish.ui.status import PASSED
 from burnish.ui.vet import config_for
 from burnish.vetting.api import base_for, vet_against
 from burnish.vetting.result import vetting_object
+from burnish.vetting.runner import code_at
 from burnish.workspace.project import store_folder
+from burnish.workspace.snapshots import base_commit, repository_of
 
 PROGRESS_SECONDS = 2
 
@@ -125,7 +129,7 @@ class Tools:
                 with base_for(base) as against:
                     settings = settings_in(against.snapshots, against.commit, Path.cwd())
                     config = config_for(within, self._flags, settings)
-                    vetting = await vet_against(against, config, watch, store=None, drop=False)
+                    vetting = await vet_against(against, config, watch, store=None, drop=False, own=_head())
             except BurnishError as error:
                 raise ToolError(str(error)) from None
         return bounded(vetting_object(vetting))
@@ -133,7 +137,8 @@ class Tools:
     async def _run(self, context: Context, config: RunConfig, *, writes: bool = False) -> tuple[Runner, Result]:
         async with _reporting(context) as watch, self._turn:
             try:
-                runner = Runner(config, watch, recorder=Recorder(store_folder(), _ignore) if writes else None)
+                recorder = Recorder(store_folder(), _ignore) if writes else None
+                runner = Runner(config, watch, recorder=recorder, own_code=partial(_code_at_head, config))
                 result = await runner.run()
                 if writes and self._write:
                     result.apply()
@@ -158,6 +163,17 @@ class Tools:
         if "\0" in path or not any(Path(path).resolve().is_relative_to(root) for root in roots):
             raise ToolError(f"{path} is outside the folder that this server was started for")
         return _name(path)
+
+
+def _head() -> str:
+    return base_commit(repository_of(Path.cwd()), None)
+
+
+def _code_at_head(config: RunConfig) -> OwnCode | None:
+    """The files as they stand are the client's. Only the last commit is the user's own, if there is one."""
+    with suppress(UsageError), base_for(None) as head:
+        return code_at(head.snapshots, head.commit, config)
+    return None
 
 
 def _ignore(event: object) -> None:

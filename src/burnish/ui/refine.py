@@ -16,6 +16,7 @@ from burnish.run.recorder import Recorder
 from burnish.run.runner import Runner
 from burnish.run.serialize import config_from, folder_of, reach_of
 from burnish.run.summary import run_object
+from burnish.staging import signals_held
 from burnish.store import runs
 from burnish.store.trust import with_secrets
 from burnish.text.draft import Draft
@@ -71,8 +72,9 @@ def resume(name: str | None, flags: Flags, *, trust: bool) -> int:
     if run.files == "written":  # it has been applied since
         changes["no_write"] = False
     with chdir(folder):
-        config = replace(config_from(stored, folder, run.start), **changes)
-        return _run(config, run, as_json=bool(flags.get("json")))
+        config = config_from(stored, folder, run.start)
+        changes |= {name: [*getattr(config, name), *changes[name]] for name in ("allow", "env") if name in changes}
+        return _run(replace(config, annotate=run.annotated, **changes), run, as_json=bool(flags.get("json")))
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,9 @@ def _run(config: RunConfig, resumed: runs.StoredRun | None, *, as_json: bool) ->
         recorder = Recorder(resumed.database.folder if resumed else store_folder(), watcher, resumed)
         runner = Runner(config, watcher, recorder=recorder, person=person)
         result = session.run(runner.run(), runner.meter.interrupt)
-    delivery = _write(runner, result)
+    with signals_held() as held:
+        delivery = _write(runner, result)
+        held.clear()  # it came too late to stop anything, and the user must hear what was written
     # A draft that went to no file is the output itself, so that it can be piped on.
     prints_text = not config.paths and not delivery.written and bool(delivery.best.files)
     if as_json:

@@ -5,15 +5,14 @@ from pathlib import Path
 
 from burnish.analysis.run_report import diff_of, summary_of
 from burnish.core.errors import UsageError
-from burnish.run.recorder import destination_of
 from burnish.store.runs import StoredRun
-from burnish.text.draft import File
 from burnish.ui import vet_views
+from burnish.ui.outputs import write_output
 from burnish.ui.report_views import html_report, markdown_report
 from burnish.ui.screen import Screen, print_object
 from burnish.ui.status import PASSED
 from burnish.ui.stored import find
-from burnish.workspace.writing import Target, current_bytes, write
+from burnish.workspace.writing import ceiling_of
 
 
 def report(name: str | None, output: str | None, *, markdown: bool, as_json: bool) -> int:
@@ -23,14 +22,11 @@ def report(name: str | None, output: str | None, *, markdown: bool, as_json: boo
     if output is not None and Path(output).is_dir():
         raise UsageError(f"--output must name a file, and {output} is a folder")
     run = find(name)
-    where = destination_of(run)
-    if output and where and run.best and Path(output).resolve() in {where.place(n).resolve() for n in run.best.files}:
-        raise UsageError(f"{output} is a file of this run's draft; give the report another name")
     text = render(run, markdown=markdown or (output or "").lower().endswith((".md", ".markdown")))
     if output is None:
         sys.stdout.write(text)
         return PASSED
-    write({Target(Path(output), current_bytes(Path(output))): File(text)})
+    write_output(output, text, ceiling_of(run.start))
     if as_json:
         print_object({"run": run.id, "report": output, "error": None})
     else:

@@ -13,7 +13,7 @@ from burnish.core.errors import UsageError
 from burnish.run.declaring import Declared, Group
 from burnish.ui.flags import OPTIONS, Flags
 from burnish.workspace.project import project_root
-from burnish.workspace.reading import decode
+from burnish.workspace.reading import decode, holds_keys
 from burnish.workspace.references import is_private
 from burnish.workspace.snapshots import Snapshots
 
@@ -31,13 +31,11 @@ _EXCLUDES = {
     "strategy": "seed",
     "no_write": "commit",
     "output": "commit",
+    "sandbox": "no_sandbox",
+    "no_sandbox": "sandbox",
 }
 """A flag also replaces the setting that it excludes."""
-_ONLY_INSIDE = {
-    "output": "set an output outside the project",
-    "suite": "send a model cases from outside the project",
-    "holdout": "send a model cases from outside the project",
-}
+_FROM_THE_BASE_ONLY = "no_sandbox", "env", "allow"
 
 
 @dataclass(frozen=True)
@@ -52,8 +50,10 @@ class Settings:
         return self.file.parent if self.file else Path()
 
     def left_by(self, flags: Flags, group: Group) -> dict[str, Any]:
-        """Return the settings that a command of this group takes, and that no flag replaces."""
+        """Return the settings that a command of this group takes, and that no flag or variable replaces."""
         replaced = {*flags, *(other for name, other in _EXCLUDES.items() if flags.get(name))}
+        if os.environ.get("BURNISH_MODEL"):
+            replaced.add("model")
         return {
             name: value
             for name, value in self.values.items()
@@ -83,9 +83,15 @@ def load_settings(cwd: Path, read: Callable[[Path], bytes | None] = _on_disk) ->
 
 
 def settings_in(snapshots: Snapshots, base: str, cwd: Path) -> Settings:
-    """Read a commit's settings, so that a diff cannot choose its own judges. Its own count where the base has none."""
+    """Read a commit's settings, so that a diff cannot choose its own judges.
+
+    Its own count where the base has none, but for those that would lift a confinement or a verdict.
+    """
     settings = load_settings(cwd, lambda path: snapshots.file_in(base, path))
-    return settings if settings.file else load_settings(cwd)
+    if settings.file:
+        return settings
+    own = load_settings(cwd)
+    return Settings({name: value for name, value in own.values.items() if name not in _FROM_THE_BASE_ONLY}, own.file)
 
 
 def _table(path: Path, data: bytes) -> dict[str, Any] | None:
@@ -110,12 +116,23 @@ def _entry(path: Path, key: str, value: Any) -> tuple[str, Any]:
     where = os.path.relpath(path)
     each = _option(where, key)
     value = _typed(where, key, each, value)
-    if each.name in _ONLY_INSIDE and not (path.parent / value).resolve().is_relative_to(project_root(path.parent)):
-        raise UsageError(f"{where} cannot {_ONLY_INSIDE[each.name]}; use the flag")
-    if each.name == "source" and (private := [name for name in value if is_private(path.parent / name, path.parent)]):
-        why = "is ignored, a dotfile or outside the project"
-        raise UsageError(f"{where} cannot send a model {private[0]}, which {why}; use the flag")
+    if each.option.is_path:
+        for name in value if each.repeats else [value]:
+            if why := _out_of_bounds(each, path.parent, name):
+                raise UsageError(f"{where} cannot set {each.flag} to {name}, which {why}; use the flag")
     return each.name, _from_folder(path.parent, each, value)
+
+
+def _out_of_bounds(each: Declared, folder: Path, name: str) -> str | None:
+    """Why a repository's settings may not name this path. It could be sent to a model, or overwritten."""
+    real = (folder / name).resolve()
+    if not real.is_relative_to(project_root(folder).resolve()):
+        return "is outside the project"
+    if holds_keys(real):
+        return "holds keys"
+    if each.name == "source" and is_private(real, folder):
+        return "is ignored or a dotfile"
+    return None
 
 
 def _option(where: str, key: str) -> Declared:

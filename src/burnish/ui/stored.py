@@ -11,6 +11,7 @@ from burnish.core.budget import require_count
 from burnish.core.errors import EditedError, UsageError
 from burnish.run.recorder import destination_of
 from burnish.run.serialize import folder_of
+from burnish.staging import ANYONE
 from burnish.store import runs
 from burnish.store.calls import USAGE
 from burnish.store.database import NAME
@@ -136,7 +137,8 @@ def export(name: str | None, output: str, as_json: bool | None) -> int:
             raise UsageError(f"{place} is behind a link that leaves {output}")
         if place.exists() and (not place.is_file() or place.read_bytes() != encoded(_best(run).files[path])):
             raise UsageError(f"{place} exists already; export to an empty folder")
-    write({Target(place, None): _best(run).files[path] for path, place in safe.items()})
+    files = _best(run).files
+    write({Target(place, None, ceiling=files[path].found_mode or ANYONE): files[path] for path, place in safe.items()})
     names = [str(place) for place in safe.values()]
     return done({"run": run.id, "exported": names}, f"Exported {some(names)}.", as_json)
 
@@ -150,12 +152,12 @@ def _place_within(folder: str, path: str) -> Path:
 def apply(name: str | None, as_json: bool | None) -> int:
     """Write a run's best draft to its files."""
     run = find(name, "with a result")
-    best = _best(run)
-    changes = _destination(run).changes(run.start or Draft({}), best)
+    best, start, where = _best(run), run.start or Draft({}), _destination(run)
+    changes = where.changes(start, best)
     _require_trust(run, changes)
     _mark_files(run, "writing")
     try:
-        write(changes)
+        write(changes, where.untouched(start, changes))
     except EditedError:
         _mark_files(run, run.files)
         raise

@@ -1,9 +1,9 @@
 """Vet the working tree against a commit. The command, the library's `vet` and the MCP tool all start here."""
 
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import aclosing, closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from burnish.api import log, public_functions
@@ -17,11 +17,23 @@ from burnish.run.options import Options, StrPath
 from burnish.vetting.diff import read_diff
 from burnish.vetting.record import drop_harmful, open_store, record
 from burnish.vetting.result import Vetting
-from burnish.vetting.runner import VetRunner
+from burnish.vetting.runner import VetRunner, code_at
 from burnish.workspace.project import store_folder
+from burnish.workspace.scratch import Scratch
 from burnish.workspace.snapshots import Snapshots, base_commit, is_merging, repository_of
 
-VET_OPTIONS = ("allow", "strict", "ignore", "sandbox", "expose", "jobs", "check_timeout", "encoding")
+VET_OPTIONS = (
+    "allow",
+    "env",
+    "no_sandbox",
+    "strict",
+    "ignore",
+    "sandbox",
+    "expose",
+    "jobs",
+    "check_timeout",
+    "encoding",
+)
 """The options of a run that vetting takes too, besides the checks."""
 
 
@@ -37,16 +49,22 @@ class Base:
 def base_for(reference: str | None) -> Iterator[Base]:
     root = repository_of(Path.cwd())
     commit = base_commit(root, reference)
-    with tempfile.TemporaryDirectory(prefix="burnish-vet-") as folder:
-        yield Base(commit, Snapshots(root, Path(folder)))
+    with closing(Scratch()) as scratch:
+        yield Base(commit, Snapshots(root, scratch.path))
 
 
-async def vet_against(base: Base, config: RunConfig, emit: Emit, *, store: Path | None, drop: bool) -> Vetting:
-    """Vet the changes within `config.paths`. With `drop`, which needs a `store`, take the harmful ones out."""
-    diff = read_diff(base.snapshots, base.commit, base.snapshots.take(), config.paths, config.encoding)
+async def vet_against(
+    base: Base, config: RunConfig, emit: Emit, *, store: Path | None, drop: bool, own: str | None = None
+) -> Vetting:
+    """Vet the changes within `config.paths`. With `drop`, which needs a `store`, take the harmful ones out.
+
+    `own` is the commit that is the user's own, where the base may not be.
+    """
+    diff = read_diff(base.snapshots, base.commit, base.snapshots.take(config.paths), config.paths, config.encoding)
     if is_merging(base.snapshots.root):
         diff.notes.append("A merge is in progress, so the diff holds all that it brings in.")
-    async with aclosing(VetRunner(config, diff, base.commit, emit)) as runner:
+    own_code = partial(code_at, base.snapshots, own or base.commit, config)
+    async with aclosing(VetRunner(config, diff, base.commit, emit, own_code)) as runner:
         database = open_store(store, emit, required=True) if store and drop else None
         vetting = await runner.run()
     database = database or (open_store(store, emit, required=False) if store else None)
@@ -70,6 +88,8 @@ class VetArguments:
     drop_harmful: bool = False
     store: StrPath | bool = False
     allow: Sequence[str] = ()
+    env: Sequence[str] = ()
+    no_sandbox: bool = False
     strict: bool = False
     ignore: Sequence[str] = ()
     sandbox: bool = False

@@ -9,7 +9,9 @@ from pathlib import Path, PurePosixPath
 from burnish.core.errors import UsageError
 from burnish.run.options import StrPath
 from burnish.text.draft import Draft, File
+from burnish.workspace.confinement.policy import holds_code, is_code
 from burnish.workspace.reading import decode, mode_of
+from burnish.workspace.secret_files import is_secret_file
 from burnish.workspace.snapshots import ABSENT, EXECUTABLE, LARGEST, ChangedFile, Snapshot, Snapshots
 
 _BYTES = "iso8859-1"
@@ -23,6 +25,18 @@ class Diff:
     base: Draft
     working: Draft
     notes: list[str]
+    left_in_place: Sequence[str] = ()
+    """The changed files that are in neither draft, and so stay as they are on both sides."""
+
+    @property
+    def names(self) -> list[str]:
+        return list({**self.base.files, **self.working.files})
+
+    @property
+    def has_code(self) -> bool:
+        """Whether any of the changes may be run, also of those that are not judged."""
+        others = any(is_code(name, "#!") for name in self.left_in_place)
+        return others or holds_code(self.base) or holds_code(self.working)
 
 
 def read_diff(
@@ -39,6 +53,7 @@ def read_diff(
     changed = {change.path for change in changes}
     reshaped = changed & {str(parent) for path in changed for parent in PurePosixPath(path).parents}
     old_files, new_files, unread = {}, {}, [path for path in now.too_large if is_wanted(path)]
+    keys: list[str] = []
     for change in changes:
         if not is_wanted(change.path) or change.path in unread:
             continue
@@ -48,18 +63,33 @@ def read_diff(
             continue
         name = os.path.relpath(root / change.path)
         old, new = _versions(snapshots, change, name, encoding)
+        if PurePosixPath(change.path) not in wanted and _holds_keys(name, old, new):
+            keys.append(change.path)
+            continue
         if old:
             old_files[name] = old
         if new:
             new_files[name] = new
     notes = []
     if unread:
-        more = f" and {len(unread) - 3:,} more" if unread[3:] else ""
         notes.append(
-            f"Not judged: {', '.join(unread[:3])}{more}. A link, a submodule, a file that became a folder, or one "
+            f"Not judged: {_some(unread)}. A link, a submodule, a file that became a folder, or one "
             f"of over {LARGEST >> 20} MB stays as it is on both sides."
         )
-    return Diff(Draft(old_files), Draft(new_files), notes)
+    if keys:
+        notes.append(f"Not judged, since keys are never stored or shown: {_some(keys)}. Name a file to have it judged.")
+    in_place = (
+        {os.path.relpath(root / path) for path in (*changed, *now.too_large)} - old_files.keys() - new_files.keys()
+    )
+    return Diff(Draft(old_files), Draft(new_files), notes, sorted(in_place))
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")
+
+
+def _holds_keys(name: str, *versions: File | None) -> bool:
+    return any(is_secret_file(name, file.text) for file in versions if file)
 
 
 def _within(root: Path, path: StrPath, changes: Sequence[ChangedFile]) -> PurePosixPath:

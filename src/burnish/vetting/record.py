@@ -52,8 +52,10 @@ def drop_harmful(database: Database, vetting: Vetting, diff: Diff) -> Vetting:
     with writing(database, run, diff.working) as writer:
         writer.set_best(harmless)
         writer.mark_files("writing")
+    where = Destination(Path.cwd())
+    changes = where.changes(diff.working, harmless)
     try:
-        write(Destination(Path.cwd()).changes(diff.working, harmless))
+        write(changes, where.untouched(diff.working, changes))
     except EditedError:
         with writing(database, run) as writer:
             writer.mark_write_refused()

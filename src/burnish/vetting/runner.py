@@ -3,17 +3,18 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from burnish.checks.base import CheckContext
 from burnish.checks.commands import apart
+from burnish.checks.confinement_needs import OwnCode, confinement_notes, refuse_if_confinement_fails
 from burnish.checks.filters import FindingFilters, likeness
 from burnish.checks.proof import unread_by_the_tests, unread_in_words
 from burnish.checks.runner import CheckRunner, by_name
 from burnish.checks.scheduler import Scheduler
-from burnish.core.errors import UsageError
+from burnish.core.errors import SetupError, UsageError
 from burnish.core.events import Emit
 from burnish.core.finding import Failure
 from burnish.core.gradient import Measurement
@@ -23,16 +24,19 @@ from burnish.core.vetting.verdicts import Verdicts, may_weaken, vet
 from burnish.loop import answer
 from burnish.run.config import RunConfig
 from burnish.run.inputs import command_lines, judges_of
+from burnish.run.own_code import own_commit
 from burnish.run.resolve import rules_of
 from burnish.run.resources import Resources
 from burnish.run.runner import CHECK_TIMEOUT
 from burnish.tracing import Tracer
-from burnish.vetting.diff import Diff
+from burnish.vetting.diff import Diff, read_diff
 from burnish.vetting.result import Vetting
 from burnish.workspace.command_files import files_named
+from burnish.workspace.confinement.policy import Confinement
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.scope import Scope
 from burnish.workspace.shell import Shell
+from burnish.workspace.snapshots import Snapshots
 
 NO_CHECKS = "there is nothing to vet with: give a --check, or run `burnish init` to find this project's checks"
 
@@ -40,19 +44,22 @@ NO_CHECKS = "there is nothing to vet with: give a --check, or run `burnish init`
 class VetRunner:
     """Vets one diff. Close it when it is done."""
 
-    def __init__(self, config: RunConfig, diff: Diff, base: str, emit: Emit) -> None:
+    def __init__(self, config: RunConfig, diff: Diff, base: str, emit: Emit, own_code: Callable[[], OwnCode]) -> None:
+        """`own_code` gives the version of the project that is the user's own, which is usually the base."""
         if not config.checks:
             raise UsageError(NO_CHECKS)
         config.validate_options()
         self._config, self._diff, self._base, self._rules = config, diff, base, rules_of(config)
-        self._names = list({**diff.base.files, **diff.working.files})
+        self._names, self._own_code, self._emit = diff.names, own_code, emit
         self._judges = judges_of(config)
         self._resources = Resources(config, emit, left_out=self._names)
+        self._confinement = Confinement(config.policy, beside_code=diff.has_code)
         self._copies: list[WorkCopy] = []
         checks = by_name([part for check in config.checks for part in apart(check)])
-        self._scheduler = Scheduler(checks, self._new_context(), self._new_context, self._rules.jobs, emit, Tracer())
+        self._context = self._new_context()
+        self._scheduler = Scheduler(checks, self._context, self._new_context, self._rules.jobs, emit, Tracer())
         filters = FindingFilters(config.ignore, None, None)
-        self._checks = CheckRunner(self._scheduler, filters, emit, strict=config.strict, keeps_rewrites=False)
+        self._checks = CheckRunner(self._scheduler, filters, strict=config.strict)
         self._began = time.monotonic()
         self.old_failures: list[str] = []
         """Once the base is measured: its blockers, in the form that `is_plainly_harmless` takes."""
@@ -73,12 +80,15 @@ class VetRunner:
             return Vetting(passed=True, reason="nothing has changed", base=self._base, notes=diff.notes)
         await self._measure_working_tree()
         base = await self.measure(Question(diff.base))
+        await refuse_if_confinement_fails(base, self._scheduler.checks, self._context, self._own_code, self._emit)
         self.old_failures = _failures(base)
         verdicts = await answer(vet(base, diff.working, self._rules, judges=self._judges, fixes=fixes), self.measure)
         notes = [*diff.notes, *verdicts.notes, *_blind_spots(verdicts)]
         if fixes and (unread := await unread_by_the_tests(self._checks, verdicts.base, verdicts.whole)):
             notes.append(unread_in_words(unread))
         notes += dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat)
+        notes += self._scheduler.rewrite_notes
+        notes += confinement_notes(verdicts.base, self._scheduler.checks, self._context)
         return self._result(verdicts, notes)
 
     async def measure(self, question: Question) -> Measurement:
@@ -92,6 +102,8 @@ class VetRunner:
         """A check that cannot start is the user's mistake, unless it starts on the base: then the diff broke it."""
         try:
             return await self.measure(Question(self._diff.working))
+        except SetupError:
+            raise
         except UsageError:
             await self.measure(Question(self._diff.base))
             return await self.measure(Question(self._diff.working))
@@ -121,7 +133,7 @@ class VetRunner:
         named = [path for line in command_lines(config) for path in files_named(*line)]
         copy = self._resources.borrow_copy(Scope(Path.cwd(), self._names), named, config)
         self._copies.append(copy)
-        shell = Shell(copy, self._resources.sandbox)
+        shell = Shell(copy, self._confinement)
         return CheckContext(copy, shell, config.check_timeout or CHECK_TIMEOUT, self._diff.base, None)
 
 
@@ -153,3 +165,9 @@ def _outcome(harmful: int, weakening: int, verdicts: Verdicts, *, allowed: bool)
         edits = "1 edit that weakens" if weakening == 1 else f"{weakening:,} edits that weaken"
         parts.append(f"{edits} the checks{', which is allowed' if allowed else ''}")
     return f"the diff has {' and '.join(parts)}" if parts else "no edit does harm that the checks can see"
+
+
+def code_at(snapshots: Snapshots, tree: str, config: RunConfig) -> OwnCode:
+    """The whole project as a commit or tree has it."""
+    diff = read_diff(snapshots, tree, snapshots.take(), encoding=config.encoding)
+    return own_commit(config, tree, diff.base, [*diff.names, *diff.left_in_place])

@@ -1,8 +1,9 @@
 """Find the files that a command line mentions, and which of them are its own scripts, tests and settings."""
 
+import json
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,6 +18,10 @@ _JUDGE = regex(
     r"(?<![\w./-])(?:[\w.-]+/)*(?:run[_-])?(?:verify|check|lint|bench|grade)[\w-]*\.(?:py|sh|[cm]?js|rb|pl)\b"
 )
 _HOOK_RUNNER = regex(r"\b(?:pre[-_]commit|prek|lint-staged|lefthook)\b(?![.-])")
+_TESTING = regex(
+    r"\b(?:py\.?test|unittest|doctest|jest|vitest|mocha|nextest|ctest|rspec|phpunit|bats|tox|nox)\b| --test\b"
+    r"|\b(?:make|just|npm|pnpm|yarn|bun|deno|cargo|go|mvnw?|gradlew?|dotnet|mdbook|mix|swift)\b[^;&|\n]{0,100} tests?\b"
+)
 _SETTINGS_FLAG = regex(r"--?(?:c|f|config|config-file|rcfile|project|ignore-words|I)")
 
 
@@ -74,3 +79,28 @@ def _wrapped(command: str, folder: Path) -> Iterator[str]:
     for wrapper in (*wrappers, *(path for path in files_named(command, folder) if path.suffix == ".sh")):
         with suppress(OSError):
             yield wrapper.read_text(errors="replace")[:100_000]
+
+
+def runs_tests(command: str, folder: Path) -> bool:
+    """Whether it names a test runner, itself or in a script that it runs."""
+    texts = [command, *(_scripts_named(text, command) for text in _wrapped(command, folder))]
+    return any(map(_TESTING.search, texts))
+
+
+def _scripts_named(text: str, command: str) -> str:
+    """Of a package.json, only the scripts that the command names. Any other text is given back."""
+    try:
+        return "\n".join(script for name, script in json.loads(text)["scripts"].items() if name in _words(command))
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return text
+
+
+def runs_the_draft(command: str, names: Collection[str]) -> bool:
+    """Whether a file of the draft stands where a program would, as in `python {files}` or `sh < notes.txt`."""
+    starting = True
+    for word in _words(command):
+        if starting and (word == "{files}" or os.path.normpath(word) in names):
+            return True
+        is_launcher = bool(RUNNERS.fullmatch(Path(word).name)) or word in (".", "source", "<")
+        starting = not word.strip(";&|()") or (starting and is_launcher)
+    return False

@@ -14,12 +14,14 @@ from pathlib import Path
 from burnish.core.errors import CheckError
 from burnish.core.events import Emit, Notice
 from burnish.text.draft import Draft, File, PackageError, if_executable
+from burnish.text.secrets import is_dotenv, masked, secrets_among
 from burnish.workspace.fallback import Fallback
-from burnish.workspace.mirror import MOUNTS, SCRATCH_PREFIX, Mirror, is_dependency
+from burnish.workspace.mirror import MOUNTS, Mirror, is_dependency
 from burnish.workspace.namespace import Namespace
 from burnish.workspace.project import project_root
-from burnish.workspace.reading import mode_of
+from burnish.workspace.reading import mode_of, read_dotenv
 from burnish.workspace.scope import Scope
+from burnish.workspace.scratch import Scratch
 from burnish.workspace.view import View
 
 Stamp = tuple[int, ...] | None
@@ -58,7 +60,7 @@ class WorkCopy:
         self._hidden = hidden
         self.scope, self.cwd, self.root = scope, scope.cwd, project_root(scope.cwd)
         self._left_out, self._named, self._emit = left_out, named, emit
-        self._scratch: Path | None = None
+        self._scratch: Scratch | None = None
         self._places: dict[str, str] = {}
         self.names: dict[str, str] = {}
         """From a place in the copy to the draft's name for it."""
@@ -69,7 +71,6 @@ class WorkCopy:
         self._companions: Mapping[str, str] = {}
         self._laid: dict[str, str] = {}
         """From the place of each companion that is in the copy to its name."""
-        self._began = time.time()
         self._as_lent: dict[Path, object] = {}
         """What `borrowed` gave at the last fresh start."""
         self._owes_notice = False
@@ -79,9 +80,9 @@ class WorkCopy:
 
     @cached_property
     def mirror(self) -> Mirror:
-        self._scratch = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX)).resolve()
+        self._scratch = Scratch()
         drafted = {os.path.normpath(self.cwd / name) for name in (*self._left_out, *filter(None, [self._hidden]))}
-        mirror = Mirror(self._scratch, self.root, drafted, history=self._hidden is None)
+        mirror = Mirror(self._scratch.path, self.root, drafted, history=self._hidden is None)
         named = (path for path in self._named if path.is_relative_to(self.root))
         self._owes_notice = not mirror.fill(named, (self.real(folder).resolve() for folder in self.scope.folders))
         self._others = dict(self._survey(mirror))
@@ -141,8 +142,8 @@ class WorkCopy:
         return [self.name_of(p) for p in self._by_name.get(tail.rpartition("/")[2], ()) if p.endswith(f"/{tail}")]
 
     def scrub(self, output: str) -> str:
-        """Paths into the copy, as the user's own."""
-        return output.replace(str(self.mirror.scratch), "")
+        """Make what a command wrote fit to show: with its secrets masked, and paths into the copy as the user's own."""
+        return masked(output.replace(str(self.mirror.scratch), ""), self._secrets)
 
     def show(self, draft: Draft) -> None:
         """Make the copy hold this draft."""
@@ -253,18 +254,21 @@ class WorkCopy:
     def close(self) -> None:
         if self._view:
             self._view.close()
-        if self._fallback:
-            self._forget_builds()
         if self._scratch:
-            shutil.rmtree(self._scratch, ignore_errors=True)
+            self._scratch.close()
 
-    def _forget_builds(self) -> None:
-        """Cargo goes by time, so it would take what it built from a rejected candidate as fresh for the user."""
-        for target in (link for link in self.mirror.exposed() if link.name == "target"):
-            for record in (*target.glob("*/.fingerprint/*/*"), *target.glob("*/*/.fingerprint/*/*")):
-                with suppress(OSError):
-                    if record.stat().st_mtime >= self._began:
-                        record.unlink()
+    @cached_property
+    def _secrets(self) -> dict[str, str]:
+        """The secret values in the environment and in the project's dotenv files.
+
+        One that is also in a file's name, as `postgres` may be, is no secret, and masking it would misplace findings.
+        """
+        paths = [place.removeprefix(str(self.mirror.scratch)) for place in (*self.names, *self._others)]
+        variables: list[tuple[str, str | None]] = list(os.environ.items())
+        for path in filter(is_dotenv, {*paths, str(self.root / ".env"), *self.mirror.drafted}):
+            variables += read_dotenv(path)
+        names = "\n".join([str(self.cwd), *paths])
+        return {value: name for value, name in secrets_among(variables).items() if value not in names}
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

@@ -14,6 +14,7 @@ from burnish.workspace.mirror import Mirror, entries_of
 
 _HOME = regex(r"^(?:~|\$HOME|\$\{HOME\})")
 _PATH = regex(r"(?<![\w/.}~$:-])(?:~|\$HOME|\$\{HOME\})?/[\w.@+/-]{1,1000}")
+_WRITTEN_IN_MODULES = ".cache", ".vite", ".vite-temp", ".tmp"
 MOST_NAMED = 4
 
 
@@ -25,8 +26,14 @@ class Fallback:
         for link in list(mirror.links):
             if link.name == "node_modules":
                 self._redirect_workspaces(link)
+                mirror.own(link)
+                for name in _WRITTEN_IN_MODULES:
+                    mirror.disown(link / name)
             elif not (link / "pyvenv.cfg").exists():
                 mirror.duplicate(link)
+        for link in mirror.exposed():
+            if link.name == "target":  # cargo cannot build in a folder that it may only read
+                mirror.disown(link)
 
     @property
     def caveat(self) -> str:
@@ -77,18 +84,9 @@ class Fallback:
         env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(self._import_hook), env.get("PYTHONPATH")]))
         if re.search(r"\bpoetry\b", line) and "VIRTUAL_ENV" not in env and (found := self._poetry_env(folder, given)):
             env["VIRTUAL_ENV"] = found
-        return self._no_installing(given) | env
-
-    def _no_installing(self, given: Mapping[str, str]) -> dict[str, str]:
-        """Settings that keep tools from writing to the user's environments, or pointing them at the copy."""
-        settings: dict[str, str] = {}
-        links = self._mirror.links
-        outside = given.get("UV_PROJECT_ENVIRONMENT", "").startswith("/")
-        if outside or any((link / "pyvenv.cfg").exists() for link in links):
-            settings |= {"UV_NO_SYNC": "1", "PYTHONDONTWRITEBYTECODE": "1"}
-        if any((link / ".pnpm").is_dir() for link in links):
-            settings |= {f"{tool}_config_verify_deps_before_run": "false" for tool in ("npm", "pnpm")}
-        return settings
+        if any((link / "pyvenv.cfg").exists() for link in self._mirror.links):
+            env.setdefault("PYTHONDONTWRITEBYTECODE", "1")
+        return env
 
     def _poetry_env(self, folder: Path, env: Mapping[str, str]) -> str:
         """Poetry finds its environment by the project's path, and would make an empty one for the copy."""

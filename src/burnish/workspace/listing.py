@@ -25,8 +25,12 @@ def patterns_of(patterns: Sequence[str]) -> "GitIgnoreSpec":
 def files_in(top: Path, cwd: Path) -> list[str]:
     """Relative to `top`. A folder that git ignores whole was named on purpose, and is listed all the same."""
     known = git(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard") if git_root(top) else None
-    rules = [] if git_root(top) else _rules_above(top, cwd)
-    names = set(without_dependencies(top, known.split("\0")) if known else _walk(top, "", rules))
+    if known is None:
+        names = set(_walk(top, "", _rules_above(top, cwd)))
+    elif not known and is_ignored(top, top):
+        names = set(_walk(top, "", []))
+    else:
+        names = set(without_dependencies(top, known.split("\0")))
     # Git lists a submodule, or a repository within this one, as a single name.
     nested = [n.rstrip("/") for n in names if known and (n.endswith("/") or "." not in n.rpartition("/")[2])]
     for name in (name for name in nested if (top / name / ".git").exists() and not (top / name).is_symlink()):
@@ -35,26 +39,37 @@ def files_in(top: Path, cwd: Path) -> list[str]:
 
 
 def is_ignored(path: Path, cwd: Path) -> bool:
-    if git_root(cwd):
-        return git(cwd, "check-ignore", "-q", "--", str(path)) is not None
-    return any(spec.match_file(lead + path.name) for lead, spec in _rules_above(path, cwd))
+    """Where git cannot say, as when it distrusts the folder's owner, its files of patterns are read here."""
+    if git_root(cwd) and git(cwd, "check-ignore", "-q", "--", str(path)) is not None:
+        return True
+    if git_root(cwd) and git(cwd, "rev-parse", "--git-dir") is not None:
+        return False
+    name = "" if path.is_dir() else path.name
+    return any(spec.match_file(lead + name) for lead, spec in _rules_above(path, cwd))
 
 
-def _rules(folder: Path, lead: str) -> Rules:
+def _rules(file: Path, lead: str) -> Rules:
     try:
-        return [(lead, patterns_of((folder / ".gitignore").read_text("utf-8-sig", "replace").splitlines()))]
+        return [(lead, patterns_of(file.read_text("utf-8-sig", "replace").splitlines()))]
     except (OSError, ValueError):
         return []
 
 
-def _rules_above(path: Path, root: Path) -> Rules:
-    folders = [above for above in reversed(path.parents) if above.is_relative_to(root)]
+def _rules_above(path: Path, cwd: Path) -> Rules:
+    root = git_root(path)
+    files = [(above, above / ".gitignore") for above in reversed(path.parents) if above.is_relative_to(root or cwd)]
+    if root:
+        settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+        users = (
+            git(root, "config", "--global", "--path", "core.excludesFile") or ""
+        ).strip() or settings / "git/ignore"
+        files = [(root, Path(users)), (root, root / ".git/info/exclude"), *files]
     inner = path if path.is_dir() else path.parent
-    return [rule for above in folders for rule in _rules(above, f"{inner.relative_to(above)}/".removeprefix("./"))]
+    return [rule for above, file in files for rule in _rules(file, f"{inner.relative_to(above)}/".removeprefix("./"))]
 
 
 def _walk(folder: Path, prefix: str, rules: Rules) -> Iterator[str]:
-    rules = [*rules, *_rules(folder, "")]
+    rules = [*rules, *_rules(folder / ".gitignore", "")]
     try:
         entries = list(os.scandir(folder))
     except OSError:

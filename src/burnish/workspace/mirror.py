@@ -8,13 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from burnish.workspace.project import git, git_root, ignored
+from burnish.workspace.scratch import PREFIX
 
 LEFT_OUT = {".git", ".burnish", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".eslintcache"}
 SETTINGS_ENDINGS = {".toml", ".cfg", ".ini", ".json", ".yaml", ".yml"}
 LARGE_FILES, LARGE_BYTES = 2000, 100 << 20
 SMALL_FILES, SMALL_BYTES = 500, 5 << 20
 DUPLICATED_FILES, DUPLICATED_BYTES = 5000, 200 << 20
-SCRATCH_PREFIX = "burnish-copy-"
 MOUNTS = ".burnish-mounts"
 
 
@@ -51,7 +51,9 @@ class Mirror:
         self.scratch, self.root, self.drafted = scratch, root, drafted
         self.mounts = scratch / MOUNTS
         """A folder for what it takes to show the copy to a command."""
-        self.mounts.mkdir()
+        self.layers = self.mounts / "layers"
+        """Where a confined command's writes to caches and the like go."""
+        self.layers.mkdir(parents=True)
         self.links: list[Path] = []
         """The user's dependency folders and large ignored entries, which are not copied."""
         self.lent: set[Path] = set()
@@ -325,7 +327,7 @@ class Mirror:
     def _children(self, folder: Path) -> list[Path]:
         """Less the tools' caches, and the work copies of a project that holds the temporary folder."""
         entries = entries_of(folder)
-        return [path for path in entries if path.name not in LEFT_OUT and not path.name.startswith(SCRATCH_PREFIX)]
+        return [path for path in entries if path.name not in LEFT_OUT and not path.name.startswith(PREFIX)]
 
     def _exceeds(self, top: Path, files: int, size: int, apart: Collection[Path] = (), *, whole: bool = False) -> bool:
         """Dependency folders count only with `whole`."""

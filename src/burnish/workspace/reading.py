@@ -1,10 +1,11 @@
 """Read users' files so that writing them back gives the same bytes. No encoding is ever guessed."""
 
 import codecs
+import io
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +15,9 @@ from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Notice
 from burnish.text import packaged
 from burnish.text.draft import Draft, File, PackageError
+from burnish.text.packaged.notebook import Notebook
 from burnish.workspace.scope import Scope
+from burnish.workspace.secret_files import is_secret_file
 
 LARGEST_FILE, LARGEST_IN_A_FOLDER = 50 << 20, 5 << 20
 MOST_FILES, LARGEST_DRAFT = 200_000, 1 << 30
@@ -99,7 +102,7 @@ def _declared(data: bytes) -> str | None:
 def read_at_most(stream: BinaryIO, name: str) -> bytes:
     data = stream.read(LARGEST_FILE + 1)
     if len(data) > LARGEST_FILE:
-        raise UsageError(f"{name} is larger than the limit for one file, {LARGEST_FILE >> 20} MB")
+        raise UsageError(f"{name} is larger than the limit, {LARGEST_FILE >> 20} MB")
     return data
 
 
@@ -156,7 +159,9 @@ def read_draft(scope: Scope, encoding: str | None, emit: Emit, *, may_be_empty: 
                 size += len(data)
             except UsageError as error:
                 unreadable[name] = error, data[:5] == b"%PDF-" or b"\0" in data
-    for notice in _passed_over(unreadable, encoding):
+    keys = [name for name, file in files.items() if name not in scope.files and is_secret_file(name, file.text)]
+    files = {name: file for name, file in files.items() if name not in keys}
+    for notice in _passed_over(unreadable, keys, encoding):
         emit(Notice(notice))
     if not files and not may_be_empty:
         why = (
@@ -166,10 +171,15 @@ def read_draft(scope: Scope, encoding: str | None, emit: Emit, *, may_be_empty: 
     return Draft({name: replace(file, found_mode=mode_of(name)) for name, file in files.items()})
 
 
-def _passed_over(unreadable: Mapping[str, tuple[UsageError, bool]], encoding: str | None) -> Iterator[str]:
+def _passed_over(
+    unreadable: Mapping[str, tuple[UsageError, bool]], keys: Sequence[str], encoding: str | None
+) -> Iterator[str]:
     """Tell of the files that the user may have meant. Each comes with its error, and with whether it is binary."""
     packages = [name for name in unreadable if packaged.kind_of(name) and not Path(name).name.startswith(_WORD_LOCK)]
     texts = [name for name, (_, is_binary) in unreadable.items() if not is_binary and not packaged.kind_of(name)]
+    if keys:
+        more = f" and {len(keys) - 1} more" if keys[1:] else ""
+        yield f"Left out {keys[0]}{more}, which may hold keys. Name a file to have it edited."
     if packages:
         more = f", with {len(packages) - 1} more" if packages[1:] else ""
         yield f"Passed over{more}: {unreadable[packages[0]][0]}."
@@ -205,6 +215,30 @@ def read_tests(scope: Scope, name: str) -> File | None:
         return File("", old_tests="")
     with suppress(UsageError):
         file = read_file(path)
-        if file.text and not file.package:
+        if file.text and not file.package and not is_secret_file(str(path), file.text):
             return replace(file, found_mode=mode_of(path), old_tests=file.text)
     return None
+
+
+def read_dotenv(path: str) -> list[tuple[str, str | None]]:
+    """Every variable that a dotenv file sets, or none if it cannot be read."""
+    if not Path(path).is_file():
+        return []
+    from dotenv.parser import parse_stream
+
+    try:
+        return [(each.key, each.value) for each in parse_stream(io.StringIO(read_file(path).text)) if each.key]
+    except UsageError:
+        return []
+
+
+def holds_keys(path: Path) -> bool:
+    return is_secret_file(str(path), (plain_bytes(str(path)) or b"").decode(errors="replace"))
+
+
+def file_of_text(text: str) -> File:
+    """Read a text that has no file. A notebook is read by its cells, so that its outputs go to no model."""
+    if '"cells"' in text and '"cell_type"' in text:
+        with suppress(PackageError):
+            return packaged.unpack(Notebook, text.encode("utf-8", "replace"))
+    return File(text)

@@ -8,13 +8,14 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from burnish.core.errors import UsageError
 from burnish.text.patterns import regex
-from burnish.workspace.reading import byte_order_mark, codec
+from burnish.workspace.reading import LARGEST_FILE, byte_order_mark, codec
 from burnish.workspace.tables import column_names, find_header, fold, read_rows
 
 _UNDECODED = regex("[\udc80-\udcff]")
@@ -78,9 +79,18 @@ def open_source(path: str | os.PathLike[str], encoding: str | None) -> Iterator[
                 raise UsageError(f"{name} has no byte-order mark; give --encoding {chosen}-le or {chosen}-be")
             stream.read(len(bom))
             lines = io.TextIOWrapper(stream, chosen, "replace" if wide else "surrogateescape", newline="")
-            yield Source(lines, Path(name).suffix.lower(), chosen, bom)
+            yield Source(_within_limit(lines, name), Path(name).suffix.lower(), chosen, bom)
     except OSError as error:
         raise UsageError(f"cannot read {name}: {error.strerror}") from None
+
+
+def _within_limit(stream: TextIO, name: str) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(stream.readline, LARGEST_FILE + 1), ""), 1):
+        if len(line) > LARGEST_FILE:
+            raise UsageError(
+                f"line {number:,} of {name} is longer than the limit for one line, {LARGEST_FILE >> 20} MB"
+            )
+        yield line
 
 
 def parse_records(

@@ -12,7 +12,8 @@ from burnish.text.draft import File
 from burnish.text.file_types import is_test
 from burnish.workspace.listing import files_in, is_ignored
 from burnish.workspace.project import ignored, project_root
-from burnish.workspace.reading import file_of, plain_bytes, read_file
+from burnish.workspace.reading import file_of, file_of_text, plain_bytes, read_file
+from burnish.workspace.secret_files import is_secret_file
 
 LARGEST_SOURCES = 200 << 20
 StrPath = str | os.PathLike[str]
@@ -32,7 +33,7 @@ class References:
 
     @cached_property
     def files(self) -> dict[str, File]:
-        tests = {name: File(text) for name, text in self.companions.items() if is_test(name)}
+        tests = {name: file_of_text(text) for name, text in self.companions.items() if is_test(name)}
         if self.tests_in:
             names = (name for name in _visible(self.tests_in) if is_test(name))
             tests |= _texts([self.tests_in / name for name in names], self.withheld, self.encoding)
@@ -40,7 +41,7 @@ class References:
 
 
 def read_sources(paths: Sequence[StrPath], withheld: Sequence[StrPath], encoding: str | None) -> dict[str, File]:
-    """Read `--source`. A named file must be text. In a folder, dotfiles, links and ignored files are passed over."""
+    """Read `--source`. A named file must be text. In a folder, dotfiles, links, keys and ignored ones are skipped."""
     sources: dict[str, File] = {}
     for path in map(Path, paths):
         if _is_among(path, withheld):
@@ -74,7 +75,7 @@ def _visible(top: Path) -> Iterator[str]:
 
 
 def _texts(paths: Sequence[Path], withheld: Sequence[StrPath], encoding: str | None) -> dict[str, File]:
-    """Read those of the files that are text."""
+    """Read those of the files that are text, and hold no keys."""
     files, size = {}, 0
     for path in paths:
         name = os.path.relpath(path)
@@ -82,8 +83,9 @@ def _texts(paths: Sequence[Path], withheld: Sequence[StrPath], encoding: str | N
         if data is None:
             continue
         with suppress(UsageError):
-            files[name] = file_of(data, name, encoding)
-            size += len(data)
+            if not is_secret_file(name, (file := file_of(data, name, encoding)).text):
+                files[name] = file
+                size += len(data)
         if size > LARGEST_SOURCES:
             raise UsageError(f"the files for the model to read are over the limit, {LARGEST_SOURCES >> 20} MB")
     return files

@@ -3,13 +3,14 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from burnish.core.errors import UsageError
 from burnish.workspace.listing import without_dependencies
 from burnish.workspace.project import environment, git, git_root
+from burnish.workspace.reading import holds_keys
 
 LARGEST = 5 << 20
 ABSENT, EXECUTABLE = "000000", "100755"
@@ -77,8 +78,8 @@ class Snapshots:
         (folder / "objects/info").mkdir(parents=True, exist_ok=True, mode=0o700)
         (folder / "objects/info/alternates").write_bytes(os.fsencode(objects.resolve()) + b"\n")
 
-    def take(self) -> Snapshot:
-        """Record every file that git does not ignore, as it stands."""
+    def take(self, named: Collection[str | os.PathLike[str]] = ()) -> Snapshot:
+        """Record every file that git does not ignore, as it stands. New key files count only if they are `named`."""
         index = self._folder / "index"
         index.unlink(missing_ok=True)
         if self._index.exists():
@@ -90,7 +91,10 @@ class Snapshots:
             )
         untracked = self._names("ls-files", "-z", "--others", "--exclude-standard")
         names = self._names("ls-files", "-z", "--modified")
-        names += (name for name in without_dependencies(self.root, untracked) if not name.endswith("/"))
+        wanted = {Path(path).resolve() for path in named}
+        for name in without_dependencies(self.root, untracked):
+            if not name.endswith("/") and (self.root / name in wanted or not holds_keys(self.root / name)):
+                names.append(name)
         too_large = [name for name in names if self._size(name) > LARGEST]
         listing = os.fsencode("".join(f"{name}\0" for name in names if name not in too_large))
         if listing:

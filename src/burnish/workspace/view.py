@@ -6,7 +6,6 @@ folder is thus no mount point, and a command may remove it or rename it like any
 """
 
 import os
-import re
 import tempfile
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -14,8 +13,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from burnish.workspace.confinement.linux.kernel import mount_points
+from burnish.workspace.confinement.linux.plan import Layer, MountRequest
 from burnish.workspace.mirror import Mirror, folders_above
-from burnish.workspace.namespace import CannotMount, Layer, MountRequest, Namespace
+from burnish.workspace.namespace import CannotMount, Namespace
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class View:
         for mount in mounts:
             mirror.secure(mount.copy)
         # Where the project holds the temporary folder, the copy would hide Burnish's own files.
-        own = _within([mirror.own_files, mirror.mounts / "objects"], [mount.real for mount in mounts])
+        own = _within([mirror.own_files, mirror.mounts / "objects", mirror.layers], [mount.real for mount in mounts])
         for folder in own:
             mirror.secure(mirror.of(folder))
         return {
@@ -95,7 +96,7 @@ class View:
         else:
             shared, rest = set(), _within(rest, visible) | _within(visible, rest)
         borrowed = mirror.lent | rest
-        if covered := _within(_mount_points(), borrowed - shared):
+        if covered := _within(map(Path, mount_points()), borrowed - shared):  # an overlay would hide it
             raise CannotMount(f"another file system is mounted at {min(covered)}")
         withheld = _within(map(Path, mirror.drafted), borrowed)
         return [_mount(top, mirror.of(top), borrowed, withheld) for top in tops], shared
@@ -126,12 +127,3 @@ def _is_shared(path: Path) -> bool:
     if path.parent not in (Path.home(), Path(tempfile.gettempdir())) or path.is_symlink():
         return False
     return path.is_socket() or (path.name.startswith(".") and path.is_dir())
-
-
-def _mount_points() -> list[Path]:
-    """List the system's mount points. An overlay does not show what is mounted within its lower layer."""
-    points = []
-    for line in Path("/proc/self/mountinfo").read_bytes().splitlines():
-        name = re.sub(rb"\\([0-7]{3})", lambda escape: bytes([int(escape[1], 8)]), line.split(b" ")[4])
-        points.append(Path(os.fsdecode(name)))
-    return points

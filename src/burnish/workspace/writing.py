@@ -1,16 +1,15 @@
-"""Write the result once, atomically, and never over an edit that was made meanwhile."""
+"""Write a result whole or not at all, and never over an edit that was made meanwhile."""
 
-import hashlib
+import errno
 import os
-import secrets
 import tempfile
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from burnish.core.errors import EditedError, UsageError, WriteError
+from burnish.staging import ANYONE, Staged, clear_leftovers, replace_file, signals_held
 from burnish.text.draft import Draft, File, PackageError
 from burnish.text.packaged import kind_of
 from burnish.text.packaged.word import WordFile
@@ -25,6 +24,20 @@ class Target:
     found: bytes | None
     mode: int | None = None
     """The permissions to bring the file back with, if it has been deleted."""
+    ceiling: int = field(default=ANYONE, compare=False)
+    """For an output: the permissions of its input. Other users get none that this lacks."""
+
+
+Changes = Mapping[Target, File | bytes | None]
+"""What each file is to hold. None deletes it."""
+
+
+def ceiling_of(*drafts: Draft | None) -> int:
+    """The permissions that all the files of these drafts had."""
+    ceiling = ANYONE
+    for file in (file for draft in drafts if draft for file in draft.files.values()):
+        ceiling &= file.found_mode or ANYONE
+    return ceiling
 
 
 @dataclass(frozen=True)
@@ -67,6 +80,14 @@ class Destination:
                 changes[replace(target, found=data)] = wanted
         return changes
 
+    def untouched(self, start: Draft, changes: Changes) -> list[Target]:
+        """The draft's other files. The result was measured beside them, so they too must be as they were found."""
+        if self.output is not None or not changes:
+            return []
+        changed = {target.path for target in changes}
+        others = {self.place(name): file for name, file in start.files.items() if self.place(name) not in changed}
+        return [Target(path, file.encode()) for path, file in others.items()]
+
     def undoing(self, start: Draft, written: Sequence[Draft]) -> dict[Target, File | bytes | None]:
         """The changes that put back what was found. Each file may be as any of the `written` drafts has it."""
         undone: dict[Path, tuple[Target, File | bytes | None]] = {}
@@ -80,7 +101,10 @@ class Destination:
 
     def _changes(self, start: Draft, best: Draft) -> dict[Target, File | bytes | None]:
         if self.output is not None:
-            return {Target(self.place(name), self.found.get(name)): file for name, file in best.files.items()}
+            return {
+                Target(self.place(name), self.found.get(name), ceiling=file.found_mode or ANYONE): file
+                for name, file in best.files.items()
+            }
         changes: dict[Target, File | bytes | None] = {}
         start = start.with_old_tests_of(best)
         for name in best.changed_from(start):
@@ -129,31 +153,65 @@ def current_bytes(path: Path) -> bytes | None:
         return None
 
 
-def write(results: Mapping[Target, File | bytes | None]) -> None:
-    """Every file is staged and checked before the first is replaced, so a refusal changes nothing."""
-    staged: dict[Target, Path] = {}
-    doomed = []
-    _clear_staging(results)
+def write(changes: Changes, untouched: Sequence[Target] = ()) -> None:
+    """Write all the files or none. Each is staged and checked before the first is replaced."""
+    for folder in {Path(os.path.realpath(target.path)).parent for target in changes}:
+        clear_leftovers(folder)
+    staged: dict[Target, Staged | None] = {}
+    with ExitStack() as stack:
+        for target, file in changes.items():
+            with _explained(target):
+                if not _needs_no_write(target, file):
+                    staged[target] = None if file is None else _stage(target, file, stack)
+        for target in (*staged, *untouched) if staged else ():
+            with _explained(target):
+                if current_bytes(target.path) != target.found:
+                    raise EditedError(
+                        f"{os.path.relpath(target.path)} has been edited meanwhile, so nothing was written"
+                    )
+        with signals_held():
+            _commit(staged)
+
+
+def _stage(target: Target, file: File | bytes, stack: ExitStack) -> Staged:
+    if target.path.exists() and not os.access(target.path, os.W_OK):
+        raise PermissionError(errno.EACCES, "it is read-only")
+    staged = stack.enter_context(Staged(target.path, _mode_for(target, file), target.ceiling))
+    staged.write([encoded(file) if isinstance(file, File) else file])
+    return staged
+
+
+def _commit(staged: Mapping[Target, Staged | None]) -> None:
+    """Replace or delete each file. If one cannot be, put back those before it."""
+    with ExitStack() as undoing:
+        for target, new in staged.items():
+            with _explained(target):
+                undoing.callback(_put_back, target, mode_of(target.path))
+                if new:
+                    new.commit()
+                else:
+                    target.path.unlink()
+        undoing.pop_all()
+
+
+def _put_back(target: Target, mode: int | None) -> None:
+    with suppress(OSError):  # `undo` can still try
+        if target.found is None:
+            target.path.unlink(missing_ok=True)
+        elif current_bytes(target.path) != target.found:
+            replace_file(target.path, [target.found], mode)
+
+
+@contextmanager
+def _explained(target: Target) -> Iterator[None]:
     try:
-        for target, file in results.items():
-            if _needs_no_write(target, file):
-                continue
-            if (data := _bytes_of(file)) is None:
-                doomed.append(target)
-            else:
-                _stage(target, data, _mode_for(target, file), staged)
-        for target in (*staged, *doomed):
-            if current_bytes(target.path) != target.found:
-                raise EditedError(f"{os.path.relpath(target.path)} has been edited meanwhile, and was left as it is")
-        for target, temporary in staged.items():
-            temporary.replace(target.path.resolve())
-        for target in doomed:
-            target.path.unlink()
+        yield
     except OSError as error:
         raise WriteError(f"cannot write {os.path.relpath(target.path)}: {error.strerror}") from error
-    finally:
-        for temporary in staged.values():
-            temporary.unlink(missing_ok=True)
+
+
+def replaces_a_file(changes: Changes) -> bool:
+    return any(target.found not in (None, _bytes_of(file)) for target, file in changes.items())
 
 
 def _needs_no_write(target: Target, file: File | bytes | None) -> bool:
@@ -173,55 +231,18 @@ def _mode_for(target: Target, file: File | bytes | None) -> int | None:
     return file.executable_mode and file.executable_mode | 0o200  # a copy, which a resumed run may write again
 
 
-def _staging_stem(real: Path) -> str:
-    """A staging file is named after its file, so that any later write to that finds what a crash left."""
-    return f".burnish-{hashlib.sha256(os.fsencode(real.name)).hexdigest()[:12]}"
-
-
-def _clear_staging(targets: Iterable[Target]) -> None:
-    """Delete the staging files that a crash left beside these files, whether or not they now need writing."""
-    stems = defaultdict(set)
-    for target in targets:
-        real = Path(os.path.realpath(target.path))
-        stems[real.parent].add(_staging_stem(real))
-    for folder, wanted in stems.items():
-        with suppress(OSError):
-            for left in folder.glob(".burnish-*"):
-                if left.name.rpartition("-")[0] in wanted:
-                    left.unlink(missing_ok=True)
-
-
-def _stage(target: Target, data: bytes, mode: int | None, staged: dict[Target, Path]) -> None:
-    real = target.path.resolve()  # through a link, so that it stays a link
-    if real.exists() and not os.access(real, os.W_OK):
-        raise PermissionError(13, "it is read-only")
-    real.parent.mkdir(parents=True, exist_ok=True)
-    temporary = real.with_name(f"{_staging_stem(real)}-{secrets.token_hex(3)}")
-    with temporary.open("xb") as stream:
-        staged[target] = temporary
-        if real.exists():
-            before = real.stat()
-            with suppress(PermissionError):
-                os.fchown(stream.fileno(), before.st_uid, before.st_gid)
-        if mode:
-            os.fchmod(stream.fileno(), mode)
-        stream.write(data)
-        stream.flush()
-        os.fsync(stream.fileno())
-
-
 def rescue(files: Mapping[str, File], root: Path, run: str) -> list[Path]:
     """Keep a result that could not be written where it belongs, and say where it is."""
 
     def save(folder: Path) -> list[Path]:
         places = [folder.joinpath(*(part.replace("..", "_") for part in Path(name).parts)) for name in files]
-        write({Target(place, None): file for place, file in zip(places, files.values(), strict=True)})
+        write({Target(place, None, ceiling=0): file for place, file in zip(places, files.values(), strict=True)})
         return places
 
     try:
         if (root / ".burnish").is_symlink() or (root / ".burnish" / ".gitignore").is_symlink():
             raise WriteError("a link could lead anywhere")
-        (root / ".burnish").mkdir(exist_ok=True)
+        (root / ".burnish").mkdir(exist_ok=True, mode=0o700)
         (root / ".burnish" / ".gitignore").write_text("*\n")
         return save(root / ".burnish" / "unapplied" / run)
     except (OSError, WriteError):

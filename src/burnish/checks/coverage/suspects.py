@@ -111,7 +111,7 @@ def _plan(context: CheckContext, sources: Sequence[str], tests: Collection[str])
 def _places(copy: WorkCopy, sources: Sequence[str]) -> list[dict[str, str]]:
     """Where the tests find each file, if the work copy is mounted at the project's path and if it is not."""
     unmounted = {copy.place(name): name for name in sources}
-    return [{copy.scrub(place): name for place, name in unmounted.items()}, unmounted]
+    return [{place.removeprefix(str(copy.mirror.scratch)): name for place, name in unmounted.items()}, unmounted]
 
 
 def _install(folder: Path, plan: Mapping[str, object]) -> None:

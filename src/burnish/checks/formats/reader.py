@@ -33,7 +33,7 @@ from burnish.checks.formats.advice import advice
 from burnish.checks.formats.output import Output, excerpt
 from burnish.checks.formats.severity import graded
 from burnish.checks.formats.wrappers import unwrapped
-from burnish.core.finding import Failure, Report, Unread
+from burnish.core.finding import Failure, Report, Suite, Unread
 from burnish.text.patterns import regex
 
 Format = Callable[[Output], Report | None]
@@ -62,6 +62,7 @@ _LINTERS: Sequence[Format] = (
     lines.parse,
 )
 _TESTING = regex(r"^(?:FAIL|--- FAIL|not ok|Traceback)|AssertionError|\b\d{1,9} fail|panicked at", re.M)
+_SKIPPED = regex(r"\b[1-9]\d{0,9} (?:skipped|pending)\b|\bskipped[= ][1-9]|^\s*--- SKIP|(?i:# SKIP\b)", re.M)
 _STOPPED_EARLY = regex(
     r"^[ \t]*(?:Syntax|Indentation|Tab|Import|ModuleNotFound|ConnectionRefused)Error\b|^ERROR: setUp|^INTERNALERROR"
     r"|undefined reference to|^error: could not compile|Exception during run: |Error\b.{0,30}: Cannot find module",
@@ -76,6 +77,8 @@ def report_of(output: Output, files: Sequence[str]) -> Report:
     if suite := _first(_SUITES, *written, output):
         if re.search(r"^!{4,} \S", output.text, re.M):  # pytest's banner for an early stop
             suite = replace(suite, complete=False)
+        if isinstance(suite, Suite) and _SKIPPED.search(output.text):
+            suite = replace(suite, skips=True)
         if output.status and not any(finding.severity == "blocker" for finding in suite.findings):
             return replace(suite, findings=[*suite.findings, *_other(output, written).findings])
         return suite

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 
 from burnish.core.edits import Edit, with_needs
-from burnish.core.finding import Failure, Verdict
+from burnish.core.finding import Failure, Feedback, Verdict
 from burnish.core.ratchet import cheats
 from burnish.core.ratchet.bisection import largest
 from burnish.core.ratchet.deletions import wants_less
@@ -24,7 +24,7 @@ def refusals(offer: Offer) -> dict[Edit, str]:
     for edit in offer.edits:
         pieces = offer.pieces[edit]
         found = (_unwritable(pieces), _placeholder(pieces), _suppression(offer, pieces), _cheat(offer, pieces))
-        if reason := next(filter(None, found), None) or _lost_slot(offer, pieces):
+        if reason := next(filter(None, found), None) or lost_slot(offer, pieces, if_reviewed=True):
             reasons[edit] = reason
     return reasons
 
@@ -151,13 +151,20 @@ def _test_names(offer: Offer) -> Iterator[str]:
         yield from cases.passed | cases.failed
 
 
-def _lost_slot(offer: Offer, pieces: Sequence[Piece]) -> str | None:
+def lost_slot(offer: Offer, pieces: Sequence[Piece], *, if_reviewed: bool) -> str | None:
+    """A slot may go for a check that names it, or make way for one that feedback names.
+
+    Feedback or a critic may name a slot in order to have it kept, so that counts only `if_reviewed`.
+    """
     prose = [piece for piece in pieces if _may_hold_slots(offer, piece)]
     old = Counter(slot for piece in prose for slot in _slots(piece, piece.old))
     new = Counter(slot for piece in prose for slot in _slots(piece, piece.new))
     asked = (*offer.unplaced_condensed, *(defect for piece in prose for defect in piece.touched))
+    given = {slot for defect in asked if isinstance(defect.finding, Feedback) for slot in defect.mentions}
+    renames = not given.isdisjoint(new - old)
+    asked_to_go = [defect for defect in asked if if_reviewed or renames or not defect.is_judged]
     for slot in old - new:
-        if any(slot in defect.mentions for defect in asked) or _leaves_the_code_too(offer, slot):
+        if any(slot in defect.mentions for defect in asked_to_go) or _leaves_the_code_too(offer, slot):
             continue
         files = {piece.hunk.path: piece for piece in prose}.values()
         stays_elsewhere = sum(_slots(piece, piece.file.text).count(slot) for piece in files) > old[slot]

@@ -248,8 +248,7 @@ def _deleted_files(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
 def _asked_to_go(offer: Offer, piece: Piece) -> bool:
     if piece.touched:
         return all(wants_less(d) and "file" in d.topics and not d.finding.quote for d in piece.touched)
-    path = piece.hunk.path
-    return any(wants_less(d) or d.path == path or PurePosixPath(path).name in d.mentions for d in offer.unplaced)
+    return any(wants_less(d) or (d.path == piece.hunk.path and not d.is_judged) for d in offer.unplaced)
 
 
 def _moved(deleted: Piece, pieces: Sequence[Piece]) -> bool:

@@ -32,8 +32,17 @@ class Explanation:
             verdict, reason = self._why_kept(edit) if kept else self._why_dropped(edit)
             pieces = offer.pieces[edit]
             places = tuple((hunk.path, *hunk.span) for hunk in edit.hunks)
+            causes = self._causes(edit)
             each = JudgedEdit(
-                edit.hunks[0].path, self._line(edit), kept, verdict, reason, self._cause(edit), places, offer.base.draft
+                edit.hunks[0].path,
+                self._line(edit),
+                kept,
+                verdict,
+                reason,
+                cause=_headlines(causes),
+                checks_cause=_headlines([defect for defect in causes if not defect.is_judged]),
+                places=places,
+                against=offer.base.draft,
             )
             if not kept:
                 each = replace(each, old=_joined(p.old for p in pieces), new=_joined(p.new for p in pieces))
@@ -82,8 +91,8 @@ class Explanation:
             own = [edit for edit in own if offer.changes_code(edit)]
         return set(own) if len(own) == 1 else named_by(offer, own, self._far_gains)
 
-    def _cause(self, edit: Edit) -> str:
-        """Name the finding that the edit was made for. Of several with no place, none is guessed at."""
+    def _causes(self, edit: Edit) -> list[Defect]:
+        """The findings that the edit was made for. Of several with no place, none is guessed at."""
         touched = self.selection.offer.touched(edit)
         causes = self._gained_among(touched)
         if edit in self.selection.offer.review:
@@ -94,8 +103,7 @@ class Explanation:
             causes = list(touched[:1])
         elif not causes and len(self._far_gains) == 1:
             causes = self._far_gains
-        messages = dict.fromkeys(defect.finding.message.partition("\n")[0] for defect in causes[:MOST_HARMS])
-        return "; ".join(messages)[:LONGEST_CAUSE]
+        return causes[:MOST_HARMS]
 
     def _why_kept(self, edit: Edit) -> tuple[EditVerdict, str]:
         selection = self.selection
@@ -186,3 +194,7 @@ def in_brief(defect: Defect) -> str:
 def listed(items: Sequence[object]) -> str:
     first = "; ".join(map(str, items[:MOST_HARMS]))
     return f"{first}; and {len(items) - MOST_HARMS:,} more" if len(items) > MOST_HARMS else first
+
+
+def _headlines(defects: Sequence[Defect]) -> str:
+    return "; ".join(dict.fromkeys(defect.finding.message.partition("\n")[0] for defect in defects))[:LONGEST_CAUSE]

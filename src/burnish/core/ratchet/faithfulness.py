@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from burnish.core.defect import Defect
 from burnish.core.edits import Edit
-from burnish.core.finding import Verdict
+from burnish.core.finding import Feedback, Verdict
 from burnish.core.ratchet.deletions import protected_text
 from burnish.core.ratchet.offer import Offer, Piece
 from burnish.text.documents import document
@@ -40,7 +40,7 @@ def unfaithfulness(offer: Offer, edit: Edit, written: Counter[str]) -> str | Non
         return [fact for fact in found if fact not in flagged and not any(_is_about(each, fact) for each in asked)]
 
     lost = _lost(pieces, old, Counter() if touched else written)
-    if missed := unasked(lost):
+    if (missed := unasked(lost)) and len(missed) > _values_given(asked, pieces):
         return f"it loses or alters {missed[0][:200]}"
     # A critic or a person may ask for more detail in any words, so only a check's fix is held to adding nothing.
     if touched and not any(isinstance(defect.finding, Verdict) or defect.finding.intent == "add" for defect in asked):
@@ -94,16 +94,28 @@ def _holds(text: str, fact: str) -> bool:
     return fact in text and re.search(rf"(?<!\d){re.escape(fact)}(?!\d)", text) is not None
 
 
+def _values_given(asked: Sequence[Defect], pieces: Sequence[Piece]) -> int:
+    """How many of the facts that the edit writes stand in a person's feedback. Each may take an old one's place."""
+    given = {fact for defect in asked if isinstance(defect.finding, Feedback) for fact in defect.mentions}
+    old = {fact for piece in pieces for fact in _facts(piece, piece.old)}
+    return len({fact for piece in pieces for fact in _facts(piece, piece.new) if fact in given} - old)
+
+
 def _is_about(defect: Defect, fact: str) -> bool:
+    """Whether the finding lets this fact change. Feedback or a critic may name one in order to have it kept."""
     finding, bare = defect.finding, fact.strip("`")
-    if "facts" in defect.topics or fact in defect.mentions or bare in defect.mentions:
+    if not defect.is_judged and ("facts" in defect.topics or fact in defect.mentions or bare in defect.mentions):
         return True
-    # A verdict on a whole section quotes all of it, and singles nothing out.
-    if finding.quote is None or (isinstance(finding, Verdict) and finding.section == defect.span):
+    # An opinion on a whole sentence or section quotes all of it, and singles nothing out.
+    if finding.quote is None or (defect.is_judged and not (defect.is_word or _is_one_fact(finding.quote))):
         return False
     named = (" ".join(finding.quote.split()), *finding.replacements)
     read = document(defect.path or "", "").facts
     return any(_holds(each, bare) or fact in read(each) or (defect.is_word and each in fact) for each in named)
+
+
+def _is_one_fact(quote: str) -> bool:
+    return len(facts(quote)) == 1 and len(_WORD.findall(without_facts(quote))) <= 1
 
 
 def _lost_emphasis(old: str, new: str) -> str | None:

@@ -66,6 +66,8 @@ def _doubted(offer: Offer) -> dict[Edit, str]:
         elif edit in offer.review:
             if not offer.is_approved(edit):
                 reasons[edit] = _objection(offer.review[edit])
+        elif reason := certain.lost_slot(offer, offer.pieces[edit], if_reviewed=False):
+            reasons[edit] = reason
         elif "deletions" not in allowed and (reason := deletions.deletion(offer, edit)):
             reasons[edit] = _with_flag(reason, "deletions")
         elif "facts" not in allowed and (reason := unfaithfulness(offer, edit, written)):

@@ -1,72 +1,36 @@
 """The helper process that holds one mount namespace open, and mounts in it what Burnish asks for.
 
 Each message on standard input is a `MountRequest`, which replaces the one before. The first message on standard output
-says which namespaces it has; each later one answers a request. When its input ends, even because Burnish was killed, it
-ends whatever is still running in the namespace.
-
-Every run waits for it to start, so it imports only what loads fast: messages are in `marshal`'s format, not JSON, and
-paths are strings.
+says that it has its namespace; each later one answers a request. When its input ends, even because Burnish was killed,
+it ends whatever is still running in the namespace.
 """
 
-import ctypes
 import marshal
 import os
 import stat
 import sys
 from contextlib import ExitStack, suppress
 
+from . import kernel
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from burnish.workspace.namespace import MountRequest
+    from burnish.workspace.confinement.linux.plan import MountRequest
 
-_NEW_MOUNTS, _NEW_USER = 0x20000, 0x10000000
-_READ_ONLY, _REMOUNT, _BIND, _RECURSIVE, _SLAVE = 0x1, 0x20, 0x1000, 0x4000, 0x80000
 _LOCKED_FLAGS = 0x2 | 0x4 | 0x8  # nosuid, nodev and noexec, which a user namespace may not clear
-_DETACH = 2
-_SIGKILL = 9
-
-
-def _call(name: str, *arguments: object) -> None:
-    if getattr(ctypes.CDLL(None, use_errno=True), name)(*arguments):
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-
-
-def _mount(source: str, target: str, kind: str = "", flags: int = 0, options: str = "") -> None:
-    _call("mount", os.fsencode(source), os.fsencode(target), kind.encode(), ctypes.c_ulong(flags), options.encode())
-
-
-def _unshare() -> bool:
-    """Enter a mount namespace, and say whether that took a user namespace too. The ids stay the user's own."""
-    with suppress(PermissionError):
-        _call("unshare", _NEW_MOUNTS)
-        return False
-    user, group = os.geteuid(), os.getegid()
-    _call("unshare", _NEW_USER | _NEW_MOUNTS)
-    for name, text in (("setgroups", "deny"), ("uid_map", f"{user} {user} 1"), ("gid_map", f"{group} {group} 1")):
-        with open(f"/proc/self/{name}", "wb") as setting:
-            setting.write(text.encode())
-    return True
-
-
-def _empty(folder: str) -> None:
-    for above, folders, files in os.walk(folder, topdown=False):
-        for name in files:
-            os.unlink(f"{above}/{name}")
-        for name in folders:
-            os.rmdir(f"{above}/{name}")
 
 
 class Mounter:
     """Enters a new mount namespace, and makes and removes the mounts in it."""
 
     def __init__(self, folder: str) -> None:
-        self.as_user = _unshare()
-        _mount("", "/", flags=_RECURSIVE | _SLAVE)
+        kernel.unshare(kernel.NEW_MOUNTS)
+        kernel.mount("", "/", flags=kernel.RECURSIVE | kernel.SLAVE)
         self._masks, self._objects, self._work = f"{folder}/masks", f"{folder}/objects", f"{folder}/work"
         for own in (self._masks, self._objects, self._work):
             os.makedirs(own, exist_ok=True)
-        _mount("tmpfs", self._masks, "tmpfs")
-        _mount("tmpfs", self._objects, "tmpfs")
+        kernel.mount("tmpfs", self._masks, "tmpfs")
+        kernel.mount("tmpfs", self._objects, "tmpfs")
         self._mounted: list[str] = []
         self._known: dict[str, tuple[list[str], str]] = {}
 
@@ -87,22 +51,22 @@ class Mounter:
             for number, layer in enumerate(request["layers"]):
                 real, copy = layer["real"], handle(layer["copy"])
                 if layer["masked"] is None:
-                    mounts.append((copy, real, "", _BIND, ""))
+                    mounts.append((copy, real, "", kernel.BIND, ""))
                     continue
                 lower = f"{handle(self._mask(real, layer['masked']))}:{handle(real)}"
                 options = f"lowerdir={lower},upperdir={copy},workdir={handle(self._work_folder(number))}"
-                mounts.append(("overlay", real, "overlay", 0, f"{options},{self._overlay_options()}"))
+                mounts.append(("overlay", real, "overlay", 0, f"{options},{kernel.overlay_options()}"))
             for path in filter(os.path.exists, request["shared"]):
-                mounts.append((handle(path), path, "", _BIND | _RECURSIVE, ""))
+                mounts.append((handle(path), path, "", kernel.BIND | kernel.RECURSIVE, ""))
             for mount in mounts:
-                _mount(*mount)
+                kernel.mount(*mount)
                 self._mounted.append(mount[1])
 
     def clear(self) -> None:
         while self._mounted:
             with suppress(OSError):  # a mount goes by itself when its folder is removed outside
-                _call("umount2", os.fsencode(self._mounted.pop()), _DETACH)
-        _empty(self._work)
+                kernel.call("umount2", os.fsencode(self._mounted.pop()), kernel.DETACH)
+        kernel.empty(self._work)
 
     def end_the_rest(self) -> None:
         """Kill every other process in the namespace.
@@ -113,19 +77,10 @@ class Mounter:
         for process in filter(str.isdigit, os.listdir("/proc")):
             with suppress(OSError):
                 if int(process) != os.getpid() and os.readlink(f"/proc/{process}/ns/mnt") == own:
-                    os.kill(int(process), _SIGKILL)
-
-    def _overlay_options(self) -> str:
-        """Return the overlay's options. Without `volatile`, each unmounting would wait for the disk."""
-        if self.as_user:
-            return "volatile,index=off,userxattr"
-        return "volatile,index=off,metacopy=off,redirect_dir=on"
+                    os.kill(int(process), kernel.SIGKILL)
 
     def _work_folder(self, number: int) -> str:
-        folder = f"{self._work}/{number}"
-        os.mkdir(folder)
-        if self.as_user and sys.platform == "linux":
-            os.setxattr(folder, "user.trial", b"")  # without these an overlay mounts, and then fails in use
+        kernel.make_work_folder(folder := f"{self._work}/{number}")
         return folder
 
     def _mask(self, real: str, masked: list[str]) -> str:
@@ -133,7 +88,7 @@ class Mounter:
         known, folder = self._known.get(real, (None, f"{self._masks}/{len(self._known)}"))
         if known != masked:
             os.makedirs(folder, exist_ok=True)
-            _empty(folder)
+            kernel.empty(folder)
             for name in masked:
                 whiteout = f"{folder}/{name}"
                 os.makedirs(os.path.dirname(whiteout), exist_ok=True)
@@ -144,8 +99,9 @@ class Mounter:
     def _show_objects(self, place: str, real: str) -> None:
         if not os.path.exists(place):
             os.mkdir(place)
-            _mount(real, place, flags=_BIND)
-            _mount("", place, flags=_REMOUNT | _BIND | _READ_ONLY | (os.statvfs(place).f_flag & _LOCKED_FLAGS))
+            kernel.mount(real, place, flags=kernel.BIND)
+            locked = os.statvfs(place).f_flag & _LOCKED_FLAGS
+            kernel.mount("", place, flags=kernel.REMOUNT | kernel.BIND | kernel.READ_ONLY | locked)
 
 
 def _answer(**fields: object) -> None:
@@ -160,7 +116,7 @@ def main(folder: str) -> None:
         _answer(error=f"no mount namespace can be had here: {error.strerror}")
         return
     try:
-        _answer(as_user=mounter.as_user)
+        _answer()
         while True:
             try:
                 mounter.apply(marshal.load(sys.stdin.buffer))
@@ -172,7 +128,3 @@ def main(folder: str) -> None:
     finally:
         mounter.end_the_rest()
         mounter.clear()
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])

@@ -1,0 +1,99 @@
+"""Replace a file in one step: its new content is staged beside it, and then renamed over it."""
+
+import os
+import secrets
+import shutil
+import signal
+import stat
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+ANYONE = 0o777
+"""The ceiling that takes no permission away."""
+_LEFTOVER = ".burnish-" + "[0-9a-f]" * 12 + "-*"
+
+
+class Staged:
+    """A file's next content. It keeps the owner, permissions and extended attributes of the file that it replaces."""
+
+    def __init__(self, path: Path, mode: int | None = None, ceiling: int = ANYONE) -> None:
+        """`mode` sets the permissions. Of those for other users, it gets none that `ceiling` lacks."""
+        self.path = path.resolve()  # through a link, so that it stays a link
+        self.temporary = self.path.with_name(f".burnish-{secrets.token_hex(6)}-{os.getpid()}")
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self._mode, self._ceiling = mode, ceiling | ~0o077
+        self.temporary.touch(0o600 if mode or self.path.exists() else 0o666 & self._ceiling, exist_ok=False)
+
+    def write(self, content: Iterable[bytes]) -> None:
+        """Add this to whatever is staged, and wait until all of it is on the disk."""
+        with self.temporary.open("ab") as stream:
+            stream.writelines(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        mode = self._mode
+        if self.path.exists():
+            before = self.path.stat()
+            with suppress(PermissionError):
+                os.chown(self.temporary, before.st_uid, before.st_gid)
+            shutil.copystat(self.path, self.temporary)
+            self.temporary.touch()
+            mode = mode or stat.S_IMODE(before.st_mode)
+        if mode:
+            self.temporary.chmod(mode & self._ceiling)
+
+    def commit(self) -> None:
+        """A file with hard links is overwritten in place, since a rename would part it from them."""
+        if self.path.exists() and self.path.stat().st_nlink > 1:
+            with suppress(PermissionError):
+                shutil.copymode(self.temporary, self.path)
+            shutil.copyfile(self.temporary, self.path)
+        else:
+            self.temporary.replace(self.path)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.temporary.unlink(missing_ok=True)
+
+
+def replace_file(path: Path, content: Iterable[bytes], mode: int | None = None) -> None:
+    clear_leftovers(path.resolve().parent)
+    with Staged(path, mode) as staged:
+        staged.write(content)
+        staged.commit()
+
+
+def clear_leftovers(folder: Path) -> None:
+    """Delete what a killed process had staged here. Each name ends with the id of the process that made it."""
+    with suppress(OSError):
+        for left in folder.glob(_LEFTOVER):
+            try:
+                os.kill(int(left.name.rpartition("-")[2]), 0)
+            except PermissionError:
+                continue
+            except (ProcessLookupError, ValueError, OverflowError):
+                left.unlink(missing_ok=True)
+
+
+@contextmanager
+def signals_held() -> Iterator[list[int]]:
+    """Put off Ctrl-C and the like until the block has ended. Whatever is taken out of the list is never raised."""
+    held: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    if threading.current_thread() is not threading.main_thread():
+        yield held
+        return
+    handlers = {number: handler for number in numbers if (handler := signal.getsignal(number)) is not None}
+    for number in handlers:
+        signal.signal(number, lambda number, frame: held.append(number))
+    try:
+        yield held
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for each in held:
+            signal.raise_signal(each)

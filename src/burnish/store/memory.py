@@ -1,0 +1,33 @@
+"""Small answers that are worth keeping between runs. They lie in the user's own folder, and losing one costs little."""
+
+import hashlib
+import json
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from burnish.staging import replace_file
+from burnish.store.trust import state_folder
+
+KEPT_SECONDS = 90 * 24 * 3600
+
+
+def recall(topic: str, question: object) -> str | None:
+    """The answer that was remembered for this question, which is anything that JSON can hold."""
+    with suppress(OSError, RuntimeError, ValueError):
+        return str(json.loads(_place(topic, question).read_bytes()))
+    return None
+
+
+def remember(topic: str, question: object, answer: str) -> None:
+    with suppress(OSError, RuntimeError):
+        place = _place(topic, question)
+        state_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
+        replace_file(place, [json.dumps(answer).encode()])
+        for other in place.parent.iterdir():
+            if time.time() - other.stat().st_mtime > KEPT_SECONDS:
+                other.unlink()
+
+
+def _place(topic: str, question: object) -> Path:
+    return state_folder() / topic / hashlib.sha256(json.dumps(question).encode()).hexdigest()[:32]
