@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from support.copies import can_mount
+from support.machines import has_landlock
 from support.project import Project
 from support.server import Server
 
@@ -53,7 +54,13 @@ def mounted(monkeypatch):
 
 
 @pytest.fixture
-def fallback(monkeypatch):
+def landlock():
+    if not has_landlock():
+        pytest.skip("needs Landlock")
+
+
+@pytest.fixture
+def fallback(monkeypatch, landlock):
     monkeypatch.setenv("BURNISH_NO_MOUNT", "1")
 
 

@@ -1,12 +1,11 @@
 #!/bin/sh
 # Some tests use real programs, and are skipped without them.
 
-# The sandbox and the report.
+# A browser, for the report.
 system_programs() {
     missing=
-    command -v bwrap >/dev/null || missing=bubblewrap
     command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null ||
-        missing="$missing chromium"
+        missing=chromium
     [ -z "$missing" ] && return
     [ "$(id -u)" = 0 ] || root="sudo -n"
     { command -v apt-get && $root apt-get update -qq && $root apt-get install -y -qq $missing; } >/dev/null ||

@@ -1,7 +1,6 @@
-"""Real bubblewrap, against a home folder, a key and a server that the tests set up."""
+"""`--sandbox`, against a home folder, a key and a server that the tests set up."""
 
 import shutil
-import subprocess
 
 import pytest
 
@@ -9,17 +8,12 @@ from burnish.workspace import mirror
 
 from support.code import FIXED, GATES, calculator, writing
 
-TRIAL = ["bwrap", "--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", "true"]
-works = shutil.which("bwrap") and not subprocess.run(TRIAL, capture_output=True).returncode
-needs_bubblewrap = pytest.mark.skipif(not works, reason="needs a bubblewrap that works here")
-
 
 def passes(project, check, *flags):
     project.write("a.md", "Fine.\n")
     return project.run("check", "a.md", "--check", check, *flags).status == 0
 
 
-@needs_bubblewrap
 def test_what_a_check_can_do_outside_it_cannot_do_inside(project, server, tmp_path, monkeypatch, either_way):
     (home := tmp_path / "home").mkdir()
     (home / "secret").write_text("x")
@@ -40,7 +34,6 @@ def test_what_a_check_can_do_outside_it_cannot_do_inside(project, server, tmp_pa
     assert passes(project, "cat ~/secret node_modules/x && touch here", "--sandbox", "--expose", str(home / "secret"))
 
 
-@needs_bubblewrap
 def test_real_checks_and_git_work_inside(project, either_way):
     calculator(project)
     project.commit()
@@ -48,7 +41,6 @@ def test_real_checks_and_git_work_inside(project, either_way):
     assert (ran.status, project.read("src/calc.py")) == (0, FIXED)
 
 
-@needs_bubblewrap
 def test_a_link_left_in_the_copy_does_not_lead_a_later_write_out(project, tmp_path, either_way):
     (outside := tmp_path / "outside").mkdir()
     project.write("src/a.py", "a = 1\n")
@@ -57,7 +49,6 @@ def test_a_link_left_in_the_copy_does_not_lead_a_later_write_out(project, tmp_pa
     assert not list(outside.iterdir())
 
 
-@needs_bubblewrap
 def test_inside_the_copy_is_at_the_projects_path_with_its_linked_folders(project, mounted):
     project.write("node_modules/x", "mine")
     checks = f'test "$(pwd -P)" = {project.folder} && echo new > node_modules/x', "grep new node_modules/x"
@@ -65,7 +56,6 @@ def test_inside_the_copy_is_at_the_projects_path_with_its_linked_folders(project
     assert project.read("node_modules/x") == "mine"
 
 
-@needs_bubblewrap
 def test_of_a_large_home_folder_it_sees_the_tools_and_no_more(project, monkeypatch, mounted):
     monkeypatch.setattr(mirror, "LARGE_FILES", 2)
     monkeypatch.setenv("HOME", str(project.folder))
@@ -76,19 +66,8 @@ def test_of_a_large_home_folder_it_sees_the_tools_and_no_more(project, monkeypat
     assert passes(project, "tool && test $(find . -type f | wc -l) = 2", "--sandbox")
 
 
-@needs_bubblewrap
 @pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
-def test_java_runs_inside(project):
+def test_java_runs_inside(project, either_way):
     digest = 'java.security.MessageDigest.getInstance("SHA-256");'
     project.write("A.java", f"class A {{ public static void main(String[] a) throws Exception {{ {digest} }} }}")
     assert passes(project, "javac A.java && java A", "--sandbox")
-
-
-@pytest.mark.parametrize("stand_in", [None, "#!/bin/sh\necho no namespaces here >&2; exit 1\n"])
-def test_where_it_cannot_be_had_nothing_runs(project, tmp_path, monkeypatch, stand_in):
-    project.write("a.md", "Fine.\n")
-    if stand_in:
-        project.write("bin/bwrap", stand_in).chmod(0o755)
-    monkeypatch.setenv("PATH", str(project.folder / "bin"))
-    ran = project.run("check", "a.md", "--sandbox", "--check", f": > {tmp_path}/ran")
-    assert (ran.status, "nothing was run" in ran.err, (tmp_path / "ran").exists()) == (2, True, False)
