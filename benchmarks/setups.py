@@ -10,13 +10,18 @@ import json
 import os
 import shlex
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import timeit
 from contextlib import chdir
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+
+from burnish.workspace.confinement.mechanisms import mechanism
+from burnish.workspace.confinement.policy import UNCONFINED, Policy
 
 from common import ROOT, SPELL
 from support.copies import work_copy
@@ -203,11 +208,14 @@ def offer(setup, folder, edit):
     return edit[1] in draft.read_text(), changed
 
 
-def cost_of_a_command(runs=100):
-    """The least time that `true` takes in the work copy, and the copy's caveat."""
-    with work_copy() as (copy, run):
-        seconds = min(timeit.repeat(lambda: run("true"), number=1, repeat=runs))
-        return f"{seconds * 1000:.1f} ms", copy.caveat
+def cost_of_a_command(runs=40):
+    """The median time that `true` takes in the work copy, unconfined and confined, and the copy's caveat."""
+    times = []
+    for policy in (UNCONFINED, Policy()):
+        with work_copy(policy=policy) as (copy, run):
+            line = "true pytest"  # it names a test runner, and so is confined in full
+            times.append(statistics.median(timeit.repeat(partial(run, line), number=1, repeat=runs)))
+    return " ms, ".join(f"{seconds * 1000:.0f}" for seconds in times) + " ms", copy.caveat
 
 
 def main():
@@ -217,7 +225,9 @@ def main():
     options = parser.parse_args()
     install_tools(options.cache.resolve())
     os.environ.pop("VIRTUAL_ENV", None)
-    print("| project | work copy | good edit | breaking edit | other files changed | a command costs, at best |")
+    print(
+        "| project | work copy | good edit | breaking edit | other files changed | a command, unconfined and confined |"
+    )
     print("| --- " * 6 + "|")
     for name, setup in SETUPS.items():
         if not name.startswith(tuple(options.names or [""])):
@@ -232,7 +242,7 @@ def main():
                 broken, changed_too = offer(setup, folder, BREAKING)
                 with chdir(folder):
                     cost, caveat = cost_of_a_command()
-                way = "fallback" if caveat else "mounted"
+                way = f"{'fallback' if caveat else 'mounted'}, {mechanism().kind}"
                 good, breaking = "kept" if kept else "LOST", "WRITTEN" if broken else "refused"
                 print(f"| {name} | {way} | {good} | {breaking} | {len(changed | changed_too)} | {cost} |", flush=True)
                 for path in sorted(changed | changed_too)[:5]:

@@ -18,16 +18,18 @@ IN_A_CHECK = "findings.intent findings.replacements"
 IN_A_RUN = f"""{IN_A_CHECK} fixed.intent fixed.replacements
     notes rounds.fixer edits edits.kept edits.line edits.path edits.reason edits.round edits.verdict"""
 MODEL_FLAGS = "--effort --header --max-output-tokens --temperature"
-RUN_FLAGS = f"--allow --trim --fixer --jobs --grade --source {MODEL_FLAGS}"
-SETTINGS = "allow trim fixer jobs source effort max_output_tokens temperature commit grade"
+RUN_FLAGS = f"--annotate --env --no-sandbox --allow --trim --fixer --jobs --grade --source {MODEL_FLAGS}"
+SETTINGS = "annotate env no_sandbox allow trim fixer jobs source effort max_output_tokens temperature commit grade"
 ADDED = {
     "EditSummary": "kept line path reason round verdict",
     "Finding": "end_line intent replacements",
     "Result": "edits notes value",
     "Round": "fixer",
     "an error with --json": "edits notes",
-    **dict.fromkeys(("burnish check", "burnish audit"), f"--jobs --grade --source {MODEL_FLAGS}"),
-    "burnish resume": MODEL_FLAGS,
+    **dict.fromkeys(
+        ("burnish check", "burnish audit"), f"--allow --env --no-sandbox --jobs --grade --source {MODEL_FLAGS}"
+    ),
+    "burnish resume": f"{MODEL_FLAGS} --allow --env --no-sandbox",
     "burnish show": "--dropped",
     "check --json": f"{IN_A_CHECK} notes diagnosis",
     **dict.fromkeys(("refine()", "arefine()"), f"{SETTINGS} header on_event review"),
@@ -38,10 +40,11 @@ ADDED = {
     "burnish": "vet avet Review events",
     **dict.fromkeys(
         ("vet()", "avet()"),
-        "allow base check_timeout checks drop_harmful encoding expose ignore jobs paths sandbox store strict",
+        """allow base check_timeout checks drop_harmful encoding env expose ignore jobs no_sandbox paths sandbox store
+        strict""",
     ),
     "burnish vet": """PATH --allow --base --check --check-timeout --drop-harmful --encoding --expose --format --ignore
-        --jobs --json --no-strict --sandbox --strict""",
+        --env --no-sandbox --jobs --json --no-strict --sandbox --strict""",
     "burnish hook": "",
     "burnish init": "--hook --json --yes",
     "mcp tool vet": "base paths",

@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import socket
+import sys
 import threading
 import time
 
@@ -31,6 +32,7 @@ def batch(project, tmp_path):
 
     def run(*arguments):
         flags = "--output", "out.jsonl", "--check", "sh check.sh $PPID {files}", "--json", *project.model
+        flags += ("--no-sandbox",)  # or the check could keep no log
         process = project.spawn("batch", "items.jsonl", *flags, *arguments, env=os.environ | SETTINGS)
         out, err = process.communicate(timeout=240)
         assert "Traceback" not in err
@@ -52,6 +54,20 @@ def test_a_cluster_gives_the_results_of_one_machine(project, cluster, batch):
     batch()
     assert comparable(there) == comparable(project.rows)
     assert [row["text"] for row in there] == [item["text"].replace("teh", "the") for item in ITEMS]
+
+
+def test_a_workers_checks_are_confined(project, server, cluster, tmp_path):
+    port = server.root.rpartition(":")[2]
+    prying = f"""import os, socket
+assert "RAY_AUTH_TOKEN" not in os.environ
+assert socket.socket().connect_ex(("127.0.0.1", {port}))
+os.system("touch {tmp_path}/escaped")
+"""
+    project.write_lines("items.jsonl", [{"text": prying}])
+    flags = "--output", "out.jsonl", "--check", f"{sys.executable} {{files}}", "--rounds", "0", "--ray", cluster.address
+    with project.spawn("batch", "items.jsonl", *flags, env=os.environ | SETTINGS) as process:
+        process.communicate(timeout=240)
+    assert (process.returncode, (tmp_path / "escaped").exists()) == (0, False)
 
 
 def once_midway(project, harm):

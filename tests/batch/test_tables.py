@@ -208,7 +208,7 @@ def test_a_field_that_is_added_gets_a_column_and_one_that_is_removed_is_emptied(
 
 def test_json_lines_and_records_become_a_table(project):
     items = [{"text": "teh cat", "tags": ["a"]}, {"ok": True, "text": "=dog", "tags": None}]
-    wanted = f'text,tags,ok,{STATUS}\r\nthe cat,"[""a""]",,passed,text,\r\n=dog,,true,passed,,\r\n'
+    wanted = f'text,tags,ok,{STATUS}\r\nthe cat,"[""a""]",,passed,text,\r\n\'=dog,,true,passed,,\r\n'
     result = library(project, iter(items), output="a.csv")
     assert (project.read("a.csv"), [row["text"] for row in result.rows()]) == (wanted, ["the cat", "=dog"])
     project.write_lines("in.jsonl", [*items, "{"])

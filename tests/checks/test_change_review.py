@@ -120,7 +120,10 @@ def test_each_change_is_stored_with_the_finding_that_the_critic_named(project):
     review = reviewing(cause=lambda old, new: "f1" if "49" in new else "f2")
     script = by_kind(revise=replacing("39", "49", "We never", "We don't"), critic=MET, review=review)
     result = project.library(script, paths=["a.md"], feedback=["new price: 49", "less stiff"])
-    assert [edit.cause for edit in result._history.winner.rounds[0].edits] == ["new price: 49", "less stiff"]
+    assert [d.finding.message for edit in result._history.winner.rounds[0].edits for d in edit.causes] == [
+        "new price: 49",
+        "less stiff",
+    ]
 
 
 JSON = st.recursive(st.none() | st.booleans() | st.integers(0, 3) | st.sampled_from(["f1", "f9", ""]), st.lists)

@@ -100,9 +100,9 @@ def test_local_verdicts_on_unchanged_sections_are_reused(project, heading):
 def test_feedback_comes_first_and_stays_open_until_the_critic_finds_it_met(project, server):
     project.write("a.md", "See teh cat. It costs 5 coins.\n")
     met = in_turn(verdicts({"pass": False, "quote": "", "problem": "It is a cat."}), verdicts(PASS))
-    script = by_kind(critic=met, revise=in_turn(replacing("teh", "the"), replacing("cat", "dog", "5", "six")))
-    ran = project.refine("a.md", "--check", SPELL, "--feedback", "-Make it a dog, at another price.", script=script)
-    assert (ran.status, project.read("a.md")) == (0, "See the dog. It costs six coins.\n")
+    script = by_kind(critic=met, revise=in_turn(replacing("teh", "the"), replacing("cat", "dog", "5", "6")))
+    ran = project.refine("a.md", "--check", SPELL, "--feedback", "-Make it a dog, for 6 coins.", script=script)
+    assert (ran.status, project.read("a.md")) == (0, "See the dog. It costs 6 coins.\n")
     assert server.kinds == ["revise", "critic", "revise", "review", "critic"]
     assert server.calls[0].prompt.index("Make it a dog") < server.calls[0].prompt.index("teh ==> the")
 

@@ -79,7 +79,7 @@ def offer(project, path, text, *arguments):
 @pytest.mark.parametrize("check", ASKED + UNASKED)
 def test_fixing_one_of_two_tests_is_kept_and_breaking_a_third_is_not(js, ran, check):
     fixed = CALC.replace("a - b", "a + b")
-    result = offer(js, "calc.js", fixed.replace("adress", "address"), "--check", check).json
+    result = offer(js, "calc.js", fixed.replace("adress", "address"), "--check", check, "--no-sandbox").json
     assert js.read("calc.js") == fixed
     assert (len(result["fixed"]), len(result["findings"]), result["flaky"]) == (1, 1, [])
     assert (ran().count("idle") < ran().count("add")) == (check in ASKED)
@@ -90,7 +90,7 @@ def test_the_other_tests_are_gates_beside_a_file_that_does_not_load(js, check):
     js.write("test/calc.test.js", TESTS.replace("twin", "keys", 1))
     js.write("test/broken.test.js", 'require("./absent.js");\n')
     fixed = CALC.replace("a - b", "a + b").replace("/ 3", "/ 2")
-    result = offer(js, "calc.js", fixed.replace("adress", "address"), "--check", check).json
+    result = offer(js, "calc.js", fixed.replace("adress", "address"), "--check", check, "--no-sandbox").json
     assert js.read("calc.js") == fixed
     assert "test/broken.test.js" in [finding["rule"] for finding in result["findings"]]
 
@@ -172,7 +172,7 @@ def test_compiled_tests_are_rerun_alone(project, ran, program, check, files):
         project.write(name, text)
     path, text = next(iter(files.items()))
     fixed = text.replace("a - b", "a + b")
-    result = offer(project, path, fixed.replace("adress", "address"), "--check", check).json
+    result = offer(project, path, fixed.replace("adress", "address"), "--check", check, "--no-sandbox").json
     assert (project.read(path), len(result["findings"]), result["flaky"]) == (fixed, 1, [])
     assert ran().count("idle") < ran().count("add")
 

@@ -64,7 +64,7 @@ def test_a_candidate_that_never_ends_is_killed_with_its_child_and_the_run_goes_o
     forever = f"import subprocess; open('{pid}', 'w').write(str(subprocess.Popen(['sleep', '600']).pid))\nwhile 1: pass"
     project.write("job.py", "raise SystemExit(1)\n")
     script = in_turn(replacing("raise SystemExit(1)", forever), replacing("SystemExit(1)", "SystemExit(0)"))
-    ran = project.refine("job.py", "--check", "python job.py", "--check-timeout", "3", script=script)
+    ran = project.refine("job.py", "--check", "python job.py", "--check-timeout", "3", "--no-sandbox", script=script)
     assert (ran.status, ran.outcomes) == (0, ["rejected", "kept"])
     assert "timed out" in server.calls[1].prompt
     wait_until(lambda: not is_running(int(pid.read_text())))
@@ -97,10 +97,12 @@ sys.exit(1)
     assert [(finding["line"], finding["message"]) for finding in findings] == [(1, "teh ==> the")]
 
 
-def test_a_formatters_version_is_what_is_shown_measured_and_saved(project):
+def test_a_formatters_version_is_saved_only_where_it_is_a_fixer(project):
     project.write("a.py", "x=1  # teh value\n")
     formatter, verifier = "ruff format --no-cache {files}", "ruff format --no-cache --check {files}"
-    ran = project.refine("a.py", "--check", formatter, "--check", verifier, "--check", SPELL, script=FIX, json=False)
+    ran = project.refine("a.py", "--check", formatter, "--check", verifier, "--check", SPELL, script=FIX)
+    assert (ran.status, project.read("a.py")) == (1, "x=1  # the value\n")
+    ran = project.refine("a.py", "--fixer", formatter, "--check", verifier, "--check", SPELL, script=FIX, json=False)
     assert (ran.status, project.read("a.py")) == (0, "x = 1  # the value\n")
     assert "+x = 1  # the value" in ran.out
 

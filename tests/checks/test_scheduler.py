@@ -55,7 +55,7 @@ def test_trials_overlap_with_several_jobs_and_the_result_is_the_same(project, tm
     text = "".join(f"Part {n} has teh fault.\n\n" for n in range(16))
     project.write("a.md", text)
     crowd = f"f=$(mktemp {tmp_path}/on-XXXXXX); sleep 0.3; ls {tmp_path}/on-* | wc -l >> {tmp_path}/seen; rm $f"
-    flags = "--check", SPELL, "--check", f"{crowd}; grep -q 'Part 11 has teh' a.md", "--jobs", str(jobs)
+    flags = "--check", SPELL, "--check", f"{crowd}; grep -q 'Part 11 has teh' a.md", "--jobs", str(jobs), "--no-sandbox"
     project.run("refine", "a.md", *flags, *writing({"a.md": text.replace("teh", "the")}), "--rounds", "1")
     assert project.read("a.md") == text.replace("teh", "the").replace("11 has the", "11 has teh")
     assert (max(map(int, (tmp_path / "seen").read_text().split())) > 1) == (jobs > 1)

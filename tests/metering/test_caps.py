@@ -69,7 +69,9 @@ def test_the_time_cap_ends_a_request_in_flight(project):
 
 
 def test_the_time_cap_ends_a_check_in_flight(project, tmp_path):
-    ran = project.refine("-", "--check", f"echo $$ > {tmp_path}/pid; sleep 600", "--max-seconds", "3", stdin=b"a")
+    ran = project.refine(
+        "-", "--check", f"echo $$ > {tmp_path}/pid; sleep 600", "--no-sandbox", "--max-seconds", "3", stdin=b"a"
+    )
     assert (ran.status, ran.json["stop"], ran.json["text"]) == (1, "time", "a")
     wait_until(lambda: not is_running(int((tmp_path / "pid").read_text())))
 

@@ -49,7 +49,7 @@ def test_a_model_that_cannot_be_meant_is_refused(project, flags):
 
 def test_the_default_comes_from_the_environment(project, server, monkeypatch):
     monkeypatch.setenv("BURNISH_MODEL", "openai:from-env")
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
+    monkeypatch.setenv("BURNISH_API_KEY", "sk-test")
     project.run("refine", "-", "--check", SPELL, "--base-url", server.url, stdin=b"teh")
     assert (server.calls[0].body["model"], server.calls[0].headers["authorization"]) == ("from-env", "Bearer sk-test")
 

@@ -268,3 +268,22 @@ def test_through_a_link_the_file_itself_is_committed(project):
     Path("link.md").symlink_to("a.md")
     project.commit()
     assert (refine(project, "link.md").status, committed(project)) == (0, {"a.md": "M"})
+
+
+@pytest.mark.parametrize("change", [("switch", "-qc", "other"), ("commit", "--allow-empty", "-qm", "mine")])
+def test_nothing_is_committed_if_the_branch_has_changed(project, change):
+    def meanwhile(call):
+        project.git(*change)
+        return replacing("recieve", "receive")(call)
+
+    ran = project.refine("a.md", "--check", SPELL, "--commit", script=meanwhile)
+    assert (ran.status, "branch has changed" in ran.err, project.git("status", "-s")) == (3, True, " M a.md\n")
+
+
+def test_no_control_character_in_a_files_name_reaches_the_message(project):
+    name = "d\x1b[31m.md"
+    project.write(name, WRONG * 2)
+    project.commit()
+    agent = "--check", "! grep -q recieve {files}", *writing({name: RIGHT * 2})
+    project.run("refine", name, *agent, "--check", "! grep -q recie {files}", "--commit")
+    assert project.git("log", "-1", "--format=%s") == "Fix 2 findings in d [31m.md\n"

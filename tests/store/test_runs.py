@@ -54,7 +54,7 @@ def test_a_later_edit_is_never_overwritten(project, flags, command):
 
 def test_undo_brings_back_a_deleted_file_and_removes_an_added_one(project):
     project.write("src/old.py", "old = 1\n")
-    project.write("src/main.py", "")
+    project.write("src/main.py", "print('the rest')\n")
     before = snapshot(project)
     agent = writing({"src/old.py": None, "src/new.py": "new = 1\n"})
     assert project.run("refine", "src", "--check", "test ! -e src/old.py && test -e src/new.py", *agent).status == 0
@@ -107,7 +107,9 @@ def test_two_runs_at_once_both_work_and_neither_can_be_resumed_meanwhile(project
     project.write("b.md", TEXT)
     server.script = FIX
     waiting = f"touch {tmp_path}/{{files}}; until test -e {tmp_path}/go; do sleep 0.05; done; {SPELL}"
-    children = [project.spawn("refine", name, "--check", waiting, *project.model) for name in ("a.md", "b.md")]
+    children = [
+        project.spawn("refine", name, "--check", waiting, "--no-sandbox", *project.model) for name in ("a.md", "b.md")
+    ]
     wait_until(lambda: len(list(tmp_path.glob("*.md"))) == 2)
     refused = project.run("resume")
     (tmp_path / "go").touch()
@@ -131,7 +133,7 @@ def test_no_key_is_stored(project, server, monkeypatch):
 
 def test_a_store_from_elsewhere_runs_nothing_and_writes_only_in_the_project(project, server, tmp_path, monkeypatch):
     marker = tmp_path / "ran"
-    refine(project, "--check", f"touch {marker}", "--output", "../outside.md", "--no-write")
+    refine(project, "--check", f"touch {marker}", "--no-sandbox", "--output", "../outside.md", "--no-write")
     marker.unlink()
     monkeypatch.chdir(shutil.copytree(project.folder, tmp_path / "clone"))
     sent, ran = len(server.calls), project.run("resume")
@@ -147,7 +149,7 @@ def test_a_store_from_elsewhere_runs_nothing_and_writes_only_in_the_project(proj
 
 
 @pytest.mark.parametrize("fault", ["later release", "damaged", "link"])
-def test_a_store_that_cannot_be_used_is_named_and_left_alone_and_the_draft_is_still_refined(project, tmp_path, fault):
+def test_a_store_that_cannot_be_used_is_named_and_left_alone_and_the_result_is_kept_apart(project, tmp_path, fault):
     refine(project, "--no-write")
     path = project.folder / ".burnish/store.db"
     if fault == "later release":
@@ -159,7 +161,8 @@ def test_a_store_that_cannot_be_used_is_named_and_left_alone_and_the_draft_is_st
         if fault == "link":
             path.symlink_to(path.rename(tmp_path / "precious"))
     before, ran = path.read_bytes(), refine(project)
-    assert (ran.status, ran.json["run"], fault in ran.err, project.read("a.md")) == (0, None, True, FIXED)
+    assert (ran.status, ran.json["run"], fault in ran.err, project.read("a.md")) == (3, None, True, TEXT)
+    assert project.read(ran.json["error"].rpartition(" ")[2]) == FIXED
     assert (fault in project.run("show").err, path.read_bytes()) == (True, before)
 
 
@@ -171,7 +174,8 @@ def test_a_store_that_cannot_grow_loses_no_draft(project, server):
 
     with project.spawn("refine", "a.md", "--check", SPELL, *project.model, preexec_fn=little_room) as child:
         err = child.communicate()[1]
-    assert (child.returncode, "is not recorded" in err, project.read("a.md")) == (0, True, FIXED)
+    assert (child.returncode, "is not recorded" in err, project.read("a.md")) == (3, True, TEXT)
+    assert project.read(err.split()[-1]) == FIXED
 
 
 def test_prune_keeps_the_latest_whole(project):

@@ -35,6 +35,7 @@ FORMS = {
     "rounds.DEFECT": rounds.DEFECT,
     "rounds.BIRTH": rounds.BIRTH,
     "rounds.rejection_form": rounds.rejection_form(rounds.DefectTable()),
+    "rounds.edit_form": rounds.edit_form(rounds.DefectTable()),
     "rounds.step_form": rounds.step_form(rounds.DefectTable()),
     **{f"rounds.FINDINGS[{kind}]": form for kind, form in rounds.FINDINGS.items()},
 }

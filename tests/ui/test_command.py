@@ -94,7 +94,7 @@ def test_a_signal_during_a_request_writes_the_best_draft(project, server, number
 
 def test_a_signal_during_a_check_ends_it(project, tmp_path):
     pid = tmp_path / "pid"
-    with project.spawn("refine", "a.md", "--check", f"echo $$ > {pid}; sleep 600") as child:
+    with project.spawn("refine", "a.md", "--check", f"echo $$ > {pid}; sleep 600", "--no-sandbox") as child:
         wait_until(lambda: pid.exists() and pid.read_text())
         child.send_signal(signal.SIGINT)
         _, err = child.communicate()

@@ -9,7 +9,7 @@ import tempfile
 import pytest
 
 from burnish.workspace import mirror
-from burnish.workspace.confinement.policy import TRUSTED, Confinement
+from burnish.workspace.confinement.policy import UNCONFINED, Confinement
 from burnish.workspace.shell import Shell
 
 from support.code import snapshot, writing
@@ -92,7 +92,7 @@ def test_copies_of_one_project_run_at_once_and_apart(project, tmp_path):
         runs = []
         for copy, (own, other) in zip(copies, ["ab", "ba"], strict=True):
             line = f"touch {own} {tmp_path}/{own}; until test -e {tmp_path}/{other}; do sleep .01; done; ls; cat a.md"
-            runs.append(Shell(copy, Confinement(TRUSTED)).run(line, draft_of({"a.md": own}), None, 60))
+            runs.append(Shell(copy, Confinement(UNCONFINED)).run(line, draft_of({"a.md": own}), None, 60))
         return [done.output.split() for done in await asyncio.gather(*runs)]
 
     with work_copy() as (first, _), work_copy() as (second, _):

@@ -1,5 +1,6 @@
 """The command is killed while it writes its result."""
 
+import os
 import subprocess
 import sys
 
@@ -77,6 +78,6 @@ def test_undo_mends_a_resumed_run_that_was_killed_between_two_of_its_drafts(proj
     assert (project.run("undo").status, snapshot(project)) == (0, before)
 
 
-def test_the_staging_file_of_another_file_is_left_alone(project):
-    other = project.write("docs/.burnish-0123456789ab-012345", "Another run is writing this.")
+def test_the_staging_file_of_a_live_run_is_left_alone(project):
+    other = project.write(f"docs/.burnish-0123456789ab-{os.getpid()}", "Another run is writing this.")
     assert (project.run(*fixing()).status, staging(project)) == (0, [other])

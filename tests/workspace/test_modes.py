@@ -93,7 +93,7 @@ def test_a_resumed_run_can_make_a_file_that_it_wrote_executable(project):
 def test_a_recorded_revision_keeps_its_modes_after_a_crash(project, tmp_path):
     crash = f"if test -e src/new.sh && mkdir {tmp_path}/crashed; then kill -9 $(cat {tmp_path}/pid); fi"
     arguments = "--check", f"({crash}; {RUNS}) 2>/dev/null || exit 1", "--agent", f"{ADD}; echo >> {tmp_path}/turns"
-    with project.spawn("refine", "src", *arguments) as child:
+    with project.spawn("refine", "src", *arguments, "--no-sandbox") as child:
         (tmp_path / "pid").write_text(str(child.pid))
         child.communicate()
     assert (child.returncode, project.run("resume").status) == (-9, 0)

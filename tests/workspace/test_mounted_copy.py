@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from burnish.workspace import mirror
+from burnish.workspace.confinement.policy import UNCONFINED
 
 from support.code import snapshot
 from support.copies import LARGE, work_copy
@@ -101,7 +102,7 @@ def test_a_fresh_start_forgets_builds_and_keeps_dependencies(project, either_way
 
 def test_the_caveat_says_why_and_what_was_not_protected(project, fallback):
     project.write("node_modules/x", "")
-    with work_copy() as (copy, run):
+    with work_copy(policy=UNCONFINED) as (copy, run):
         assert copy.caveat is None
         run("true")
         assert all(part in copy.caveat for part in ("BURNISH_NO_MOUNT is set", "may have used", "node_modules"))

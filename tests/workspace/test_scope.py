@@ -67,6 +67,8 @@ def test_with_minimal_only_files_that_help_are_added_or_deleted(project):
         "test -e src/pkg/__init__.py",
         "--trim",
         "minimal",
+        "--allow",
+        "deletions",
         *agent,
     )
     assert (ran.status, snapshot(project)) == (0, {"src/other.py": b"other = 1\n", "src/pkg/__init__.py": b""})
@@ -76,7 +78,9 @@ def test_a_later_round_writes_only_what_changed(project, tmp_path):
     project.write("src/a.md", "See teh cat.\n")
     project.write("src/b.md", "Fine.\n")
     probe = "import os, json; print(json.dumps([os.stat(f'src/{n}.md').st_ctime_ns for n in 'ab']))"
-    project.refine("src", "--check", SPELL, "--check", f'python -c "{probe}" >> {tmp_path}/log', script=FIX)
+    project.refine(
+        "src", "--check", SPELL, "--check", f'python -c "{probe}" >> {tmp_path}/log', "--no-sandbox", script=FIX
+    )
     first, second = map(json.loads, (tmp_path / "log").read_text().splitlines())
     assert [a == b for a, b in zip(first, second, strict=True)] == [False, True]
 

@@ -154,7 +154,7 @@ def test_the_next_run_clears_a_killed_runs_work_copy_and_no_live_one(project, tm
 
 def test_endless_input_to_the_hook_and_an_endless_line_of_a_batch_are_refused(project):
     with Path("/dev/zero").open("rb") as endless, project.spawn("hook", stdin=endless) as hook:
-        assert "larger than the limit, 50 MB" in hook.communicate()[0]
+        assert "larger than the limit for one file, 50 MB" in hook.communicate()[0]
     project.write("i.jsonl", b'{"text": "' + b"x" * (51 << 20))
     ran = project.run("batch", "i.jsonl", *FIX, "--output", "o.jsonl")
     assert (ran.status, "line 1 of i.jsonl is longer than the limit for one line, 50 MB" in ran.err) == (2, True)

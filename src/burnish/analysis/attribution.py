@@ -14,7 +14,7 @@ from typing import Generic, TypeVar
 
 from burnish.core.decision import JudgedEdit
 from burnish.core.defect import Defect
-from burnish.core.finding import Finding
+from burnish.core.finding import Finding, headline
 from burnish.store.runs import StoredRun
 from burnish.text.draft import Draft, Span
 from burnish.text.moves import MoveCarrier
@@ -59,10 +59,8 @@ class _Places(Generic[T]):
 class Origins:
     """The kept edits and the fixed findings of one file, by their places in the starting draft."""
 
-    def __init__(
-        self, edits: Iterable[tuple[Span, JudgedEdit]], fixed: Iterable[tuple[Span, Finding]], known: dict[str, Finding]
-    ) -> None:
-        self._edits, self._fixed, self._known = _Places(edits), _Places(fixed), known
+    def __init__(self, edits: Iterable[tuple[Span, JudgedEdit]], fixed: Iterable[tuple[Span, Finding]]) -> None:
+        self._edits, self._fixed = _Places(edits), _Places(fixed)
         self._with_a_place = {headline(finding) for _, finding in self._fixed.items}
 
     def of_change(self, span: Span, moved_by: Sequence[JudgedEdit] = ()) -> Origin:
@@ -95,7 +93,7 @@ class Origins:
         return Origin(edits, wanting_it or flagged or recorded)
 
     def _causes(self, edits: Sequence[JudgedEdit]) -> list[Finding]:
-        return _once(finding for edit in edits for finding in findings_named(edit.cause, self._known))
+        return _once(defect.finding for edit in edits for defect in edit.causes)
 
 
 def origins_by_path(run: StoredRun, start: Draft, paths: Iterable[str]) -> dict[str, Origins]:
@@ -111,39 +109,13 @@ def origins_by_path(run: StoredRun, start: Draft, paths: Iterable[str]) -> dict[
         for path, span, finding in _carried_back(step.fixed, before, first):
             fixed[path].append((span, finding))
         before = run.draft(step.best)
-    known, origins = findings_by_headline(run), {}
+    origins = {}
     for path in paths:
         if path in first.files and first.text(path) != start.text(path):
-            origins[path] = Origins((), (), known)
+            origins[path] = Origins((), ())
         else:
-            origins[path] = Origins(edits[path], fixed[path], known)
+            origins[path] = Origins(edits[path], fixed[path])
     return origins
-
-
-def headline(finding: Finding) -> str:
-    """Give the first line of a finding's message, by which an edit names its cause."""
-    return finding.message.partition("\n")[0]
-
-
-def findings_by_headline(run: StoredRun) -> dict[str, Finding]:
-    """List the findings that the winning attempt worked on or fixed."""
-    steps = (each.step for each in run.winning_rounds)
-    return {headline(d.finding): d.finding for step in steps for d in (*step.worked_on, *step.fixed)}
-
-
-def findings_named(cause: str, known: dict[str, Finding]) -> list[Finding]:
-    """Find the findings that an edit's cause names. It joins the messages of several with semicolons."""
-    if cause in known:
-        return [known[cause]]
-    findings, parts = [], []
-    for part in cause.split("; "):
-        parts.append(part)
-        if finding := known.get("; ".join(parts)):
-            findings.append(finding)
-            parts = []
-    if rest := "; ".join(parts):
-        findings.append(Finding(rest))
-    return findings
 
 
 def _carried_back(defects: Sequence[Defect], draft: Draft, first: Draft) -> Iterator[tuple[str, Span, Finding]]:

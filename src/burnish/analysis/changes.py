@@ -8,11 +8,11 @@ from itertools import zip_longest
 from typing import Literal
 
 from burnish.analysis.alignment import Alignment, Pair, align
-from burnish.analysis.attribution import Origin, Origins, headline, origins_by_path
+from burnish.analysis.attribution import Origin, Origins, origins_by_path
 from burnish.analysis.marking import Comparison, compared, compared_spacing
 from burnish.analysis.reading import Reading
 from burnish.core.decision import JudgedEdit
-from burnish.core.finding import Finding
+from burnish.core.finding import Finding, headline
 from burnish.store.runs import StoredRun
 from burnish.text.draft import Draft, File, Span
 from burnish.text.prose import sentences_around

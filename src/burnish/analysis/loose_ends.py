@@ -5,11 +5,10 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from burnish.analysis.attribution import findings_by_headline, findings_named
 from burnish.analysis.marking import Comparison, Piece, compared, pieces
 from burnish.analysis.reading import Reading
 from burnish.core.decision import JudgedEdit
-from burnish.core.finding import Finding
+from burnish.core.finding import Finding, headline
 from burnish.result import edit_summaries
 from burnish.store.runs import StoredRun
 from burnish.text.draft import Draft, Span
@@ -70,7 +69,7 @@ def dropped_edits(run: StoredRun) -> list[DroppedEdit]:
     """List the winning attempt's dropped edits. One that was dropped again for the same reason is listed once."""
     steps = [each.step for each in run.winning_rounds]
     listed = {(edit.round, edit.path, edit.line, edit.reason) for edit in edit_summaries(steps) if not edit.kept}
-    known, best = findings_by_headline(run), run.best or Draft({})
+    best = run.best or Draft({})
     found: dict[Hashable, DroppedEdit] = {}
     for number, step in enumerate(steps, 1):
         for edit in step.edits:
@@ -79,7 +78,9 @@ def dropped_edits(run: StoredRun) -> list[DroppedEdit]:
             key = edit.path, tuple(edit.places) or edit.line, edit.old, edit.new, edit.reason
             rounds = [*found[key].rounds, number] if key in found else [number]
             is_code = not Reading(edit.path, best.text(edit.path)).is_prose
-            found[key] = DroppedEdit(edit, rounds, findings_named(edit.cause, known), is_code)
+            found[key] = DroppedEdit(
+                edit, rounds, list({headline(d.finding): d.finding for d in edit.causes}.values()), is_code
+            )
     return list(found.values())
 
 

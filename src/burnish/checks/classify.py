@@ -47,7 +47,7 @@ def _read(finding: Finding, finder: QuoteFinder | None) -> Defect:
         if has_own_place:
             intent = intent or wording.intent(finding, words, prose=prose)
         elif not isinstance(finding, Failure | Verdict):
-            intent = intent or wording.intent_without_place(words)
+            intent = intent or wording.intent_for_the_whole(finding, words)
         finding = replace(finding, intent="replace" if finding.replacements else intent)
     if file and finding.line and not finding.end_line and "dead code" in topics and not prose:
         finding = replace(finding, end_line=_block_ends(file).get(finding.line, finding.line))

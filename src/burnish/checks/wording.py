@@ -97,8 +97,10 @@ def intent(finding: Finding, words: str, *, prose: bool) -> Intent | None:
     return "add" if _ABSENCE.search(words) else None
 
 
-def intent_without_place(words: str) -> Intent | None:
-    """Only the intents that choose how a model is asked, and let nothing be deleted."""
+def intent_for_the_whole(finding: Finding, words: str) -> Intent | None:
+    """What a checker's finding wants done to the text as a whole. It is never that some part be removed."""
+    if (finding.amount or _LENGTH.search(words)) and not _LACK.search(words):
+        return "shorten"
     if _ABSENCE.search(words):
         return "add"
     return "layout" if _LAYOUT.search(words) else None

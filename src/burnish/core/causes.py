@@ -6,10 +6,13 @@ from dataclasses import replace
 from functools import cache
 
 from burnish.core.decision import JudgedEdit
+from burnish.core.finding import headline
 from burnish.text.diff import carrier_between
 from burnish.text.draft import Draft, Span
 from burnish.text.file_types import is_prose
 from burnish.text.moves import MoveCarrier
+
+LONGEST_CAUSE = 500
 
 
 def placed_in(start: Draft, edits: Iterable[JudgedEdit]) -> Iterator[JudgedEdit]:
@@ -35,7 +38,8 @@ def causes_by_path(edits: Iterable[JudgedEdit], *, private: bool) -> dict[str, l
     """
     causes = defaultdict(list)
     for edit in edits:
-        cause = edit.cause if private else edit.checks_cause
+        told = (defect.finding for defect in edit.causes if private or not defect.is_judged)
+        cause = "; ".join(dict.fromkeys(map(headline, told)))[:LONGEST_CAUSE]
         if edit.kept and cause:
             for path, start, end in edit.places:
                 causes[path].append((Span(start, end), cause))

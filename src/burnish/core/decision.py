@@ -78,10 +78,8 @@ class JudgedEdit:
     kept: bool
     verdict: EditVerdict
     reason: str
-    cause: str = ""
-    """The message of the finding that it was made for, where that is known."""
-    checks_cause: str = field(default="", kw_only=True)
-    """The same without what a person or a critic said, which is private."""
+    causes: Sequence[Defect] = ()
+    """The findings that it was made for, where that is known."""
     places: Sequence[tuple[str, int, int]] = ()
     """The path, start and end of each hunk. Once its round is recorded, they are in the attempt's starting draft."""
     against: Draft | None = field(default=None, compare=False, repr=False)

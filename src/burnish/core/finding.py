@@ -164,3 +164,8 @@ class Scored(Report):
 
     output: str
     """What it printed besides the number, which may say how to do better."""
+
+
+def headline(finding: Finding) -> str:
+    """The first line of a finding's message."""
+    return finding.message.partition("\n")[0]

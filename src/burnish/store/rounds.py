@@ -1,11 +1,12 @@
 """The stored form of a round, and of the findings in it. These keys are part of the store's format."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from burnish.core.decision import JudgedEdit, Rejection, RejectionKind
 from burnish.core.defect import Defect, once_for_each
-from burnish.core.finding import Failure, Feedback, Finding, Gap, Verdict, Violation
+from burnish.core.finding import Failure, Feedback, Finding, Gap, Verdict, Violation, headline
 from burnish.core.history import Birth, RoundRecord
 from burnish.store.calls import USAGE
 from burnish.store.forms import Form, Key, Record, each
@@ -50,20 +51,6 @@ DEFECT = Form(
         *("topics", "mentions"),  # only the guards read these, and a resumed run measures again
     ),
 )
-EDIT = Form(
-    JudgedEdit,
-    Key("path"),
-    Key("line"),
-    Key("kept"),
-    Key("verdict"),
-    Key("reason"),
-    Key("cause", absent=""),
-    Key("checks_cause", absent=""),
-    Key("places", absent=(), read=each(tuple)),
-    Key("old", absent=""),
-    Key("new", absent=""),
-    unstored=("against",),
-)
 BIRTH = Form(Birth, Key("parent"), Key("child"), Key("loss"), Key("score"))
 _OLD_REASONS: dict[str, RejectionKind] = {
     "the text came back unchanged": "unchanged",
@@ -90,6 +77,10 @@ class DefectTable:
             numbers.append(self._numbers[defect])
         return numbers
 
+    @cached_property
+    def by_headline(self) -> dict[str, Defect]:
+        return {headline(defect.finding): defect for defect in self.listed}
+
     def defects(self, numbers: Iterable[int]) -> tuple[Defect, ...]:
         return tuple(self.listed[number] for number in numbers)
 
@@ -106,6 +97,35 @@ def rejection_form(table: DefectTable) -> Form[Rejection]:
     )
 
 
+def edit_form(table: DefectTable) -> Form[JudgedEdit]:
+    return Form(
+        JudgedEdit,
+        Key("path"),
+        Key("line"),
+        Key("kept"),
+        Key("verdict"),
+        Key("reason"),
+        Key("causes", absent=(), write=table.numbers, read=table.defects),
+        Key("places", absent=(), read=each(tuple)),
+        Key("old", absent=""),
+        Key("new", absent=""),
+        unstored=("against",),
+    )
+
+
+def _with_causes(edit: Record, table: DefectTable) -> Record:
+    """Up to format 5, an edit's `cause` joined its findings' first lines. What is not the round's counts as private."""
+    causes, parts = [], []
+    for part in edit["cause"].split("; ") if "cause" in edit else ():
+        parts.append(part)
+        if defect := table.by_headline.get("; ".join(parts)):
+            causes.append(defect)
+            parts = []
+    if parts:
+        causes.append(Defect(Verdict("; ".join(parts))))
+    return {"causes": table.numbers(causes)} | edit
+
+
 def kind_of(reason: str) -> RejectionKind:
     """The kind of a rejection that was stored in format 1 or 2, which had only its reason."""
     return next((kind for start, kind in _OLD_REASONS.items() if reason.startswith(start)), "refused")
@@ -116,7 +136,7 @@ def _with_kind(rejection: Record) -> Record:
 
 
 def step_form(table: DefectTable) -> Form[RoundRecord]:
-    rejection = rejection_form(table)
+    rejection, edit = rejection_form(table), edit_form(table)
     return Form(
         RoundRecord,
         Key("outcome"),
@@ -135,7 +155,7 @@ def step_form(table: DefectTable) -> Form[RoundRecord]:
         Key("birth", absent=None, write=BIRTH.write, read=BIRTH.read),
         Key("usage", write=USAGE.write, read=USAGE.read),
         Key("by_fixers", absent=False),
-        Key("edits", absent=(), write=each(EDIT.write), read=each(EDIT.read)),
+        Key("edits", absent=(), write=each(edit.write), read=each(lambda old: edit.read(_with_causes(old, table)))),
         Key("notes", absent=()),
         Key("disputed", absent=(), write=table.numbers, read=table.defects),
     )

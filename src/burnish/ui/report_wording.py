@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from burnish.analysis.attribution import headline
 from burnish.analysis.family_tree import Member
 from burnish.analysis.marking import Comparison, Piece
-from burnish.core.finding import Finding
+from burnish.core.finding import Finding, headline
 from burnish.run.recorder import destination_of
 from burnish.run.summary import finding_object
 from burnish.store.runs import StoredRun

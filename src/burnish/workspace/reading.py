@@ -102,7 +102,7 @@ def _declared(data: bytes) -> str | None:
 def read_at_most(stream: BinaryIO, name: str) -> bytes:
     data = stream.read(LARGEST_FILE + 1)
     if len(data) > LARGEST_FILE:
-        raise UsageError(f"{name} is larger than the limit, {LARGEST_FILE >> 20} MB")
+        raise UsageError(f"{name} is larger than the limit for one file, {LARGEST_FILE >> 20} MB")
     return data
 
 

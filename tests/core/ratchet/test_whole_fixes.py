@@ -33,7 +33,7 @@ def verdicts(ran):
 
 def test_a_fix_for_a_test_keeps_its_caller_its_docstring_and_its_changelog(project, tmp_path):
     counted = f"printf x >> {tmp_path}/starts; {PYTEST}"
-    ran = offer(project, LIBRARY, IN_DAYS, ".", "--check", counted)
+    ran = offer(project, LIBRARY, IN_DAYS, ".", "--check", counted, "--no-sandbox")
     assert (ran.status, ran.outcomes, texts(project, IN_DAYS)) == (0, ["kept"], IN_DAYS)
     assert {edit["path"]: edit["verdict"] for edit in ran.json["edits"]}["NEWS.md"] == "companion"
     assert "fixes" in [edit["verdict"] for edit in ran.json["edits"]]
@@ -155,7 +155,7 @@ def test_a_retry_is_told_only_of_its_own_rejection(project, server):
 
 def test_a_candidate_that_is_offered_again_is_not_measured_again(project, tmp_path):
     before, candidate = comparisons(1, wrong=0)
-    gates = "m.py", *ruff("E711"), "--check", f"printf x >> {tmp_path}/starts; {PYTEST}"
+    gates = "m.py", *ruff("E711"), "--check", f"printf x >> {tmp_path}/starts; {PYTEST}", "--no-sandbox"
     offer(project, before, candidate, *gates)
     once = (tmp_path / "starts").read_text()
     ran = project.run("refine", *gates, *writing(candidate), "--json")

@@ -56,7 +56,9 @@ def test_getting_further_under_x_is_progress(project):
 def test_trimming_reruns_only_the_tests_concerned_then_all_once(project, tmp_path):
     calculator(project)
     project.write("tests/test_slow.py", f"def test_slow():\n    open({str(tmp_path / 'runs')!r}, 'a').write('x')\n")
-    assert once(project, FIXED.replace("a * 2", "a * 3").replace("a / 2", "a * 0.5"), *PYTEST).status == 0
+    assert (
+        once(project, FIXED.replace("a * 2", "a * 3").replace("a / 2", "a * 0.5"), *PYTEST, "--no-sandbox").status == 0
+    )
     assert (tmp_path / "runs").read_text() == "xxx"  # the start, the whole candidate, and what was kept
 
 

@@ -60,9 +60,10 @@ def test_variables_are_withheld_by_their_name_or_their_value():
 def profile_and_paths(**plan):
     _, _, profile, *rest = seatbelt.command_for(plan_for("/") | plan, ["/bin/sh"])
     assert rest.pop() == "/bin/sh"
+    written = profile
     for definition in rest:
         name, _, path = definition.removeprefix("-D").partition("=")
-        assert path == "/dev" or path not in profile
+        assert path not in written
         profile = profile.replace(f'(subpath (param "{name}"))', path)
     assert profile.count("(") == profile.count(")")
     return profile.splitlines()

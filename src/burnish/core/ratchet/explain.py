@@ -13,7 +13,7 @@ from burnish.core.ratchet.harm import named_by
 from burnish.core.ratchet.selection import Selection, gains, trimming_for
 
 MOST_HARMS = 3
-LONGEST_CAUSE, LONGEST_DROPPED = 500, 2000
+LONGEST_DROPPED = 2000
 
 
 @dataclass(frozen=True)
@@ -32,17 +32,15 @@ class Explanation:
             verdict, reason = self._why_kept(edit) if kept else self._why_dropped(edit)
             pieces = offer.pieces[edit]
             places = tuple((hunk.path, *hunk.span) for hunk in edit.hunks)
-            causes = self._causes(edit)
             each = JudgedEdit(
                 edit.hunks[0].path,
                 self._line(edit),
                 kept,
                 verdict,
                 reason,
-                cause=_headlines(causes),
-                checks_cause=_headlines([defect for defect in causes if not defect.is_judged]),
-                places=places,
-                against=offer.base.draft,
+                self._causes(edit),
+                places,
+                offer.base.draft,
             )
             if not kept:
                 each = replace(each, old=_joined(p.old for p in pieces), new=_joined(p.new for p in pieces))
@@ -91,7 +89,7 @@ class Explanation:
             own = [edit for edit in own if offer.changes_code(edit)]
         return set(own) if len(own) == 1 else named_by(offer, own, self._far_gains)
 
-    def _causes(self, edit: Edit) -> list[Defect]:
+    def _causes(self, edit: Edit) -> tuple[Defect, ...]:
         """The findings that the edit was made for. Of several with no place, none is guessed at."""
         touched = self.selection.offer.touched(edit)
         causes = self._gained_among(touched)
@@ -103,7 +101,7 @@ class Explanation:
             causes = list(touched[:1])
         elif not causes and len(self._far_gains) == 1:
             causes = self._far_gains
-        return causes[:MOST_HARMS]
+        return tuple(causes[:MOST_HARMS])
 
     def _why_kept(self, edit: Edit) -> tuple[EditVerdict, str]:
         selection = self.selection
@@ -194,7 +192,3 @@ def in_brief(defect: Defect) -> str:
 def listed(items: Sequence[object]) -> str:
     first = "; ".join(map(str, items[:MOST_HARMS]))
     return f"{first}; and {len(items) - MOST_HARMS:,} more" if len(items) > MOST_HARMS else first
-
-
-def _headlines(defects: Sequence[Defect]) -> str:
-    return "; ".join(dict.fromkeys(defect.finding.message.partition("\n")[0] for defect in defects))[:LONGEST_CAUSE]

@@ -26,7 +26,7 @@ def folders_to_layer(env: Mapping[str, str], tops: Collection[Path]) -> list[Pat
     """The folders that tools write to, as far as an overlay can cover them. The work copy covers the `tops`."""
     if sys.platform != "linux":
         return []
-    named = [value for name, value in env.items() if _NAMES_A_CACHE.search(name) and value.startswith("/")]
+    named = map(str, _named_caches(env).values())
     wanted = str(Path.home()), str(cache_folder(env)), tempfile.gettempdir(), "/tmp", "/var/tmp", *named
     points = mount_points()
     folders: list[Path] = []
@@ -37,28 +37,40 @@ def folders_to_layer(env: Mapping[str, str], tops: Collection[Path]) -> list[Pat
     return folders
 
 
-def private_caches(private: Path, users: Path | None) -> dict[str, str]:
-    """Fill a private cache folder from the user's, once, and give the variables that lead tools to it.
+def private_caches(private: Path, env: Mapping[str, str], layered: Collection[Path], *, empty: bool) -> dict[str, str]:
+    """Give the variables that lead tools to a private folder, in place of each cache that has no layer.
 
-    A cache also holds what a tool cannot make again offline, such as a browser or pre-commit's hooks. So each tool's
-    folder is there, with its index and lock files copied, and links to the rest.
+    A cache also holds what a tool cannot make again offline, such as a browser or pre-commit's hooks. So each is
+    there, with its index and lock files copied, and links to the rest, unless it is to be `empty`.
     """
-    if not private.exists():
-        private.mkdir()
-        for tool in entries_of(users) if users else ():
-            with suppress(OSError):
-                _borrow(tool, private / tool.name)
-    return {"XDG_CACHE_HOME": str(private)} | {name: str(private / name) for name in _NEW_CACHES}
+    users = {"XDG_CACHE_HOME": cache_folder(env)} | _named_caches(env)
+    users |= {name: users.get(name, cache_folder(env)) for name in _NEW_CACHES}
+    variables = {}
+    for name, cache in users.items():
+        if any(map(cache.is_relative_to, layered)):
+            continue
+        variables[name] = str(place := private / name)
+        if not os.path.lexists(place):
+            place.mkdir()
+            if not empty and name not in _NEW_CACHES:
+                _borrow(cache, place, deeper=name == "XDG_CACHE_HOME")
+    return variables
 
 
-def _borrow(tool: Path, place: Path) -> None:
-    entries = entries_of(tool)
-    if not tool.is_dir() or len(entries) > MOST_ENTRIES:
-        place.symlink_to(tool)
-        return
-    place.mkdir()
+def _named_caches(env: Mapping[str, str]) -> dict[str, Path]:
+    named = {name: Path(value) for name, value in env.items() if _NAMES_A_CACHE.search(name) and value.startswith("/")}
+    return {name: path.resolve() for name, path in named.items() if not os.path.isfile(path)}  # noqa: PTH113
+
+
+def _borrow(cache: Path, place: Path, *, deeper: bool) -> None:
+    """With `deeper`, each of its folders is the cache of one tool."""
+    entries = entries_of(cache)
     for entry in entries:
-        if entry.is_file() and entry.stat().st_size < LARGEST_COPIED:
-            shutil.copy2(entry, place)
-        else:
-            (place / entry.name).symlink_to(entry)
+        with suppress(OSError):
+            if deeper and entry.is_dir() and len(entries_of(entry)) <= MOST_ENTRIES:
+                (place / entry.name).mkdir()
+                _borrow(entry, place / entry.name, deeper=False)
+            elif entry.is_file() and entry.stat().st_size < LARGEST_COPIED and len(entries) <= MOST_ENTRIES:
+                shutil.copy2(entry, place)
+            else:
+                (place / entry.name).symlink_to(entry)

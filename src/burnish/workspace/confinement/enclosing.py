@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from burnish.workspace.confinement.caches import cache_folder, folders_to_layer, private_caches
+from burnish.workspace.confinement.caches import folders_to_layer, private_caches
 from burnish.workspace.confinement.linux.plan import Plan, plan_for
 from burnish.workspace.confinement.mechanisms import Mechanism
 from burnish.workspace.confinement.policy import Policy
@@ -37,8 +37,8 @@ def enclose(
         has_temporary = has_temporary and any(map(temporary.is_relative_to, layered))
         if readable is not None:
             variables |= _narrow(plan, mirror, readable)
-        if not any(map(cache_folder(env).is_relative_to, layered)):
-            variables |= private_caches(mirror.own_files / "cache", cache_folder(env) if readable is None else None)
+        mirror.secure(mirror.own_files / "caches")
+        variables |= private_caches(mirror.own_files / "caches", env, layered, empty=readable is not None)
     if not has_temporary:
         mirror.secure(mirror.own_files / "tmp")
         variables["TMPDIR"] = str(mirror.own_files / "tmp")
