@@ -34,8 +34,10 @@ class Guards:
         """Apply every guard. Without `doubts`, refuse only what would be refused even of a fix that reaches far."""
         offer = self._offer
         refused = dict(self._certain)
-        if doubts:
-            refused = _doubted(offer) | refused
+        if doubts and (doubted := _doubted(offer)):
+            # A doubt names a flag, which would be of no use for an edit that is refused for certain too.
+            for_certain = self.screen_certain().refused
+            refused = {edit: for_certain.get(edit, reason) for edit, reason in doubted.items()} | refused
         edits = without(offer.edits, refused)
         if doubts or len(offer.base.draft.files) == 1:
             refused |= deletions.emptied_files(offer, edits)
