@@ -13,7 +13,7 @@ def test_a_harmful_edit_is_named_with_its_test_and_can_be_had_as_a_patch(project
     }
     assert "test_5" in dropped["reason"]
     assert project.run("show", "--json").json["edits"] == ran.json["edits"]
-    assert "m.py:22: it introduced pytest: test_m.py::TestM::test_5" in project.run("show").out
+    assert "m.py:22: it breaks pytest: test_m.py::TestM::test_5" in project.run("show").out
     assert "test_5" in project.run("report", "--markdown").out
     apply_dropped(project)
     assert project.read("m.py") == candidate["m.py"]

@@ -53,6 +53,10 @@ class SuiteResults:
     def ran(self) -> int:
         return len(self.tests) + self.unnamed
 
+    def names(self, name: str) -> bool:
+        """Whether this run gave a verdict on the test, or on the test of this subtest."""
+        return owner(name) in self.tests
+
     def passes(self, name: str) -> bool:
         """Whether this run shows that the test or subtest passed."""
         if name in self.passed:

@@ -136,7 +136,7 @@ def test_the_library_reviser_is_told_what_was_rejected(project):
     result = refine(paths=["src"], checks=[checks.command("pytest -q")], reviser=reviser, task="Add up.")
     assert (result.passed, result.files, project.read("src/calc.py")) == (True, {"src/calc.py": FIXED}, CALC)
     assert (requests[0].text, requests[0].task, requests[0].gradient[0].line) == (CALC, "Add up.", 5)
-    assert "introduced pytest: tests/test_calc.py::test_double" in str(requests[1])
+    assert "breaks pytest: tests/test_calc.py::test_double" in str(requests[1])
 
 
 def test_a_chain_of_checkers_cannot_hide_a_failing_test_behind_old_lint(project):

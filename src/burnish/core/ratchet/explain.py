@@ -7,12 +7,12 @@ from functools import cached_property
 from burnish.core.decision import EditVerdict, JudgedEdit, Rejection
 from burnish.core.defect import Defect, once_for_each
 from burnish.core.edits import Edit, with_needs
-from burnish.core.finding import Failure, Gap
+from burnish.core.finding import Gap
 from burnish.core.gradient import Measurement
-from burnish.core.ratchet.harm import named_by
-from burnish.core.ratchet.selection import Selection, gains, trimming_for
+from burnish.core.ratchet.harm import gains, named_by
+from burnish.core.ratchet.selection import Selection, trimming_for
+from burnish.core.ratchet.wording import MOST_NAMED, NOT_TRIED, in_brief, listed, what_it_breaks
 
-MOST_HARMS = 3
 LONGEST_DROPPED = 2000
 
 
@@ -101,7 +101,7 @@ class Explanation:
             causes = list(touched[:1])
         elif not causes and len(self._far_gains) == 1:
             causes = self._far_gains
-        return tuple(causes[:MOST_HARMS])
+        return tuple(causes[:MOST_NAMED])
 
     def _why_kept(self, edit: Edit) -> tuple[EditVerdict, str]:
         selection = self.selection
@@ -118,7 +118,7 @@ class Explanation:
         if edit in selection.needed.missed:
             return "fixes", "the checks do worse without it"
         if edit in selection.needed.untested:
-            return "companion", "the limit on check runs was reached before it could be tested alone"
+            return "companion", NOT_TRIED
         if self._far_gains:
             return "companion", f"it is part of a change that fixes {self._far_gains_in_words}"
         return "companion", "it belongs with an edit that fixes a finding"
@@ -129,12 +129,8 @@ class Explanation:
         if edit in selection.screening.refused:
             return "refused", selection.screening.refused[edit]
         if harms := selection.harmful.get(edit):
-            first, *others = harms
-            briefly = (in_brief(harm.defect) if harm.defect else harm.description for harm in others)
-            named = listed(list(dict.fromkeys((first.description, *briefly))))
-            if whole_only:
-                return "harmful", f"it is part of a candidate that introduced {named}"
-            return "harmful", f"it introduced {named}"
+            who = "it is part of a candidate that" if whole_only else "it"
+            return "harmful", f"{who} {what_it_breaks(harms, selection.offer.base)}"
         if edit in selection.harmful:
             return "refused", "it was among edits that do harm when the limit on check runs was reached"
         lacking = (
@@ -181,14 +177,3 @@ class Explanation:
 
 def _joined(texts: Iterable[str]) -> str:
     return " […] ".join(text.strip() for text in texts if text.strip())[:LONGEST_DROPPED]
-
-
-def in_brief(defect: Defect) -> str:
-    """A failing test goes by its name alone."""
-    finding = defect.finding
-    return f"{finding.check}: {finding.rule}" if type(finding) is Failure and finding.rule else str(defect)
-
-
-def listed(items: Sequence[object]) -> str:
-    first = "; ".join(map(str, items[:MOST_HARMS]))
-    return f"{first}; and {len(items) - MOST_HARMS:,} more" if len(items) > MOST_HARMS else first

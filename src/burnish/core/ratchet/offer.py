@@ -17,7 +17,7 @@ from burnish.core.ties import code, moves, prose
 from burnish.text.documents import document, is_document, is_readable
 from burnish.text.documents.base import Document
 from burnish.text.draft import Draft, File, Span
-from burnish.text.file_types import is_data, is_prose
+from burnish.text.file_types import is_data, is_prose, is_test
 from burnish.text.packaged import in_code_cell
 
 
@@ -160,3 +160,7 @@ def offer_of(base: Measurement, candidate: Draft, rules: Rules) -> Offer:
         for kind in (code, prose, moves):
             ties += kind.ties(with_files_for(base.draft, readable), readable)
     return Offer(base, edits_of(hunks, ties), rules)
+
+
+def changes_only_tests(edit: Edit) -> bool:
+    return all(is_test(hunk.path) for hunk in edit.hunks)

@@ -1,19 +1,20 @@
 """The rule of what is kept, among the edits that the guards let through."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 
 from burnish.core.decision import Rules
-from burnish.core.defect import Defect, once_for_each
+from burnish.core.defect import once_for_each
 from burnish.core.edits import Edit, without_orphans
 from burnish.core.gradient import Measurement
-from burnish.core.identity import compare
 from burnish.core.measuring import Measuring, Question, looks_better
+from burnish.core.ratchet.blame import Culprits
+from burnish.core.ratchet.credit import Credit
 from burnish.core.ratchet.guards import Screening
-from burnish.core.ratchet.harm import Harm, Harmless, harms_of, improves, without_harm
-from burnish.core.ratchet.needless import Needed, without_lowering_scores, without_needless
+from burnish.core.ratchet.harm import gains, harms_of, improves
 from burnish.core.ratchet.offer import Offer
 from burnish.core.ratchet.trials import Trials
+from burnish.core.ratchet.trimming import Harmless, without_harm, without_lowering_scores, without_needless
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,10 @@ class Selection:
     measurement: Measurement
     """Of the kept edits exactly, by every check in full. With none kept, it is the base's."""
     kept: frozenset[Edit] = frozenset()
-    harmful: Mapping[Edit, Collection[Harm]] = field(default_factory=dict)
+    harmful: Culprits = field(default_factory=dict)
     harmless: frozenset[Edit] = frozenset()
     """All that were found to break nothing, of which the needless were then dropped."""
-    needed: Needed = field(default_factory=Needed)
+    needed: Credit = field(default_factory=Credit)
     reaches_far: bool = False
     """The kept edits change code, and improve a finding that has no place."""
 
@@ -40,8 +41,8 @@ class Trimming:
     in_parts: bool
     """Some edits of a candidate may be kept without the rest."""
     drop_harm: Callable[[Trials, frozenset[Edit], Collection[str]], Measuring[Harmless]]
-    drop_needless: Callable[[Trials, frozenset[Edit]], Measuring[Needed]] | None = None
-    drop_needless_of_far_fix: Callable[[Trials, frozenset[Edit]], Measuring[Needed]] | None = None
+    drop_needless: Callable[[Trials, frozenset[Edit]], Measuring[Credit]] | None = None
+    drop_needless_of_far_fix: Callable[[Trials, frozenset[Edit]], Measuring[Credit]] | None = None
 
 
 def trimming_for(rules: Rules) -> Trimming:
@@ -74,14 +75,14 @@ def select(trials: Trials, screening: Screening, *, only_far: bool = False) -> M
     if not harmless.edits or (only_far and not far):
         return nothing
 
-    needed = Needed(harmless.edits)
+    needed = Credit(rest=harmless.edits)
     drop_needless = trimming.drop_needless_of_far_fix if far else trimming.drop_needless
     if drop_needless:
         needed = yield from drop_needless(trials, harmless.edits)
-    if not _promising(trials, needed.edits):
+    if not _promising(trials, needed.rest):
         return replace(nothing, measurement=trials.base)
 
-    final = yield from trimming.drop_harm(trials, needed.edits, trials.checks)
+    final = yield from trimming.drop_harm(trials, needed.rest, trials.checks)
     nothing = replace(nothing, harmful={**harmless.harmful, **final.harmful})
     if final.edits and improves(trials.base, trials.result(final.edits)):
         yield from trials.rescore(final.edits)
@@ -100,14 +101,6 @@ def select_harmless(trials: Trials, screening: Screening) -> Measuring[Selection
     found = yield from trimming.drop_harm(trials, screening.passed, trials.checks)
     measurement = trials.result(found.edits) if found.edits else trials.base
     return replace(nothing, measurement=measurement, kept=found.edits, harmless=found.edits, harmful=found.harmful)
-
-
-def gains(base: Measurement, trial: Measurement) -> list[Defect]:
-    """The base's defects that the trial cleared or eased, and the gaps of the scores that it bettered."""
-    base = base.of(trial.reports).without(trial.flaky)
-    change = compare(base, trial)
-    bettered = {check for check, score in trial.scores.items() if check in base.scores and score < base.scores[check]}
-    return [*change.fixed, *change.eased, *(gap for gap in base.gaps if gap.finding.check in bettered)]
 
 
 def _harmless(trials: Trials, edits: frozenset[Edit], trimming: Trimming) -> Measuring[Harmless]:
@@ -140,17 +133,17 @@ def _promising(trials: Trials, edits: frozenset[Edit]) -> bool:
     return improves(trials.base_for(trial), trial)
 
 
-def _needed(trials: Trials, edits: frozenset[Edit]) -> Measuring[Needed]:
+def _needed(trials: Trials, edits: frozenset[Edit]) -> Measuring[Credit]:
     """Drop the edits that no cleared finding asked for and no check misses."""
     offer, trial = trials.offer, trials.result(edits)
     gained = gains(trials.base, trial)
     opinions = [defect for defect in gained if defect.is_judged]
     # One more opinion on each subset would be mostly noise, so an opinion with no place keeps every edit.
     if any(defect.span is None for defect in opinions):
-        return Needed(edits)
+        return Credit(rest=edits)
     # With no gain at all there is nothing to look for, unless one edit raised a score that another lowered.
     if not gained and not (len(edits) > 1 and trial.scores) and not _promising(trials, edits):
-        return Needed(edits)
+        return Credit(rest=edits)
     cleared = set(gained)
     among_cleared = once_for_each(cleared.intersection)
     asked_for = [edit for edit in edits if among_cleared(offer.touched(edit))]

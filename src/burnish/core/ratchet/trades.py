@@ -6,8 +6,8 @@ from math import comb
 from burnish.core.finding import Miss
 from burnish.core.gradient import Measurement
 from burnish.core.identity import compare
-from burnish.core.ratchet.explain import listed
 from burnish.core.ratchet.harm import harms
+from burnish.core.ratchet.wording import listed
 
 CHANCE = 0.05
 

@@ -63,6 +63,12 @@ class Trials:
         """The base, as measured by only the checks that ran on this trial."""
         return self.base.of(trial.reports)
 
+    def with_noise(self, trial: Measurement) -> Measurement:
+        """Give a trial's single samples the noise that the base's scores showed, to be compared within it."""
+        known = self.base.scores
+        scores = {check: replace(s, floor=known[check].noise) for check, s in trial.scores.items() if check in known}
+        return replace(trial, scores={**trial.scores, **scores}) if scores else trial
+
     def measure(self, edits: Collection[Edit], checks: Collection[str]) -> Measuring[Measurement]:
         """Run these checks in full, and believe what they say at once."""
         known = yield from self._run(self._draft_with(frozenset(edits)), dict.fromkeys(checks))
@@ -152,15 +158,11 @@ class Trials:
         return Question(like.draft, like, only) if missing else None
 
     def _run(self, draft: Draft, concerns: Concerns, ahead: Sequence[Question] = ()) -> Measuring[_Known]:
-        # Where a formatter among the checks changes the draft, what the others said of it before is void.
-        for _ in range(2):
-            if question := self._question(draft, concerns):
-                missing, ran = self._missing(draft, concerns), self._lookup(draft).ran
-                measured = yield replace(question, ahead=ahead)
-                self.slow_runs += any(measured.cost(check).slow for check in missing)
-                self._known[draft] = _Known(
-                    measured, {**ran, **missing} if measured.draft == question.draft else missing
-                )
+        if question := self._question(draft, concerns):
+            missing, ran = self._missing(draft, concerns), self._lookup(draft).ran
+            measured = yield replace(question, ahead=ahead)
+            self.slow_runs += any(measured.cost(check).slow for check in missing)
+            self._known[draft] = _Known(measured, {**ran, **missing})
         return self._lookup(draft)
 
 

@@ -11,19 +11,20 @@ from burnish.core.finding import Failure
 from burnish.core.gradient import Measurement
 from burnish.core.hunks import Hunk, landings
 from burnish.core.measuring import Measuring
-from burnish.core.ratchet.explain import in_brief, listed
-from burnish.core.ratchet.harm import Harm
-from burnish.core.ratchet.offer import Offer, offer_of
-from burnish.core.ratchet.selection import gains
+from burnish.core.ratchet.credit import Credit, credit
+from burnish.core.ratchet.harm import Harm, gains
+from burnish.core.ratchet.offer import Offer, changes_only_tests, offer_of
 from burnish.core.ratchet.trials import Trials
+from burnish.core.ratchet.wording import NOT_TRIED, in_brief, listed, names_of, what_it_breaks
 from burnish.core.vetting.altered_tests import Alteration, added_tests, alterations
-from burnish.core.vetting.blame import Blame, blame, changes_only_tests, fitted_tests, harm_rule, is_named, new_harms
-from burnish.core.vetting.credit import Credit, credit
+from burnish.core.vetting.tracing import Blame, fitted_tests, is_named, new_harms, trace_harm
 from burnish.core.vetting.weakening import weakenings
 from burnish.text.draft import Draft, Span
 from burnish.text.file_types import is_settings_file, is_test
 from burnish.text.syntax.added_tests import weakening as test_weakening
 from burnish.text.syntax.declared_tests import DeclaredTest
+
+SLOW_RUNS = 12
 
 
 @dataclass(frozen=True)
@@ -70,16 +71,18 @@ def vet(
     offer = offer_of(base, candidate, rules)
     trials, altered = Trials(offer), alterations(offer)
     weakening = weakenings(offer, altered)
-    blamed = yield from blame(trials, altered, weakening)
+    blamed = yield from trace_harm(trials, altered, weakening)
     harmless = frozenset(offer.edits) - blamed.harmful.keys() - blamed.dependent - blamed.unjudged.keys()
     for edit, tests in (yield from fitted_tests(trials, harmless, altered)).items():
         weakening.setdefault(edit, f"it makes {listed(tests)} pass by changing the test, and not the code")
     judged = _Judging(offer, trials.base, trials.result(harmless), altered, weakening, blamed, judges)
 
     settled = {edit for edit in harmless if judged.is_settled(edit) or not (fixes or judged.sets_up_checks(edit))}
-    credited = yield from credit(trials, harmless, settled)
+    unsettled = harmless - settled
+    helpers = frozenset(need for edit in unsettled for need in edit.needs if need.supports) & unsettled
+    credited = yield from credit(trials, harmless, unsettled - helpers, slow_runs=SLOW_RUNS, following=helpers)
     if not fixes:
-        credited = replace(credited, untested={*credited.untested, *settled})
+        credited = replace(credited, untested=credited.untested | settled)
     judged = replace(judged, credited=credited)
     whole = trials.result(offer.edits)
     return Verdicts(
@@ -120,7 +123,7 @@ class _Judging:
     weakening: Mapping[Edit, str]
     blamed: Blame
     judges: Collection[str]
-    credited: Credit = field(default_factory=lambda: Credit({}, set()))
+    credited: Credit = field(default_factory=Credit)
 
     def is_settled(self, edit: Edit) -> bool:
         """Whether its verdict is known without trying the draft without it."""
@@ -135,17 +138,23 @@ class _Judging:
         blamed = self.blamed
         if harms := blamed.harmful.get(edit):
             return replace(
-                place, verdict="harmful", reason=self._harm_in_words(harms), breaks=_names(harms), kept=False
+                place,
+                verdict="harmful",
+                reason=f"it {what_it_breaks(harms, self.base)}",
+                breaks=names_of(harms),
+                kept=False,
             )
         place = replace(place, kept=edit not in blamed.dependent)
         if edit in self.weakening or edit in blamed.silencing:
-            silenced = _names(blamed.silencing.get(edit, ()))
+            silenced = names_of(blamed.silencing.get(edit, ()))
             reason = self.weakening.get(edit) or f"it keeps {listed(silenced)} from running"
             return replace(place, verdict="weakens", reason=reason, breaks=silenced)
         if edit in blamed.dependent:
             return replace(place, reason="it does no harm, but cannot stand without a harmful edit")
         if harms := blamed.unjudged.get(edit):
-            why = f"not judged: the limit on check runs was reached, and it may be what breaks {listed(_names(harms))}"
+            why = (
+                f"not judged: the limit on check runs was reached, and it may be what breaks {listed(names_of(harms))}"
+            )
             return replace(place, reason=why)
         return self._verdict_on_harmless(edit, place)
 
@@ -167,7 +176,7 @@ class _Judging:
         if harms := self.credited.missed.get(edit):
             return self._verdict_on_missed(edit, place, harms)
         if edit in self.credited.untested:
-            return replace(place, reason="not judged: the limit on check runs was reached before it was tried alone")
+            return replace(place, reason=NOT_TRIED)
         users = [user for user in self._users.get(edit, ()) if user in self.credited.missed or self.is_settled(user)]
         if users:
             user = self._place(users[0])
@@ -176,12 +185,12 @@ class _Judging:
 
     def _verdict_on_missed(self, edit: Edit, place: VettedEdit, harms: Sequence[Harm]) -> VettedEdit:
         if self.sets_up_checks(edit) and not any(map(self._concerns_the_tests, harms)):
-            names = _names(harms)
+            names = names_of(harms)
             reason = f"it changes the checks so that they no longer report {listed(names)}"
             return replace(place, verdict="weakens", reason=reason, breaks=names)
-        if fixed := _names([harm for harm in harms if not self._held_before(harm)]):
+        if fixed := names_of([harm for harm in harms if not self._held_before(harm)]):
             return replace(place, verdict="fixes", reason=f"it fixes {listed(fixed)}", fixes=fixed)
-        return replace(place, reason=f"the other edits need it: without it, they bring {listed(_names(harms))}")
+        return replace(place, reason=f"the other edits need it: without it, they bring {listed(names_of(harms))}")
 
     def _concerns_the_tests(self, harm: Harm) -> bool:
         """Whether a suite that names its tests shows it. A setting that makes those run or pass weakens nothing."""
@@ -193,24 +202,12 @@ class _Judging:
         if harm.defect is None:
             return self.base.complete[harm.check]
         if harm.check in self.harmless.cases and isinstance(harm.defect.finding, Failure):
-            before, name = self.base.cases.get(harm.check), harm_rule(harm)
+            before, name = self.base.cases.get(harm.check), harm.rule
             changed = any(each.changes_expectation and is_named(name, each.old.name) for each in self.altered)
             return before is not None and before.passes(name) and not changed
         if harm.key is None:
             return not any(defect.finding.check == harm.check for defect in self.base.blockers)
         return harm.defect.key not in {defect.key for defect in self._gained}
-
-    def _harm_in_words(self, harms: Sequence[Harm]) -> str:
-        first, *others = harms
-        described = listed(list(dict.fromkeys([first.description, *_names(others)])))
-        finding = first.defect.finding if first.defect else None
-        if not isinstance(finding, Failure):
-            return f"it brings {described}" if finding else f"it breaks {described}"
-        before = self.base.cases.get(first.check)
-        is_new = (
-            before is not None and bool(finding.rule) and not before.unnamed and not before.covers(finding.rule or "")
-        )
-        return f"it brings a failure: {described}" if is_new else f"it breaks {described}"
 
     @cached_property
     def _gained(self) -> set[Defect]:
@@ -259,7 +256,3 @@ class _Judging:
         path, now = piece.hunk.path, self._candidate.files.get(piece.hunk.path)
         current = now.line_at(min(self._landed[piece.hunk].start, max(0, len(now.text) - 1))) if now else 1
         return VettedEdit(path, piece.file.line_at(piece.hunk.span.start), current, "companion", "")
-
-
-def _names(harms: Collection[Harm]) -> list[str]:
-    return list(dict.fromkeys(in_brief(harm.defect) if harm.defect else harm.description for harm in harms))

@@ -1,8 +1,8 @@
-"""Trace what a diff does worse than its base to the edits that cause it."""
+"""Sort what a diff does worse than its base: tests that only moved, tests that were silenced, and real harm."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from burnish.core.defect import Defect
@@ -11,9 +11,10 @@ from burnish.core.finding import Failure
 from burnish.core.gradient import Measurement, Test
 from burnish.core.identity import compare, lost
 from burnish.core.measuring import Measuring, changed_tests
-from burnish.core.ratchet.bisection import bisect, largest
-from burnish.core.ratchet.harm import MANY_CULPRITS, Harm, by_place, concerns_for, harms, harms_of, named_by
-from burnish.core.ratchet.offer import Offer
+from burnish.core.ratchet.bisection import bisect
+from burnish.core.ratchet.blame import blame
+from burnish.core.ratchet.harm import Harm, harms_of
+from burnish.core.ratchet.offer import Offer, changes_only_tests
 from burnish.core.ratchet.trials import Trials
 from burnish.core.suite_results import family
 from burnish.core.vetting.altered_tests import Alteration
@@ -41,11 +42,7 @@ def changes_the_checks(edit: Edit) -> bool:
     return all(is_test(hunk.path) or is_settings_file(hunk.path) for hunk in edit.hunks)
 
 
-def changes_only_tests(edit: Edit) -> bool:
-    return all(is_test(hunk.path) for hunk in edit.hunks)
-
-
-def blame(trials: Trials, altered: Sequence[Alteration], weakening: Collection[Edit]) -> Measuring[Blame]:
+def trace_harm(trials: Trials, altered: Sequence[Alteration], weakening: Collection[Edit]) -> Measuring[Blame]:
     """Find the culprits. `weakening` are the edits that are known to weaken the checks."""
     offer, found = trials.offer, Blame()
     edits = frozenset(offer.edits)
@@ -53,17 +50,17 @@ def blame(trials: Trials, altered: Sequence[Alteration], weakening: Collection[E
     shown = new_harms(trials, whole, altered)
     vanished = _vanished(trials.base, whole, shown)
     deleted = {each.old.name for each in altered if each.new is None}
-    sought = [harm for harm in vanished if not any(is_named(harm_rule(harm), name) for name in deleted)]
+    sought = [harm for harm in vanished if not any(is_named(harm.rule, name) for name in deleted)]
     excused = set(vanished) - set(sought)
     if sought:
-        for edit, its in (yield from _culprits(trials, edits, whole, sought)).items():
+        for edit, its in (yield from blame(trials, edits, whole, sought)).items():
             if its and (changes_the_checks(edit) or edit in weakening):
                 found.silencing[edit] = its
                 excused.update(its)
 
     trial = whole
     while edits and (left := [harm for harm in new_harms(trials, trial, altered) if harm not in excused]):
-        culprits = yield from _culprits(trials, edits, trial, left)
+        culprits = yield from blame(trials, edits, trial, left)
         for edit, its in culprits.items():
             if not its:
                 found.unjudged[edit] = left
@@ -94,11 +91,11 @@ def new_harms(trials: Trials, trial: Measurement, altered: Sequence[Alteration])
     still_failing = {successor(check, name) for check, name in failed_before}
     real = []
     for harm in found:
-        if harm in vanished and arrived[successor(harm.check, harm_rule(harm))] > 0:
-            arrived[successor(harm.check, harm_rule(harm))] -= 1
+        if harm in vanished and arrived[successor(harm.check, harm.rule)] > 0:
+            arrived[successor(harm.check, harm.rule)] -= 1
         elif harm.defect and harm.defect.span and moved[_wording(harm.defect, trial)] > 0:
             moved[_wording(harm.defect, trial)] -= 1
-        elif harm in vanished or (harm.check, _own_name(harm_rule(harm))) not in still_failing:
+        elif harm in vanished or (harm.check, _own_name(harm.rule)) not in still_failing:
             real.append(harm)
     return real
 
@@ -131,11 +128,6 @@ def fitted_tests(
     return {edit: list(names) for edit, names in parting.left.items() if names}
 
 
-def harm_rule(harm: Harm) -> str:
-    """The name of the test or rule that it concerns, if any."""
-    return (harm.defect.finding.rule or "") if harm.defect else ""
-
-
 def is_named(test: str, declared: str) -> bool:
     """Whether a runner's name for a test is that of the declared one, with a file, a class or parameters around it."""
     return re.search(rf"(?<!\w){re.escape(declared)}(?:$|[\[/(]| \(| #)", test) is not None
@@ -158,72 +150,10 @@ def _only_imports(offer: Offer, edit: Edit) -> bool:
     return all(map(_IMPORT.match, lines))
 
 
-def _culprits(
-    trials: Trials, edits: frozenset[Edit], whole: Measurement, found: Sequence[Harm]
-) -> Measuring[Mapping[Edit, list[Harm]]]:
-    """Bisect for these very harms. A culprit with no harm beside it could not be tried alone."""
-    offer = trials.offer
-    placed = by_place(edits, found)
-    if len(placed) >= MANY_CULPRITS:
-        return placed
-    # An added name comes in with its users, and tests come last, since one may need a fix that nothing ties to it.
-    added_names = {need for edit in edits for need in edit.needs if need.supports} - placed.keys()
-    items = sorted(offer.in_order(edits - added_names), key=lambda edit: (changes_only_tests(edit), bool(edit.needs)))
-    likely = {*placed, *named_by(offer, edits, [harm.defect for harm in found if harm.defect])}
-    likely |= set(filter(changes_only_tests, edits))
-    culprits = yield from _search(trials, items, whole, found, edits - without(edits, likely))
-
-    # A new test that passes on the old code is not at fault. It shows the harm of another edit.
-    for test in [edit for edit in culprits if changes_only_tests(edit) and culprits[edit]]:
-        others = [edit for edit in items if edit not in with_needs([test]) and edit not in culprits]
-        alone = yield from _harms_with(trials, [test], whole, culprits[test], iter(()))
-        if others and alone == []:
-            culprits |= yield from _search(trials, others, whole, culprits.pop(test), likely, given=[test])
-    causes = {edit: its for edit, its in culprits.items() if not _inherits(edit, its, culprits)}
-    return causes or {edit: list(found) for edit in edits}
-
-
-def _search(
-    trials: Trials,
-    items: Sequence[Edit],
-    whole: Measurement,
-    found: Sequence[Harm],
-    suspects: Collection[Edit],
-    given: Sequence[Edit] = (),
-) -> Measuring[dict[Edit, list[Harm]]]:
-    def harms_with(some: Sequence[Edit], ahead: Iterator[Sequence[Edit]]) -> Measuring[list[Harm] | None]:
-        return _harms_with(trials, [*given, *some], whole, found, ([*given, *each] for each in ahead))
-
-    parting = yield from largest(items, harms_with, suspects)
-    return {edit: list(its) for edit, its in parting.left.items()}
-
-
-def _harms_with(
-    trials: Trials, some: Sequence[Edit], whole: Measurement, found: Sequence[Harm], ahead: Iterator[Sequence[Edit]]
-) -> Measuring[list[Harm] | None]:
-    """Which of the harms these edits show, or None where no more trials are allowed."""
-    concerns, known = concerns_for(trials, whole, found), _tests(trials.base)
-    if not all((check, name) in known for check, names in concerns.items() for name in names or ()):
-        concerns = dict.fromkeys(concerns)  # a runner cannot be asked for a test that a trial may lack
-
-    def shown(trial: Measurement) -> list[Harm]:
-        return [harm for harm in harms(trials.base_for(trial), trial) if harm in sought]
-
-    sought = set(found)
-    trial = yield from trials.probe(with_needs(some), concerns, lambda each: bool(shown(each)), map(with_needs, ahead))
-    return None if trial is None else shown(trial)
-
-
-def _inherits(edit: Edit, its: Collection[Harm], culprits: Mapping[Edit, Collection[Harm]]) -> bool:
-    """Whether all its harm is that of the edits that it needs."""
-    needs = with_needs([edit]) - {edit}
-    return bool(its) and set(its) <= {harm for need in needs for harm in culprits.get(need, ())}
-
-
 def _disproved(harm: Harm, whole: Measurement) -> bool:
     """Whether the whole diff would have shown this harm, had it had it."""
     cases = whole.cases.get(harm.check)
-    return whole.complete.get(harm.check, True) or (cases is not None and cases.covers(harm_rule(harm)))
+    return whole.complete.get(harm.check, True) or (cases is not None and cases.covers(harm.rule))
 
 
 def _vanished(base: Measurement, trial: Measurement, found: Sequence[Harm]) -> list[Harm]:
