@@ -1,21 +1,17 @@
 """Match two versions of a file sentence by sentence, or line by line where it is code.
 
-Moved stretches are taken out first, and each is matched with itself. In what is left, equal units are matched, then
-those that are alike. A sentence that was split, or two that were joined, make one pair.
+Moved stretches are taken out first, and each is matched with itself. What is left is cut as the ratchet cuts a
+candidate, so that a change in a report is as large as the edit that made it.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product, zip_longest
+from itertools import zip_longest
 
 from burnish.analysis.reading import Reading, Unit
-from burnish.text.diff import Change, around_differences, runs
+from burnish.text.diff import Change, around_differences, part_by_sentence, runs
 from burnish.text.draft import Span
-from burnish.text.moves import likeness, moves
-
-SAME_SENTENCE = 58
-LOOK_AHEAD = 8
-_NEAREST_FIRST = sorted(product(range(LOOK_AHEAD), repeat=2), key=sum)
+from burnish.text.moves import moves
 
 Units = Sequence[Unit]
 
@@ -78,54 +74,22 @@ def _pairs(left: Units, right: Units, within: Change, old: Reading, new: Reading
 
 def _matched(left: Units, right: Units, old: Reading, new: Reading) -> Iterator[tuple[Units, Units]]:
     i = j = 0
+    keys = _keys(left), _keys(right)
     the_end = Change(Span(len(left), len(left)), Span(len(right), len(right)))
-    for (a, b), (c, d) in [*runs(_keys(left), _keys(right)), the_end]:
+    for run in [*runs(*keys), the_end]:
+        (a, b), (c, d) = run
         for was, now in zip(left[i:a], right[j:c], strict=True):
             yield [was], [now]
         if all(unit.is_code for unit in (*left[a:b], *right[c:d])):
             yield left[a:b], right[c:d]
         else:
-            yield from _by_likeness(left[a:b], right[c:d], old, new)
+            for part in part_by_sentence(run, *keys):
+                yield from _by_position(left[slice(*part.old)], right[slice(*part.new)], old, new)
         i, j = b, d
 
 
-def _by_likeness(left: Units, right: Units, old: Reading, new: Reading) -> Iterator[tuple[Units, Units]]:
-    """Pair the sentences of a run that differs. `i` and `j` are the first that are not paired yet."""
-    i = j = here = there = 0
-    while here < len(left) and there < len(right):
-        found = _next_alike(left, right, here, there)
-        if found is None:
-            here, there = here + LOOK_AHEAD, there + LOOK_AHEAD
-            continue
-        (a, b), (c, d) = _with_neighbours(left, right, found, (i, j))
-        yield from _by_position(left[i:a], right[j:c], old, new)
-        yield left[a:b], right[c:d]
-        i, j = here, there = b, d
-    yield from _by_position(left[i:], right[j:], old, new)
-
-
-def _next_alike(left: Units, right: Units, here: int, there: int) -> tuple[int, int] | None:
-    for down, across in _NEAREST_FIRST:
-        i, j = here + down, there + across
-        if i < len(left) and j < len(right) and likeness(left[i].key, right[j].key) >= SAME_SENTENCE:
-            return i, j
-    return None
-
-
-def _with_neighbours(left: Units, right: Units, found: tuple[int, int], first_free: tuple[int, int]) -> Change:
-    """Widen a pair of sentences to take in the other parts of one that was split, or of several that were joined."""
-    i, j = found
-    options = [Change(Span(i, i + 1), Span(j, j + 1))]
-    for before, after in ((0, 1), (1, 0), (0, 2), (1, 1), (2, 0)):
-        if j - before >= first_free[1] and j + after < len(right):
-            options.append(Change(Span(i, i + 1), Span(j - before, j + after + 1)))
-        if i - before >= first_free[0] and i + after < len(left):
-            options.append(Change(Span(i - before, i + after + 1), Span(j, j + 1)))
-    return max(options, key=lambda each: likeness(_joined(left[slice(*each.old)]), _joined(right[slice(*each.new)])))
-
-
 def _by_position(left: Units, right: Units, old: Reading, new: Reading) -> Iterator[tuple[Units, Units]]:
-    """Pair sentences that are not alike: one with one, or paragraph with paragraph, where their numbers agree."""
+    """Pair the sentences of one edit: one with one, or paragraph with paragraph, where their numbers agree."""
     was, now = _paragraphs(left, old), _paragraphs(right, new)
     if len(was) != len(now):
         yield left, right

@@ -14,13 +14,11 @@ from dataclasses import dataclass, replace
 from burnish.core.defect import Defect
 from burnish.core.finding import Violation
 from burnish.core.gradient import Measurement
-from burnish.text.diff import Change, in_characters, line_changes, piece_changes, runs, shifted
+from burnish.text.diff import Change, in_characters, line_changes, piece_changes, runs, sentence_runs, shifted
 from burnish.text.documents import document, is_readable
 from burnish.text.documents.base import Document
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import data_format, is_data, is_generated
-
-SAME_SENTENCE = 55
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +132,7 @@ def _changes(path: str, old: str, new: str) -> list[Change]:
         reader = document(path, old or new)
         if reader.has_records:
             return _record_changes(reader, old, new)
-        return piece_changes(old, new, reader.split, _sentence_runs)
+        return piece_changes(old, new, reader.split, sentence_runs)
     if is_data(path):
         return line_changes(old, new)
     from burnish.text.syntax.changed_lines import code_changes  # slow to load, and a clean draft never needs it
@@ -166,29 +164,3 @@ def _paired(unlike: list[Change], count: int) -> list[Change]:
         pairs.append(Change(Span(a, b), Span(c, d)))
         i, j = b, d
     return pairs + [Change(Span(i + step, i + step + 1), Span(j + step, j + step + 1)) for step in range(count - i)]
-
-
-def _sentence_runs(old: list[str], new: list[str]) -> list[Change]:
-    return [part for run in runs(old, new) for part in _peel(run, old, new)]
-
-
-def _peel(run: Change, old: list[str], new: list[str]) -> list[Change]:
-    """Part neighbouring sentences that were each reworded. One that was split, or two merged, stay whole."""
-    from rapidfuzz.fuzz import ratio
-
-    def alone(i: int, j: int, step: int) -> bool:
-        def with_neighbour(side: list[str], at: int) -> str:
-            return "".join(side[min(at, at + step) : max(at, at + step) + 1])
-
-        rivals = ratio(old[i], with_neighbour(new, j)), ratio(with_neighbour(old, i), new[j])
-        return ratio(old[i], new[j]) > max(SAME_SENTENCE, *rivals)
-
-    (a, b), (c, d) = run
-    parts = []
-    while b - a > 1 and d - c > 1 and alone(a, c, 1):
-        parts.append(Change(Span(a, a + 1), Span(c, c + 1)))
-        a, c = a + 1, c + 1
-    while b - a > 1 and d - c > 1 and alone(b - 1, d - 1, -1):
-        parts.append(Change(Span(b - 1, b), Span(d - 1, d)))
-        b, d = b - 1, d - 1
-    return sorted([*parts, Change(Span(a, b), Span(c, d))])

@@ -12,6 +12,7 @@ from burnish.text.patterns import regex
 
 TOKEN = regex(r"\w+|[^\w\s]")
 _SPACED_TOKEN = regex(r"\w+\s*|\W\s*")
+SAME_SENTENCE = 55
 MARGIN = 50_000
 """How much of the same text is read on either side of the differences."""
 
@@ -38,6 +39,33 @@ def runs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Change]:
             starts = last.old.start, last.new.start
         changes.append(Change(Span(starts[0], step.src_end), Span(starts[1], step.dest_end)))
     return changes
+
+
+def sentence_runs(old: list[str], new: list[str]) -> list[Change]:
+    """Say which sentences became which, by index."""
+    return [part for run in runs(old, new) for part in part_by_sentence(run, old, new)]
+
+
+def part_by_sentence(run: Change, old: list[str], new: list[str]) -> list[Change]:
+    """Part neighbouring sentences that were each reworded. One that was split, or two merged, stay whole."""
+    from rapidfuzz.fuzz import ratio
+
+    def alone(i: int, j: int, step: int) -> bool:
+        def with_neighbour(side: list[str], at: int) -> str:
+            return "".join(side[min(at, at + step) : max(at, at + step) + 1])
+
+        rivals = ratio(old[i], with_neighbour(new, j)), ratio(with_neighbour(old, i), new[j])
+        return ratio(old[i], new[j]) > max(SAME_SENTENCE, *rivals)
+
+    (a, b), (c, d) = run
+    parts = []
+    while b - a > 1 and d - c > 1 and alone(a, c, 1):
+        parts.append(Change(Span(a, a + 1), Span(c, c + 1)))
+        a, c = a + 1, c + 1
+    while b - a > 1 and d - c > 1 and alone(b - 1, d - 1, -1):
+        parts.append(Change(Span(b - 1, b), Span(d - 1, d)))
+        b, d = b - 1, d - 1
+    return sorted([*parts, Change(Span(a, b), Span(c, d))])
 
 
 def in_characters(changes: Sequence[Change], old: Sequence[str], new: Sequence[str]) -> list[Change]:
