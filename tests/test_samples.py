@@ -56,14 +56,14 @@ def test_a_vet_is_shown_and_its_dropped_edit_is_put_back(project):
     assert (project.run("undo").status, project.read("calc.py")) == (0, BAD)
 
 
-def test_a_word_run_is_undone_and_applied_again_in_the_same_bytes(project):
+def test_a_word_run_is_undone_and_applied_again_in_the_same_bytes(project, server):
     lay_store(project, "word.db")
     written = (SAMPLES / "word.docx").read_bytes()
     path = project.write("a.docx", written)
     assert project.run("undo").status == 0
     assert [paragraph.text for paragraph in docx.Document(path).paragraphs] == ["The fee is 900 a day."]
     assert (project.run("apply").status, path.read_bytes()) == (0, written)
-    assert (resume(project).status, path.read_bytes()) == (0, written)
+    assert (resume(project).status, path.read_bytes(), server.calls) == (0, written, [])
 
 
 def test_a_hooks_record_still_compares_with_the_start_of_its_session(project):

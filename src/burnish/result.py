@@ -1,6 +1,6 @@
 """What a run gives back: the best draft, what was fixed, what remains, why it stopped, what it cost."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -166,7 +166,7 @@ def result_of(
         reason=ending.reason,
         findings=[defect.finding for defect in best.gradient if defect.blocks or defect not in best.gaps],
         fixed=[defect.finding for defect in compare(first.without(best.flaky), best).fixed],
-        rounds=list(_rounds(history)),
+        rounds=list(round_summaries((each.number, each.start.loss, each.rounds) for each in history.attempts)),
         scores={
             check: ScoreSummary(first.scores.get(check, Score(s.goal)).value, s.value, s.goal.target, s.noise)
             for check, s in best.scores.items()
@@ -214,15 +214,16 @@ def _accuracy(start: Measurement, best: Measurement) -> Accuracy | None:
     return Accuracy(count, len(start.cases[SUITE].passed) / count, len(best.cases[SUITE].passed) / count)
 
 
-def _rounds(history: History) -> Iterator[Round]:
+def round_summaries(attempts: Iterable[tuple[int, float, Sequence[RoundRecord]]]) -> Iterator[Round]:
+    """Each attempt is its number, the loss that it started with, and its rounds."""
     used = Usage()
-    for attempt in history.attempts:
-        losses = [attempt.start.loss, *(step.loss for step in attempt.rounds)]
-        gains = [max(0.0, losses[index] - step.loss) for index, step in enumerate(attempt.rounds)]
-        for number, (step, gain) in enumerate(zip(attempt.rounds, gains, strict=True), 1):
+    for attempt, start_loss, steps in attempts:
+        losses = [start_loss, *(step.loss for step in steps)]
+        gains = [max(0.0, losses[index] - step.loss) for index, step in enumerate(steps)]
+        for number, (step, gain) in enumerate(zip(steps, gains, strict=True), 1):
             share, usage, used = round(gain / (sum(gains) or 1), 4), since(used, step.usage), step.usage
             yield Round(
-                attempt.number,
+                attempt,
                 number,
                 step.outcome,
                 step.loss,

@@ -11,6 +11,7 @@ from burnish.workspace.confinement.policy import Policy
 
 from support.code import writing
 from support.project import PYTEST
+from support.server import Raw
 
 GOOD, BAD = "def add(a, b):\n    return a + b\n", "def add(a, b):\n    return a - b\n"
 NAMES = [f"KEY_{number}" for number in range(7)]
@@ -108,3 +109,35 @@ def test_a_skip_or_a_refused_write_gets_a_note(project, tmp_path, fallback, firs
     for ran in (project.run("vet", "--json"), refined):
         assert [each for each in ran.json["notes"] if note in each and "--env NAME" in each]
     assert not (tmp_path / "outside").exists()
+
+
+def test_a_service_that_was_down_once_is_asked_again(project, server):
+    suite(project, asking(server))
+    project.write("calc.py", BAD)
+    answering, server.script = server.script, Raw(503, {})
+    assert "fails in another way" in project.run("vet").out
+    server.script = answering
+    assert project.run("vet").status == 2
+
+
+def test_a_test_that_is_to_be_mended_and_also_needs_a_key_gets_a_note(project, monkeypatch):
+    monkeypatch.setenv("SHOP_API_KEY", "dummy")
+    suite(project, "os.environ['SHOP_API_KEY']")
+    project.write("calc.py", BAD)
+    ran = project.run("refine", "calc.py", *writing({"calc.py": GOOD}), "--rounds", "1", "--json")
+    assert (ran.status, "--env NAME" in ran.json["notes"][-1]) == (1, True)
+
+
+def test_a_new_test_that_is_refused_the_network_gets_a_note(project, server):
+    suite(project, "pass")
+    project.write("test_more.py", f"def test_more():\n    {asking(server)}\n")
+    assert "--allow network" in project.run("vet", "--json").json["notes"][-1]
+
+
+def test_the_hook_tells_the_user_of_skipped_tests_once(project):
+    suite(project, "pytest.skip('no key')")
+    event = json.dumps({"hook_event_name": "Stop", "session_id": "s", "cwd": str(project.folder)}).encode()
+    project.write("calc.py", BAD)
+    assert "skipped some tests" in project.run("hook", stdin=event).json["systemMessage"]
+    project.write("calc.py", BAD + "\n")
+    assert project.run("hook", stdin=event).json == {}

@@ -87,18 +87,16 @@ def test_key_files_are_left_out_of_a_folder_its_tests_and_its_sources_unless_nam
     assert "DUMMY" in all_in_the_store()
 
 
-def test_vet_stores_neither_a_key_nor_an_untracked_dotenv_but_judges_a_tracked_one(project):
+def test_vet_stores_neither_a_key_nor_an_untracked_dotenv_but_judges_what_git_tracks(project):
     for name in ("deploy.pem", ".env.example"):
         project.write(name, "A=1\n")
     project.commit()
     for name, text in {"deploy.pem": "DUMMY\n", ".env": "A=DUMMY\n", "new": PEM, ".env.example": "A=2\n"}.items():
         project.write(name, text)
-    ran = project.run("vet", "--check", "true", "--json")
-    assert ([edit["path"] for edit in ran.json["edits"]], "deploy.pem" in ran.json["notes"][0]) == (
-        [".env.example"],
-        True,
-    )
-    assert "DUMMY" not in all_in_the_store()
+    ran = project.run("vet", "--check", "grep -q 1 deploy.pem", "--drop-harmful", "--json")
+    verdicts = {edit["path"]: edit["verdict"] for edit in ran.json["edits"]}
+    assert verdicts == {".env.example": "unmeasured", "deploy.pem": "harmful"}
+    assert ("DUMMY" in all_in_the_store(), project.read("deploy.pem")) == (False, "DUMMY\n")
     assert project.run("vet", ".env", "--check", "true", "--json").json["edits"][0]["path"] == ".env"
 
 
@@ -178,7 +176,7 @@ def comments(path):
 def test_feedback_is_written_into_a_word_file_only_when_asked(project, flags, reason):
     original = word.plain("The fee is 900 a day.", "See teh cat.")
     path = project.write("a.docx", original)
-    script = by_kind(revise=replacing("900", "1,200", "teh", "the"), critic=judging(), review=reviewing())
+    script = by_kind(revise=replacing("900", "1,200", "teh", "the"), critic=judging(c1="900"), review=reviewing())
     project.refine("a.docx", "--check", SPELL, "--feedback", "Ask for 1,200.", *flags, script=script)
     assert comments(path) == [reason, "teh ==> the"]
     assert (project.run("undo").status, path.read_bytes()) == (0, original)

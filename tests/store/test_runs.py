@@ -10,7 +10,7 @@ from burnish.store.database import migrations
 
 from support.code import snapshot, writing
 from support.plain import spelling
-from support.project import ROOT, SPELL, wait_until
+from support.project import ROOT, SPELL, holds, wait_until
 from support.server import Raw, in_turn, replacing
 from support.stress import FILES, crashed_run
 
@@ -202,7 +202,7 @@ def test_the_sample_of_every_format_opens_whole(project, server, version):
     (project.folder / ".burnish").mkdir()
     shutil.copyfile(ROOT / "tests" / "store" / "samples" / f"{version}.db", project.folder / ".burnish/store.db")
     expected = json.loads((ROOT / "tests" / "store" / "samples" / f"{version}.json").read_text())
-    assert project.run("show", "--json").json.items() >= expected.items()
+    assert holds(project.run("show", "--json").json, expected)
     assert "wich ==&gt; which" in (project.run("report", "--output", "r.html") and project.read("r.html"))
     assert (project.run("apply").status, project.read("a.md")) == (0, TEXT.replace("teh", "the"))
     server.script = FIX

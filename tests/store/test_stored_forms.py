@@ -18,6 +18,7 @@ from burnish.run.config import RunConfig
 from burnish.run.serialize import CONFIG, config_from, serialize
 from burnish.store import calls, checkpoints, rounds
 from burnish.store.forms import Form, Key
+from burnish.store.migrations.old_request_keys import old_request_key
 
 from support import specimens
 from support.project import ROOT
@@ -60,13 +61,15 @@ def test_a_fingerprint_leaves_out_every_setting_that_is_at_its_default():
     assert SETTINGS.write(RunConfig()) == {}
 
 
-def test_what_the_release_could_store_is_stored_in_the_same_bytes(project):
+def test_the_replies_and_the_batch_results_of_the_release_are_still_found(project):
     """The release wrote forms.json from the same specimens."""
-    assert specimens.stored_forms(calls.request_key) == RELEASED
+    assert [old_request_key("openai:scripted", prompt) for prompt in specimens.PROMPTS] == RELEASED["request keys"]
+    assert specimens.fingerprints() == RELEASED["fingerprints"]
 
 
 def test_a_round_of_the_release_is_read_whole():
     assert json.dumps(rounds.step_record(rounds.step_from(json.loads(RELEASED["step"])))) == RELEASED["step"]
+    assert json.dumps(rounds.step_record(specimens.STEP)) == RELEASED["step"]
 
 
 @pytest.mark.parametrize("name", ["finished.db", "stopped.db"])
@@ -79,8 +82,9 @@ def test_a_checkpoint_of_the_release_is_written_back_in_the_same_bytes(name, tmp
 
 
 def test_a_recipe_of_the_release_is_read_whole(project):
-    config = config_from(json.loads(RELEASED["recipe"]), Path.cwd(), None)
-    assert json.dumps(serialize(config, None, Path.cwd() / ".burnish")) == RELEASED["recipe"]
+    released = json.loads(RELEASED["recipe"])
+    config = config_from(released, Path.cwd(), None)
+    assert json.loads(json.dumps(serialize(config, None, Path.cwd() / ".burnish"))) == released
 
 
 @given(st.builds(Reply, st.text(), st.booleans(), st.integers(), st.integers(), st.none() | st.floats(0, 9)))

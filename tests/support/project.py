@@ -115,3 +115,12 @@ def is_running(pid):
 
 
 ROOT = Path(__file__).parents[2]
+
+
+def holds(whole, part):
+    """Whether JSON data has all that `part` has. It may have more keys, at any depth."""
+    if isinstance(part, dict):
+        return all(key in whole and holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part

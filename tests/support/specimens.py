@@ -1,8 +1,5 @@
 """Objects with every field of the first release set. store/samples/release/forms.json pins their stored forms."""
 
-import json
-from pathlib import Path
-
 from burnish import checks
 from burnish.batch.fingerprint import fingerprint
 from burnish.core.budget import Usage
@@ -11,8 +8,6 @@ from burnish.core.defect import Defect
 from burnish.core.finding import Failure, Feedback, Finding, Gap, Miss, Verdict, Violation
 from burnish.core.history import Birth, Rejection, RoundRecord
 from burnish.run.config import RunConfig, score_checks
-from burnish.run.serialize import serialize
-from burnish.store.rounds import step_record
 from burnish.text.draft import Span
 
 PLACE = {"check": "c", "rule": "r", "path": "a.md", "line": 1, "column": 2, "quote": "q", "hint": "h", "amount": 1.5}
@@ -60,14 +55,8 @@ SETTINGS = {
 }
 
 
-def stored_forms(request_key):
-    """Each specimen as it is stored. Call it in an empty folder."""
+def fingerprints():
+    """Call it in an empty folder."""
     configs = {"defaults": RunConfig(), "all": RunConfig(**SETTINGS)}
     configs["schema"] = RunConfig(checks=[checks.schema({"type": "object"})])
-    return {
-        "step": json.dumps(step_record(STEP)),
-        "recipe": json.dumps(serialize(configs["all"], None, Path.cwd() / ".burnish")),
-        "default recipe": json.dumps(serialize(configs["defaults"], None, Path.cwd() / ".burnish")),
-        "fingerprints": {name: fingerprint(config) for name, config in configs.items()},
-        "request keys": [request_key("openai:scripted", prompt) for prompt in PROMPTS],
-    }
+    return {name: fingerprint(config) for name, config in configs.items()}

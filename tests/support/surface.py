@@ -1,8 +1,9 @@
-"""List the public surface: every name, keyword, flag and key that a user's code or script may rely on."""
+"""List every name, keyword, flag and key that Burnish offers, and find those that the user docs show."""
 
 import asyncio
 import inspect
 import json
+import re
 from dataclasses import fields, is_dataclass
 from typing import get_args, get_type_hints
 from unittest import mock
@@ -16,8 +17,10 @@ from burnish.revisers.brief import Brief
 from burnish.ui import cli
 from burnish.ui.flags import OPTIONS
 
-from support.project import SPELL
+from support.project import ROOT, SPELL
 from support.server import replacing
+
+FOR_CONTRIBUTORS = ("architecture.md", "benchmarks.md")
 
 
 def surface(project):
@@ -33,6 +36,15 @@ def surface(project):
     parts.update(_tools(project))
     parts.update(_json_keys(project))
     return {part: sorted(set(entries)) for part, entries in sorted(parts.items())}
+
+
+def shown_in_docs(entries):
+    """The pairs of a part and a name whose name stands as code in the user docs. Of `a.b`, both halves must."""
+    pages = [ROOT / "README.md", *(page for page in (ROOT / "docs").glob("*.md") if page.name not in FOR_CONTRIBUTORS)]
+    code = " ".join(span for page in pages for span in re.findall(r"(?s)```.*?```|`[^`\n]+`", page.read_text()))
+    words = set(re.findall(r"[\w-]+", code))
+    words |= {word.lstrip("-").replace("-", "_") for word in words}  # a flag is also a keyword and a setting
+    return {(part, name) for part, name in entries if words.issuperset(name.split("."))}
 
 
 def _keywords():

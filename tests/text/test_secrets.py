@@ -30,9 +30,10 @@ def test_a_value_is_masked_in_text_json_and_xml_which_stay_valid(value):
     assert read.text == read.get("message") == expected
 
 
-def test_the_ends_of_a_value_that_pytest_shortened_are_masked():
+def test_the_ends_of_a_value_that_a_test_runner_shortened_are_masked():
     secrets = {"sk-dummy-0123456789abcdefghijklmnop": "KEY"}
     assert masked("assert 'sk-dummy-012...defghijklmnop' == 1", secrets) == "assert '[secret:KEY]...[secret:KEY]' == 1"
+    assert masked("sk-dummy-012[9 chars]defghijklmnop", secrets) == "[secret:KEY][9 chars][secret:KEY]"
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,7 @@ def test_the_password_in_an_address_is_masked():
         masked("at redis://:p@ss@db:1/0 and 'x://ann:pw@h'", {})
         == "at redis://:[secret]@db:1/0 and 'x://ann:[secret]@h'"
     )
+    assert masked("db://u:a/b@h db://h?password=pw&a=1", {}) == "db://u:[secret]@h db://h?password=[secret]&a=1"
     plain = "http://localhost:8080/a@b and file:///a.py:3: ann@example.org"
     assert masked(plain, {}) == plain
 
@@ -59,6 +61,8 @@ def test_the_password_in_an_address_is_masked():
         ("id_ed25519", "", True),
         ("backup.dat", PEM, True),
         ("account.json", json.dumps({"private_key": PEM}), True),
+        ("tls.crt", f"A certificate.\n{PEM}", True),
+        ("deploy.txt", f"Bag Attributes\n{HEADER}\nProc-Type: 4,ENCRYPTED\n", True),
         ("guide.md", f"A key starts with `{HEADER}`.", False),
         ("test_keys.py", f'KEY = """{PEM}"""', False),
         ("credentials.py", "", False),
@@ -69,5 +73,5 @@ def test_key_files_are_known_by_name_or_header(path, text, expected):
 
 
 def test_dotenv_files_are_known_by_name():
-    names = ".env", "a/.env.local", "prod.env", "env.py", ".environment"
+    names = ".env", "a/.env.local", "prod.env.local", "app.env.py", ".environment"
     assert list(map(is_dotenv, names)) == [True, True, True, False, False]

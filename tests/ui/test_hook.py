@@ -48,7 +48,12 @@ class Host:
             out, err = child.communicate(data)
         reply = json.loads(out)
         assert (child.returncode, err) == (0, b"")
-        assert reply.keys() in (set(), {"systemMessage"}, {"decision", "reason"})
+        assert reply.keys() in (
+            set(),
+            {"systemMessage"},
+            {"decision", "reason"},
+            {"decision", "reason", "systemMessage"},
+        )
         return reply
 
     def event(self, name, **fields):

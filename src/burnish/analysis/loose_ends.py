@@ -1,15 +1,15 @@
 """What a stored run leaves to its reader: the findings that remain, the reviser's notes, and the dropped edits."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from burnish.analysis.marking import Comparison, Piece, compared, pieces
 from burnish.analysis.reading import Reading
 from burnish.core.decision import JudgedEdit
 from burnish.core.finding import Finding, headline
 from burnish.result import edit_summaries
+from burnish.run.summary import FindingSummary
 from burnish.store.runs import StoredRun
 from burnish.text.draft import Draft, Span
 from burnish.text.prose import sentences_around
@@ -21,8 +21,7 @@ _IDENTITY = ("check", "rule", "path", "quote", "message")
 class Remaining:
     """A finding that stands in the result."""
 
-    finding: Mapping[str, Any]
-    """As in the run's JSON."""
+    finding: FindingSummary
     passage: Sequence[Piece]
     """The sentence or line that it concerns, with its quote marked."""
     is_code: bool
@@ -46,14 +45,14 @@ class DroppedEdit:
         return replace(compared(old, new, is_code=self.is_code), merged=())
 
 
-def remaining(run: StoredRun, findings: Sequence[Mapping[str, Any]]) -> Iterator[Remaining]:
+def remaining(run: StoredRun, findings: Sequence[FindingSummary]) -> Iterator[Remaining]:
     """Give each of these findings its passage, and the reason why it was not fixed."""
     best = run.best or Draft({})
     obstacles = _obstacles(run)
-    alike = Counter(tuple(finding[key] for key in _IDENTITY) for finding in findings)
+    alike = Counter(tuple(getattr(finding, key) for key in _IDENTITY) for finding in findings)
     readings: dict[str, Reading] = {}
     for finding in findings:
-        path, identity = finding["path"] or "", tuple(finding[key] for key in _IDENTITY)
+        path, identity = finding.path or "", tuple(getattr(finding, key) for key in _IDENTITY)
         if path not in readings:
             readings[path] = Reading(path, best.text(path))
         obstacle = obstacles.get(identity, "") if alike[identity] == 1 else ""
@@ -95,12 +94,12 @@ def _obstacles(run: StoredRun) -> dict[Hashable, str]:
     return obstacles
 
 
-def _passage(finding: Mapping[str, Any], reading: Reading) -> list[Piece]:
-    quote = finding["quote"] or ""
-    if not finding["line"] or not reading.text:
+def _passage(finding: FindingSummary, reading: Reading) -> list[Piece]:
+    quote = finding.quote or ""
+    if not finding.line or not reading.text:
         return pieces(quote, ())
-    line = reading.file.lines(finding["line"])
-    start = line.start + (finding["column"] or 1) - 1
+    line = reading.file.lines(finding.line)
+    start = line.start + (finding.column or 1) - 1
     if not quote or not reading.text.startswith(quote, start):
         return pieces(quote or line.of(reading.text), ())
     flagged = Span(start, start + len(quote))

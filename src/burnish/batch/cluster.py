@@ -27,7 +27,7 @@ from burnish.core.errors import BurnishError, CheckError, UsageError
 from burnish.core.events import Emit, Notice
 from burnish.run.config import RunConfig
 from burnish.run.inputs import command_lines, judges_of
-from burnish.run.summary import refusal_object
+from burnish.run.summary import refusal
 from burnish.workspace.command_files import files_named
 from burnish.workspace.copy import WorkCopy
 from burnish.workspace.project import project_root
@@ -90,7 +90,7 @@ class Cluster:
                 for task in work.reserving:
                     task.cancel()
                 journal.write_off()
-        return Outcome(refusal_object(f"its worker died {LOSSES} times"))
+        return Outcome(refusal(f"its worker died {LOSSES} times"))
 
     async def close(self) -> None:
         for task in self._tasks:

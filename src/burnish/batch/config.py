@@ -10,6 +10,7 @@ from typing import Any
 from burnish.batch.items import ColumnMapping
 from burnish.batch.options import BatchOptions
 from burnish.batch.table_file import results_path
+from burnish.checks.base import record_checks
 from burnish.core.budget import Budget, require_count
 from burnish.core.errors import UsageError, refuse_first
 from burnish.core.events import Emit
@@ -88,7 +89,7 @@ def settle(batch_config: BatchConfig, config: RunConfig, emit: Emit) -> ColumnMa
         whole_row=batch_config.whole_row,
         task=config.task,
         filename=batch_config.filename,
-        types=next((check.types for check in config.checks if hasattr(check, "types")), {}),
+        types=next((check.types for check in record_checks(config.checks)), {}),
         judges=set(judges_of(config)),
     )
 

@@ -16,12 +16,12 @@ from burnish.metering.journal import Journal
 from burnish.run.config import RunConfig
 from burnish.run.resources import Resources
 from burnish.run.runner import Runner
-from burnish.run.summary import refusal_object, run_object
+from burnish.run.summary import RunSummary, refusal, summary_of
 
 
 @dataclass(frozen=True)
 class Outcome:
-    result: dict[str, Any]
+    result: RunSummary
     first: tuple[bool, int] = False, 0
     """Whether the first draft passed, and the tokens that it took."""
     next_attempt: int | None = None
@@ -34,7 +34,7 @@ class Outcome:
     @property
     def broke(self) -> bool:
         """It met an error before any reply."""
-        return bool(self.result["error"]) and not self.result["usage"]["calls"]
+        return bool(self.result.error) and not self.result.usage.calls
 
 
 class ItemJournal(Journal, Protocol):
@@ -69,12 +69,12 @@ class LocalExecutor:
         except (SetupError, StoreError):
             raise
         except BurnishError as error:
-            return Outcome(refusal_object(str(error)), misuse=isinstance(error, UsageError))
+            return Outcome(refusal(str(error)), misuse=isinstance(error, UsageError))
         except Exception as error:  # a fault of Burnish's own on one odd item must not cost the others
-            return Outcome(refusal_object(f"Burnish failed on it with {type(error).__name__}: {error}"))
+            return Outcome(refusal(f"Burnish failed on it with {type(error).__name__}: {error}"))
         history = runner.history
         return Outcome(
-            run_object(result),
+            summary_of(result),
             firsts[0] if firsts and not history.blanks else (False, result.usage.tokens),
             None if result.error else history.turn if history.from_task else history.next_number,
             confined_failure=_confined_failure(runner),

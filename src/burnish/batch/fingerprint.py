@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from burnish import models
-from burnish.checks.arithmetic_check import ArithmeticCheck
+from burnish.checks.base import RecordCheck
 from burnish.checks.commands import CommandCheck
 from burnish.checks.functions import FunctionCheck
 from burnish.checks.scores import ScoreCheck
@@ -43,7 +43,7 @@ def fingerprint(config: RunConfig) -> str:
 
 
 def _described(thing: object) -> object:
-    """Describe a setting that is not plain data. No name of Burnish's own classes or fields is read."""
+    """Describe a setting that is not plain data."""
     match thing:
         case CommandCheck():
             return thing.line
@@ -51,8 +51,8 @@ def _described(thing: object) -> object:
             return thing.source, thing.goal.maximize, thing.goal.target
         case FunctionCheck():
             return thing.function
-        case ArithmeticCheck():
-            return "ArithmeticCheck", []
+        case RecordCheck():
+            return json.dumps(thing.documents, default=str) + thing.code
         case partial():
             return thing.func, _plain(*thing.args, *thing.keywords.items())
         case Path():
@@ -61,9 +61,7 @@ def _described(thing: object) -> object:
 
 
 def _foreign(thing: object) -> object:
-    """Describe a schema by its documents, and a user's own function or object by its code and constants."""
-    if (schema := getattr(thing, "documents", None)) is not None:
-        return json.dumps(schema, default=str) + getattr(thing, "code", "")
+    """Describe a function by its code and constants, and any other object by its class and fields."""
     if not inspect.isfunction(thing):
         return type(thing).__qualname__, _plain(*getattr(thing, "__dict__", {}).items())
     # A limit is as often a constant beside the function as a figure in it.

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from burnish.batch.items import ColumnMapping
-from burnish.batch.results import OWN, VERSION, ItemResult, OwnRecord, Results, row_of
+from burnish.batch.results import OWN, VERSION, ItemResult, OwnRecord, Results, item_result, row_of
 from burnish.core.budget import Spend
 from burnish.core.errors import UsageError
-from burnish.run.summary import refusal_object
+from burnish.run.summary import refusal
 from burnish.workspace.records import Record
 
 State = Literal["waiting", "bad", "passed", "blocked", "error"]
@@ -74,14 +74,14 @@ class ItemIndex:
             identity = None if given in (None, "") else json.dumps(str(given))
             key = None
             state: State = "waiting"
-            refusal = None
+            result = None
             try:
                 key = self._key(record, identity)
             except UsageError as error:
                 state = "bad"
-                refusal = json.dumps(refusal_object(f"line {record.line}: {error}") | {OWN: self.own("", record.line)})
+                result = json.dumps(item_result(refusal(f"line {record.line}: {error}"), self.own("", record.line)))
             stored = json.dumps(vars(record) | {"values": dict(record.values)}, default=str)
-            row = (number, record.line, identity, key, stored, state, refusal)
+            row = (number, record.line, identity, key, stored, state, result)
             self._run("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", row)
 
     def _key(self, record: Record, identity: str | None) -> str:

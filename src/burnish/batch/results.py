@@ -6,20 +6,20 @@ import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, Final, NotRequired, TypedDict, cast
 
 from burnish.core.budget import total
 from burnish.core.errors import UsageError, WriteError
-from burnish.run.summary import refusal_object
+from burnish.run.summary import RunSummary
 from burnish.staging import Staged, clear_leftovers
 from burnish.store.calls import USAGE
 
 OWN: Final = "burnish"
 """The key under which a row holds what is needed to go on with the batch."""
 VERSION = 1
-RESULT_KEYS = (*refusal_object(None), "baseline", OWN)
+RESULT_KEYS = (*(each.name for each in fields(RunSummary)), "baseline", OWN)
 _NEEDED = ("passed", "stop", "error", "text", "loss", "usage")
 """Not every key: a later release adds some, and must still go on from these rows."""
 
@@ -68,9 +68,9 @@ class ItemResult(TypedDict):
     baseline: NotRequired[BaselineRecord]
 
 
-def item_result(summary: dict[str, Any], own: OwnRecord) -> ItemResult:
+def item_result(summary: RunSummary, own: OwnRecord) -> ItemResult:
     """Join a run's summary and the batch's own record of the item."""
-    return cast(ItemResult, summary | {OWN: own})
+    return cast(ItemResult, summary.to_json() | {OWN: own})
 
 
 def _result_in(row: Mapping[str, Any]) -> ItemResult:

@@ -221,17 +221,17 @@ class Batch:
         item_budget = ItemBudget(self._shared_budget, key)
         outcome = await self._executor.run(changes, item_budget)
         result = outcome.result
-        self._usage = total(self._usage, USAGE.read(result["usage"]))
-        if item_budget.starved and not result["passed"]:
+        self._usage = total(self._usage, result.usage)
+        if item_budget.starved and not result.passed:
             stop: BatchStop = "tokens" if item_budget.starved.stop == "tokens" else "cost"
             self._wind_down(stop, item_budget.starved.reason)
             return None
         self._proven |= not outcome.misuse
         if not self._proven:
-            raise UsageError(f"{result['error']} (met on line {entry.record.line}, before any item had run)")
+            raise UsageError(f"{result.error} (met on line {entry.record.line}, before any item had run)")
         self._errors_in_a_row = self._errors_in_a_row + 1 if outcome.broke else 0
         if self._errors_in_a_row >= IN_A_ROW:
-            self._wind_down("error", f"{IN_A_ROW} items in a row failed, the last thus: {result['error']}")
+            self._wind_down("error", f"{IN_A_ROW} items in a row failed, the last thus: {result.error}")
         return outcome, item_budget.spent
 
     def _wind_down(self, stop: BatchStop, reason: str) -> None:
@@ -300,14 +300,14 @@ class Batch:
         if not done:
             return
         outcome, spent = done
-        usage = USAGE.read(outcome.result["usage"])
+        usage = outcome.result.usage
         if usage.tokens:
             tokens.spent += usage.tokens
             tokens.per_draft = usage.tokens
         else:
-            reason = outcome.result["reason"]
+            reason = outcome.result.reason
             self._emit(Failed(f"line {entry.record.line} (id {entry.id}) got no fresh draft: {reason}"))
-        self._keep(entry, _with_fresh_draft(entry.result, outcome.result["passed"], usage, spent), call_key)
+        self._keep(entry, _with_fresh_draft(entry.result, outcome.result.passed, usage, spent), call_key)
         drawn = min(tokens.spent, tokens.allowed) - tokens.at_start
         self._emit(Advanced("Tokens spent on fresh drafts", drawn, tokens.allowed - tokens.at_start, self._usage))
 

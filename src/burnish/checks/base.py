@@ -1,8 +1,9 @@
 """What every check is, and what it is given besides the draft."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from burnish.core.finding import Report
 from burnish.text.draft import Draft, File
@@ -36,3 +37,27 @@ class Check(Protocol):
     def name(self) -> str: ...
 
     async def measure(self, draft: Draft, context: CheckContext) -> Report: ...
+
+
+class RecordCheck(ABC):
+    """A check of a record against a schema. The run asks it for more than a report."""
+
+    file: str | None
+    """The schema's file, if it has one."""
+    documents: dict[str, Any]
+    """The JSON Schema under the name "", and the files that it refers to under theirs."""
+    code: str = ""
+    """The source of any rules that the JSON Schema does not state."""
+
+    @property
+    @abstractmethod
+    def types(self) -> dict[str, list[str]]:
+        """The JSON types that it allows for each field at the top."""
+
+    @abstractmethod
+    def value(self, draft: Draft) -> object:
+        """The record that a draft of one file holds, where it meets the schema. Else None."""
+
+
+def record_checks(checks: Iterable[Check]) -> list[RecordCheck]:
+    return [check for check in checks if isinstance(check, RecordCheck)]

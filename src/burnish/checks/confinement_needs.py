@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.scheduler import Scheduler
 from burnish.checks.scores import command_of
+from burnish.core.defect import Defect
 from burnish.core.errors import SetupError
 from burnish.core.events import Emit, Progress
 from burnish.core.finding import Failure, Report, Suite
@@ -49,25 +50,32 @@ async def refuse_if_confinement_fails(
     context: CheckContext,
     own: Callable[[], OwnCode | None],
     emit: Emit,
-) -> None:
-    """Raise `SetupError`, naming the flags, where something that failed in `measured` needs the network or a key."""
+) -> list[str]:
+    """Raise `SetupError`, naming the flags, where something that failed in `measured` needs the network or a key.
+
+    Return a note for each check that fails with those too, but in another way.
+    """
     policy = context.shell.confinement.policy
     suspects = [] if policy.is_sandbox else list(_suspects(measured, checks, context))
     code = own() if suspects else None
     if code is None:
-        return
+        return []
     commands = {name: check for name, check in checks.items() if command_of(check)}
-    withheld = policy.withheld(os.environ)
+    withheld, notes = policy.withheld(os.environ), []
     for name in suspects:
-        command = command_of(checks[name])
+        command, report = command_of(checks[name]), measured.reports[name]
         assert command
-        failing = sorted(map(str, _failures(measured.reports[name])))
+        failing = sorted(map(str, _failures(report)))
         question = str(context.copy.root), code.version, command.line, policy.network, withheld, failing
         flags = recall("needs", question) if code.version else None
         if flags is None:
             emit(Progress(f"Seeing whether {name} fails only because it is confined"))
-            flags = await flags_needed(_trial(name, measured, commands, context, code), policy, withheld)
-            if code.version:
+            rerun = _Rerun(name, measured, commands, context, code)
+            flags = await flags_needed(rerun.passes, policy, withheld)
+            if not flags and rerun.failed_otherwise:
+                notes.append(f"{name} fails in another way when it is not confined, and may need {FLAGS_IN_WORDS}.")
+            # A service that is down now may be up the next time.
+            if code.version and (flags or not (rerun.failed_otherwise or _was_refused(report))):
                 remember("needs", question, flags)
         if flags:
             raise SetupError(
@@ -75,6 +83,7 @@ async def refuse_if_confinement_fails(
                 f"not be told from that. Give {flags}, as flags or in the settings; what a model or an agent wrote "
                 "then gets that too"
             )
+    return notes
 
 
 def _suspects(measured: Measurement, checks: Mapping[str, Check], context: CheckContext) -> Iterator[str]:
@@ -111,29 +120,46 @@ async def flags_needed(passes: Passes, policy: Policy, withheld: Sequence[str]) 
     return " ".join([*flags, *(f"--env {name}" for name in needed)])
 
 
-def _trial(
-    name: str, measured: Measurement, commands: Mapping[str, Check], context: CheckContext, code: OwnCode
-) -> Passes:
-    """Make a function that says whether, under a policy, some of the check's failures are gone."""
-    only = narrowed((), commands.keys() - {name})
-    failed = _failures(measured.reports[name])
-    if name in measured.cases and measured.complete[name] and all(rule for rule, _ in failed):
-        only[name] = measured.cases[name].failed
+@dataclass
+class _Rerun:
+    """Runs what failed of one check again, on the user's own code."""
 
-    async def passes(policy: Policy) -> bool:
-        copy = code.new_copy()
-        shell = Shell(copy, replace(context.shell.confinement, policy=policy, beside_code=True))
-        fresh = replace(context, copy=copy, shell=shell)
-        scheduler = Scheduler(commands, fresh, lambda: fresh, 1, lambda event: None, Tracer())
+    name: str
+    measured: Measurement
+    commands: Mapping[str, Check]
+    context: CheckContext
+    code: OwnCode
+    failed_otherwise: bool = False
+    """With the network and the variables it failed too, but said something else."""
+
+    async def passes(self, policy: Policy) -> bool:
+        """Whether, under this policy, some of the check's failures are gone."""
+        name, measured, before = self.name, self.measured, self.measured.reports[self.name]
+        only = narrowed((), self.commands.keys() - {name})
+        if name in measured.cases and before.complete and all(rule for rule, _ in _failures(before)):
+            only[name] = measured.cases[name].failed
+        copy = self.code.new_copy()
+        shell = Shell(copy, replace(self.context.shell.confinement, policy=policy, beside_code=True))
+        fresh = replace(self.context, copy=copy, shell=shell)
+        scheduler = Scheduler(self.commands, fresh, lambda: fresh, 1, lambda event: None, Tracer())
         scheduler.first = False
         try:
-            report = (await scheduler.run(Question(code.draft, measured, only)))[name]
+            report = (await scheduler.run(Question(self.code.draft, measured, only)))[name]
         finally:
             await scheduler.stop()
             copy.close()
-        return report.complete and bool(failed - _failures(report))
+        passes = report.complete and bool(_failures(before) - _failures(report))
+        if not passes and not policy.is_restricted:
+            self.failed_otherwise = _gists(report) != _gists(before)
+        return passes
 
-    return passes
+
+def _gists(report: Report) -> set[str]:
+    return {Defect(finding).gist for finding in report.findings}
+
+
+def _was_refused(report: Report) -> bool:
+    return any(_REFUSED.search(f"{each.message} {each.hint}") for each in report.findings if isinstance(each, Failure))
 
 
 def _failures(report: Report) -> Counter[tuple[str | None, Hashable]]:
@@ -149,7 +175,7 @@ def confinement_notes(measured: Measurement, checks: Mapping[str, Check], contex
         if not policy or policy.writes != "work copy":
             continue
         failures = [finding for finding in report.findings if isinstance(finding, Failure)]
-        if any(_REFUSED.search(f"{each.message} {each.hint}") for each in failures):
+        if _was_refused(report):
             yield f"{name} was refused something, perhaps since it runs confined. {FLAGS_IN_WORDS} lifts that."
         elif policy.is_restricted and (not report.complete or any(not each.rule for each in failures)):
             yield f"{name} fails without naming a test, perhaps since it runs confined. {FLAGS_IN_WORDS} lifts that."

@@ -96,7 +96,7 @@ class Critic:
 
     def _role(self) -> Message:
         role = render("critic.j2")
-        return Message("system", f"{role}\n\n{render('intents.j2')}", recorded_as=role)
+        return Message("system", f"{role}\n\n{render('intents.j2')}")
 
     def _prompt(self, case: Excerpt, criteria: Mapping[str, Criterion], complaint: str) -> Prompt:
         messages = [self._role()]

@@ -26,8 +26,6 @@ class ModelCheck(SchemaCheck):
         except PydanticUserError as error:
             raise UsageError(f"schema must be a type that Pydantic can read from JSON: {error.message}") from None
         self._validates_whole = _has_model_validator(self._adapter.core_schema)
-        self.code = ""
-        """The model's source, since its JSON Schema says nothing of its validators."""
         with suppress(OSError, TypeError):
             self.code = inspect.getsource(model)
 

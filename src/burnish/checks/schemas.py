@@ -15,7 +15,7 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
-from burnish.checks.base import CheckContext
+from burnish.checks.base import CheckContext, RecordCheck
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Finding, Report, Violation
 from burnish.text.draft import Draft, File
@@ -28,7 +28,7 @@ _MISSING = object()
 _BOUNDS = {"maxLength", "minLength", "maxItems", "minItems"}
 
 
-class SchemaCheck:
+class SchemaCheck(RecordCheck):
     name = "schema"
 
     def __init__(self, source: str | os.PathLike[str] | Mapping[str, Any]) -> None:
@@ -41,7 +41,6 @@ class SchemaCheck:
         folder = Path.cwd() if isinstance(source, Mapping) else Path(source).absolute().parent
 
         self.documents = {"": schema}
-        """The schema, and the files that it refers to."""
 
         def retrieve(uri: str) -> Resource[Any]:
             """Other files may be referred to; the network is never asked."""
@@ -72,7 +71,6 @@ class SchemaCheck:
 
     @property
     def types(self) -> dict[str, list[str]]:
-        """What it allows for each field at the top."""
         schema = self.documents[""]
         described = schema.get("properties", {}) if isinstance(schema, dict) else {}
         return {name: _types(rules) for name, rules in described.items() if isinstance(rules, dict)}
@@ -106,7 +104,6 @@ class SchemaCheck:
         return Report(findings, complete=complete)
 
     def value(self, draft: Draft) -> object:
-        """The record that a draft of one file holds, where it meets the schema. Else None."""
         if len(draft.files) != 1:
             return None
         [(path, file)] = draft.files.items()

@@ -10,8 +10,6 @@ class Message:
 
     role: Literal["system", "user", "assistant"]
     text: str
-    recorded_as: str | None = None
-    """What stands for the text in the request's key, so that added guidance makes no recorded reply stale."""
 
 
 @dataclass(frozen=True)

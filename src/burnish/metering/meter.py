@@ -20,6 +20,7 @@ from burnish.metering.journal import Grant, Journal
 from burnish.metering.reservations import Reservation, Reservations
 from burnish.metering.room import Sizing
 from burnish.store.calls import request_key
+from burnish.store.migrations.old_request_keys import old_request_key
 from burnish.tracing import Tracer
 
 if TYPE_CHECKING:
@@ -194,7 +195,11 @@ class Meter:
         """Answer from the record where possible, and else call the model."""
         key = request_key(client.name, prompt)
         async with self._asking[key]:  # the same request, sent twice at once, is paid for once
-            known = self._replies.get(key) or self._recorded(key) or self._refusals.get((client.name, prompt.messages))
+            known = (
+                self._replies.get(key)
+                or self._recorded(client, prompt)
+                or self._refusals.get((client.name, prompt.messages))
+            )
             reply = known or await self._retrying(client, prompt, key, judging=judging)
         if reply.refusal:
             self._refusals[client.name, prompt.messages] = reply
@@ -203,18 +208,22 @@ class Meter:
 
     def forget(self, client: "MeteredClient", prompt: Prompt) -> None:
         if self._journal:
-            key = request_key(client.name, prompt)
-            self._journal.forget(key)
-            self._journal.forget(self._key_if_cut(key))
+            for key in self._keys(client, prompt):
+                self._journal.forget(key)
+
+    def _keys(self, client: "MeteredClient", prompt: Prompt) -> list[str]:
+        """Every key under which a reply to this prompt may be recorded."""
+        keys = request_key(client.name, prompt), old_request_key(client.name, prompt)
+        return [*keys, *map(self._key_if_cut, keys)]
 
     def _key_if_cut(self, key: str) -> str:
         """The key for a reply that the user's bound cut off. Resumed with another bound, the run asks again."""
         return f"{key} {self._most_output}"
 
-    def _recorded(self, key: str) -> Reply | None:
+    def _recorded(self, client: "MeteredClient", prompt: Prompt) -> Reply | None:
         if self._journal is None:
             return None
-        return self._journal.recorded(key) or self._journal.recorded(self._key_if_cut(key))
+        return next(filter(None, map(self._journal.recorded, self._keys(client, prompt))), None)
 
     async def _retrying(self, client: "MeteredClient", prompt: Prompt, key: str, *, judging: bool) -> Reply:
         """Load the model and ask it. Try again after a transient failure, or with another output limit."""
@@ -263,7 +272,7 @@ class Meter:
         Return None if the request should be sent again with another output limit.
         """
         hold = await self._room_for(lambda: client.habits.counts.bounded(sizing.prompt), client.price)
-        spend, reply, grant, recorded_as = Spend(), None, None, ""
+        spend, reply, grant, reply_key = Spend(), None, None, ""
         try:
             granted = await self._journal.reserve(hold.prompt, client.price) if self._journal else Grant(0, hold.prompt)
             if isinstance(granted, Ending):
@@ -281,7 +290,7 @@ class Meter:
             if again:
                 self._emit(Progress("Asking again, with room for the model to think"))
                 return None
-            recorded_as = self._key_if_cut(key) if sizing.cut_by_user else key
+            reply_key = self._key_if_cut(key) if sizing.cut_by_user else key
             self._note_cut(client, sizing)
             self._replies[key] = reply
             return reply
@@ -293,7 +302,7 @@ class Meter:
         finally:
             self._reservations.settle(hold, spend)
             if self._journal and grant:
-                self._journal.settle(grant.call, recorded_as, spend, reply)
+                self._journal.settle(grant.call, reply_key, spend, reply)
 
     def _learn(self, client: "MeteredClient", sizing: Sizing, sent: Prompt, reply: Reply) -> bool:
         """Learn the model's habits from a reply, and return whether to ask again with more room."""

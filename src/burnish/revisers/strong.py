@@ -112,7 +112,7 @@ class StrongReviser:
         sources = self._instructions.sources_about(topic) if may_need_more else None
         task, rest = self._instructions.task, the_rest(request.draft, group)
         asked = passages_message(shown, task, request.lessons, sources, _heads(group), rest, general)
-        return Message("system", f"{role} {guidance}", recorded_as=role), asked
+        return Message("system", f"{role} {guidance}"), asked
 
     def step_prompt(self, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
         sources = self._instructions.sources_for_task()

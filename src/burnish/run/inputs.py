@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from burnish.checks.base import record_checks
 from burnish.checks.grading import is_command
 from burnish.checks.scores import ScoreCheck, command_of
 from burnish.core.errors import UsageError
@@ -47,7 +48,7 @@ def command_lines(config: RunConfig) -> list[tuple[str, Path]]:
 def judges_of(config: RunConfig) -> list[str]:
     """List the scripts, tests, schemas, rubrics and sources that the draft is judged by."""
     in_commands = [path for line in command_lines(config) for path in judges_named(*line)]
-    of_checks = [getattr(check, "file", None) for check in config.checks]
+    of_checks = [check.file for check in record_checks(config.checks)]
     paths = [*in_commands, _rubric_file(config), config.suite, config.holdout, *of_checks, *config.source]
     return [os.path.relpath(path) for path in paths if path]
 

@@ -18,7 +18,7 @@ from burnish.result import Result
 from burnish.revisers.base import Reviser
 from burnish.run.config import RunConfig
 from burnish.run.serialize import destination_from, serialize
-from burnish.run.summary import run_object
+from burnish.run.summary import summary_of
 from burnish.store import runs
 from burnish.store.database import Database
 from burnish.store.drafts import file_from, stored_entry
@@ -82,7 +82,7 @@ class Recorder:
     def finish(self, result: Result) -> Result:
         """Store the run's summary, and return the result with the run's name if it was stored."""
         result = replace(result, run=self.id, _applying=self._applying)
-        summary = run_object(result) | {"text": None}
+        summary = replace(summary_of(result), text=None).to_json()
         self._write(lambda writer: writer.set_summary(summary))
         return result if self._database else replace(result, run=None)
 

@@ -10,7 +10,7 @@ from functools import partial
 from burnish import loop
 from burnish.checks.answer_check import AnswerCheck
 from burnish.checks.arithmetic_check import ArithmeticCheck
-from burnish.checks.base import Check, CheckContext
+from burnish.checks.base import Check, CheckContext, record_checks
 from burnish.checks.change_review import ChangeReviewer
 from burnish.checks.commands import apart
 from burnish.checks.confinement_needs import OwnCode, confinement_notes, refuse_if_confinement_fails
@@ -88,6 +88,7 @@ class Runner:
         `own_code` gives the user's own version of the project, where the files as they stand are an agent's.
         """
         self._own_code = own_code or self._own_files
+        self._start_notes: list[str] = []
         self.config = config
         self.resolved = resolve(config, emit)
         self._watcher = emit
@@ -160,10 +161,7 @@ class Runner:
         lessons = list(result.lessons)
         if run_lessons:
             lessons = list(dict.fromkeys([*lessons, *run_lessons.learnt]))
-        reading = next(
-            (check.value for check in self.config.checks if hasattr(check, "value") and hasattr(check, "documents")),
-            None,
-        )
+        reading = next((check.value for check in record_checks(self.config.checks)), None)
         result = replace(result, holdout=accuracy, playbook=update, lessons=lessons, _reading=reading)
         return await self._with_caveats(result)
 
@@ -177,6 +175,8 @@ class Runner:
                 )
         notes = [*result.notes, *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat), *self.meter.notes]
         notes += self.scheduler.rewrite_notes
+        if not result.passed:
+            notes += self._start_notes
         if winner:
             notes += confinement_notes(winner.best, self.scheduler.checks, self._context)
         if self._task_changed_nothing(result):
@@ -213,7 +213,7 @@ class Runner:
 
     def _instructions(self) -> Instructions:
         config, resolved = self.config, self.resolved
-        schemas = [check.documents for check in config.checks if hasattr(check, "documents")]
+        schemas = [check.documents for check in record_checks(config.checks)]
         other_slots = [slot for slot in self._slots() if slot != SLOT]
         return Instructions(
             task=render("method.j2", task=config.task, slots=other_slots) if config.suite else config.task,
@@ -278,10 +278,12 @@ class Runner:
             critic=self._change_reviewer(context) if reviewer is None or self.resolved.criteria else None,
             reviewer=reviewer,
             halving=strategy.halving,
-            screen_start=lambda start: refuse_if_confinement_fails(
-                start, self.scheduler.checks, context, self._own_code, emit
-            ),
+            screen_start=self._screen_start,
         )
+
+    async def _screen_start(self, start: Measurement) -> None:
+        checks, context = self.scheduler.checks, self._context
+        self._start_notes = await refuse_if_confinement_fails(start, checks, context, self._own_code, self._watcher)
 
     def _own_files(self) -> OwnCode | None:
         """An item of a batch may be anyone's."""

@@ -6,14 +6,14 @@ These keys are part of the store's format. Paths are relative to the folder that
 import base64
 import os
 from collections.abc import Collection
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from burnish import checks, models
 from burnish.checks.arithmetic_check import ArithmeticCheck
-from burnish.checks.base import Check
+from burnish.checks.base import Check, RecordCheck
 from burnish.checks.commands import CommandCheck
 from burnish.checks.scores import ScoreCheck
 from burnish.run.config import RunConfig
@@ -23,14 +23,6 @@ from burnish.store.forms import Form, Key
 from burnish.text.draft import Draft
 from burnish.workspace.writing import Destination
 
-_ALWAYS_STORED = (
-    *("paths", "within", "protect", "task", "output", "name", "companions", "encoding", "strict", "ignore", "since"),
-    *("check_timeout", "sandbox", "expose", "rubric", "feedback", "keep", "strategy", "focus", "shared_context"),
-    *("base_url", "price", "agent", "agent_timeout", "rounds", "max_total_tokens", "max_cost", "max_seconds"),
-    *("seed_seconds", "review", "no_write", "attempts", "patience", "first_attempt", "seed", "playbook", "suite"),
-    "holdout",
-)
-"""The fields of the first release. Any later one is stored only where it is not at its default."""
 _UNSTORED = (
     *("reviser", "judge", "critic_function"),  # functions cannot be stored
     "takes_harmless",  # it goes with a function as the reviser
@@ -53,18 +45,17 @@ _STORED_NAMES = {"max_total_tokens": "tokens", "max_cost": "cost", "max_seconds"
 def optional_keys(*, without: Collection[str]) -> list[Key]:
     """Make a key for each field of the configuration, which is left out of a record while it is at its default."""
     return [
-        Key(_STORED_NAMES.get(each.name, each.name), field=each.name, absent=each.default)
+        Key(
+            _STORED_NAMES.get(each.name, each.name),
+            field=each.name,
+            absent=each.default if each.default_factory is MISSING else each.default_factory(),
+        )
         for each in fields(RunConfig)
         if each.name not in without
     ]
 
 
-CONFIG = Form(
-    RunConfig,
-    *(Key(_STORED_NAMES.get(name, name), field=name) for name in _ALWAYS_STORED),
-    *optional_keys(without=(*_ALWAYS_STORED, *_UNSTORED)),
-    unstored=_UNSTORED,
-)
+CONFIG = Form(RunConfig, *optional_keys(without=_UNSTORED), unstored=_UNSTORED)
 
 
 def _relative(path: Path | None) -> str | None:
@@ -121,8 +112,7 @@ def _check_record(check: Check) -> dict[str, Any] | None:
         return {**(_check_record(check.source) or {}), "maximize": check.goal.maximize, "target": check.goal.target}
     if isinstance(check, ArithmeticCheck):
         return {"arithmetic": True}
-    schema_file = getattr(check, "file", None)
-    return {"schema": schema_file} if schema_file else None
+    return {"schema": check.file} if isinstance(check, RecordCheck) and check.file else None
 
 
 def config_from(serialized: dict[str, Any], cwd: Path, start: Draft | None) -> RunConfig:
@@ -154,8 +144,8 @@ def reach_of(serialized: dict[str, Any]) -> list[str]:
     """List the commands, servers, models and paths that resuming this run would use."""
     stored = serialized["order"]
     reach = [check.get("command") for check in stored["checks"] if check]
-    reach += stored["agent"], stored["base_url"], *stored["models"], stored["critic"]
-    reach += *stored["paths"], stored["output"], *stored["expose"]
+    reach += stored.get("agent"), stored["base_url"], *stored["models"], stored["critic"]
+    reach += *stored.get("paths", ()), stored.get("output"), *stored.get("expose", ())
     reach += (fixer["command"] for fixer in stored.get("fixers", ()))
     reach += stored.get("grade"), stored.get("suite"), stored.get("holdout"), *stored.get("source", ())
     reach += (f"--env {name}" for name in stored.get("env", ()))

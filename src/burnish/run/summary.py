@@ -1,97 +1,168 @@
-"""The one object that `--json` prints and the store keeps, whatever the ending."""
+"""The summary of a run, whatever its ending. It is what `--json` prints, the store keeps, and each view renders."""
 
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Generic, TypeVar
 
 from burnish.core.budget import Usage
 from burnish.core.diagnosis import unread
-from burnish.core.finding import Finding
+from burnish.core.finding import Finding, Intent, Severity
 from burnish.core.gradient import Measurement
-from burnish.result import Result
+from burnish.core.vetting.verdicts import VettedEdit
+from burnish.result import Accuracy, EditSummary, Result, Round, ScoreSummary
+from burnish.store.lessons import Update
 
-_FINDING_KEYS = ("check", "rule", "message", "severity", "path", "line", "column", "quote", "hint", "amount")
-
-
-def finding_object(finding: Finding) -> dict[str, Any]:
-    stated = {key: getattr(finding, key) for key in _FINDING_KEYS}
-    return stated | {"intent": finding.intent, "replacements": list(finding.replacements)}
+EditKind = TypeVar("EditKind", EditSummary, VettedEdit)
 
 
-def gradient_object(measurement: Measurement) -> dict[str, Any]:
+@dataclass(frozen=True)
+class FindingSummary:
+    """The fields of a finding that are shown."""
+
+    check: str | None
+    rule: str | None
+    message: str
+    severity: Severity
+    path: str | None
+    line: int | None
+    column: int | None
+    quote: str | None
+    hint: str | None
+    amount: float | None
+    intent: Intent | None = None
+    replacements: Sequence[str] = ()
+
+
+def summarised(findings: Sequence[Finding]) -> list[FindingSummary]:
+    names = [each.name for each in fields(FindingSummary)]
+    return [FindingSummary(*(getattr(finding, name) for name in names)) for finding in findings]
+
+
+@dataclass(frozen=True)
+class Loss:
+    start: float | None = None
+    best: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary(Generic[EditKind]):
+    """Its fields are the keys of the JSON, which docs/command.md explains. Every ending has them all."""
+
+    run: str | None = None
+    passed: bool = False
+    stop: str
+    reason: str
+    error: str | None = None
+    changed: Sequence[str] = ()
+    written: bool = False
+    text: str | None = None
+    loss: Loss = field(default_factory=Loss)
+    scores: Mapping[str, ScoreSummary] = field(default_factory=dict)
+    lessons: Sequence[str] = ()
+    rounds: Sequence[Round] = ()
+    fixed: Sequence[FindingSummary] = ()
+    findings: Sequence[FindingSummary] = ()
+    ignored: int = 0
+    flaky: Sequence[str] = ()
+    verified: bool = False
+    diagnosis: Sequence[str] = ()
+    survival: float | None = None
+    dropped: Sequence[str] = ()
+    edits: Sequence[EditKind] = ()
+    notes: Sequence[str] = ()
+    suite: Accuracy | None = None
+    holdout: Accuracy | None = None
+    playbook: Update | None = None
+    usage: Usage = field(default_factory=Usage)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self, dict_factory=_with_lists)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSummary(Summary[EditSummary]):
+    """The summary of `refine`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class VetSummary(Summary[VettedEdit]):
+    """The summary of `vet`."""
+
+    base: str
+    old_findings: int = 0
+    check_runs: int = 0
+
+
+def _with_lists(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in pairs}
+
+
+def from_json(record: Mapping[str, Any]) -> RunSummary | VetSummary:
+    """Read a stored summary. A key that it lacks takes its default."""
+    is_vet = "base" in record
+
+    def each(kind: Callable[..., object]) -> Callable[[Any], object]:
+        return lambda records: [kind(**one) for one in records]
+
+    readers: dict[str, Callable[[Any], Any]] = {
+        **dict.fromkeys(("fixed", "findings"), each(FindingSummary)),
+        **dict.fromkeys(("suite", "holdout"), lambda accuracy: Accuracy(**accuracy)),
+        "edits": each(VettedEdit if is_vet else EditSummary),
+        "rounds": each(lambda usage, **rest: Round(usage=Usage(**usage), **rest)),
+        "scores": lambda scores: {check: ScoreSummary(**score) for check, score in scores.items()},
+        "loss": lambda loss: Loss(**loss),
+        "playbook": lambda update: Update(**update),
+        "usage": lambda usage: Usage(**usage),
+    }
+    values = {key: readers[key](value) if value and key in readers else value for key, value in record.items()}
+    return VetSummary(**values) if is_vet else RunSummary(**values)
+
+
+def refusal(error: str | None) -> RunSummary:
+    """The summary of a run that never began. With no `error`, it was interrupted."""
+    return RunSummary(stop="error" if error else "interrupted", reason=error or "the run was interrupted", error=error)
+
+
+def summary_of(result: Result) -> RunSummary:
+    history = result._history
+    winner = history.winner
+    return RunSummary(
+        run=result.run,
+        passed=result.passed,
+        stop=result.stop,
+        reason=result.reason,
+        error=result.error,
+        changed=result.changed,
+        text=None if result._destination else result.text,
+        loss=Loss(history.attempts[0].start.loss, winner.best.loss) if winner else Loss(),
+        scores=result.scores,
+        lessons=result.lessons,
+        rounds=result.rounds,
+        fixed=summarised(result.fixed),
+        findings=summarised(result.findings),
+        ignored=winner.best.ignored + winner.best.old if winner else 0,
+        flaky=result.flaky,
+        verified=bool(winner and winner.best.reports) and not result._unverified,
+        diagnosis=result.diagnosis,
+        survival=result.survival,
+        dropped=history.dropped,
+        edits=result.edits,
+        notes=result.notes,
+        suite=result.suite,
+        holdout=result.holdout,
+        playbook=result.playbook,
+        usage=result.usage,
+    )
+
+
+def gradient_json(measurement: Measurement) -> dict[str, Any]:
+    """What `burnish check --json` prints of a draft that was only measured."""
+    findings = [defect.finding for defect in measurement.gradient if defect.blocks or defect not in measurement.gaps]
     return {
         "passed": measurement.passed,
-        "findings": [finding_object(d.finding) for d in measurement.gradient if d.blocks or d not in measurement.gaps],
+        "findings": [asdict(finding, dict_factory=_with_lists) for finding in summarised(findings)],
         "scores": {check: score.value for check, score in measurement.scores.items()},
         "ignored": measurement.ignored + measurement.old,
         "diagnosis": unread(measurement),
         "error": None,
     }
-
-
-def refusal_object(error: str | None) -> dict[str, Any]:
-    """For a run that never began. It has every key, so that readers need only one shape."""
-    return {
-        "run": None,
-        "passed": False,
-        "stop": "error" if error else "interrupted",
-        "reason": error or "the run was interrupted",
-        "error": error,
-        "changed": [],
-        "written": False,
-        "text": None,
-        "loss": {"start": None, "best": None},
-        "scores": {},
-        "lessons": [],
-        "rounds": [],
-        "fixed": [],
-        "findings": [],
-        "ignored": 0,
-        "flaky": [],
-        "verified": False,
-        "diagnosis": [],
-        "survival": None,
-        "dropped": [],
-        "edits": [],
-        "notes": [],
-        "suite": None,
-        "holdout": None,
-        "playbook": None,
-        "usage": asdict(Usage()),
-    }
-
-
-def is_verified(result: Result) -> bool:
-    """Whether any check vouches for the result."""
-    history = result._history
-    return bool(history.winner and history.winner.best.reports) and not result._unverified
-
-
-def run_object(result: Result) -> dict[str, Any]:
-    history = result._history
-    summary = refusal_object(None) | {
-        "run": result.run,
-        "passed": result.passed,
-        "verified": is_verified(result),
-        "text": None if result._destination else result.text,
-        "lessons": result.lessons,
-        "diagnosis": result.diagnosis,
-        "survival": result.survival,
-        "stop": result.stop,
-        "reason": result.reason,
-        "error": result.error,
-        "changed": result.changed,
-        "rounds": [asdict(each) for each in result.rounds],
-        "fixed": [finding_object(finding) for finding in result.fixed],
-        "findings": [finding_object(finding) for finding in result.findings],
-        "scores": {check: asdict(score) for check, score in result.scores.items()},
-        "flaky": result.flaky,
-        "notes": result.notes,
-        "dropped": history.dropped,
-        "edits": [asdict(edit) for edit in result.edits],
-        "usage": asdict(result.usage),
-    }
-    summary |= {name: asdict(part) for name in ("suite", "holdout", "playbook") if (part := getattr(result, name))}
-    if winner := history.winner:
-        summary["loss"] = {"start": history.attempts[0].start.loss, "best": winner.best.loss}
-        summary["ignored"] = winner.best.ignored + winner.best.old
-    return summary

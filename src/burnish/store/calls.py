@@ -5,12 +5,12 @@ import json
 
 from burnish.core.budget import Usage
 from burnish.core.chat import Message, Prompt, Reply
-from burnish.store.forms import Form, Key, Record
+from burnish.store.forms import Form, Key, each
 
-MESSAGE = Form(Message, Key("role"), Key("text"), unstored=("recorded_as",))
+MESSAGE = Form(Message, Key("role"), Key("text"))
 PROMPT = Form(
     Prompt,
-    Key("messages", write=lambda messages: tuple(map(_spelled_message, messages))),
+    Key("messages", write=each(MESSAGE.write)),
     Key("output_limit"),
     Key("temperature"),
     Key("attempt"),
@@ -37,25 +37,9 @@ USAGE = Form(
 )
 
 
-class _Spelled:
-    """A record whose repr is `Title(key=value, ...)`, which is the text that request keys hash."""
-
-    def __init__(self, title: str, record: Record) -> None:
-        self._title, self._record = title, record
-
-    def __repr__(self) -> str:
-        pairs = ", ".join(f"{name}={value!r}" for name, value in self._record.items())
-        return f"{self._title}({pairs})"
-
-
-def _spelled_message(message: Message) -> _Spelled:
-    return _Spelled("Message", MESSAGE.write(Message(message.role, message.recorded_as or message.text)))
-
-
 def request_key(model: str, prompt: Prompt) -> str:
     """The digest under which this model's reply to this prompt is recorded."""
-    request = model, _Spelled("Prompt", PROMPT.write(prompt))
-    return hashlib.sha256(repr(request).encode("utf-8", "backslashreplace")).hexdigest()
+    return hashlib.sha256(json.dumps([model, PROMPT.write(prompt)]).encode()).hexdigest()
 
 
 def reply_json(reply: Reply) -> str:

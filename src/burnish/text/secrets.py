@@ -7,8 +7,8 @@ from fnmatch import translate
 from html import escape
 from urllib.parse import quote
 
-from burnish.text.file_types import is_data, is_prose
 from burnish.text.patterns import regex
+from burnish.text.syntax.grammar import language_of
 
 SHORTEST = 8
 """A shorter value would also match ordinary text."""
@@ -17,7 +17,11 @@ _SECRET_NAME = regex(
     r"|API_?KEYS|_(?:PWD|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK(?:_URL)?)$"
 )
 _GIT_SETTING = regex(r"GIT_CONFIG_KEY_\d+")  # it holds the name of a setting, and git fails without it
-_PASSWORD_IN_ADDRESS = regex(r"(?<=://)([^\s/:@'\"<>]{0,200}:)(?!\[secret)[^\s/'\"<>]{1,500}(?=@[\w\[])")
+# After the user's name, unless it is a port and a path; or in the query.
+_PASSWORD_IN_ADDRESS = regex(
+    r"(://[^\s/:@'\"<>]{0,200}:)(?!\[secret|\d+/)[^\s'\"<>]{1,500}(?=@[\w\[])"
+    r"|(?i:([?&;](?:password|passwd|pwd)=))(?!\[secret)[^\s&;'\"<>]+"
+)
 _KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 # Between a key's lines stand line ends as they are or escaped, and whatever a test runner puts before each line.
 _KEY_LINE = r"(?:\\+[rn]|&#1[03];|[\s\"'+>|#-]|\bE ){1,40}+[A-Za-z0-9+/=]{16,}+"
@@ -25,14 +29,14 @@ _PRIVATE_KEY = regex(
     rf"{_KEY_HEADER}(?:(?:(?!-----|</|\",\")[\s\S]){{0,20000}}+-----END [A-Z0-9 ]+-----|(?:{_KEY_LINE})+)"
 )
 _STARTS_WITH_KEY = regex(rf"\s*(?:{_KEY_HEADER}|PuTTY-User-Key-File-|AGE-SECRET-KEY-)")
-_HOLDS_KEY = regex(rf'{_KEY_HEADER}{_KEY_LINE}|"private_key": *"{_KEY_HEADER}')
+_HOLDS_KEY = regex(rf'(?m)^[ \t]*{_KEY_HEADER}\s*$|{_KEY_HEADER}{_KEY_LINE}|"private_key": *"{_KEY_HEADER}')
 _KEY_FILES = """
     *.pem *.key *.p8 *.p12 *.pfx *.jks *.keystore *.ppk id_rsa id_dsa id_ecdsa id_ed25519 .netrc .pgpass .pypirc
     .git-credentials .htpasswd credentials credentials.json client_secret*.json service[-_]account*.json
     secrets.json secrets.yaml secrets.yml secrets.toml
 """
 _KEY_FILE = regex("|".join(map(translate, _KEY_FILES.split())))
-_DOTENV = regex(r"(?:\.env(?:[._-].*)?|.*\.env|\.envrc|\.npmrc)$")
+_DOTENV = regex(r"(?:\.env(?:[._-].*)?|.*\.env(?:\.\w+)?|\.envrc|\.npmrc)$")
 
 
 def is_named_like_a_secret(name: str) -> bool:
@@ -56,28 +60,31 @@ def masked(text: str, secrets: dict[str, str]) -> str:
         for spelling in _spellings(value, text):
             text = text.replace(spelling, f"[secret:{name}]")
     text = _PRIVATE_KEY.sub("[secret: private key]", text)
-    return _PASSWORD_IN_ADDRESS.sub(r"\1[secret]", text)
+    return _PASSWORD_IN_ADDRESS.sub(r"\1\2[secret]", text)
 
 
 def _spellings(value: str, text: str) -> Iterator[str]:
-    """The value as programs print it: plain, escaped, or with its middle left out as pytest does."""
+    """The value as programs print it: plain, escaped, or with its middle left out as test runners do."""
     in_xml = escape(value, quote=False)
     in_attribute = in_xml.replace('"', "&quot;")
     yield from dict.fromkeys(
         [value, json.dumps(value)[1:-1], repr(value)[1:-1], in_xml, in_attribute, quote(value, "")]
     )
-    if "..." in text and (value[:SHORTEST] in text or value[-SHORTEST:] in text):
+    if value[:SHORTEST] in text or value[-SHORTEST:] in text:
         for length in range(min(len(value), 500), SHORTEST - 1, -1):
-            yield from (part for part in (value[:length],) if f"{part}..." in text)
-            yield from (part for part in (value[-length:],) if f"...{part}" in text)
+            start, end = value[:length], value[-length:]
+            if any(start + gap in text for gap in ("...", "…", "[")):
+                yield start
+            if any(gap + end in text for gap in ("...", "…", "chars]")):
+                yield end
 
 
 def is_dotenv(path: str) -> bool:
-    return _DOTENV.match(path.rpartition("/")[2].lower()) is not None
+    return _DOTENV.match(path.rpartition("/")[2].lower()) is not None and not language_of(path, "")
 
 
 def is_key_file(path: str, text: str) -> bool:
     """Code that has a key in it, as a test may, is still code."""
     if _KEY_FILE.match(path.rpartition("/")[2].lower()) or _STARTS_WITH_KEY.match(text):
         return True
-    return "PRIVATE KEY" in text and (is_data(path) or is_prose(path, text)) and _HOLDS_KEY.search(text) is not None
+    return "PRIVATE KEY" in text and not language_of(path, text) and _HOLDS_KEY.search(text) is not None

@@ -1,16 +1,14 @@
 """The account that ends every run: what was fixed, what remains, why it stopped, what it cost."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from burnish.core.budget import Usage
 from burnish.core.diagnosis import unread
 from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
 from burnish.result import Result
-from burnish.run.summary import is_verified
+from burnish.run.summary import RunSummary, summary_of
 from burnish.ui.dropped_edits import caveat_of_a_pass, show_edits
 from burnish.ui.progress import standing
 from burnish.ui.screen import Screen, count, some
@@ -20,7 +18,7 @@ MOST_FIXED, MOST_REMAINING = 12, 30
 
 def show_account(screen: Screen, result: Result) -> None:
     history = result._history
-    winner, summary = history.winner, _summary(result)
+    winner, summary = history.winner, summary_of(result)
     _show_findings(screen, result)
     _show_scores(screen, result)
     for line in learning_in_words(summary):
@@ -49,14 +47,16 @@ def show_account(screen: Screen, result: Result) -> None:
     screen.line((f"Cost: {cost_in_words(result.usage)}.", "dim"))
 
 
-def learning_in_words(summary: Mapping[str, Any]) -> Iterator[str]:
-    for title, accuracy in (("Suite", summary["suite"]), ("Held out", summary["holdout"])):
+def learning_in_words(summary: RunSummary) -> Iterator[str]:
+    """Say how a suite's accuracy moved, and what became of a playbook."""
+    for title, accuracy in (("Suite", summary.suite), ("Held out", summary.holdout)):
         if accuracy:
-            start, best = ("unscored" if accuracy[k] is None else f"{accuracy[k]:.0%}" for k in ("start", "best"))
-            yield f"{title}: from {start} to {best} of {count(accuracy['cases'], 'case')}."
-    if update := summary["playbook"]:
-        deltas = "".join(f", {len(update[kind])} {kind}" for kind in ("added", "merged", "retired") if update[kind])
-        yield f"Playbook {update['name']}: {count(len(update['given']), 'lesson')} given{deltas}."
+            start, best = ("unscored" if share is None else f"{share:.0%}" for share in (accuracy.start, accuracy.best))
+            yield f"{title}: from {start} to {best} of {count(accuracy.cases, 'case')}."
+    if update := summary.playbook:
+        lessons = {"added": update.added, "merged": update.merged, "retired": update.retired}
+        deltas = "".join(f", {len(ids)} {kind}" for kind, ids in lessons.items() if ids)
+        yield f"Playbook {update.name}: {count(len(update.given), 'lesson')} given{deltas}."
 
 
 def show_gradient(screen: Screen, measurement: Measurement) -> None:
@@ -158,11 +158,3 @@ def _show_gains(screen: Screen, result: Result) -> None:
             screen.line(
                 (f"{place} {each.round}: {each.share:.0%} of the gain, for {cost_in_words(each.usage)}.", "dim")
             )
-
-
-def _summary(result: Result) -> dict[str, Any]:
-    """Build the few keys of the run's JSON object that the lines shared with `burnish show` read."""
-    parts = {"suite": result.suite, "holdout": result.holdout, "playbook": result.playbook}
-    summary: dict[str, Any] = {name: part and asdict(part) for name, part in parts.items()}
-    edits = [asdict(edit) for edit in result.edits]
-    return summary | {"run": result.run, "rounds": result.rounds, "edits": edits, "verified": is_verified(result)}

@@ -14,7 +14,7 @@ from burnish.core.gradient import Measurement
 from burnish.result import Result
 from burnish.run.declaring import Group
 from burnish.run.runner import Runner
-from burnish.run.summary import gradient_object
+from burnish.run.summary import gradient_json
 from burnish.ui import session
 from burnish.ui.account import price_in_words, show_gradient
 from burnish.ui.flags import Flags
@@ -38,7 +38,7 @@ def check(paths: Sequence[str], flags: Flags) -> int:
     if not result.passed and runner.history.request().gradient:
         guess = asyncio.run(estimate(runner))
     if options.json:
-        print_object(gradient_object(measurement) | {"estimate": guess and asdict(guess), "notes": result.notes})
+        print_object(gradient_json(measurement) | {"estimate": guess and asdict(guess), "notes": result.notes})
     else:
         for note in result.notes:
             screen.line(("Note: ", "bold yellow"), note)

@@ -368,9 +368,9 @@ def run(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         message, status = None, INTERRUPTED
     if "--json" in arguments:
-        from burnish.run.summary import refusal_object
+        from burnish.run.summary import refusal
 
-        print_object(refusal_object(message))
+        print_object(refusal(message).to_json())
     Screen(sys.stderr).line(("burnish: ", "bold red"), message or "interrupted")
     return status
 

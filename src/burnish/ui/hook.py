@@ -100,6 +100,16 @@ def _state_at_head(snapshots: Snapshots, cwd: Path) -> HookState:
 
 
 def _at_stop(state: HookState, snapshots: Snapshots) -> Reply:
+    """Each note on confinement is shown to the user once a session."""
+    told = len(state.notes)
+    reply = _verdict(state, snapshots)
+    message = "\n".join(
+        filter(None, [reply.get("systemMessage"), *(f"Burnish: {note}" for note in state.notes[told:])])
+    )
+    return reply | {"systemMessage": message} if message else reply
+
+
+def _verdict(state: HookState, snapshots: Snapshots) -> Reply:
     now = snapshots.take()
     if now.tree == state.tree:
         state.vetted, state.harm = now.tree, []
@@ -131,9 +141,10 @@ def _harm(state: HookState, snapshots: Snapshots, now: Snapshot) -> list[str]:
         diff = read_diff(snapshots, state.tree, now, encoding=config.encoding)
         own_code = partial(code_at, snapshots, state.first_tree or state.tree, config)
         async with aclosing(VetRunner(config, diff, state.tree, lambda event: None, own_code)) as runner:
-            if await runner.is_plainly_harmless(state.old_failures):
-                return []
-            vetting = await runner.run(fixes=False)
+            vetting = None if await runner.is_plainly_harmless(state.old_failures) else await runner.run(fixes=False)
+        state.notes = list(dict.fromkeys([*state.notes, *runner.confinement_notes]))
+        if vetting is None:
+            return []
         state.old_failures = runner.old_failures
         if vetting.passed:
             return []

@@ -33,6 +33,8 @@ class HookState:
     """What failed at the start, once a stop has had to find that out."""
     first_tree: str | None = None
     """The tree at the start, once `tree` has moved on to an agent's work."""
+    notes: list[str] = field(default_factory=list)
+    """The notes on confinement that the user has been shown."""
 
     @classmethod
     def read(cls, folder: Path) -> "HookState | None":

@@ -25,7 +25,7 @@ from burnish.revisers.replacing import replace_in
 from burnish.run.config import RunConfig
 from burnish.run.recorder import Recorder
 from burnish.run.runner import Runner
-from burnish.run.summary import gradient_object, run_object
+from burnish.run.summary import gradient_json, summary_of
 from burnish.text.draft import File
 from burnish.ui import session
 from burnish.ui.check import as_it_stands
@@ -35,7 +35,7 @@ from burnish.ui.settings import settings_in
 from burnish.ui.status import PASSED
 from burnish.ui.vet import config_for
 from burnish.vetting.api import base_for, vet_against
-from burnish.vetting.result import vetting_object
+from burnish.vetting.result import vet_summary
 from burnish.vetting.runner import code_at
 from burnish.workspace.project import store_folder
 from burnish.workspace.snapshots import base_commit, repository_of
@@ -63,7 +63,7 @@ class Tools:
         """
         runner, result = await self._run(context, session.measuring(self._within(paths)))
         try:
-            return bounded(gradient_object(as_it_stands(runner, result)))
+            return bounded(gradient_json(as_it_stands(runner, result)))
         except BurnishError as error:
             raise ToolError(str(error)) from None
 
@@ -132,7 +132,7 @@ class Tools:
                     vetting = await vet_against(against, config, watch, store=None, drop=False, own=_head())
             except BurnishError as error:
                 raise ToolError(str(error)) from None
-        return bounded(vetting_object(vetting))
+        return bounded(vet_summary(vetting).to_json())
 
     async def _run(self, context: Context, config: RunConfig, *, writes: bool = False) -> tuple[Runner, Result]:
         async with _reporting(context) as watch, self._turn:
@@ -153,7 +153,7 @@ class Tools:
             "diff": result._readable_diff(),
             "rejected": list(dict.fromkeys(each.reason for each in rejected)),
         }
-        return bounded(run_object(result) | extra)
+        return bounded(summary_of(result).to_json() | extra)
 
     def _within(self, paths: Sequence[str] | None) -> RunConfig:
         return replace(self._config, within=[self._inside(path) for path in paths or ()])

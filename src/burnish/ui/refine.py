@@ -15,7 +15,7 @@ from burnish.run.config import RunConfig, read_price
 from burnish.run.recorder import Recorder
 from burnish.run.runner import Runner
 from burnish.run.serialize import config_from, folder_of, reach_of
-from burnish.run.summary import run_object
+from burnish.run.summary import summary_of
 from burnish.staging import signals_held
 from burnish.store import runs
 from burnish.store.trust import with_secrets
@@ -102,10 +102,9 @@ def _run(config: RunConfig, resumed: runs.StoredRun | None, *, as_json: bool) ->
     prints_text = not config.paths and not delivery.written and bool(delivery.best.files)
     if as_json:
         error = "; ".join(filter(None, (result.error, delivery.failure))) or None
-        extra = {"written": delivery.written, "text": result.text if prints_text else None, "error": error}
-        if runner.committer:
-            extra["commit"] = runner.committer.made
-        print_object(run_object(result) | extra)
+        text = result.text if prints_text else None
+        summary = replace(summary_of(result), written=delivery.written, text=text, error=error)
+        print_object(summary.to_json() | ({"commit": runner.committer.made} if runner.committer else {}))
     else:
         _show(runner, result, delivery, prints_text=prints_text)
     error_was_seen = not as_json and (prints_text or sys.stdout.isatty())

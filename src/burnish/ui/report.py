@@ -3,8 +3,9 @@
 import sys
 from pathlib import Path
 
-from burnish.analysis.run_report import diff_of, summary_of
+from burnish.analysis.run_report import diff_of, stored_summary
 from burnish.core.errors import UsageError
+from burnish.run.summary import VetSummary
 from burnish.store.runs import StoredRun
 from burnish.ui import vet_views
 from burnish.ui.outputs import write_output
@@ -37,6 +38,7 @@ def report(name: str | None, output: str | None, *, markdown: bool, as_json: boo
 def render(run: StoredRun, *, markdown: bool) -> str:
     """Make the HTML or the Markdown report of a stored run."""
     with run.database.explained():
-        if run.is_vet:
-            return vet_views.page(summary_of(run), markdown=markdown, diff=diff_of(run))
-        return markdown_report(run) if markdown else html_report(run)
+        summary = stored_summary(run)
+        if isinstance(summary, VetSummary):
+            return vet_views.page(summary, markdown=markdown, diff=diff_of(run))
+        return markdown_report(run, summary) if markdown else html_report(run, summary)

@@ -9,10 +9,10 @@ from burnish.analysis.changes import ChangedFile, Group, changed_files, changes_
 from burnish.analysis.family_tree import family
 from burnish.analysis.finding_lives import lives
 from burnish.analysis.reading import Reading
-from burnish.analysis.run_report import diff_of, summary_of
+from burnish.analysis.run_report import diff_of
 from burnish.analysis.side_by_side import Row, rows
 from burnish.core.budget import Usage, since
-from burnish.store.calls import USAGE
+from burnish.run.summary import RunSummary
 from burnish.store.runs import StoredRun
 from burnish.text.draft import Draft
 from burnish.ui.account import cost_in_words, learning_in_words
@@ -29,16 +29,16 @@ _COMMENT_LIMITS = ((100, 25_000), (40, 15_000), (15, 5000), (5, 2000), (1, 500))
 """The most items in a list and the most characters of a text, to be tried in turn until the comment fits."""
 
 
-def html_report(run: StoredRun) -> str:
+def html_report(run: StoredRun, summary: RunSummary) -> str:
     """Make the page of a run."""
-    values = _values(run)
+    values = _values(run, summary)
     values |= _limited(values, MOST, LONGEST_TEXT)
     return filled("report.html.j2", values | {"side_by_side": _side_by_side(values["files"])}, **FILTERS)
 
 
-def markdown_report(run: StoredRun) -> str:
+def markdown_report(run: StoredRun, summary: RunSummary) -> str:
     """Make the text for a pull request, with lists as long as a comment has room for."""
-    values = _values(run) | {"diff": diff_of(run)}
+    values = _values(run, summary) | {"diff": diff_of(run)}
     for most, longest in _COMMENT_LIMITS:
         text = filled("report.md.j2", values | _limited(values, most, longest), **FILTERS)
         if len(text) <= LONGEST_COMMENT:
@@ -46,9 +46,9 @@ def markdown_report(run: StoredRun) -> str:
     return text
 
 
-def _values(run: StoredRun) -> dict[str, Any]:
+def _values(run: StoredRun, summary: RunSummary) -> dict[str, Any]:
     """Gather what both templates show."""
-    summary, best = summary_of(run), run.best or Draft({})
+    best = run.best or Draft({})
     files = changed_files(starting_draft(run), best)
     changes = changes_in(run, files)
     questions = loose_ends.reviser_notes(run)
@@ -59,18 +59,18 @@ def _values(run: StoredRun) -> dict[str, Any]:
         "summary": summary,
         "verdict": verdict(summary),
         "outcome": outcome(summary, len(changes), len(questions)),
-        "caveat": caveat_of_a_pass(summary).strip() if summary["passed"] and files else "",
-        "next_step": next_step(run) if summary["changed"] else None,
-        "remaining": list(loose_ends.remaining(run, summary["findings"][:MOST])),
+        "caveat": caveat_of_a_pass(summary).strip() if summary.passed and files else "",
+        "next_step": next_step(run) if summary.changed else None,
+        "remaining": list(loose_ends.remaining(run, summary.findings[:MOST])),
         "questions": questions,
-        "notes": [note for note in summary["notes"] if not note.endswith(tuple(questions))],
+        "notes": [note for note in summary.notes if not note.endswith(tuple(questions))],
         "files": files,
         "change_count": len(changes),
         "all_groups": grouped(changes),
         "results": _results(best, files),
         "dropped": loose_ends.dropped_edits(run),
         "unmeasured": [] if has_places else unmeasured_edits(summary),
-        "cost": cost_in_words(USAGE.read(summary["usage"])),
+        "cost": cost_in_words(summary.usage),
         "first_loss": starts[0] if starts else 0.0,
         "top_loss": max([*starts, *(each.step.loss for each in run.rounds), 0.0]) or 1.0,
         "rounds": _rounds(run),

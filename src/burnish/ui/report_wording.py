@@ -1,36 +1,35 @@
 """The sentences and labels of a run's report, and the filters that its templates use."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from burnish.analysis.family_tree import Member
 from burnish.analysis.marking import Comparison, Piece
 from burnish.core.finding import Finding, headline
 from burnish.run.recorder import destination_of
-from burnish.run.summary import finding_object
+from burnish.run.summary import FindingSummary, RunSummary
 from burnish.store.runs import StoredRun
 from burnish.text.draft import split_lines
 from burnish.ui.account import price_in_words
 from burnish.ui.screen import count
 
 
-def verdict(summary: Mapping[str, Any]) -> str:
-    if summary["passed"]:
+def verdict(summary: RunSummary) -> str:
+    if summary.passed:
         return "Passed"
-    if summary["verified"] or summary["findings"]:
+    if summary.verified or summary.findings:
         return "Not passed"
     return "Unverified"
 
 
-def outcome(summary: Mapping[str, Any], changes: int, notes: int) -> str:
+def outcome(summary: RunSummary, changes: int, notes: int) -> str:
     """Say in a few sentences how much was done, and what is left for the reader."""
     done = f"Burnish made {count(changes, 'change') if changes else 'no changes'}"
-    if summary["fixed"]:
-        done += f" and fixed {count(len(summary['fixed']), 'finding')}"
+    if summary.fixed:
+        done += f" and fixed {count(len(summary.fixed), 'finding')}"
     sentences = [f"{done}."]
-    if left := len(summary["findings"]):
+    if left := len(summary.findings):
         sentences.append(f"{count(left, 'finding')} {'remains' if left == 1 else 'remain'}.")
-    elif summary["passed"]:
+    elif summary.passed:
         sentences.append("No finding remains.")
     if notes:
         sentences.append(f"The reviser left {count(notes, 'note')} for you.")
@@ -48,11 +47,10 @@ def next_step(run: StoredRun) -> tuple[str, str] | None:
     return "The changes are not in your files. To accept them:", "apply"
 
 
-def _source(finding: Finding | Mapping[str, Any]) -> str:
+def _source(finding: Finding | FindingSummary) -> str:
     """Name the check that raised a finding, and its rule or test unless the message says that."""
-    fields = finding_object(finding) if isinstance(finding, Finding) else finding
-    check, rule = fields["check"] or "", fields["rule"] or ""
-    if rule in fields["message"]:
+    check, rule = finding.check or "", finding.rule or ""
+    if rule in finding.message:
         return check
     return f"{check}: {rule[:160]}"
 

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from burnish.analysis.dropped import dropped
-from burnish.analysis.run_report import diff_of, summary_of
+from burnish.analysis.run_report import diff_of, stored_summary
 from burnish.core.budget import require_count
 from burnish.core.errors import EditedError, UsageError
 from burnish.run.recorder import destination_of
 from burnish.run.serialize import folder_of
+from burnish.run.summary import VetSummary, from_json
 from burnish.staging import ANYONE
 from burnish.store import runs
-from burnish.store.calls import USAGE
 from burnish.store.database import NAME
 from burnish.store.run_writer import writing
 from burnish.text import packaged
@@ -38,8 +38,15 @@ def list_runs(limit: int, as_json: bool | None) -> int:
     found = runs.latest(runs.existing(store_folder()), limit) if (store_folder() / NAME).exists() else []
     rows = []
     for run in found:
-        stop = run.summary.get("stop") or ("running" if run.running else "crashed")
-        told = {key: run.summary.get(key) for key in ("passed", "loss", "usage")}
+        stop = "running" if not run.summary and run.running else "crashed"
+        told: dict[str, object] = dict.fromkeys(("passed", "loss", "usage"))
+        if run.summary:
+            with run.database.explained():
+                summary = from_json(run.summary)
+            stop, told = (
+                summary.stop,
+                {"passed": summary.passed, "loss": vars(summary.loss), "usage": vars(summary.usage)},
+            )
         rows.append(
             {"run": run.id, "started": run.started, "subject": run.title, "stop": stop, "files": run.files} | told
         )
@@ -49,13 +56,13 @@ def list_runs(limit: int, as_json: bool | None) -> int:
 
 def show(name: str | None, as_json: bool | None) -> int:
     run, screen = find(name), Screen(sys.stdout)
-    summary = summary_of(run)
+    summary = stored_summary(run)
     if as_json:
-        print_object(summary)
+        print_object(summary.to_json())
         return PASSED
     screen.line((f"Run {run.id}", "bold"), f": {run.title}")
     show_diff(screen, diff_of(run))
-    if run.is_vet:
+    if isinstance(summary, VetSummary):
         with run.database.explained():
             vet_views.show(screen, summary)
         return PASSED
@@ -65,15 +72,15 @@ def show(name: str | None, as_json: bool | None) -> int:
             screen.line(f"Attempt {each.attempt}, round {each.round}: {step.outcome}, loss {step.loss:g}")
             for reason in list(dict.fromkeys(rejection.reason for rejection in step.rejections))[:5]:
                 screen.line((f"    rejected: {reason}", "dim"))
-        for title, findings in (("Fixed", summary["fixed"]), ("Remaining", summary["findings"])):
+        for title, findings in (("Fixed", summary.fixed), ("Remaining", summary.findings)):
             for finding in findings[:30]:
-                place = ":".join(str(part) for part in (finding["path"], finding["line"]) if part)
-                screen.line((f"{title}: ", "bold"), f"{place} {finding['message']}".strip())
+                place = ":".join(str(part) for part in (finding.path, finding.line) if part)
+                screen.line((f"{title}: ", "bold"), f"{place} {finding.message}".strip())
         show_edits(screen, summary)
-        for line in (*learning_in_words(summary), *summary["notes"], *summary["lessons"], *summary["diagnosis"]):
+        for line in (*learning_in_words(summary), *summary.notes, *summary.lessons, *summary.diagnosis):
             screen.line(str(line))
-        screen.line((f"Stopped ({summary['stop']})", "bold"), f": {summary['reason']}.")
-        screen.line((f"Cost: {cost_in_words(USAGE.read(summary['usage']))}. Files: {run.files}.", "dim"))
+        screen.line((f"Stopped ({summary.stop})", "bold"), f": {summary.reason}.")
+        screen.line((f"Cost: {cost_in_words(summary.usage)}. Files: {run.files}.", "dim"))
     return PASSED
 
 

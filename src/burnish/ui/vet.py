@@ -15,7 +15,7 @@ from burnish.ui.screen import Screen, print_object
 from burnish.ui.settings import Settings, settings_in
 from burnish.ui.status import BLOCKED, PASSED
 from burnish.vetting.api import VET_OPTIONS, base_for, vet_against
-from burnish.vetting.result import vetting_object
+from burnish.vetting.result import vet_summary
 from burnish.workspace.project import store_folder
 
 FORMATS = ("text", "markdown", "sarif")
@@ -29,17 +29,17 @@ def vet(paths: Sequence[str], flags: Flags, *, base: str | None, drop: bool, for
     with base_for(base) as against, session.watching(rounds=False) as watcher:
         settings = settings_in(against.snapshots, against.commit, Path.cwd())
         work = vet_against(against, config_for(paths, flags, settings), watcher, store=store_folder(), drop=drop)
-        summary = vetting_object(session.run(work, None))
+        summary = vet_summary(session.run(work, None))
     as_json = flags.get("json") or (settings.values.get("json") and form is None)
     if form == "sarif":
         print_object(vet_views.sarif(summary, Path.cwd(), against.snapshots.root))
     elif as_json:
-        print_object(summary)
+        print_object(summary.to_json())
     elif form == "markdown":
         sys.stdout.write(vet_views.page(summary, markdown=True))
     else:
         vet_views.show(Screen(sys.stdout), summary)
-    return PASSED if summary["passed"] else BLOCKED
+    return PASSED if summary.passed else BLOCKED
 
 
 def config_for(paths: Sequence[str], flags: Flags, settings: Settings) -> RunConfig:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import aclosing, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -70,6 +70,7 @@ async def vet_against(
     database = database or (open_store(store, emit, required=False) if store else None)
     if database is None:
         return vetting
+    diff = replace(diff, base=diff.storable(diff.base), working=diff.storable(diff.working))
     with closing(database):
         try:
             vetting = record(database, vetting, diff, " ".join(["vet", *map(str, config.paths)]))

@@ -27,6 +27,11 @@ class Diff:
     notes: list[str]
     left_in_place: Sequence[str] = ()
     """The changed files that are in neither draft, and so stay as they are on both sides."""
+    key_files: Sequence[str] = ()
+    """They are in the drafts, so that harm to them is seen, but may not be stored."""
+
+    def storable(self, draft: Draft) -> Draft:
+        return draft.with_texts(dict.fromkeys(self.key_files))
 
     @property
     def names(self) -> list[str]:
@@ -64,12 +69,20 @@ def read_diff(
         name = os.path.relpath(root / change.path)
         old, new = _versions(snapshots, change, name, encoding)
         if PurePosixPath(change.path) not in wanted and _holds_keys(name, old, new):
-            keys.append(change.path)
-            continue
+            if new is None and os.path.lexists(name):  # it is there, and only left out of the snapshot
+                continue
+            keys.append(name)
         if old:
             old_files[name] = old
         if new:
             new_files[name] = new
+    in_place = (
+        {os.path.relpath(root / path) for path in (*changed, *now.too_large)} - old_files.keys() - new_files.keys()
+    )
+    return Diff(Draft(old_files), Draft(new_files), _notes(unread, keys), sorted(in_place), keys)
+
+
+def _notes(unread: Sequence[str], keys: Sequence[str]) -> list[str]:
     notes = []
     if unread:
         notes.append(
@@ -77,11 +90,8 @@ def read_diff(
             f"of over {LARGEST >> 20} MB stays as it is on both sides."
         )
     if keys:
-        notes.append(f"Not judged, since keys are never stored or shown: {_some(keys)}. Name a file to have it judged.")
-    in_place = (
-        {os.path.relpath(root / path) for path in (*changed, *now.too_large)} - old_files.keys() - new_files.keys()
-    )
-    return Diff(Draft(old_files), Draft(new_files), notes, sorted(in_place))
+        notes.append(f"Judged, but never stored, shown or changed, since it may hold keys: {_some(keys)}.")
+    return notes
 
 
 def _some(names: Sequence[str]) -> str:

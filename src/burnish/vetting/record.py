@@ -9,7 +9,7 @@ from burnish.core.events import Emit, Notice
 from burnish.store.database import Database
 from burnish.store.run_writer import new_run_id, writing
 from burnish.vetting.diff import Diff
-from burnish.vetting.result import Vetting, vetting_object
+from burnish.vetting.result import Vetting, vet_summary
 from burnish.workspace.writing import Destination, write
 
 
@@ -39,16 +39,16 @@ def record(database: Database, vetting: Vetting, diff: Diff, title: str) -> Vett
     with writing(database, str(vetting.run), diff.working) as writer:
         writer.create(title, settings, kind="vet")
         writer.put(diff.base)
-        writer.set_summary(vetting_object(vetting))
+        writer.set_summary(vet_summary(vetting).to_json())
     return vetting
 
 
 def drop_harmful(database: Database, vetting: Vetting, diff: Diff) -> Vetting:
     """Take the harmful edits of a stored vetting out of the working tree. The store is written first, for `undo`."""
     verdicts = vetting._verdicts
-    if verdicts is None or verdicts.harmless == diff.working:
+    if verdicts is None or diff.storable(verdicts.harmless) == diff.working:
         return vetting
-    run, harmless = str(vetting.run), verdicts.harmless
+    run, harmless = str(vetting.run), diff.storable(verdicts.harmless)
     with writing(database, run, diff.working) as writer:
         writer.set_best(harmless)
         writer.mark_files("writing")
@@ -60,8 +60,9 @@ def drop_harmful(database: Database, vetting: Vetting, diff: Diff) -> Vetting:
         with writing(database, run) as writer:
             writer.mark_write_refused()
         raise
-    vetting = replace(vetting, edits=verdicts.edits, changed=harmless.changed_from(diff.working))
+    edits = [replace(edit, kept=edit.kept or edit.path in diff.key_files) for edit in verdicts.edits]
+    vetting = replace(vetting, edits=edits, changed=harmless.changed_from(diff.working))
     with writing(database, run) as writer:
         writer.mark_written()
-        writer.set_summary(vetting_object(vetting))
+        writer.set_summary(vet_summary(vetting).to_json())
     return vetting

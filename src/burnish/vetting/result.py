@@ -1,12 +1,11 @@
-"""What `vet` gives back, and its form as JSON."""
+"""What `vet` gives back, and its summary."""
 
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
 
 from burnish.core.budget import Usage
 from burnish.core.finding import Finding
 from burnish.core.vetting.verdicts import Verdicts, VettedEdit
-from burnish.run.summary import finding_object, refusal_object
+from burnish.run.summary import VetSummary, summarised
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,23 +34,22 @@ class Vetting:
     _verdicts: Verdicts | None = field(default=None, repr=False)
 
 
-def vetting_object(vetting: Vetting) -> dict[str, Any]:
-    """Build what `vet --json` prints. It has every key of a run's object, so that readers need only one shape."""
-    return refusal_object(None) | {
-        "run": vetting.run,
-        "passed": vetting.passed,
-        "stop": "vetted",
-        "reason": vetting.reason,
-        "verified": vetting.check_runs > 0,
-        "base": vetting.base,
-        "edits": [asdict(edit) for edit in vetting.edits],
-        "findings": [finding_object(finding) for finding in vetting.findings],
-        "fixed": [finding_object(finding) for finding in vetting.fixed],
-        "old_findings": vetting.old_findings,
-        "flaky": vetting.flaky,
-        "notes": vetting.notes,
-        "changed": vetting.changed,
-        "written": bool(vetting.changed),
-        "check_runs": vetting.check_runs,
-        "usage": asdict(Usage(seconds=vetting.seconds)),
-    }
+def vet_summary(vetting: Vetting) -> VetSummary:
+    return VetSummary(
+        run=vetting.run,
+        passed=vetting.passed,
+        stop="vetted",
+        reason=vetting.reason,
+        verified=vetting.check_runs > 0,
+        base=vetting.base,
+        edits=vetting.edits,
+        findings=summarised(vetting.findings),
+        fixed=summarised(vetting.fixed),
+        old_findings=vetting.old_findings,
+        flaky=vetting.flaky,
+        notes=vetting.notes,
+        changed=vetting.changed,
+        written=bool(vetting.changed),
+        check_runs=vetting.check_runs,
+        usage=Usage(seconds=vetting.seconds),
+    )

@@ -63,6 +63,8 @@ class VetRunner:
         self._began = time.monotonic()
         self.old_failures: list[str] = []
         """Once the base is measured: its blockers, in the form that `is_plainly_harmless` takes."""
+        self.confinement_notes: list[str] = []
+        """What the checks may have missed or failed since they ran confined."""
 
     async def is_plainly_harmless(self, old_failures: Collection[str]) -> bool:
         """Whether one run of the checks can clear the diff: only old failures show, and nothing is hidden."""
@@ -71,6 +73,7 @@ class VetRunner:
         if may_weaken(self._diff.base, self._diff.working, self._judges):
             return False
         whole = await self._measure_working_tree()
+        self._note_confinement(whole)
         return all(whole.complete.values()) and not Counter(_failures(whole)) - Counter(old_failures)
 
     async def run(self, *, fixes: bool = True) -> Vetting:
@@ -78,17 +81,20 @@ class VetRunner:
         diff = self._diff
         if diff.base == diff.working:
             return Vetting(passed=True, reason="nothing has changed", base=self._base, notes=diff.notes)
-        await self._measure_working_tree()
+        self._note_confinement(await self._measure_working_tree())
         base = await self.measure(Question(diff.base))
-        await refuse_if_confinement_fails(base, self._scheduler.checks, self._context, self._own_code, self._emit)
+        checks = self._scheduler.checks
+        self.confinement_notes += await refuse_if_confinement_fails(
+            base, checks, self._context, self._own_code, self._emit
+        )
+        self._note_confinement(base)
         self.old_failures = _failures(base)
         verdicts = await answer(vet(base, diff.working, self._rules, judges=self._judges, fixes=fixes), self.measure)
         notes = [*diff.notes, *verdicts.notes, *_blind_spots(verdicts)]
         if fixes and (unread := await unread_by_the_tests(self._checks, verdicts.base, verdicts.whole)):
             notes.append(unread_in_words(unread))
         notes += dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat)
-        notes += self._scheduler.rewrite_notes
-        notes += confinement_notes(verdicts.base, self._scheduler.checks, self._context)
+        notes += *self._scheduler.rewrite_notes, *self.confinement_notes
         return self._result(verdicts, notes)
 
     async def measure(self, question: Question) -> Measurement:
@@ -97,6 +103,10 @@ class VetRunner:
     async def aclose(self) -> None:
         await self._scheduler.stop()
         await self._resources.close()
+
+    def _note_confinement(self, measured: Measurement) -> None:
+        notes = confinement_notes(measured, self._scheduler.checks, self._context)
+        self.confinement_notes = list(dict.fromkeys([*self.confinement_notes, *notes]))
 
     async def _measure_working_tree(self) -> Measurement:
         """A check that cannot start is the user's mistake, unless it starts on the base: then the diff broke it."""

@@ -56,6 +56,8 @@ class Mirror:
         self.layers.mkdir(parents=True)
         self.links: list[Path] = []
         """The user's dependency folders and large ignored entries, which are not copied."""
+        self.linked_dependencies: list[Path] = []
+        """The dependency folders outside the project that its symbolic links lead to, as `.venv` may."""
         self.lent: set[Path] = set()
         """The links, but where the copy has a file of its own in one, the entries beside that file instead."""
         self.rest: set[Path] = set()
@@ -288,6 +290,8 @@ class Mirror:
         with suppress(OSError):  # what cannot be read is of no use to a check either
             if real.is_symlink():
                 copy.symlink_to(self._target_of(real))
+                if real.is_dir() and is_dependency(real) and not real.resolve().is_relative_to(self.root):
+                    self.linked_dependencies.append(real.resolve())
             elif real != self.root and (
                 (real.is_dir() and is_dependency(real))
                 or (real in unversioned and self._exceeds(real, SMALL_FILES, SMALL_BYTES))

@@ -64,9 +64,10 @@ class Shell:
             env = way.environment(env, line, folder, confined=mechanism is not None)
             line, helper = way.line(line), 0
         else:
-            mechanism = self._mechanism if policy.writes == "work copy" else None  # the copy covers the project
+            is_covered = policy.writes == "all but the project" and not copy.mirror.linked_dependencies
+            mechanism = None if is_covered or policy.writes == "anywhere" else self._mechanism
             place, helper = folder, way.helper
-        if mechanism or not helper:
+        if not helper or (mechanism and policy.writes == "work copy"):
             env = self._no_installing(env, policy) | env
         line = self._expanded(line, draft, folder)
         if staging:

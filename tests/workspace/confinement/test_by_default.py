@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import shutil
 import socket
 import sys
 import tempfile
@@ -197,3 +198,19 @@ def test_where_nothing_can_confine_code_is_refused_and_prose_is_not(project, tmp
     assert run_on(NO_CONFINEMENT, "check", "calc.py", "--check", "true").returncode == 0
     narrowed = run_on(NO_CONFINEMENT, "check", "a.md", "--check", "true", "--sandbox")
     assert (narrowed.returncode, "nothing was run" in narrowed.stderr) == (2, True)
+
+
+def test_an_agent_cannot_alter_an_environment_that_the_project_links_to(project, tmp_path, machine):
+    (environment := tmp_path / "environments/shop").mkdir(parents=True)
+    (environment / "pyvenv.cfg").write_text("mine")
+    Path(".venv").symlink_to(environment)
+    project.write("a.md", "See teh cat.\n")
+    ran = run_on(machine, "refine", "a.md", "--check", SPELL, "--agent", "rm .venv/pyvenv.cfg; sed -i s/teh/the/ a.md")
+    assert (ran.returncode, (environment / "pyvenv.cfg").read_text()) == (0, "mine")
+
+
+@pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
+def test_java_has_a_temporary_folder(project, machine):
+    making = 'java.io.File.createTempFile("abc", null);'
+    project.write("A.java", f"class A {{ public static void main(String[] a) throws Exception {{ {making} }} }}")
+    assert run_on(machine, "refine", "A.java", "--check", "java A.java", "--rounds", "0").returncode == 0

@@ -41,7 +41,9 @@ def enclose(
         variables |= private_caches(mirror.own_files / "caches", env, layered, empty=readable is not None)
     if not has_temporary:
         mirror.secure(mirror.own_files / "tmp")
-        variables["TMPDIR"] = str(mirror.own_files / "tmp")
+        variables["TMPDIR"] = private = str(mirror.own_files / "tmp")
+        if mechanism:  # Java reads no TMPDIR
+            variables["JAVA_TOOL_OPTIONS"] = f'{env.get("JAVA_TOOL_OPTIONS", "")} "-Djava.io.tmpdir={private}"'.strip()
     return plan, variables
 
 
@@ -54,8 +56,9 @@ def _spare_the_project(plan: Plan, mirror: Mirror, mechanism: Mechanism) -> None
         if path.parent in mirror.tops() and path.is_dir() and not path.is_symlink()
         if path.name not in LEFT_OUT and not is_dependency(path)
     ]
-    plan["mechanism"], plan["spared"] = mechanism.kind, list(map(str, mirror.tops()))
-    plan["writable"] = list(map(str, [mirror.scratch, *logins]))
+    spared = [*([] if plan["helper"] else mirror.tops()), *mirror.linked_dependencies]
+    plan["mechanism"], plan["spared"] = mechanism.kind, list(map(str, spared))
+    plan["writable"] = [] if plan["helper"] else list(map(str, [mirror.scratch, *logins]))
 
 
 def _open_the_copy(plan: Plan, mirror: Mirror) -> None:

@@ -1,0 +1,1 @@
+"""What brings the stores of earlier formats up to date. Each numbered script is one format."""
