@@ -3,7 +3,6 @@
 import logging
 from dataclasses import dataclass
 
-from burnish.api import log, public_functions
 from burnish.batch.config import Items, configure_batch
 from burnish.batch.events import Advanced, Failed
 from burnish.batch.options import BatchOptions
@@ -13,6 +12,7 @@ from burnish.core.events import Event
 from burnish.run.arguments import require_right_kinds
 from burnish.run.config import configure
 from burnish.run.options import Options
+from burnish.run.public_functions import log, public_functions
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from burnish.api import log, public_functions
 from burnish.checks.base import Check
 from burnish.checks.functions import Function
 from burnish.core.errors import StoreError
@@ -14,6 +13,7 @@ from burnish.core.events import Emit, Notice
 from burnish.run.arguments import require_right_kinds
 from burnish.run.config import RunConfig, configure
 from burnish.run.options import Options, StrPath
+from burnish.run.public_functions import log, public_functions
 from burnish.vetting.diff import read_diff
 from burnish.vetting.record import drop_harmful, open_store, record
 from burnish.vetting.result import Vetting
