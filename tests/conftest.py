@@ -17,6 +17,13 @@ settings.register_profile("long", parent=settings.get_profile("seeded"), derando
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 
 
+def pytest_collection_modifyitems(items):
+    """A test that has a project starts real checkers, and a model, Ray or a browser if it needs one."""
+    for item in items:
+        if "project" in item.fixturenames or item.get_closest_marker("real_model"):
+            item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def _isolated(monkeypatch, tmp_path_factory):
     """The real checkers are found, and nothing of the developer's own reaches a test."""
