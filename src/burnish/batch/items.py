@@ -15,9 +15,9 @@ from burnish.core.errors import UsageError
 from burnish.text.draft import File
 from burnish.text.file_types import name_for
 from burnish.text.packaged import for_functions
+from burnish.text.tables import fold
 from burnish.workspace.reading import file_of_text
 from burnish.workspace.records import Record
-from burnish.workspace.tables import fold
 
 _SLOT = re.compile(r"\{\{([^{}\n]+)\}\}|\{([^{}\n]+)\}")
 _LOOKS_LIKE_A_COLUMN = re.compile(r"[^\W\d][\w -]*")

@@ -20,8 +20,8 @@ from burnish.batch.items import ColumnMapping
 from burnish.batch.table_file import TableFile
 from burnish.batch.table_rows import RowUpdate, status_names, update_of
 from burnish.batch.table_style import TableStyle
-from burnish.workspace.records import OPENING_LINES, Source, holds_table
-from burnish.workspace.tables import Dialect, Row, column_names, declared_delimiter, find_header, read_rows
+from burnish.text.tables import OPENING_LINES, Dialect, Row, column_names, declared_delimiter, find_header, read_rows
+from burnish.workspace.records import Source, holds_table
 
 
 @dataclass(frozen=True)

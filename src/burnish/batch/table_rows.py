@@ -9,8 +9,8 @@ from burnish.batch.index import Entry, State, state_of
 from burnish.batch.items import ColumnMapping
 from burnish.batch.results import ItemResult
 from burnish.core.errors import UsageError
+from burnish.text.tables import fold
 from burnish.workspace.records import Record
-from burnish.workspace.tables import fold
 
 _STATUS_COLUMNS = ("burnish_status", "burnish_changed", "burnish_message")
 MOST_FINDINGS, LONGEST_MESSAGE = 3, 500

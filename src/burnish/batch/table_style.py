@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from burnish.workspace.tables import Dialect, Row
+from burnish.text.tables import Dialect, Row
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class TableStyle:
         """Spell a row's cells as the input does, adding only the quotation marks that the output needs."""
         if row.cells is None:
             # An unpaired quotation mark becomes part of its cell, or it would swallow the rows below.
-            pieces = row.text.removesuffix(row.line_end).split(self.source.delimiter)
+            pieces = row.pieces(self.source)
             return [_quoted(piece) if '"' in piece or self.delimiter in piece else piece for piece in pieces]
         spellings = row.spellings(self.source)
         for position, cell in enumerate(row.cells):

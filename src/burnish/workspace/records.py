@@ -15,11 +15,10 @@ from typing import Any, TextIO
 
 from burnish.core.errors import UsageError
 from burnish.text.patterns import regex
+from burnish.text.tables import OPENING_LINES, column_names, find_header, fold, read_rows
 from burnish.workspace.reading import LARGEST_FILE, byte_order_mark, codec
-from burnish.workspace.tables import column_names, find_header, fold, read_rows
 
 _UNDECODED = regex("[\udc80-\udcff]")
-OPENING_LINES = 200
 
 
 @dataclass(frozen=True)

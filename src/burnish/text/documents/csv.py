@@ -3,19 +3,18 @@
 The other cells and the names of the columns are facts.
 """
 
-import csv
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from pathlib import PurePath
 from typing import NamedTuple, Self
 
 from burnish.text.documents.base import Document, Fault, Loss, shown
 from burnish.text.draft import Span, split_lines
 from burnish.text.facts import facts
 from burnish.text.patterns import regex
+from burnish.text.tables import OPENING_LINES, Dialect, find_header, read_rows
 
-SAMPLE = 20_000
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 # A sign before a number or a word is harmless. Before a call or a reference, a spreadsheet runs it.
 _FORMULA = regex(r"\s*(?:=.|[-+@][\w.+*/-]*[A-Za-z][\w.]*(?:[(|]|![A-Z$]))")
@@ -24,6 +23,7 @@ _QUOTED_CELL = regex(r'(?<![^\t\r\n])"(?:[^"]|"")*+"(?![^\t\r\n])')
 
 
 class _Row(NamedTuple):
+    line: int
     span: Span
     cells: list[str]
     is_readable: bool = True
@@ -37,72 +37,52 @@ class Csv(Document):
         """While the header stays, so does the separator, whatever the rows now suggest."""
         later = super().revised(text)
         if len(self._header.cells) > 1 and text.startswith(self.text[: self._header.span.end]):
-            later._separator = self._separator
+            later._layout = self._layout
         return later
 
     @cached_property
+    def _layout(self) -> tuple[Dialect, int]:
+        """Its dialect, and its header's line."""
+        opening = split_lines(self.text.removeprefix("\ufeff"))[:OPENING_LINES]
+        return find_header(opening, PurePath(self.path).suffix.lower())
+
+    @property
     def _separator(self) -> str:
-        """The one that gives the most rows the same width, and among those the widest."""
-        usual = "\t" if self.path.lower().endswith(".tsv") else ","
+        return self._layout[0].delimiter
 
-        def fit(separator: str) -> tuple[int, int, bool]:
-            widths = Counter(len(row.cells) for row in self._read(self.text[:SAMPLE], separator))
-            count, width = max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
-            is_rare = separator != usual and 2 * count <= widths.total() - widths[0]
-            return 0 if is_rare else count, width * (not is_rare), separator == usual
-
-        first_line = self.text[:SAMPLE].partition("\n")[0]
-        return max([each for each in _SEPARATORS if each in first_line] or _SEPARATORS, key=fit)
+    @property
+    def _separator_name(self) -> str:
+        return _SEPARATORS.get(self._separator, repr(self._separator))
 
     @cached_property
     def _tabs_go_with_quotes(self) -> bool:
         """In most files with tabs, a quote is a character like any other."""
         return _QUOTED_CELL.search(self.text) is not None
 
-    def _read(self, text: str, separator: str) -> Iterator[_Row]:
-        """A line that cannot be read is a row of its own, so that it does not take the next ones with it."""
-        is_quoted = separator != "\t" or self._tabs_go_with_quotes
-        lines = split_lines(text)
-        starts = [0, *accumulate(map(len, lines))]
-        done = 0
-        while done < len(lines):
-            first = done
-            reader = csv.reader(
-                (lines[at].removeprefix("\ufeff") for at in range(first, len(lines))),
-                delimiter=separator,
-                quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
-                skipinitialspace=True,
-                strict=True,
-            )
-            try:
-                for cells in reader:
-                    yield _Row(Span(starts[done], starts[first + reader.line_num]), cells)
-                    done = first + reader.line_num
-            except csv.Error:
-                cells = lines[done].rstrip("\r\n").split(separator)
-                yield _Row(Span(starts[done], starts[done + 1]), cells, is_readable=False)
-                done += 1
+    def _read(self, text: str) -> Iterator[_Row]:
+        dialect, start = self._layout[0], int(text.startswith("\ufeff"))
+        for row in read_rows(split_lines(text[start:]), dialect):
+            span = Span(start, start + len(row.text))
+            if row.cells is None:
+                is_readable = dialect.delimiter == "\t" and not self._tabs_go_with_quotes
+                yield _Row(row.line, span, row.pieces(dialect), is_readable)
+            else:
+                yield _Row(row.line, span, row.cells)
+            start = span.end
 
     @cached_property
     def _rows(self) -> list[_Row]:
-        return [row for row in self._read(self.text, self._separator) if "".join(row.cells).strip()]
+        return [row for row in self._read(self.text) if "".join(row.cells).strip()]
 
     @cached_property
     def _header(self) -> _Row:
-        """The first row that is no title or comment."""
-        rows = [row for row in self._rows if not row.cells[0].startswith(("#", "sep=")) or len(row.cells) > 2]
-        if not rows:
-            return _Row(Span(0, 0), [])
-        widths = Counter(len(row.cells) for row in rows)
-        usual = widths.most_common(1)[0][0]
-        is_title = widths[len(rows[0].cells)] < widths[usual] and len(rows[0].cells) < min(usual, 3)
-        return next(row for row in rows if len(row.cells) == usual) if is_title else rows[0]
+        return next((row for row in self._rows if row.line >= self._layout[1]), _Row(1, Span(0, 0), []))
 
     def _cells(self, part: str) -> list[str]:
-        return [cell for row in self._read(part, self._separator) for cell in row.cells]
+        return [cell for row in self._read(part) for cell in row.cells]
 
     def unit_starts(self, part: str) -> list[int]:
-        return [row.span.start for row in self._read(part, self._separator)] or [0]
+        return [row.span.start for row in self._read(part)] or [0]
 
     def key(self, record: str) -> str:
         return record.partition(self._separator)[0]
@@ -116,7 +96,7 @@ class Csv(Document):
         names = self._header.cells
         for span, new in changes:
             if span.start <= self._header.span.start < span.end:
-                rows = [row.cells for row in self._read(new, self._separator)]
+                rows = [row.cells for row in self._read(new)]
                 if not any(_same_columns(names, cells) for cells in rows):
                     return list(range(len(changes)))
         return []
@@ -137,7 +117,7 @@ class Csv(Document):
         return super().slots("\n".join(self._cells(part)))
 
     def find_faults(self) -> Iterator[Fault]:
-        width, name = len(self._header.cells), _SEPARATORS[self._separator]
+        width, name = len(self._header.cells), self._separator_name
         advice = f'put a cell that holds a {name}, a quote or a line break in double quotes, and write "" for a quote'
         rows = [row for row in self._rows if row.span >= self._header.span]
         ragged = [row for row in rows if row.is_readable and len(row.cells) != width]
@@ -152,7 +132,7 @@ class Csv(Document):
     def losses(self, new: Self) -> Iterator[Loss]:
         header = self._header
         if len(header.cells) > 1 and len(new._header.cells) > 1 and new._separator != self._separator:
-            yield Loss(f"its cells must stay separated by a {_SEPARATORS[self._separator]}", header.span)
+            yield Loss(f"its cells must stay separated by a {self._separator_name}", header.span)
         elif self._loses_header(new):
             yield Loss(f"its header {shown(header.span.of(self.text))} must stay the first row", header.span)
         had, has = self._formulas(), new._formulas()

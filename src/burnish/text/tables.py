@@ -6,8 +6,9 @@ from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
-from burnish.workspace.reading import LARGEST_FILE
-
+OPENING_LINES = 200
+"""How many lines are enough to find a table's dialect and header."""
+LONGEST_CELL, MOST_TITLE_ROWS = 50 << 20, 20
 _DECLARED = re.compile(r'"?sep=(.)"?\s*')
 
 
@@ -38,6 +39,10 @@ class Row:
     def line_end(self) -> str:
         return self.text[len(self.text.rstrip("\r\n")) :]
 
+    def pieces(self, dialect: Dialect) -> list[str]:
+        """Cut the row at every delimiter, taking quotation marks for ordinary characters."""
+        return self.text.removesuffix(self.line_end).split(dialect.delimiter)
+
     def spellings(self, dialect: Dialect) -> list[str]:
         """Give each cell as it stands in the file, with its quotation marks and any space before it."""
         spellings = []
@@ -67,7 +72,7 @@ def declared_delimiter(line: str) -> str | None:
 
 def read_rows(lines: Iterable[str], dialect: Dialect) -> Iterator[Row]:
     """Go through every row, blank and malformed ones included. Their texts add up to the lines."""
-    csv.field_size_limit(max(csv.field_size_limit(), LARGEST_FILE))
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
     source, again, taken, number = iter(lines), deque[str](), list[str](), 1
 
     def feed() -> Iterator[str]:
@@ -93,8 +98,8 @@ def read_rows(lines: Iterable[str], dialect: Dialect) -> Iterator[Row]:
         taken.clear()
 
 
-def find_header(opening: list[str], suffix: str, expected: Collection[str]) -> tuple[Dialect, int]:
-    """Find a table's dialect and its header's line, from its opening lines and the names that it should hold."""
+def find_header(opening: list[str], suffix: str, expected: Collection[str] = ()) -> tuple[Dialect, int]:
+    """Find a table's dialect and its header's line, from its opening lines and any names that it should hold."""
     declared = declared_delimiter(opening[0]) if opening else None
     delimiters = "\t,;|" if suffix == ".tsv" else ",;\t|"
     if declared and declared != '"':
@@ -105,16 +110,42 @@ def find_header(opening: list[str], suffix: str, expected: Collection[str]) -> t
         rows = [row for row in read_rows(opening, Dialect(delimiter, spaced=delimiter != " ")) if _is_filled(row)]
         if declared:
             del rows[:1]
-        widths = [sum(bool(cell.strip()) for cell in row.cells or ()) for row in rows]
-        usual = max(Counter(widths).most_common(), key=lambda pair: pair[::-1], default=(0, 0))[0]
-        for row, width in zip(rows[:20], widths, strict=False):
-            known = len(wanted & set(map(fold, row.cells or ())))
-            full = width >= usual
-            choices.append(((known, full and width > 1, full, -row.line, width), delimiter, row))
+        if rows:
+            table = rows[_header_index(rows, wanted) :]
+            choices.append((_fit(table, wanted), delimiter, table[0]))
     if not choices:
         return Dialect(delimiters[0]), 1
     _, delimiter, header = max(choices, key=lambda choice: choice[0])
     return Dialect(delimiter, _is_spaced(header, delimiter)), header.line
+
+
+def _header_index(rows: list[Row], wanted: set[str]) -> int:
+    """Find the row with the most wanted names, and among those the first that is no title or comment."""
+    # The first column counts even where it is empty, since a data frame gives its index no name.
+    widths = [1 + sum(bool(cell.strip()) for cell in (row.cells or [])[1:]) for row in rows]
+    counts = Counter(widths)
+    usual = max(counts, key=lambda width: (counts[width], width))
+
+    def rank(index: int) -> tuple[int, bool]:
+        width = widths[index]
+        is_comment = rows[index].text.startswith("#") and width < 3
+        is_title = width < min(usual, 3) and counts[width] < counts[usual]
+        return _known_names(rows[index], wanted), not (is_comment or is_title)
+
+    return max(range(min(len(rows), MOST_TITLE_ROWS)), key=rank)
+
+
+def _fit(table: list[Row], wanted: set[str]) -> tuple[int, ...]:
+    """Rank a delimiter by the table that it gives, from the header on. The greatest is the likeliest."""
+    widths = [len(row.cells or ()) for row in table]
+    splits_header = widths[0] > 1
+    splits_most_rows = splits_header and 2 * sum(width > 1 for width in widths) > len(widths)
+    rows_like_header = widths.count(widths[0]) if splits_header else 0
+    return _known_names(table[0], wanted), splits_most_rows, -table[0].line, rows_like_header, widths[0]
+
+
+def _known_names(row: Row, wanted: set[str]) -> int:
+    return len(wanted.intersection(map(fold, row.cells or ())))
 
 
 def _is_filled(row: Row) -> bool:
