@@ -116,7 +116,7 @@ class Result:
     @property
     def files(self) -> dict[str, str]:
         """The best draft, by path. For a Word file, the text that it holds."""
-        return {path: file.text for path, file in as_saved(self._best).files.items()}
+        return as_saved(self._best).saved_texts()
 
     @property
     def text(self) -> str | None:

@@ -70,7 +70,7 @@ def test_the_result_never_ranks_below_the_start_nor_introduces_a_blocker(texts, 
 @given(revisions(), panels, paths)
 def test_what_is_kept_was_measured_as_kept(texts, checks, path):
     decision, measured = decide(*texts, *checks, path=path)
-    assert decision.best.draft.text(path) in (texts[0], *measured)
+    assert decision.best.draft.files[path].saved_text in (texts[0], *measured)
     assert decision.best.defects == measure(decision.best.draft, checks).defects
 
 
@@ -110,7 +110,7 @@ def test_each_edit_is_in_the_result_whole_or_not_at_all_and_is_listed(case, chec
 
 @given(revisions(), paths)
 def test_only_flagged_words_change_whatever_else_the_candidate_did(texts, path):
-    kept = decide(*texts, spelling, path=path)[0].best.draft.text(path)
+    kept = decide(*texts, spelling, path=path)[0].best.draft.files[path].saved_text
     pattern = re.sub(r"teh|wich", lambda typo: f"(?:{typo[0]}|{TYPOS[typo[0]]})", re.escape(texts[0]))
     assert re.fullmatch(pattern, kept)
 
@@ -118,7 +118,7 @@ def test_only_flagged_words_change_whatever_else_the_candidate_did(texts, path):
 @given(texts, paths)
 def test_a_perfect_candidate_is_kept_whole(text, path):
     perfect = re.sub(r"teh|wich", lambda typo: TYPOS[typo[0]], text)
-    assert decide(text, perfect, spelling, path=path)[0].best.draft.text(path) == perfect
+    assert decide(text, perfect, spelling, path=path)[0].best.draft.files[path].saved_text == perfect
 
 
 @given(st.one_of(revisions(), st.tuples(st.text(), st.text())), paths, st.randoms())
@@ -127,7 +127,7 @@ def test_hunks_rebuild_the_candidate_and_leave_other_bytes_alone(texts, path, ch
     hunks = split(measure(old, []), new)
     assert apply(old, hunks) == new
     some = [hunk for hunk in hunks if chance.random() < 0.5]
-    expected = texts[0]
+    expected = old.text(path)
     for hunk in reversed(some):
         expected = expected[: hunk.span.start] + hunk.text + expected[hunk.span.end :]
     assert apply(old, some).text(path) == expected

@@ -44,8 +44,8 @@ def respell(old, new, path="a.md", checked=None):
     edits = respellings(draft, hunks, flagged(draft, checked))
     result = apply(draft, [hunk for edit in edits for hunk in edit.hunks])
     if isinstance(old, str):
-        return result.text(path), len(edits)
-    return {name: file.text for name, file in result.files.items()}, len(edits)
+        return result.files[path].saved_text, len(edits)
+    return result.saved_texts(), len(edits)
 
 
 @pytest.mark.parametrize(

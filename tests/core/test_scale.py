@@ -67,8 +67,9 @@ def test_an_indexed_line_gives_the_quote_that_a_scan_gives(text, quote, line, co
 @given(texts("a", "\r", "\n"))
 def test_each_line_is_given_without_its_end(text):
     assert "".join(split_lines(text)) == text
-    for number, line in enumerate(split_lines(text), 1):
-        assert File(text).lines(number).of(text) == line.rstrip("\r\n")
+    file = File(text)
+    for number, line in enumerate(text.splitlines(), 1):
+        assert file.lines(number).of(file.text) == line
 
 
 @given(texts("Pots dry", "so", ". ", '." ', "\n", "\n\n", "- ", "e.g. ", "。"), st.integers(0, 150), st.integers(0, 30))

@@ -2,12 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from burnish.core.hunks import apply
 from burnish.prompts.tags import escape, unescape
 from burnish.revisers.passage_choice import Passage
 from burnish.revisers.prompting import ShownPassage, passages_message
 from burnish.revisers.splice import splice
 from burnish.revisers.wire import read_draft, read_passages
-from burnish.text.draft import LINE_END, File, Span
+from burnish.text.draft import Draft, File, Span
 
 from support.server import PASSAGE, tagged
 
@@ -55,14 +56,15 @@ def test_a_first_draft_loses_its_wrapping(reply, prose, draft):
 
 
 def spliced(text, old, reply, path="a.md"):
-    hunk = splice(Passage(path, File(text), Span(text.index(old), text.index(old) + len(old)), ()), reply)
-    return text[: hunk.span.start] + hunk.text + text[hunk.span.end :]
+    file, old = File(text), File(old).text
+    hunk = splice(Passage(path, file, Span(file.text.index(old), file.text.index(old) + len(old)), ()), reply)
+    return apply(Draft({path: file}), [hunk]).files[path].saved_text
 
 
 @given(st.lists(st.sampled_from(["a", "b c", "  ", "\t", "\n", "\r\n"])).map("".join), st.sampled_from(["a.md", "a.c"]))
 def test_an_unchanged_reply_changes_no_byte(text, path):
     text = f"{text}z"
-    assert spliced(text, text, LINE_END.sub("\n", text), path) == text
+    assert spliced(text, text, File(text).text, path) == text
 
 
 def test_repeated_context_is_not_spliced_in_twice():

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from burnish.store import runs
 from burnish.store.database import migrations
 
 from support.code import snapshot, writing
@@ -208,6 +209,23 @@ def test_the_sample_of_every_format_opens_whole(project, server, version):
     server.script = FIX
     ran = project.run("resume", "--trust", "--rounds", "3", "--base-url", server.url, "--json")
     assert (ran.outcomes, project.read("a.md")) == ([expected["rounds"][0]["outcome"], "kept"], FIXED)
+
+
+@pytest.mark.parametrize("version", range(1, len(migrations()) + 1))
+def test_stored_offsets_into_crlf_text_lead_to_their_words_before_and_after_resuming(project, server, version):
+    def flagged():
+        run = runs.find(runs.existing(project.folder / ".burnish"), None)
+        drafts = [run.start, *(run.draft(each.step.best) for each in run.rounds)]
+        found = [*((each.step.worked_on, draft) for each, draft in zip(run.rounds, drafts, strict=False))]
+        found.append((run.checkpoint.remaining, run.best))
+        run.database.close()
+        return [[defect.span.of(draft.text("a.md")) for defect in defects] for defects, draft in found]
+
+    project.write(".burnish/store.db", (ROOT / "tests" / "store" / "samples" / f"{version}.db").read_bytes())
+    assert (project.run("apply").status, flagged()) == (0, [["teh", "wich"], ["wich"]])
+    server.script = FIX
+    project.run("resume", "--trust", "--rounds", "3", "--base-url", server.url)
+    assert flagged() == [["teh", "wich"], ["wich"], []]
 
 
 def test_a_refused_write_leaves_the_earlier_one_to_undo(project, server):

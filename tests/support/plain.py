@@ -40,7 +40,7 @@ def measure(draft, checks):
     reports, findings = {}, []
     for index, check in enumerate(checks):
         name = f"check{index}"
-        each = {path: check(file.text) for path, file in draft.files.items()}
+        each = {path: check(file.saved_text) for path, file in draft.files.items()}
         each = {path: report if isinstance(report, Report) else Report(report) for path, report in each.items()}
         own = [replace(f, check=name, path=path) for path, report in each.items() for f in report.findings]
         reports[name] = replace(next(iter(each.values()), Report()), findings=own)
@@ -56,11 +56,12 @@ def decide(old, new, *checks, path="a.md", slow=False, **rules):
     try:
         draft = next(deciding).draft
         while True:
-            measured += [draft.text(path)] * (measured[-1:] != [draft.text(path)])
+            text = draft.saved_texts().get(path, "")
+            measured += [text] * (measured[-1:] != [text])
             draft = deciding.send(replace(measure(draft, checks), costs=costs)).draft
     except StopIteration as decided:
         return decided.value, measured
 
 
 def kept(old, new, *checks, path="a.md", **rules):
-    return decide(old, new, *checks, path=path, **rules)[0].best.draft.text(path)
+    return decide(old, new, *checks, path=path, **rules)[0].best.draft.files[path].saved_text

@@ -13,6 +13,7 @@ from burnish.core.hunks import apply
 from burnish.revisers.passage_choice import span_around
 from burnish.text.documents import damage, document, is_document
 from burnish.text.draft import File, Span
+from burnish.text.line_ends import plain
 
 from support.hunks import cut
 from support.plain import decide, flagging, kept
@@ -146,7 +147,7 @@ def test_each_sample_is_a_well_formed_document(path):
 def test_damage_is_refused_whatever_is_allowed_and_the_reason_says_how_to_do_it(path, old, new, advice, line_end):
     before, after = (text.replace("\n", line_end) for text in (FILES[path], changed(path, old, new)))
     decision = decide(before, after, path=path, allow={"facts"})[0]
-    assert decision.best.draft.text(path) == before
+    assert decision.best.draft.saved_texts() == {path: before}
     assert advice in decision.edits[0].reason
 
 
@@ -291,6 +292,7 @@ def test_a_long_or_nested_branch_of_a_template_can_be_reworded(template):
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 def test_a_literal_block_keeps_its_two_colons(line_end):
     old = "You may run this::\n\n    ls\n\nSo.\n".replace("\n", line_end)
+    old = File(old).text
     assert "::" in damage("a.rst", old, old.replace("You may run this::", "Run:"))[0].reason
     for words, other in [("You may run this::", "Run::"), ("You may run this::", ".. code:: sh"), ("ls", "ls -l")]:
         assert damage("a.rst", old, old.replace(words, other)) == []
@@ -350,11 +352,12 @@ def mangled(draw, text):
 @given(data=st.data())
 def test_any_text_is_read_and_cut_without_loss(path, data):
     old, new = data.draw(mangled(FILES[path])), data.draw(mangled(FILES[path]))
+    assert apply(*cut(old, new, path)).saved_texts() == {path: new}
+    old, new = plain(old), plain(new)
     assert "".join(document(path, old).split(new)) == new
     assert damage(path, old, old) == []
     assert all(loss.reason for loss in damage(path, old, new))
     assert all(document(path, old).facts(new))
-    assert apply(*cut(old, new, path)).text(path) == new
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)

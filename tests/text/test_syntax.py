@@ -10,9 +10,9 @@ from burnish.text.draft import File, Span
 
 def marked(text):
     """The file without its marks, the span of `HERE`, and the span between « and »."""
-    plain = text.replace("«", "").replace("»", "")
-    start = plain.index("HERE")
-    return File(plain), Span(start, start + 4), Span(text.index("«"), text.index("»") - 1)
+    file, text = File(text.replace("«", "").replace("»", "")), File(text).text
+    start = file.text.index("HERE")
+    return file, Span(start, start + 4), Span(text.index("«"), text.index("»") - 1)
 
 
 STATEMENTS = [
@@ -90,7 +90,7 @@ def test_the_innermost_named_function_is_found_with_its_name(path, text):
     ],
 )
 def test_valid_code_is_not_called_broken(path, text):
-    assert syntax.parses(path, text) is not False
+    assert syntax.parses(path, File(text).text) is not False
 
 
 @pytest.mark.parametrize(
@@ -125,6 +125,7 @@ def test_an_unknown_language_a_huge_file_and_minified_code_get_no_verdict(path, 
     ],
 )
 def test_comments_are_found_outside_strings(path, text, expected):
+    text = File(text).text
     assert [span.of(text) for span in syntax.comments(path, text)] == expected
 
 
@@ -154,6 +155,7 @@ PIECES = ["def f(", ")", ":", "{", "}", "\n", "\r\n", "\r", "  ", "é😀", "\ud
 )
 def test_any_text_gives_whole_lines_around_the_span(path, text, data):
     file = File(text)
+    text = file.text
     start = data.draw(st.integers(0, len(text)))
     span = Span(start, data.draw(st.integers(start, len(text))))
     lines = file.lines_around(span)

@@ -31,7 +31,7 @@ def _text_without_a_file(run: StoredRun) -> str | None:
         return None
     if run.settings["destination"] and run.files == "written":
         return None
-    return next(iter(run.best.files.values())).text
+    return next(iter(run.best.files.values())).saved_text
 
 
 def _so_far(run: StoredRun) -> dict[str, Any]:

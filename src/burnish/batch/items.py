@@ -14,6 +14,7 @@ from burnish.batch.cells import typed
 from burnish.core.errors import UsageError
 from burnish.text.draft import File
 from burnish.text.file_types import name_for
+from burnish.text.line_ends import plain
 from burnish.text.packaged import for_functions
 from burnish.text.tables import fold
 from burnish.workspace.reading import file_of_text
@@ -47,7 +48,7 @@ class Item:
             return self.changes
         shown = for_functions(file_of_text(self.text))
         again = f"{self.task or ''}\n\nWrite a new and better version of this:\n\n{shown}".lstrip()
-        name = self.name or name_for(self.text)
+        name = self.name or name_for(plain(self.text))
         return self.changes | {"text": None, "task": self.task if self.own_task else again, "name": name}
 
     def digest(self, identity: object) -> str:

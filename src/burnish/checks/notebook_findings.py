@@ -20,7 +20,7 @@ def in_cells(report: Report, draft: Draft, sources: Sources) -> Report:
         file = draft.files.get(path)
         if not (file and isinstance(file.package, Notebook) and finding.line):
             findings.append(finding)
-        elif moved := _moved(finding, finding.line, file, sources.file(path), places_in(file.package, file.text)):
+        elif moved := _moved(finding, finding.line, file, sources.file(path), places_in(file.package, file.saved_text)):
             findings.append(moved)
         elif not _names_a_word_of(sources.line(path, finding.line), finding):
             findings.append(replace(finding, line=None, column=None, end_line=None))
@@ -31,7 +31,7 @@ def of_function(report: Report, file: File) -> Report:
     """The same for a Python function, which was given this one file."""
     if not isinstance(file.package, Notebook):
         return report
-    shown, places = File(for_functions(file)), Places(file.package, file.text)
+    shown, places = File(for_functions(file)), Places(file.package, file.saved_text)
     findings = []
     for finding in report.findings:
         moved = _moved(finding, finding.line, file, shown, places) if finding.line else None

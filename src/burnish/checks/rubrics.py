@@ -10,7 +10,6 @@ from typing import Any
 
 from burnish.core.errors import UsageError
 from burnish.core.finding import Severity
-from burnish.text.draft import LINE_END
 from burnish.text.file_types import data_format
 from burnish.text.patterns import regex
 from burnish.workspace.reading import read_file
@@ -54,7 +53,7 @@ def _read(name: str) -> list[Criterion]:
     elif not Path(name).exists() and name.replace("-", "").isalpha():
         raise UsageError(f"there is no rubric {name}; give a file, or one of {', '.join(SHIPPED)}")
     else:
-        text = LINE_END.sub("\n", read_file(name, flag=None).text)
+        text = read_file(name, flag=None).text
     structured = Path(name).suffix.lower() in (".toml", ".yaml", ".yml", ".json")
     criteria = list(_structured(text, name) if structured else _markdown(text, name))
     if not criteria:

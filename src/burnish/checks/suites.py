@@ -145,7 +145,7 @@ class SuiteCheck:
 
 
 def method_of(draft: Draft) -> str:
-    return "\n".join(file.text for file in draft.files.values())
+    return "\n".join(file.saved_text for file in draft.files.values())
 
 
 def _quoted(text: str) -> str:

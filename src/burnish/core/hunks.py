@@ -9,7 +9,7 @@ and break the text.
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from burnish.core.defect import Defect
 from burnish.core.finding import Violation
@@ -19,6 +19,7 @@ from burnish.text.documents import document, is_readable
 from burnish.text.documents.base import Document
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import data_format, is_data, is_generated
+from burnish.text.line_ends import saved_like
 
 SAME_SENTENCE = 55
 
@@ -39,6 +40,8 @@ class Hunk:
     """Orders the hunks that insert at one place."""
     into: File | None = None
     """The file that it adds to, where that is not yet part of the draft: old tests, or a new file's byte format."""
+    line_ends_of: str | None = None
+    """It converts the file's line ends, to those of this saved text."""
 
 
 def split(base: Measurement, candidate: Draft) -> list[Hunk]:
@@ -54,9 +57,15 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
         if path not in base.draft.files:
             hunks.append(_new_file(path, candidate.files[path]))
             continue
-        if path not in candidate.files or is_indivisible(path, old, new):
-            hunks.append(Hunk(path, Span(0, len(old)), new, removes=path not in candidate.files, mode=mode))
+        if path not in candidate.files:
+            hunks.append(Hunk(path, Span(0, len(old)), "", removes=True))
             continue
+        converted = _converted(base.draft.files[path], candidate.files[path])
+        if is_indivisible(path, old, new):
+            hunks.append(Hunk(path, Span(0, len(old)), new, mode=mode, line_ends_of=converted))
+            continue
+        if converted is not None:
+            hunks.append(Hunk(path, Span(0, 0), "", line_ends_of=converted))
         if mode and mode != base.draft.files[path].given_mode:
             hunks.append(Hunk(path, Span(0, 0), "", mode=mode))
         if path in records:
@@ -74,16 +83,24 @@ def is_indivisible(path: str, *texts: str) -> bool:
     return is_generated(path) or any("\0" in text for text in texts)
 
 
+def _converted(old: File, new: File) -> str | None:
+    """The new file's saved text, if its line ends are not those that editing the old file would give."""
+    return None if old.with_text(new.text).saved_text == new.saved_text else new.saved_text
+
+
 def _new_file(path: str, file: File) -> Hunk:
     is_plain = (file.encoding, file.bom) == ("utf-8", b"")
-    return Hunk(path, Span(0, 0), file.text, mode=file.given_mode, into=None if is_plain else file.with_text(""))
+    into = None if is_plain else file.with_saved_text("")
+    return Hunk(path, Span(0, 0), file.text, mode=file.given_mode, into=into, line_ends_of=file.saved)
 
 
 def _added_tests(path: str, file: File) -> list[Hunk]:
-    into = replace(file, text=file.old_tests or "")
+    into = file.with_saved_text(file.old_tests or "")
     edits = [(change.old, change.new.of(file.text)) for change in _changes(path, into.text, file.text)]
+    own_ends = None if file.old_tests else file.saved
     return [
-        Hunk(path, span, text, rank=rank, into=into) for rank, (span, text) in enumerate(edits or [(Span(0, 0), "")])
+        Hunk(path, span, text, rank=rank, into=into, line_ends_of=own_ends)
+        for rank, (span, text) in enumerate(edits or [(Span(0, 0), "")])
     ]
 
 
@@ -103,7 +120,11 @@ def apply(draft: Draft, hunks: Sequence[Hunk]) -> Draft:
         reached[hunk.path] = hunk.span.end
     texts = {path: "".join(pieces[path]) + draft.text(path)[reached[path] :] for path in pieces}
     modes = {hunk.path: hunk.mode for hunk in hunks if hunk.mode}
-    return draft.with_texts({**texts, **{hunk.path: None for hunk in hunks if hunk.removes}}).with_modes(modes)
+    converted = {
+        hunk.path: saved_like(hunk.line_ends_of, texts[hunk.path]) for hunk in hunks if hunk.line_ends_of is not None
+    }
+    removed = {hunk.path: None for hunk in hunks if hunk.removes}
+    return draft.with_texts(texts).with_saved_texts({**converted, **removed}).with_modes(modes)
 
 
 def landings(hunks: Iterable[Hunk]) -> Iterator[tuple[Hunk, Span]]:

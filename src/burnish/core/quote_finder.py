@@ -9,6 +9,7 @@ from itertools import accumulate
 
 from burnish.core.finding import Finding
 from burnish.text.draft import Draft, File, Span, loosely
+from burnish.text.line_ends import plain_offsets
 
 MOST_SCANS = 20
 """A line that has been searched this often gets an index of its words."""
@@ -79,11 +80,12 @@ class QuoteFinder:
 
     @cached_property
     def _other_line_ends(self) -> list[list[int]]:
-        text = self.file.text
+        text = self.file.saved_text
         if not _RARE_LINE_END.search(text):
             return []
         countings = text.splitlines(keepends=True), [f"{line}\n" for line in text.split("\n")]
-        return [[0, *accumulate(map(len, lines))] for lines in countings]
+        in_plain_text = plain_offsets(text)
+        return [[0, *map(in_plain_text, accumulate(map(len, lines)))] for lines in countings]
 
 
 def finders_for(findings: Iterable[Finding], draft: Draft) -> dict[str | None, QuoteFinder]:

@@ -2,7 +2,7 @@
 
 import re
 
-from burnish.text.draft import LINE_END
+from burnish.text.line_ends import with_line_feeds
 
 # Our own tags, and the special tokens of chat templates.
 _TAGS = (
@@ -17,7 +17,7 @@ _THOUGHT = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.S)
 
 def escape(text: str) -> str:
     """Disarm the prompt's own tags in a text. Reversible: what already looks escaped gains one more `amp;`."""
-    text = LINE_END.sub("\n", text)
+    text = with_line_feeds(text)
     return _TO_ESCAPE.sub(lambda found: f"&amp;{found[1]}" if found[1] else "&lt;", text)
 
 

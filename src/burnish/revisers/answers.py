@@ -14,7 +14,7 @@ from burnish.revisers.replacing import Replacement
 from burnish.revisers.replies import Note, ReplyParts, split_reply
 from burnish.revisers.splice import splice
 from burnish.revisers.wire import read_passages
-from burnish.text.draft import LINE_END, occurrences
+from burnish.text.draft import occurrences
 from burnish.text.placeholders import placeholder
 
 _FRAMING = re.compile(r"</?(?:before|after|original|passage|task|test|excerpt)(?:>| id=| path=)")
@@ -48,7 +48,7 @@ def read_answers(reply: Reply, group: Sequence[Passage]) -> Answers:
         if reply.refusal and len(group) > 1:  # any one of them may be the cause, so each goes alone next time
             rejections = [replace(each, kind="unusable") for each in rejections]
         return Answers(rejections=rejections)
-    sent = {number: LINE_END.sub("\n", passage.text) for number, passage in enumerate(group, 1)}
+    sent = {number: passage.text for number, passage in enumerate(group, 1)}
     parts = split_reply(reply.text, "\n".join(sent.values()))
     texts = read_passages(parts.rest, sent)
     answers = Answers(notes=[note.text for note in parts.notes])

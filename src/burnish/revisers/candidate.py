@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from burnish.core.decision import Rejection
 from burnish.core.history import Request, Revision
-from burnish.revisers.splice import with_line_ends
-from burnish.text.draft import LINE_END, Draft, File
+from burnish.text.draft import Draft, File
+from burnish.text.line_ends import plain
 from burnish.workspace.reading import read_tests
 from burnish.workspace.scope import Scope
 
@@ -15,7 +15,7 @@ MOVED_LIKENESS, COMPARED_CHARACTERS = 60, 20_000
 def admit(
     request: Request, scope: Scope, texts: Mapping[str, str | None], modes: Mapping[str, int] | None = None
 ) -> Revision:
-    """Make the candidate. A text of None deletes a file, and `modes` names the files that were made executable."""
+    """Make the candidate from saved texts. None deletes a file, and `modes` names those that were made executable."""
     draft, admitted, rejections = request.draft, dict[str, str | None](), []
     for path, text in texts.items():
         file = draft.files.get(path) or read_tests(scope, path)
@@ -24,12 +24,11 @@ def admit(
             draft = Draft({**draft.files, path: file})
         if refusal:
             rejections.append(Rejection(refusal, request.gradient, dropped=path))
-        elif text is not None and "\r" in (old := draft.text(path)) and "\r" not in text and not _layout(request, path):
-            ending = LINE_END.search(old)  # most tools read and write every line end as \n
-            admitted[path] = with_line_ends(old, text, ending[0] if ending else "\n")
+        elif file and file.saved and text is not None and "\r" not in text and not _is_about_line_ends(request, path):
+            admitted[path] = file.with_text(text).saved_text  # most tools read and write every line end as LF
         else:
             admitted[path] = text
-    candidate = draft.with_texts(admitted)
+    candidate = draft.with_saved_texts(admitted)
     restored = [path for path in admitted if path in candidate.files and _adds_nothing(candidate.files[path])]
     candidate = candidate.with_texts(dict.fromkeys(restored))
     return Revision(candidate.with_modes({**_moved_modes(draft, candidate), **(modes or {})}), rejections)
@@ -42,7 +41,7 @@ def _refusal(scope: Scope, path: str, file: File | None, text: str | None) -> st
     if file.old_tests is not None:
         from burnish.text.syntax.added_tests import weakening
 
-        why = weakening(path, file.old_tests or None, text)
+        why = weakening(path, plain(file.old_tests) or None, text and plain(text))
         return why and f"{path} is protected, so that tests may only be added, and {why}"
     if text is None and (path in scope.files or not scope.folders):
         return f"{path} was named as the draft, so it cannot be deleted"
@@ -50,7 +49,7 @@ def _refusal(scope: Scope, path: str, file: File | None, text: str | None) -> st
 
 
 def _adds_nothing(file: File) -> bool:
-    return bool(file.old_tests) and file.text == file.old_tests
+    return bool(file.old_tests) and file.text == plain(file.old_tests or "")
 
 
 def _moved_modes(before: Draft, after: Draft) -> dict[str, int]:
@@ -71,5 +70,5 @@ def _moved_modes(before: Draft, after: Draft) -> dict[str, int]:
     return modes
 
 
-def _layout(request: Request, path: str) -> bool:
+def _is_about_line_ends(request: Request, path: str) -> bool:
     return any(defect.path == path and "line ends" in defect.topics for defect in request.gradient)

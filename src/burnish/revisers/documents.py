@@ -121,7 +121,7 @@ def _by_concern(draft: Draft, defects: Sequence[Defect], budget: int) -> Iterato
     parts = [Excerpt(path, file, span) for path, file in draft.files.items() for span in chapters(path, file)]
     yield from (part for part in parts if any(defect.touches(part.path, part.span) for defect in defects))
     for part in parts:
-        title = part.text.partition("\n")[0].strip("#=*\r\t ")
+        title = part.text.partition("\n")[0].strip("#=*\t ")
         if title and "\n" in part.text and occurrences(title.casefold(), said.casefold()):
             yield part
     yield from (parts[0], parts[-1])  # what is missing most often belongs at one end

@@ -30,7 +30,7 @@ from burnish.revisers.relevance import relevant
 from burnish.revisers.replies import split_reply
 from burnish.revisers.splice import splice
 from burnish.revisers.wire import read_passages
-from burnish.text.draft import LINE_END, Draft
+from burnish.text.draft import Draft
 from burnish.text.excerpts import Excerpt
 from burnish.text.placeholders import placeholder
 from burnish.text.syntax import function_around
@@ -126,7 +126,7 @@ def _label(passage: Passage) -> str:
 
 def _rewritten(draft: Draft, shown: Sequence[Passage], reply: str) -> Draft:
     """Splice in the passages of a reply. Some models give them back whole, whatever they were asked."""
-    sent = {number: LINE_END.sub("\n", passage.text) for number, passage in enumerate(shown, 1)}
+    sent = {number: passage.text for number, passage in enumerate(shown, 1)}
     texts = read_passages(reply, sent) if "<passage" in reply else {}
     hunks = [splice(shown[number - 1], text) for number, text in texts.items() if not placeholder(sent[number], text)]
     return apply(draft, hunks)

@@ -26,8 +26,7 @@ def with_edits(request: Request, scope: Scope, edits: Sequence[Replacement], def
             reasons.append(outcome)
         else:
             draft = outcome
-    texts = {path: draft.text(path) if path in draft.files else None for path in draft.changed_from(request.draft)}
-    revision = admit(request, scope, texts)
+    revision = admit(request, scope, draft.saved_changes(request.draft))
     refused = [replace(each, defects=defects) for each in revision.rejections]
     return replace(revision, rejections=[*refused, *(Rejection(reason, defects) for reason in reasons)])
 
@@ -52,7 +51,7 @@ def _applied(draft: Draft, scope: Scope, edit: Replacement, defects: Sequence[De
     if edit.text is None and draft.files[path].old_tests:
         return f"{path} is protected, and cannot be deleted"
     if edit.find is None or edit.text is None:
-        return draft.with_texts({path: edit.text})
+        return draft.with_saved_texts({path: edit.text})
     retype = partial(with_typography, path, defects=defects) if is_readable(path, draft.text(path)) else None
     file = replace_in(draft.files[path], edit.find, edit.text, retype)
     if isinstance(file, str):

@@ -27,7 +27,7 @@ class Fixers:
         before = Before.of(copy)
         try:
             for command in self._commands:
-                texts |= await self._fixed(command, request.draft.with_texts(texts))
+                texts |= await self._fixed(command, request.draft.with_saved_texts(texts))
         finally:
             discard_installs(copy, before, "a fixer", self._emit)
             protected = copy.mend()

@@ -53,7 +53,7 @@ class Passage:
         before = before.partition(gap)[2] if start > reach else before
         after = after.rpartition(gap)[0] if end + reach < len(text) else after
         before = self._legend_before(start - len(before)) + before
-        return before.strip("\r\n").rstrip(), after.strip("\r\n").rstrip()
+        return before.strip("\n").rstrip(), after.strip("\n").rstrip()
 
     def _legend_before(self, position: int) -> str:
         """A table's header, where it stands too far back to be in view."""

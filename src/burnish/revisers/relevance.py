@@ -151,7 +151,7 @@ def _within(draft: Draft, places: Iterable[Place], budget: int) -> list[Passage]
 
 
 def _parts(path: str, file: File, hits: Counter[Span], said: str, budget: int, tries: int) -> Iterator[Span]:
-    whole = Span(0, len(file.text.rstrip("\r\n")))
+    whole = Span(0, len(file.text.rstrip("\n")))
     if whole.end + LABEL <= min(budget, SHORT_FILE * 4**tries) or (whole.end + LABEL <= budget and not hits):
         yield whole
         return

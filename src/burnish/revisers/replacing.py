@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from burnish.prompts.tags import unescape, without_thoughts
-from burnish.revisers.splice import with_line_ends
-from burnish.text.draft import LINE_END, File, Span, indent_of, loosely
+from burnish.text.draft import File, Span, indent_of, loosely
+from burnish.text.line_ends import with_line_feeds
 from burnish.text.typography import straightened
 
 _OPENING = re.compile(r"<(edit|create|delete)\s+path\s*=\s*(?:\"([^\"\n]{1,500})\"|'([^'\n]{1,500})')\s*/?>")
@@ -25,7 +25,7 @@ class Replacement:
 
 def read_edits(reply: str) -> list[Replacement]:
     """Read the edits in a reply. One that is not closed is left out: it may have been cut short."""
-    reply = without_thoughts(LINE_END.sub("\n", reply), "")
+    reply = without_thoughts(with_line_feeds(reply), "")
     openings = list(_OPENING.finditer(reply))
     edits = []
     for opening, end in zip(openings, [*(each.start() for each in openings[1:]), len(reply)], strict=False):
@@ -94,18 +94,16 @@ def _replaced(file: File, span: Span, find: str, text: str) -> File:
     margin = file.text[line.start : span.start]
     if not margin.strip():  # it starts a line, so the file's own indentation holds
         span = Span(line.start, span.end)
-        text = _indented_like(LINE_END.sub("\n", span.of(file.text)), find, text)
+        text = _indented_like(span.of(file.text), find, text)
         if not text and not file.text[span.end : line.end].strip():
-            span = Span(span.start, after.end() if (after := LINE_END.match(file.text, line.end)) else line.end)
-    elif LINE_END.sub("\n", span.of(file.text)) != find:
+            span = Span(span.start, min(line.end + 1, len(file.text)))
+    elif span.of(file.text) != find:
         text = text.strip()
-    ending = LINE_END.search(file.text, span.start) or LINE_END.search(file.text)
-    text = with_line_ends(span.of(file.text), text, ending[0] if ending else "\n")
     return file.with_text(file.text[: span.start] + text + file.text[span.end :])
 
 
 def _exactly(text: str, find: str) -> list[Span]:
-    return _places("(?:\r\n|\n|\r)".join(map(re.escape, find.split("\n"))), text)
+    return _places(re.escape(find), text)
 
 
 def _loosely(text: str, find: str) -> list[Span]:
@@ -146,7 +144,7 @@ def _missing(file: File, find: str) -> str:
 
     quoted = [line.strip()[:300] for line in find.split("\n") if line.strip()]
     longest = max(quoted, key=lambda line: (line in file.text, len(line)))
-    nearest = process.extractOne(longest, [line.strip()[:300] for line in LINE_END.split(file.text)], scorer=fuzz.ratio)
+    nearest = process.extractOne(longest, [line.strip()[:300] for line in file.text.split("\n")], scorer=fuzz.ratio)
     first = (nearest[2] if nearest else 0) + 1 - quoted.index(longest)
     real = file.lines(first - 1, first + min(len(quoted), 20)).of(file.text)[:1500]
     return f"its text to find is not in the file. The real lines are:\n{real}\n"

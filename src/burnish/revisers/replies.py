@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from burnish.prompts.tags import unescape, without_thoughts
 from burnish.revisers.replacing import Replacement, read_edits
-from burnish.text.draft import LINE_END
+from burnish.text.line_ends import with_line_feeds
 
 MOST_NOTES, LONGEST_NOTE = 8, 1000
 LIKENESS = 70
@@ -65,7 +65,7 @@ def split_reply(reply: str, sent: str) -> ReplyParts:
 
     Tags inside a passage or an edit are that text's own. So are those of a bare reply that also stand in `sent`.
     """
-    reply = without_thoughts(LINE_END.sub("\n", reply), sent)
+    reply = without_thoughts(with_line_feeds(reply), sent)
     parts, at = ReplyParts(), 0
     while opening := _OPENING.search(reply, at):
         end = _end(reply, opening, sent)

@@ -9,9 +9,8 @@ from burnish.core.defect import Defect
 from burnish.core.finding import Verdict
 from burnish.core.hunks import Hunk
 from burnish.revisers.passage_choice import Passage
-from burnish.text.diff import runs
 from burnish.text.documents import document, is_readable
-from burnish.text.draft import LINE_END, Span, indent_of, split_lines
+from burnish.text.draft import Span, indent_of
 from burnish.text.typography import has_marks, restored, straightened
 
 ECHO = 12
@@ -22,7 +21,7 @@ def splice(passage: Passage, reply: str) -> Hunk:
     """The hunk that puts the model's text in the passage's place. An empty text deletes it."""
     if not reply.strip():
         return Hunk(passage.path, _with_its_gap(passage), "")
-    old = LINE_END.sub("\n", passage.text)
+    old = passage.text
     reply = with_typography(passage.path, old, _without_echo(passage, old, reply), passage.defects)
     if not any(defect.finding.intent == "layout" for defect in passage.defects):
         reply = _rewrapped(old, reply) if passage.prose else reply
@@ -30,9 +29,7 @@ def splice(passage: Passage, reply: str) -> Hunk:
         reply = old[: len(old) - len(old.lstrip("\n"))] + reply
     elif passage.span.end < len(passage.file.text):
         reply = reply.removesuffix("\n") if not old.endswith("\n") and not reply.endswith("\n\n") else reply
-    line = passage.file.lines(passage.file.line_at(passage.span.start))
-    ending = LINE_END.match(passage.file.text, line.end) or LINE_END.match(passage.file.text, passage.file.lines(1).end)
-    return Hunk(passage.path, passage.span, with_line_ends(passage.text, reply, ending[0] if ending else "\n"))
+    return Hunk(passage.path, passage.span, reply)
 
 
 def with_typography(path: str, old: str, new: str, defects: Sequence[Defect]) -> str:
@@ -52,23 +49,6 @@ def _is_about_typography(defect: Defect) -> bool:
     return has_marks(quote) and (not any(map(str.isalnum, quote)) or straightened(quote) in replacements)
 
 
-def with_line_ends(old: str, new: str, usual: str) -> str:
-    """Give each line of `new` the line end of the line of `old` that it stands for."""
-    if "\r" not in old + usual:
-        return new
-    before, after = split_lines(old), split_lines(new)
-    bare = [line.rstrip("\r\n") for line in before]
-    ends = [line[len(text) :] or usual for line, text in zip(before, bare, strict=True)] or [usual]
-    sources: list[int] = []
-    reached = 0
-    for run in runs(bare, [line.rstrip("\n") for line in after]):
-        sources += range(reached, run.old.start)
-        sources += (min(run.old.start + step, run.old.end) for step in range(run.new.end - run.new.start))
-        reached = run.old.end
-    sources += range(reached, len(before))
-    return "".join(line.replace("\n", ends[min(at, len(ends) - 1)]) for line, at in zip(after, sources, strict=True))
-
-
 def _with_its_gap(passage: Passage) -> Span:
     """The span to delete: a line with its line end, a paragraph with its blank line, a sentence with its space."""
     text, (start, end) = passage.file.text, passage.span
@@ -77,16 +57,16 @@ def _with_its_gap(passage: Passage) -> Span:
         if end < lines.end:
             return Span(start, lines.end - len(text[end : lines.end].lstrip()))
         return Span(len(text[:start].rstrip(" \t")), end)
-    after_blank = lines.start == 0 or text.endswith(("\n\n", "\n\r\n"), 0, lines.start)
-    gap = re.compile(r"(?:\r\n|\n|\r){0,2}" if after_blank and passage.prose else r"(?:\r\n|\n|\r)?")
+    after_blank = lines.start == 0 or text.endswith("\n\n", 0, lines.start)
+    gap = re.compile(r"\n{0,2}" if after_blank and passage.prose else r"\n?")
     return Span(lines.start, found.end() if (found := gap.match(text, lines.end)) else lines.end)
 
 
 def _without_echo(passage: Passage, old: str, reply: str) -> str:
     """Cut off the read-only text beside a passage, if the model repeated it: it would stand twice."""
     text, (start, end) = passage.file.text, passage.span
-    before = LINE_END.sub("\n", text[max(0, start - len(reply)) : start]).rstrip()
-    after = LINE_END.sub("\n", text[end : end + len(reply)]).lstrip()
+    before = text[max(0, start - len(reply)) : start].rstrip()
+    after = text[end : end + len(reply)].lstrip()
     edge = before[-ECHO:].lstrip()
     if len(edge) > 3 and (at := reply.find(edge) + len(edge)) >= len(edge):
         echo = reply[:at].strip()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from burnish.prompts.tags import unescape, without_thoughts
-from burnish.text.draft import LINE_END
+from burnish.text.line_ends import with_line_feeds
 
 _OPENING = re.compile(r"<passage(?:\s+id\s*=\s*[\"']?(\d{1,6})[\"']?)?[^<>\n]{0,80}>(?:[ \t]*\n)?")
 _CLOSING = "</passage>"
@@ -15,7 +15,7 @@ _PREAMBLE = re.compile(r"\A\s*(?:sure|certainly|of course|okay|here(?:'s|’s| i
 def read_passages(reply: str, sent: Mapping[int, str]) -> dict[int, str]:
     """The passages that the reply gives back, by id. An empty one is a deletion, and must be closed."""
     source = "\n".join(sent.values())
-    reply = without_thoughts(LINE_END.sub("\n", reply), source)
+    reply = without_thoughts(with_line_feeds(reply), source)
     only = next(iter(sent)) if len(sent) == 1 else None
     openings = list(_OPENING.finditer(reply))
     if "<passage" in source:  # the model may have unescaped the text's own tags
@@ -37,7 +37,7 @@ def read_passages(reply: str, sent: Mapping[int, str]) -> dict[int, str]:
 
 def read_draft(reply: str, *, prose: bool | None) -> str:
     """A first draft. `prose` is None where nothing tells what kind of text was asked for."""
-    reply = without_thoughts(LINE_END.sub("\n", reply), "")
+    reply = without_thoughts(with_line_feeds(reply), "")
     if _OPENING.match(reply.lstrip()):
         reply = read_passages(reply, {1: ""}).get(1, "")
     reply, introduced = _PREAMBLE.subn("", reply)

@@ -106,7 +106,7 @@ def _with_outputs_hidden(file: File, name: str | None) -> File:
     """Read a text that is a notebook, or is named like one, by its cells."""
     if name and kind_of(name) is Notebook:
         return file_of(file.encode(), name)
-    read = file_of_text(file.text)
+    read = file_of_text(file.saved_text)
     return read if read.package else file
 
 

@@ -64,7 +64,7 @@ def _public(event: internal.Event) -> events.Event | None:
                 fixed=_findings(record.fixed),
                 findings=_findings(attempt.best.gradient),
                 edits=[EditSummary(number, e.path, e.line, e.kept, e.verdict, e.reason) for e in record.edits],
-                files={path: file.text for path, file in attempt.best.draft.files.items()},
+                files=attempt.best.draft.saved_texts(),
                 usage=record.usage,
             )
         case internal.Notice(text):

@@ -197,7 +197,7 @@ class _RecordedReviser:
 
 def _revision_json(revision: Revision, request: Request) -> str:
     files = revision.draft.files
-    texts = {path: files[path].text if path in files else None for path in revision.draft.changed_from(request.draft)}
+    texts = revision.draft.saved_changes(request.draft)
     rejections = [(each.reason, each.dropped, each.kind) for each in revision.rejections]
     modes = {path: file.given_mode for path, file in files.items() if file.given_mode}
     tests = {path: stored_entry(files[path]) for path in texts if path in files and files[path].old_tests is not None}
@@ -215,4 +215,4 @@ def _revision_from(stored: str, request: Request) -> Revision:
         for reason, dropped, *kind in refused
     ]
     draft = Draft({**request.draft.files, **joined})
-    return Revision(draft.with_texts(texts).with_modes(modes), rejections, notes=list(notes))
+    return Revision(draft.with_saved_texts(texts).with_modes(modes), rejections, notes=list(notes))

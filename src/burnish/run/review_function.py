@@ -7,6 +7,7 @@ from burnish.core.errors import CheckError, UsageError
 from burnish.core.hunks import Hunk, apply
 from burnish.run.review import Answers
 from burnish.text.draft import Draft, File
+from burnish.text.line_ends import saved_change
 from burnish.workspace.user_functions import call
 
 
@@ -55,7 +56,7 @@ class FunctionPerson:
 
     async def review(self, draft: Draft, hunks: Sequence[Hunk], feedback: Sequence[str], *, first: bool) -> Answers:
         changes = {_change(hunk, draft.files.get(hunk.path, File(""))): hunk for hunk in hunks}
-        files = {path: file.text for path, file in apply(draft, hunks).files.items()}
+        files = apply(draft, hunks).saved_texts()
         try:
             returned = await call(self._function, Proposal(list(changes), list(feedback), files))
         except Exception as error:
@@ -72,7 +73,10 @@ class FunctionPerson:
 
 
 def _change(hunk: Hunk, file: File) -> Change:
-    return Change(hunk.path, file.line_at(hunk.span.start), hunk.span.of(file.text), hunk.text)
+    old, new = hunk.span.of(file.text), hunk.text
+    if file.saved:
+        old, new = saved_change(file.saved, *hunk.span, new)
+    return Change(hunk.path, file.line_at(hunk.span.start), old, new)
 
 
 def _as_review(returned: object) -> Review:

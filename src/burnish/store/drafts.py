@@ -65,7 +65,7 @@ def _put_file(writing: sqlite3.Connection, file: File) -> list[object]:
 
 def _put_text(writing: sqlite3.Connection, file: File) -> str:
     if not writing.execute("SELECT 1 FROM texts WHERE digest = ?", (file.digest.hex(),)).fetchone():
-        data = zlib.compress(file.text.encode("utf-8", "surrogatepass"), 1)
+        data = zlib.compress(file.saved_text.encode("utf-8", "surrogatepass"), 1)
         writing.execute("INSERT INTO texts VALUES (?, ?)", (file.digest.hex(), data))
     return file.digest.hex()
 

@@ -16,6 +16,7 @@ from burnish.store.calls import reply_json
 from burnish.store.checkpoints import CHECKPOINT, StoredAttempt, StoredCheckpoint
 from burnish.store.database import Database
 from burnish.store.drafts import put_draft
+from burnish.store.old_offsets import PLAIN_OFFSETS
 from burnish.store.rounds import step_record
 from burnish.store.trust import seal, without_secrets
 from burnish.text.draft import Draft
@@ -71,7 +72,7 @@ class RunWriter:
 
     def add_round(self, attempt: Attempt, candidate: Draft) -> None:
         """Store the attempt's last round, its candidate, and the newest draft of its archive."""
-        record = _document(step_record(attempt.rounds[-1]))
+        record = _document(step_record(attempt.rounds[-1]) | {PLAIN_OFFSETS: True})
         self._connection.execute(
             "INSERT INTO rounds VALUES (?, ?, ?, ?, ?)",
             (self._run, attempt.number, len(attempt.rounds), self.put(candidate), record),
@@ -89,7 +90,7 @@ class RunWriter:
             remaining=winner.best.gradient if winner else (),
         )
         best = winner.best.draft.digest if winner else None
-        self._update("checkpoint = ?, best = ?", _document(CHECKPOINT.write(checkpoint)), best)
+        self._update("checkpoint = ?, best = ?", _document(CHECKPOINT.write(checkpoint) | {PLAIN_OFFSETS: True}), best)
 
     def set_best(self, draft: Draft) -> None:
         self._update("best = ?", self.put(draft))

@@ -20,6 +20,7 @@ from burnish.store.calls import reply_from
 from burnish.store.checkpoints import CHECKPOINT, StoredAttempt, StoredCheckpoint
 from burnish.store.database import NAME, Database
 from burnish.store.drafts import drop_unused_texts, get_draft
+from burnish.store.old_offsets import PLAIN_OFFSETS, converted_defects, converted_rounds
 from burnish.store.rounds import step_from
 from burnish.store.trust import seal
 from burnish.text.draft import Draft
@@ -68,7 +69,12 @@ class StoredRun:
     @cached_property
     def checkpoint(self) -> StoredCheckpoint:
         with self.database.explained():
-            return CHECKPOINT.read(self._object("checkpoint"))
+            record = self._object("checkpoint")
+            checkpoint = CHECKPOINT.read(record)
+            if PLAIN_OFFSETS in record or not checkpoint.remaining:
+                return checkpoint
+            best = {attempt.number: attempt.best for attempt in checkpoint.attempts}[checkpoint.winner or 0]
+            return replace(checkpoint, remaining=converted_defects(checkpoint.remaining, self.draft(best)))
 
     @property
     def winner(self) -> StoredAttempt | None:
@@ -103,9 +109,23 @@ class StoredRun:
     def rounds(self) -> list[StoredRound]:
         rows = self.database.query("SELECT * FROM rounds WHERE run = ? ORDER BY attempt, round", self.id)
         with self.database.explained():
-            return [
-                StoredRound(r["attempt"], r["round"], r["candidate"], step_from(json.loads(r["record"]))) for r in rows
+            records = [json.loads(row["record"]) for row in rows]
+            rounds = [
+                StoredRound(row["attempt"], row["round"], row["candidate"], step_from(record))
+                for row, record in zip(rows, records, strict=True)
             ]
+            old = [each for each, record in zip(rounds, records, strict=True) if PLAIN_OFFSETS not in record]
+            converted = {(each.attempt, each.round): each for each in self._with_plain_offsets(old)}
+            return [converted.get((each.attempt, each.round), each) for each in rounds]
+
+    def _with_plain_offsets(self, rounds: list[StoredRound]) -> Iterator[StoredRound]:
+        """Convert rounds from before format 6. Those of a draft with only plain text need nothing, and are left out."""
+        for attempt in self.checkpoint.attempts if rounds else ():
+            start = self.draft(attempt.start)
+            if any(file.saved for file in start.files.values()):
+                own = [each for each in rounds if each.attempt == attempt.number]
+                steps = converted_rounds([(each.step, each.candidate) for each in own], start, self.draft)
+                yield from (replace(each, step=step) for each, step in zip(own, steps, strict=True))
 
     @property
     def running(self) -> bool:

@@ -4,16 +4,16 @@ import hashlib
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
+from burnish.text.line_ends import plain, saved_like
 from burnish.text.patterns import regex
 
 # Not str.splitlines: most checkers do not count a form feed or U+2028 as a line end.
-LINE_END = regex(r"\r\n|\n|\r")
-_LINE = regex(r"[^\r\n]++(?:\r\n|\n|\r)?|\r\n|\n|\r")
+_LINE = regex(r".+\n?|\n")
 
 
 def split_lines(text: str) -> list[str]:
@@ -96,7 +96,7 @@ class Package(ABC):
 @dataclass(frozen=True)
 class File:
     text: str
-    """Exactly as stored, line ends included; or the text that its package holds."""
+    """Its plain text, or that of its package: line ends are LF. What was given with others is kept in `saved`."""
     encoding: str = "utf-8"
     bom: bytes = b""
     found_mode: int | None = field(default=None, compare=False)
@@ -104,10 +104,22 @@ class File:
     given_mode: int | None = None
     """The permissions of an executable file that a reviser added or moved here."""
     old_tests: str | None = field(default=None, compare=False)
-    """For a file of tests that joined the draft since a reviser added to it: its text before. Empty if it is new."""
+    """For a file of tests that joined the draft since a reviser added to it: its saved text before. Empty if new."""
     package: Package | None = None
     causes: Sequence[Cause] = field(default=(), compare=False)
     """Why the text differs from its package's, by places in that. A Word file gives them as comments."""
+    saved: str | None = field(default=None, repr=False)
+    """The text with its own line ends and any byte-order mark that `bom` does not hold. None where that is `text`."""
+
+    def __post_init__(self) -> None:
+        if (text := plain(self.text)) != self.text:
+            object.__setattr__(self, "saved", self.text)
+            object.__setattr__(self, "text", text)
+
+    @property
+    def saved_text(self) -> str:
+        """The text as the user has it. This is what is written, stored, and given to the user's code."""
+        return self.saved or self.text
 
     @property
     def executable_mode(self) -> int | None:
@@ -116,34 +128,42 @@ class File:
 
     def encode(self) -> bytes:
         if self.package is None:
-            return self.bom + self.text.encode(self.encoding)
-        return self.package.data if self.text == self.package.text else self._packed
+            return self.bom + self.saved_text.encode(self.encoding)
+        return self.package.data if self.saved_text == self.package.text else self._packed
 
     def for_commands(self) -> bytes:
         """The bytes that stand for it in the work copy."""
-        return self.package.for_commands(self.text) if self.package else self.encode()
+        return self.package.for_commands(self.saved_text) if self.package else self.encode()
 
     def from_commands(self, data: bytes) -> str:
-        """The text of what a command has left in its place. Raises `UnicodeError` or `PackageError`."""
+        """The saved text of what a command has left in its place. Raises `UnicodeError` or `PackageError`."""
         if self.package is None:
             return data.removeprefix(self.bom).decode(self.encoding)
-        return self.text if data == self.for_commands() else self.package.from_commands(data, self.text)
+        return self.saved_text if data == self.for_commands() else self.package.from_commands(data, self.saved_text)
 
     @cached_property
     def _packed(self) -> bytes:
         assert self.package
-        return self.package.pack(self.text, self.causes)
+        return self.package.pack(self.saved_text, self.causes)
 
     def with_text(self, text: str) -> "File":
-        return self if text == self.text else replace(self, text=text)
+        """Give it another text. Its lines keep the ends that they had, and new lines get those of their neighbours."""
+        text = plain(text)
+        if text == self.text:
+            return self
+        return self.with_saved_text(saved_like(self.saved, text) if self.saved else text)
+
+    def with_saved_text(self, text: str) -> "File":
+        """Give it another text, with exactly the line ends that this has."""
+        return self if text == self.saved_text else replace(self, text=text, saved=None)
 
     @cached_property
     def digest(self) -> bytes:
-        return hashlib.sha256(self.text.encode("utf-8", "surrogatepass")).digest()
+        return hashlib.sha256(self.saved_text.encode("utf-8", "surrogatepass")).digest()
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(end.end() for end in LINE_END.finditer(self.text))]
+        return [0, *(end.end() for end in re.finditer("\n", self.text))]
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
@@ -155,13 +175,12 @@ class File:
         last = min(max(last or first, first), len(starts))
         if last == len(starts):
             return Span(starts[first - 1], len(self.text))
-        line_end = "\r\n" if self.text.endswith("\r\n", 0, starts[last]) else "\n"
-        return Span(starts[first - 1], starts[last] - len(line_end))
+        return Span(starts[first - 1], starts[last] - 1)
 
     @property
     def body(self) -> Span:
         """All but its final line ends."""
-        return Span(0, len(self.text.rstrip("\r\n")))
+        return Span(0, len(self.text.rstrip("\n")))
 
     def lines_around(self, span: Span) -> Span:
         return self.lines(self.line_at(span.start), self.line_at(max(span.start, span.end - 1)))
@@ -190,14 +209,31 @@ class Draft:
         """A file that is absent reads as empty."""
         return self.files[path].text if path in self.files else ""
 
+    def saved_texts(self) -> dict[str, str]:
+        """Each file's text as the user has it, by path."""
+        return {path: file.saved_text for path, file in self.files.items()}
+
     def with_texts(self, texts: Mapping[str, str | None]) -> "Draft":
-        """None deletes a file."""
+        """Give these files these texts, keeping the files' line ends. None deletes a file."""
+        return self._with(texts, File.with_text)
+
+    def with_saved_texts(self, texts: Mapping[str, str | None]) -> "Draft":
+        """Give these files exactly these texts, line ends included. None deletes a file."""
+        return self._with(texts, File.with_saved_text)
+
+    def saved_changes(self, earlier: "Draft") -> dict[str, str | None]:
+        """The texts from which `earlier.with_saved_texts` makes this draft."""
+        return {
+            path: self.files[path].saved_text if path in self.files else None for path in self.changed_from(earlier)
+        }
+
+    def _with(self, texts: Mapping[str, str | None], change: Callable[[File, str], File]) -> "Draft":
         files = dict(self.files)
         for path, text in texts.items():
             if text is None:
                 files.pop(path, None)
             else:
-                files[path] = files.get(path, File("")).with_text(text)
+                files[path] = change(files.get(path, File("")), text)
         return Draft(files) if texts else self
 
     def with_modes(self, modes: Mapping[str, int]) -> "Draft":
@@ -211,7 +247,7 @@ class Draft:
     def with_old_tests_of(self, later: "Draft") -> "Draft":
         """With the files of tests that `later` has added to, as they stood before. That makes the two comparable."""
         old = {
-            path: replace(file, text=file.old_tests)
+            path: file.with_saved_text(file.old_tests)
             for path, file in later.files.items()
             if file.old_tests and path not in self.files
         }

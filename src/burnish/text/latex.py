@@ -17,13 +17,13 @@ VERBATIM = (
 """A pattern for text in which no character is special."""
 _TOKEN = regex(
     rf"""(?P<verbatim>{VERBATIM})
-    | (?P<comment>%[^\r\n]*)
+    | (?P<comment>%[^\n]*)
     | \\begin\s*\{{(?P<begin>[^{{}}\s]{{1,80}})\}} | \\end\s*\{{(?P<end>[^{{}}\s]{{1,80}})\}}
     | \\label\s*\{{(?P<label>[^{{}}\#]{{1,200}})\}}
     | \\(?:eq|page|auto|name|[cCv])?ref\*?\{{(?P<ref>[^{{}}\#]{{1,400}})\}}
     | (?P<maths>\\[\[\]()]|\$)
-    | (?P<command>\\[A-Za-z@]+\*?(?:\[[^\[\]{{}}$%\n]{{0,200}}\]){{0,2}}|\\[^\r\n])
-    | (?P<brace>[{{}}]) | (?P<special>[&_^\#]) | (?P<blank>\n[ \t\r]*\n)
+    | (?P<command>\\[A-Za-z@]+\*?(?:\[[^\[\]{{}}$%\n]{{0,200}}\]){{0,2}}|\\[^\n])
+    | (?P<brace>[{{}}]) | (?P<special>[&_^\#]) | (?P<blank>\n[ \t]*\n)
     """,
     re.X,
 )

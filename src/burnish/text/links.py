@@ -25,7 +25,7 @@ _READERS = {
     ".rst": rst.outline,
     ".tex": latex.outline,
 }
-_LOOKS_LIKE_RST = regex(r"^\.\. \S|\S *\r?\n(?:~{4,}|\^{4,}) *\r?$", re.M)
+_LOOKS_LIKE_RST = regex(r"^\.\. \S|\S *\n(?:~{4,}|\^{4,}) *$", re.M)
 _BUILT_IN_ANCHOR = regex(r"|top|readme|l\d+(?:-l\d+)?|user-content-.+")
 _EXTERNAL_OR_TEMPLATE = regex(r"^(?:[a-zA-Z][\w+.-]*:|//)|[{}<>$*\0]")
 

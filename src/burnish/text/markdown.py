@@ -22,7 +22,6 @@ from burnish.text.outline import (
     normal_name,
     slug,
     trimmed,
-    with_plain_line_ends,
 )
 from burnish.text.patterns import regex
 
@@ -34,7 +33,7 @@ if TYPE_CHECKING:
 _Rule = Callable[["StateInline", bool], bool]
 
 _FRONT_MATTER = regex(r"\A---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$", re.S | re.M)
-_FENCE = regex(r"(?<![^\r\n])[ \t>]*+(?P<item>(?:[-*+:]|\d+[.)]) +)?(?P<mark>`{3,}+|~{3,}+)(?P<info>[^`\r\n]*+)(?!`)")
+_FENCE = regex(r"(?<![^\n])[ \t>]*+(?P<item>(?:[-*+:]|\d+[.)]) +)?(?P<mark>`{3,}+|~{3,}+)(?P<info>[^`\n]*+)(?!`)")
 _QUOTE_MARKS = regex(r"^(?:[ \t]*>)+", re.M)
 _MARKUP = regex(r"[\[`*_<~]")
 _FOOTNOTE = regex(r"\[(\^[^\[\]\s]{1,200})\](:?)")
@@ -82,7 +81,7 @@ def outline(text: str) -> Outline:
 class _Reader:
     def __init__(self, text: str) -> None:
         self._file = File(text)
-        self._source = _FRONT_MATTER.sub(lambda found: blanked(found[0]), with_plain_line_ends(text))
+        self._source = _FRONT_MATTER.sub(lambda found: blanked(found[0]), text)
         self._unquoted = _QUOTE_MARKS.sub(lambda found: blanked(found[0]), self._source)
         self._env: dict[str, Any] = {"references": {}}
         self._outline = Outline()

@@ -69,11 +69,6 @@ def normal_name(name: str) -> str:
     return " ".join(name.split()).lower()
 
 
-def with_plain_line_ends(text: str) -> str:
-    """The text with only line feeds for line ends, and every offset the same."""
-    return text.replace("\r\n", " \n").replace("\r", "\n")
-
-
 def blanked(text: str) -> str:
     """Spaces in place of everything but line feeds."""
     return re.sub(r"[^\n]", " ", text)

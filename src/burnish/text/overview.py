@@ -15,7 +15,7 @@ from burnish.text.prose import split_sentences
 from burnish.text.sections import sections
 
 GIST = 160
-_PARAGRAPH = regex(r"[^\s].*(?:\r?\n[ \t]*\S.*)*")
+_PARAGRAPH = regex(r"[^\s].*(?:\n[ \t]*\S.*)*")
 _HEADING = regex(r"^(?:#{1,6} |\\(?:part|chapter|(?:sub){0,2}section)\*?\{|={1,5} ).*", re.M)
 
 

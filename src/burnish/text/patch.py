@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from burnish.text.diff import Change, runs
-from burnish.text.draft import Draft
+from burnish.text.draft import Draft, File
+from burnish.text.line_ends import BYTE_ORDER_MARK
 
 CONTEXT = 3
 
@@ -23,8 +24,8 @@ def unified_diff(old: Draft, new: Draft) -> str:
 
 
 def _lines(draft: Draft, path: str) -> list[str]:
-    marked = path in draft.files and draft.files[path].bom
-    *lines, last = (("\ufeff" if marked else "") + draft.text(path)).split("\n")
+    file = draft.files.get(path, File(""))
+    *lines, last = ((BYTE_ORDER_MARK if file.bom else "") + file.saved_text).split("\n")
     return [f"{line}\n" for line in lines] + ([last] if last else [])
 
 

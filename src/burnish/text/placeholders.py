@@ -17,7 +17,7 @@ _MARKED = regex(
     r"|existing (?:code|content|text)|unchanged\b|same as (?:before|above)|omitted for brevity|truncated\])",
     re.I | re.M,
 )
-_ELLIPSIS_LINE = regex(r"^[ \t]*((?:#|//) ?|[(\[])?(?:\.\.\.|…)[)\]]?[ \t]*\r?$", re.M)
+_ELLIPSIS_LINE = regex(r"^[ \t]*((?:#|//) ?|[(\[])?(?:\.\.\.|…)[)\]]?[ \t]*$", re.M)
 FEW_WORDS = 8
 
 

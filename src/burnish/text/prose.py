@@ -19,15 +19,15 @@ _CLOSERS = r"(?:[\"'”’“‘«»)\]}*_]|[ \u00a0\u202f]»(?!\w)|</\w{1,10}>|
 _GAP = regex(
     rf"(?<=[{_STOPS}]){_CLOSERS}(?![\u00a0\u202f]\S)\s+"
     rf"|(?:(?<=[{_WIDE_STOPS}])|(?<=\D．))(?:[」』）】》”’]|\*+(?!\w)|</\w{{1,10}}>){{0,8}}+(?![{_WIDE_STOPS}]|(?<=[」』）])[とっのをがは、])\s*"
-    r"|[\r\n]\s*"
+    r"|\n\s*"
 )
 _BLOCK = regex(r"[-*+•] |\d+[.)] |#|\||```|~~~|\.\. |[=~^-]{3}|\[[^\]\n]{1,80}\]: |<")
-_BLANK_LINE = regex(r"(?:\r\n|\n|\r(?!\n))[ \t]*[\r\n]")
+_BLANK_LINE = regex(r"\n[ \t]*\n")
 _WORD = regex(r"\w(?:[\w'’-]*\w)?")
 # Between an article and its word there may be markup, or the start of the next line of a comment.
 _ARTICLE = regex(r"(?<![\w'’-])(an?)[*_]*\s[\s*_`\"'“‘\[(>#/]*\Z", re.I)
 _SENTENCE_START = regex(
-    r"(?:\0|[.!?|][\"'”’)*_]*\s|\n[ \t\r]*\n|[\n\0][ \t]*(?:[-*+>]|#+|//+|\d+[.)])\s)[\s*_`\"'“‘\[(]*\Z"
+    r"(?:\0|[.!?|][\"'”’)*_]*\s|\n[ \t]*\n|[\n\0][ \t]*(?:[-*+>]|#+|//+|\d+[.)])\s)[\s*_`\"'“‘\[(]*\Z"
 )
 # A line shorter than this was ended on purpose, unless the next one plainly carries on.
 WRAP_WIDTH = 50
@@ -74,7 +74,7 @@ def sentence_starts(text: str, begin: int = 0) -> Iterator[int]:
         start, end = gap.span()
         following = text[end : end + 1]
         stopped = _is_stopped(text, start, end)
-        if not stopped and ("\n" in gap[0] or "\r" in gap[0]):
+        if not stopped and "\n" in gap[0]:
             line = text[max(0, start - 200) : start].rpartition("\n")[2].lstrip()
             stopped = bool(
                 _BLANK_LINE.search(gap[0])

@@ -14,11 +14,10 @@ from burnish.text.outline import (
     normal_name,
     slug,
     trimmed,
-    with_plain_line_ends,
 )
 from burnish.text.patterns import regex
 
-RULE = regex(r"(?<![^\r\n])([!-/:-@\[-`{-~])\1++(?= *(?:[\r\n]|\Z))")
+RULE = regex(r"(?<![^\n])([!-/:-@\[-`{-~])\1++(?= *(?:\n|\Z))")
 """An underline or an overline."""
 
 _OPENS_CODE = regex(r" *(?:\.\. (?:code|code-block|sourcecode|doctest|math|raw)::.*|(?!\.\. ).*::)")
@@ -44,7 +43,7 @@ _EMBEDDED = regex(r"([^<]*)<([^<>]+)>")
 
 
 def outline(text: str) -> Outline:
-    text, found = with_plain_line_ends(text), Outline()
+    found = Outline()
     found.code += code_blocks(text)
     source = without_blocks(text, found.code)
     _read_headings(File(source), found)
@@ -69,7 +68,7 @@ def without_blocks(text: str, blocks: Sequence[Span]) -> str:
 
 
 def code_blocks(text: str) -> Iterator[Span]:
-    """The indented lines after `::` or a directive for code, in a text with plain line ends."""
+    """The indented lines after `::` or a directive for code."""
     file = File(text)
     lines = file.text.split("\n")
     index = 0

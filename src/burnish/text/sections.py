@@ -8,8 +8,8 @@ from burnish.text.draft import Span
 from burnish.text.patterns import regex
 
 USUAL, LONGEST = 1500, 4000
-_HEADING = regex(r"#{1,6} |[^\r\n]{1,200}\r?\n(?:={3,}|-{3,}|~{3,})[ \t]*\r?\n")
-_GAPS = (r"\n(?:[ \t]*\r?\n)+|\n(?=#{1,6} )", r"\n", r"[.!?] +", r"(?s).{1500}")
+_HEADING = regex(r"#{1,6} |[^\n]{1,200}\n(?:={3,}|-{3,}|~{3,})[ \t]*\n")
+_GAPS = (r"\n(?:[ \t]*\n)+|\n(?=#{1,6} )", r"\n", r"[.!?] +", r"(?s).{1500}")
 
 
 def _blocks(text: str, span: Span, level: int = 0) -> list[Span]:

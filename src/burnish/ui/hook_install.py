@@ -63,7 +63,7 @@ def with_hook(root: Path, host: Host) -> tuple[Target, File]:
         indent = re.search(r"(?m)^[ \t]+", file.text)
         text = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
         text = text.encode("utf-8", "backslashreplace").decode()  # half of a surrogate pair stays an escape
-        file = file.with_text(text.replace("\n", "\r\n") if "\r\n" in file.text else text)
+        file = file.with_text(text)
     return Target(path, current_bytes(path)), file
 
 

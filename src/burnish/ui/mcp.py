@@ -87,7 +87,7 @@ class Tools:
                 elif isinstance(file := replace_in(File(old), edit.find, edit.text or ""), str):
                     unapplied.append(f"an edit to {path} did not apply: {file}")
                 else:
-                    texts[path] = file.text
+                    texts[path] = file.saved_text
             return texts
 
         for edit in edits:

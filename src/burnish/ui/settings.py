@@ -98,7 +98,7 @@ def _table(path: Path, data: bytes) -> dict[str, Any] | None:
     """Read Burnish's table from a TOML file, or None where it has none."""
     name, own = os.path.relpath(path), path.name == "burnish.toml"
     try:
-        document = tomllib.loads(decode(data, name).text.replace("\r\n", "\n").replace("\r", "\n"))
+        document = tomllib.loads(decode(data, name).text)
     except (ValueError, RecursionError) as error:
         if not own and b"burnish" not in data:
             return None  # broken, but not ours; it may be the very file to repair

@@ -7,7 +7,6 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -162,12 +161,12 @@ class WorkCopy:
             raise CheckError(f"cannot write the work copy in {tempfile.gettempdir()}: {error.strerror}") from error
 
     def rewritten(self) -> dict[str, str | None]:
-        """The files that are no longer as shown, with their text; None where that is gone or is not text."""
+        """The files that are no longer as shown, with their saved text; None where that is gone or is not text."""
         texts: dict[str, str | None] = {}
         for name, (file, stamp) in self._shown.items():
             if stamp != _stamp(self._places[name]):
                 texts[name] = self.read(name, file)
-        return {name: text for name, text in texts.items() if text != self._shown[name][0].text}
+        return {name: text for name, text in texts.items() if text != self._shown[name][0].saved_text}
 
     def made_executable(self) -> dict[str, int]:
         """The files that are not the user's own and were made executable since they were shown, with their modes."""
@@ -180,7 +179,7 @@ class WorkCopy:
         return modes
 
     def read(self, name: str, like: File = File("")) -> str | None:  # noqa: B008  (it is frozen)
-        """The text of a plain file of the copy, in the byte format of `like`."""
+        """The saved text of a plain file of the copy, in the byte format of `like`."""
         place = Path(self._places.get(name) or self.mirror.of(self.real(name)))
         with suppress(OSError, UnicodeError, PackageError):
             if place.is_file() and place.resolve() == place:
@@ -286,7 +285,7 @@ class WorkCopy:
         place = self.place(name)
         Path(place).unlink(missing_ok=True)
         if file and file.old_tests:
-            self._put(Path(place), name, replace(file, text=file.old_tests))
+            self._put(Path(place), name, file.with_saved_text(file.old_tests))
             del self._places[name], self.names[place]
             self._others[place] = _stamp(place)
 

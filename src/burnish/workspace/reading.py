@@ -216,7 +216,7 @@ def read_tests(scope: Scope, name: str) -> File | None:
     with suppress(UsageError):
         file = read_file(path)
         if file.text and not file.package and not is_secret_file(str(path), file.text):
-            return replace(file, found_mode=mode_of(path), old_tests=file.text)
+            return replace(file, found_mode=mode_of(path), old_tests=file.saved_text)
     return None
 
 

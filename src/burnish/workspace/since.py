@@ -6,6 +6,7 @@ from pathlib import Path
 from burnish.core.errors import UsageError
 from burnish.text.diff import runs
 from burnish.text.draft import File, PackageError, split_lines
+from burnish.text.line_ends import plain
 from burnish.workspace.project import git, git_root
 
 
@@ -36,5 +37,5 @@ class Since:
                 then = data.removeprefix(file.bom).decode(file.encoding, "replace")
         except PackageError:
             return None
-        old, new = ([line.rstrip("\r\n") for line in split_lines(text)] for text in (then, file.text))
+        old, new = ([line.rstrip("\n") for line in split_lines(text)] for text in (plain(then), file.text))
         return {number + 1 for run in runs(old, new) for number in range(*run.new)}

@@ -617,4 +617,4 @@ def test_hunks_of_any_text_never_overlap_and_rebuild_the_candidate_in_any_order(
     old, new = old + shared + new, new + shared
     before, hunks, _ = cut({path: old}, {path: new})
     assert all(one.span.end <= other.span.start for one, other in pairwise(hunks))
-    assert apply(before, hunks[::-1]).text(path) == new
+    assert apply(before, hunks[::-1]).saved_texts() == {path: new}

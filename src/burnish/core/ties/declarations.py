@@ -17,7 +17,7 @@ from burnish.text.syntax import grammar
 from burnish.text.syntax.declarations import declaration_of
 from burnish.text.syntax.units import Unit
 
-_ATTRIBUTE = re.compile(r"\b(?:self|this)\.(\w+)[ \t]*(?::[^=\r\n]{1,80})?=(?!=)[ \t]*([^\r\n#]*[^\s#])")
+_ATTRIBUTE = re.compile(r"\b(?:self|this)\.(\w+)[ \t]*(?::[^=\n]{1,80})?=(?!=)[ \t]*([^\n#]*[^\s#])")
 _PACKAGE = re.compile(r"^package (\w+)", re.M)
 
 _Concern = tuple[Shift, Address]

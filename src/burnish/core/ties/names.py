@@ -12,7 +12,7 @@ from burnish.core.ties.usage import NameUsage, Use
 from burnish.core.ties.versions import FEW, ChangedFile, together
 from burnish.text.syntax.words import Word
 
-_MATCH_ARM = re.compile(r"[^\r\n=]{0,200}=>")
+_MATCH_ARM = re.compile(r"[^\n=]{0,200}=>")
 
 
 def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:

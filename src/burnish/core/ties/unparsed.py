@@ -10,8 +10,8 @@ from burnish.core.hunks import Hunk
 from burnish.core.ties.versions import ChangedFile, together
 from burnish.text.draft import indent_of
 
-_STARTS_BLOCK = re.compile(r"(?<![^\r\n])[^\s)\]}{]")
-_STRING = re.compile(r'"(?:[^"\\\r\n]|\\.)*+"')
+_STARTS_BLOCK = re.compile(r"(?<![^\n])[^\s)\]}{]")
+_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 
 
 def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:

@@ -13,7 +13,7 @@ from burnish.text.syntax.units import Unit
 from burnish.text.syntax.words import WORD, Word
 
 _GIVEN_A_VALUE = {
-    "attribute": re.compile(r"\.(\w+)[ \t]*(?::[^=\r\n]{1,80})?=(?!=)"),
+    "attribute": re.compile(r"\.(\w+)[ \t]*(?::[^=\n]{1,80})?=(?!=)"),
     "key": re.compile(r"""(?<!\w)(\w++)["']?\]?[ \t]*[:=](?!=)"""),
 }
 

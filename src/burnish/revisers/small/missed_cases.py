@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from burnish.core.finding import SLOT, Miss
 from burnish.core.history import Request, Revision
-from burnish.text.draft import LINE_END
 
 MOST, LONGEST = 4, 400
 ALONE = "Reply with only the last answer,"
@@ -25,17 +24,16 @@ def showable(request: Request) -> list[Miss]:
 def show(request: Request, misses: Sequence[Miss]) -> Revision:
     """One example for each answer that was expected, in the form in which the input is given. It costs no call."""
     [(path, file)] = request.draft.files.items()
-    ending = found[0] if (found := LINE_END.search(file.text)) else "\n"
-    method = file.text if SLOT in file.text else f"{file.text.rstrip()}{2 * ending}Input: {SLOT}{ending}"
-    start = method.rfind(ending[-1], 0, method.rindex(SLOT)) + 1
+    method = file.text if SLOT in file.text else f"{file.text.rstrip()}\n\nInput: {SLOT}\n"
+    start = method.rfind("\n", 0, method.rindex(SLOT)) + 1
     head, form = method[:start], method[start:].rstrip()
-    form += "" if form.endswith(":") else f"{ending}Answer:"
+    form += "" if form.endswith(":") else "\nAnswer:"
     turn = (request.round + request.attempt - 2) * MOST % len(misses)
     shown = {miss.expected: miss for miss in reversed([*misses[turn:], *misses[:turn]]) if miss.given not in head}
-    examples = [f"{form.replace(SLOT, m.given)} {m.expected}{2 * ending}" for m in [*shown.values()][-MOST:]]
+    examples = [f"{form.replace(SLOT, m.given)} {m.expected}\n\n" for m in [*shown.values()][-MOST:]]
     words = max(len(miss.expected.split()) for miss in misses)
     if ALONE not in head:
         length = "one word" if words == 1 else f"at most {words} words"
-        head += f"{ALONE} in {length}, and nothing else. Examples:{2 * ending}"
+        head += f"{ALONE} in {length}, and nothing else. Examples:\n\n"
     text = head + "".join(examples) + form + method[len(method.rstrip()) :]
     return Revision(request.draft.with_texts({path: text}) if examples else request.draft)

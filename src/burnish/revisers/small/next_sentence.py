@@ -14,7 +14,7 @@ from burnish.core.stopping import Halt
 from burnish.prompts import render
 from burnish.prompts.tags import unescape, without_thoughts
 from burnish.revisers.prompting import describe
-from burnish.text.draft import LINE_END
+from burnish.text.line_ends import with_line_feeds
 from burnish.text.prose import split_sentences
 from burnish.text.quotes import quoted
 
@@ -33,7 +33,7 @@ _EXAMPLE = (
 async def add(client: ModelClient, request: Request, path: str, defects: Sequence[Defect]) -> Revision:
     """Ask for a sentence for every few defects, and append those that are of use."""
     whole = request.draft.text(path)
-    text, ending = whole.rstrip(), LINE_END.search(whole)
+    text = whole.rstrip()
     size = max(1, AT_ONCE - min(request.tries.get(defect.key, 0) for defect in defects))
     rejections = []
     for start in range(0, min(len(defects), size * MOST_SENTENCES), size):
@@ -49,7 +49,7 @@ async def add(client: ModelClient, request: Request, path: str, defects: Sequenc
         elif (words := _named(group)) and not any(word[:-1].lower() in reply.text.lower() for word in words):
             rejections.append(Rejection("the reply used none of the words", group, kind="unusable"))
         else:
-            gap = " " if text.endswith((".", "!", "?", '"', "”")) else 2 * (ending[0] if ending else "\n")
+            gap = " " if text.endswith((".", "!", "?", '"', "”")) else "\n\n"
             text += gap + unescape(reply.text.strip())
     return Revision(request.draft.with_texts({path: text + whole[len(whole.rstrip()) :]}), rejections)
 
@@ -59,9 +59,9 @@ async def _ask_for_a_line(client: ModelClient, prompt: Prompt) -> Reply:
     if client.profile.holds_frame:
         return await client.ask(prompt)
     reply = await client.ask(replace(prompt, frame=None, output_limit=UNFRAMED_OUTPUT_LIMIT, least_output=64))
-    line, *rest = LINE_END.split(without_thoughts(reply.text, "").lstrip())
+    line, *rest = without_thoughts(with_line_feeds(reply.text), "").lstrip().split("\n")
     if rest and line.rstrip().endswith(":"):  # "Here is the next sentence:"
-        line, *rest = LINE_END.split("\n".join(rest).lstrip())
+        line, *rest = "\n".join(rest).lstrip().split("\n")
     return replace(reply, text=line, cut_off=reply.cut_off and not rest)
 
 

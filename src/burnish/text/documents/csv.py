@@ -19,7 +19,7 @@ _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 # A sign before a number or a word is harmless. Before a call or a reference, a spreadsheet runs it.
 _FORMULA = regex(r"\s*(?:=.|[-+@][\w.+*/-]*[A-Za-z][\w.]*(?:[(|]|![A-Z$]))")
 _WORDS = regex(r"[^\W\d]\S{0,40}\s+\S{0,40}[^\W\d]|[\u0e00-\u0e7f\u3040-\u9fff]{4}")
-_QUOTED_CELL = regex(r'(?<![^\t\r\n])"(?:[^"]|"")*+"(?![^\t\r\n])')
+_QUOTED_CELL = regex(r'(?<![^\t\n])"(?:[^"]|"")*+"(?![^\t\n])')
 
 
 class _Row(NamedTuple):
@@ -43,7 +43,7 @@ class Csv(Document):
     @cached_property
     def _layout(self) -> tuple[Dialect, int]:
         """Its dialect, and its header's line."""
-        opening = split_lines(self.text.removeprefix("\ufeff"))[:OPENING_LINES]
+        opening = split_lines(self.text)[:OPENING_LINES]
         return find_header(opening, PurePath(self.path).suffix.lower())
 
     @property
@@ -60,8 +60,8 @@ class Csv(Document):
         return _QUOTED_CELL.search(self.text) is not None
 
     def _read(self, text: str) -> Iterator[_Row]:
-        dialect, start = self._layout[0], int(text.startswith("\ufeff"))
-        for row in read_rows(split_lines(text[start:]), dialect):
+        dialect, start = self._layout[0], 0
+        for row in read_rows(split_lines(text), dialect):
             span = Span(start, start + len(row.text))
             if row.cells is None:
                 is_readable = dialect.delimiter == "\t" and not self._tabs_go_with_quotes

@@ -7,23 +7,22 @@ from functools import lru_cache
 from typing import Any
 
 from burnish.text.documents.base import Fault, Loss
-from burnish.text.outline import with_plain_line_ends
 from burnish.text.patterns import regex
 
 LONGEST = 50_000
 _BLOCK = regex(
-    r"\A\ufeff?(?P<fence>---|\+\+\+)[ \t]*\r?\n(?=(?:[ \t]*(?:#.*)?\r?\n){0,50}(?:[\w\"'.-]+ *[:=]|\[\w))"
-    r"(?P<body>(?s:.*?))^(?:(?P=fence)|\.\.\.)[ \t]*\r?$",
+    r"\A(?P<fence>---|\+\+\+)[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n){0,50}(?:[\w\"'.-]+ *[:=]|\[\w))"
+    r"(?P<body>(?s:.*?))^(?:(?P=fence)|\.\.\.)[ \t]*$",
     re.M,
 )
 KEY = regex(r"^[\w-]+(?=:(?:\s|$)| *= )", re.M)
-_CUT_BY_COMMENT = regex(r"^[ -]*+([\w-]+): ++(?:[^\s\"'#|>\[{][^#\r\n]* )?#[^\s#]", re.M)
+_CUT_BY_COMMENT = regex(r"^[ -]*+([\w-]+): ++(?:[^\s\"'#|>\[{][^#\n]* )?#[^\s#]", re.M)
 _QUOTING = "put a value that holds a colon, a # or a quotation mark in quotes, and escape the quotes within it"
 
 
 def block_of(text: str) -> re.Match[str] | None:
     """The front matter, with its `fence` and its `body`."""
-    return _BLOCK.match(with_plain_line_ends(text[: 2 * LONGEST]))
+    return _BLOCK.match(text[: 2 * LONGEST])
 
 
 def faults(text: str) -> Iterator[Fault]:
@@ -43,9 +42,7 @@ def losses(old: str, new: str) -> Iterator[Loss]:
     if not before or not was:
         return
     if after is None:
-        if set(KEY.findall(before["body"])[:1]) & set(
-            KEY.findall(with_plain_line_ends(new[: 2 * before.end() + 1000]))
-        ):
+        if set(KEY.findall(before["body"])[:1]) & set(KEY.findall(new[: 2 * before.end() + 1000])):
             yield Loss(f"its front matter must stand at the very top, between two lines of {before['fence']}")
         return
     now = _settings(after["fence"], after["body"]) or {}

@@ -12,9 +12,9 @@ from burnish.text.documents.base import Document, Fault, Loss, shown
 from burnish.text.latex import OPENER_OF, VERBATIM, tokens
 from burnish.text.patterns import regex
 
-_IN_PARAGRAPH = r"(?:\\.|[^$\\\n]|\n(?![ \t\r]*\n))"
+_IN_PARAGRAPH = r"(?:\\.|[^$\\\n]|\n(?![ \t]*\n))"
 _MARKUP = regex(
-    rf"""(?P<escaped>\\[\\$%&_\#]) | {VERBATIM} | %[^\r\n]*
+    rf"""(?P<escaped>\\[\\$%&_\#]) | {VERBATIM} | %[^\n]*
     | (?P<formula>\$\${_IN_PARAGRAPH}{{1,3000}}+\$\$ | \${_IN_PARAGRAPH}{{1,1000}}+\$
       | \\\((?s:.{{1,1000}}?)\\\) | \\\[(?s:.{{1,3000}}?)\\\]
       | \\begin\{{(?P<name>(?:equation|align|alignat|gather|multline|eqnarray|displaymath)\*?)\}}
@@ -53,7 +53,7 @@ _TEXT_COMMAND = regex(
     r"\\(?:emph|text(?:bf|it|tt|sc)|(?:sub)*(?:section|paragraph)|chapter|title|caption|footnote)\b.*"
 )
 _DEFINITION = regex(r"\\(?:(?:re)?new(?:command|environment)|providecommand|[gex]?def|(?:New|Renew)Document\w+)\b.*")
-_AFTER_NUMBER = regex(r"(?<=\d)%[^\r\n]*?\w")
+_AFTER_NUMBER = regex(r"(?<=\d)%[^\n]*?\w")
 # A % that ends its line before a command, such as \footnote, is there to swallow the line end.
 _AFTER_NUMBER_IN_TEXT = regex(r"(?:(?<=\d)|(?<=\d[ ~\xa0])|(?<=\d\\,))%(?!\s*\\)")
 _TWO_PRICES = regex(r"\$\d[^$\\]*\$\d")
@@ -72,7 +72,7 @@ class _Group(NamedTuple):
 
 class Latex(Document):
     markup = _MARKUP
-    unit_start = regex(r"\n[ \t]*(?=\\(?:begin|end|item|(?:sub)*section|chapter|paragraph|caption)\b|%)|\\\\[ \t\r]*\n")
+    unit_start = regex(r"\n[ \t]*(?=\\(?:begin|end|item|(?:sub)*section|chapter|paragraph|caption)\b|%)|\\\\[ \t]*\n")
 
     def find_faults(self) -> Iterator[Fault]:
         return _Reader(self.text).faults()

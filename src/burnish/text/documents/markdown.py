@@ -11,15 +11,15 @@ from burnish.text.documents.base import Document, Fault, Loss, shown
 from burnish.text.draft import Span
 from burnish.text.facts import facts
 from burnish.text.markdown import Fence, fences
-from burnish.text.outline import blanked, with_plain_line_ends
+from burnish.text.outline import blanked
 from burnish.text.patterns import regex
 from burnish.text.prose import overlapping
 
-_IN_PARAGRAPH = r"(?:[^$\n]|\n(?![ \t\r]*\n))"
+_IN_PARAGRAPH = r"(?:[^$\n]|\n(?![ \t]*\n))"
 # A price is no formula: the closing dollar follows no space, and no digit follows it.
 MATHS = rf"(?<!\\)\$\${_IN_PARAGRAPH}{{1,3000}}+\$\$|(?<![\\$\w])\$(?=[^\s{{])[^$`\n]{{1,300}}+(?<=[^\s\\])\$(?![\w{{])"
 TAG = r"<[A-Za-z][\w.-]*+(?P<attributes>\s(?:\"[^\"<]{0,1000}+\"|'[^'<]{0,1000}+'|[^'\"<>]){1,1000}+)>"
-CODE_SPAN = r"(?P<code>(?<![`\\])(?P<ticks>`++)(?:[^\n]|\n(?![ \t\r]*\n)){1,1000}?(?<!`)(?P=ticks)(?!`))"
+CODE_SPAN = r"(?P<code>(?<![`\\])(?P<ticks>`++)(?:[^\n]|\n(?![ \t]*\n)){1,1000}?(?<!`)(?P=ticks)(?!`))"
 _NOT_READ = regex(rf"{CODE_SPAN}|\\[!-/:-@\[-`{{-~]|<!--(?s:.{{0,20000}}?)-->")
 _MATHS = regex(MATHS)
 _DISPLAY_LINE = regex(r"^[ \t>]*\$\$(?!\$).*|^.*(?<!\$)\$\$ *$", re.M)
@@ -100,12 +100,12 @@ class Markdown(Document):
         """How many lines within code blocks were meant to open a block."""
         count = 0
         for fence in self._fences:
-            count += len(re.findall(rf"[\r\n] {{0,3}}{fence.mark}[A-Za-z]", fence.span.of(self.text)))
+            count += len(re.findall(rf"\n {{0,3}}{fence.mark}[A-Za-z]", fence.span.of(self.text)))
         return count
 
     @cached_property
     def _outside_blocks(self) -> str:
-        text = with_plain_line_ends(self.text)
+        text = self.text
         matter = front_matter.block_of(self.text)
         pieces, at = [], matter.end() if matter else 0
         for fence in self._fences:

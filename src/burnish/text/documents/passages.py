@@ -18,7 +18,7 @@ def units_around(path: str, text: str, span: Span, neighbours: int = 0) -> Span:
     first = max(0, bisect_right(starts, span.start) - 1 - neighbours)
     after = bisect_left(starts, max(span.end, span.start + 1)) + neighbours
     end = starts[after] if after < len(starts) else len(text)
-    line_ends = "\r\n" if document(path, text).has_records else None
+    line_ends = "\n" if document(path, text).has_records else None
     return Span(starts[first], max(span.end, starts[first] + len(text[starts[first] : end].rstrip(line_ends))))
 
 

@@ -141,7 +141,7 @@ def _read(text: str) -> list[_Entry]:
     """The entries, each with the comments above it and the blank lines below it."""
     entries, keyword, at = [_Entry(0)], "", 0
     for raw in split_lines(text):
-        line = raw.strip().removeprefix("\ufeff")
+        line = raw.strip()
         starts_entry = line.startswith(("#", "msgctxt", "msgid ", 'msgid"'))
         if starts_entry and (entries[-1].translations or (line[0] == "m" and "msgid" in entries[-1].strings)):
             entries.append(_Entry(at))

@@ -8,13 +8,12 @@ from typing import Self
 
 from burnish.text.documents.base import Document, Fault, Loss, shown
 from burnish.text.draft import Span, indent_of
-from burnish.text.outline import with_plain_line_ends
 from burnish.text.patterns import regex
 from burnish.text.prose import overlapping, width_of
 from burnish.text.rst import GRID_TABLE, RULE, SIMPLE_TABLE, code_blocks, without_blocks
 
-_WRAPPED = r"(?:[^`\n]|\n(?![ \t\r]*\n))"
-_LITERAL = r"``(?=\S)(?:.|\n(?![ \t\r]*\n)){1,1000}?(?<=\S)``+"
+_WRAPPED = r"(?:[^`\n]|\n(?![ \t]*\n))"
+_LITERAL = r"``(?=\S)(?:.|\n(?![ \t]*\n)){1,1000}?(?<=\S)``+"
 _ROLE = rf"(?P<role>:[\w:.+-]{{1,40}}:)`(?P<content>{_WRAPPED}{{1,1000}}+)`"
 _WORDED = "note|warning|tip|hint|important|caution|danger|attention|error|seealso"
 _DIRECTIVE = rf"^[ \t]*\.\. (?:(?:{_WORDED}|admonition|rubric|topic|sidebar|todo|\w*table)::|[\w:-]+::.*)"
@@ -38,26 +37,22 @@ class Rst(Document):
     markup = regex(rf"{_LITERAL}|{_ROLE}|{_DIRECTIVE}|(?<![^\s(])\|\w[\w -]{{0,40}}(?<=\w)\|", re.M)
 
     @cached_property
-    def _plain(self) -> str:
-        return with_plain_line_ends(self.text)
-
-    @cached_property
     def _code(self) -> list[Span]:
-        return list(code_blocks(self._plain))
+        return list(code_blocks(self.text))
 
     @cached_property
     def _source(self) -> str:
         """The text without its blocks of code."""
-        return without_blocks(self._plain, self._code)
+        return without_blocks(self.text, self._code)
 
     @cached_property
     def _listings(self) -> Counter[str]:
-        return Counter(block for span in self._code if (block := span.of(self._plain)).strip())
+        return Counter(block for span in self._code if (block := span.of(self.text)).strip())
 
     def find_faults(self) -> Iterator[Fault]:
         source = self._source
         yield from _underline_faults(source.split("\n"))
-        yield from _body_faults(source.split("\n"), self._plain.split("\n"))
+        yield from _body_faults(source.split("\n"), self.text.split("\n"))
         for found in _SPOILT_DIRECTIVE.finditer(source):
             yield Fault("directive", f'{shown(found[0])} is no directive; write two dots, a space, its name and ":: "')
         yield from _table_faults(source)

@@ -5,15 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from burnish.text.documents import elements
 from burnish.text.documents.base import Document, Fault, shown
-from burnish.text.draft import LINE_END, Span
+from burnish.text.draft import Span
 from burnish.text.facts import facts
 from burnish.text.patterns import regex
 
 _TIME = r"(\d{1,3}):([0-5]\d):([0-5]\d)([,.])(\d{3})"
 _TIMING = regex(rf"{_TIME} +--> +{_TIME}(?: +[A-Za-z]\w*:\S+)*")
-_HEAD = regex(
-    r"(?<![^\r\n])(?:\ufeff?(?P<number>\d{1,9})[ \t]*(?:\r\n|\n|\r))?(?P<timing>[\d:,. ]{5,20}[-–—]+ ?>[^\r\n]*)"
-)
+_HEAD = regex(r"(?<![^\n])(?:(?P<number>\d{1,9})[ \t]*\n)?(?P<timing>[\d:,. ]{5,20}[-–—]+ ?>[^\n]*)")
 _STYLE = regex(r"<(/?)(i|b|u|font)\b[^<>]*>", re.I)
 
 
@@ -51,7 +49,7 @@ class Srt(Document):
                 yield Fault("number", f"cue {number} should be cue {expected}; number the cues in order")
             expected = number + 1
             yield from _timing_faults(number, head["timing"].strip())
-            yield from _text_faults(number, LINE_END.sub("\n", cue[head.end() :]), is_last=index == len(cues) - 1)
+            yield from _text_faults(number, cue[head.end() :], is_last=index == len(cues) - 1)
 
 
 def _numbers(part: str) -> list[str]:

@@ -31,9 +31,9 @@ def unpack(kind: type[Package], data: bytes) -> File:
 
 def refusal(path: str, file: File) -> str | None:
     """Why the file's text cannot be put back into its package."""
-    if file.package and file.text != file.package.text:
+    if file.package and file.saved_text != file.package.text:
         try:
-            file.package.require_writable(file.text)
+            file.package.require_writable(file.saved_text)
         except PackageError as error:
             return f"{path} {error}"
     return None
@@ -76,7 +76,7 @@ def as_saved(draft: Draft) -> Draft:
 
 def for_functions(file: File) -> str:
     """The text that a user's function is given. Of a notebook, that is its JSON without the outputs."""
-    return file.for_commands().decode("utf-8-sig") if isinstance(file.package, Notebook) else file.text
+    return file.for_commands().decode("utf-8-sig") if isinstance(file.package, Notebook) else file.saved_text
 
 
 def from_functions(file: File, text: str) -> str:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from burnish.text.draft import LINE_END, Span
+from burnish.text.draft import Span
 from burnish.text.patterns import regex
 from burnish.text.syntax import grammar, structure
 from burnish.text.syntax.imports import import_at, read_import
@@ -53,7 +53,7 @@ def weakening(path: str, old: str | None, new: str | None) -> str | None:
         return None
     if new is None:
         return "it deletes the file"
-    before, after = LINE_END.sub("\n", old or ""), LINE_END.sub("\n", new)
+    before, after = old or "", new
     old_tree, new_tree = tree_of(path, before), tree_of(path, after)
     if old_tree is None or new_tree is None:
         return None if old is None else "it changes a file that no parser reads"

@@ -25,7 +25,7 @@ def code_changes(path: str, old: str, new: str) -> list[Change]:
 def _ends_unfinished_line(change: Change, old: str, new: str) -> bool:
     """Whether it reaches the end of a text that has no final line end. What follows would run into that line."""
     sides = (change.old, old), (change.new, new)
-    return any(span.end == len(text) and text[-1:] not in "\r\n" for span, text in sides)
+    return any(span.end == len(text) and text[-1:] not in "\n" for span, text in sides)
 
 
 class _Differ:

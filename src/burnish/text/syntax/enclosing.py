@@ -34,7 +34,8 @@ def function_around(path: str, file: File, span: Span) -> Span:
     found = statement_around(path, file, span)
     for statement in filter(structure.is_statement, node.lineage()):
         if _height(file, statement.span) <= MAX_LINES:
-            found = _with_lines(file, structure.extent(statement), found)
+            lines = file.lines_around(structure.extent(statement))
+            found = Span(min(lines.start, found.start), max(lines.end, found.end))
     return found
 
 
@@ -91,7 +92,7 @@ def _statements(tree: Tree, span: Span) -> Span:
         code = [part for part in parts if part.kind not in grammar.COMMENTS]
         if not code and any(map(structure.is_body, [node, *node.children])):
             return Span(parts[0].start, parts[-1].end) if parts else span
-        if code and all(structure.is_statement(part) or not part.text.strip(";\r\n") for part in code):
+        if code and all(structure.is_statement(part) or not part.text.strip(";\n") for part in code):
             return Span(structure.extent(parts[0]).start, structure.extent(parts[-1]).end)
     return tree.root.span
 

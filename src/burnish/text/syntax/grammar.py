@@ -26,7 +26,7 @@ _ENDINGS = {
 }
 _LANGUAGES = {ending: language for language, endings in _ENDINGS.items() for ending in endings.split()}
 _INTERPRETERS = {"python": "python", "node": "javascript", "ruby": "ruby", "bash": "bash", "sh": "bash"}
-_SHEBANG = regex(r"#![^\r\n]{0,80}?\b(python|node|ruby|bash|sh)[\d.]*\b")
+_SHEBANG = regex(r"#![^\n]{0,80}?\b(python|node|ruby|bash|sh)[\d.]*\b")
 
 
 def language_of(path: str, text: str) -> str | None:

@@ -11,7 +11,7 @@ from burnish.text.syntax.structure import unwrapped
 from burnish.text.syntax.tree import Node
 
 _KEYWORD = regex(r"import|from|as|use|pub|type|typeof|static|extern|crate|mod|self|super|require|await|_")
-_COMMENT = regex(r"(?<!\S)(?:#|//)[^\r\n]*|/\*.*?\*/", re.S)
+_COMMENT = regex(r"(?<!\S)(?:#|//)[^\n]*|/\*.*?\*/", re.S)
 _QUOTED = regex(r"""["'`]([^"'`]*)["'`]""")
 _BOUND = regex(r"(?<![\w$])([\w$]++)(?!\s*[.\\]|\s+(?:as|import)\b|\s*:(?!:\s*\{\s*self\b))")
 _REQUIRE = regex(r"require\s*\(")

@@ -5,14 +5,14 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
 
-from burnish.text.draft import LINE_END, Span
+from burnish.text.draft import Span
 from burnish.text.patterns import regex
 from burnish.text.syntax import grammar
 from burnish.text.syntax.tree import tree_of
 
 _LITERAL = regex(
-    r"""(?P<comment>(?<!\S)(?:\#|//)[^\r\n]*)"""
-    r"""|"(?:[^"\\\r\n]|\\.)*+"|(?<!\w)'(?:[^'\\\r\n]|\\.)*+'"""
+    r"""(?P<comment>(?<!\S)(?:\#|//)[^\n]*)"""
+    r"""|"(?:[^"\\\n]|\\.)*+"|(?<!\w)'(?:[^'\\\n]|\\.)*+'"""
 )
 
 
@@ -23,7 +23,7 @@ def comments(path: str, text: str) -> Sequence[Span]:
     if tree is None:
         return [Span(*found.span()) for found in _LITERAL.finditer(text) if found["comment"]]
     spans = tree.spans_of(grammar.COMMENTS)
-    return [Span(span.start, span.start + len(span.of(text).rstrip("\r\n"))) for span in spans]
+    return [Span(span.start, span.start + len(span.of(text).rstrip("\n"))) for span in spans]
 
 
 def string_around(path: str, text: str, span: Span) -> Span | None:
@@ -38,8 +38,7 @@ def string_around(path: str, text: str, span: Span) -> Span | None:
 
 
 def _quoted_around(text: str, span: Span) -> Span | None:
-    after_newline = text.rfind("\n", 0, span.start) + 1
-    starts, ends = _strings_of_line(text, max(after_newline, text.rfind("\r", after_newline, span.start) + 1))
+    starts, ends = _strings_of_line(text, text.rfind("\n", 0, span.start) + 1)
     index = bisect_right(starts, span.start) - 1
     return Span(starts[index], ends[index]) if index >= 0 and span.end <= ends[index] else None
 
@@ -47,9 +46,9 @@ def _quoted_around(text: str, span: Span) -> Span | None:
 @lru_cache(maxsize=4)
 def _strings_of_line(text: str, start: int) -> tuple[Sequence[int], Sequence[int]]:
     """Where they start, and where they end. A minified file may have millions on one line."""
-    line_end = LINE_END.search(text, start)
+    line_end = text.find("\n", start)
     starts, ends = array("q"), array("q")
-    for found in _LITERAL.finditer(text, start, line_end.start() if line_end else len(text)):
+    for found in _LITERAL.finditer(text, start, line_end if line_end >= 0 else len(text)):
         if not found["comment"]:
             starts.append(found.start())
             ends.append(found.end())

@@ -19,7 +19,7 @@ _DECLARED_AFTER = regex(r"\b(?:defp?|fn|fun|func|function|sub|class) +$")
 def read_plain_word(text: str, span: Span, *, is_data: bool) -> Word | None:
     """None for what is a keyword in many languages."""
     name = span.of(text)
-    before = text[max(0, span.start - REACH) : span.start].rpartition("\n")[2].rpartition("\r")[2]
+    before = text[max(0, span.start - REACH) : span.start].rpartition("\n")[2]
     after = text[span.end : span.end + REACH]
     if _COMMENT.search(before):
         return Word(name, span.start, "remark")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 LARGEST = 2_000_000
 MOST_CROWDED = 500_000_000
-_UNREADABLE = regex(r"\r(?!\n)|[\ud800-\udfff]")
+_UNREADABLE = regex(r"[\ud800-\udfff]")
 _LONG_LINE = regex(r"^.{5000,}", re.M)
 
 
@@ -120,8 +120,8 @@ def tree_of(path: str, text: str) -> Tree | None:
 
 
 def readable(text: str) -> str:
-    """The text at the same length, without the lone CRs and surrogates that parsers misread."""
-    return _UNREADABLE.sub(lambda found: "\n" if found[0] == "\r" else "x", text)
+    """The text at the same length, without the lone surrogates that parsers misread."""
+    return _UNREADABLE.sub("x", text)
 
 
 @lru_cache(maxsize=8)

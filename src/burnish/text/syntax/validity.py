@@ -44,7 +44,7 @@ def parses(path: str, text: str) -> bool | None:
     if tree is None:
         return _data_parses(path.lower(), text) if len(text) <= LARGEST else None
     if tree.language == "python":
-        return _python_parses(readable(text).removeprefix("\ufeff")) or _python_parses(_in_older_python(tree, text))
+        return _python_parses(readable(text)) or _python_parses(_in_older_python(tree, text))
     if tree.errors and not text.endswith("\n"):
         return parses(path, text + "\n")
     if not tree.errors:
@@ -109,7 +109,7 @@ def _in_older_python(tree: Tree, text: str) -> str:
         if span.start >= reached and _TEMPLATE_PREFIX.match(text, span.start) and not tree.has_error(span):
             pieces += text[reached : span.start], '""\t'
             reached = span.end
-    text = readable("".join(pieces) + text[reached:]).removeprefix("\ufeff")
+    text = readable("".join(pieces) + text[reached:])
     for pattern, older in _NEWER_PYTHON:
         text = pattern.sub(older, text)
     return text

@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import Any
 
 from burnish.text.draft import Cause, Package, PackageError
+from burnish.text.line_ends import plain_offsets
 from burnish.text.packaged.notebook import view
 from burnish.text.packaged.notebook.layout import Layout, dumped, lines_of, new_record, source_of
 from burnish.text.packaged.notebook.view import Cell
@@ -125,10 +126,11 @@ class Notebook(Package):
 
 
 class Places:
-    """Carries an offset in the JSON that commands get to the notebook's text."""
+    """Carries an offset in the JSON that commands get to the notebook's plain text. It is given the saved text."""
 
     def __init__(self, notebook: Notebook, text: str) -> None:
         self._json = notebook.for_commands(text).decode()
+        self._in_plain_text = plain_offsets(text)
         self._lines: list[tuple[int, int, int]] = []
         """For each line of a source: its start and end in the JSON, and its start in the text."""
         places = json_places(self._json)
@@ -148,7 +150,7 @@ class Places:
         line_start, line_end, start = self._lines[index]
         first, last = self._json.index('"', line_start) + 1, self._json.rindex('"', 0, line_end)
         before = [found for found in _CHARACTER_IN_JSON.finditer(self._json, first, last) if found.end() <= offset]
-        return start + sum(found[0] != "\\n" for found in before)
+        return self._in_plain_text(start + sum(found[0] != "\\n" for found in before))
 
 
 def _document_in(data: bytes) -> dict[str, Any]:

@@ -11,7 +11,8 @@ from itertools import pairwise
 
 from rapidfuzz import fuzz, process
 
-from burnish.text.draft import LINE_END, PackageError, Span
+from burnish.text.draft import PackageError, Span
+from burnish.text.line_ends import with_line_feeds
 from burnish.text.packaged.word.alignment import HEAVY, differences, links
 from burnish.text.packaged.word.blocks import NEXT_IN_CELL, Block, Paragraph, Piece, Row, marker_of
 from burnish.text.packaged.word.rewording import Splice, Styled, refuse_fixed, refuse_unfit, restyled, splices
@@ -60,7 +61,7 @@ Group = tuple[list[int], list[int]]
 
 
 def plan(blocks: Sequence[Block], text: str) -> list[Step]:
-    lines = [line.rstrip() for line in LINE_END.split(text) if line.strip()]
+    lines = [line.rstrip() for line in with_line_feeds(text).split("\n") if line.strip()]
     return list(_Planner(blocks, lines).steps())
 
 
