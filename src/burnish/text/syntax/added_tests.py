@@ -53,15 +53,14 @@ def weakening(path: str, old: str | None, new: str | None) -> str | None:
         return None
     if new is None:
         return "it deletes the file"
-    before, after = old or "", new
-    old_tree, new_tree = tree_of(path, before), tree_of(path, after)
+    old_tree, new_tree = tree_of(path, old or ""), tree_of(path, new)
     if old_tree is None or new_tree is None:
         return None if old is None else "it changes a file that no parser reads"
     if old is None:
-        return next(_reaching_out(new_tree, after), None)
-    if parses(path, after) is False or len(new_tree.errors) > len(old_tree.errors):
+        return next(_reaching_out(new_tree, new), None)
+    if parses(path, new) is False or len(new_tree.errors) > len(old_tree.errors):
         return "it does not parse"
-    return next(_Comparison(old_tree, before, after).faults(old_tree.root, new_tree.root), None)
+    return next(_Comparison(old_tree, old, new).faults(old_tree.root, new_tree.root), None)
 
 
 def _reaching_out(tree: Tree, text: str) -> Iterator[str]:
