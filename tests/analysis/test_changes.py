@@ -215,3 +215,11 @@ def test_a_run_from_a_task_shows_its_final_text_and_the_changes_to_its_first_dra
 def test_a_comma_that_was_cut_is_shown_where_it_stood():
     old = "We go, to the shop now."
     assert plain(compared(old, old.replace(",", ""), is_code=False).merged) == old
+
+
+def test_a_file_whose_line_ends_were_converted_says_so(project):
+    project.write("a.txt", b"One.\r\nTwo.\r\n")
+    check = "if grep -q \"$(printf '\\r')\" a.txt; then echo 'a.txt:1: CRLF line endings'; exit 1; fi"
+    project.refine("a.txt", "--check", check, "--fixer", "sed -i 's/\\r$//' a.txt")
+    assert (project.folder / "a.txt").read_bytes() == b"One.\nTwo.\n"
+    assert [(change.kind, change.file.note) for change in changes(project)] == [("file", "line ends converted")]

@@ -83,7 +83,7 @@ class ReportedChange:
             return compared_spacing(self.old.of(self._was.text), self.new.of(self._now.text))
         old, new = self.old.of(self._was.flowing), self.new.of(self._now.flowing)
         if self.kind == "moved":
-            return compared("", new.strip("\r\n").rstrip(), is_code=self.is_code)
+            return compared("", new.strip("\n").rstrip(), is_code=self.is_code)
         if self.is_code:
             return compared(old, new, is_code=True)
         return compared(old.strip(), new.strip(), is_code=False)
@@ -184,7 +184,9 @@ def _file_note(old: File | None, new: File | None) -> str:
         return "new file"
     if new is None:
         return "file deleted"
-    return "made executable" if new.given_mode and new.given_mode != old.given_mode else ""
+    if new.given_mode and new.given_mode != old.given_mode:
+        return "made executable"
+    return "" if old.with_text(new.text).saved_text == new.saved_text else "line ends converted"
 
 
 def _changes(file: ChangedFile, origins: Origins) -> Iterator[ReportedChange]:

@@ -10,7 +10,7 @@ _MISSPELT = {"the": "teh", "and": "adn", "which": "wich", "with": "wiht", "that"
 
 
 def _cut_short(text: str) -> str:
-    return text[: len(text) // 2].rstrip(" \t\r\n.!?")
+    return text[: len(text) // 2].rstrip(" \t\n.!?")
 
 
 def _without_a_section(text: str) -> str:
@@ -18,7 +18,7 @@ def _without_a_section(text: str) -> str:
     if len(spans) < 2:  # with no sections, take paragraphs
         spans = [found.span() for found in re.finditer(r"(?:[^\n]*\S[^\n]*\n?)+", text)]
     start, end = max(spans[1:], key=lambda span: span[1] - span[0], default=(0, 0))
-    return text[:start] + text[end:].lstrip("\r\n") if end else text
+    return text[:start] + text[end:].lstrip("\n") if end else text
 
 
 def _other_numbers(text: str) -> str:

@@ -19,7 +19,7 @@ _LETTER = rf"[^\s!-/:-@\[-^`{{-~¡«»¿،؛؟।\u2010-\u2027{_IDEOGRAPH}]"
 _PROSE_WORD = regex(rf"{_LETTER}+(?:['’.,:-]{_LETTER}+)*|\S")
 _CODE_WORD = regex(rf"{_LETTER}+|\S")
 _SPACE = regex(r"\s+")
-_SIGNS = str.maketrans(" \t\r\n", "·→␍¶")
+_SIGNS = str.maketrans(" \t\n", "·→¶")
 
 MOST_IN_PLACE = 3
 """A sentence with more changes than this is shown twice, as it was and as it is."""

@@ -14,7 +14,7 @@ from burnish.text.prose import WRAP_WIDTH, split_sentences
 
 _FREELY_WRAPPED = (".md", ".markdown", ".mdx", ".qmd", ".rst", ".tex", ".adoc")
 _CARRIES_ON = regex(r"[ \t]*(?!\d+[.)] |```|\[[^\]]*\]:)(?:[\w(\"'“‘«„`\[]|\*+[^\s*])")
-_FRONT_MATTER = regex(r"---\r?\n(?:.*\n){1,200}?---\r?\n")
+_FRONT_MATTER = regex(r"---\n(?:.*\n){1,200}?---\n")
 
 
 class Unit(NamedTuple):
@@ -48,7 +48,7 @@ class Reading:
         lines, end = [], 0
         for line in split_lines(self.text):
             start, end = end, end + len(line)
-            body = line.rstrip("\r\n")
+            body = line.rstrip("\n")
             may_wrap = len(body) >= WRAP_WIDTH and not body.startswith(("#", "|")) and not body.endswith(("  ", "\\"))
             if may_wrap and _CARRIES_ON.match(self.text, end) and not self.is_code_at(start):
                 line = body.ljust(len(line))
@@ -84,7 +84,7 @@ class Reading:
     def heading_at(self, offset: int) -> str:
         """Give the title of the section that holds this offset, or nothing."""
         heading = self._heading_before(offset)
-        return heading.of(self.text).strip("#=~^*- \r\n") if heading else ""
+        return heading.of(self.text).strip("#=~^*- \n") if heading else ""
 
     def is_code_at(self, offset: int) -> bool:
         """Whether this offset is in code, a table or front matter, which are read line by line."""
@@ -94,7 +94,7 @@ class Reading:
     def opens_line(self, offset: int) -> bool:
         """Whether only an indent stands before this offset on its line, as the line is shown."""
         before = self.flowing[max(0, offset - 80) : offset]
-        return offset in (0, len(self.text)) or before.rstrip(" \t").endswith(("\n", "\r"))
+        return offset in (0, len(self.text)) or before.rstrip(" \t").endswith("\n")
 
     def _heading_before(self, offset: int) -> Span | None:
         headings = self._outline.headings

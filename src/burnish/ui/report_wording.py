@@ -68,7 +68,7 @@ def _lines(pieces: Sequence[Piece]) -> list[list[Piece]]:
     lines: list[list[Piece]] = [[]]
     for mark, text in pieces:
         for part in split_lines(text):
-            body = part.rstrip("\r\n")
+            body = part.rstrip("\n")
             lines[-1].append(Piece(mark, body))
             if body != part:
                 lines.append([])

@@ -34,7 +34,7 @@ _TEST = {
     ".py": re.compile(r"^[ \t]*(?:(?:async )?def test\w*\((?=self\b|\))|class \w+\([^()\n]{0,200}TestCase\b)", re.M),
     ".rs": re.compile(r"^[ \t]*#\[(?:cfg\(test\)|(?:\w+::)?test)\](?:\s*#\[[^\n]*\])*\s*", re.M),
 }
-_DOCTEST = re.compile(r"^[ \t]*>>> .*(?:\r?\n(?![ \t]*(?:\r?$|\"\"\"|\'\'\')).*)*", re.M)
+_DOCTEST = re.compile(r"^[ \t]*>>> .*(?:\n(?![ \t]*(?:$|\"\"\"|\'\'\')).*)*", re.M)
 
 
 def suppressions(text: str) -> list[re.Match[str]]:
