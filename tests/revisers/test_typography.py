@@ -8,7 +8,8 @@ from burnish.checks.classify import defects_of
 from burnish.core.finding import Feedback, Finding
 from burnish.revisers.passage_choice import Passage
 from burnish.revisers.replacing import replace_in
-from burnish.revisers.splice import splice, with_typography
+from burnish.revisers.splice import splice
+from burnish.revisers.typography import with_typography
 
 from support.plain import draft_of
 

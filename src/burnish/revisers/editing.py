@@ -9,7 +9,7 @@ from burnish.core.defect import Defect
 from burnish.core.history import Request, Revision
 from burnish.revisers.candidate import admit
 from burnish.revisers.replacing import Replacement, replace_in, resolve, undecorated
-from burnish.revisers.splice import with_typography
+from burnish.revisers.typography import with_typography
 from burnish.text.documents import is_readable
 from burnish.text.draft import Draft
 from burnish.text.placeholders import placeholder

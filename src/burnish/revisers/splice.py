@@ -2,16 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from burnish.core.defect import Defect
-from burnish.core.finding import Verdict
 from burnish.core.hunks import Hunk
 from burnish.revisers.passage_choice import Passage
-from burnish.text.documents import document, is_readable
+from burnish.revisers.typography import with_typography
 from burnish.text.draft import Span, indent_of
-from burnish.text.typography import has_marks, restored, straightened
 
 ECHO = 12
 _GAP = re.compile(r"(\s*\n(?:[ \t]*>)*\s*|\s+)", re.ASCII)  # a no-break space is part of its word
@@ -30,23 +26,6 @@ def splice(passage: Passage, reply: str) -> Hunk:
     elif passage.span.end < len(passage.file.text):
         reply = reply.removesuffix("\n") if not old.endswith("\n") and not reply.endswith("\n\n") else reply
     return Hunk(passage.path, passage.span, reply)
-
-
-def with_typography(path: str, old: str, new: str, defects: Sequence[Defect]) -> str:
-    """Give a document's new text the curly quotes and no-break spaces of the old, unless a finding is about them."""
-    if not is_readable(path, old) or not has_marks(old) or any(map(_is_about_typography, defects)):
-        return new
-    only_marks_changed = straightened(old).strip() == straightened(new).strip()
-    if only_marks_changed and not all(isinstance(defect.finding, Verdict) or defect.is_word for defect in defects):
-        return new
-    return restored(old, new, document(path, "").escaped_quote)
-
-
-def _is_about_typography(defect: Defect) -> bool:
-    quote, replacements = defect.finding.quote or "", defect.finding.replacements
-    if "typography" in defect.topics or any(len(each) == 1 and has_marks(each) for each in defect.mentions):
-        return True
-    return has_marks(quote) and (not any(map(str.isalnum, quote)) or straightened(quote) in replacements)
 
 
 def _with_its_gap(passage: Passage) -> Span:
