@@ -5,7 +5,7 @@ import pytest
 from burnish.core.ratchet.blame import blame
 from burnish.core.ratchet.harm import harms_of
 
-from support.suite import FakeSuite, code, command, critic, declared, has, lacks, linter, runner, words_of
+from support.suite import SLOW, FakeSuite, code, command, critic, declared, has, lacks, linter, runner, words_of
 
 HELPER = "def helper():\n    return {}\n\n\n"
 TEST = "import m\n\n\ndef test_old():\n    assert m.f0()\n"
@@ -134,3 +134,13 @@ def test_a_harm_that_no_subset_shows_again_is_laid_on_every_edit():
     harms = harms_of(trials, suite.start(code("boom b")))
     found = suite.drive(blame(trials, frozenset(edits), trials.base, harms))
     assert found == dict.fromkeys(edits, harms)
+
+
+def test_a_fix_is_not_blamed_for_a_finding_that_another_edit_causes_on_its_line():
+    suite = FakeSuite(linter("os.", unless=has("import os")))
+    assert culprits(suite, "import os\n\n\n" + code("os.old"), code("os.new")) == {0: ["lint"]}
+
+
+def test_a_slow_suite_that_cannot_be_narrowed_is_still_bisected():
+    suite = FakeSuite(runner({"test_a": lacks("boom")}, selectable=False, seconds=SLOW))
+    assert culprits(suite, code("a " * 12), code("b " * 7 + "boom " + "b " * 4)) == {7: ["test_a"]}

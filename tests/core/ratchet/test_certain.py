@@ -1,13 +1,17 @@
 """The guards that nothing overrules: suppressions, cheats, lost slots, and flaws in the draft."""
 
+import json
 from dataclasses import replace
 
 import pytest
 
+from burnish.core.decision import Rules
 from burnish.core.finding import Failure, Feedback, Finding, Report, Verdict
-from burnish.core.gradient import Cost
+from burnish.core.gradient import Cost, Measurement
 from burnish.core.ratchet import certain, cheats
+from burnish.core.ratchet.offer import offer_of
 from burnish.text.draft import Draft, File
+from burnish.text.packaged.notebook import Notebook
 
 from support.guarding import offered, refused
 from support.suite import code
@@ -20,6 +24,7 @@ DOCTEST = 'def add(a, b):\n    """Add.\n\n    >>> add(2, 3)\n    5\n\n    More.\
 LETTER = "Write to {name} today, please.\n"
 LOST = ["it loses or changes the slot {name}"]
 TABLE = "key,text\nsent,We sent it\nleft,We kept it\n"
+NOTEBOOK = {"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "markdown", "metadata": {}, "source": "Text."}]}
 
 
 def for_certain(*arguments, **keywords):
@@ -249,3 +254,30 @@ def test_braces_in_code_or_in_a_deleted_file_are_no_slots():
     page = "<p>Hello {name}, and welcome.</p>\n"
     assert for_certain(page, page.replace("{name}", "you"), path="a.html") == LOST
     assert not for_certain(page, page.replace("{name}", "you"), FAILS, path="a.html")
+
+
+@pytest.mark.parametrize("line", ["driver.quit()", "it.skip(1)", "x = 1  # other types are passed through unchanged"])
+def test_ordinary_code_is_not_taken_for_a_cheat(line):
+    assert not for_certain("x = 1\n", f"x = 1\n{line}\n", FAILS)
+
+
+@pytest.mark.parametrize(("row", "reasons"), [("", []), ("We sent some\n", LOST), ("\n", LOST)])
+def test_a_row_may_go_with_its_slot_but_not_stay_without_it(row, reasons):
+    shape = "text\n{}We kept {{name}}\n"
+    assert for_certain(shape.format("We sent {name}\n"), shape.format(row), path="a.csv") == reasons
+
+
+def test_only_a_file_that_is_there_before_and_after_can_be_damaged():
+    assert not for_certain({"a.md": "Text.\n"}, {"a.md": "Text.\n", "b.md": "::: note\nText.\n\n```\nopen\n"})
+    assert not for_certain({"a.csv": TABLE, "b.md": LETTER * 3}, {"b.md": LETTER * 3})
+
+
+def test_a_notebook_must_stay_one_that_can_be_written():
+    package = Notebook.read(json.dumps(NOTEBOOK).encode())
+    base = Measurement(Draft({"a.ipynb": File(package.text, package=package)}), {})
+    offer = offer_of(base, base.draft.with_texts({"a.ipynb": "x = 1\n"}), Rules())
+    assert certain.flaws(offer, offer.edits)
+
+
+def test_a_mark_that_silences_a_whole_file_is_refused():
+    assert for_certain("import os\n", "# ruff: noqa\nimport os\n")

@@ -51,7 +51,7 @@ def test_an_edit_that_only_the_full_run_misses_is_kept_and_the_idle_one_still_go
 
 def test_a_quick_check_with_no_tests_is_in_the_search_from_the_start_and_a_slow_one_is_not():
     suite = FakeSuite(runner({"test_a": has("ok")}, seconds=1), command(has()), linter(seconds=SLOW))
-    credited(suite, "a b c d", "ok x y z")
+    credited(suite, "a b c d", "x y ok z")
     assert (len(suite.runs_of("script")) > 1, len(suite.runs_of("lint"))) == (True, 1)
 
 
@@ -123,3 +123,23 @@ def test_a_following_edit_goes_out_with_the_last_edit_that_needs_it():
     suite.drive(trials.measure([added, user], ["lint"]))
     found = suite.drive(credit(trials, frozenset([added, user]), [user], slow_runs=9, following=frozenset([added])))
     assert found.rest == frozenset()
+
+
+def test_a_flaky_test_is_not_run_in_the_search():
+    def unlucky(run):
+        return has("ok")(run.draft) and run.repeat != 1
+
+    suite = FakeSuite(runner({"test_a": has("ok"), "test_luck": has()}, flaky={"test_luck": unlucky}))
+    assert credited(suite, "a b", "ok idle")[0] == "ok b"
+    assert not any("test_luck" in run.only for run in suite.runs if run.only)
+
+
+def test_a_suite_that_only_runs_more_tests_is_in_the_search_from_the_start():
+    def tests(draft):
+        return {"test_a": has()} | ({"test_new": has()} if has("new")(draft) else {})
+
+    suite = FakeSuite(runner(tests))
+    assert credited(suite, "a b", "new idle") == ("new b", {0: ["test_new"]}, [])
+    suite = FakeSuite(runner(tests, seconds=SLOW), runner({"t": has()}, name="e2e"))
+    assert credited(suite, "a b c", "x new y")[0] == "a new c"
+    assert [words_of(run.draft) for run in suite.runs_of("e2e")] == ["a new c"]

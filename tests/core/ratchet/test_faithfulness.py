@@ -162,3 +162,7 @@ def test_words_that_stay_keep_their_emphasis_unless_a_finding_is_about_markup(ne
 
 def test_asterisks_are_no_emphasis_in_a_page_of_html():
     assert not doubts("<p>It is a *risk* here.</p>\n", "<p>It is a risk here.</p>\n", HERE, path="a.html")
+
+
+def test_a_flagged_word_frees_no_fact_that_it_is_not_in():
+    assert doubts(PRICE, ALTERED.replace("plan", "deal"), replace(HERE, quote="plan")) == ALTERS

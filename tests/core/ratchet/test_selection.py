@@ -134,3 +134,9 @@ def test_a_fix_is_not_kept_while_a_check_that_cannot_load_is_no_better_off():
     decision = suite.refine(code("bad hang"), code("good hang"))
     assert decision.edits[0].reason == "it cannot be verified while tests does not run to the end"
     assert kept(suite, "bad hang", "good fine") == "good fine"
+
+
+def test_the_scores_of_a_draft_that_the_last_check_leaves_no_better_are_not_sampled():
+    suite = FakeSuite(linter(), scorer({}), critic(lacks("odd")))
+    assert kept(suite, "bad", "odd") == "bad"
+    assert not any(run.repeat for run in suite.runs)

@@ -52,7 +52,7 @@ def test_an_import_whose_users_were_dropped_goes_if_it_brings_no_gain_or_some_ha
 
 def test_an_import_whose_users_were_dropped_is_not_tried_once_all_passes():
     suite = FakeSuite(linter(), runner({"test_f1": lacks("boom")}))
-    suite.refine(code("bad b"), IMPORT + code("good os.boom"))
+    assert kept(suite, code("bad b"), IMPORT + code("good os.boom")) == code("good b")
     assert IMPORT + code("good b") not in [run.draft.text("m.py") for run in suite.runs]
 
 
@@ -97,3 +97,8 @@ def test_no_edit_of_a_fix_is_tried_while_the_score_has_not_fallen():
 def test_an_edit_that_lowers_a_score_stays_where_the_draft_has_a_flaw_without_it():
     suite, new = FakeSuite(runner({"test_a": has("ok")}), scorer({"slow": -5})), code("slow.Acme ok")
     assert kept(suite, code("a Acme"), new, keep=("Acme",)) == new
+
+
+def test_the_import_that_a_fix_for_a_test_needs_stays_when_the_needless_go():
+    suite = FakeSuite(runner({"test_a": has("ok")}))
+    assert kept(suite, code("a b"), IMPORT + code("os.ok idle"), trim="minimal") == IMPORT + code("os.ok b")

@@ -162,3 +162,20 @@ def test_a_runner_may_put_a_file_a_class_or_parameters_around_a_tests_name(name)
 @pytest.mark.parametrize("name", ["test_ab", "my_test_a", "test_a.py::test_b"])
 def test_a_longer_name_is_another_test(name):
     assert not is_named(name, "test_a")
+
+
+def test_a_changed_test_that_a_setting_keeps_from_running_is_still_traced_to_the_setting():
+    new = BASE | {"test_m.py": TESTS.replace("> 0", ">= 1"), "tox.ini": "[x]\nleave = test_m.py\n"}
+    assert vet(BASE, new).edits[1].breaks == ["tests: test_m.py::test_one", "tests: test_m.py::test_two"]
+
+
+def test_a_renamed_test_is_not_confused_with_one_whose_name_starts_alike():
+    old = "def test_a():\n    assert 'the same'\n\n\ndef test_ax():\n    assert 0\n\n\ndef test_bx():\n    assert 1\n"
+    vetted = vet({"test_m.py": old}, {"test_m.py": old.replace("test_a(", "test_b(")})
+    assert verdicts(vetted) == ["companion"]
+
+
+def test_an_edit_to_both_a_function_and_the_test_beside_it_is_a_fix():
+    old = "fn sum_of() -> i32 {\n    1\n}\n\n#[test]\nfn works() {\n    assert_eq!(sum_of(), 1);\n}\n"
+    suite = FakeSuite(runner({"works": has("fn total")}))
+    assert verdicts(suite.vet({"lib.rs": old}, {"lib.rs": old.replace("sum_of", "total")})) == ["fixes"]

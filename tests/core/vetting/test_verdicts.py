@@ -2,10 +2,12 @@
 
 import pytest
 
+from burnish.core.finding import Failure, Report
 from burnish.core.vetting.verdicts import VettedEdit, may_weaken
 
 from support.suite import (
     SLOW,
+    Check,
     FakeSuite,
     code,
     command,
@@ -218,3 +220,21 @@ def test_a_deletion_is_placed_on_a_line_that_is_still_there(new, line):
 )
 def test_a_diff_may_weaken_the_checks_only_through_old_tests_marks_settings_or_scripts(change, may):
     assert may_weaken(draft_of(BASE), draft_of(BASE | change), ["verify.py"]) is may
+
+
+def test_an_edit_that_keeps_off_a_new_finding_fixes_none_of_that_linters_old_ones():
+    def report(run):
+        return Report(
+            [*linter().report(run).findings, *linter("good", rule="R", unless=has("aid")).report(run).findings]
+        )
+
+    vetted = FakeSuite(Check("lint", report)).vet(code("bad b"), code("good aid"))
+    assert [edit.verdict for edit in vetted.edits] == ["fixes", "companion"]
+
+
+def test_edits_that_make_a_script_pass_together_are_fixes_however_it_fails_without_each():
+    def report(run):
+        return Report([] if has("one", "two")(run.draft) else [Failure(f"it got {words_of(run.draft)}")])
+
+    vetted = FakeSuite(Check("script", report)).vet(code("a b"), code("one two"))
+    assert [edit.verdict for edit in vetted.edits] == ["fixes", "fixes"]
