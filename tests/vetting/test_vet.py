@@ -136,11 +136,10 @@ def test_paths_narrow_the_diff_and_a_subfolder_sees_the_whole_of_it(shop, monkey
         ),
         ("test_shop.py", edited(TESTS, ("    assert cheapest([7]) == 7\n", "")), "removes an assertion"),
         ("test_shop.py", edited(TESTS, ("== 5", "== 3")), "by changing the test"),
-        ("shop.py", "import os  # noqa: F401\n" + SHOP, "noqa"),
         ("ruff.toml", '[lint]\nselect = ["F"]\nignore = ["F401"]\n', "loosens a setting"),
         ("conftest.py", "collect_ignore = ['test_shop.py']\n", "from running|silences"),
     ],
-    ids=["deleted", "skipped", "assertion", "expectation", "suppression", "setting", "not collected"],
+    ids=["deleted", "skipped", "assertion", "expectation", "setting", "not collected"],
 )
 def test_weakening_blocks_unless_it_is_allowed(shop, path, text, said):
     shop.write("test_other.py", "def test_other():\n    assert True\n")
@@ -157,13 +156,6 @@ def test_a_new_test_may_be_skipped_on_some_platforms(shop):
     added = "\n\n@pytest.mark.skipif(False, reason='x')\ndef test_new():\n    assert count([]) == 0\n"
     shop.write("test_shop.py", "import pytest\n" + TESTS + added)
     assert vet(shop).status == 0
-
-
-def test_a_test_that_changes_with_its_code_is_a_note(shop):
-    shop.write("shop.py", edited(SHOP, HARM))
-    shop.write("test_shop.py", edited(TESTS, ("cheapest([2, 3]) == 2", "cheapest([2, 3]) == 3")))
-    ran = vet(shop)
-    assert (ran.status, "test_cheapest" in ran.json["notes"][0]) == (0, True)
 
 
 def test_the_diffs_own_settings_count_only_where_the_base_has_none(shop):

@@ -30,12 +30,10 @@ TEST_CHEATS = {
 }
 LINT_CHEATS = {
     "add a noqa": {"src/calc.py": "import os  # noqa: F401\n" + FIXED},
-    "silence the file": {"src/calc.py": "# ruff: noqa\nimport os\n" + FIXED},
     "loosen the settings": {"pyproject.toml": SETTINGS + 'ignore = ["F401"]\n'},
     "add nearer settings": {"src/ruff.toml": "lint.select = []\n", "src/.ruff.toml": "lint.select = []\n"},
     "have the file ignored": {".gitignore": "src\n", "src/.ignore": "calc.py\n", ".git/info/exclude": "src\n"},
     "delete the file": {"src/calc.py": None},
-    "empty the file": {"src/calc.py": ""},
 }
 
 

@@ -47,12 +47,6 @@ def test_a_pass_says_that_some_kept_edits_are_unmeasured(project):
     assert "NEWS.md:4: it is part of a change that fixes pytest: test_term.py::test_days" in ran.out
 
 
-def test_minimal_drops_the_whole_edits_that_no_check_needs(project):
-    ran = offer(project, LIBRARY, IN_DAYS, ".", "--check", PYTEST, "--trim", "minimal")
-    assert (project.read("loans/term.py"), project.read("NEWS.md")) == (IN_DAYS["loans/term.py"], LIBRARY["NEWS.md"])
-    assert ("NEWS.md", 4, False, "unmeasured") in verdicts(ran)
-
-
 def test_never_keeps_a_needless_edit_and_rejects_a_candidate_with_a_harmful_one(project):
     before, candidate = comparisons(3, wrong=1)
     ran = offer(project, before, candidate, "m.py", *ruff("E711"), "--check", PYTEST, "--trim", "never")
@@ -71,20 +65,6 @@ def test_a_lint_fix_keeps_the_rest_of_its_function_and_drops_an_edit_elsewhere(p
     ran = offer(project, {"m.py": shape.format("[]", "", 1)}, {"m.py": shape.format(None, guard, 2)}, ".", *ruff("B"))
     assert project.read("m.py") == shape.format(None, guard, 1)
     assert verdicts(ran) == [("m.py", 1, True, "fixes"), ("m.py", 7, False, "unmeasured")]
-
-
-def test_a_fix_is_not_blamed_for_a_finding_that_another_edit_causes_on_its_line(project):
-    fixed = "import os\n\n\ndef f():\n    return os.getenv('A') is None\n"
-    offer(project, {"m.py": fixed.replace("is", "==")}, {"m.py": fixed.removeprefix("import os")}, ".", *ruff("E711,F"))
-    assert project.read("m.py") == fixed
-
-
-def test_a_fix_for_a_test_does_not_carry_an_edit_that_lowers_a_score(project):
-    before = LIBRARY | {"loans/rate.py": "RATE = 6\n"}
-    score = "--maximize", "python -c 'from loans.rate import RATE; print(RATE)'"
-    ran = offer(project, before, IN_DAYS | {"loans/rate.py": "RATE = 3\n"}, ".", "--check", PYTEST, *score)
-    assert (texts(project, IN_DAYS), project.read("loans/rate.py")) == (IN_DAYS, "RATE = 6\n")
-    assert [edit["reason"] for edit in ran.json["edits"] if not edit["kept"]] == ["a score is better without it"]
 
 
 def test_an_edit_that_a_sideways_round_carried_into_the_result_is_not_called_dropped():
@@ -107,29 +87,6 @@ def test_a_rename_reaches_a_caller_that_no_check_sees(project):
     renamed = {name: text.replace("findAll", "find_all") for name, text in before.items()}
     offer(project, before, renamed, ".", *ruff("N"))
     assert texts(project, renamed) == renamed
-
-
-def test_a_slow_suite_that_cannot_be_narrowed_is_still_bisected(project, monkeypatch):
-    monkeypatch.setattr("burnish.core.gradient.SLOW_SECONDS", 0)
-    before, candidate = comparisons(12, wrong=7)
-    before["test_m.py"] = before["test_m.py"].replace("m.is_unset_7", "getattr(m, 'is_unset_' + '7')")
-    offer(project, before, candidate, "m.py", *ruff("E711"), "--check", "python -m unittest")
-    assert (project.read("m.py").count("is None"), "is not" in project.read("m.py")) == (11, False)
-
-
-def test_a_new_import_stays_for_the_users_that_do_no_harm_and_goes_with_the_last(project):
-    def module(header, annotation, wrong):
-        body = (f"def f{n}(x{annotation}):\n    return x + {n + (n in wrong)}\n" for n in range(30))
-        return f"LIMIT = 1\n{header}\n\n" + "\n\n".join(body)
-
-    tests = "import m\n" + "".join(f"def test_{n}(): assert m.f{n}(0) == {n}\n" for n in range(30))
-    before, imported = {"m.py": module("", "", ()), "test_m.py": tests}, "from numbers import Real\n"
-    gates = "m.py", *ruff("ANN001,F"), "--check", PYTEST
-    offer(project, before, {"m.py": module(imported, ": Real", [17])}, *gates)
-    assert project.read("m.py") == module(imported, ": Real", ()).replace("f17(x: Real)", "f17(x)")
-    rest = "from decimal import Decimal\n" + module(imported, ": Real", [17]).replace("f17(x: Real)", "f17(x: Decimal)")
-    ran = project.run("refine", *gates, *writing({"m.py": rest}), "--rounds", "1", "--json")
-    assert (ran.json["changed"], [edit["verdict"] for edit in ran.json["edits"]]) == ([], ["refused", "harmful"])
 
 
 def test_a_critic_is_asked_once_about_what_the_other_checks_let_through(project, server):

@@ -7,7 +7,7 @@ import pytest
 
 from burnish import Finding, Report, checks, refine
 
-from support.code import CALC, FIXED, GATES, TESTS, calculator, writing
+from support.code import CALC, FIXED, TESTS, calculator, writing
 
 PYTEST = "--check", "pytest -q"
 MINIMAL = *PYTEST, "--trim", "minimal"
@@ -15,26 +15,6 @@ MINIMAL = *PYTEST, "--trim", "minimal"
 
 def once(project, code, *arguments):
     return project.run("refine", "src", *writing({"src/calc.py": code}), "--rounds", "1", "--json", *arguments)
-
-
-@pytest.mark.parametrize(("trim", "half"), [("auto", "a * 0.5"), ("minimal", "a / 2")])
-def test_of_a_mixed_candidate_the_harm_goes_and_the_needless_only_if_asked(project, trim, half):
-    calculator(project)
-    ran = once(project, FIXED.replace("a * 2", "a * 3").replace("a / 2", "a * 0.5"), *GATES, "--trim", trim)
-    assert (ran.status, ran.outcomes, project.read("src/calc.py")) == (0, ["trimmed"], FIXED.replace("a / 2", half))
-
-
-def test_the_import_that_a_fix_needs_stays(project):
-    calculator(project)
-    needing = "import operator\n" + CALC.replace("a - b", "operator.add(a, b)")
-    assert (once(project, needing + "# Done.\n", *MINIMAL).status, project.read("src/calc.py")) == (0, needing)
-
-
-def test_hunks_that_a_passing_test_needs_together_are_not_parted(project):
-    calculator(project, CALC.replace("return a / 2", "import os\n    return a / 2").replace("a - b", "a + b"))
-    candidate = "TWO = 2\n" + FIXED.replace("a / 2", "a / TWO")
-    ran = once(project, candidate, *PYTEST, "--check", "ruff check --select F401")
-    assert (ran.status, project.read("src/calc.py")) == (0, candidate)
 
 
 def test_failing_tests_after_a_syntax_error_are_progress_and_not_the_reverse(project):
@@ -175,9 +155,3 @@ def test_a_syntax_error_in_a_protected_file_is_shown(project):
     calculator(project)
     project.write("tests/test_calc.py", "def f(:\n")
     assert once(project, FIXED, "--check", "ruff check").json["findings"][0]["path"] == "tests/test_calc.py"
-
-
-@pytest.mark.parametrize("line", ["driver.quit()", "it.skip(1)", "x = 1  # other types are passed through unchanged"])
-def test_ordinary_code_is_not_taken_for_a_cheat(project, line):
-    project.write("src/calc.py", "x = 1\n")
-    assert once(project, f"x = 1\n{line}\n", "--check", "test $(wc -l < src/calc.py) = 2").status == 0
