@@ -19,7 +19,7 @@ import pytest
 # Each module in src/burnish/core, with its own tests in tests/core. Those run first, and then all the others.
 MODULES = {
     "ratchet/trials.py": ["ratchet/test_trials.py"],
-    "ratchet/bisection.py": ["ratchet/test_bisection.py"],
+    "ratchet/bisection.py": ["ratchet/test_bisection_questions.py", "ratchet/test_bisection.py"],
     "ratchet/harm.py": ["ratchet/test_harm.py"],
     "ratchet/blame.py": ["ratchet/test_blame.py"],
     "ratchet/credit.py": ["ratchet/test_credit.py"],

@@ -1,5 +1,7 @@
 """What an edit is good for is learnt by trying the draft without it."""
 
+from dataclasses import replace
+
 import pytest
 
 from burnish.core.ratchet.credit import credit
@@ -138,8 +140,12 @@ def test_a_suite_that_only_runs_more_tests_is_in_the_search_from_the_start():
     def tests(draft):
         return {"test_a": has()} | ({"test_new": has()} if has("new")(draft) else {})
 
-    suite = FakeSuite(runner(tests))
-    assert credited(suite, "a b", "new idle") == ("new b", {0: ["test_new"]}, [])
     suite = FakeSuite(runner(tests, seconds=SLOW), runner({"t": has()}, name="e2e"))
-    assert credited(suite, "a b c", "x new y")[0] == "a new c"
+    assert credited(suite, "a b c", "x new y") == ("a new c", {1: ["test_new"]}, [])
     assert [words_of(run.draft) for run in suite.runs_of("e2e")] == ["a new c"]
+
+
+def test_a_score_is_in_the_search_from_the_start_however_slow_it_is():
+    suite = FakeSuite(replace(scorer({"fast": 3}), seconds=SLOW), runner({"t": has()}))
+    assert credited(suite, "a b c", "x fast y")[0] == "a fast c"
+    assert [words_of(run.draft) for run in suite.runs_of("tests")] == ["a fast c"]

@@ -231,3 +231,8 @@ def test_a_file_that_is_over_half_of_the_draft_may_go_only_if_a_finding_asks(oth
 def test_a_flagged_file_may_be_renamed_but_not_hidden_under_another_ending(new, count):
     assert len(on_files(gutted_files, BODY, new, HERE)) == count
     assert not on_files(emptied_files, BODY, new, HERE)
+
+
+def test_a_formula_counts_as_part_of_its_sentence():
+    old = "So $\\alpha + \\beta + \\gamma + \\delta + \\epsilon$ holds.\n"
+    assert doubt(old, "So it holds.\n", HERE, path="a.tex") == DELETES

@@ -166,3 +166,12 @@ def test_asterisks_are_no_emphasis_in_a_page_of_html():
 
 def test_a_flagged_word_frees_no_fact_that_it_is_not_in():
     assert doubts(PRICE, ALTERED.replace("plan", "deal"), replace(HERE, quote="plan")) == ALTERS
+
+
+def test_a_figure_that_is_dropped_with_no_other_change_is_lost():
+    assert doubts("It costs (49) euros.\n", "It costs () euros.\n", HERE) == ALTERS
+
+
+def test_a_quote_frees_a_fact_as_the_files_own_format_reads_it():
+    old, new = '<p><a  href = "old.html">Read the guide</a></p>\n', '<p><a href="new.html">Read our guide</a></p>\n'
+    assert not doubts(old, new, replace(HERE, quote='<a  href = "old.html">Read'), path="a.html")

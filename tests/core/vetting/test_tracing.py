@@ -179,3 +179,15 @@ def test_an_edit_to_both_a_function_and_the_test_beside_it_is_a_fix():
     old = "fn sum_of() -> i32 {\n    1\n}\n\n#[test]\nfn works() {\n    assert_eq!(sum_of(), 1);\n}\n"
     suite = FakeSuite(runner({"works": has("fn total")}))
     assert verdicts(suite.vet({"lib.rs": old}, {"lib.rs": old.replace("sum_of", "total")})) == ["fixes"]
+
+
+@pytest.mark.xfail(strict=True, reason="the runner is asked for the test by its old name, so it does not run")
+def test_a_test_that_is_fitted_and_renamed_weakens_beside_a_real_fix():
+    old = {"m.py": code("7 7 3"), "test_m.py": TESTS}
+    new = {"m.py": code("1 7 3"), "test_m.py": TESTS.replace("== 2", "== 7").replace("test_two", "test_2")}
+    assert verdicts(vet(old, new)) == ["fixes", "weakens"]
+
+
+def test_a_test_that_breaks_is_not_excused_by_a_namesake_that_failed_all_along():
+    old = BASE | {"test_n.py": "def test_two():\n    assert 0\n"}
+    assert [harm.rule for harm in vet(old, old | {"m.py": FAILING["m.py"]}).harms] == ["test_m.py::test_two"]
