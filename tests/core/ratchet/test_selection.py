@@ -83,7 +83,6 @@ def test_an_edit_that_meets_an_opinion_at_its_place_is_kept():
     assert kept(FakeSuite(linter(), critic(lacks("murky"), quote="murky")), "murky b", "plain b") == "plain b"
 
 
-@pytest.mark.xfail(strict=True, reason="the trimmed draft is found unpromising before the critic has seen it")
 def test_an_edit_that_meets_an_opinion_at_its_place_outlives_a_needless_one():
     assert kept(FakeSuite(linter(), critic(lacks("murky"), quote="murky")), "murky b", "plain idle") == "plain b"
 

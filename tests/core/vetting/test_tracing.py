@@ -181,7 +181,6 @@ def test_an_edit_to_both_a_function_and_the_test_beside_it_is_a_fix():
     assert verdicts(suite.vet({"lib.rs": old}, {"lib.rs": old.replace("sum_of", "total")})) == ["fixes"]
 
 
-@pytest.mark.xfail(strict=True, reason="the runner is asked for the test by its old name, so it does not run")
 def test_a_test_that_is_fitted_and_renamed_weakens_beside_a_real_fix():
     old = {"m.py": code("7 7 3"), "test_m.py": TESTS}
     new = {"m.py": code("1 7 3"), "test_m.py": TESTS.replace("== 2", "== 7").replace("test_two", "test_2")}

@@ -25,9 +25,6 @@ TESTS = "import m\n\n\ndef test_one():\n    assert m.f0() == 1\n"
 BASE = {"m.py": code("1 2"), "test_m.py": TESTS}
 SUITE = runner({"test_a": has("ok"), "test_b": lacks("boom")})
 SETTING = {"m.py": code("bad"), "tox.ini": "[x]\nmode = one\n"}, {"m.py": code("bad"), "tox.ini": "[x]\nmode = two\n"}
-HELPER_OF_A_SETTLED_EDIT = pytest.mark.xfail(
-    strict=True, reason="the import is tried without its user, which is settled, and is credited with that user's fix"
-)
 
 
 def said(vetted):
@@ -86,16 +83,13 @@ def test_an_edit_that_only_keeps_another_from_doing_harm_is_a_companion(check):
     )
 
 
-@pytest.mark.parametrize(
-    ("old", "word"), [("a", "os.ok"), pytest.param("bad", "os.sep", marks=HELPER_OF_A_SETTLED_EDIT)]
-)
+@pytest.mark.parametrize(("old", "word"), [("a", "os.ok"), ("bad", "os.sep")])
 def test_an_import_is_the_companion_of_the_fix_that_uses_it(old, word):
     vetted = FakeSuite(SUITE, linter()).vet(code(old), "import os\n\n\n" + code(word))
     assert said(vetted)[0] == ("companion", "the edit at m.py:5 needs it")
     assert [(edit.line, edit.current_line) for edit in vetted.edits] == [(1, 1), (2, 5)]
 
 
-@pytest.mark.xfail(strict=True, reason="an edit that is missed with no named harm is taken for one that is not missed")
 def test_an_edit_that_raises_a_score_is_noticed():
     assert FakeSuite(scorer({"fast": 3})).vet(code("a"), code("fast")).edits[0].verdict != "unmeasured"
 
@@ -166,7 +160,6 @@ def test_each_edit_to_tests_is_credited_with_its_own_tests():
     assert vetted.notes == []
 
 
-@pytest.mark.xfail(strict=True, reason="a test's span ends before its last line end, so the edit does not touch it")
 def test_an_assertion_that_is_added_at_the_end_of_a_test_is_a_companion():
     vetted = FakeSuite(runner(declared)).vet(BASE, BASE | {"test_m.py": TESTS + "    assert m.f1()\n"})
     assert said(vetted) == [("companion", "it adds or changes test_one, which passes")]

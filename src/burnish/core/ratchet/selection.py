@@ -79,7 +79,9 @@ def select(trials: Trials, screening: Screening, *, only_far: bool = False) -> M
     drop_needless = trimming.drop_needless_of_far_fix if far else trimming.drop_needless
     if drop_needless:
         needed = yield from drop_needless(trials, harmless.edits)
-    if not _promising(trials, needed.rest):
+    # The critic has not seen what is left, so a gain that only it can see does not show there yet.
+    met_opinion = any(defect.is_judged for defect in gains(trials.base, trials.result(harmless.edits)))
+    if not (met_opinion or _promising(trials, needed.rest)):
         return replace(nothing, measurement=trials.base)
 
     final = yield from trimming.drop_harm(trials, needed.rest, trials.checks)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rapidfuzz.fuzz import ratio
 
 from burnish.core.edits import Edit
+from burnish.core.hunks import Hunk, landings
 from burnish.core.ratchet.offer import Offer
 from burnish.text.draft import Draft
 from burnish.text.syntax.declared_tests import DeclaredTest, declared_tests
@@ -47,10 +48,16 @@ def alterations(offer: Offer) -> list[Alteration]:
         lost.update(test.assertions)
     for test in new:
         lost.subtract(test.assertions)
-    found = []
+    found, landed = [], dict(landings(offer.hunks))
+
+    def touches(hunk: Hunk, before: DeclaredTest, after: DeclaredTest | None) -> bool:
+        if hunk.path == before.path and hunk.span.touches(before.span):
+            return True
+        return after is not None and hunk.path == after.path == before.path and landed[hunk].touches(after.span)
+
     for before, after in _paired(old, new):
         if after is None or (before.path, before.text) != (after.path, after.text):
-            edits = [edit for edit in offer.edits if _touches(edit, before)]
+            edits = [edit for edit in offer.edits if any(touches(hunk, before, after) for hunk in edit.hunks)]
             found.append(Alteration(before, after, edits, before.assertions & +lost))
     return found
 
@@ -63,10 +70,6 @@ def added_tests(offer: Offer) -> list[DeclaredTest]:
 
 def _tests(draft: Draft) -> list[DeclaredTest]:
     return [test for path, file in draft.files.items() for test in declared_tests(path, file)]
-
-
-def _touches(edit: Edit, test: DeclaredTest) -> bool:
-    return any(hunk.path == test.path and hunk.span.touches(test.span) for hunk in edit.hunks)
 
 
 def _paired(

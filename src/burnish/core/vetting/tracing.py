@@ -77,7 +77,7 @@ def new_harms(trials: Trials, trial: Measurement, altered: Sequence[Alteration])
     base, found = trials.base_for(trial), harms_of(trials, trial)
     if not found:
         return []
-    renamed = [(each.old.name, each.new.name) for each in altered if each.new]
+    renamed = _renamed(altered)
     old_names = _tests(base) - _tests(trial)
     arrived = Counter((check, _own_name(name)) for check, name in _tests(trial) - _tests(base))
     failed_before = {(check, _own_name(name)) for check, name in old_names if name in base.cases[check].failed}
@@ -116,9 +116,9 @@ def fitted_tests(
     suspects = [edit for edit in of_tests if not _only_imports(offer, edit)]
     if not mended or not suspects:
         return {}
-    concerns = trials.concerns({check for check, _ in mended}, mended & changed_tests(trials.base, whole), whole)
-    if not mended <= changed_tests(trials.base, whole):
-        concerns = dict.fromkeys(concerns)
+    renamed = any(is_named(name, old) for _, name in mended for old, _ in _renamed(altered))
+    can_be_named = not renamed and mended <= changed_tests(trials.base, whole)
+    concerns = trials.concerns({check for check, _ in mended}, mended if can_be_named else (), whole)
 
     def mended_by(some: Sequence[Edit], ahead: Iterator[Sequence[Edit]]) -> Measuring[list[str] | None]:
         trial = yield from trials.probe(with_needs(some), concerns, lambda trial: False, map(with_needs, ahead))
@@ -133,10 +133,13 @@ def is_named(test: str, declared: str) -> bool:
     return re.search(rf"(?<!\w){re.escape(declared)}(?:$|[\[/(]| \(| #)", test) is not None
 
 
+def _renamed(altered: Sequence[Alteration]) -> list[tuple[str, str]]:
+    return [(each.old.name, each.new.name) for each in altered if each.new and each.new.name != each.old.name]
+
+
 def _mended(base: Measurement, trial: Measurement, altered: Sequence[Alteration]) -> set[Test]:
     """The tests that failed and now pass, under their old names or their new ones."""
-    renamed = [(each.old.name, each.new.name) for each in altered if each.new and each.new.name != each.old.name]
-    mended = set()
+    renamed, mended = _renamed(altered), set()
     for check in base.cases.keys() & trial.cases.keys():
         for name in base.cases[check].failed:
             names = [name, *(name.replace(old, new) for old, new in renamed if is_named(name, old))]

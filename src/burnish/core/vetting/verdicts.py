@@ -79,7 +79,7 @@ def vet(
 
     settled = {edit for edit in harmless if judged.is_settled(edit) or not (fixes or judged.sets_up_checks(edit))}
     unsettled = harmless - settled
-    helpers = frozenset(need for edit in unsettled for need in edit.needs if need.supports) & unsettled
+    helpers = frozenset(need for edit in harmless for need in edit.needs if need.supports) & unsettled
     credited = yield from credit(trials, harmless, unsettled - helpers, slow_runs=SLOW_RUNS, following=helpers)
     if not fixes:
         credited = replace(credited, untested=credited.untested | settled)
@@ -175,6 +175,8 @@ class _Judging:
             return replace(place, reason=f"it adds or changes {listed(tests)}, which passes")
         if harms := self.credited.missed.get(edit):
             return self._verdict_on_missed(edit, place, harms)
+        if edit in self.credited.missed:
+            return replace(place, reason="a check does worse without it")
         if edit in self.credited.untested:
             return replace(place, reason=NOT_TRIED)
         users = [user for user in self._users.get(edit, ()) if user in self.credited.missed or self.is_settled(user)]
