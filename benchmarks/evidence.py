@@ -5,7 +5,7 @@ import random
 import statistics
 from collections import Counter
 
-from burnish.batch.stats import Paired
+from burnish.batch.outcome import Paired
 
 from common import ROOT, arguments
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 from burnish import checks
-from burnish.batch.stats import Paired
+from burnish.batch.outcome import Paired
 from burnish.core.chat import Message, Prompt
 from burnish.revisers.small.next_step import EXAMPLE
 from burnish.run.config import RunConfig

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from burnish.api import arefine, refine
     from burnish.batch.api import arefine_batch, refine_batch
     from burnish.result import Result
-    from burnish.run.review_function import Review
+    from burnish.run.review import Review
     from burnish.vetting.api import avet, vet
 
 __all__ = [
@@ -42,7 +42,7 @@ def __getattr__(name: str) -> object:
     if name in ("checks", "events"):
         return import_module(f"burnish.{name}")
     if name == "Review":
-        return import_module("burnish.run.review_function").Review
+        return import_module("burnish.run.review").Review
     if name.endswith("vet"):
         return getattr(import_module("burnish.vetting.api"), name)
     return getattr(import_module("burnish.batch.api" if name.endswith("_batch") else "burnish.api"), name)

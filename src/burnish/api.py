@@ -11,7 +11,7 @@ from burnish.run.listener import Listener, OnEvent
 from burnish.run.options import Options, StrPath
 from burnish.run.public_functions import log, public_functions
 from burnish.run.recorder import Recorder
-from burnish.run.review_function import FunctionPerson, ReviewFunction
+from burnish.run.review import FunctionPerson, ReviewFunction
 from burnish.run.runner import Runner
 from burnish.workspace.project import store_folder
 

@@ -7,7 +7,7 @@ import time
 import pytest
 
 import burnish
-from burnish.batch.stats import Paired
+from burnish.batch.outcome import Paired
 
 from support.project import SPELL, wait_until
 from support.server import Raw, Says, by_kind, editing, replacing

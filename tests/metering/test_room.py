@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from burnish.core.budget import most_input
 from burnish.core.chat import Message, Prompt, Reply
-from burnish.metering.counts import PromptCounts
+from burnish.metering.client import PromptCounts
 
 from support.project import SPELL
 from support.server import Raw, Says, replacing, thinking

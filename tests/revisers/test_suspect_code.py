@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burnish.checks.coverage.spectrum import ochiai, read_records
+from burnish.checks.coverage.suspects import ochiai, read_records
 
 from support.code import snapshot
 from support.project import PYTEST

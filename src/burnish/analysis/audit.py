@@ -1,9 +1,11 @@
 """Damage a copy of the draft on purpose, and see which checks and criteria notice."""
 
+import re
+from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
+from itertools import count
 
-from burnish.analysis.damage import DAMAGES
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Verdict
 from burnish.core.gradient import Measurement
@@ -12,6 +14,9 @@ from burnish.core.measuring import Question, baseline
 from burnish.core.stopping import Halt
 from burnish.loop import answer
 from burnish.run.runner import Runner
+from burnish.text.sections import sections
+
+_MISSPELT = {"the": "teh", "and": "adn", "which": "wich", "with": "wiht", "that": "taht"}
 
 
 @dataclass(frozen=True)
@@ -67,3 +72,42 @@ def _noticing(start: Measurement, damaged: Measurement, criteria: dict[str, str]
         check for check, score in damaged.scores.items() if check in start.scores and start.scores[check] < score
     )
     return sorted(set(judges))
+
+
+def _cut_short(text: str) -> str:
+    return text[: len(text) // 2].rstrip(" \t\n.!?")
+
+
+def _without_a_section(text: str) -> str:
+    spans = [tuple(span) for span in sections(text)]
+    if len(spans) < 2:  # with no sections, take paragraphs
+        spans = [found.span() for found in re.finditer(r"(?:[^\n]*\S[^\n]*\n?)+", text)]
+    start, end = max(spans[1:], key=lambda span: span[1] - span[0], default=(0, 0))
+    return text[:start] + text[end:].lstrip("\n") if end else text
+
+
+def _other_numbers(text: str) -> str:
+    return re.sub(r"(?<![\w.])\d{1,15}", lambda number: str(int(number[0]) * 3 + 7), text)
+
+
+def _with_typos(text: str) -> str:
+    turn = count()
+
+    def misspelt(found: re.Match[str]) -> str:
+        word = found[0]
+        if word in _MISSPELT:
+            return _MISSPELT[word]
+        if next(turn) % 4 == 0:
+            return word[0] + word[2] + word[1] + word[3:]
+        return word
+
+    return re.sub(r"\b(?:the|and|[a-z]{4,})\b", misspelt, text)
+
+
+DAMAGES: dict[str, Callable[[str], str]] = {
+    "emptied": lambda text: "",
+    "cut short": _cut_short,
+    "section dropped": _without_a_section,
+    "numbers changed": _other_numbers,
+    "typos added": _with_typos,
+}

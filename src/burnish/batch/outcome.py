@@ -1,5 +1,6 @@
 """What a batch gives back: how its items fared, why it stopped, what it cost."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -7,11 +8,12 @@ from typing import Any, Literal
 
 from burnish.batch.index import REFINED, ItemIndex, State
 from burnish.batch.results import BaselineRecord, ItemResult
-from burnish.batch.stats import Paired
 from burnish.core.budget import Usage, total
 from burnish.store.calls import USAGE
 
 BatchStop = Literal["finished", "limit", "interrupted", "error", "tokens", "cost", "time"]
+
+Z = 1.959964
 
 
 @dataclass(frozen=True)
@@ -104,3 +106,32 @@ def comparison(index: ItemIndex) -> Baseline:
         usage = total(usage, USAGE.read(other["usage"]))
     paired = Paired(pairs[True, True], pairs[True, False], pairs[False, True], pairs[False, False])
     return Baseline(paired.items, *paired.rates, paired.interval, refined, fresh, usage)
+
+
+@dataclass(frozen=True)
+class Paired:
+    """The number of items that both of two methods pass, that only one passes, and that neither passes."""
+
+    both: int = 0
+    first_only: int = 0
+    second_only: int = 0
+    neither: int = 0
+
+    @property
+    def items(self) -> int:
+        return self.both + self.first_only + self.second_only + self.neither
+
+    @property
+    def rates(self) -> tuple[float, float]:
+        """The pass rates of the first method and of the second."""
+        return (self.both + self.first_only) / (self.items or 1), (self.both + self.second_only) / (self.items or 1)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval of the first rate less the second.
+
+        Half an item is added to each count, so that a few items give a wide interval.
+        """
+        items, gained, lost = self.items + 2, self.first_only + 0.5, self.second_only + 0.5
+        reach = Z * math.sqrt(gained + lost - (gained - lost) ** 2 / items)
+        return max(-1.0, (gained - lost - reach) / items), min(1.0, (gained - lost + reach) / items)

@@ -6,22 +6,157 @@ replaced and the status columns added.
 """
 
 import codecs
+import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
 from burnish.batch.cells import cell_of, kept_as_text
 from burnish.batch.events import BatchEmit, Failed
-from burnish.batch.index import Entry, ItemIndex, State
+from burnish.batch.index import Entry, ItemIndex, State, state_of
 from burnish.batch.items import ColumnMapping
+from burnish.batch.results import ItemResult
 from burnish.batch.table_file import TableFile
-from burnish.batch.table_rows import RowUpdate, status_names, update_of
-from burnish.batch.table_style import TableStyle
-from burnish.text.tables import OPENING_LINES, Dialect, Row, column_names, declared_delimiter, find_header, read_rows
-from burnish.workspace.records import Source, holds_table
+from burnish.core.errors import UsageError
+from burnish.text.tables import (
+    OPENING_LINES,
+    Dialect,
+    Row,
+    column_names,
+    declared_delimiter,
+    find_header,
+    fold,
+    read_rows,
+)
+from burnish.workspace.records import Record, Source, holds_table
+
+_STATUS_COLUMNS = ("burnish_status", "burnish_changed", "burnish_message")
+MOST_FINDINGS, LONGEST_MESSAGE = 3, 500
+
+
+@dataclass(frozen=True)
+class TableStyle:
+    """How the input separates and quotes its cells, and the delimiter of the output."""
+
+    source: Dialect
+    delimiter: str
+    quotes_all: bool = False
+    """Whether a new cell gets quotation marks even where it needs none."""
+
+    def own_cells(self, row: Row) -> list[str]:
+        """Spell a row's cells as the input does, adding only the quotation marks that the output needs."""
+        if row.cells is None:
+            # An unpaired quotation mark becomes part of its cell, or it would swallow the rows below.
+            pieces = row.pieces(self.source)
+            return [_quoted(piece) if '"' in piece or self.delimiter in piece else piece for piece in pieces]
+        spellings = row.spellings(self.source)
+        for position, cell in enumerate(row.cells):
+            if self.delimiter in cell and not self.is_quoted(spellings[position]):
+                spellings[position] = self.new_cell(cell, position)
+        return spellings
+
+    def new_cell(self, cell: str, position: int, replaces: str = "") -> str:
+        """Spell a cell that the input did not have. It is quoted if it needs that, or if the one it replaces was."""
+        needs_quotes = cell != cell.strip() or any(mark in cell for mark in (self.delimiter, '"', "\r", "\n"))
+        usually_quoted = self.is_quoted(replaces) if replaces else self.quotes_all
+        if needs_quotes or usually_quoted:
+            cell = _quoted(cell)
+        if self.source.spaced and position > 0:
+            return f" {cell}"
+        return cell
+
+    def is_quoted(self, spelling: str) -> bool:
+        if self.source.spaced:
+            spelling = spelling.lstrip(" ")
+        return spelling.startswith('"')
+
+
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
+
+
+@dataclass(frozen=True)
+class RowUpdate:
+    """What is to be written in one item's row."""
+
+    state: State
+    message: str = ""
+    cells: Mapping[str, str] = field(default_factory=dict)
+    """The new text of each cell that changes, by its column's name."""
+    unwritten: State | None = None
+    """Where the table cannot hold the item's result: the state of that result. The row then counts as bad."""
+
+    def status(self, encoding: str) -> list[str]:
+        """Give the cells of the status columns. A character that the encoding lacks becomes its escape."""
+        message = " ".join(self.message.split())
+        if len(message) > LONGEST_MESSAGE:
+            message = message[: LONGEST_MESSAGE - 3] + "..."
+        cells = self.state, ", ".join(self.cells), message
+        return [kept_as_text(cell.encode(encoding, "backslashreplace").decode(encoding)) for cell in cells]
+
+
+def status_names(columns: Collection[str]) -> list[str]:
+    """Name the status columns. They get a number where any of their names is among `columns`."""
+    taken = set(map(fold, columns))
+    names = list(_STATUS_COLUMNS)
+    number = 1
+    while taken.intersection(names):
+        number += 1
+        names = [f"{name}_{number}" for name in _STATUS_COLUMNS]
+    return names
+
+
+def update_of(entry: Entry, mapping: ColumnMapping, encoding: str) -> RowUpdate:
+    """Work out what an item's latest result changes in its row."""
+    result = entry.result
+    if result is None:
+        return RowUpdate("waiting")
+    state = state_of(result) if entry.key else "bad"
+    if result["text"] is None:
+        return RowUpdate(state, _message(result))
+    try:
+        cells = _changed_cells(entry.record, mapping.refined_values(entry.record, result["text"]))
+        _require_encodable("".join([*cells, *cells.values()]), encoding)
+    except UsageError as error:
+        return RowUpdate("bad", f"line {entry.record.line} is left as it was: {error}", unwritten=state)
+    return RowUpdate(state, _message(result), cells)
+
+
+def _changed_cells(record: Record, values: Mapping[str, object]) -> dict[str, str]:
+    cells = {}
+    for column, value in values.items():
+        old, new = cell_of(record.values.get(column)), cell_of(value)
+        if record.decimal_comma and isinstance(value, float) and re.search(r"\d,\d+(?![\d.])", old):
+            new = new.replace(".", ",")
+        if new != old:
+            cells[column] = kept_as_text(new)
+    return cells
+
+
+def _require_encodable(text: str, encoding: str) -> None:
+    try:
+        text.encode(encoding)
+    except UnicodeEncodeError as error:
+        cause = f"its result has the character U+{ord(text[error.start]):04X}, which {encoding} cannot hold"
+        if not encoding.startswith("utf"):
+            cause += '; save the items as "CSV UTF-8", with a byte-order mark, and run the same command again'
+        raise UsageError(cause) from None
+
+
+def _message(result: ItemResult) -> str:
+    """Say why an item did not pass: its error, or the first findings that are left."""
+    if result["error"]:
+        return result["error"]
+    if state_of(result) == "passed":
+        return ""
+    findings = sorted(result.get("findings", []), key=lambda finding: finding["severity"] != "blocker")
+    messages = [finding["message"] for finding in findings[:MOST_FINDINGS]]
+    if len(findings) > MOST_FINDINGS:
+        messages.append(f"and {len(findings) - MOST_FINDINGS} more")
+    return "; ".join(messages) or result.get("reason", "")
 
 
 @dataclass(frozen=True)

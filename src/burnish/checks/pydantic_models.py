@@ -11,8 +11,7 @@ from pydantic_core import ErrorDetails
 
 from burnish.checks.schemas import Breach, SchemaCheck
 from burnish.core.errors import CheckError, UsageError
-from burnish.text.structured import StructuredData
-from burnish.text.value_places import Pointer
+from burnish.text.structured import Pointer, StructuredData
 
 _RULES = {"missing": "required", "extra_forbidden": "additionalProperties"}
 

@@ -15,13 +15,13 @@ from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands import CommandCheck
 from burnish.checks.feedback import FeedbackCheck
 from burnish.checks.function_critic import FunctionCritic
-from burnish.checks.merging import merged
 from burnish.checks.rubric_checks import CriterionScore, RubricCheck
 from burnish.checks.scores import ScoreCheck, command_of, usable
 from burnish.core.events import Emit, Progress
-from burnish.core.finding import Failure, Report
+from burnish.core.finding import Failure, Report, Suite
 from burnish.core.gradient import Cost
 from burnish.core.measuring import Question
+from burnish.core.suite_results import family
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_prose, is_test
 from burnish.tracing import Tracer
@@ -232,3 +232,16 @@ def _key(check: str, question: Question) -> Hashable:
 def _tampered(report: Report, path: str) -> Report:
     failure = Failure(f"running the draft changed {path}, which is protected")
     return replace(report, findings=[*report.findings, failure], complete=False)
+
+
+def merged(whole: Report, few: Report, tests: frozenset[str]) -> Report:
+    """The verdicts of `few` on these tests, and of `whole` on the rest."""
+    if not isinstance(few, Suite) or not few.loaded:
+        return few  # it failed before it could choose among the tests
+    # What is not a test's own verdict, such as a floor on coverage, means nothing for part of a suite.
+    families = set(map(family, tests))
+    findings = [finding for finding in whole.findings if family(finding.rule or "") not in families]
+    findings += (finding for finding in few.findings if family(finding.rule or "") in families)
+    cases = [name for name in whole.cases or () if family(name) not in families]
+    cases += (name for name in few.cases if family(name) in families)
+    return replace(whole, findings=findings, cases=cases)

@@ -20,8 +20,7 @@ from burnish.core.errors import CheckError, UsageError
 from burnish.core.finding import Finding, Report, Violation
 from burnish.text.draft import Draft, File
 from burnish.text.file_types import data_format
-from burnish.text.structured import MalformedError, OverLimitError, StructuredData, parse
-from burnish.text.value_places import Pointer
+from burnish.text.structured import MalformedError, OverLimitError, Pointer, StructuredData, parse
 from burnish.workspace.reading import read_file
 
 _MISSING = object()

@@ -13,7 +13,6 @@ from burnish.revisers.answers import without_answer
 from burnish.revisers.consulting import consult
 from burnish.revisers.documents import OUTLINE_BUDGET, is_editorial, sections_concerned, the_rest
 from burnish.revisers.drafting import temperature
-from burnish.revisers.editing import with_edits
 from burnish.revisers.passage_choice import Passage
 from burnish.revisers.prompting import (
     MOST_FINDINGS,
@@ -27,6 +26,7 @@ from burnish.revisers.prompting import (
     unfinished,
 )
 from burnish.revisers.relevance import relevant
+from burnish.revisers.replacing import with_edits
 from burnish.revisers.replies import split_reply
 from burnish.revisers.splice import splice
 from burnish.revisers.wire import read_passages

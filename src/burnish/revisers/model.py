@@ -19,9 +19,9 @@ from burnish.revisers.answers import Answers
 from burnish.revisers.base import TierReviser
 from burnish.revisers.documents import structural
 from burnish.revisers.drafting import lesson
-from burnish.revisers.editing import with_edits
 from burnish.revisers.passage_choice import SHORT_DRAFT, Passage, is_short, merge
 from burnish.revisers.prompting import Instructions
+from burnish.revisers.replacing import with_edits
 from burnish.revisers.small.reviser import SmallReviser
 from burnish.revisers.strong import StrongReviser
 from burnish.text.diff import line_changes

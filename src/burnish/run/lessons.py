@@ -16,8 +16,8 @@ from burnish.core.stopping import Ending, Halt
 from burnish.revisers.drafting import LONGEST_LESSON
 from burnish.revisers.prompting import describe
 from burnish.store import lessons
-from burnish.store.causes import cause
 from burnish.store.database import Database
+from burnish.store.lessons import cause
 
 MOST_NEW = 3
 _NATURAL_STOPS = ("passed", "cycle", "regression", "plateau", "rounds")

@@ -1,11 +1,14 @@
 """Playbooks in the store. Each update is one transaction on the lessons as they stand, so that runs may share one."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from burnish.core.defect import Defect
 from burnish.core.errors import UsageError
+from burnish.core.finding import Violation
 from burnish.core.playbook import Lesson, Trial, chosen, counted, merged, tidy
 from burnish.store.database import Database
 from burnish.store.trust import without_secrets
@@ -113,3 +116,17 @@ def _lesson(row: sqlite3.Row) -> Lesson:
         baseline=row["baseline"],
         topic=row["topic"],
     )
+
+
+def cause(defect: Defect) -> str:
+    """Name what a finding is about, in a way that holds in any draft."""
+    finding = defect.finding
+    # The names of criteria and of cases are only their places in a file.
+    named = re.search(r"\(criterion: .*\)$|(?<=: )for the input .*(?= the reply was )", finding.message, re.S)
+    if named:
+        about = named[0]
+    elif finding.rule and not isinstance(finding, Violation):
+        about = finding.rule
+    else:
+        about = defect.gist
+    return f"{finding.check}: {about}"[:300]

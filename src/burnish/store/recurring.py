@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from burnish.core.defect import Defect
 from burnish.core.finding import Finding
-from burnish.store.causes import cause
 from burnish.store.database import Database
+from burnish.store.lessons import cause
 
 LEAST_RUNS = 5
 

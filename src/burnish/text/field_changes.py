@@ -7,8 +7,7 @@ from burnish.text.diff import Change, in_characters, runs
 from burnish.text.draft import Span, split_lines
 from burnish.text.file_types import Format
 from burnish.text.patterns import regex
-from burnish.text.structured import MalformedError, StructuredData, parse
-from burnish.text.value_places import Pointer
+from burnish.text.structured import MalformedError, Pointer, StructuredData, parse
 
 Edit = tuple[Span, str]
 _KEY = regex(r"""[ \t-]*(?:"[^"\n]*"|'[^'\n]*'|[\w.$/-]+)[ \t]*[:=]""")

@@ -7,13 +7,14 @@ from burnish.core.budget import Usage
 from burnish.core.diagnosis import unread
 from burnish.core.finding import Finding
 from burnish.core.gradient import Measurement
-from burnish.result import Result
+from burnish.result import EditSummary, Result
 from burnish.run.summary import RunSummary, summary_of
-from burnish.ui.dropped_edits import caveat_of_a_pass, show_edits
 from burnish.ui.progress import standing
 from burnish.ui.screen import Screen, count, some
 
 MOST_FIXED, MOST_REMAINING = 12, 30
+
+MOST = 20
 
 
 def show_account(screen: Screen, result: Result) -> None:
@@ -158,3 +159,48 @@ def _show_gains(screen: Screen, result: Result) -> None:
             screen.line(
                 (f"{place} {each.round}: {each.share:.0%} of the gain, for {cost_in_words(each.usage)}.", "dim")
             )
+
+
+def dropped_edits(summary: RunSummary) -> Sequence[EditSummary]:
+    """List the edits that a run dropped. One that was offered and dropped again and again is listed once."""
+    dropped = (edit for edit in summary.edits if not edit.kept)
+    return list({(edit.path, edit.line, edit.reason): edit for edit in dropped}.values())
+
+
+def unmeasured_edits(summary: RunSummary) -> Sequence[EditSummary]:
+    """List the kept edits that no check was shown to notice.
+
+    With no checks at all the whole result is unverified, and no edit is singled out.
+    """
+    return [edit for edit in summary.edits if edit.kept and edit.verdict == "companion"]
+
+
+def show_edits(screen: Screen, summary: RunSummary) -> None:
+    """Show a run's dropped edits, and then its unmeasured ones."""
+    rounds = len(summary.rounds)
+    if dropped := dropped_edits(summary):
+        patch = " (`burnish show --dropped` gives the patch)" if summary.run else ""
+        screen.line((f"Dropped {count(len(dropped), 'edit')}", "bold yellow"), f"{patch}:")
+        _show_each(screen, dropped, rounds)
+    if unmeasured := unmeasured_edits(summary):
+        screen.line((f"Kept {count(len(unmeasured), 'edit')} that no check was shown to notice:", "bold yellow"))
+        _show_each(screen, unmeasured, rounds)
+
+
+def caveat_of_a_pass(summary: RunSummary) -> str:
+    """Give the sentence that qualifies a pass, or nothing if the checks vouch for every edit."""
+    number = len(unmeasured_edits(summary))
+    if not summary.verified:
+        return " The change is not verified by the tests."
+    if not number:
+        return ""
+    return f" {count(number, 'kept edit')} {'is' if number == 1 else 'are'} unmeasured: read the diff."
+
+
+def _show_each(screen: Screen, edits: Sequence[EditSummary], rounds: int) -> None:
+    for edit in edits[:MOST]:
+        when = f", round {edit.round}" if rounds > 1 else ""
+        place = f"{edit.path}:{edit.line}: "
+        screen.line("  ", (place, "cyan"), edit.reason, (f" [{edit.verdict}{when}]", "dim"))
+    if len(edits) > MOST:
+        screen.line((f"  and {len(edits) - MOST:,} more; --json lists them all", "dim"))

@@ -20,9 +20,8 @@ from burnish.text import packaged
 from burnish.text.draft import Draft, File
 from burnish.text.patch import unified_diff
 from burnish.ui import vet_views
-from burnish.ui.account import cost_in_words, learning_in_words
+from burnish.ui.account import cost_in_words, learning_in_words, show_edits
 from burnish.ui.diffs import show_diff
-from burnish.ui.dropped_edits import show_edits
 from burnish.ui.screen import Screen, count, done, print_object, some
 from burnish.ui.status import PASSED
 from burnish.workspace.project import store_folder

@@ -16,12 +16,11 @@ from burnish.text.draft import Draft, File, PackageError, if_executable
 from burnish.text.secrets import is_dotenv, masked, secrets_among
 from burnish.workspace.fallback import Fallback
 from burnish.workspace.mirror import MOUNTS, Mirror, is_dependency
-from burnish.workspace.namespace import Namespace
 from burnish.workspace.project import project_root
 from burnish.workspace.reading import mode_of, read_dotenv
 from burnish.workspace.scope import Scope
 from burnish.workspace.scratch import Scratch
-from burnish.workspace.view import View
+from burnish.workspace.view import Namespace, View
 
 Stamp = tuple[int, ...] | None
 

@@ -2,7 +2,7 @@ import pytest
 
 from burnish.core.finding import Finding, Report
 from burnish.core.identity import compare
-from burnish.core.ratchet.trimming import SLOW_RUNS
+from burnish.core.ratchet.selection import SLOW_RUNS
 
 from support.plain import decide, draft_of, flagging, kept, measure, spelling
 

@@ -1,12 +1,14 @@
 """Run a check again with the probe inside it, and tell each failing test which lines are suspect."""
 
 import json
+import math
 import os
 import re
 import shlex
 import shutil
 import tempfile
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,7 +16,7 @@ from pathlib import Path
 from burnish.checks import known_runners
 from burnish.checks.base import CheckContext
 from burnish.checks.commands import CommandCheck
-from burnish.checks.coverage.spectrum import ochiai, read_records
+from burnish.checks.formats.output import dig
 from burnish.checks.scheduler import Scheduler
 from burnish.core.defect import Defect
 from burnish.core.errors import CheckError
@@ -31,6 +33,9 @@ SHARE_OF_TIME_CAP = 0.2
 SHARE_FOR_PASSING = 0.2
 """Of the time for one run, how much may go to the tests that pass."""
 PROBE = "_burnish_probe"
+
+Ran = Mapping[str, Collection[tuple[str, int]]]
+"""For each test, the path and number of each line that it ran."""
 
 
 class SuspectLines:
@@ -136,3 +141,29 @@ def _variables(folder: Path) -> dict[str, str]:
         "PYTHONPATH": os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")])),
         "PYTEST_ADDOPTS": f"{os.environ.get('PYTEST_ADDOPTS', '')} -p {PROBE}.plugin --tb=no",
     }
+
+
+def read_records(records: Iterable[str]) -> Ran:
+    """Read what the probe wrote. A test has a record for each of its processes, and the last may be cut short."""
+    ran: dict[str, set[tuple[str, int]]] = defaultdict(set)
+    for record in records:
+        try:
+            fields = json.loads(record)
+        except (ValueError, RecursionError):
+            continue
+        test, files = dig(fields, str, "test"), dig(fields, dict, "lines")
+        if test is None or files is None:
+            continue
+        ran[test].update((path, line) for path in files for line in dig(files, list, path) or () if type(line) is int)
+    return ran
+
+
+def ochiai(ran: Ran, failing: Collection[str]) -> dict[str, dict[int, float]]:
+    """By path and number, score each line that a failing test ran: 1 where all of them ran it, and no other test."""
+    failed = [lines for test, lines in ran.items() if test in failing]
+    by_failing = Counter(line for lines in failed for line in lines)
+    by_any = Counter(line for lines in ran.values() for line in lines)
+    scores: dict[str, dict[int, float]] = {}
+    for (path, number), count in sorted(by_failing.items()):
+        scores.setdefault(path, {})[number] = count / math.sqrt(len(failed) * by_any[path, number])
+    return scores

@@ -31,9 +31,8 @@ from burnish.checks.formats import (
 )
 from burnish.checks.formats.advice import advice
 from burnish.checks.formats.output import Output, excerpt
-from burnish.checks.formats.severity import graded
 from burnish.checks.formats.wrappers import unwrapped
-from burnish.core.finding import Failure, Report, Suite, Unread
+from burnish.core.finding import Failure, Finding, Report, Suite, Unread
 from burnish.text.patterns import regex
 
 Format = Callable[[Output], Report | None]
@@ -68,6 +67,14 @@ _STOPPED_EARLY = regex(
     r"|undefined reference to|^error: could not compile|Exception during run: |Error\b.{0,30}: Cannot find module",
     re.M,
 )
+
+_STRICT = regex(
+    r"--error-on-warnings|--warnings-as-errors|--deny-warnings"
+    r"|\byamllint\b[^\n;&|]{0,300}\s(?:--strict|-s)\b|pyright\b[^\n;&|]{0,300}\s--warnings\b"
+)
+_MOST_WARNINGS = regex(r"--max-warnings[= ]+(\d{1,9})")
+_FAILS_ON_ANY = regex(r"\b(?:shellcheck|hadolint|pylint|bandit|semgrep|golangci-lint)\b|\bsqlfluff\b.*github")
+_SHELLCHECK_RULE = regex(r"SC\d{4}")
 
 
 def report_of(output: Output, files: Sequence[str]) -> Report:
@@ -110,3 +117,20 @@ def _opaque(output: Output) -> Report:
 
 def _first(formats: Sequence[Format], *outputs: Output) -> Report | None:
     return next(filter(None, (parse(output) for output in outputs for parse in formats)), None)
+
+
+def graded(findings: Sequence[Finding], output: Output) -> list[Finding]:
+    """The findings of a command that failed. Formats give a warning as a suggestion, which it is beside an error."""
+    warnings = sum(finding.severity == "suggestion" for finding in findings)
+    strict = warnings == len(findings) or _fails_on(warnings, output)
+    return [
+        replace(finding, severity="blocker") if strict or _SHELLCHECK_RULE.fullmatch(finding.rule or "") else finding
+        for finding in findings
+    ]
+
+
+def _fails_on(warnings: int, output: Output) -> bool:
+    flags = f"{output.commands}\n{output.scripts}"
+    if any(warnings > int(most) for most in _MOST_WARNINGS.findall(flags)):
+        return True
+    return bool(_STRICT.search(flags) or _FAILS_ON_ANY.search(output.commands))

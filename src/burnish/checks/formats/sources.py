@@ -10,7 +10,7 @@ from typing import Literal
 from burnish.text import structured
 from burnish.text.draft import File
 from burnish.text.patterns import regex
-from burnish.text.value_places import Place, Pointer
+from burnish.text.structured import Place, Pointer
 
 Unit = Literal["utf-16", "bytes", "tab stops"]
 _TOKEN = regex(r"""[\w$]{1,200}|"[^"]{0,200}"|'[^']{0,200}'|\S""")

@@ -14,7 +14,7 @@ from burnish.text.packaged.notebook import view
 from burnish.text.packaged.notebook.layout import Layout, dumped, lines_of, new_record, source_of
 from burnish.text.packaged.notebook.view import Cell
 from burnish.text.patterns import regex
-from burnish.text.value_places import json_places
+from burnish.text.structured import json_places
 
 _LANGUAGE = regex(r"[\w+#-]{1,30}")
 _CHARACTER_IN_JSON = regex(r"\\u....|\\.|[^\\]")

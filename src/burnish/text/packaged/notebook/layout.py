@@ -9,7 +9,7 @@ from typing import Any
 from burnish.text.draft import Span
 from burnish.text.packaged.notebook.view import Cell
 from burnish.text.patterns import regex
-from burnish.text.value_places import Pointer, json_places
+from burnish.text.structured import Pointer, json_places
 
 _LINE = regex(r"[^\n]*\n|[^\n]+")
 _SURROGATE = regex("[\ud800-\udfff]")
