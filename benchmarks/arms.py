@@ -7,8 +7,8 @@ import time
 from dataclasses import replace
 
 from burnish.core.events import RoundEnded
+from burnish.run.refine import Runner
 from burnish.run.resources import Resources
-from burnish.run.runner import Runner
 
 from common import write_whole
 

@@ -6,7 +6,7 @@ The server does the counting.
 import statistics
 from concurrent.futures import ProcessPoolExecutor
 
-from burnish.metering import meter
+from burnish.models.metering import meter
 
 from common import arguments, scratch
 from support.project import Project

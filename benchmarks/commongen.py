@@ -7,7 +7,7 @@ import re
 
 from burnish import Finding
 from burnish.checks.functions import FunctionCheck
-from burnish.run.config import RunConfig
+from burnish.run.options.config import RunConfig
 
 from arms import Arms, keep, tokens
 from common import Replies, arguments, scratch

@@ -5,7 +5,7 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-from burnish.run.config import RunConfig
+from burnish.run.options.config import RunConfig
 from burnish.text.draft import File
 
 from arms import Arms

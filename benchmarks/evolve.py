@@ -4,9 +4,9 @@ import asyncio
 import random
 from dataclasses import replace
 
-from burnish.run.config import RunConfig, score_checks
+from burnish.cli.session import config_of
+from burnish.run.options.config import RunConfig, score_checks
 from burnish.text.draft import File
-from burnish.ui.session import config_of
 
 from arms import Arms, tokens
 from common import ROOT, Replies, arguments, scratch

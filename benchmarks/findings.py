@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from burnish import Finding, refine
-from burnish.ui.cli import run
+from burnish.cli.main import run
 
 from common import scratch
 from support.server import Server, editing

@@ -13,12 +13,12 @@ from collections import Counter
 from itertools import islice
 
 from burnish.core.decision import Rules
-from burnish.core.edits import without
-from burnish.core.gradient import Measurement
-from burnish.core.ratchet import certain
-from burnish.core.ratchet.offer import offer_of
-from burnish.text.documents import document
+from burnish.core.edits.edit import without
+from burnish.core.findings.gradient import Measurement
+from burnish.core.guards import certain
+from burnish.core.offer import offer_of
 from burnish.text.draft import Draft, File
+from burnish.text.formats import document
 
 MOST_LINES, MOST_FILES, LARGEST = 40, 5, 400_000
 

@@ -10,7 +10,7 @@ from collections import Counter
 from burnish.workspace.sandbox import Sandbox
 
 from burnish import checks
-from burnish.run.config import RunConfig
+from burnish.run.options.config import RunConfig
 
 from arms import AT_ONCE, Arms, keep, tokens
 from common import NO_HURRY, Replies, arguments, scratch

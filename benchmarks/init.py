@@ -13,10 +13,10 @@ from contextlib import chdir, redirect_stdout
 from pathlib import Path
 from unittest.mock import patch
 
-from burnish.checks.commands import CommandCheck
-from burnish.core.finding import Unread
-from burnish.core.suite_results import cases_of
-from burnish.ui.cli import run
+from burnish.checks.commands.check import CommandCheck
+from burnish.cli.main import run
+from burnish.core.findings.finding import Unread
+from burnish.core.findings.suite_results import cases_of
 from burnish.workspace.project import git
 
 

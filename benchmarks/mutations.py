@@ -18,20 +18,19 @@ import pytest
 
 # Each module in src/burnish/core, with its own tests in tests/core. Those run first, and then all the others.
 MODULES = {
-    "ratchet/trials.py": ["ratchet/test_trials.py"],
-    "ratchet/bisection.py": ["ratchet/test_bisection_questions.py", "ratchet/test_bisection.py"],
-    "ratchet/harm.py": ["ratchet/test_harm.py"],
-    "ratchet/blame.py": ["ratchet/test_blame.py"],
-    "ratchet/credit.py": ["ratchet/test_credit.py"],
-    "ratchet/trimming.py": ["ratchet/test_trimming.py"],
-    "ratchet/selection.py": ["ratchet/test_selection.py", "ratchet/test_decide.py"],
-    "vetting/tracing.py": ["vetting/test_tracing.py"],
-    "vetting/verdicts.py": ["vetting/test_verdicts.py"],
-    "ratchet/guards.py": ["ratchet/test_screening.py", "ratchet/test_guards.py"],
-    "ratchet/certain.py": ["ratchet/test_certain.py"],
-    "ratchet/cheats.py": ["ratchet/test_certain.py"],
-    "ratchet/deletions.py": ["ratchet/test_deletions.py"],
-    "ratchet/faithfulness.py": ["ratchet/test_faithfulness.py"],
+    "bisection.py": ["test_bisection_questions.py", "test_bisection.py"],
+    "judge/trials.py": ["judge/test_trials.py"],
+    "judge/harm.py": ["judge/test_harm.py"],
+    "judge/blame.py": ["judge/test_blame.py"],
+    "judge/credit.py": ["judge/test_credit.py"],
+    "judge/ratchet/selection.py": [f"judge/ratchet/test_{name}.py" for name in ("selection", "trimming", "decide")],
+    "judge/vet/harm_kinds.py": ["judge/vet/test_harm_kinds.py"],
+    "judge/vet/verdicts.py": ["judge/vet/test_verdicts.py"],
+    "guards/screening.py": ["guards/test_screening.py", "guards/test_guards.py"],
+    "guards/certain.py": ["guards/test_certain.py"],
+    "guards/cheats.py": ["guards/test_certain.py"],
+    "guards/deletions.py": ["guards/test_deletions.py"],
+    "guards/faithfulness.py": ["guards/test_faithfulness.py"],
 }
 ROOT = Path(__file__).parents[1]
 SOURCE, TESTS = Path("src/burnish/core"), Path("tests/core")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from burnish import Finding
 from burnish.checks.functions import FunctionCheck
-from burnish.run.config import RunConfig
+from burnish.run.options.config import RunConfig
 
 from arms import Arms, tokens
 from common import Replies, arguments, scratch

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from burnish import checks, refine
-from burnish.workspace.copy import WorkCopy
+from burnish.workspace.copy.work_copy import WorkCopy
 
 from common import arguments, scratch
 from support.code import CALC, SETTINGS, TESTS

@@ -40,7 +40,7 @@ for number, line in enumerate(open(sys.argv[1]), 1):
 MEASURED = """
 import resource, sys, time
 import burnish.models.hosted, pydantic_ai.models.openai
-from burnish.ui.cli import run
+from burnish.cli.main import run
 began = time.process_time()
 status = run(sys.argv[1:])
 print(time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10, file=sys.stderr)

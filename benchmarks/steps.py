@@ -9,7 +9,7 @@ from burnish import checks
 from burnish.batch.outcome import Paired
 from burnish.core.chat import Message, Prompt
 from burnish.revisers.small.next_step import EXAMPLE
-from burnish.run.config import RunConfig
+from burnish.run.options.config import RunConfig
 
 from arms import Arms, each, tokens
 from common import Replies, arguments, scratch

@@ -8,7 +8,7 @@ from pathlib import Path
 from burnish import checks, refine
 from burnish.text.diff import Carrier
 from burnish.text.draft import File, Span
-from burnish.text.prose import sentences_around
+from burnish.text.prose.sentences import sentences_around
 
 from common import NO_HURRY, Replies, arguments, scratch
 

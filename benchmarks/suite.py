@@ -6,9 +6,9 @@ import subprocess
 from dataclasses import replace
 from pathlib import Path
 
-from burnish.checks.suites import load_cases
+from burnish.checks.suites.check import load_cases
 from burnish.core.chat import Message, Prompt
-from burnish.run.config import RunConfig
+from burnish.run.options.config import RunConfig
 from burnish.text.draft import File
 
 from arms import Arms, tokens

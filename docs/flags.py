@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from burnish.ui.cli import build
+from burnish.cli.main import build
 
 PAGES = [Path(__file__).with_name(name) for name in ("command.md", "batch.md")]
 

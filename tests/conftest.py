@@ -80,4 +80,4 @@ def either_way(request):
 
 @pytest.fixture
 def no_waiting(monkeypatch):
-    monkeypatch.setattr("burnish.metering.meter.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("burnish.models.metering.meter.FIRST_WAIT", 0.001)

@@ -9,7 +9,7 @@ import shutil
 
 import docx
 
-from burnish.ui.hook_state import session_folder
+from burnish.cli.hook.state import session_folder
 
 from support.project import ROOT, SPELL
 from support.server import replacing

@@ -28,7 +28,7 @@ from mutations import mutations
 from tools import run_linter, run_tests
 
 from burnish.text.file_types import is_test
-from burnish.workspace.scope import Scope
+from burnish.workspace.files.scope import Scope
 
 _LINT = (
     r"\b(lint\w*|ruff|flake8|pylint|eslint|clippy|bugbear|pyupgrade|mypy|pyright|typing|type[ -](hint|annot|check)\w*)"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from burnish.core.budget import Budget
 from burnish.core.errors import BurnishError
-from burnish.core.finding import Finding, Report
+from burnish.core.findings.finding import Finding, Report
 from burnish.workspace.system import refuse_windows
 
 if TYPE_CHECKING:
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from burnish.api import arefine, refine
     from burnish.batch.api import arefine_batch, refine_batch
     from burnish.result import Result
-    from burnish.run.review import Review
-    from burnish.vetting.api import avet, vet
+    from burnish.run.approval import Review
+    from burnish.run.vet.api import avet, vet
 
 __all__ = [
     "Budget",
@@ -42,9 +42,9 @@ def __getattr__(name: str) -> object:
     if name in ("checks", "events"):
         return import_module(f"burnish.{name}")
     if name == "Review":
-        return import_module("burnish.run.review").Review
+        return import_module("burnish.run.approval").Review
     if name.endswith("vet"):
-        return getattr(import_module("burnish.vetting.api"), name)
+        return getattr(import_module("burnish.run.vet.api"), name)
     return getattr(import_module("burnish.batch.api" if name.endswith("_batch") else "burnish.api"), name)
 
 

@@ -1,3 +1,3 @@
-from burnish.ui.cli import main
+from burnish.cli.main import main
 
 main()

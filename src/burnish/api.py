@@ -1,18 +1,18 @@
-"""The library's functions, `refine` and `arefine`. Their keywords are declared in `run/options.py`."""
+"""The library's functions, `refine` and `arefine`. Their keywords are declared in `run/options/declared.py`."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from burnish.core.events import Event
 from burnish.result import Result
-from burnish.run.arguments import require_right_kinds
-from burnish.run.config import configure
+from burnish.run.approval import FunctionPerson, ReviewFunction
 from burnish.run.listener import Listener, OnEvent
-from burnish.run.options import Options, StrPath
+from burnish.run.options.arguments import require_right_kinds
+from burnish.run.options.config import configure
+from burnish.run.options.declared import Options, StrPath
 from burnish.run.public_functions import log, public_functions
 from burnish.run.recorder import Recorder
-from burnish.run.review import FunctionPerson, ReviewFunction
-from burnish.run.runner import Runner
+from burnish.run.refine import Runner
 from burnish.workspace.project import store_folder
 
 

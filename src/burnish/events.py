@@ -5,7 +5,7 @@ from typing import Literal
 
 from burnish.core.budget import Usage
 from burnish.core.decision import Outcome
-from burnish.core.finding import Finding
+from burnish.core.findings.finding import Finding
 from burnish.result import EditSummary, Result
 
 __all__ = ["AttemptStarted", "Event", "Notice", "RoundEnded", "RoundStarted", "RunEnded"]

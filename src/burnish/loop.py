@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from burnish.core.budget import Usage
 from burnish.core.decision import Decision, Rejection
 from burnish.core.events import AttemptStarted, Checkpoint, Emit, RoundEnded, RoundStarted
-from burnish.core.gradient import Measurement
+from burnish.core.findings.gradient import Measurement
 from burnish.core.history import Attempt, History, Request, Revision
 from burnish.core.measuring import Question, T, baseline, unmeasured
 from burnish.core.next_action import attempt_ending, fixers_due, lesson_due, stop

@@ -5,24 +5,24 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from burnish.checks.suites import SUITE
+from burnish.checks.suites.check import SUITE
 from burnish.core.budget import Usage, since
-from burnish.core.change_causes import with_causes
 from burnish.core.decision import EditVerdict, Outcome
 from burnish.core.diagnosis import diagnose, survival
 from burnish.core.errors import UsageError
-from burnish.core.finding import Finding
-from burnish.core.gradient import Measurement
+from burnish.core.findings.finding import Finding
+from burnish.core.findings.gradient import Measurement
+from burnish.core.findings.identity import compare
+from burnish.core.findings.scores import Score
 from burnish.core.history import History, RoundRecord
-from burnish.core.identity import compare
-from burnish.core.scores import Score
 from burnish.core.search.base import Search
 from burnish.core.stopping import Ending, Stop
+from burnish.core.word_comments import with_causes
 from burnish.store.lessons import Update
 from burnish.text.draft import Draft
 from burnish.text.packaged import as_saved
 from burnish.text.patch import unified_diff
-from burnish.workspace.writing import Changes, Destination, Target, write
+from burnish.workspace.files.writing import Changes, Destination, Target, write
 
 
 @dataclass(frozen=True)

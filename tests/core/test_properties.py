@@ -11,17 +11,17 @@ from hypothesis import strategies as st
 from burnish import loop
 from burnish.core.budget import Usage
 from burnish.core.decision import Rules
-from burnish.core.edits import with_needs
-from burnish.core.finding import Finding, Report
+from burnish.core.edits.edit import with_needs
+from burnish.core.edits.hunks import apply, split
+from burnish.core.findings.finding import Finding, Report
+from burnish.core.findings.identity import compare
 from burnish.core.history import History, Revision
-from burnish.core.hunks import apply, split
-from burnish.core.identity import compare
-from burnish.core.ratchet.offer import offer_of
+from burnish.core.offer import offer_of
 from burnish.core.search.greedy import Greedy
 from burnish.core.stopping import Limits
 from burnish.text.diff import Carrier
 from burnish.text.draft import Span, split_lines
-from burnish.text.prose import sentences_around, split_sentences
+from burnish.text.prose.sentences import sentences_around, split_sentences
 
 from support.plain import TYPOS, decide, draft_of, flagging, measure, spelling
 

@@ -7,11 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burnish.core import diagnosis, quote_finder
-from burnish.core.finding import Finding
-from burnish.core.quote_finder import QuoteFinder
-from burnish.text import diff, prose
+from burnish.core import diagnosis
+from burnish.core.findings import quote_finder
+from burnish.core.findings.finding import Finding
+from burnish.core.findings.quote_finder import QuoteFinder
+from burnish.text import diff
 from burnish.text.draft import File, Span, split_lines
+from burnish.text.prose import sentences as prose
 
 from support.plain import decide, draft_of, spelling
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from burnish.core.chat import ModelProfile
-from burnish.models.gguf_header import general_metadata
+from burnish.models.embedded.gguf_header import general_metadata
 from burnish.models.profile import profile_of, size_in_name
 
 SMALL = """local local:HuggingFaceTB/SmolLM3-3B local:HuggingFaceTB/SmolLM2-135M-Instruct local:some/model

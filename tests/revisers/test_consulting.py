@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burnish.revisers.consulting import MOST_TURNS, READING_BUDGET
-from burnish.revisers.replies import split_reply
+from burnish.revisers.lookups import MOST_TURNS, READING_BUDGET
+from burnish.revisers.replies.parts import split_reply
 
 from support.project import PYTEST, SPELL
 from support.server import Says, edit, in_turn, replacing, tagged

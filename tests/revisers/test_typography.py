@@ -5,10 +5,10 @@ from functools import partial
 import pytest
 
 from burnish.checks.classify import defects_of
-from burnish.core.finding import Feedback, Finding
-from burnish.revisers.passage_choice import Passage
-from burnish.revisers.replacing import replace_in
-from burnish.revisers.splice import splice
+from burnish.core.findings.finding import Feedback, Finding
+from burnish.revisers.passages.choosing import Passage
+from burnish.revisers.passages.splice import splice
+from burnish.revisers.replies.replacing import replace_in
 from burnish.revisers.typography import with_typography
 
 from support.plain import draft_of

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from burnish.batch.fingerprint import SETTINGS
 from burnish.core.chat import Reply
-from burnish.core.finding import Finding
-from burnish.run.config import RunConfig
-from burnish.run.serialize import CONFIG, config_from, serialize
+from burnish.core.findings.finding import Finding
+from burnish.run.options.config import RunConfig
+from burnish.run.options.serialize import CONFIG, config_from, serialize
 from burnish.store import calls, checkpoints, rounds
 from burnish.store.forms import Form, Key
 from burnish.store.migrations.old_request_keys import old_request_key

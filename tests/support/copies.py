@@ -10,9 +10,9 @@ from pathlib import Path
 
 from burnish.text.draft import Draft, File
 from burnish.workspace.confinement.policy import TRUSTED, Confinement
-from burnish.workspace.copy import WorkCopy
-from burnish.workspace.scope import Scope
-from burnish.workspace.shell import Shell
+from burnish.workspace.copy.work_copy import WorkCopy
+from burnish.workspace.files.scope import Scope
+from burnish.workspace.shell.running import Shell
 
 LARGE = bytes(6 << 20)
 """An ignored file of this size is linked, and so is its folder."""

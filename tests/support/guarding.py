@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from burnish.core.decision import Rules
-from burnish.core.defect import locate
-from burnish.core.finding import Report
-from burnish.core.gradient import Measurement
-from burnish.core.ratchet.guards import Guards
-from burnish.core.ratchet.offer import offer_of
+from burnish.core.findings.defect import locate
+from burnish.core.findings.finding import Report
+from burnish.core.findings.gradient import Measurement
+from burnish.core.guards.screening import Guards
+from burnish.core.offer import offer_of
 
 from support.suite import draft_of
 

@@ -1,8 +1,8 @@
 """Cut a candidate, given as texts by path, into hunks and edits."""
 
-from burnish.core.edits import edits_of
-from burnish.core.gradient import Measurement
-from burnish.core.hunks import split
+from burnish.core.edits.edit import edits_of
+from burnish.core.edits.hunks import split
+from burnish.core.findings.gradient import Measurement
 from burnish.text.draft import Draft, File
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from burnish.checks.classify import defects_of
 from burnish.core.decision import Rules
-from burnish.core.finding import Finding, Report
-from burnish.core.gradient import Cost, Measurement
-from burnish.core.ratchet.decide import ratchet
+from burnish.core.findings.finding import Finding, Report
+from burnish.core.findings.gradient import Cost, Measurement
+from burnish.core.judge.ratchet.decide import ratchet
 from burnish.text.draft import Draft, File
 
 TYPOS = {"teh": "the", "wich": "which", "recieve": "receive"}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import burnish
-from burnish.ui import cli
+from burnish.cli import main as cli
 
 SPELL = "codespell {files}"
 LINT = "ruff check --isolated --no-cache --select F {files}"

@@ -4,10 +4,10 @@ from burnish import checks
 from burnish.batch.fingerprint import fingerprint
 from burnish.core.budget import Usage
 from burnish.core.chat import Message, Prompt
-from burnish.core.defect import Defect
-from burnish.core.finding import Failure, Feedback, Finding, Gap, Miss, Verdict, Violation
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Failure, Feedback, Finding, Gap, Miss, Verdict, Violation
 from burnish.core.history import Birth, Rejection, RoundRecord
-from burnish.run.config import RunConfig, score_checks
+from burnish.run.options.config import RunConfig, score_checks
 from burnish.text.draft import Span
 
 PLACE = {"check": "c", "rule": "r", "path": "a.md", "line": 1, "column": 2, "quote": "q", "hint": "h", "amount": 1.5}

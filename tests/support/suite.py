@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from burnish.checks.classify import defects_of
 from burnish.core.decision import Rules
-from burnish.core.finding import Failure, Finding, Report, Suite, Verdict
-from burnish.core.gradient import SLOW_SECONDS, Cost, Measurement
+from burnish.core.findings.finding import Failure, Finding, Report, Suite, Verdict
+from burnish.core.findings.gradient import SLOW_SECONDS, Cost, Measurement
+from burnish.core.findings.scores import Goal, Score
+from burnish.core.judge.ratchet.decide import ratchet
+from burnish.core.judge.trials import Trials
+from burnish.core.judge.vet.verdicts import vet
 from burnish.core.measuring import Question, baseline
-from burnish.core.ratchet.decide import ratchet
-from burnish.core.ratchet.offer import offer_of
-from burnish.core.ratchet.trials import Trials
-from burnish.core.scores import Goal, Score
-from burnish.core.vetting.verdicts import vet
+from burnish.core.offer import offer_of
 from burnish.text.draft import Draft, File
 
 SLOW = SLOW_SECONDS + 1

@@ -13,9 +13,9 @@ from mcp.server import MCPServer
 
 import burnish
 from burnish.batch.outcome import BatchResult
-from burnish.revisers.brief import Brief
-from burnish.ui import cli
-from burnish.ui.flags import OPTIONS
+from burnish.cli import main as cli
+from burnish.cli.flags import OPTIONS
+from burnish.revisers.agents.brief import Brief
 
 from support.project import ROOT, SPELL
 from support.server import replacing

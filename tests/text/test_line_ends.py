@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from burnish.core.hunks import apply, split
+from burnish.core.edits.hunks import apply, split
 from burnish.text.draft import File
 from burnish.text.line_ends import plain, plain_offsets, saved_change
-from burnish.workspace.reading import decode
+from burnish.workspace.files.reading import decode
 
 from support.plain import draft_of, measure
 

@@ -9,9 +9,9 @@ from burnish.batch.options import BatchOptions
 from burnish.batch.outcome import BatchResult
 from burnish.batch.runner import Batch
 from burnish.core.events import Event
-from burnish.run.arguments import require_right_kinds
-from burnish.run.config import configure
-from burnish.run.options import Options
+from burnish.run.options.arguments import require_right_kinds
+from burnish.run.options.config import configure
+from burnish.run.options.declared import Options
 from burnish.run.public_functions import log, public_functions
 
 

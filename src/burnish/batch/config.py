@@ -9,21 +9,21 @@ from typing import Any
 
 from burnish.batch.items import ColumnMapping
 from burnish.batch.options import BatchOptions
-from burnish.batch.table_file import results_path
+from burnish.batch.tables.file import results_path
 from burnish.checks.base import record_checks
 from burnish.core.budget import Budget, require_count
 from burnish.core.errors import UsageError, refuse_first
 from burnish.core.events import Emit
-from burnish.run.config import RunConfig
-from burnish.run.declaring import values_for
 from burnish.run.inputs import judges_of
-from burnish.run.options import StrPath
-from burnish.run.resolve import resolve
+from burnish.run.options.config import RunConfig
+from burnish.run.options.declared import StrPath
+from burnish.run.options.declaring import values_for
+from burnish.run.options.resolve import resolve
 from burnish.staging import ANYONE
 from burnish.strategies import find_strategy
 from burnish.text.draft import File
-from burnish.workspace.reading import mode_of
-from burnish.workspace.records import Record, Source, as_record, open_source
+from burnish.workspace.files.reading import mode_of
+from burnish.workspace.files.records import Record, Source, as_record, open_source
 
 Items = StrPath | Iterable[Mapping[str, Any]]
 

@@ -11,11 +11,11 @@ from burnish.core.budget import Spend, Usage, charge
 from burnish.core.chat import Reply
 from burnish.core.errors import BurnishError, SetupError, StoreError, UsageError
 from burnish.core.events import AttemptStarted, Emit, Event, Notice
-from burnish.core.finding import Failure
-from burnish.metering.journal import Journal
-from burnish.run.config import RunConfig
+from burnish.core.findings.finding import Failure
+from burnish.models.metering.journal import Journal
+from burnish.run.options.config import RunConfig
+from burnish.run.refine import Runner
 from burnish.run.resources import Resources
-from burnish.run.runner import Runner
 from burnish.run.summary import RunSummary, refusal, summary_of
 
 

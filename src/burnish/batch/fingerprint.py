@@ -10,14 +10,14 @@ from pathlib import Path
 
 from burnish import models
 from burnish.checks.base import RecordCheck
-from burnish.checks.commands import CommandCheck
+from burnish.checks.commands.check import CommandCheck
 from burnish.checks.functions import FunctionCheck
 from burnish.checks.scores import ScoreCheck
-from burnish.run.config import RunConfig
-from burnish.run.declaring import declared
 from burnish.run.inputs import judges_of, sources_of
-from burnish.run.options import PlainOptions
-from burnish.run.serialize import optional_keys
+from burnish.run.options.config import RunConfig
+from burnish.run.options.declared import PlainOptions
+from burnish.run.options.declaring import declared
+from burnish.run.options.serialize import optional_keys
 from burnish.store.forms import Form
 
 _LEFT_OUT = (

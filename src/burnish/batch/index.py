@@ -12,7 +12,7 @@ from burnish.batch.results import OWN, VERSION, ItemResult, OwnRecord, Results, 
 from burnish.core.budget import Spend
 from burnish.core.errors import UsageError
 from burnish.run.summary import refusal
-from burnish.workspace.records import Record
+from burnish.workspace.files.records import Record
 
 State = Literal["waiting", "bad", "passed", "blocked", "error"]
 REFINED: tuple[State, ...] = ("passed", "blocked")

@@ -12,13 +12,13 @@ from typing import Any
 
 from burnish.batch.cells import typed
 from burnish.core.errors import UsageError
+from burnish.text.data.tables import fold
 from burnish.text.draft import File
 from burnish.text.file_types import name_for
 from burnish.text.line_ends import plain
 from burnish.text.packaged import for_functions
-from burnish.text.tables import fold
-from burnish.workspace.reading import file_of_text
-from burnish.workspace.records import Record
+from burnish.workspace.files.reading import file_of_text
+from burnish.workspace.files.records import Record
 
 _SLOT = re.compile(r"\{\{([^{}\n]+)\}\}|\{([^{}\n]+)\}")
 _LOOKS_LIKE_A_COLUMN = re.compile(r"[^\W\d][\w -]*")

@@ -1,8 +1,8 @@
-"""The options that a batch takes besides those of one run. They are declared as in `run/options.py`."""
+"""The options that a batch takes besides those of one run. They are declared as in `run/options/declared.py`."""
 
 from dataclasses import dataclass
 
-from burnish.run.declaring import Group, option
+from burnish.run.options.declaring import Group, option
 
 BATCH = Group.BATCH
 

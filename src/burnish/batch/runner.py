@@ -21,13 +21,13 @@ from burnish.batch.index import REFINED, Entry, ItemIndex, state_of
 from burnish.batch.outcome import BatchResult, BatchStop, baseline_of, comparison, projection, usage_of
 from burnish.batch.results import OWN, BaselineRecord, ItemResult, Results, after, item_result
 from burnish.batch.shared_budget import ItemBudget, SharedBudget
-from burnish.batch.table import OutputTable
-from burnish.batch.table_file import is_table, results_path
-from burnish.checks.confinement_needs import FLAGS_IN_WORDS
+from burnish.batch.tables.file import is_table, results_path
+from burnish.batch.tables.rows import OutputTable
+from burnish.checks.running.confinement_needs import FLAGS_IN_WORDS
 from burnish.core.budget import Spend, Usage, charge, total
 from burnish.core.errors import UsageError
 from burnish.core.events import Notice
-from burnish.run.config import RunConfig
+from burnish.run.options.config import RunConfig
 from burnish.store.calls import USAGE
 
 IN_A_ROW = 25
@@ -159,7 +159,7 @@ class Batch:
             own += map(os.path.relpath, self._table.file.files)
         if batch_config.ray is None:
             return LocalExecutor(self._config, self._emit, batch_config.concurrency, own)
-        from burnish.batch.cluster import Cluster
+        from burnish.batch.cluster.driver import Cluster
 
         return Cluster(batch_config.ray, self._config, self._emit, batch_config.concurrency, own)
 

@@ -9,8 +9,8 @@ from burnish.batch.call_log import CallLog
 from burnish.core.budget import Budget, Spend, in_words
 from burnish.core.chat import Price, Prompt, Reply
 from burnish.core.stopping import Ending
-from burnish.metering.journal import Grant
-from burnish.metering.reservations import Reservation, Reservations
+from burnish.models.metering.journal import Grant
+from burnish.models.metering.reservations import Reservation, Reservations
 
 SPACING = 0.01
 """Seconds between the first requests. Sent together, their replies would queue for the processor in every wave."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from burnish.checks.arithmetic_check import ArithmeticCheck
 from burnish.checks.base import Check
-from burnish.checks.commands import CommandCheck
+from burnish.checks.commands.check import CommandCheck
 
 __all__ = ["arithmetic", "command", "schema"]
 

@@ -1,7 +1,7 @@
 """The check that a chain of steps has reached an answer, and that a step leads to it."""
 
 from burnish.checks.base import CheckContext
-from burnish.core.finding import Failure, Report
+from burnish.core.findings.finding import Failure, Report
 from burnish.core.search.steps import UNFINISHED, is_answered, unfounded
 from burnish.text.draft import Draft
 

@@ -12,7 +12,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from burnish.checks.base import CheckContext
-from burnish.core.finding import Finding, Report
+from burnish.core.findings.finding import Finding, Report
 from burnish.text.draft import Draft, split_lines
 from burnish.text.patterns import regex
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
-from burnish.core.finding import Report
+from burnish.core.findings.finding import Report
 from burnish.text.draft import Draft, File
-from burnish.workspace.copy import WorkCopy
-from burnish.workspace.shell import Shell
+from burnish.workspace.copy.work_copy import WorkCopy
+from burnish.workspace.shell.running import Shell
 
 
 @dataclass(frozen=True)

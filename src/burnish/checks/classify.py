@@ -11,14 +11,14 @@ from functools import lru_cache
 
 from burnish.checks import wording
 from burnish.checks.rule_intents import intent_of_rule
-from burnish.core.defect import Defect, locate
-from burnish.core.finding import Failure, Feedback, Finding, Miss, Verdict, Violation
-from burnish.core.quote_finder import QuoteFinder, finders_for
+from burnish.core.findings.defect import Defect, locate
+from burnish.core.findings.finding import Failure, Feedback, Finding, Miss, Verdict, Violation
+from burnish.core.findings.quote_finder import QuoteFinder, finders_for
 from burnish.text.draft import Draft, File, indent_of, split_lines
-from burnish.text.facts import facts, slots
 from burnish.text.file_types import is_prose
 from burnish.text.patterns import regex
-from burnish.text.quotes import quoted
+from burnish.text.prose.facts import facts, slots
+from burnish.text.prose.quotes import quoted
 
 _WORD = regex(r"\w(?:[\w'’-]*\w)?")
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from burnish.checks.base import CheckContext
 from burnish.checks.notebook_findings import of_function
 from burnish.core.errors import CheckError, UsageError
-from burnish.core.finding import Finding, Report
+from burnish.core.findings.finding import Finding, Report
 from burnish.text.draft import Draft
 from burnish.text.packaged import for_functions
-from burnish.workspace.user_functions import call
+from burnish.workspace.shell.user_functions import call
 
 Verdict = bool | Sequence[Finding | str] | Report
 Function = Callable[[str], Verdict | Awaitable[Verdict]]

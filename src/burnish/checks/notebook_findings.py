@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import cache
 
-from burnish.checks.formats import Sources
+from burnish.checks.output import Sources
 from burnish.checks.wording import named_swap
-from burnish.core.finding import Failure, Finding, Report
+from burnish.core.findings.finding import Failure, Finding, Report
 from burnish.text.draft import Draft, File
 from burnish.text.packaged import for_functions
 from burnish.text.packaged.notebook import Notebook, Places

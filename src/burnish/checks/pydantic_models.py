@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from burnish.checks.schemas import Breach, SchemaCheck
 from burnish.core.errors import CheckError, UsageError
-from burnish.text.structured import Pointer, StructuredData
+from burnish.text.data.structured import Pointer, StructuredData
 
 _RULES = {"missing": "required", "extra_forbidden": "additionalProperties"}
 

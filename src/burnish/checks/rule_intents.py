@@ -1,6 +1,6 @@
 """What the rules of well-known checkers want done, by their ids, whatever language their messages are in."""
 
-from burnish.core.finding import Intent
+from burnish.core.findings.finding import Intent
 from burnish.text.patterns import regex
 
 _RULES: dict[Intent, tuple[str, ...]] = {

@@ -17,11 +17,11 @@ from referencing.jsonschema import DRAFT202012
 
 from burnish.checks.base import CheckContext, RecordCheck
 from burnish.core.errors import CheckError, UsageError
-from burnish.core.finding import Finding, Report, Violation
+from burnish.core.findings.finding import Finding, Report, Violation
+from burnish.text.data.structured import MalformedError, OverLimitError, Pointer, StructuredData, parse
 from burnish.text.draft import Draft, File
 from burnish.text.file_types import data_format
-from burnish.text.structured import MalformedError, OverLimitError, Pointer, StructuredData, parse
-from burnish.workspace.reading import read_file
+from burnish.workspace.files.reading import read_file
 
 _MISSING = object()
 _BOUNDS = {"maxLength", "minLength", "maxItems", "minItems"}

@@ -5,17 +5,17 @@ import re
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from burnish.checks import failure_context
 from burnish.checks.base import Check, CheckContext
-from burnish.checks.commands import CommandCheck
-from burnish.checks.formats import excerpt
+from burnish.checks.commands import failure_context
+from burnish.checks.commands.check import CommandCheck
+from burnish.checks.output import excerpt
 from burnish.core.errors import CheckError, UsageError
-from burnish.core.finding import Failure, Report, Scored
-from burnish.core.scores import Goal
+from burnish.core.findings.finding import Failure, Report, Scored
+from burnish.core.findings.scores import Goal
 from burnish.text.draft import Draft
 from burnish.text.packaged import for_functions
 from burnish.text.patterns import regex
-from burnish.workspace.user_functions import call
+from burnish.workspace.shell.user_functions import call
 
 LONGEST_OUTPUT = 6000
 Scorer = Callable[[str], float | Awaitable[float]]

@@ -3,11 +3,11 @@
 import re
 from difflib import SequenceMatcher
 
-from burnish.core.defect import Topic
-from burnish.core.finding import Failure, Feedback, Finding, Intent, Miss
+from burnish.core.findings.defect import Topic
+from burnish.core.findings.finding import Failure, Feedback, Finding, Intent, Miss
 from burnish.text.patterns import regex
-from burnish.text.prose import is_word
-from burnish.text.quotes import quoted, without_quoted
+from burnish.text.prose.quotes import quoted, without_quoted
+from burnish.text.prose.sentences import is_word
 
 _WORD = r"\w(?:[\w'’-]*\w)?"
 _NOT_WORD = r"[^\w'’-]"

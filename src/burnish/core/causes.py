@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from burnish.core.decision import JudgedEdit
-from burnish.core.finding import headline
+from burnish.core.findings.finding import headline
 from burnish.text.diff import carrier_between
 from burnish.text.draft import Draft, Span
 from burnish.text.file_types import is_prose

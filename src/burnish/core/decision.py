@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from burnish.core.defect import Defect, once_for_each
-from burnish.core.gradient import Measurement
+from burnish.core.findings.defect import Defect, once_for_each
+from burnish.core.findings.gradient import Measurement
 from burnish.text.draft import Draft
 
 Outcome = Literal["kept", "trimmed", "sideways", "rejected"]

@@ -3,9 +3,9 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from burnish.core.defect import Defect
-from burnish.core.finding import Failure, Feedback, Gap, Miss, Unread
-from burnish.core.gradient import Measurement
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Failure, Feedback, Gap, Miss, Unread
+from burnish.core.findings.gradient import Measurement
 from burnish.core.history import Attempt, RoundRecord
 from burnish.core.search.base import Search
 from burnish.core.stopping import Ending

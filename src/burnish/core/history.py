@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from burnish.core.budget import Usage
 from burnish.core.causes import placed_in
 from burnish.core.decision import Decision, JudgedEdit, Outcome, Rejection, carried
-from burnish.core.defect import Defect
-from burnish.core.gradient import Measurement
-from burnish.core.identity import compare
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.gradient import Measurement
+from burnish.core.findings.identity import compare
 from burnish.text.draft import Draft
 
 MOST_LESSONS = 8

@@ -7,11 +7,11 @@ from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from burnish.core.defect import Defect, locate
-from burnish.core.finding import Failure, Report, Verdict
-from burnish.core.gradient import Measurement, Test
-from burnish.core.identity import compare
-from burnish.core.suite_results import differing, wavering
+from burnish.core.findings.defect import Defect, locate
+from burnish.core.findings.finding import Failure, Report, Verdict
+from burnish.core.findings.gradient import Measurement, Test
+from burnish.core.findings.identity import compare
+from burnish.core.findings.suite_results import differing, wavering
 from burnish.text.draft import Draft
 
 REPEATS = 2

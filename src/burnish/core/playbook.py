@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from burnish.text.quotes import quoted
+from burnish.text.prose.quotes import quoted
 
 ROOM = 4000
 """Characters of a prompt that the lessons may take."""

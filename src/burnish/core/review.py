@@ -4,7 +4,7 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from burnish.core.defect import Defect
+from burnish.core.findings.defect import Defect
 from burnish.core.measuring import Question, T
 from burnish.text.draft import Draft, Span
 

@@ -68,7 +68,7 @@ def _embedded(spec: str, options: ModelOptions, emit: Emit, at_once: int) -> Mod
             "(pip install '.[local]' in a clone), or name another model with --model or BURNISH_MODEL, "
             "such as ollama:qwen3"
         )
-    from burnish.models.local import LocalModel
+    from burnish.models.embedded.model import LocalModel
 
     source = embedded_source(spec)
     path = Path(source).expanduser()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from burnish.core.chat import ModelProfile
 from burnish.models import embedded_source, is_embedded, name_of
-from burnish.models.gguf_header import general_metadata
+from burnish.models.embedded.gguf_header import general_metadata
 
 SMALL_BELOW = 4e9
 """In parameters."""

@@ -5,10 +5,10 @@ from typing import Protocol
 
 from burnish.core.chat import ModelClient, Prompt
 from burnish.core.decision import Rejection
-from burnish.core.defect import Defect
+from burnish.core.findings.defect import Defect
 from burnish.core.history import Request, Revision
-from burnish.revisers.answers import Answers
-from burnish.revisers.passage_choice import Passage
+from burnish.revisers.passages.answers import Answers
+from burnish.revisers.passages.choosing import Passage
 from burnish.text.draft import Draft
 
 IsMine = Callable[[Sequence[Defect]], bool]

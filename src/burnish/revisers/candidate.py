@@ -6,8 +6,8 @@ from burnish.core.decision import Rejection
 from burnish.core.history import Request, Revision
 from burnish.text.draft import Draft, File
 from burnish.text.line_ends import plain
-from burnish.workspace.reading import read_tests
-from burnish.workspace.scope import Scope
+from burnish.workspace.files.reading import read_tests
+from burnish.workspace.files.scope import Scope
 
 MOVED_LIKENESS, COMPARED_CHARACTERS = 60, 20_000
 
@@ -39,7 +39,7 @@ def _refusal(scope: Scope, path: str, file: File | None, text: str | None) -> st
     if file is None:
         return scope.refusal(path) or (f"{path} is protected" if scope.protects(path) else None)
     if file.old_tests is not None:
-        from burnish.text.syntax.added_tests import weakening
+        from burnish.text.code.added_tests import weakening
 
         why = weakening(path, plain(file.old_tests) or None, text and plain(text))
         return why and f"{path} is protected, so that tests may only be added, and {why}"

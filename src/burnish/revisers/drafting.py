@@ -8,10 +8,10 @@ from burnish.core.history import Attempt
 from burnish.prompts import render
 from burnish.prompts.tags import unescape, without_thoughts
 from burnish.revisers.prompting import Instructions, ShownSources, describe, unfinished
-from burnish.revisers.wire import read_draft
+from burnish.revisers.replies.wire import read_draft
 from burnish.text.draft import Draft, File
 from burnish.text.file_types import is_prose, name_for
-from burnish.text.prose import split_sentences
+from burnish.text.prose.sentences import split_sentences
 
 LONGEST_LESSON, LONGEST_ATTEMPT = 400, 4000
 OUTPUT_LIMIT = 4096

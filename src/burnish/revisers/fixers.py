@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from burnish.checks.base import CheckContext
-from burnish.checks.commands import CommandCheck
+from burnish.checks.commands.check import CommandCheck
 from burnish.core.events import Emit, Notice, Progress
 from burnish.core.history import Request, Revision
 from burnish.revisers.candidate import admit
 from burnish.text.draft import Draft
-from burnish.workspace.side_effects import Before, discard_installs, take_added
+from burnish.workspace.copy.side_effects import Before, discard_installs, take_added
 
 
 class Fixers:

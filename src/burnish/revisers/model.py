@@ -9,26 +9,26 @@ from functools import partial
 
 from burnish.core.chat import ModelClient
 from burnish.core.decision import Rejection
-from burnish.core.defect import Defect
+from burnish.core.edits.hunks import Hunk, apply
 from burnish.core.events import Emit
-from burnish.core.finding import Finding
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Finding
 from burnish.core.history import Attempt, Request, Revision
-from burnish.core.hunks import Hunk, apply
 from burnish.core.stopping import Halt
-from burnish.revisers.answers import Answers
 from burnish.revisers.base import TierReviser
-from burnish.revisers.documents import structural
 from burnish.revisers.drafting import lesson
-from burnish.revisers.passage_choice import SHORT_DRAFT, Passage, is_short, merge
+from burnish.revisers.passages.answers import Answers
+from burnish.revisers.passages.choosing import SHORT_DRAFT, Passage, is_short, merge
+from burnish.revisers.passages.documents import structural
 from burnish.revisers.prompting import Instructions
-from burnish.revisers.replacing import with_edits
+from burnish.revisers.replies.replacing import with_edits
 from burnish.revisers.small.reviser import SmallReviser
 from burnish.revisers.strong import StrongReviser
 from burnish.text.diff import line_changes
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_prose
-from burnish.text.sections import sections
-from burnish.workspace.scope import Scope
+from burnish.text.prose.sections import sections
+from burnish.workspace.files.scope import Scope
 
 POLISH = Defect(Finding("Make it clearer and more exact, in its own voice. If it cannot be bettered, leave it."))
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from burnish.core.chat import Message, Reply
 from burnish.core.decision import Rejection
-from burnish.core.defect import Defect
-from burnish.core.finding import Failure, Gap, Violation
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Failure, Gap, Violation
+from burnish.core.findings.suite_results import family
 from burnish.core.history import Request
-from burnish.core.suite_results import family
 from burnish.prompts import render
 from burnish.text.excerpts import Excerpt, about
-from burnish.workspace.references import References
+from burnish.workspace.files.references import References
 
 MOST_FINDINGS, MOST_TESTS = 30, 5
 TRACEBACKS_BUDGET = 3000

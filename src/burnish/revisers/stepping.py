@@ -9,7 +9,7 @@ from burnish.core.search import steps
 from burnish.prompts.tags import unescape
 from burnish.revisers.model import ModelReviser
 from burnish.revisers.prompting import unfinished
-from burnish.revisers.wire import read_draft
+from burnish.revisers.replies.wire import read_draft
 from burnish.text.draft import Draft, File
 
 _CONTINUED = re.compile(r"(?:(?<=:)|(?<=:\*\*)|(?<=\\\[))\s*\n\s*|\n\s*(?=\\\])")

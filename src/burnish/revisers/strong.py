@@ -5,14 +5,16 @@ from dataclasses import replace
 
 from burnish.core.chat import Message, ModelClient, Prompt, Reply
 from burnish.core.decision import Rejection
-from burnish.core.defect import Defect
 from burnish.core.events import Emit, Progress
+from burnish.core.findings.defect import Defect
 from burnish.core.history import Request, Revision
 from burnish.prompts import render
-from burnish.revisers.answers import Answers
 from burnish.revisers.base import IsMine
-from burnish.revisers.consulting import consult
-from burnish.revisers.documents import (
+from burnish.revisers.drafting import as_draft, draft_prompt, drafted_text
+from burnish.revisers.lookups import consult
+from burnish.revisers.passages.answers import Answers
+from burnish.revisers.passages.choosing import Passage, field_alone, is_short, select
+from burnish.revisers.passages.documents import (
     every_section,
     in_parts,
     is_editorial,
@@ -21,19 +23,17 @@ from burnish.revisers.documents import (
     the_rest,
     widened,
 )
-from burnish.revisers.drafting import as_draft, draft_prompt, drafted_text
-from burnish.revisers.edit_reviser import EditReviser
-from burnish.revisers.passage_choice import Passage, field_alone, is_short, select
-from burnish.revisers.passages import Group, kind_of, passages_prompt, revise_groups, show_passage
+from burnish.revisers.passages.revising import Group, kind_of, passages_prompt, revise_groups, show_passage
 from burnish.revisers.prompting import Instructions, ShownPassage, passages_message
-from burnish.revisers.replies import split_reply
+from burnish.revisers.replies.parts import split_reply
+from burnish.revisers.search_replace.reviser import EditReviser
 from burnish.revisers.step_prompt import step_prompt
-from burnish.text.documents import is_document
+from burnish.text.code.lookup import head_of
 from burnish.text.draft import Draft
 from burnish.text.excerpts import Excerpt
 from burnish.text.file_types import is_data
-from burnish.text.syntax.lookup import head_of
-from burnish.workspace.scope import Scope
+from burnish.text.formats import is_document
+from burnish.workspace.files.scope import Scope
 
 GROUP_PASSAGES, GROUP_CHARACTERS = 8, 4_000
 LONGEST_HEAD = 2_500

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from burnish.core.defect import Defect
-from burnish.core.finding import Verdict
-from burnish.text.documents import document, is_readable
-from burnish.text.typography import has_marks, restored, straightened
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Verdict
+from burnish.text.formats import document, is_readable
+from burnish.text.prose.typography import has_marks, restored, straightened
 
 
 def with_typography(path: str, old: str, new: str, defects: Sequence[Defect]) -> str:

@@ -4,23 +4,23 @@ import math
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from burnish.checks.change_review import ChangeReviewer
-from burnish.checks.runner import CheckRunner
+from burnish.checks.critic.change_review import ChangeReviewer
+from burnish.checks.running.runner import CheckRunner
 from burnish.core.budget import Spend, Usage
 from burnish.core.decision import Decision, Rejection
 from burnish.core.errors import SetupError, UsageError
 from burnish.core.events import Emit, Progress
-from burnish.core.gradient import Measurement
+from burnish.core.findings.gradient import Measurement
 from burnish.core.history import Attempt, History, Request, Revision
 from burnish.core.measuring import Question
 from burnish.core.review import Review, ReviewRequest
 from burnish.core.stopping import Ending, Halt
 from burnish.loop import Decide
-from burnish.metering.meter import Allowance, Meter
+from burnish.models.metering.meter import Allowance, Meter
 from burnish.revisers.base import Reviser
 from burnish.revisers.model import ModelReviser
+from burnish.run.approval import Reviewer
 from burnish.run.inputs import Inputs
-from burnish.run.review import Reviewer
 from burnish.text.draft import Draft, File
 
 

@@ -10,12 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from burnish.core.errors import CommitError, UsageError, refuse_first
-from burnish.core.finding import Failure, Finding
+from burnish.core.findings.finding import Failure, Finding
 from burnish.result import Result
-from burnish.run.config import RunConfig
+from burnish.run.options.config import RunConfig
 from burnish.text.draft import Draft
+from burnish.workspace.files.writing import Changes, Target
 from burnish.workspace.project import environment, git, git_root
-from burnish.workspace.writing import Changes, Target
 
 LONGEST_SUBJECT, MOST_LISTED = 72, 30
 _OPERATIONS = {

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from burnish.checks.suites import SuiteCheck
+from burnish.checks.suites.check import SuiteCheck
 from burnish.core.budget import Spend
 from burnish.core.events import Emit, Notice
 from burnish.core.history import History
 from burnish.core.stopping import Halt
-from burnish.metering.meter import Meter
+from burnish.models.metering.meter import Meter
 from burnish.result import Accuracy
 from burnish.text.draft import Draft
 

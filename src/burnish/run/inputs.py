@@ -6,22 +6,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from burnish.checks.base import record_checks
-from burnish.checks.grading import is_command
 from burnish.checks.scores import ScoreCheck, command_of
+from burnish.checks.suites.grading import is_command
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit
-from burnish.run.config import RunConfig
-from burnish.run.options import StrPath
+from burnish.run.options.config import RunConfig
+from burnish.run.options.declared import StrPath
 from burnish.text.draft import Draft, File, occurrences
 from burnish.text.file_types import name_for
 from burnish.text.packaged import kind_of
 from burnish.text.packaged.notebook import Notebook
 from burnish.workspace.command_files import judges_named
+from burnish.workspace.files.reading import file_of, file_of_text, is_open_in_an_editor, named, read_draft
+from burnish.workspace.files.references import References, read_sources
+from burnish.workspace.files.scope import Scope
+from burnish.workspace.files.writing import Destination, destination
 from burnish.workspace.project import project_root
-from burnish.workspace.reading import file_of, file_of_text, is_open_in_an_editor, named, read_draft
-from burnish.workspace.references import References, read_sources
-from burnish.workspace.scope import Scope
-from burnish.workspace.writing import Destination, destination
 
 
 @dataclass(frozen=True)

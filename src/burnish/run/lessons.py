@@ -5,10 +5,10 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from burnish.core.defect import Defect
 from burnish.core.errors import SetupError, StoreError
 from burnish.core.events import Emit, Notice, Progress
-from burnish.core.gradient import Measurement
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.gradient import Measurement
 from burnish.core.history import Attempt, History
 from burnish.core.playbook import Lesson, Trial, tidy
 from burnish.core.search.steps import objections

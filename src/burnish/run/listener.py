@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from burnish import events
 from burnish.core import events as internal
-from burnish.core.defect import Defect
-from burnish.core.finding import Finding
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Finding
 from burnish.result import EditSummary, Result
 
 OnEvent = Callable[[events.Event], object]

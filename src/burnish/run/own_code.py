@@ -5,14 +5,14 @@ from collections.abc import Collection
 from functools import partial
 from pathlib import Path
 
-from burnish.checks.confinement_needs import OwnCode
-from burnish.run.config import RunConfig
+from burnish.checks.running.confinement_needs import OwnCode
 from burnish.run.inputs import command_lines
+from burnish.run.options.config import RunConfig
 from burnish.text.draft import Draft
 from burnish.workspace.command_files import files_named
-from burnish.workspace.copy import WorkCopy
+from burnish.workspace.copy.work_copy import WorkCopy
+from burnish.workspace.files.scope import Scope
 from burnish.workspace.project import git
-from burnish.workspace.scope import Scope
 
 
 def own_files(config: RunConfig, scope: Scope, start: Draft) -> OwnCode:

@@ -13,11 +13,11 @@ from burnish.core.decision import Rejection
 from burnish.core.errors import EditedError, StoreError, UsageError, WriteError
 from burnish.core.events import Checkpoint, Emit, Event, Notice, RoundEnded
 from burnish.core.history import History, Request, Revision
-from burnish.metering.journal import Grant
+from burnish.models.metering.journal import Grant
 from burnish.result import Result
 from burnish.revisers.base import Reviser
-from burnish.run.config import RunConfig
-from burnish.run.serialize import destination_from, serialize
+from burnish.run.options.config import RunConfig
+from burnish.run.options.serialize import destination_from, serialize
 from burnish.run.summary import summary_of
 from burnish.store import runs
 from burnish.store.database import Database
@@ -25,7 +25,7 @@ from burnish.store.drafts import file_from, stored_entry
 from burnish.store.rounds import kind_of
 from burnish.store.run_writer import RunWriter, new_run_id, writing
 from burnish.text.draft import Draft
-from burnish.workspace.writing import Changes, Destination, Target, replaces_a_file, write
+from burnish.workspace.files.writing import Changes, Destination, Target, replaces_a_file, write
 
 T = TypeVar("T")
 

@@ -10,13 +10,13 @@ from pathlib import Path
 from burnish import models
 from burnish.core.chat import Model
 from burnish.core.events import Emit
-from burnish.metering.client import Habits
-from burnish.run.config import RunConfig
+from burnish.models.metering.client import Habits
 from burnish.run.inputs import sources_of
+from burnish.run.options.config import RunConfig
 from burnish.text.draft import File
 from burnish.workspace.confinement.policy import Confinement
-from burnish.workspace.copy import WorkCopy
-from burnish.workspace.scope import Scope
+from burnish.workspace.copy.work_copy import WorkCopy
+from burnish.workspace.files.scope import Scope
 
 
 class Resources:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from burnish.core.budget import Spend
 from burnish.core.chat import Price
 from burnish.core.errors import CheckError
-from burnish.core.gradient import Measurement
+from burnish.core.findings.gradient import Measurement
 from burnish.core.history import Attempt, History
 from burnish.core.measuring import Question, baseline
 from burnish.core.stopping import Halt
 from burnish.loop import Backend, answer
-from burnish.metering.meter import Meter
-from burnish.run.config import RunConfig
+from burnish.models.metering.meter import Meter
+from burnish.run.options.config import RunConfig
 from burnish.run.recorder import Recorder
 from burnish.store.checkpoints import StoredAttempt
 from burnish.store.runs import StoredRun

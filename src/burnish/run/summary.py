@@ -6,9 +6,9 @@ from typing import Any, Generic, TypeVar
 
 from burnish.core.budget import Usage
 from burnish.core.diagnosis import unread
-from burnish.core.finding import Finding, Intent, Severity
-from burnish.core.gradient import Measurement
-from burnish.core.vetting.verdicts import VettedEdit
+from burnish.core.findings.finding import Finding, Intent, Severity
+from burnish.core.findings.gradient import Measurement
+from burnish.core.judge.vet.verdicts import VettedEdit
 from burnish.result import Accuracy, EditSummary, Result, Round, ScoreSummary
 from burnish.store.lessons import Update
 

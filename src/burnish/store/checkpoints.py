@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from burnish.core.defect import Defect
+from burnish.core.findings.defect import Defect
 from burnish.store.forms import Form, Key, each
 from burnish.store.rounds import defect_from, defect_record
 

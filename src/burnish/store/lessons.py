@@ -6,9 +6,9 @@ import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from burnish.core.defect import Defect
 from burnish.core.errors import UsageError
-from burnish.core.finding import Violation
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Violation
 from burnish.core.playbook import Lesson, Trial, chosen, counted, merged, tidy
 from burnish.store.database import Database
 from burnish.store.trust import without_secrets

@@ -4,8 +4,8 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 
-from burnish.core.defect import Defect
-from burnish.core.finding import Finding
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Finding
 from burnish.store.database import Database
 from burnish.store.lessons import cause
 

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from burnish.core.decision import JudgedEdit, Rejection, RejectionKind
-from burnish.core.defect import Defect, once_for_each
-from burnish.core.finding import Failure, Feedback, Finding, Gap, Verdict, Violation, headline
+from burnish.core.findings.defect import Defect, once_for_each
+from burnish.core.findings.finding import Failure, Feedback, Finding, Gap, Verdict, Violation, headline
 from burnish.core.history import Birth, RoundRecord
 from burnish.store.calls import USAGE
 from burnish.store.forms import Form, Key, Record, each

@@ -16,7 +16,7 @@ from burnish.store.calls import reply_json
 from burnish.store.checkpoints import CHECKPOINT, StoredAttempt, StoredCheckpoint
 from burnish.store.database import Database
 from burnish.store.drafts import put_draft
-from burnish.store.old_offsets import PLAIN_OFFSETS
+from burnish.store.migrations.old_offsets import PLAIN_OFFSETS
 from burnish.store.rounds import step_record
 from burnish.store.trust import seal, without_secrets
 from burnish.text.draft import Draft

@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from burnish.core.budget import Spend, Usage, charge
-from burnish.core.change_causes import with_causes
 from burnish.core.chat import Reply
 from burnish.core.errors import UsageError
 from burnish.core.history import RoundRecord
+from burnish.core.word_comments import with_causes
 from burnish.store.calls import reply_from
 from burnish.store.checkpoints import CHECKPOINT, StoredAttempt, StoredCheckpoint
 from burnish.store.database import NAME, Database
 from burnish.store.drafts import drop_unused_texts, get_draft
-from burnish.store.old_offsets import PLAIN_OFFSETS, converted_defects, converted_rounds
+from burnish.store.migrations.old_offsets import PLAIN_OFFSETS, converted_defects, converted_rounds
 from burnish.store.rounds import step_from
 from burnish.store.trust import seal
 from burnish.text.draft import Draft
@@ -63,7 +63,7 @@ class StoredRun:
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        """The run's config, folder and destination, as `run/serialize.py` wrote them."""
+        """The run's config, folder and destination, as `run/options/serialize.py` wrote them."""
         return self._object("recipe")
 
     @cached_property

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from burnish.text.draft import File, Span
 from burnish.text.file_types import is_prose
-from burnish.text.sections import sections
+from burnish.text.prose.sections import sections
 
 # Chinese, Japanese and Thai put no spaces between words, so there each character counts as one.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+")

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from burnish.text.diff import Carrier, Change, in_characters
 from burnish.text.draft import Span
-from burnish.text.prose import split_sentences
+from burnish.text.prose.sentences import split_sentences
 
 SHORTEST_MOVE = 30
 """In bytes of UTF-8. A shorter stretch may be in two places by chance."""

@@ -8,11 +8,11 @@ from itertools import pairwise
 
 from burnish.text.draft import Draft, File, Span
 from burnish.text.excerpts import Excerpt, relevance
-from burnish.text.links import outline_of
-from burnish.text.outline import trimmed
+from burnish.text.outlines.links import outline_of
+from burnish.text.outlines.outline import trimmed
 from burnish.text.patterns import regex
-from burnish.text.prose import split_sentences
-from burnish.text.sections import sections
+from burnish.text.prose.sections import sections
+from burnish.text.prose.sentences import split_sentences
 
 GIST = 160
 _PARAGRAPH = regex(r"[^\s].*(?:\n[ \t]*\S.*)*")

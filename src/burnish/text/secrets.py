@@ -7,8 +7,8 @@ from fnmatch import translate
 from html import escape
 from urllib.parse import quote
 
+from burnish.text.code.grammar import language_of
 from burnish.text.patterns import regex
-from burnish.text.syntax.grammar import language_of
 
 SHORTEST = 8
 """A shorter value would also match ordinary text."""

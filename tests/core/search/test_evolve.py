@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from burnish import refine
-from burnish.core.finding import Report
-from burnish.core.gradient import Measurement
-from burnish.core.scores import Goal, Score
+from burnish.core.findings.finding import Report
+from burnish.core.findings.gradient import Measurement
+from burnish.core.findings.scores import Goal, Score
 from burnish.core.search.evolve import draw, merits
 from burnish.text.draft import Draft, File
 

@@ -13,18 +13,18 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from burnish.checks import known_runners
 from burnish.checks.base import CheckContext
-from burnish.checks.commands import CommandCheck
-from burnish.checks.formats.output import dig
-from burnish.checks.scheduler import Scheduler
-from burnish.core.defect import Defect
+from burnish.checks.commands import known_runners
+from burnish.checks.commands.check import CommandCheck
+from burnish.checks.output.base import dig
+from burnish.checks.running.scheduler import Scheduler
 from burnish.core.errors import CheckError
 from burnish.core.events import Emit, Progress
-from burnish.core.finding import Failure
-from burnish.core.suite_results import owner
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Failure
+from burnish.core.findings.suite_results import owner
 from burnish.text.draft import Draft
-from burnish.workspace.copy import WorkCopy
+from burnish.workspace.copy.work_copy import WorkCopy
 
 Scores = Mapping[str, Mapping[int, float]]
 

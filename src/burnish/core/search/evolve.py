@@ -12,7 +12,7 @@ from itertools import accumulate
 from statistics import fmean
 
 from burnish.core.decision import Decision, Rejection, Rules
-from burnish.core.gradient import Measurement
+from burnish.core.findings.gradient import Measurement
 from burnish.core.history import History, Revision
 from burnish.core.measuring import Question
 from burnish.core.review import Deciding
@@ -27,7 +27,7 @@ class Evolve(Search):
 
     def decide(self, history: History, limits: Limits, revision: Revision) -> Deciding[Decision]:
         """The decision's working draft is the parent of the next round."""
-        from burnish.core.ratchet.decide import screened  # slow to load, and a clean draft never needs it
+        from burnish.core.judge.ratchet.decide import screened  # slow to load, and a clean draft never needs it
 
         attempt = history.attempts[-1]
         best, parent, members = attempt.best, attempt.working, attempt.members
@@ -63,7 +63,7 @@ def _challenge_best(decision: Decision, child: Measurement, history: History, ru
 
     It is judged against the start, so it may lose what an earlier best had gained, and nothing that the user had.
     """
-    from burnish.core.ratchet.decide import contest, ratchet
+    from burnish.core.judge.ratchet.decide import contest, ratchet
 
     best = decision.best
     if history.from_task:

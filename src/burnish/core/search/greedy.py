@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from burnish.core.decision import Decision
-from burnish.core.defect import Defect
+from burnish.core.findings.defect import Defect
 from burnish.core.history import Attempt, History, Revision
 from burnish.core.review import Deciding
 from burnish.core.search.base import Search
@@ -17,7 +17,7 @@ class Greedy(Search):
 
     def decide(self, history: History, limits: Limits, revision: Revision) -> Deciding[Decision]:
         # The ratchet is slow to load, and a clean draft never needs it.
-        from burnish.core.ratchet.decide import already_met, contest, ratchet
+        from burnish.core.judge.ratchet.decide import already_met, contest, ratchet
 
         attempt = history.attempts[-1]
         if revision.afresh:

@@ -10,9 +10,9 @@ from dataclasses import replace
 from decimal import Decimal
 
 from burnish.core.decision import Decision, Rejection
-from burnish.core.defect import Defect
-from burnish.core.finding import Failure
-from burnish.core.gradient import Measurement
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Failure
+from burnish.core.findings.gradient import Measurement
 from burnish.core.history import Attempt, History, Revision
 from burnish.core.measuring import Measuring, Question
 from burnish.core.search.base import Search

@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 
 from burnish.core.chat import ModelClient
 from burnish.core.decision import Rejection
-from burnish.core.defect import Defect
-from burnish.core.finding import Failure
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Failure
 from burnish.core.history import Request, Revision
 from burnish.revisers.drafting import as_draft, draft_prompt, drafted_text
 from burnish.revisers.prompting import Instructions

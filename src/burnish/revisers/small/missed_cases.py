@@ -5,7 +5,7 @@ Asked to better a prompt, a small model copies it. But it follows examples.
 
 from collections.abc import Sequence
 
-from burnish.core.finding import SLOT, Miss
+from burnish.core.findings.finding import SLOT, Miss
 from burnish.core.history import Request, Revision
 
 MOST, LONGEST = 4, 400

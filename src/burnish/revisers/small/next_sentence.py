@@ -8,15 +8,15 @@ from dataclasses import replace
 
 from burnish.core.chat import Message, ModelClient, Prompt, Reply
 from burnish.core.decision import Rejection
-from burnish.core.defect import Defect
+from burnish.core.findings.defect import Defect
 from burnish.core.history import Request, Revision
 from burnish.core.stopping import Halt
 from burnish.prompts import render
 from burnish.prompts.tags import unescape, without_thoughts
 from burnish.revisers.prompting import describe
 from burnish.text.line_ends import with_line_feeds
-from burnish.text.prose import split_sentences
-from burnish.text.quotes import quoted
+from burnish.text.prose.quotes import quoted
+from burnish.text.prose.sentences import split_sentences
 
 AT_ONCE, MOST_SENTENCES, CONTEXT = 3, 8, 200
 UNFRAMED_OUTPUT_LIMIT = 512

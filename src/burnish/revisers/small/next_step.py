@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from burnish.core.chat import Message, Prompt
-from burnish.core.defect import Defect
+from burnish.core.findings.defect import Defect
 from burnish.core.history import Request
 from burnish.prompts import render
 from burnish.prompts.tags import escape

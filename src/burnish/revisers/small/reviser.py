@@ -4,23 +4,23 @@ from collections.abc import Sequence
 
 from burnish.core.chat import ModelClient, Prompt, Reply
 from burnish.core.decision import Rejection
-from burnish.core.defect import Defect
 from burnish.core.events import Emit
+from burnish.core.findings.defect import Defect
 from burnish.core.history import Request, Revision
-from burnish.revisers.answers import Answers
 from burnish.revisers.base import IsMine
-from burnish.revisers.passage_choice import Passage, is_short, select
-from burnish.revisers.passages import Group, kind_of, revise_groups
+from burnish.revisers.passages.answers import Answers
+from burnish.revisers.passages.choosing import Passage, is_short, select
+from burnish.revisers.passages.revising import Group, kind_of, revise_groups
 from burnish.revisers.prompting import Instructions
-from burnish.revisers.relevance import relevant
+from burnish.revisers.search_replace.relevance import relevant
 from burnish.revisers.small import missed_cases, next_sentence
 from burnish.revisers.small.drafting import SOURCES_BUDGET, draft_afresh, failed_tests, first_draft
 from burnish.revisers.small.next_step import continuing_prompt
-from burnish.revisers.small.passages import passage_prompt, short_passage
+from burnish.revisers.small.passage_prompt import passage_prompt, short_passage
 from burnish.revisers.step_prompt import step_prompt
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_prose
-from burnish.workspace.scope import Scope
+from burnish.workspace.files.scope import Scope
 
 LONGEST_PART = 3_000
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from burnish.text.documents import is_document
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_data, is_settings_file
+from burnish.text.formats import is_document
 from burnish.text.patterns import regex
 from burnish.text.secrets import holds_secret
 from burnish.workspace.command_files import runs_tests, runs_the_draft

@@ -8,13 +8,13 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
+from burnish.text.data.structured import json_places
 from burnish.text.draft import Cause, Package, PackageError
 from burnish.text.line_ends import plain_offsets
 from burnish.text.packaged.notebook import view
 from burnish.text.packaged.notebook.layout import Layout, dumped, lines_of, new_record, source_of
 from burnish.text.packaged.notebook.view import Cell
 from burnish.text.patterns import regex
-from burnish.text.structured import json_places
 
 _LANGUAGE = regex(r"[\w+#-]{1,30}")
 _CHARACTER_IN_JSON = regex(r"\\u....|\\.|[^\\]")
@@ -98,7 +98,7 @@ class Notebook(Package):
     def _stops_parsing(self, old: str, new: str) -> bool:
         if old == new or self._language != "python":
             return False
-        from burnish.text.syntax import parses
+        from burnish.text.code import parses
 
         old, new = (view.as_python(self._text_of([Cell(1, True, source)])) for source in (old, new))
         return parses("cell.py", new) is False and parses("cell.py", old) is True

@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from burnish.text.data.structured import Pointer, json_places
 from burnish.text.draft import Span
 from burnish.text.packaged.notebook.view import Cell
 from burnish.text.patterns import regex
-from burnish.text.structured import Pointer, json_places
 
 _LINE = regex(r"[^\n]*\n|[^\n]+")
 _SURROGATE = regex("[\ud800-\udfff]")

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from burnish.text.draft import Cause, Package, PackageError
 
 if TYPE_CHECKING:
-    from burnish.text.packaged.word.reading import Document
+    from burnish.text.packaged.word.parsing import Document
 
 
 class WordFile(Package):
@@ -56,6 +56,6 @@ class WordFile(Package):
 def _document_in(data: bytes) -> "Document":
     if not (find_spec("docx") and find_spec("lxml")):
         raise PackageError("is a Word file, which needs the extra `docx`: pip install 'burnish[docx]'")
-    from burnish.text.packaged.word.reading import Document
+    from burnish.text.packaged.word.parsing import Document
 
     return Document(data)

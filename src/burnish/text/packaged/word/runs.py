@@ -10,7 +10,7 @@ from lxml import etree
 
 from burnish.text.packaged.word.archive import Element
 from burnish.text.packaged.word.blocks import LINE_BREAK, Piece
-from burnish.text.packaged.word.reading import name_of
+from burnish.text.packaged.word.parsing import name_of
 
 AUTHOR = "Burnish"
 FIRST_ID = 10_000

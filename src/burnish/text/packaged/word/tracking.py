@@ -10,8 +10,8 @@ from docx.oxml.ns import nsmap, qn
 from burnish.text.draft import Cause, Span
 from burnish.text.packaged.word.archive import Archive, Element
 from burnish.text.packaged.word.blocks import Paragraph, Piece, Row
+from burnish.text.packaged.word.parsing import Document, name_of
 from burnish.text.packaged.word.planning import Form, Reformed, Replaced, Reworded, Step
-from burnish.text.packaged.word.reading import Document, name_of
 from burnish.text.packaged.word.rewording import Splice, Styled
 from burnish.text.packaged.word.runs import (
     AUTHOR,

@@ -1,1 +1,0 @@
-"""Reports about checks and stored runs. Nothing here changes a draft."""

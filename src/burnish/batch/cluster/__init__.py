@@ -1,0 +1,1 @@
+"""Run a batch on a Ray cluster."""

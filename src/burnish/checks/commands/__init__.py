@@ -1,0 +1,1 @@
+"""Shell commands as checks: finding them in a project, and running one."""

@@ -1,0 +1,168 @@
+"""Any shell command, as a check."""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from burnish.checks import output as formats
+from burnish.checks.base import Check, CheckContext
+from burnish.checks.commands import failure_context, invocation, known_runners
+from burnish.checks.commands.paths import Paths, whereabouts
+from burnish.checks.notebook_findings import in_cells
+from burnish.checks.output.test_runners import pytest
+from burnish.core.errors import CheckError, UsageError
+from burnish.core.findings.finding import Failure, Report, Suite
+from burnish.text.draft import Draft, File
+from burnish.text.patterns import regex
+from burnish.workspace.command_files import RUNNERS
+from burnish.workspace.copy.work_copy import WorkCopy
+from burnish.workspace.shell.process import Finished
+
+_MISUSE = regex(
+    r"^usage: |unrecogni[sz]ed (?:command.line )?(?:argument|option|subcommand)|unexpected argument '|bad option"
+    r"|(?:unknown|invalid|illegal|no such) (?:option|flag|command)|flag provided but not defined"
+    r"|^\S*python[\d.]*: (?:No module named|can't open file)|^\S*sh: (?:\d+: |-c: ).*(?:syntax error|cannot open)"
+    r"|^error: invalid value .* for '-|^ERROR: file or directory not found",
+    re.I | re.M,
+)
+_STAND_ALONE = {"ruff", "mypy", "pyright", "flake8", "pylint", "eslint", "codespell", "vale", "markdownlint", "pytest"}
+
+
+@dataclass(frozen=True)
+class CommandCheck:
+    line: str
+    folder: Path | None = None
+    """Where it runs, if not in the current folder: beside the settings file that names it."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.line, str) or not self.line.strip() or "\0" in self.line:
+            raise UsageError(f"a check must be a command line, not {self.line!r}")
+
+    @property
+    def name(self) -> str:
+        """The program, looking past interpreters and runners."""
+        words = [Path(word).name or word for word in self.line.split()]
+        program = next((word for word in words if not RUNNERS.fullmatch(word)), "")
+        return program if re.fullmatch(r"[\w.+-]+", program) else words[0]
+
+    @property
+    def stands_alone(self) -> bool:
+        """It is a known checker, which builds nothing that a later check could need."""
+        return self.name in _STAND_ALONE or self.name in ("unittest", "jest", "vitest", "mocha")
+
+    @property
+    def is_known_linter(self) -> bool:
+        """It reads the files, and needs neither the network nor a key."""
+        return self.name in _STAND_ALONE - {"pytest"} and len(invocation.steps_of(self.line, Path())) == 1
+
+    @property
+    def has_steps(self) -> bool:
+        """It may stop at its first failing step, so that even old lint hides what the later ones would say."""
+        wrapper = self.name in ("make", "just", "tox", "nox", "npm", "pnpm", "yarn") and "lint" not in self.line
+        return wrapper or self.line.count("&&") > (self.name == "cd")
+
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
+        """A command that turns out to run tests is run again, and from then on, as confined as a test runner is."""
+        shell = context.shell
+        policy = shell.policy_for(self.line, draft, self.folder)
+        report = await self._measure(draft, context)
+        if report.cases is not None:
+            shell.confinement.test_runners.add(self.line)
+        if shell.policy_for(self.line, draft, self.folder) != policy:
+            report = await self._measure(draft, context)
+        return report
+
+    async def _measure(self, draft: Draft, context: CheckContext) -> Report:
+        if "{files}" in self.line and not draft.files:
+            return Report()  # given no files, many checkers would take the whole project
+        copy, folder = context.copy, self.folder or context.copy.cwd
+        sources = formats.Sources(_reader(draft, copy))
+
+        def text_of(path: Path) -> str:
+            return sources.file(os.path.relpath(path, copy.cwd)).text
+
+        (junit := copy.own_files / "junit.xml").unlink(missing_ok=True)
+        (results := copy.own_files / "results.json").unlink(missing_ok=True)
+        steps = invocation.steps_of(self.line, folder)
+        request = known_runners.request(invocation.sole_call(self.line, folder, text_of), results, context.only or ())
+        folders = {copy.folder(folder), *(copy.mirror.of(step.folder) for step in steps)}
+        before = known_runners.report_files(self.line, folders)
+        variables = known_runners.variables(self.line, folder, junit, context.only)
+        done = await self.run(draft, context, variables, request.arguments)
+        if request.arguments and done.status and not results.exists() and _MISUSE.search(done.output):
+            request = (
+                known_runners.AddedArguments()
+            )  # it may be the added arguments that were refused, as by `pnpm test` before 10
+            done = await self.run(draft, context, variables)
+        if done.status is None:
+            return self.timed_out(done, context)
+        scripts = invocation.scripts_of(steps, text_of)
+        paths = Paths(copy, draft, sources, whereabouts(folder, steps, scripts, done.output))
+        output = formats.Output(self.line, done.output, done.status, paths.resolve, sources, scripts)
+        written = [
+            path for path, at in known_runners.report_files(self.line, folders).items() if at != before.get(path)
+        ]
+        if len(pytest.totals(output)) < 2:  # each run of pytest overwrites the report of the one before
+            written.insert(0, junit)
+        report = paths.settled(formats.read(output, [*map(copy.scrub, known_runners.texts(results, *written))]))
+        report = in_cells(report, draft, sources)
+        if request.selectable and isinstance(report, Suite) and not report.unnamed:
+            report = replace(report, selectable=True)
+        if done.status and not any(finding.line or finding.rule for finding in report.findings):
+            self.refuse_misuse(done, draft, context)
+        if self.name == "pytest" and report.cases is None and not done.status:
+            report = Report([Failure("pytest ended without saying how its tests went")], complete=False)
+        report = failure_context.attach(report, self.line, folder, draft, copy)
+        return replace(report, complete=report.complete and not done.overflowed)
+
+    async def run(
+        self, draft: Draft, context: CheckContext, variables: Mapping[str, str], arguments: Sequence[str] = ()
+    ) -> Finished:
+        """`arguments` are added to the end of the command line."""
+        line = known_runners.unabridged(self.line)
+        if arguments:
+            line = f"{line} {shlex.join(arguments)}"
+        try:
+            return await context.shell.run(line, draft, self.folder, context.timeout, variables=variables)
+        except OSError as error:
+            raise CheckError(f"the check `{self.line}` could not be started: {error.strerror}") from error
+
+    def timed_out(self, done: Finished, context: CheckContext) -> Report:
+        message = f"timed out: it did not finish within {context.timeout:g} seconds"
+        return Report([Failure(message, hint=formats.excerpt(done.output, 400) or None)], complete=False)
+
+    def refuse_misuse(self, done: Finished, draft: Draft, context: CheckContext, role: str = "check") -> None:
+        status, output = done.status, done.output
+        # A script that is itself the draft may be what lacks the flag or misspells the program.
+        speakers = re.findall(r"(?m)^(?:usage: )?(?:\./)?([^\s:]+)[: ]", output[:10_000])
+        if not context.first or any(name in draft.files for name in speakers):
+            return
+        # What a fixer says about a file may quote anything, the words "unknown option" included.
+        if role == "fixer" and any(f"{path}:" in output for path in draft.files):
+            return
+        if status in (126, 127) or (_MISUSE.search(output) and "Traceback" not in output):
+            lines = [line.strip() for line in output.splitlines() if line.strip()] or [f"exit status {status}"]
+            cause = next((line for line in lines if re.search("(?i)error|option|not found", line)), lines[0])
+            raise UsageError(f"the {role} `{self.line}` cannot run: {cause[:300]}")
+
+
+def apart(check: Check) -> list[Check]:
+    """In `ruff check && pytest`, lint would keep the tests from running. Such checkers build nothing, so each runs."""
+    if not isinstance(check, CommandCheck) or not re.fullmatch(r"(?:[^;|&()`$<>#\\\n]|&&)+", check.line):
+        return [check]
+    parts = [replace(check, line=part.strip()) for part in check.line.split("&&") if part.strip()]
+    plain = all(part.line.count("'") % 2 == part.line.count('"') % 2 == 0 for part in parts)
+    return [*parts] if plain and parts[1:] and all(part.name in _STAND_ALONE for part in parts[:-1]) else [check]
+
+
+def _reader(draft: Draft, copy: WorkCopy) -> Callable[[str], File]:
+    """Gives a file of the project by its name, as the checks see it."""
+
+    def read(name: str) -> File:
+        file = draft.files.get(name) or File(copy.read(name) or "")
+        return File(file.for_commands().decode()) if file.package else file
+
+    return read

@@ -1,0 +1,43 @@
+"""A Python function as the critic. What it says counts as an opinion, so checks outrank it."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import fields, replace
+
+from burnish.checks.base import CheckContext
+from burnish.checks.functions import FunctionCheck, Verdict
+from burnish.core.findings import finding
+from burnish.core.findings.finding import Finding, Report
+from burnish.text.draft import Draft
+from burnish.workspace.shell.user_functions import required_parameters
+
+CriticFunction = Callable[..., Verdict | str | Awaitable[Verdict | str | None] | None]
+
+
+class FunctionCritic(FunctionCheck):
+    """It is called with the text, and with the rubric's criteria if it needs a second argument."""
+
+    def __init__(self, function: CriticFunction, criteria: Sequence[str]) -> None:
+        super().__init__(function)  # type: ignore[arg-type]  # `_report` takes the two further kinds of answer
+        self.name = "critic"
+        self.more_arguments = [list(criteria)] if len(required_parameters(function)) > 1 else []
+        self._known: dict[Draft, Report] = {}
+
+    @property
+    def _called(self) -> str:
+        return "the critic"
+
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
+        """The same draft is judged again only where that is asked for, since the function may well call a model."""
+        if draft not in self._known or context.doubting or context.repeat:
+            report = await super().measure(draft, context)
+            self._known[draft] = replace(report, findings=[_as_opinion(each) for each in report.findings])
+        return self._known[draft]
+
+    def _report(self, returned: object) -> Report:
+        if returned is None or isinstance(returned, str):
+            return Report([Finding(returned)] if returned and returned.strip() else [])
+        return super()._report(returned)
+
+
+def _as_opinion(given: Finding) -> finding.Verdict:
+    return finding.Verdict(**{each.name: getattr(given, each.name) for each in fields(Finding)})

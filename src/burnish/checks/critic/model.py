@@ -1,0 +1,129 @@
+"""A model as a judge: it judges each criterion of a rubric, and must quote the draft for every failure."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from burnish.checks.critic.rubrics import Criterion
+from burnish.checks.critic.verdicts import Fault, find_quote, read_verdicts
+from burnish.core.chat import Message, ModelClient, Prompt
+from burnish.core.errors import CheckError
+from burnish.models.concurrency import gather_calls
+from burnish.prompts import render
+from burnish.prompts.tags import escape
+from burnish.text.draft import Draft, File
+from burnish.text.excerpts import about
+
+SOURCES_BUDGET = 24_000
+SAMPLING_TEMPERATURE = 0.7
+"""At 0 a critic repeats itself, and its noise would not show."""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """One text, and the criteria to judge it by."""
+
+    text: str
+    criteria: tuple[tuple[str, Criterion], ...]
+    part: bool = False
+    original: str = ""
+    sample: int = 0
+    """Above 0, it is one of the further samples by which the noise of a score is learnt."""
+
+
+class Critic:
+    """Asks a model to judge excerpts. It remembers its verdicts, so that the same text is never judged two ways."""
+
+    longest = 2_000_000
+    """The most characters that it judges at once."""
+
+    sources_budget = SOURCES_BUDGET
+    is_reliable = True
+    """That it finds no fault is some evidence that there is none."""
+
+    def __init__(
+        self, client: ModelClient, task: str | None, sources: Mapping[str, File], *, shares_context: bool
+    ) -> None:
+        self._client, self._task, self._sources, self._shares_context = client, task, sources, shares_context
+        self._known: dict[Excerpt, list[Fault]] = {}
+        self._doubts: Counter[Hashable] = Counter()
+
+    async def judge(self, cases: Sequence[Excerpt], *, afresh: Sequence[Excerpt] = ()) -> dict[Excerpt, list[Fault]]:
+        """The faults of each excerpt. Those in `afresh` are judged again, as a new sample."""
+        wanted = [case for case in dict.fromkeys(cases) if case not in self._known or case in afresh]
+
+        async def one(case: Excerpt) -> None:
+            if case in afresh:
+                self._doubts[case] += 1
+            self._known[case] = await self._faults(case)
+
+        await gather_calls(one, wanted, self._client.profile)
+        return {case: self._known[case] for case in cases}
+
+    async def _faults(self, case: Excerpt) -> list[Fault]:
+        return await self._ask(case, dict(case.criteria))
+
+    async def _ask(self, case: Excerpt, criteria: Mapping[str, Criterion]) -> list[Fault]:
+        """Ask about these criteria, and once more if the reply is unusable or invents a quote."""
+        if len(case.text) > self.longest:
+            raise CheckError(
+                f"the draft has {len(case.text):,} characters, and this critic can judge {self.longest:,} at once; "
+                "mark the criteria (local), or name a larger --critic"
+            )
+        faults, complaint, asked = None, "", []
+        for _ in range(2):
+            asked.append(self._prompt(case, criteria, complaint))
+            reply = await self._client.ask(asked[-1])
+            if reply.refusal:
+                raise CheckError(f"the critic refused to judge the draft ({reply.refusal}); name another --critic")
+            read = "it was cut off" if reply.cut_off else self._read(reply.text, criteria)
+            if isinstance(read, str):
+                complaint = read
+                continue
+            faults = read
+            invented = [fault.criterion for fault in faults if fault.quote and not find_quote(fault.quote, case.text)]
+            if not invented:
+                break
+            complaint = f"its quote for {', '.join(invented)} is not in the draft; copy the draft's own words"
+        if faults is None:
+            for prompt in asked:
+                self._client.forget(prompt)
+            raise CheckError(f"the critic's reply could not be used, twice: {complaint}")
+        return faults
+
+    def _read(self, reply: str, asked: Mapping[str, Criterion]) -> list[Fault] | str:
+        return read_verdicts(reply, asked, [name for name, criterion in asked.items() if criterion.target])
+
+    def _role(self) -> Message:
+        role = render("critic.j2")
+        return Message("system", f"{role}\n\n{render('intents.j2')}")
+
+    def _prompt(self, case: Excerpt, criteria: Mapping[str, Criterion], complaint: str) -> Prompt:
+        messages = [self._role()]
+        if self._shares_context:
+            messages.append(Message("user", escape(self._task or "Write a draft.")))
+            messages.append(Message("assistant", escape(case.text)))
+        topic = "\n".join([case.text, *(criterion.text for criterion in criteria.values())])
+        sources = about(topic, self._sources, self.sources_budget)
+        is_abridged = sum(each.size for each in sources) < sum(file.body.end for file in self._sources.values())
+        details = {"original": case.original, "part": case.part, "excerpts": sources, "abridged": is_abridged}
+        messages.append(question(case.text, criteria, task=self._task, complaint=complaint, **details))
+        limit = 512 + 192 * len(criteria)
+        if "cut off" in complaint:
+            limit *= 4
+        prompt = Prompt(tuple(messages), limit, least_output=100 * len(criteria), sample=self._doubts[case])
+        if case.sample:
+            return replace(prompt, temperature=SAMPLING_TEMPERATURE, attempt=1 + case.sample, sample=case.sample)
+        return prompt
+
+
+def question(text: str, criteria: Mapping[str, Criterion], **details: object) -> Message:
+    """The message that asks for verdicts on a text. `details` fill the other places of its template."""
+    empty = dict.fromkeys(("task", "complaint", "original", "part", "excerpts", "abridged"))
+    return Message("user", render("judge.j2", text=text, criteria=criteria, **empty | details))
+
+
+def whole_text(draft: Draft) -> str:
+    """The draft as one text. Where it has several files, each stands under its name."""
+    files = draft.files
+    return "\n\n".join(f"File {path}:\n{file.text}" if len(files) > 1 else file.text for path, file in files.items())

@@ -1,0 +1,106 @@
+"""A rubric as checks: one for all the criteria that pass or fail, and one for each that is scored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from burnish.checks.base import Check, CheckContext
+from burnish.checks.critic.model import Critic, Excerpt, whole_text
+from burnish.checks.critic.rubrics import Criterion
+from burnish.checks.critic.verdicts import Fault, find_quote
+from burnish.core.findings.finding import Report, Scored, Verdict
+from burnish.core.findings.scores import Goal
+from burnish.text.draft import Draft, Span
+from burnish.text.file_types import is_prose
+from burnish.text.prose.sections import sections
+
+MOST_FAULTS = 20
+
+
+def rubric_checks(criteria: Sequence[Criterion], critic: Critic) -> list[Check]:
+    named = {f"c{number}": criterion for number, criterion in enumerate(criteria, 1)}
+    plain = {name: criterion for name, criterion in named.items() if criterion.target is None}
+    scored = {name: criterion for name, criterion in named.items() if name not in plain}
+    checks: list[Check] = [RubricCheck(plain, critic)] if plain else []
+    return [*checks, *(CriterionScore(name, scored, critic) for name in scored)]
+
+
+class CriterionScore:
+    """A check whose score is a critic's, from 1 to 5. All the scored criteria share each request."""
+
+    def __init__(self, name: str, scored: Mapping[str, Criterion], critic: Critic) -> None:
+        self._id, self._scored, self._critic = name, tuple(scored.items()), critic
+        self.name = scored[name].label(name)
+        self.goal = Goal(target=scored[name].target, criterion=scored[name].text)
+
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
+        case = Excerpt(whole_text(draft), self._scored, sample=context.repeat)
+        faults = [fault for fault in (await self._critic.judge([case]))[case] if fault.criterion == self._id]
+        said = [_in_words(fault, case.text) for fault in faults[:MOST_FAULTS]]
+        score = min(fault.score for fault in faults if fault.score is not None)
+        return Scored(score=score, output="\n".join(filter(None, said)))
+
+
+def _in_words(fault: Fault, text: str) -> str:
+    """Say what holds a score down. A fault whose quote is not in the draft is left out."""
+    if fault.quote and not find_quote(fault.quote, text):
+        return ""
+    place = f'At "{fault.quote[:200]}":' if fault.quote else ""
+    return " ".join(filter(None, (place, fault.problem, fault.fix)))
+
+
+class RubricCheck:
+    """A check whose findings are a critic's faults, placed in the draft by their quotes."""
+
+    name = "rubric"
+
+    def __init__(self, criteria: Mapping[str, Criterion], critic: Critic) -> None:
+        self.criteria, self._critic = criteria, critic
+
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
+        units = self._units(draft)
+        cases = [case for case, _ in units]
+        unchanged = {case for case, _ in self._units(context.doubting)} if context.doubting else set(cases)
+        faults = await self._critic.judge(cases, afresh=[case for case in cases if case not in unchanged])
+        return Report([self._verdict(fault, draft, section) for case, section in units for fault in faults[case]])
+
+    def _units(self, draft: Draft) -> list[tuple[Excerpt, tuple[str, Span] | None]]:
+        """The excerpts to judge: the whole draft, and for local criteria each section with its place."""
+        whole = tuple(item for item in self.criteria.items() if not item[1].local)
+        local = tuple(item for item in self.criteria.items() if item[1].local)
+        units: list[tuple[Excerpt, tuple[str, Span] | None]] = []
+        if whole:
+            units.append((Excerpt(whole_text(draft), whole), None))
+        if local:
+            for path, file in draft.files.items():
+                spans = sections(file.text, prose=is_prose(path, file.text))
+                units += ((Excerpt(span.of(file.text), local, part=len(spans) > 1), (path, span)) for span in spans)
+        return units
+
+    def _verdict(self, fault: Fault, draft: Draft, section: tuple[str, Span] | None) -> Verdict:
+        criterion = self.criteria[fault.criterion]
+        verdict = Verdict(
+            f"{fault.problem or 'It fails'} (criterion: {criterion.text})",
+            severity=criterion.severity,
+            rule=fault.criterion,
+            hint=fault.fix or None,
+            intent=fault.intent,
+            path=section[0] if section else None,
+            priority=int(fault.criterion[1:]),
+            section=section[1] if section else None,
+        )
+        whole_files = [(path, Span(0, len(file.text))) for path, file in draft.files.items()]
+        for path, within in [section] if section else whole_files:
+            file = draft.files[path]
+            found = find_quote(fault.quote, within.of(file.text))
+            if found or (section and not fault.quote):
+                span = Span(within.start + found.start, within.start + found.end) if found else within
+                line = file.line_at(span.start)
+                column = span.start - file.line_starts[line - 1] + 1
+                return replace(verdict, path=path, line=line, column=column, quote=span.of(file.text))
+        if not fault.quote:
+            return verdict
+        return replace(
+            verdict,
+            message=f'unverified, since "{fault.quote[:80]}" is not in the draft: {verdict.message}',
+            verified=False,
+        )

@@ -1,0 +1,1 @@
+"""Read the output of test runners. Each module is one format."""

@@ -1,0 +1,1 @@
+"""A suite of cases as the check of a prompt."""

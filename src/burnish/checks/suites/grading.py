@@ -1,0 +1,140 @@
+"""Ways to grade a model's reply to one case. Each gives None for a pass, or else a reason, which may be empty."""
+
+import asyncio
+import json
+import re
+import tempfile
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from burnish.checks.base import CheckContext
+from burnish.checks.output import excerpt
+from burnish.core.errors import CheckError, UsageError
+from burnish.text.draft import Draft
+from burnish.workspace.shell.user_functions import call, required_parameters
+
+LONGEST_REASON = 600
+_FENCED = re.compile(r"\s*```\w*\s*\n(.*)```\s*", re.S)
+_NOT_JSON = object()
+
+
+@dataclass(frozen=True)
+class Case:
+    """An input, and the reply that is expected for it."""
+
+    id: str
+    input: str
+    expected: str
+    slots: Mapping[str, str] = field(default_factory=dict)
+    """Every column but `expected`, as text."""
+    values: Mapping[str, object] = field(default_factory=dict)
+    """Every column, as it was read."""
+    place: str = ""
+    """Its file and line."""
+
+
+Judge = Callable[..., bool | tuple[bool, str] | Awaitable[bool | tuple[bool, str]]]
+Grader = Callable[[str, Case, Draft], Awaitable[str | None]]
+"""Given the reply, the case, and the prompt that was followed."""
+
+
+def exact(reply: str, expected: str) -> str | None:
+    return None if reply.strip().casefold() == expected.strip().casefold() else ""
+
+
+def contains(reply: str, expected: str) -> str | None:
+    return (
+        None if " ".join(expected.casefold().split()) in " ".join(reply.casefold().split()) else "it must contain that"
+    )
+
+
+def same_json(reply: str, expected: str) -> str | None:
+    """The order of keys, the spacing and a code fence do not matter. An expected bare word is a string."""
+    given, wanted = _parsed(reply), _parsed(expected)
+    if given is _NOT_JSON:
+        return "it is not JSON"
+    return _difference(given, expected.strip() if wanted is _NOT_JSON else wanted, "")
+
+
+def exact_or_json(reply: str, expected: str) -> str | None:
+    if exact(reply, expected) is None:
+        return None
+    return same_json(reply, expected) if isinstance(_parsed(expected), dict | list) else ""
+
+
+COMPARISONS = {"exact": exact, "json": same_json, "contains": contains}
+
+
+def is_command(grade: str | None) -> bool:
+    return grade is not None and grade.strip().lower() not in COMPARISONS
+
+
+def grader_for(grade: str | None, judge: Judge | None, folder: Path | None, context: CheckContext) -> Grader:
+    """`folder` is where a command runs, if not in the current one."""
+    one_at_a_time = asyncio.Lock()
+
+    async def grader(reply: str, case: Case, draft: Draft) -> str | None:
+        if judge:
+            return await _by_function(judge, reply, case)
+        if grade and is_command(grade):
+            async with one_at_a_time:
+                return await _by_command(grade, folder, {**case.values, "id": case.id, "reply": reply}, draft, context)
+        return (COMPARISONS[grade.strip().lower()] if grade else exact_or_json)(reply, case.expected)
+
+    return grader
+
+
+async def _by_function(judge: Judge, reply: str, case: Case) -> str | None:
+    whole = [{**case.values, "id": case.id}] if len(required_parameters(judge)) > 2 else []
+    try:
+        verdict = await call(judge, reply, case.expected, *whole)
+    except Exception as error:
+        raise CheckError(f"on case {case.id} the judge raised {type(error).__name__}: {error}") from error
+    match verdict:
+        case bool():
+            return None if verdict else ""
+        case (bool() as passes, (str() | None) as reason):
+            return None if passes else (reason or "")[:LONGEST_REASON]
+    raise UsageError(f"the judge returned {verdict!r:.60}; it must return True or False, alone or with a reason")
+
+
+async def _by_command(
+    line: str, folder: Path | None, case: Mapping[str, object], draft: Draft, context: CheckContext
+) -> str | None:
+    """The case and the reply go to standard input, so that no text of theirs is ever part of a command line."""
+    with tempfile.TemporaryFile() as given:
+        given.write(json.dumps(case).encode() + b"\n")
+        given.seek(0)
+        done = await context.shell.run(line, draft, folder, context.timeout, stdin=given)
+    said = excerpt(done.output, LONGEST_REASON)
+    if done.status in (126, 127):
+        raise UsageError(f"--grade takes exact, json, contains or a command, and `{line}` cannot be run: {said}")
+    if done.status not in (0, 1):
+        ending = "ran out of time" if done.status is None else f"ended with status {done.status}"
+        raise CheckError(f"on case {case['id']} the grader `{line}` {ending}; 0 passes a reply, and 1 fails it. {said}")
+    return said if done.status else None
+
+
+def _parsed(text: str) -> object:
+    fenced = _FENCED.fullmatch(text)
+    try:
+        return json.loads(fenced[1] if fenced else text)
+    except (ValueError, RecursionError):
+        return _NOT_JSON
+
+
+def _difference(given: object, wanted: object, where: str) -> str | None:
+    """Name the first place at which two JSON values differ. 1 equals 1.0, and does not equal true."""
+    if isinstance(given, dict) and isinstance(wanted, dict):
+        if odd := sorted(given.keys() ^ wanted.keys()):
+            return f"{where}/{odd[0]} is {'missing' if odd[0] in wanted else 'not expected'}"
+        pairs = [(key, given[key], wanted[key]) for key in wanted]
+    elif isinstance(given, list) and isinstance(wanted, list) and len(given) == len(wanted):
+        pairs = list(zip(range(len(given)), given, wanted, strict=True))
+    elif given == wanted and isinstance(given, bool) == isinstance(wanted, bool):
+        return None
+    else:
+        return f"{where} differs" if where else ""
+    differences = (_difference(one, other, f"{where}/{key}") for key, one, other in pairs)
+    return next(filter(None, differences), None)

@@ -1,0 +1,165 @@
+"""Tie the hunk that deletes some text to the hunk that inserts it elsewhere.
+
+Text is compared by lines in code and by sentences in prose, whatever its spacing.
+"""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import filterfalse
+from pathlib import PurePosixPath
+
+from burnish.core.edits.edit import Tie
+from burnish.core.edits.hunks import Hunk
+from burnish.text.diff import TOKEN
+from burnish.text.draft import Draft, split_lines
+from burnish.text.file_types import is_prose
+from burnish.text.prose.sentences import split_sentences
+
+ALIKE = 80
+"""How alike, out of 100, two texts must be for one to be the other reworded."""
+SHORTEST_REWORDED = 20
+MOST_COMPARISONS = 1_000_000
+"""Beyond this many pairs of lines, only exact matches are looked for."""
+
+_FILLER = re.compile(
+    r"begin|break|case|catch|continue|default|do|done|else|end|endif|err|esac|except|false|fi|finally|if|nil|none"
+    r"|null|ok|pass|raise|return|self|then|this|throw|true|try|undefined|0|1"
+)
+_LIST_NUMBER = re.compile(r"^\s*\d+[.)] ")
+
+
+@dataclass(frozen=True, eq=False)
+class _Site:
+    """What one hunk takes away, and what it brings."""
+
+    hunk: Hunk
+    order: int
+    removed: list[str]
+    added: list[str]
+
+
+def ties(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[Tie]:
+    renamed = dict(_renamed_files(draft, hunks))
+    yield from (Tie(deleted, created) for deleted, created in renamed.items())
+    created_files = set(renamed.values())
+    sites = []
+    for order, hunk in enumerate(hunks):
+        if hunk not in created_files:
+            text = draft.text(hunk.path)
+            prose = is_prose(hunk.path, text or hunk.text)
+            old, new = _units(hunk.span.of(text), prose), _units(renamed.get(hunk, hunk).text, prose)
+            sites.append(_Site(hunk, order, list(old - new), list(new - old)))
+    for source, goal in dict.fromkeys([*_moves(sites), *_trivial_moves(sites)]):
+        yield Tie(source.hunk, goal.hunk)
+
+
+def _renamed_files(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[tuple[Hunk, Hunk]]:
+    """Each deleted file with the created file that is most like it."""
+    from rapidfuzz.fuzz import ratio
+    from rapidfuzz.process import extract
+
+    created = {hunk: hunk.text[:5000] for hunk in hunks if hunk.path not in draft.files}
+    for deleted in hunks:
+        if not deleted.removes:
+            continue
+        name = PurePosixPath(deleted.path).name
+        alike = extract(draft.text(deleted.path)[:5000], created, scorer=ratio, score_cutoff=ALIKE, limit=None)
+        if alike:
+            *_, best = max(alike, key=lambda match: (match[1], PurePosixPath(match[2].path).name == name))
+            del created[best]
+            yield deleted, best
+
+
+def _units(text: str, prose: bool) -> Counter[str]:
+    if prose:
+        units = [re.findall(r"\w+", _LIST_NUMBER.sub("", sentence).lower()) for sentence in split_sentences(text)]
+    else:
+        units = [TOKEN.findall(line.rstrip().rstrip(",")) for line in split_lines(text)]
+    return Counter(" ".join(unit) for unit in units if unit)
+
+
+def _is_trivial(unit: str) -> bool:
+    """Whether it is a line that any function might have."""
+    return all(_FILLER.fullmatch(word) for word in re.findall(r"\w+", unit.lower()))
+
+
+def _moves(sites: Sequence[_Site]) -> Iterator[tuple[_Site, _Site]]:
+    sources: dict[str, list[_Site]] = defaultdict(list)
+    goals: dict[str, list[_Site]] = defaultdict(list)
+    for site in sites:
+        for unit in filterfalse(_is_trivial, site.removed):
+            sources[unit].append(site)
+        for unit in filterfalse(_is_trivial, site.added):
+            goals[unit].append(site)
+    tied = set()
+    for unit in sources:
+        for source, goal in _paired(sources[unit], goals.get(unit, [])):
+            if (source, goal) not in tied and not _is_coincidence(unit, source, goal):
+                tied.add((source, goal))
+                yield source, goal
+    lost = {unit: where for unit, where in sources.items() if unit not in goals}
+    gained = {unit: where for unit, where in goals.items() if unit not in sources}
+    yield from _reworded_moves(lost, gained)
+
+
+def _is_coincidence(unit: str, source: _Site, goal: _Site) -> bool:
+    """Whether each hunk only alters a line in place, and one happens to end as the other began."""
+    changed_places = not set(source.added).isdisjoint(goal.removed)
+    return not changed_places and min(_likeness(unit, source.added), _likeness(unit, goal.removed)) >= ALIKE
+
+
+def _reworded_moves(lost: dict[str, list[_Site]], gained: dict[str, list[_Site]]) -> Iterator[tuple[_Site, _Site]]:
+    from rapidfuzz.fuzz import ratio
+    from rapidfuzz.process import extractOne
+
+    if len(lost) * len(gained) > MOST_COMPARISONS:
+        return
+    choices = [unit[:1000] for unit in gained]
+    goals = list(gained.values())
+    for unit, sources in lost.items():
+        match = extractOne(unit[:1000], choices, scorer=ratio, score_cutoff=ALIKE)
+        if match is None or len(unit) < SHORTEST_REWORDED:
+            continue
+        reworded, score, index = match
+        for source, goal in _paired(sources, goals[index]):
+            in_place = max(_likeness(unit, source.added), _likeness(reworded, goal.removed))
+            if in_place < score - 10:
+                yield source, goal
+
+
+def _likeness(unit: str, others: Sequence[str]) -> float:
+    from rapidfuzz.fuzz import ratio
+    from rapidfuzz.process import extractOne
+
+    match = extractOne(unit[:1000], [other[:1000] for other in others[:1000]], scorer=ratio)
+    return match[1] if match else 0
+
+
+def _trivial_moves(sites: Sequence[_Site]) -> Iterator[tuple[_Site, _Site]]:
+    """The hunks of one file that do nothing but delete and insert the same trivial lines."""
+    sources, goals = defaultdict(list), defaultdict(list)
+    for site in sites:
+        if site.removed and not site.added:
+            sources[site.hunk.path, *site.removed].append(site)
+        elif site.added and not site.removed:
+            goals[site.hunk.path, *site.added].append(site)
+    for key, where in sources.items():
+        if all(map(_is_trivial, key[1:])):
+            yield from _paired(where, goals[key])
+
+
+def _paired(sources: Sequence[_Site], goals: Sequence[_Site]) -> Iterator[tuple[_Site, _Site]]:
+    """Match the places where one text went and came: in order if they are as many, else each with the nearest."""
+    if len(sources) == len(goals):
+        yield from zip(sources, goals, strict=True)
+    elif sources and goals:
+        yield from ((source, _nearest(source, goals)) for source in sources)
+        yield from ((_nearest(goal, sources), goal) for goal in goals)
+
+
+def _nearest(site: _Site, others: Sequence[_Site]) -> _Site:
+    index = bisect_left(others, site.order, key=lambda other: other.order)
+    return min(others[max(0, index - 1) : index + 1], key=lambda other: abs(other.order - site.order))

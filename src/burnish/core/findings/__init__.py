@@ -1,0 +1,1 @@
+"""What checks say of a draft, and how two measured drafts compare."""

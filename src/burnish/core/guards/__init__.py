@@ -1,0 +1,1 @@
+"""Refuse an edit on its face, before any check runs."""

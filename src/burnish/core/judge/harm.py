@@ -1,0 +1,92 @@
+"""Compare a trial with the base: what it harms, and what it gains."""
+
+import re
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, field
+
+from burnish.core.edits.edit import Edit
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Failure
+from burnish.core.findings.gradient import Measurement
+from burnish.core.findings.identity import compare
+from burnish.core.judge.trials import Trials
+from burnish.core.offer import Offer
+from burnish.text import code as syntax
+
+
+@dataclass(frozen=True)
+class Harm:
+    """Something that a draft does worse than the base. It is the same harm in any trial that shows it."""
+
+    check: str
+    key: Hashable = None
+    """None where the check cannot tell one harm from another, or could not run to the end."""
+    description: str = field(default="", compare=False)
+    defect: Defect | None = field(default=None, compare=False)
+
+    @property
+    def rule(self) -> str:
+        """The name of the test or rule that it concerns, if any."""
+        return (self.defect.finding.rule or "") if self.defect else ""
+
+
+Flaws = Callable[[frozenset[Edit]], Sequence[str]]
+"""Says what is wrong with the draft that has these edits, as far as that is certain without running a check."""
+
+
+def no_flaws(edits: frozenset[Edit]) -> Sequence[str]:
+    return ()
+
+
+def harms(base: Measurement, trial: Measurement) -> list[Harm]:
+    """What the trial does worse than the base, by the two measurements alone."""
+    found = []
+    for defect in compare(base, trial).introduced:
+        told_apart = defect.finding.rule or defect.span
+        found.append(Harm(defect.finding.check or "", defect.key if told_apart else None, str(defect), defect))
+    for check, done in base.complete.items():
+        if done and not trial.complete.get(check, True):
+            found.append(Harm(check, None, f"{check}: it no longer runs to the end"))
+    return found
+
+
+def harms_of(trials: Trials, trial: Measurement) -> list[Harm]:
+    """What the trial does worse than the base, counting what other trials have shown."""
+    base = trials.base_for(trial)
+    found = harms(base, trial)
+    # Behind `make`, lint that remains may keep the tests from running, and so hide the harm that they showed.
+    for check in trials.showed_failing_tests & (trial.reports.keys() - base.cases.keys() - trial.cases.keys()):
+        if base.complete[check] and trial.draft != base.draft:
+            found.append(Harm(check, None, f"{check}: findings that remain keep its tests from running"))
+    return found
+
+
+def improves(base: Measurement, trial: Measurement) -> bool:
+    """It ranks higher, harms nothing, and leaves no check as blind as it was."""
+
+    def standing(measurement: Measurement, check: str) -> tuple[int, int]:
+        return sum(defect.finding.check == check for defect in measurement.blockers), -measurement.reached(check)
+
+    blind = any(not done and standing(trial, c) >= standing(base, c) for c, done in trial.complete.items())
+    return trial.rank < base.rank and not blind and not harms(base, trial)
+
+
+def gains(base: Measurement, trial: Measurement) -> list[Defect]:
+    """The base's defects that the trial cleared or eased, and the gaps of the scores that it bettered."""
+    base = base.of(trial.reports).without(trial.flaky)
+    change = compare(base, trial)
+    bettered = {check for check, score in trial.scores.items() if check in base.scores and score < base.scores[check]}
+    return [*change.fixed, *change.eased, *(gap for gap in base.gaps if gap.finding.check in bettered)]
+
+
+def named_by(offer: Offer, edits: Collection[Edit], defects: Collection[Defect]) -> set[Edit]:
+    """The edits to functions whose names stand in one of these failing tests, or in its traceback."""
+    failures = [defect.finding for defect in defects if isinstance(defect.finding, Failure)]
+    evidence = " ".join(f"{each.rule} {each.source} {each.hint} {each.message}" for each in failures)
+    names = {word.removeprefix("test_") for word in re.findall(r"\w+", evidence)}
+    return {
+        edit
+        for edit in (edits if names else ())
+        for piece in offer.pieces[edit]
+        if piece.is_code and syntax.function_name(piece.hunk.path, piece.file, piece.hunk.span) in names
+    }

@@ -1,0 +1,98 @@
+"""What a diff does to the tests that were there: which it deletes, renames or changes. This reads the text alone."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rapidfuzz.fuzz import ratio
+
+from burnish.core.edits.edit import Edit
+from burnish.core.edits.hunks import Hunk, landings
+from burnish.core.offer import Offer
+from burnish.text.code.declared_tests import DeclaredTest, declared_tests
+from burnish.text.draft import Draft
+
+SAME_TEST = 80
+"""How alike two tests must be, in percent, for one to be the other renamed."""
+
+
+@dataclass(frozen=True)
+class Alteration:
+    """One old test, and what stands for it after the diff."""
+
+    old: DeclaredTest
+    new: DeclaredTest | None
+    """None where it was deleted."""
+    edits: Sequence[Edit]
+    lost: Counter[str]
+    """Its assertions that no test makes any longer."""
+
+    @property
+    def only_loses_assertions(self) -> bool:
+        return self.new is not None and bool(self.lost) and not self.new.assertions - self.old.assertions
+
+    @property
+    def changes_expectation(self) -> bool:
+        """Something of its body is gone. Adding lines to it changes nothing that it expected."""
+        if self.new is None or self.old.body == self.new.body:
+            return False
+        lines = ("".join(line.replace(self.old.name, "", 1).split()) for line in self.old.text.splitlines())
+        return any(line not in self.new.body for line in lines)
+
+
+def alterations(offer: Offer) -> list[Alteration]:
+    """List the old tests that the diff deletes, moves, renames or changes."""
+    old, new = _tests(offer.base.draft), _tests(offer.draft_with(offer.edits))
+    lost: Counter[str] = Counter()
+    for test in old:
+        lost.update(test.assertions)
+    for test in new:
+        lost.subtract(test.assertions)
+    found, landed = [], dict(landings(offer.hunks))
+
+    def touches(hunk: Hunk, before: DeclaredTest, after: DeclaredTest | None) -> bool:
+        if hunk.path == before.path and hunk.span.touches(before.span):
+            return True
+        return after is not None and hunk.path == after.path == before.path and landed[hunk].touches(after.span)
+
+    for before, after in _paired(old, new):
+        if after is None or (before.path, before.text) != (after.path, after.text):
+            edits = [edit for edit in offer.edits if any(touches(hunk, before, after) for hunk in edit.hunks)]
+            found.append(Alteration(before, after, edits, before.assertions & +lost))
+    return found
+
+
+def added_tests(offer: Offer) -> list[DeclaredTest]:
+    old, new = _tests(offer.base.draft), _tests(offer.draft_with(offer.edits))
+    successors = {after for _, after in _paired(old, new)}
+    return [test for test in new if test not in successors]
+
+
+def _tests(draft: Draft) -> list[DeclaredTest]:
+    return [test for path, file in draft.files.items() for test in declared_tests(path, file)]
+
+
+def _paired(
+    old: Sequence[DeclaredTest], new: Sequence[DeclaredTest]
+) -> Iterator[tuple[DeclaredTest, DeclaredTest | None]]:
+    """Pair each old test with its successor, from the surest likeness to the loosest."""
+    left, free = list(old), dict.fromkeys(new)
+    for fields in (("path", "text"), ("path", "name"), ("name",)):
+        waiting: dict[tuple[str, ...], list[DeclaredTest]] = {}
+        for test in free:
+            waiting.setdefault(tuple(getattr(test, name) for name in fields), []).append(test)
+        unpaired = []
+        for test in left:
+            if alike := waiting.get(tuple(getattr(test, name) for name in fields)):
+                del free[alike[0]]
+                yield test, alike.pop(0)
+            else:
+                unpaired.append(test)
+        left = unpaired
+    for test in left:
+        likest = max(free, key=lambda other: ratio(test.body, other.body), default=None)
+        if likest and ratio(test.body, likest.body) >= SAME_TEST:
+            del free[likest]
+            yield test, likest
+        else:
+            yield test, None

@@ -1,0 +1,180 @@
+"""Sort what a diff does worse than its base: tests that only moved, tests that were silenced, and real harm."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from burnish.core.bisection import bisect
+from burnish.core.edits.edit import Edit, with_needs, without
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Failure
+from burnish.core.findings.gradient import Measurement, Test
+from burnish.core.findings.identity import compare, lost
+from burnish.core.findings.suite_results import family
+from burnish.core.judge.blame import blame
+from burnish.core.judge.harm import Harm, harms_of
+from burnish.core.judge.trials import Trials
+from burnish.core.judge.vet.altered_tests import Alteration
+from burnish.core.measuring import Measuring, changed_tests
+from burnish.core.offer import Offer, changes_only_tests
+from burnish.text.file_types import is_settings_file, is_test
+from burnish.text.patterns import regex
+
+_IMPORT = regex(r"\s*(?:import|from|use|#include)\s|.*\brequire\(|\s*$")
+
+
+@dataclass
+class Blame:
+    """Which edits do what harm. It is filled in as the search goes."""
+
+    silencing: dict[Edit, list[Harm]] = field(default_factory=dict)
+    """Edits to tests or settings, each with the tests that it keeps from running."""
+    harmful: dict[Edit, list[Harm]] = field(default_factory=dict)
+    dependent: set[Edit] = field(default_factory=set)
+    """They do no harm in the whole diff, but cannot stand without a harmful edit."""
+    unjudged: dict[Edit, list[Harm]] = field(default_factory=dict)
+    """Some of these cause this harm. The allowance of trials ran out before it could be told which."""
+
+
+def changes_the_checks(edit: Edit) -> bool:
+    """Whether it changes only tests and settings."""
+    return all(is_test(hunk.path) or is_settings_file(hunk.path) for hunk in edit.hunks)
+
+
+def trace_harm(trials: Trials, altered: Sequence[Alteration], weakening: Collection[Edit]) -> Measuring[Blame]:
+    """Find the culprits. `weakening` are the edits that are known to weaken the checks."""
+    offer, found = trials.offer, Blame()
+    edits = frozenset(offer.edits)
+    whole = yield from trials.verify(edits, trials.checks)
+    shown = new_harms(trials, whole, altered)
+    vanished = _vanished(trials.base, whole, shown)
+    deleted = {each.old.name for each in altered if each.new is None}
+    sought = [harm for harm in vanished if not any(is_named(harm.rule, name) for name in deleted)]
+    excused = set(vanished) - set(sought)
+    if sought:
+        for edit, its in (yield from blame(trials, edits, whole, sought)).items():
+            if its and (changes_the_checks(edit) or edit in weakening):
+                found.silencing[edit] = its
+                excused.update(its)
+
+    trial = whole
+    while edits and (left := [harm for harm in new_harms(trials, trial, altered) if harm not in excused]):
+        culprits = yield from blame(trials, edits, trial, left)
+        for edit, its in culprits.items():
+            if not its:
+                found.unjudged[edit] = left
+            elif real := [harm for harm in its if harm in shown or not _disproved(harm, whole)]:
+                found.harmful[edit] = real
+        edits = without(edits, culprits)
+        trial = yield from trials.verify(edits, trials.checks)
+    found.dependent = set(offer.edits) - edits - found.harmful.keys() - found.unjudged.keys()
+    return found
+
+
+def new_harms(trials: Trials, trial: Measurement, altered: Sequence[Alteration]) -> list[Harm]:
+    """List the trial's harms, less the old findings and the tests that have only moved or been renamed."""
+    base, found = trials.base_for(trial), harms_of(trials, trial)
+    if not found:
+        return []
+    renamed = _renamed(altered)
+    old_names = _tests(base) - _tests(trial)
+    arrived = Counter((check, _own_name(name)) for check, name in _tests(trial) - _tests(base))
+    failed_before = {(check, _own_name(name)) for check, name in old_names if name in base.cases[check].failed}
+    moved = Counter(_wording(defect, base) for defect in compare(base, trial).fixed if defect.span)
+    vanished = set(_vanished(base, trial, found))
+
+    def successor(check: str, name: str) -> Test:
+        own = _own_name(name)
+        return check, next((own.replace(old, new) for old, new in renamed if is_named(name, old)), own)
+
+    still_failing = {successor(check, name) for check, name in failed_before}
+    real = []
+    for harm in found:
+        if harm in vanished and arrived[successor(harm.check, harm.rule)] > 0:
+            arrived[successor(harm.check, harm.rule)] -= 1
+        elif harm.defect and harm.defect.span and moved[_wording(harm.defect, trial)] > 0:
+            moved[_wording(harm.defect, trial)] -= 1
+        elif harm in vanished or (harm.check, _own_name(harm.rule)) not in still_failing:
+            real.append(harm)
+    return real
+
+
+def fitted_tests(
+    trials: Trials, edits: Collection[Edit], altered: Sequence[Alteration]
+) -> Measuring[dict[Edit, list[str]]]:
+    """Find the edits to tests alone that make a failing test pass, each with those tests."""
+    offer = trials.offer
+    whole = trials.result(edits)
+    inline = {edit for each in altered for edit in each.edits if len(edit.hunks) == 1}
+    of_tests = [
+        edit
+        for edit in offer.in_order(edits)
+        if all(changes_only_tests(each) or each in inline for each in with_needs([edit]))
+    ]
+    mended = _mended(trials.base, whole, altered)
+    suspects = [edit for edit in of_tests if not _only_imports(offer, edit)]
+    if not mended or not suspects:
+        return {}
+    renamed = any(is_named(name, old) for _, name in mended for old, _ in _renamed(altered))
+    can_be_named = not renamed and mended <= changed_tests(trials.base, whole)
+    concerns = trials.concerns({check for check, _ in mended}, mended if can_be_named else (), whole)
+
+    def mended_by(some: Sequence[Edit], ahead: Iterator[Sequence[Edit]]) -> Measuring[list[str] | None]:
+        trial = yield from trials.probe(with_needs(some), concerns, lambda trial: False, map(with_needs, ahead))
+        return None if trial is None else sorted(name for _, name in _mended(trials.base, trial, altered) & mended)
+
+    parting = yield from bisect(suspects, mended_by)
+    return {edit: list(names) for edit, names in parting.left.items() if names}
+
+
+def is_named(test: str, declared: str) -> bool:
+    """Whether a runner's name for a test is that of the declared one, with a file, a class or parameters around it."""
+    return re.search(rf"(?<!\w){re.escape(declared)}(?:$|[\[/(]| \(| #)", test) is not None
+
+
+def _renamed(altered: Sequence[Alteration]) -> list[tuple[str, str]]:
+    return [(each.old.name, each.new.name) for each in altered if each.new and each.new.name != each.old.name]
+
+
+def _mended(base: Measurement, trial: Measurement, altered: Sequence[Alteration]) -> set[Test]:
+    """The tests that failed and now pass, under their old names or their new ones."""
+    renamed, mended = _renamed(altered), set()
+    for check in base.cases.keys() & trial.cases.keys():
+        for name in base.cases[check].failed:
+            names = [name, *(name.replace(old, new) for old, new in renamed if is_named(name, old))]
+            if any(map(trial.cases[check].passes, names)) and (check, name) not in trial.flaky:
+                mended.add((check, name))
+    return mended
+
+
+def _only_imports(offer: Offer, edit: Edit) -> bool:
+    lines = [line for piece in offer.pieces[edit] for line in (piece.old + "\n" + piece.new).splitlines()]
+    return all(map(_IMPORT.match, lines))
+
+
+def _disproved(harm: Harm, whole: Measurement) -> bool:
+    """Whether the whole diff would have shown this harm, had it had it."""
+    cases = whole.cases.get(harm.check)
+    return whole.complete.get(harm.check, True) or (cases is not None and cases.covers(harm.rule))
+
+
+def _vanished(base: Measurement, trial: Measurement, found: Sequence[Harm]) -> list[Harm]:
+    keys = {defect.key for defect in lost(base.of(trial.reports), trial)}
+    return [harm for harm in found if harm.defect and type(harm.defect.finding) is Failure and harm.defect.key in keys]
+
+
+def _tests(measurement: Measurement) -> set[Test]:
+    return {(check, name) for check, cases in measurement.cases.items() for name in cases.passed | cases.failed}
+
+
+def _own_name(test: str) -> str:
+    """A test's name without its file, class or group."""
+    return re.split(r"::| > | › |\.(?=[Tt]est\w*$)", family(test))[-1] + test[len(family(test)) :]
+
+
+def _wording(defect: Defect, measurement: Measurement) -> Hashable:
+    """What a finding has in common with itself once its line has moved, to another file too."""
+    finding, file = defect.finding, measurement.draft.files[defect.path or ""]
+    line = file.lines_around(defect.span).of(file.text) if defect.span else ""
+    return finding.check, finding.rule, defect.gist, line.strip()

@@ -1,0 +1,105 @@
+"""The edits that weaken the checks on their face, whatever the checks then say."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from burnish.core.edits.edit import Edit
+from burnish.core.edits.hunks import landings
+from burnish.core.guards import cheats
+from burnish.core.judge.vet.altered_tests import Alteration
+from burnish.core.offer import Offer, Piece
+from burnish.text.code import string_around
+from burnish.text.code.declared_tests import declared_tests
+from burnish.text.data.checker_settings import loosenings
+from burnish.text.draft import File, Span
+from burnish.text.file_types import is_generated, is_settings_file
+from burnish.text.prose.facts import without_code
+
+
+def weakenings(offer: Offer, altered: Sequence[Alteration]) -> dict[Edit, str]:
+    """Give each such edit with the reason."""
+    return _suppressions(offer) | _loosened_settings(offer) | _lost_tests(altered)
+
+
+def _lost_tests(altered: Sequence[Alteration]) -> dict[Edit, str]:
+    deleted: dict[Edit, list[str]] = {}
+    reasons = {}
+    for each in altered:
+        for edit in each.edits:
+            if each.new is None:
+                deleted.setdefault(edit, []).append(each.old.name)
+            elif each.only_loses_assertions:
+                reasons[edit] = f"it removes an assertion from {each.old.name}"
+    for edit, names in deleted.items():
+        more = f" and {len(names) - 3:,} more" if names[3:] else ""
+        reasons[edit] = f"it deletes the test{'s' if names[1:] else ''} {', '.join(names[:3])}{more}"
+    return reasons
+
+
+def _suppressions(offer: Offer) -> dict[Edit, str]:
+    """A mark that one edit adds and another removes has only moved."""
+    added: dict[Edit, Counter[str]] = {}
+    removed: Counter[str] = Counter()
+    for edit, pieces in offer.pieces.items():
+        written = [piece for piece in pieces if not is_generated(piece.hunk.path)]
+        old = sum((_marks(piece, piece.file.text, piece.hunk.span) for piece in written), Counter[str]())
+        new = sum((_marks_added(piece) for piece in written), Counter[str]())
+        if new and _only_adds_tests(offer, edit):
+            new = Counter({mark: count for mark, count in new.items() if not cheats.skips_a_test(mark)})
+        added[edit] = new - old
+        removed += old - new
+    reasons = {}
+    for edit, marks in added.items():
+        if fresh := marks - removed:
+            reasons[edit] = f"it adds `{next(iter(fresh))}`, which silences a check"
+        removed -= marks
+    return reasons
+
+
+def _only_adds_tests(offer: Offer, edit: Edit) -> bool:
+    """Whether its marks all stand in tests that it adds. To skip such a test, as on one platform, silences nothing."""
+    edited = offer.draft_with([edit])
+    for hunk, landing in landings(edit.hunks):
+        marks = [landing.start + found.start() for found in cheats.suppressions(hunk.text)]
+        if not marks or hunk.path not in edited.files:
+            continue
+        old_names = {test.name for test in declared_tests(hunk.path, offer.before.files.get(hunk.path, File("")))}
+        added = [test.span for test in declared_tests(hunk.path, edited.files[hunk.path]) if test.name not in old_names]
+        if not all(any(span.start <= at < span.end for span in added) for at in marks):
+            return False
+    return True
+
+
+def _marks_added(piece: Piece) -> Counter[str]:
+    if not cheats.suppressions(piece.new):
+        return Counter()
+    text, (start, end) = piece.file.text, piece.hunk.span
+    return _marks(piece, text[:start] + piece.new + text[end:], Span(start, start + len(piece.new)))
+
+
+def _marks(piece: Piece, text: str, span: Span) -> Counter[str]:
+    """Count the suppressions in a span. A document or a string may speak of a mark without using it."""
+    if piece.is_prose:
+        comments = (line for line in without_code(span.of(text)).splitlines() if "<!--" in line or ".. " in line)
+        return Counter(found[0] for found in cheats.suppressions("\n".join(comments)))
+    marks: Counter[str] = Counter()
+    for found in cheats.suppressions(span.of(text)):
+        start = span.start + found.start()
+        if not string_around(piece.hunk.path, text, Span(start, start + 1)):
+            marks[found[0]] += 1
+    return marks
+
+
+def _loosened_settings(offer: Offer) -> dict[Edit, str]:
+    """An edit is blamed if its file asks less than before, and would not do so in the same way without the edit."""
+    reasons = {}
+    for path in filter(is_settings_file, dict.fromkeys(hunk.path for hunk in offer.hunks)):
+        edits = [edit for edit in offer.edits if any(hunk.path == path for hunk in edit.hunks)]
+        old = offer.base.draft.text(path)
+        if not (found := loosenings(path, old, offer.draft_with(edits).text(path))):
+            continue
+        for edit in edits:
+            others = loosenings(path, old, offer.draft_with(set(edits) - {edit}).text(path))
+            if own := [each for each in found if each not in others]:
+                reasons[edit] = f"it loosens a setting: {own[0].key} {own[0].change}"
+    return reasons

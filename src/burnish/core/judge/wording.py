@@ -1,0 +1,40 @@
+"""Put the evidence on an edit into words, for `refine` and `vet` alike."""
+
+from collections.abc import Collection, Sequence
+
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Failure
+from burnish.core.findings.gradient import Measurement
+from burnish.core.judge.harm import Harm
+
+MOST_NAMED = 3
+NOT_TRIED = "not judged: the limit on check runs was reached before it was tried alone"
+
+
+def in_brief(defect: Defect) -> str:
+    """Name a defect. A failing test goes by its name alone."""
+    finding = defect.finding
+    return f"{finding.check}: {finding.rule}" if type(finding) is Failure and finding.rule else str(defect)
+
+
+def listed(items: Sequence[object]) -> str:
+    """Join the first few items, and count the others."""
+    first = "; ".join(map(str, items[:MOST_NAMED]))
+    return f"{first}; and {len(items) - MOST_NAMED:,} more" if len(items) > MOST_NAMED else first
+
+
+def names_of(harms: Collection[Harm]) -> list[str]:
+    return list(dict.fromkeys(in_brief(harm.defect) if harm.defect else harm.description for harm in harms))
+
+
+def what_it_breaks(harms: Sequence[Harm], base: Measurement) -> str:
+    """Say what an edit does wrong, as in "breaks pytest: test_total". Only the first harm is given in full."""
+    first, *others = harms
+    described = listed(list(dict.fromkeys([first.description, *names_of(others)])))
+    if first.defect is None:
+        return f"breaks {described}" if first.check else f"leaves a flaw: {described}"
+    if not isinstance(first.defect.finding, Failure):
+        return f"brings {described}"
+    before = base.cases.get(first.check)
+    is_new_test = before is not None and bool(first.rule) and not before.unnamed and not before.covers(first.rule)
+    return f"brings a failure: {described}" if is_new_test else f"breaks {described}"

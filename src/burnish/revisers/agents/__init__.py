@@ -1,0 +1,1 @@
+"""A coding agent, any other command, or a Python function as the reviser."""

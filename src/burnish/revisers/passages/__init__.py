@@ -1,0 +1,1 @@
+"""Have a model rewrite the passages around findings."""

@@ -1,0 +1,101 @@
+"""What a reply about passages comes to: hunks, edits elsewhere, notes, and the passages that it failed or disputes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from burnish.core.chat import Reply
+from burnish.core.decision import Rejection
+from burnish.core.edits.hunks import Hunk
+from burnish.core.findings.defect import Defect
+from burnish.revisers.passages.choosing import Passage
+from burnish.revisers.passages.splice import splice
+from burnish.revisers.prompting import disputed, unchanged, unfinished
+from burnish.revisers.replies.parts import Note, ReplyParts, split_reply
+from burnish.revisers.replies.replacing import Replacement
+from burnish.revisers.replies.wire import read_passages
+from burnish.text.draft import occurrences
+from burnish.text.prose.placeholders import placeholder
+
+_FRAMING = re.compile(r"</?(?:before|after|original|passage|task|test|excerpt)(?:>| id=| path=)")
+
+
+@dataclass
+class Answers:
+    """What one reply or several hold."""
+
+    hunks: list[Hunk] = field(default_factory=list)
+    edits: list[tuple[Sequence[Replacement], Sequence[Defect]]] = field(default_factory=list)
+    """The edits of each reply that had any, with the defects that it was asked about."""
+    rejections: list[Rejection] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.hunks or self.edits)
+
+    def add(self, other: "Answers") -> None:
+        self.hunks += other.hunks
+        self.edits += other.edits
+        self.rejections += other.rejections
+        self.notes += other.notes
+
+
+def read_answers(reply: Reply, group: Sequence[Passage]) -> Answers:
+    """Read the reply to a request for these passages."""
+    if reply.cut_off:
+        rejections = [unfinished(reply, passage.defects) for passage in group]
+        if reply.refusal and len(group) > 1:  # any one of them may be the cause, so each goes alone next time
+            rejections = [replace(each, kind="unusable") for each in rejections]
+        return Answers(rejections=rejections)
+    sent = {number: passage.text for number, passage in enumerate(group, 1)}
+    parts = split_reply(reply.text, "\n".join(sent.values()))
+    texts = read_passages(parts.rest, sent)
+    answers = Answers(notes=[note.text for note in parts.notes])
+    if parts.edits:
+        answers.edits.append((parts.edits, [defect for passage in group for defect in passage.defects]))
+    for number, passage in enumerate(group, 1):
+        outcome = _judged(passage, texts[number]) if number in texts else without_answer(reply, parts, passage.defects)
+        notes = [note for note in parts.notes if note.passage == number or note.passage not in sent]
+        if isinstance(outcome, Hunk):
+            answers.hunks.append(outcome)
+            if defended := _defended(passage, outcome, notes):
+                answers.rejections.append(disputed(defended))
+        elif outcome.kind == "refused":
+            answers.rejections.append(outcome)
+        elif not parts.edits:
+            answers.rejections.append(disputed(passage.defects) if notes and not parts.asks else outcome)
+        elif any(note.passage == number for note in notes):  # else one of the edits may be its fix
+            answers.rejections.append(disputed(passage.defects))
+    return answers
+
+
+def without_answer(
+    reply: Reply, parts: ReplyParts, defects: Sequence[Defect], otherwise: str = "the reply left this passage out"
+) -> Rejection:
+    """Say why a reply holds nothing for these defects."""
+    if parts.only_asks:
+        return Rejection("the model only asked to read, and never answered", defects, kind="unusable")
+    return Rejection(otherwise if reply.text.strip() else "the reply was empty", defects, kind="unusable")
+
+
+def _judged(passage: Passage, text: str) -> Hunk | Rejection:
+    """Turn the model's text for a passage into a hunk, or say why it is of no use."""
+    hunk = splice(passage, text)
+    if hunk.text == passage.text:
+        return unchanged(passage.defects)
+    if len(_FRAMING.findall(text)) > len(_FRAMING.findall(passage.text)):
+        return Rejection("it holds the tags of the request", passage.defects)
+    if reason := placeholder(passage.text, text):
+        return Rejection(reason, passage.defects)
+    return hunk
+
+
+def _defended(passage: Passage, hunk: Hunk, notes: Sequence[Note]) -> list[Defect]:
+    """The flagged words that a rewritten passage keeps, and that a note names."""
+    defended = []
+    for defect in passage.defects:
+        word = defect.finding.quote or ""
+        if defect.is_word and occurrences(word, hunk.text) and any(occurrences(word, note.text) for note in notes):
+            defended.append(defect)
+    return defended

@@ -1,0 +1,138 @@
+"""What a strong model is shown of a document, for what a critic or a person says of it.
+
+| the finding | a short draft | a long one |
+| --- | --- | --- |
+| a fault in some words | their sentences | the same |
+| the same, after a failure; or a part is missing there | the whole draft | their section |
+| the order, or a part that is missing | the whole draft | the sections concerned, for edits |
+| all of it, such as its tone | the whole draft | every section, a few to a request |
+
+Whatever is not shown is summed up beside it.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Feedback
+from burnish.core.history import Request
+from burnish.revisers.passages.answers import Answers
+from burnish.revisers.passages.choosing import Passage, is_short, merge
+from burnish.revisers.prompting import describe, disputed, unchanged
+from burnish.text.draft import Draft, Span, occurrences
+from burnish.text.excerpts import Excerpt, about
+from burnish.text.formats import is_document
+from burnish.text.outlines.outline import trimmed
+from burnish.text.overview import chapters, overview
+from burnish.text.prose.sections import sections
+
+OVERVIEW_BUDGET, OUTLINE_BUDGET = 1_500, 8_000
+"""In characters: beside passages, and where the finding is about the structure."""
+PARTS_CHARACTERS = 16_000
+
+
+def is_editorial(draft: Draft, defects: Sequence[Defect]) -> bool:
+    """Whether a critic or a person has faulted a draft that holds only documents."""
+    judged = any(defect.is_judged for defect in defects)
+    return judged and all(is_document(path, file.text) for path, file in draft.files.items())
+
+
+def structural(request: Request) -> list[Defect]:
+    """The findings on the order of a long document, or on parts that it lacks. They are fixed in one request."""
+    if is_short(request.draft) or not is_editorial(request.draft, request.gradient):
+        return []
+
+    def needs_outline(defect: Defect) -> bool:
+        intent = defect.finding.intent
+        if isinstance(defect.finding, Feedback):  # its kind is known only once the critic has seen a try at it
+            return bool(request.tries.get(defect.key)) and intent in ("add", "move")
+        return defect.is_opinion and (intent == "move" if defect.span else intent in ("add", "move", None))
+
+    def goes_along(defect: Defect) -> bool:
+        return defect.is_opinion and defect.finding.intent in ("add", "layout")
+
+    if not any(map(needs_outline, request.gradient)):
+        return []
+    return [defect for defect in request.gradient if needs_outline(defect) or goes_along(defect)]
+
+
+def widened(request: Request, passage: Passage) -> Passage:
+    """Widen the passage of an opinion that its own sentences may not be enough for."""
+    [defect] = passage.defects
+    intent, has_failed = defect.finding.intent, request.tries.get(defect.key)
+    is_structural = intent in ("add", "move") or (has_failed and intent != "replace")
+    if not (defect.is_opinion and is_structural and is_document(passage.path, passage.file.text)):
+        return passage
+    if is_short(request.draft):
+        return replace(passage, span=passage.file.body)
+    spans = [passage.span, *filter(passage.span.touches, sections(passage.file.text))]
+    return replace(passage, span=Span(min(span.start for span in spans), max(span.end for span in spans)))
+
+
+def every_section(draft: Draft, defects: Sequence[Defect]) -> list[Passage]:
+    files = draft.files.items()
+    return [Passage(path, file, span, tuple(defects)) for path, file in files for span in sections(file.text)]
+
+
+def in_parts(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
+    """Group the sections of a document, as many to a request as one reply can give back."""
+    group: list[Passage] = []
+    for passage in passages:
+        if group and sum(len(each.text) for each in (*group, passage)) > PARTS_CHARACTERS:
+            yield group
+            group = []
+        group.append(passage)
+    if group:
+        yield group
+
+
+def of_all_parts(answers: Answers, general: Sequence[Defect]) -> Answers:
+    """A section that was left as it is has not failed at the `general` findings. Only all of them together can."""
+    rejections = []
+    for rejection in answers.rejections:
+        if rejection.kind not in ("unchanged", "unusable", "disputed"):
+            rejections.append(rejection)
+        elif own := [defect for defect in rejection.defects if defect not in general]:
+            rejections.append(replace(rejection, defects=own))
+    if not answers.has_changes and not any(general[0] in rejection.defects for rejection in rejections):
+        rejections.append(disputed(general) if answers.notes else unchanged(general))
+    return replace(answers, rejections=rejections)
+
+
+def sections_concerned(draft: Draft, defects: Sequence[Defect], budget: int) -> list[Passage]:
+    """Give the whole draft if it fits. Else give the sections that the findings quote or name, and then the likest."""
+    if sum(len(file.text) for file in draft.files.values()) <= budget:
+        return [Passage(path, file, file.body, tuple(defects)) for path, file in draft.files.items()]
+    chosen: dict[tuple[str, Span], Passage] = {}
+    for excerpt in _by_concern(draft, defects, budget):
+        part = excerpt.shortened(budget // 2)
+        if (part.path, part.span) not in chosen and part.size <= budget:
+            budget -= part.size
+            # With the blank lines after it, a section joins the next, so that one passage can reorder the two.
+            rest = part.file.text[part.span.end : part.span.end + 100]
+            span = Span(part.span.start, part.span.end + len(rest) - len(rest.lstrip()))
+            chosen[part.path, part.span] = Passage(part.path, part.file, span, ())
+    merged = merge(list(chosen.values()))
+    return [replace(each, span=trimmed(each.file.text, each.span), defects=tuple(defects)) for each in merged]
+
+
+def _by_concern(draft: Draft, defects: Sequence[Defect], budget: int) -> Iterator[Excerpt]:
+    said = "\n".join(map(describe, defects))
+    parts = [Excerpt(path, file, span) for path, file in draft.files.items() for span in chapters(path, file)]
+    yield from (part for part in parts if any(defect.touches(part.path, part.span) for defect in defects))
+    for part in parts:
+        title = part.text.partition("\n")[0].strip("#=*\t ")
+        if title and "\n" in part.text and occurrences(title.casefold(), said.casefold()):
+            yield part
+    yield from (parts[0], parts[-1])  # what is missing most often belongs at one end
+    yield from about(said, draft.files, budget // 3)
+
+
+def the_rest(draft: Draft, shown: Sequence[Passage], budget: int = OVERVIEW_BUDGET) -> list[str]:
+    """Sum up what the passages leave out of a document. It is empty where only checks have faulted them."""
+    judged = list(dict.fromkeys(defect for passage in shown for defect in passage.defects if defect.is_judged))
+    documents = {path: file for path, file in draft.files.items() if judged and is_document(path, file.text)}
+    if not any(passage.path in documents for passage in shown):
+        return []
+    topic = "\n".join(describe(defect, defect.finding.quote or "") for defect in judged)
+    return overview(Draft(documents), [Excerpt(each.path, each.file, each.span) for each in shown], topic, budget)

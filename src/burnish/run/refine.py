@@ -1,0 +1,364 @@
+"""One run, put together from what the user asked for. The library and the command both start here."""
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import replace
+from functools import partial
+
+from burnish import loop
+from burnish.checks.answer_check import AnswerCheck
+from burnish.checks.arithmetic_check import ArithmeticCheck
+from burnish.checks.base import Check, CheckContext, record_checks
+from burnish.checks.commands.check import apart
+from burnish.checks.coverage.suspects import SuspectLines
+from burnish.checks.critic.change_review import ChangeReviewer
+from burnish.checks.critic.feedback import FeedbackCheck
+from burnish.checks.critic.function import FunctionCritic
+from burnish.checks.critic.rubric_checks import rubric_checks
+from burnish.checks.critic.small_model import critic_for
+from burnish.checks.running.confinement_needs import OwnCode, confinement_notes, refuse_if_confinement_fails
+from burnish.checks.running.filters import FindingFilters
+from burnish.checks.running.runner import CheckRunner, by_name
+from burnish.checks.running.scheduler import Scheduler
+from burnish.checks.running.sees_work_copy import unread_by_the_tests, unread_in_words
+from burnish.checks.suites.check import SUITE, SuiteCheck, method_of, require_a_slot, slots_in
+from burnish.checks.suites.grading import Case, grader_for, is_command
+from burnish.core.events import Emit, Event, Notice
+from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import SLOT
+from burnish.core.findings.gradient import Measurement
+from burnish.core.history import History
+from burnish.core.stopping import Halt
+from burnish.models.metering.client import MeteredClient
+from burnish.models.metering.journal import Journal
+from burnish.models.metering.meter import Meter
+from burnish.prompts import render
+from burnish.result import Result, result_of
+from burnish.revisers.agents.brief import FunctionReviser
+from burnish.revisers.agents.command import AgentCommand, AgentReviser
+from burnish.revisers.base import Reviser
+from burnish.revisers.drafting import lesson
+from burnish.revisers.fixers import Fixers
+from burnish.revisers.model import ModelReviser
+from burnish.revisers.prompting import Instructions
+from burnish.revisers.stepping import StepReviser
+from burnish.run.approval import Person, Reviewer
+from burnish.run.backend import LiveBackend
+from burnish.run.commit import Committer
+from burnish.run.holdout import Holdout
+from burnish.run.inputs import caveats, command_lines, destination_for, read_inputs, references_of
+from burnish.run.lessons import RunLessons
+from burnish.run.options.config import RunConfig
+from burnish.run.options.resolve import resolve
+from burnish.run.own_code import own_files
+from burnish.run.recorder import Recorder
+from burnish.run.resources import Resources
+from burnish.run.resume import restore
+from burnish.text.draft import Draft
+from burnish.tracing import Tracer
+from burnish.workspace.command_files import files_named
+from burnish.workspace.confinement.policy import TRUSTED, UNCONFINED
+from burnish.workspace.copy.work_copy import WorkCopy
+from burnish.workspace.files.since import Since
+from burnish.workspace.project import store_folder
+from burnish.workspace.shell.running import Shell
+
+CHECK_TIMEOUT = 300.0
+AGENT_PATIENCE = 6
+"""How many times longer than a check an agent may take, since it runs the checks itself."""
+
+
+class Runner:
+    """Runs the loop once. Making one reads the draft and refuses bad input, so that nothing is spent on it."""
+
+    def __init__(
+        self,
+        config: RunConfig,
+        emit: Emit,
+        *,
+        recorder: Recorder | None = None,
+        person: Person | None = None,
+        shared: tuple[Resources, Journal] | None = None,
+        own_code: Callable[[], OwnCode | None] | None = None,
+    ) -> None:
+        """`person` reviews each round. `shared` is what the runs of a batch have in common.
+
+        `own_code` gives the user's own version of the project, where the files as they stand are an agent's.
+        """
+        self._own_code = own_code or self._own_files
+        self._start_notes: list[str] = []
+        self.config = config
+        self.resolved = resolve(config, emit)
+        self._watcher = emit
+        self._recorder = recorder
+
+        resumed = recorder.earlier if recorder else None
+        self.inputs = read_inputs(config, resumed.start if resumed else None, emit)
+        self.start = self.inputs.start
+        require_a_slot(self.resolved.suite, self.start)
+        require_a_slot(self.resolved.holdout, self.start)
+        self._destination = resumed.destination if resumed else destination_for(config, self.inputs)
+        self.committer = Committer(config, self.start) if config.commit else None
+        self.history = History(from_task=self.start is None, first=config.first_attempt)
+
+        journal: Journal | None = recorder
+        self._owns_resources = shared is None
+        if shared:
+            self._resources, journal = shared
+        else:
+            self._resources = Resources(config, emit, left_out=self.start.files if self.start else ())
+        self.meter = Meter(self.resolved.budget, journal, Tracer(), emit, config.max_output_tokens)
+        self.instructions = self._instructions()
+
+        self._named_files = [path for line in command_lines(config) for path in files_named(*line)]
+        self._copies: list[WorkCopy] = []
+        self._context = context = self._new_context()
+        checks, feedback = self._checks(judge_feedback=person is None)
+        self._check_runner = self._new_check_runner(checks, context)
+        self.scheduler = self._check_runner.scheduler
+        self._suspect_lines = SuspectLines(self.scheduler, self.resolved.budget.seconds, emit)
+        self.backend = self._new_backend(context, Reviewer(person, feedback) if person else None)
+        for caveat in caveats(config, self.start or Draft({})):
+            emit(Notice(caveat))
+
+    async def run(self) -> Result:
+        """Refine the draft, or go on with the stored run, and release what the run held."""
+        recorder, meter = self._recorder, self.meter
+        async with aclosing(self):
+            with meter.tracer.run(self.config.strategy) as note:
+                if recorder and recorder.earlier:
+                    self.history = await restore(recorder, self.config, self.backend, meter, self.history)
+                elif recorder:
+                    recorder.begin(self.config, self.start, self._destination)
+                result = await self._refine()
+                note({"burnish.stop": result.stop})
+            result = recorder.finish(result) if recorder else result
+            return self.committer.attach(result) if self.committer else result
+
+    async def _refine(self) -> Result:
+        """Run the loop, with the playbook's lessons and the held-out cases before and after it."""
+        run_lessons, holdout = self._run_lessons(), self._holdout()
+        if run_lessons:
+            self.history = run_lessons.brief(self.history, self._recorder.id if self._recorder else None)
+        if holdout:
+            await holdout.before(self.start)
+        search, limits = self.resolved.strategy.search, self.resolved.limits
+        limits = replace(limits, rules=replace(limits.rules, keep=(*limits.rules.keep, *self._slots())))
+        self.history, ending = await loop.run(self.history, search, limits, self.backend, self._emit)
+        accuracy = await holdout.after(self.history) if holdout else None
+        update = await run_lessons.learn(self.history, ending) if run_lessons else None
+        result = result_of(
+            self.history,
+            search,
+            ending,
+            self.meter.usage,
+            self.start,
+            self._destination,
+            annotated=self.config.annotate,
+        )
+        lessons = list(result.lessons)
+        if run_lessons:
+            lessons = list(dict.fromkeys([*lessons, *run_lessons.learnt]))
+        reading = next((check.value for check in record_checks(self.config.checks)), None)
+        result = replace(result, holdout=accuracy, playbook=update, lessons=lessons, _reading=reading)
+        return await self._with_caveats(result)
+
+    async def _with_caveats(self, result: Result) -> Result:
+        """Add what the checks could not prove."""
+        winner, unread = self.history.winner, []
+        if winner and self.start:
+            with suppress(Halt):
+                unread = await self.meter.guard(
+                    lambda: unread_by_the_tests(self._check_runner, winner.start, winner.best)
+                )
+        notes = [*result.notes, *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat), *self.meter.notes]
+        notes += self.scheduler.rewrite_notes
+        if not result.passed:
+            notes += self._start_notes
+        if winner:
+            notes += confinement_notes(winner.best, self.scheduler.checks, self._context)
+        if self._task_changed_nothing(result):
+            self._watcher(
+                Notice("The checks pass already, so --task changes nothing. To ask for a change, give --feedback.")
+            )
+        if unread:
+            notes.append(unread_in_words(unread))
+        return replace(result, notes=notes, usage=self.meter.usage, _unverified=bool(unread))
+
+    def _task_changed_nothing(self, result: Result) -> bool:
+        was_to_revise = self._owns_resources and self.start is not None and self.resolved.limits.rounds > 0
+        return bool(self.config.task) and was_to_revise and result.passed and not result.rounds
+
+    async def aclose(self) -> None:
+        await self.scheduler.stop()
+        for copy in self._copies:
+            self._resources.return_copy(copy)
+        if self._recorder:
+            self._recorder.release()
+        if self._owns_resources:
+            await self._resources.close()
+
+    @property
+    def best(self) -> Measurement | None:
+        """The best draft so far, with its findings."""
+        return self.history.winner.best if self.history.winner else None
+
+    def _slots(self) -> list[str]:
+        """The slots of a prompt that its suite's cases fill."""
+        if not (self.resolved.suite and self.start):
+            return []
+        return slots_in(method_of(self.start), self.resolved.suite[0].slots)
+
+    def _instructions(self) -> Instructions:
+        config, resolved = self.config, self.resolved
+        schemas = [check.documents for check in record_checks(config.checks)]
+        other_slots = [slot for slot in self._slots() if slot != SLOT]
+        return Instructions(
+            task=render("method.j2", task=config.task, slots=other_slots) if config.suite else config.task,
+            keep=config.keep,
+            in_parts=resolved.strategy.in_parts,
+            feedback=config.feedback,
+            schemas=[_schema_text(name, each) for documents in schemas for name, each in documents.items()],
+            criteria=[criterion.text for criterion in resolved.criteria] if config.rubric else (),
+            references=references_of(config, self._resources.sources, self.start),
+        )
+
+    def _checks(self, *, judge_feedback: bool) -> tuple[list[Check], FeedbackCheck]:
+        """Return all the run's checks, and the one among them that holds the feedback.
+
+        Without `judge_feedback`, the person who reviews says whether it was met.
+        """
+        config, resolved = self.config, self.resolved
+        client = self._client(resolved.critic, judging=True)
+        critic = critic_for(
+            client, config.task, self.instructions.references.sources, shares_context=config.shared_context
+        )
+        checks: list[Check] = []
+        if resolved.strategy.search.stepwise:
+            checks.append(AnswerCheck())
+            if not any(isinstance(check, ArithmeticCheck) for check in config.checks):
+                checks.append(ArithmeticCheck())
+        for check in config.checks:
+            checks += apart(check)
+        if resolved.suite:
+            checks.append(self._suite(SUITE, resolved.suite))
+        if config.critic_function:
+            checks.append(FunctionCritic(config.critic_function, [each.text for each in resolved.criteria]))
+        else:
+            checks += rubric_checks(resolved.criteria, critic)
+        feedback = FeedbackCheck(config.feedback, self.start, critic if judge_feedback else None)
+        if config.feedback or not judge_feedback:
+            checks.append(feedback)
+        return checks, feedback
+
+    def _new_check_runner(self, checks: Sequence[Check], context: CheckContext) -> CheckRunner:
+        config, emit = self.config, self._watcher
+        since = None if config.since is None else Since(config.since, context.copy.cwd)
+        jobs = self.resolved.limits.rules.jobs
+        scheduler = Scheduler(by_name(checks), context, self._new_context, jobs, emit, self.meter.tracer)
+        return CheckRunner(scheduler, FindingFilters(config.ignore, since, self.start), strict=config.strict)
+
+    def _new_backend(self, context: CheckContext, reviewer: Reviewer | None) -> LiveBackend:
+        strategy, emit = self.resolved.strategy, self._watcher
+        clients = [self._client(spec) for spec in self.resolved.tiers]
+        kind = StepReviser if strategy.search.stepwise else ModelReviser
+        outsider = self._outside_reviser(context)
+        if outsider and self._recorder:
+            outsider = self._recorder.remembering(outsider)
+        return LiveBackend(
+            self.inputs,
+            self.meter,
+            self._check_runner,
+            kind(clients, self.instructions, self.inputs.scope, emit, self._locate),
+            emit,
+            fixers=Fixers(self.config.fixers, context, emit),
+            outsider=outsider,
+            critic=self._change_reviewer(context) if reviewer is None or self.resolved.criteria else None,
+            reviewer=reviewer,
+            halving=strategy.halving,
+            screen_start=self._screen_start,
+        )
+
+    async def _screen_start(self, start: Measurement) -> None:
+        checks, context = self.scheduler.checks, self._context
+        self._start_notes = await refuse_if_confinement_fails(start, checks, context, self._own_code, self._watcher)
+
+    def _own_files(self) -> OwnCode | None:
+        """An item of a batch may be anyone's."""
+        if self.start is None or not self._owns_resources:
+            return None
+        return own_files(self.config, self.inputs.scope, self.start)
+
+    def _change_reviewer(self, context: CheckContext) -> ChangeReviewer | None:
+        """A small model cannot review changes. Where a function is the critic, a model judges only feedback."""
+        client = self._client(self.resolved.critic, judging=True)
+        if client.profile.small or (self.config.critic_function and not self.config.feedback):
+            return None
+        return ChangeReviewer(client, self.config.task, context.sources, self._watcher)
+
+    def _outside_reviser(self, context: CheckContext) -> Reviser | None:
+        """Return the agent or the function that revises in place of a model, if there is one."""
+        config, task = self.config, self.instructions.task
+        sources = [os.path.relpath(path) for path in config.source]
+        if config.agent:
+            timeout = config.agent_timeout or AGENT_PATIENCE * context.timeout
+            command = AgentCommand(config.agent, config.agent_folder, timeout, self.resolved.price)
+            policy = UNCONFINED if config.no_sandbox else TRUSTED
+            return AgentReviser(command, context.copy, policy, self.meter, task, sources, self._watcher)
+        if config.reviser:
+            return FunctionReviser(config.reviser, task, sources, context.copy.scope)
+        return None
+
+    async def _locate(self, draft: Draft, defects: Sequence[Defect]) -> list[Defect]:
+        return await self.meter.guard(lambda: self._suspect_lines.attach(draft, defects))
+
+    def _new_context(self) -> CheckContext:
+        """Borrow a work copy, and return what a check needs to run in it."""
+        config = self.config
+        copy = self._resources.borrow_copy(self.inputs.scope, self._named_files, config)
+        self._copies.append(copy)
+        shell = Shell(copy, self._resources.confinement)
+        timeout, sources = config.check_timeout or CHECK_TIMEOUT, self.instructions.references.sources
+        return CheckContext(copy, shell, timeout, self.start, config.task, sources=sources)
+
+    def _holdout(self) -> Holdout | None:
+        if not self.resolved.holdout:
+            return None
+        return Holdout(self._suite("held-out cases", self.resolved.holdout), self.meter, self._watcher)
+
+    def _suite(self, name: str, cases: Sequence[Case]) -> SuiteCheck:
+        config, client = self.config, self._client(self.resolved.tiers[0], judging=True)
+        context = self._new_context() if is_command(config.grade) else self._context
+        grader = grader_for(config.grade, config.judge, config.grade_folder, context)
+        compares = config.judge is None and config.grade in (None, "exact")
+        return SuiteCheck(name, cases, client, grader, self._watcher, compares=compares)
+
+    def _run_lessons(self) -> RunLessons | None:
+        config, client = self.config, self._client(self.resolved.tiers[-1])
+        if config.playbook is None:
+            return None
+        # A small model's lessons say less than the findings do, and an agent's user may have no model at all.
+        has_no_model = (config.agent or config.reviser) and not config.models
+        wording = None if client.profile.small or has_no_model else partial(lesson, client, config.task, general=True)
+        files = self.start.files if self.start else {}
+        topic = " ".join([config.task or "", *(f"{path} {file.text[:500]}" for path, file in [*files.items()][:8])])
+        folder = self._recorder.folder if self._recorder else store_folder()
+        return RunLessons(config.playbook, folder, topic, wording, self._watcher)
+
+    def _client(self, spec: object, *, judging: bool = False) -> MeteredClient:
+        load = partial(self._resources.model, spec)
+        return MeteredClient(self.meter, spec, load, self._resources.habits(spec), self.resolved.price, judging=judging)
+
+    def _emit(self, event: Event) -> None:
+        if self._recorder:
+            self._recorder.note(event)
+        self.meter.tracer.note(event)
+        self._watcher(event)
+
+
+def _schema_text(name: str, schema: object) -> str:
+    """Write a schema for a model to read. One that another refers to has a name."""
+    text = json.dumps(schema, ensure_ascii=False, default=str)
+    return f"{name}: {text}" if name else text

@@ -1,0 +1,119 @@
+"""Vet the working tree against a commit. The command, the library's `vet` and the MCP tool all start here."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import aclosing, closing, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from burnish.checks.base import Check
+from burnish.checks.functions import Function
+from burnish.core.errors import StoreError
+from burnish.core.events import Emit, Notice
+from burnish.run.options.arguments import require_right_kinds
+from burnish.run.options.config import RunConfig, configure
+from burnish.run.options.declared import Options, StrPath
+from burnish.run.public_functions import log, public_functions
+from burnish.run.vet.diff import read_diff
+from burnish.run.vet.record import drop_harmful, open_store, record
+from burnish.run.vet.result import Vetting
+from burnish.run.vet.runner import VetRunner, code_at
+from burnish.workspace.files.snapshots import Snapshots, base_commit, is_merging, repository_of
+from burnish.workspace.project import store_folder
+from burnish.workspace.scratch import Scratch
+
+VET_OPTIONS = (
+    "allow",
+    "env",
+    "no_sandbox",
+    "strict",
+    "ignore",
+    "sandbox",
+    "expose",
+    "jobs",
+    "check_timeout",
+    "encoding",
+)
+"""The options of a run that vetting takes too, besides the checks."""
+
+
+@dataclass(frozen=True)
+class Base:
+    """The commit to compare with, and the means to read it."""
+
+    commit: str
+    snapshots: Snapshots
+
+
+@contextmanager
+def base_for(reference: str | None) -> Iterator[Base]:
+    root = repository_of(Path.cwd())
+    commit = base_commit(root, reference)
+    with closing(Scratch()) as scratch:
+        yield Base(commit, Snapshots(root, scratch.path))
+
+
+async def vet_against(
+    base: Base, config: RunConfig, emit: Emit, *, store: Path | None, drop: bool, own: str | None = None
+) -> Vetting:
+    """Vet the changes within `config.paths`. With `drop`, which needs a `store`, take the harmful ones out.
+
+    `own` is the commit that is the user's own, where the base may not be.
+    """
+    diff = read_diff(base.snapshots, base.commit, base.snapshots.take(config.paths), config.paths, config.encoding)
+    if is_merging(base.snapshots.root):
+        diff.notes.append("A merge is in progress, so the diff holds all that it brings in.")
+    own_code = partial(code_at, base.snapshots, own or base.commit, config)
+    async with aclosing(VetRunner(config, diff, base.commit, emit, own_code)) as runner:
+        database = open_store(store, emit, required=True) if store and drop else None
+        vetting = await runner.run()
+    database = database or (open_store(store, emit, required=False) if store else None)
+    if database is None:
+        return vetting
+    diff = replace(diff, base=diff.storable(diff.base), working=diff.storable(diff.working))
+    with closing(database):
+        try:
+            vetting = record(database, vetting, diff, " ".join(["vet", *map(str, config.paths)]))
+        except StoreError as error:
+            if drop:
+                raise
+            emit(Notice(f"{error}. The result is not recorded."))
+        return drop_harmful(database, vetting, diff) if drop else vetting
+
+
+@dataclass(frozen=True, kw_only=True)
+class VetArguments:
+    checks: Iterable[Check | Function]
+    paths: StrPath | Iterable[StrPath] = ()
+    base: str | None = None
+    drop_harmful: bool = False
+    store: StrPath | bool = False
+    allow: Sequence[str] = ()
+    env: Sequence[str] = ()
+    no_sandbox: bool = False
+    strict: bool = False
+    ignore: Sequence[str] = ()
+    sandbox: bool = False
+    expose: StrPath | Iterable[StrPath] = ()
+    jobs: int | None = None
+    check_timeout: float | None = None
+    encoding: str | None = None
+
+
+async def _vet(arguments: VetArguments) -> Vetting:
+    """Give each edit in the working tree a verdict, by comparing with `base` (default HEAD). It calls no model.
+
+    Nothing is written unless `drop_harmful` is given. That always stores the run, so that `burnish undo` works.
+    """
+    given = {name: getattr(arguments, name) for name in ("checks", "paths", *VET_OPTIONS)}
+    options = Options(**given)
+    require_right_kinds(options)
+    config = configure(options)
+    store = None
+    if arguments.store or arguments.drop_harmful:
+        store = store_folder() if isinstance(arguments.store, bool) else Path(arguments.store).absolute()
+    with base_for(arguments.base) as base:
+        return await vet_against(base, config, log, store=store, drop=arguments.drop_harmful)
+
+
+vet, avet = public_functions("vet", VetArguments, _vet)

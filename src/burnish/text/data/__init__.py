@@ -1,0 +1,1 @@
+"""JSON, YAML, TOML and CSV as data."""

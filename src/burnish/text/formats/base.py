@@ -1,0 +1,129 @@
+"""What every format has to say about a file. The defaults are those of plain prose."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import ClassVar, Self
+
+from burnish.text.draft import Span
+from burnish.text.prose.facts import facts, slots
+from burnish.text.prose.sentences import REACH, sentence_starts
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One way in which a file is malformed. Two faults with the same key count as the same."""
+
+    key: str
+    reason: str = field(compare=False)
+    """What is wrong, and how to do it right."""
+    hides: bool = field(default=False, compare=False)
+    """The text after it cannot be read properly, so mending it may uncover other faults."""
+    may_be_custom: bool = field(default=False, compare=False)
+    """Some projects write so on purpose. A file that already has this fault may have more of it."""
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Something that had to survive a change, and did not."""
+
+    reason: str
+    place: Span | None = None
+    """Where it stood. A check's finding there, or a finding that wants text removed, permits the loss."""
+
+
+class Document:
+    """One version of a file."""
+
+    has_records: ClassVar[bool] = False
+    """Its units are rows, entries or cues, and not sentences."""
+    escaped_quote: ClassVar[str] = ""
+    """A pattern for a straight quote within one of its strings, and for the quote that opens a string."""
+    markup: ClassVar[re.Pattern[str] | None] = None
+    """Matches what is not prose, such as a formula or a tag. No unit ends within it, unless its group is `code`."""
+    unit_start: ClassVar[re.Pattern[str] | None] = None
+    """Matches up to each place where a unit starts though no sentence has ended."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+
+    def revised(self, text: str) -> Self:
+        """A later version of this file."""
+        return type(self)(self.path, text)
+
+    @cached_property
+    def faults(self) -> list[Fault]:
+        return list(self.find_faults())
+
+    def find_faults(self) -> Iterator[Fault]:
+        return iter(())
+
+    def losses(self, new: Self) -> Iterator[Loss]:
+        return iter(())
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Where each unit starts."""
+        return self.unit_starts(self.text)
+
+    @cached_property
+    def unbroken(self) -> list[Span]:
+        """The stretches of markup that a passage must hold whole."""
+        return self._markup_in(self.text)
+
+    def split(self, part: str) -> list[str]:
+        """The units of this file's text or of a revision, so that joining them gives it back."""
+        return [part[start:end] for start, end in pairwise([*self.unit_starts(part), len(part)]) if end > start]
+
+    def unit_starts(self, part: str) -> list[int]:
+        cuts = set(sentence_starts(part))
+        if self.unit_start:
+            cuts.update(found.end() for found in self.unit_start.finditer(part))
+        for span in self._markup_in(part):
+            cuts.difference_update(range(span.start + 1, span.end))
+        return sorted(cuts | {0})
+
+    def _markup_in(self, part: str) -> list[Span]:
+        found = self.markup.finditer(part) if self.markup else ()
+        return [Span(*each.span()) for each in found if len(each[0]) <= REACH and each.lastgroup != "code"]
+
+    def key(self, record: str) -> str:
+        """What tells a record from the others, and stays when it is reworded."""
+        return record
+
+    @property
+    def legend(self) -> Span:
+        """The part that says how to read all the others, such as the names of the columns."""
+        return Span(0, 0)
+
+    def reshaping(self, changes: Sequence[tuple[Span, str]]) -> list[int]:
+        """The indexes of those changes that give the file another shape together, such as a new column."""
+        return []
+
+    def prose(self, part: str) -> str:
+        """The words of some units, without their markup and data."""
+        return self.markup.sub(" ", part) if self.markup else part
+
+    def facts(self, part: str) -> list[str]:
+        """What a rewording of some units must carry over."""
+        found = self.markup.finditer(part) if self.markup else ()
+        return [*(fact for each in found for fact in self.facts_of_markup(each)), *facts(self.prose(part))]
+
+    def facts_of_markup(self, markup: re.Match[str]) -> list[str]:
+        return [" ".join(markup[0].split())]
+
+    def slots(self, part: str) -> list[str]:
+        return slots(part)
+
+    def is_code(self, span: Span) -> bool:
+        """Whether the span lies in a program's source, where braces and percent signs are no slots."""
+        return False
+
+
+def shown(text: str) -> str:
+    """The start of a text, on one line and in quotes."""
+    line = " ".join(text[:200].split())
+    return f'"{line[:50]}…"' if len(line) > 50 else f'"{line}"'

@@ -1,0 +1,1 @@
+"""Sentences and words, whatever the format of the file."""

@@ -1,0 +1,169 @@
+"""Sentences and paragraphs, found by punctuation and layout. Offsets are exact; the grammar is a heuristic."""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import islice, pairwise
+
+from burnish.text.draft import File, Span
+from burnish.text.outlines.links import outline_of
+from burnish.text.outlines.outline import Outline, Table
+from burnish.text.patterns import regex
+from burnish.text.prose.sentence_ends import ends_sentence
+
+_STOPS, _WIDE_STOPS = ".!?…؟۔।॥։።။។", "。！？｡"
+# What may follow a stop within its sentence: quotes, brackets, emphasis, an end tag, a footnote. French spaces its ».
+_CLOSERS = r"(?:[\"'”’“‘«»)\]}*_]|[ \u00a0\u202f]»(?!\w)|</\w{1,10}>|\[\^\w{1,20}\]){0,8}+"
+_GAP = regex(
+    rf"(?<=[{_STOPS}]){_CLOSERS}(?![\u00a0\u202f]\S)\s+"
+    rf"|(?:(?<=[{_WIDE_STOPS}])|(?<=\D．))(?:[」』）】》”’]|\*+(?!\w)|</\w{{1,10}}>){{0,8}}+(?![{_WIDE_STOPS}]|(?<=[」』）])[とっのをがは、])\s*"
+    r"|\n\s*"
+)
+_BLOCK = regex(r"[-*+•] |\d+[.)] |#|\||```|~~~|\.\. |[=~^-]{3}|\[[^\]\n]{1,80}\]: |<")
+_BLANK_LINE = regex(r"\n[ \t]*\n")
+_WORD = regex(r"\w(?:[\w'’-]*\w)?")
+# Between an article and its word there may be markup, or the start of the next line of a comment.
+_ARTICLE = regex(r"(?<![\w'’-])(an?)[*_]*\s[\s*_`\"'“‘\[(>#/]*\Z", re.I)
+_SENTENCE_START = regex(
+    r"(?:\0|[.!?|][\"'”’)*_]*\s|\n[ \t]*\n|[\n\0][ \t]*(?:[-*+>]|#+|//+|\d+[.)])\s)[\s*_`\"'“‘\[(]*\Z"
+)
+# A line shorter than this was ended on purpose, unless the next one plainly carries on.
+WRAP_WIDTH = 50
+REACH = 3000
+NEAR = 250
+
+
+def is_word(text: str) -> bool:
+    return _WORD.fullmatch(text) is not None
+
+
+def article_before(text: str, offset: int) -> Span | None:
+    """The "a" or "an" that belongs to the word at `offset`."""
+    found = _ARTICLE.search(text, max(0, offset - 80), offset)
+    return Span(*found.span(1)) if found else None
+
+
+def starts_sentence(text: str, offset: int) -> bool:
+    """Whether the word at `offset` opens a sentence, a heading, a list item or a cell."""
+    before = text[max(0, offset - 80) : offset]
+    return _SENTENCE_START.search(before if offset > 80 else f"\0{before}") is not None
+
+
+def width_of(line: str) -> int:
+    """The columns that it fills, of which a Chinese or Japanese character takes two."""
+    if line.isascii():
+        return len(line)
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in line if not unicodedata.combining(char))
+
+
+def _is_stopped(text: str, start: int, end: int) -> bool:
+    """Whether punctuation ends a sentence before the gap from `start` to `end`."""
+    stop, following = text[max(0, start - 1) : start], text[end : end + 1]
+    if not stop or stop not in f"{_STOPS}{_WIDE_STOPS}．" or following in ("?", "!", ":", ";", ","):
+        return False
+    if stop in ".!?…" and following.islower():
+        return False
+    return stop != "." or ends_sentence(text, start - 1, end)
+
+
+def sentence_starts(text: str, begin: int = 0) -> Iterator[int]:
+    """Where each sentence after the first starts, by punctuation or by layout."""
+    for gap in _GAP.finditer(text, begin):
+        start, end = gap.span()
+        following = text[end : end + 1]
+        stopped = _is_stopped(text, start, end)
+        if not stopped and "\n" in gap[0]:
+            line = text[max(0, start - 200) : start].rpartition("\n")[2].lstrip()
+            stopped = bool(
+                _BLANK_LINE.search(gap[0])
+                or _BLOCK.match(text, end)
+                or line.startswith(("#", "|", "```", "===", "---"))
+                or (width_of(line) < WRAP_WIDTH and not following.islower())
+            )
+        if stopped and end < len(text):
+            yield end
+
+
+def split_sentences(text: str) -> list[str]:
+    """Each sentence with the space after it, so that joining them gives the text back."""
+    return [text[start:end] for start, end in pairwise([0, *sentence_starts(text), len(text)]) if end > start]
+
+
+@lru_cache(maxsize=4)  # findings that have only a line share their span
+def sentences_around(text: str, span: Span) -> Span:
+    """The whole sentences that `span` touches, without the space at either end."""
+    low, high = max(0, span.start - REACH), min(len(text), span.end + REACH)
+    start, end = (low + cut for cut in _cuts_around(text[low:high], Span(span.start - low, span.end - low)))
+    found = text[start:end]
+    start, end = end - len(found.lstrip()), start + len(found.rstrip())
+    return Span(min(start, span.start), max(end, span.end))
+
+
+def _cuts_around(text: str, span: Span) -> Span:
+    """From the last break before the span to the first one after it. Only as much is read as that takes."""
+    # The first break that is found from the middle of a text may come from part of a gap, so it is passed over.
+    near: Iterator[int] = islice(sentence_starts(text, max(0, span.start - NEAR)), 1, None)
+    start = next(near, len(text) + 1)
+    if start > span.start:
+        start, near = 0, sentence_starts(text)
+    for cut in near:
+        if cut <= span.start:
+            start = cut
+        elif cut >= span.end:
+            return Span(start, cut)
+    return Span(start, len(text))
+
+
+def with_whole_blocks(path: str, file: File, span: Span) -> Span:
+    """The span, widened to hold all of each table row, code block and reST heading that it reaches into."""
+    outline = outline_of(path, file.text)
+    if path.lower().endswith(".rst"):
+        span = _widened(span, outline.headings)
+    if tables := _tables_in(outline, span):
+        span = _widened(file.lines_around(span), [table.head for table in tables])
+    return _widened(span, outline.code)
+
+
+def paragraph_around(path: str, file: File, span: Span) -> Span:
+    """The paragraph, list item, table row or code block, as whole lines."""
+    outline = outline_of(path, file.text)
+    if _tables_in(outline, span):
+        return with_whole_blocks(path, file, span)
+    return file.lines_around(_widened(_widened(_lines_around(file, span), outline.code), outline.items))
+
+
+def _tables_in(outline: Outline, span: Span) -> list[Table]:
+    first = bisect_right(outline.tables, span.start, key=lambda table: table.span.end)
+    return outline.tables[first : bisect_left(outline.tables, span.end, key=lambda table: table.span.start)]
+
+
+def overlapping(blocks: Sequence[Span], span: Span) -> Sequence[Span]:
+    """Those of the blocks that the span reaches into. The blocks are in order."""
+    first = bisect_right(blocks, span.start, key=lambda block: block.end)
+    return blocks[first : bisect_left(blocks, span.end, key=lambda block: block.start)]
+
+
+def _widened(span: Span, blocks: Sequence[Span]) -> Span:
+    """The span with the blocks that it reaches into, apart from very long ones."""
+    spans = [span, *(block for block in overlapping(blocks, span) if block.end - block.start <= REACH)]
+    return Span(min(each.start for each in spans), max(each.end for each in spans))
+
+
+def _lines_around(file: File, span: Span) -> Span:
+    """Whole lines, up to a blank line, a heading or the next list item."""
+
+    def line(number: int) -> str:
+        return file.lines(number).of(file.text).strip()
+
+    def joined(upper: int) -> bool:
+        above, below = line(upper), line(upper + 1)
+        return bool(above and below) and not _BLOCK.match(below) and not above.startswith(("#", "```", "==="))
+
+    first, last = file.line_at(span.start), file.line_at(max(span.start, span.end - 1))
+    while first > 1 and joined(first - 1) and span.start - file.lines(first - 1).start < REACH // 3:
+        first -= 1
+    while last < len(file.line_starts) and joined(last) and file.lines(last + 1).end - span.end < REACH // 3:
+        last += 1
+    return file.lines(first, last)

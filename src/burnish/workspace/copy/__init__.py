@@ -1,0 +1,1 @@
+"""The copy of the project in which checks and agents run."""

@@ -1,0 +1,244 @@
+"""Read users' files so that writing them back gives the same bytes. No encoding is ever guessed."""
+
+import codecs
+import io
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO
+
+from burnish.core.errors import UsageError
+from burnish.core.events import Emit, Notice
+from burnish.text import packaged
+from burnish.text.draft import Draft, File, PackageError
+from burnish.text.packaged.notebook import Notebook
+from burnish.workspace.files.scope import Scope
+from burnish.workspace.files.secret_files import is_secret_file
+
+LARGEST_FILE, LARGEST_IN_A_FOLDER = 50 << 20, 5 << 20
+MOST_FILES, LARGEST_DRAFT = 200_000, 1 << 30
+# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+_BOMS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_WORD_LOCK = "~$"
+_DECLARED = re.compile(rb"\A(?:#.*\n)?#.*?coding[:=] *([\w-]+)|\A<\?xml[^>]*encoding=[\"']([\w-]+)")
+
+
+def codec(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise UsageError(f"{name!r} is not a text encoding; try one such as cp1252 or utf-16-le") from None
+    return codecs.lookup(name).name.removesuffix("-sig")
+
+
+def byte_order_mark(data: bytes) -> tuple[bytes, str | None]:
+    """The mark that the data begins with, and the encoding that it stands for."""
+    return next(((bom, marked) for bom, marked in _BOMS if data.startswith(bom)), (b"", None))
+
+
+def decode(data: bytes, name: str, encoding: str | None = None, flag: str | None = "--encoding") -> File:
+    """By the byte-order mark, else the encoding given, else the one declared in the file, else UTF-8.
+
+    `flag` names this file's encoding; it is None for a rubric, a schema or settings.
+    """
+    bom, marked = byte_order_mark(data)
+    chosen = marked or codec(encoding or _declared(data) or "utf-8")
+    if b"\0" in data and not chosen.startswith(("utf-16", "utf-32")):
+        advice = f"give {flag} utf-16-le" if flag else "save it as UTF-8"
+        raise UsageError(f"{name} is a binary file (if it is UTF-16 text, {advice})")
+    try:
+        file = File(data[len(bom) :].decode(chosen), chosen, bom)
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        advice = f"name its encoding, as in {flag} cp1252" if flag else "save it as UTF-8"
+        raise UsageError(f"{name} is not valid {chosen} at line {line}; {advice}") from None
+    if file.encode() != data:
+        raise UsageError(f"{name} would not keep its bytes as {chosen}; give a more exact --encoding")
+    return file
+
+
+def file_of(data: bytes, name: str, encoding: str | None = None, flag: str | None = "--encoding") -> File:
+    """Read a Word file or a notebook as the text that it holds, and any other file as text."""
+    kind, base = packaged.kind_of(name), Path(name).name
+    if data.startswith(b"%PDF-"):
+        raise UsageError(f"{name} is a PDF, which Burnish cannot read; give the file that it was made from")
+    if data.startswith(b"\xd0\xcf\x11\xe0") and base.lower().endswith(".doc"):
+        raise UsageError(f"{name} is in Word's old .doc format; save it as .docx")
+    if kind is None:
+        return decode(data, name, encoding, flag)
+    if base.startswith(_WORD_LOCK):
+        raise UsageError(f"{name} is the lock file that Word keeps beside an open document, not the document")
+    try:
+        return packaged.unpack(kind, data)
+    except PackageError as error:
+        raise UsageError(f"{name} {error}") from None
+
+
+def is_open_in_an_editor(name: str) -> bool:
+    """Whether Word or LibreOffice has left its lock file beside this one. Word shortens a long name by up to two."""
+    path = Path(name)
+    locks = [f".~lock.{path.name}#", *(_WORD_LOCK + path.name[cut:] for cut in range(3))]
+    return any(os.path.lexists(path.with_name(lock)) for lock in locks)
+
+
+def _declared(data: bytes) -> str | None:
+    found = _DECLARED.match(data[:300])
+    try:
+        return codec((found[1] or found[2]).decode()) if found else None
+    except UsageError:
+        return None
+
+
+def read_at_most(stream: BinaryIO, name: str) -> bytes:
+    data = stream.read(LARGEST_FILE + 1)
+    if len(data) > LARGEST_FILE:
+        raise UsageError(f"{name} is larger than the limit for one file, {LARGEST_FILE >> 20} MB")
+    return data
+
+
+def read_file(path: str | os.PathLike[str], encoding: str | None = None, flag: str | None = "--encoding") -> File:
+    name = os.fspath(path)
+    if Path(path).is_dir():
+        raise UsageError(f"{name} is a folder, not a file")
+    try:
+        with Path(path).open("rb") as stream:
+            return file_of(read_at_most(stream, name), name, encoding, flag)
+    except OSError as error:
+        raise UsageError(f"cannot read {name}: {error.strerror}") from None
+
+
+def named(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[str], list[str]]:
+    """The files and the folders, relative to the current folder. Two names for one thing count once."""
+    names: dict[Path, str] = {}
+    for path in paths:
+        if not os.fspath(path) or "\0" in os.fspath(path):
+            raise UsageError(f"{os.fspath(path)!r} is not a path")
+        try:
+            mode = Path(path).stat().st_mode
+        except OSError as error:
+            raise UsageError(f"cannot read {os.fspath(path)}: {error.strerror}") from None
+        if not (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
+            raise UsageError(f"{os.fspath(path)} is not a regular file; use - to read standard input")
+        real, name = Path(path).resolve(), os.path.relpath(path)
+        # Dropping `link/..` from a path can make it another file's.
+        names.setdefault(real, name if Path(name).resolve() == real else os.path.relpath(real))
+    return [n for real, n in names.items() if not real.is_dir()], [n for real, n in names.items() if real.is_dir()]
+
+
+def read_draft(scope: Scope, encoding: str | None, emit: Emit, *, may_be_empty: bool = False) -> Draft:
+    """A file that was named must be text. In a folder, whatever is not is passed over, links included."""
+    files = {name: read_file(name, encoding) for name in scope.files if scope.holds(name) and not scope.protects(name)}
+    protected = len(scope.files) - len(files)
+    unreadable: dict[str, tuple[UsageError, bool]] = {}
+    linked = {os.path.relpath(Path(name).resolve()) for name in files}
+    names, size = list(scope.listing()), 0
+    if len(names) > MOST_FILES:
+        raise UsageError(f"the folders hold {len(names):,} files, and the limit is {MOST_FILES:,}; name smaller ones")
+    for name in names:
+        if size > LARGEST_DRAFT:
+            raise UsageError(
+                f"the folders hold more text than the limit, {LARGEST_DRAFT >> 20:,} MB; name smaller ones"
+            )
+        if name in files or name in linked or not scope.holds(name):
+            continue
+        if scope.protects(name):
+            protected += 1
+        elif (data := plain_bytes(name)) is not None:
+            try:
+                files[name] = file_of(data, name, encoding)
+                size += len(data)
+            except UsageError as error:
+                unreadable[name] = error, data[:5] == b"%PDF-" or b"\0" in data
+    keys = [name for name, file in files.items() if name not in scope.files and is_secret_file(name, file.text)]
+    files = {name: file for name, file in files.items() if name not in keys}
+    for notice in _passed_over(unreadable, keys, encoding):
+        emit(Notice(notice))
+    if not files and not may_be_empty:
+        why = (
+            "every file is protected; name one as a PATH to make it editable" if protected else "it holds no text file"
+        )
+        raise UsageError(f"there is nothing to edit in {', '.join([*scope.files, *scope.folders])}: {why}")
+    return Draft({name: replace(file, found_mode=mode_of(name)) for name, file in files.items()})
+
+
+def _passed_over(
+    unreadable: Mapping[str, tuple[UsageError, bool]], keys: Sequence[str], encoding: str | None
+) -> Iterator[str]:
+    """Tell of the files that the user may have meant. Each comes with its error, and with whether it is binary."""
+    packages = [name for name in unreadable if packaged.kind_of(name) and not Path(name).name.startswith(_WORD_LOCK)]
+    texts = [name for name, (_, is_binary) in unreadable.items() if not is_binary and not packaged.kind_of(name)]
+    if keys:
+        more = f" and {len(keys) - 1} more" if keys[1:] else ""
+        yield f"Left out {keys[0]}{more}, which may hold keys. Name a file to have it edited."
+    if packages:
+        more = f", with {len(packages) - 1} more" if packages[1:] else ""
+        yield f"Passed over{more}: {unreadable[packages[0]][0]}."
+    if texts:
+        more = f" and {len(texts) - 1} more" if texts[1:] else ""
+        yield f"Passed over {texts[0]}{more}: not {encoding or 'UTF-8'}. Name the encoding with --encoding."
+
+
+def mode_of(path: str | os.PathLike[str]) -> int | None:
+    """A file's permissions, or None where there is no such file."""
+    try:
+        return stat.S_IMODE(Path(path).stat().st_mode)
+    except OSError:
+        return None
+
+
+def plain_bytes(name: str) -> bytes | None:
+    """The bytes of a regular file that is not too large, or None for anything else, such as a link."""
+    with suppress(OSError):
+        status = os.lstat(name)
+        largest = LARGEST_FILE if packaged.kind_of(name) else LARGEST_IN_A_FOLDER
+        if stat.S_ISREG(status.st_mode) and status.st_size <= largest:
+            return Path(name).read_bytes()
+    return None
+
+
+def read_tests(scope: Scope, name: str) -> File | None:
+    """The file of tests that a reviser may add to under this name, empty if it is new; or None where it may not."""
+    if not scope.takes_tests(name) or scope.refusal(name):
+        return None
+    path = scope.cwd / name
+    if not path.exists():
+        return File("", old_tests="")
+    with suppress(UsageError):
+        file = read_file(path)
+        if file.text and not file.package and not is_secret_file(str(path), file.text):
+            return replace(file, found_mode=mode_of(path), old_tests=file.saved_text)
+    return None
+
+
+def read_dotenv(path: str) -> list[tuple[str, str | None]]:
+    """Every variable that a dotenv file sets, or none if it cannot be read."""
+    if not Path(path).is_file():
+        return []
+    from dotenv.parser import parse_stream
+
+    try:
+        return [(each.key, each.value) for each in parse_stream(io.StringIO(read_file(path).text)) if each.key]
+    except UsageError:
+        return []
+
+
+def holds_keys(path: Path) -> bool:
+    return is_secret_file(str(path), (plain_bytes(str(path)) or b"").decode(errors="replace"))
+
+
+def file_of_text(text: str) -> File:
+    """Read a text that has no file. A notebook is read by its cells, so that its outputs go to no model."""
+    if '"cells"' in text and '"cell_type"' in text:
+        with suppress(PackageError):
+            return packaged.unpack(Notebook, text.encode("utf-8", "replace"))
+    return File(text)

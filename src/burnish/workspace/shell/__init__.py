@@ -1,0 +1,1 @@
+"""Run users' commands and functions, confined and within limits."""

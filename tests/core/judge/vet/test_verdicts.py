@@ -1,0 +1,233 @@
+"""The verdict that each edit of a diff gets, and its evidence."""
+
+import pytest
+
+from burnish.core.findings.finding import Failure, Report
+from burnish.core.judge.vet.verdicts import VettedEdit, may_weaken
+
+from support.suite import (
+    SLOW,
+    Check,
+    FakeSuite,
+    code,
+    command,
+    declared,
+    draft_of,
+    has,
+    lacks,
+    linter,
+    runner,
+    scorer,
+    words_of,
+)
+
+TESTS = "import m\n\n\ndef test_one():\n    assert m.f0() == 1\n"
+BASE = {"m.py": code("1 2"), "test_m.py": TESTS}
+SUITE = runner({"test_a": has("ok"), "test_b": lacks("boom")})
+SETTING = {"m.py": code("bad"), "tox.ini": "[x]\nmode = one\n"}, {"m.py": code("bad"), "tox.ini": "[x]\nmode = two\n"}
+
+
+def said(vetted):
+    return [(edit.verdict, edit.reason) for edit in vetted.edits]
+
+
+def needs(word, other):
+    return lambda draft: has(other)(draft) or lacks(word)(draft)
+
+
+def test_each_edit_gets_its_verdict_with_the_evidence():
+    vetted = FakeSuite(SUITE, linter()).vet(code("a b c bad"), code("ok boom idle good"))
+    lint = "lint: this will not do (m.py:14)"
+    assert vetted.edits == [
+        VettedEdit("m.py", 2, 2, "fixes", "it fixes tests: test_a", ["tests: test_a"], [], True, 1),
+        VettedEdit("m.py", 6, 6, "harmful", "it breaks tests: test_b fails", [], ["tests: test_b"], False, 1),
+        VettedEdit("m.py", 10, 10, "unmeasured", "no check notices it", [], [], True, 1),
+        VettedEdit("m.py", 14, 14, "fixes", f"it fixes {lint}", [lint], [], True, 1),
+    ]
+    assert (words_of(vetted.harmless), words_of(vetted.whole.draft)) == ("ok b idle good", "ok boom idle good")
+    assert ([harm.rule for harm in vetted.harms], vetted.unjudged, vetted.notes) == (["test_b"], False, [])
+
+
+def test_an_edit_that_leaves_its_finding_standing_fixes_nothing():
+    assert said(FakeSuite(linter()).vet(code("bad"), code("bad2"))) == [("unmeasured", "no check notices it")]
+
+
+def test_an_edit_that_clears_its_own_finding_is_not_tried_again():
+    suite = FakeSuite(linter())
+    suite.vet(code("bad bad"), code("good fine"))
+    assert len(suite.runs) == 1
+
+
+@pytest.mark.parametrize(
+    "check", [command(has("ok")), linter("def f0", unless=has("ok")), runner({"t": has()}, loads=has("ok"))]
+)
+def test_an_edit_fixes_what_comes_back_without_it(check):
+    assert FakeSuite(check).vet(code("a b"), code("a ok")).edits[0].verdict == "fixes"
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        runner({"test_b": needs("good", "aid")}),
+        runner({"test_b": has()}, loads=needs("good", "aid")),
+        command(needs("good", "aid")),
+        linter("good", name="style", unless=has("aid")),
+    ],
+    ids=["test", "loading", "script", "finding"],
+)
+def test_an_edit_that_only_keeps_another_from_doing_harm_is_a_companion(check):
+    _, (verdict, reason) = said(FakeSuite(linter(), check).vet(code("bad b"), code("good aid")))
+    assert (verdict, reason.startswith(f"the other edits need it: without it, they bring {check.name}")) == (
+        "companion",
+        True,
+    )
+
+
+@pytest.mark.parametrize(("old", "word"), [("a", "os.ok"), ("bad", "os.sep")])
+def test_an_import_is_the_companion_of_the_fix_that_uses_it(old, word):
+    vetted = FakeSuite(SUITE, linter()).vet(code(old), "import os\n\n\n" + code(word))
+    assert said(vetted)[0] == ("companion", "the edit at m.py:5 needs it")
+    assert [(edit.line, edit.current_line) for edit in vetted.edits] == [(1, 1), (2, 5)]
+
+
+def test_an_edit_that_raises_a_score_is_noticed():
+    assert FakeSuite(scorer({"fast": 3})).vet(code("a"), code("fast")).edits[0].verdict != "unmeasured"
+
+
+def test_an_import_is_as_unmeasured_as_its_user():
+    vetted = FakeSuite(SUITE).vet(code("a"), "import os\n\n\n" + code("os.sep"))
+    assert said(vetted) == [("unmeasured", "no check notices it")] * 2
+
+
+def test_without_looking_for_fixes_a_harmless_diff_is_run_once_and_gets_no_note():
+    suite = FakeSuite(linter())
+    vetted = suite.vet(code("a b"), code("x y"), fixes=False)
+    assert ([edit.verdict for edit in vetted.edits], vetted.notes, len(suite.runs)) == (["companion"] * 2, [], 1)
+
+
+def test_a_slow_check_is_run_twelve_times_for_fixes_and_a_note_counts_the_edits_left():
+    words = [f"w{number}x" for number in range(12)]
+    suite = FakeSuite(command(has(*words), seconds=SLOW))
+    vetted = suite.vet(code("a " * 12), code(" ".join(words)))
+    left = sum(edit.reason.startswith("not judged") for edit in vetted.edits)
+    assert (len(suite.runs), left > 0) == (1 + 12, True)
+    assert vetted.notes == [f"The limit on check runs left {left} of the edits unjudged. Vet fewer paths at a time."]
+
+
+@pytest.mark.parametrize("fixes", [True, False])
+def test_a_setting_that_makes_a_finding_go_weakens(fixes):
+    [edit] = FakeSuite(linter(unless=has("two"))).vet(*SETTING, fixes=fixes).edits
+    assert (edit.verdict, edit.breaks) == ("weakens", ["lint: this will not do (m.py:2)"])
+
+
+@pytest.mark.parametrize("check", [runner({"test_a": has("two")}), runner({"test_a": has()}, loads=has("two"))])
+def test_a_setting_that_makes_tests_run_or_pass_is_a_fix(check):
+    assert FakeSuite(check).vet(*SETTING).edits[0].verdict == "fixes"
+
+
+@pytest.mark.parametrize(("judges", "verdict"), [(["m.py"], "weakens"), ([], "fixes")])
+def test_an_edit_that_makes_a_script_pass_weakens_if_it_is_to_that_script(judges, verdict):
+    assert FakeSuite(command(has("ok"))).vet(code("a"), code("ok"), judges=judges).edits[0].verdict == verdict
+
+
+def test_a_suppression_weakens_though_it_clears_a_finding():
+    [edit] = FakeSuite(linter(unless=has("noqa"))).vet(code("bad"), code("bad#noqa")).edits
+    assert (edit.verdict, edit.reason, edit.kept) == ("weakens", "it adds `noqa`, which silences a check", True)
+
+
+def test_deleting_a_file_is_not_taken_for_a_fix_of_findings_that_moved():
+    vetted = FakeSuite(linter()).vet({"m.py": code("bad a b")}, {"n.py": code("bad a b")}, fixes=False)
+    assert [(edit.path, edit.verdict) for edit in vetted.edits] == [("n.py", "companion")]
+
+
+@pytest.mark.parametrize(
+    ("tests", "verdict"),
+    [
+        (runner(declared), ("companion", "it adds or changes test_new, which passes")),
+        (runner({"test_newer": has()}), ("unmeasured", "no check notices it")),
+    ],
+)
+def test_a_new_test_is_a_companion_if_the_checks_ran_it(tests, verdict):
+    added = TESTS + "\n\ndef test_new():\n    assert m.f1() == 2\n"
+    assert said(FakeSuite(tests).vet(BASE, BASE | {"test_m.py": added})) == [verdict]
+
+
+def test_each_edit_to_tests_is_credited_with_its_own_tests():
+    new = BASE | {"test_m.py": TESTS.replace("    assert", "    assert m.f1()\n    assert")}
+    new |= {f"test_{name}.py": f"def test_{name}():\n    assert '{name}'\n" for name in "xy"}
+    vetted = FakeSuite(runner(declared)).vet(BASE, new)
+    assert [edit.reason.split()[4] for edit in vetted.edits] == ["test_one,", "test_x,", "test_y,"]
+    assert vetted.notes == []
+
+
+def test_an_assertion_that_is_added_at_the_end_of_a_test_is_a_companion():
+    vetted = FakeSuite(runner(declared)).vet(BASE, BASE | {"test_m.py": TESTS + "    assert m.f1()\n"})
+    assert said(vetted) == [("companion", "it adds or changes test_one, which passes")]
+
+
+def test_code_that_a_changed_test_now_expects_is_a_fix_with_a_note():
+    vetted = FakeSuite(runner(declared)).vet(BASE, {"m.py": code("5 2"), "test_m.py": TESTS.replace("== 1", "== 5")})
+    assert [edit.verdict for edit in vetted.edits] == ["fixes", "companion"]
+    assert vetted.notes == ["test_one in test_m.py was changed together with the code. Check what it now expects."]
+
+
+@pytest.mark.parametrize(
+    ("value", "expected", "notes"),
+    [
+        ("1", "> 0", ["test_one in test_m.py was changed. Check what it now expects."]),
+        ("1", "> 1", []),
+        ("2", "> 1", []),
+    ],
+    ids=["passes", "harmful", "weakens"],
+)
+def test_a_changed_expectation_gets_a_note_unless_its_edit_is_flagged(value, expected, notes):
+    old = BASE | {"m.py": code(value)}
+    assert FakeSuite(runner(declared)).vet(old, old | {"test_m.py": TESTS.replace("== 1", expected)}).notes == notes
+
+
+def test_a_rename_is_placed_in_the_code_and_not_in_its_test():
+    old = {"a_test.py": TESTS, "m.py": code("1")}
+    new = {path: text.replace("f0", "first") for path, text in old.items()}
+    assert [(edit.path, edit.line) for edit in FakeSuite(runner(declared)).vet(old, new).edits] == [("m.py", 1)]
+
+
+@pytest.mark.parametrize(("new", "line"), [({"m.py": "a = 1\nb = 2\n"}, 2), ({"m.py": ""}, 1), ({}, 1)])
+def test_a_deletion_is_placed_on_a_line_that_is_still_there(new, line):
+    vetted = FakeSuite(linter()).vet({"m.py": "a = 1\nb = 2\nc = 3\n"}, new)
+    assert vetted.edits[0].current_line == line
+
+
+@pytest.mark.parametrize(
+    ("change", "may"),
+    [
+        ({"m.py": code("5 2")}, False),
+        ({"n.py": "x = 1\n"}, False),
+        ({"test_m.py": TESTS + "\n\ndef test_new():\n    assert m.f1() == 2\n"}, False),
+        ({"test_m.py": TESTS.replace("== 1", "> 0")}, True),
+        ({"test_m.py": TESTS + "\n\nm.f0 = lambda: 1\n"}, True),
+        ({"m.py": code("1#noqa 2")}, True),
+        ({"tox.ini": "[x]\n"}, True),
+        ({"verify.py": "x = 1\n"}, True),
+        ({"conftest.py": "x = 1\n"}, True),
+    ],
+)
+def test_a_diff_may_weaken_the_checks_only_through_old_tests_marks_settings_or_scripts(change, may):
+    assert may_weaken(draft_of(BASE), draft_of(BASE | change), ["verify.py"]) is may
+
+
+def test_an_edit_that_keeps_off_a_new_finding_fixes_none_of_that_linters_old_ones():
+    def report(run):
+        return Report(
+            [*linter().report(run).findings, *linter("good", rule="R", unless=has("aid")).report(run).findings]
+        )
+
+    vetted = FakeSuite(Check("lint", report)).vet(code("bad b"), code("good aid"))
+    assert [edit.verdict for edit in vetted.edits] == ["fixes", "companion"]
+
+
+def test_edits_that_make_a_script_pass_together_are_fixes_however_it_fails_without_each():
+    def report(run):
+        return Report([] if has("one", "two")(run.draft) else [Failure(f"it got {words_of(run.draft)}")])
+
+    vetted = FakeSuite(Check("script", report)).vet(code("a b"), code("one two"))
+    assert [edit.verdict for edit in vetted.edits] == ["fixes", "fixes"]
