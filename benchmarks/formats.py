@@ -56,7 +56,7 @@ def refusals(path, old, new):
     base = Measurement(Draft({path: File(old)}), {}, ())
     offer = offer_of(base, Draft({path: File(new)}), Rules(exists=lambda path: True))
     refused = certain.refusals(offer)
-    refused |= certain.flawed(offer, without(offer.edits, refused))
+    refused |= certain.faulty(offer, without(offer.edits, refused))
     return len(offer.edits), list(refused.values())
 
 

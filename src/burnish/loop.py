@@ -33,8 +33,8 @@ class Backend(Protocol):
     async def begin(self, history: History) -> Draft | Rejection: ...
     async def measure(self, question: Question) -> Measurement: ...
     async def revise(self, request: Request) -> Revision: ...
-    async def critique(self, request: ReviewRequest) -> Review: ...
-    async def review(self, before: Measurement, decision: Decision, decide: Decide | None) -> Decision: ...
+    async def review(self, request: ReviewRequest) -> Review: ...
+    async def approve(self, before: Measurement, decision: Decision, decide: Decide | None) -> Decision: ...
     async def reflect(self, attempt: Attempt) -> str: ...
 
 
@@ -63,12 +63,12 @@ async def _round(history: History, search: Search, limits: Limits, backend: Back
         return history.fixers_idle()
 
     async def reply(question: Question | ReviewRequest) -> Measurement | Review:
-        return await (backend.measure(question) if isinstance(question, Question) else backend.critique(question))
+        return await (backend.measure(question) if isinstance(question, Question) else backend.review(question))
 
     async def decide(candidate: Draft) -> Decision:
         return await answer(search.decide(history, limits, replace(revision, draft=candidate)), reply)
 
-    decision = await backend.review(history.attempts[-1].best, await decide(revision.draft), decide)
+    decision = await backend.approve(history.attempts[-1].best, await decide(revision.draft), decide)
     after = history.record(request, revision, decision, backend.usage, cut_short=bool(backend.halted))
     emit(RoundEnded(after.attempts[-1], revision.draft))
     return after
@@ -87,7 +87,7 @@ async def _start(history: History, limits: Limits, backend: Backend) -> Measurem
         if history.attempts or not history.from_task:
             raise
         return unmeasured(draft)  # it was paid for, and there is nothing else to hand over
-    return (await backend.review(start, Decision("kept", start, start), None)).best
+    return (await backend.approve(start, Decision("kept", start, start), None)).best
 
 
 async def answer(asking: Generator[Asked, Answer, T], reply: Callable[[Asked], Awaitable[Answer]]) -> T:

@@ -142,7 +142,7 @@ def test_every_run_ends_and_is_never_worse(text, candidates, checks, data):
         usage = Usage()
         revisions = 0
 
-        async def review(self, before, decision, decide):
+        async def approve(self, before, decision, decide):
             return decision
 
         async def begin(self, history):

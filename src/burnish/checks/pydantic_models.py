@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from burnish.checks.schemas import Breach, SchemaCheck
+from burnish.checks.schemas import RawViolation, SchemaCheck
 from burnish.core.errors import CheckError, UsageError
 from burnish.text.data.structured import Pointer, StructuredData
 
@@ -34,21 +34,21 @@ class ModelCheck(SchemaCheck):
     def value_of(self, document: object) -> object:
         return self._adapter.validate_json(json.dumps(document, default=str))
 
-    def _breaches(self, tree: StructuredData) -> Iterator[Breach]:
+    def _violations(self, tree: StructuredData) -> Iterator[RawViolation]:
         for index, document in enumerate(tree.documents):
             try:
                 self.value_of(document)
             except ValidationError as error:
-                breaches = [self._breach(index, document, details) for details in error.errors()]
-                yield from {(breach.pointer, breach.message): breach for breach in breaches}.values()
+                violations = [self._violation(index, document, details) for details in error.errors()]
+                yield from {(violation.pointer, violation.message): violation for violation in violations}.values()
             except Exception as error:
                 raise CheckError(f"a validator of the schema raised {type(error).__name__}: {error}") from error
 
-    def _hides_more(self, breaches: list[Breach]) -> bool:
+    def _hides_more(self, violations: list[RawViolation]) -> bool:
         """A validator of a whole model runs only once its fields are valid."""
-        return self._validates_whole and any(len(breach.pointer) > 1 for breach in breaches)
+        return self._validates_whole and any(len(violation.pointer) > 1 for violation in violations)
 
-    def _breach(self, index: int, document: object, details: ErrorDetails) -> Breach:
+    def _violation(self, index: int, document: object, details: ErrorDetails) -> RawViolation:
         rule, given, context = _RULES.get(details["type"], details["type"]), details["input"], details.get("ctx", {})
         pointer = _pointer(document, details["loc"], is_missing=rule == "required")
         message = details["msg"].removeprefix("Value error, ")
@@ -58,7 +58,7 @@ class ModelCheck(SchemaCheck):
             message += f" (it is {given!r:.80})"
         bound = context.get("max_length", context.get("min_length"))
         amount = abs(len(given) - bound) if isinstance(given, str | list) and isinstance(bound, int) else None
-        return Breach(rule, (index, *pointer), message, _rules_at(self.documents[""], pointer), amount)
+        return RawViolation(rule, (index, *pointer), message, _rules_at(self.documents[""], pointer), amount)
 
 
 def _pointer(value: Any, location: tuple[int | str, ...], *, is_missing: bool) -> Pointer:

@@ -1,4 +1,4 @@
-"""A JSON Schema over JSON, YAML or TOML, with each breach located."""
+"""A JSON Schema over JSON, YAML or TOML, with each violation located."""
 
 import json
 import os
@@ -80,7 +80,7 @@ class SchemaCheck(RecordCheck):
         for path, file in draft.files.items():
             if file.package and file.package.kind == "ipynb":
                 notebook = parse(file.for_commands().decode(), "json")
-                findings += (breach.unplaced(path, file, notebook) for breach in self._breaches(notebook))
+                findings += (violation.unplaced(path, file, notebook) for violation in self._violations(notebook))
                 continue
             form = data_format(path, file.text)
             try:
@@ -92,14 +92,14 @@ class SchemaCheck(RecordCheck):
                 findings.append(Finding(message, rule="syntax", path=path, line=error.line))
                 complete = False
                 continue
-            breaches = list(self._breaches(tree))
+            violations = list(self._violations(tree))
             if context.original and not context.task and path in context.original.files:
                 given = "\n".join(source.text for source in context.sources.values())
-                breaches += self._invented(tree, path, context.original.text(path), given, breaches)
-            findings += (breach.located(path, file, tree) for breach in breaches)
+                violations += self._invented(tree, path, context.original.text(path), given, violations)
+            findings += (violation.located(path, file, tree) for violation in violations)
             # Syntax that was mended by inventing is not mended.
-            is_invented = any(breach.rule == "invented" for breach in breaches)
-            complete = complete and not is_invented and not self._hides_more(breaches)
+            is_invented = any(violation.rule == "invented" for violation in violations)
+            complete = complete and not is_invented and not self._hides_more(violations)
         return Report(findings, complete=complete)
 
     def value(self, draft: Draft) -> object:
@@ -108,33 +108,33 @@ class SchemaCheck(RecordCheck):
         [(path, file)] = draft.files.items()
         with suppress(MalformedError):
             tree = parse(file.text, data_format(path, file.text))
-            if len(tree.documents) == 1 and not any(self._breaches(tree)):
+            if len(tree.documents) == 1 and not any(self._violations(tree)):
                 return self.value_of(tree.documents[0])
         return None
 
     def value_of(self, document: object) -> object:
         return deepcopy(document)
 
-    def _hides_more(self, breaches: list["Breach"]) -> bool:
+    def _hides_more(self, violations: list["RawViolation"]) -> bool:
         return False
 
-    def _breaches(self, tree: StructuredData) -> Iterator["Breach"]:
+    def _violations(self, tree: StructuredData) -> Iterator["RawViolation"]:
         seen = set()
         try:
             for index, document in enumerate(tree.documents):
                 for error in self._validator.iter_errors(document):
-                    for breach in _itemise(error, (index, *error.absolute_path)):
-                        if (breach.pointer, breach.message) not in seen:
-                            seen.add((breach.pointer, breach.message))
-                            yield breach
+                    for violation in _itemise(error, (index, *error.absolute_path)):
+                        if (violation.pointer, violation.message) not in seen:
+                            seen.add((violation.pointer, violation.message))
+                            yield violation
         except Unresolvable as error:
             raise UsageError(f"{self._origin} refers to {error.ref}, which is not in it or beside it") from None
         except (RecursionError, re.error) as error:
             raise CheckError(f"{self._origin} cannot be applied: {error}") from None
 
     def _invented(
-        self, tree: StructuredData, path: str, source: str, given: str, breaches: list["Breach"]
-    ) -> Iterator["Breach"]:
+        self, tree: StructuredData, path: str, source: str, given: str, violations: list["RawViolation"]
+    ) -> Iterator["RawViolation"]:
         """A value that the user's record lacked stays lacking until it comes from the record or the `given` sources."""
         try:
             original = parse(source, data_format(path, source))
@@ -142,19 +142,19 @@ class SchemaCheck(RecordCheck):
             # Mending the syntax may add nothing: every value must be there already.
             for pointer, value in _leaves(tree.documents, ()):
                 if not _stands_in(value, source):
-                    yield Breach("invented", pointer, "this value stands nowhere in the original record")
+                    yield RawViolation("invented", pointer, "this value stands nowhere in the original record")
             return
-        standing = {(breach.rule, breach.pointer) for breach in breaches}
-        for breach in self._breaches(original):
-            value = _at(tree.documents, breach.pointer)
-            lacked = _at(original.documents, breach.pointer) in (_MISSING, None, "", [], {})
-            if lacked and (breach.rule, breach.pointer) not in standing and value is not _MISSING:
+        standing = {(violation.rule, violation.pointer) for violation in violations}
+        for violation in self._violations(original):
+            value = _at(tree.documents, violation.pointer)
+            lacked = _at(original.documents, violation.pointer) in (_MISSING, None, "", [], {})
+            if lacked and (violation.rule, violation.pointer) not in standing and value is not _MISSING:
                 stated = all(_stands_in(leaf, source) or _stands_in(leaf, given) for _, leaf in _leaves(value, ()))
-                if value != breach.default and not stated:
-                    yield breach
+                if value != violation.default and not stated:
+                    yield violation
 
 
-class Breach:
+class RawViolation:
     def __init__(
         self, rule: str, pointer: Pointer, message: str, rules: Any = None, amount: float | None = None
     ) -> None:
@@ -184,8 +184,8 @@ class Breach:
         )
 
 
-def _itemise(error: ValidationError, pointer: Pointer) -> Iterator[Breach]:
-    """One breach for each key that is missing or unwanted, so that each can be fixed by itself."""
+def _itemise(error: ValidationError, pointer: Pointer) -> Iterator[RawViolation]:
+    """One violation for each key that is missing or unwanted, so that each can be fixed by itself."""
     rule, value = str(error.validator), error.instance
     schema: Any = error.schema
     limit: Any = error.validator_value
@@ -193,16 +193,16 @@ def _itemise(error: ValidationError, pointer: Pointer) -> Iterator[Breach]:
         for key in limit:
             if key not in value:
                 rules = schema.get("properties", {}).get(key)
-                yield Breach(rule, (*pointer, key), f"{key!r} is a required property", rules)
+                yield RawViolation(rule, (*pointer, key), f"{key!r} is a required property", rules)
     elif rule == "additionalProperties" and isinstance(value, dict):
         for key in value:
             patterns = schema.get("patternProperties", {})
             if key not in schema.get("properties", {}) and not any(re.search(p, key) for p in patterns):
-                yield Breach(rule, (*pointer, key), "this property is not allowed")
+                yield RawViolation(rule, (*pointer, key), "this property is not allowed")
     else:
         amount = abs(len(value) - limit) if rule in _BOUNDS and isinstance(value, str | list) else None
         message = error.message.replace(repr(value), f"{value!r:.80}…") if len(repr(value)) > 80 else error.message
-        yield Breach(rule, pointer, message, schema, amount)
+        yield RawViolation(rule, pointer, message, schema, amount)
 
 
 def _types(rules: dict[str, Any]) -> list[str]:

@@ -30,7 +30,7 @@ class Terminal:
         if not os.isatty(self._keys):
             raise UsageError("--review needs a terminal; unattended, give what you want as --feedback")
 
-    async def review(self, draft: Draft, hunks: Sequence[Hunk], feedback: Sequence[str], *, first: bool) -> Answers:
+    async def approve(self, draft: Draft, hunks: Sequence[Hunk], feedback: Sequence[str], *, first: bool) -> Answers:
         """Ask which hunks to take, which feedback is met, and what more is wanted."""
         self._watcher.close()
         taken: list[Hunk] = []

@@ -107,8 +107,8 @@ class Offer:
             return touched
         return tuple(dict.fromkeys((opinion.cause, *touched)))
 
-    def is_approved(self, edit: Edit) -> bool:
-        return edit in self.review and self.review[edit].approves
+    def passed_review(self, edit: Edit) -> bool:
+        return edit in self.review and self.review[edit].accepts
 
     @cached_property
     def _touched(self) -> Mapping[Edit, Sequence[Defect]]:

@@ -42,7 +42,7 @@ class Opinion:
     why: str = ""
 
     @property
-    def approves(self) -> bool:
+    def accepts(self) -> bool:
         return self.cause is not None and self.sound
 
 

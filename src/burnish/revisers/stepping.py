@@ -29,7 +29,7 @@ class StepReviser(ModelReviser):
         return Revision(request.draft, [longer]) if isinstance(longer, Rejection) else Revision(longer)
 
     async def _extend(self, request: Request) -> Draft | Rejection:
-        fixed, faults = steps.fixed_steps(request.draft, request.gradient), steps.objections(request.gradient)
+        fixed, faults = steps.fixed_steps(request.draft, request.gradient), steps.step_blockers(request.gradient)
         tier = self._tiers[-1 if faults else 0]
         prompt = tier.step_prompt(request, fixed, faults)
         reply = await tier.client.ask(prompt)

@@ -29,14 +29,16 @@ class Answers:
 
 
 class Person(Protocol):
-    async def review(self, draft: Draft, hunks: Sequence[Hunk], feedback: Sequence[str], *, first: bool) -> Answers: ...
+    async def approve(
+        self, draft: Draft, hunks: Sequence[Hunk], feedback: Sequence[str], *, first: bool
+    ) -> Answers: ...
 
 
-class Reviewer:
+class Approval:
     def __init__(self, person: Person, feedback: FeedbackCheck) -> None:
         self._person, self._feedback = person, feedback
 
-    async def review(
+    async def approve(
         self,
         before: Measurement,
         decision: Decision,
@@ -49,7 +51,7 @@ class Reviewer:
             return decision
         hunks, asked = split(before, decision.best.draft), list(self._feedback.items)
         shown = with_files_for(before.draft, hunks)
-        answers = await meter.guard(lambda: self._person.review(shown, hunks, asked, first=decide is None))
+        answers = await meter.guard(lambda: self._person.approve(shown, hunks, asked, first=decide is None))
         if decide and (dropped := [hunk for hunk in hunks if hunk not in answers.taken]):
             rejections = [_declined(before, hunk) for hunk in dropped]
             edits = [edit for edit in decision.edits if not edit.kept]
@@ -122,7 +124,7 @@ class FunctionPerson:
     def __init__(self, function: ReviewFunction) -> None:
         self._function = function
 
-    async def review(self, draft: Draft, hunks: Sequence[Hunk], feedback: Sequence[str], *, first: bool) -> Answers:
+    async def approve(self, draft: Draft, hunks: Sequence[Hunk], feedback: Sequence[str], *, first: bool) -> Answers:
         changes = {_change(hunk, draft.files.get(hunk.path, File(""))): hunk for hunk in hunks}
         files = apply(draft, hunks).saved_texts()
         try:

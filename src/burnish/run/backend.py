@@ -19,7 +19,7 @@ from burnish.loop import Decide
 from burnish.models.metering.meter import Allowance, Meter
 from burnish.revisers.base import Reviser
 from burnish.revisers.model import ModelReviser
-from burnish.run.approval import Reviewer
+from burnish.run.approval import Approval
 from burnish.run.inputs import Inputs
 from burnish.text.draft import Draft, File
 
@@ -38,7 +38,7 @@ class LiveBackend:
         fixers: Reviser,
         outsider: Reviser | None,
         critic: ChangeReviewer | None,
-        reviewer: Reviewer | None,
+        approval: Approval | None,
         halving: bool,
         screen_start: Callable[[Measurement], Awaitable[None]],
     ) -> None:
@@ -49,7 +49,7 @@ class LiveBackend:
         self._screen_start = screen_start
         self._inputs, self._meter, self._check_runner, self._emit = inputs, meter, check_runner, emit
         self._writer, self._fixers, self._outsider = writer, fixers, outsider
-        self._critic, self._reviewer, self._halving = critic, reviewer, halving
+        self._critic, self._approval, self._halving = critic, approval, halving
         # What to keep back for measuring a candidate: what its calls need, and its time.
         self._measuring_spend = Spend()
         self._measuring_seconds = 0.0
@@ -129,17 +129,17 @@ class LiveBackend:
                 await meter.guard(lambda: self._screen_start(measured))
         return measured
 
-    async def critique(self, request: ReviewRequest) -> Review:
+    async def review(self, request: ReviewRequest) -> Review:
         critic = self._critic
         if critic is None:
             return {}
         with self._meter.allowing(self._round):
             return await self._meter.guard(lambda: critic.review(request))
 
-    async def review(self, before: Measurement, decision: Decision, decide: Decide | None) -> Decision:
-        if self._reviewer is None:
+    async def approve(self, before: Measurement, decision: Decision, decide: Decide | None) -> Decision:
+        if self._approval is None:
             return decision
-        return await self._reviewer.review(before, decision, decide, self.measure, self._meter)
+        return await self._approval.approve(before, decision, decide, self.measure, self._meter)
 
     async def reflect(self, attempt: Attempt) -> str:
         self._emit(Progress("Writing a lesson"))

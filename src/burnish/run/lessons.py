@@ -11,7 +11,7 @@ from burnish.core.findings.defect import Defect
 from burnish.core.findings.gradient import Measurement
 from burnish.core.history import Attempt, History
 from burnish.core.playbook import Lesson, Trial, tidy
-from burnish.core.search.steps import objections
+from burnish.core.search.steps import step_blockers
 from burnish.core.stopping import Ending, Halt
 from burnish.revisers.drafting import LONGEST_LESSON
 from burnish.revisers.prompting import describe
@@ -56,7 +56,7 @@ class RunLessons:
         """Add what the run learnt to the playbook, and count whether the given lessons helped."""
         trial = _trial(history, ending)
         new = [
-            self._lesson(attempt.lesson, objections(attempt.working.gradient), trial)
+            self._lesson(attempt.lesson, step_blockers(attempt.working.gradient), trial)
             for attempt in history.attempts
             if attempt.lesson
         ]
@@ -78,7 +78,9 @@ class RunLessons:
         A run that passed, and met only faults that have a lesson, is not worth a model call.
         """
         first, best = _first_faulty(history), history.winner
-        novel = {cause(defect): defect for defect in objections(first.gradient) if cause(defect) not in self._covered}
+        novel = {
+            cause(defect): defect for defect in step_blockers(first.gradient) if cause(defect) not in self._covered
+        }
         if self._wording is None:
             said = ((describe(defect)[:LONGEST_LESSON], defect) for defect in [*novel.values()][:MOST_NEW])
             return [self._lesson(text, [defect], trial) for text, defect in said]
@@ -91,7 +93,7 @@ class RunLessons:
         except (Halt, SetupError) as error:
             self._emit(Notice(f"The playbook got no new lesson: {error}."))
             return []
-        return [self._lesson(text, objections(failed.working.gradient), trial)] if tidy(text) else []
+        return [self._lesson(text, step_blockers(failed.working.gradient), trial)] if tidy(text) else []
 
     def _lesson(self, text: str, defects: Sequence[Defect], trial: Trial | None) -> Lesson:
         causes, baseline = frozenset(map(cause, defects[:8])), len(trial.first if trial else defects)
@@ -125,10 +127,10 @@ def _trial(history: History, ending: Ending) -> Trial | None:
     first = _first_faulty(history).gradient if history.from_task else opening.rounds[0].failed
     left = {cause(defect) for defect in winner.best.blockers}
     own = history.from_task or any(step.worse for step in winner.rounds)
-    return Trial([cause(defect) for defect in objections(first)], left, winner.best.passed, own)
+    return Trial([cause(defect) for defect in step_blockers(first)], left, winner.best.passed, own)
 
 
 def _first_faulty(history: History) -> Measurement:
     """Find the first attempt's first draft with a fault. That is its start, unless that is a sound first step."""
     opening = history.attempts[0]
-    return next((member for member in opening.members.values() if objections(member.gradient)), opening.start)
+    return next((member for member in opening.members.values() if step_blockers(member.gradient)), opening.start)

@@ -44,7 +44,7 @@ from burnish.revisers.fixers import Fixers
 from burnish.revisers.model import ModelReviser
 from burnish.revisers.prompting import Instructions
 from burnish.revisers.stepping import StepReviser
-from burnish.run.approval import Person, Reviewer
+from burnish.run.approval import Approval, Person
 from burnish.run.backend import LiveBackend
 from burnish.run.commit import Committer
 from burnish.run.holdout import Holdout
@@ -83,7 +83,7 @@ class Runner:
         shared: tuple[Resources, Journal] | None = None,
         own_code: Callable[[], OwnCode | None] | None = None,
     ) -> None:
-        """`person` reviews each round. `shared` is what the runs of a batch have in common.
+        """`person` approves each round. `shared` is what the runs of a batch have in common.
 
         `own_code` gives the user's own version of the project, where the files as they stand are an agent's.
         """
@@ -119,7 +119,7 @@ class Runner:
         self._check_runner = self._new_check_runner(checks, context)
         self.scheduler = self._check_runner.scheduler
         self._suspect_lines = SuspectLines(self.scheduler, self.resolved.budget.seconds, emit)
-        self.backend = self._new_backend(context, Reviewer(person, feedback) if person else None)
+        self.backend = self._new_backend(context, Approval(person, feedback) if person else None)
         for caveat in caveats(config, self.start or Draft({})):
             emit(Notice(caveat))
 
@@ -228,7 +228,7 @@ class Runner:
     def _checks(self, *, judge_feedback: bool) -> tuple[list[Check], FeedbackCheck]:
         """Return all the run's checks, and the one among them that holds the feedback.
 
-        Without `judge_feedback`, the person who reviews says whether it was met.
+        Without `judge_feedback`, the person who approves says whether it was met.
         """
         config, resolved = self.config, self.resolved
         client = self._client(resolved.critic, judging=True)
@@ -260,7 +260,7 @@ class Runner:
         scheduler = Scheduler(by_name(checks), context, self._new_context, jobs, emit, self.meter.tracer)
         return CheckRunner(scheduler, FindingFilters(config.ignore, since, self.start), strict=config.strict)
 
-    def _new_backend(self, context: CheckContext, reviewer: Reviewer | None) -> LiveBackend:
+    def _new_backend(self, context: CheckContext, approval: Approval | None) -> LiveBackend:
         strategy, emit = self.resolved.strategy, self._watcher
         clients = [self._client(spec) for spec in self.resolved.tiers]
         kind = StepReviser if strategy.search.stepwise else ModelReviser
@@ -275,8 +275,8 @@ class Runner:
             emit,
             fixers=Fixers(self.config.fixers, context, emit),
             outsider=outsider,
-            critic=self._change_reviewer(context) if reviewer is None or self.resolved.criteria else None,
-            reviewer=reviewer,
+            critic=self._change_reviewer(context) if approval is None or self.resolved.criteria else None,
+            approval=approval,
             halving=strategy.halving,
             screen_start=self._screen_start,
         )

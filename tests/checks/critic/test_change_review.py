@@ -133,5 +133,5 @@ JSON = st.recursive(st.none() | st.booleans() | st.integers(0, 3) | st.sampled_f
 def test_only_a_clear_yes_approves_a_change(entries, noise):
     change = ProposedChange("a.md", Span(0, 1), "a", "b")
     review = read_review(noise + json.dumps({"changes": entries}), [Defect(Feedback("shorter"))], [change])
-    if review and review[change].approves:
+    if review and review[change].accepts:
         assert any(each.get("sound") is True and each.get("id") == 1 and "f1" in each["for"] for each in entries)

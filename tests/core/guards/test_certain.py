@@ -1,4 +1,4 @@
-"""The guards that nothing overrules: suppressions, cheats, lost slots, and flaws in the draft."""
+"""The guards that nothing overrules: suppressions, cheats, lost slots, and faults in the draft."""
 
 import json
 from dataclasses import replace
@@ -180,9 +180,9 @@ def test_a_link_that_worked_must_still_work():
     assert reasons == ["a link in a.md that worked now leads nowhere: b.md#start"]
 
 
-def test_each_of_many_flawed_edits_is_refused_with_its_flaw():
+def test_each_of_many_faulty_edits_is_refused_with_its_fault():
     offer = offered(code("Acme " * 16 + "a"), code("other " * 17), keep=("Acme",))
-    assert certain.flawed(offer, offer.edits) == dict.fromkeys(offer.edits[:16], 'it loses "Acme", which is to be kept')
+    assert certain.faulty(offer, offer.edits) == dict.fromkeys(offer.edits[:16], 'it loses "Acme", which is to be kept')
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def test_each_of_many_flawed_edits_is_refused_with_its_flaw():
 )
 def test_a_tables_separator_may_change_only_for_a_finding_that_asks_for_that(finding, keywords, count):
     offer = offered({"a.csv": TABLE}, {"a.csv": TABLE.replace(",", ";")}, finding, **keywords)
-    assert len(certain.flaws(offer, offer.edits)) == count
+    assert len(certain.faults(offer, offer.edits)) == count
 
 
 def test_nothing_permits_damage_that_has_no_place():
@@ -276,7 +276,7 @@ def test_a_notebook_must_stay_one_that_can_be_written():
     package = Notebook.read(json.dumps(NOTEBOOK).encode())
     base = Measurement(Draft({"a.ipynb": File(package.text, package=package)}), {})
     offer = offer_of(base, base.draft.with_texts({"a.ipynb": "x = 1\n"}), Rules())
-    assert certain.flaws(offer, offer.edits)
+    assert certain.faults(offer, offer.edits)
 
 
 def test_a_mark_that_silences_a_whole_file_is_refused():

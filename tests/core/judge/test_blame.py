@@ -91,9 +91,9 @@ def test_a_subset_that_stops_the_check_is_not_taken_for_sound():
     assert list(culprits(suite, code("a b"), code("boom x"))) == [0]
 
 
-def test_a_subset_with_a_certain_flaw_is_blamed_without_a_run():
+def test_a_subset_with_a_certain_fault_is_blamed_without_a_run():
     suite = FakeSuite(command(lacks("boom")))
-    found = culprits(suite, code("a b"), code("x boom"), flaws=lambda edits: ["it is flawed"])
+    found = culprits(suite, code("a b"), code("x boom"), faults=lambda edits: ["it is faulty"])
     assert (found, suite.runs) == ({0: ["", "script"], 1: ["", "script"]}, [])
 
 

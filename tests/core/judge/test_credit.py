@@ -88,9 +88,9 @@ def test_with_nothing_to_try_no_check_runs():
     assert (suite.drive(credit(trials, frozenset([fix]), (), slow_runs=9)).rest, suite.runs) == ({fix}, [])
 
 
-def test_an_edit_without_which_the_draft_has_a_flaw_is_missed_without_a_run():
+def test_an_edit_without_which_the_draft_has_a_fault_is_missed_without_a_run():
     suite = FakeSuite(linter())
-    assert credited(suite, "a b", "x y", flaws=lambda edits: ["flawed"]) == ("x y", {0: [], 1: []}, [])
+    assert credited(suite, "a b", "x y", faults=lambda edits: ["faulty"]) == ("x y", {0: [], 1: []}, [])
     assert not suite.runs
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from burnish.checks.base import CheckContext
 from burnish.checks.critic.model import Critic, Excerpt, whole_text
 from burnish.checks.critic.rubrics import Criterion
-from burnish.checks.critic.verdicts import Fault
+from burnish.checks.critic.verdicts import Judgement
 from burnish.checks.output import excerpt
 from burnish.core.findings.finding import Feedback, Report
 from burnish.text.code import function_around
@@ -43,15 +43,15 @@ class FeedbackCheck:
             return Report()
         criteria = tuple((f"c{n}", Criterion(f"This request is met: {text}")) for n, text in enumerate(self.items, 1))
         case = _excerpt(None if draft == self._given_on else self._given_on, draft, criteria)
-        faults = (await self._critic.judge([case]))[case]
-        unmet = {self.items[int(fault.criterion[1:]) - 1]: fault for fault in faults}
-        return Report([_still_open(text, fault) for text, fault in unmet.items()])
+        judgements = (await self._critic.judge([case]))[case]
+        unmet = {self.items[int(judgement.criterion[1:]) - 1]: judgement for judgement in judgements}
+        return Report([_still_open(text, judgement) for text, judgement in unmet.items()])
 
 
-def _still_open(text: str, fault: Fault) -> Feedback:
+def _still_open(text: str, judgement: Judgement) -> Feedback:
     """Only the critic's word on the structure is taken. That text may be cut is for the review of each change."""
-    intent = fault.intent if fault.intent in ("add", "move") else None
-    return Feedback(text, rule=text, hint=fault.fix or fault.problem or None, intent=intent)
+    intent = judgement.intent if judgement.intent in ("add", "move") else None
+    return Feedback(text, rule=text, hint=judgement.fix or judgement.problem or None, intent=intent)
 
 
 def _is_read_whole(draft: Draft) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from burnish.checks.critic.rubrics import Criterion
-from burnish.checks.critic.verdicts import Fault, find_quote, read_verdicts
+from burnish.checks.critic.verdicts import Judgement, find_quote, read_verdicts
 from burnish.core.chat import Message, ModelClient, Prompt
 from burnish.core.errors import CheckError
 from burnish.models.concurrency import gather_calls
@@ -45,60 +45,66 @@ class Critic:
         self, client: ModelClient, task: str | None, sources: Mapping[str, File], *, shares_context: bool
     ) -> None:
         self._client, self._task, self._sources, self._shares_context = client, task, sources, shares_context
-        self._known: dict[Excerpt, list[Fault]] = {}
+        self._known: dict[Excerpt, list[Judgement]] = {}
         self._doubts: Counter[Hashable] = Counter()
 
-    async def judge(self, cases: Sequence[Excerpt], *, afresh: Sequence[Excerpt] = ()) -> dict[Excerpt, list[Fault]]:
+    async def judge(
+        self, cases: Sequence[Excerpt], *, afresh: Sequence[Excerpt] = ()
+    ) -> dict[Excerpt, list[Judgement]]:
         """The faults of each excerpt. Those in `afresh` are judged again, as a new sample."""
         wanted = [case for case in dict.fromkeys(cases) if case not in self._known or case in afresh]
 
         async def one(case: Excerpt) -> None:
             if case in afresh:
                 self._doubts[case] += 1
-            self._known[case] = await self._faults(case)
+            self._known[case] = await self._judgements(case)
 
         await gather_calls(one, wanted, self._client.profile)
         return {case: self._known[case] for case in cases}
 
-    async def _faults(self, case: Excerpt) -> list[Fault]:
+    async def _judgements(self, case: Excerpt) -> list[Judgement]:
         return await self._ask(case, dict(case.criteria))
 
-    async def _ask(self, case: Excerpt, criteria: Mapping[str, Criterion]) -> list[Fault]:
+    async def _ask(self, case: Excerpt, criteria: Mapping[str, Criterion]) -> list[Judgement]:
         """Ask about these criteria, and once more if the reply is unusable or invents a quote."""
         if len(case.text) > self.longest:
             raise CheckError(
                 f"the draft has {len(case.text):,} characters, and this critic can judge {self.longest:,} at once; "
                 "mark the criteria (local), or name a larger --critic"
             )
-        faults, complaint, asked = None, "", []
+        judgements, why_unusable, asked = None, "", []
         for _ in range(2):
-            asked.append(self._prompt(case, criteria, complaint))
+            asked.append(self._prompt(case, criteria, why_unusable))
             reply = await self._client.ask(asked[-1])
             if reply.refusal:
                 raise CheckError(f"the critic refused to judge the draft ({reply.refusal}); name another --critic")
             read = "it was cut off" if reply.cut_off else self._read(reply.text, criteria)
             if isinstance(read, str):
-                complaint = read
+                why_unusable = read
                 continue
-            faults = read
-            invented = [fault.criterion for fault in faults if fault.quote and not find_quote(fault.quote, case.text)]
+            judgements = read
+            invented = [
+                judgement.criterion
+                for judgement in judgements
+                if judgement.quote and not find_quote(judgement.quote, case.text)
+            ]
             if not invented:
                 break
-            complaint = f"its quote for {', '.join(invented)} is not in the draft; copy the draft's own words"
-        if faults is None:
+            why_unusable = f"its quote for {', '.join(invented)} is not in the draft; copy the draft's own words"
+        if judgements is None:
             for prompt in asked:
                 self._client.forget(prompt)
-            raise CheckError(f"the critic's reply could not be used, twice: {complaint}")
-        return faults
+            raise CheckError(f"the critic's reply could not be used, twice: {why_unusable}")
+        return judgements
 
-    def _read(self, reply: str, asked: Mapping[str, Criterion]) -> list[Fault] | str:
+    def _read(self, reply: str, asked: Mapping[str, Criterion]) -> list[Judgement] | str:
         return read_verdicts(reply, asked, [name for name, criterion in asked.items() if criterion.target])
 
     def _role(self) -> Message:
         role = render("critic.j2")
         return Message("system", f"{role}\n\n{render('intents.j2')}")
 
-    def _prompt(self, case: Excerpt, criteria: Mapping[str, Criterion], complaint: str) -> Prompt:
+    def _prompt(self, case: Excerpt, criteria: Mapping[str, Criterion], why_unusable: str) -> Prompt:
         messages = [self._role()]
         if self._shares_context:
             messages.append(Message("user", escape(self._task or "Write a draft.")))
@@ -107,9 +113,9 @@ class Critic:
         sources = about(topic, self._sources, self.sources_budget)
         is_abridged = sum(each.size for each in sources) < sum(file.body.end for file in self._sources.values())
         details = {"original": case.original, "part": case.part, "excerpts": sources, "abridged": is_abridged}
-        messages.append(question(case.text, criteria, task=self._task, complaint=complaint, **details))
+        messages.append(question(case.text, criteria, task=self._task, why_unusable=why_unusable, **details))
         limit = 512 + 192 * len(criteria)
-        if "cut off" in complaint:
+        if "cut off" in why_unusable:
             limit *= 4
         prompt = Prompt(tuple(messages), limit, least_output=100 * len(criteria), sample=self._doubts[case])
         if case.sample:
@@ -119,7 +125,7 @@ class Critic:
 
 def question(text: str, criteria: Mapping[str, Criterion], **details: object) -> Message:
     """The message that asks for verdicts on a text. `details` fill the other places of its template."""
-    empty = dict.fromkeys(("task", "complaint", "original", "part", "excerpts", "abridged"))
+    empty = dict.fromkeys(("task", "why_unusable", "original", "part", "excerpts", "abridged"))
     return Message("user", render("judge.j2", text=text, criteria=criteria, **empty | details))
 
 

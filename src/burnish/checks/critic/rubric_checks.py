@@ -6,7 +6,7 @@ from dataclasses import replace
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.critic.model import Critic, Excerpt, whole_text
 from burnish.checks.critic.rubrics import Criterion
-from burnish.checks.critic.verdicts import Fault, find_quote
+from burnish.checks.critic.verdicts import Judgement, find_quote
 from burnish.core.findings.finding import Report, Scored, Verdict
 from burnish.core.findings.scores import Goal
 from burnish.text.draft import Draft, Span
@@ -34,18 +34,20 @@ class CriterionScore:
 
     async def measure(self, draft: Draft, context: CheckContext) -> Report:
         case = Excerpt(whole_text(draft), self._scored, sample=context.repeat)
-        faults = [fault for fault in (await self._critic.judge([case]))[case] if fault.criterion == self._id]
-        said = [_in_words(fault, case.text) for fault in faults[:MOST_FAULTS]]
-        score = min(fault.score for fault in faults if fault.score is not None)
+        judgements = [
+            judgement for judgement in (await self._critic.judge([case]))[case] if judgement.criterion == self._id
+        ]
+        said = [_in_words(judgement, case.text) for judgement in judgements[:MOST_FAULTS]]
+        score = min(judgement.score for judgement in judgements if judgement.score is not None)
         return Scored(score=score, output="\n".join(filter(None, said)))
 
 
-def _in_words(fault: Fault, text: str) -> str:
+def _in_words(judgement: Judgement, text: str) -> str:
     """Say what holds a score down. A fault whose quote is not in the draft is left out."""
-    if fault.quote and not find_quote(fault.quote, text):
+    if judgement.quote and not find_quote(judgement.quote, text):
         return ""
-    place = f'At "{fault.quote[:200]}":' if fault.quote else ""
-    return " ".join(filter(None, (place, fault.problem, fault.fix)))
+    place = f'At "{judgement.quote[:200]}":' if judgement.quote else ""
+    return " ".join(filter(None, (place, judgement.problem, judgement.fix)))
 
 
 class RubricCheck:
@@ -60,8 +62,10 @@ class RubricCheck:
         units = self._units(draft)
         cases = [case for case, _ in units]
         unchanged = {case for case, _ in self._units(context.doubting)} if context.doubting else set(cases)
-        faults = await self._critic.judge(cases, afresh=[case for case in cases if case not in unchanged])
-        return Report([self._verdict(fault, draft, section) for case, section in units for fault in faults[case]])
+        judgements = await self._critic.judge(cases, afresh=[case for case in cases if case not in unchanged])
+        return Report(
+            [self._verdict(judgement, draft, section) for case, section in units for judgement in judgements[case]]
+        )
 
     def _units(self, draft: Draft) -> list[tuple[Excerpt, tuple[str, Span] | None]]:
         """The excerpts to judge: the whole draft, and for local criteria each section with its place."""
@@ -76,31 +80,31 @@ class RubricCheck:
                 units += ((Excerpt(span.of(file.text), local, part=len(spans) > 1), (path, span)) for span in spans)
         return units
 
-    def _verdict(self, fault: Fault, draft: Draft, section: tuple[str, Span] | None) -> Verdict:
-        criterion = self.criteria[fault.criterion]
+    def _verdict(self, judgement: Judgement, draft: Draft, section: tuple[str, Span] | None) -> Verdict:
+        criterion = self.criteria[judgement.criterion]
         verdict = Verdict(
-            f"{fault.problem or 'It fails'} (criterion: {criterion.text})",
+            f"{judgement.problem or 'It fails'} (criterion: {criterion.text})",
             severity=criterion.severity,
-            rule=fault.criterion,
-            hint=fault.fix or None,
-            intent=fault.intent,
+            rule=judgement.criterion,
+            hint=judgement.fix or None,
+            intent=judgement.intent,
             path=section[0] if section else None,
-            priority=int(fault.criterion[1:]),
+            priority=int(judgement.criterion[1:]),
             section=section[1] if section else None,
         )
         whole_files = [(path, Span(0, len(file.text))) for path, file in draft.files.items()]
         for path, within in [section] if section else whole_files:
             file = draft.files[path]
-            found = find_quote(fault.quote, within.of(file.text))
-            if found or (section and not fault.quote):
+            found = find_quote(judgement.quote, within.of(file.text))
+            if found or (section and not judgement.quote):
                 span = Span(within.start + found.start, within.start + found.end) if found else within
                 line = file.line_at(span.start)
                 column = span.start - file.line_starts[line - 1] + 1
                 return replace(verdict, path=path, line=line, column=column, quote=span.of(file.text))
-        if not fault.quote:
+        if not judgement.quote:
             return verdict
         return replace(
             verdict,
-            message=f'unverified, since "{fault.quote[:80]}" is not in the draft: {verdict.message}',
+            message=f'unverified, since "{judgement.quote[:80]}" is not in the draft: {verdict.message}',
             verified=False,
         )

@@ -9,7 +9,7 @@ from typing import Any
 
 from burnish.checks.critic.model import Critic, Excerpt, question
 from burnish.checks.critic.rubrics import Criterion
-from burnish.checks.critic.verdicts import Fault
+from burnish.checks.critic.verdicts import Judgement
 from burnish.core.chat import Message, ModelClient, Prompt
 from burnish.prompts import render, source
 from burnish.prompts.tags import escape
@@ -33,14 +33,14 @@ class SmallCritic(Critic):
     sources_budget = 4_000
     is_reliable = False
 
-    async def _faults(self, case: Excerpt) -> list[Fault]:
+    async def _judgements(self, case: Excerpt) -> list[Judgement]:
         """Ask about one criterion at a time. The text comes first in the prompt, so the model's cache holds it."""
-        faults = []
+        judgements = []
         for name, criterion in case.criteria:
-            faults += await self._ask(case, {name: criterion})
-        return faults
+            judgements += await self._ask(case, {name: criterion})
+        return judgements
 
-    def _read(self, reply: str, asked: Mapping[str, Criterion]) -> list[Fault] | str:
+    def _read(self, reply: str, asked: Mapping[str, Criterion]) -> list[Judgement] | str:
         """Read the one verdict. With no grammar to stop it, the model may copy the examples' name for the criterion."""
         [(name, criterion)] = asked.items()
         read = super()._read(reply, asked)
@@ -49,13 +49,13 @@ class SmallCritic(Critic):
         misnamed = super()._read(reply, {EXAMPLE_CRITERION: criterion})
         if isinstance(misnamed, str):
             return read
-        return [replace(fault, criterion=name) for fault in misnamed]
+        return [replace(judgement, criterion=name) for judgement in misnamed]
 
     def _role(self) -> Message:
         return Message("system", render("critic.j2"))
 
-    def _prompt(self, case: Excerpt, criteria: Mapping[str, Criterion], complaint: str) -> Prompt:
-        prompt = super()._prompt(case, criteria, complaint)
+    def _prompt(self, case: Excerpt, criteria: Mapping[str, Criterion], why_unusable: str) -> Prompt:
+        prompt = super()._prompt(case, criteria, why_unusable)
         system, *rest = prompt.messages
         prompt = replace(prompt, messages=(system, *_examples(), *rest))
         if not self._client.profile.holds_grammar:

@@ -16,7 +16,7 @@ _ALIKE = {mark: f"[{kind}]" for kind in ("'‘’", '"“”', "-–—") for ma
 
 
 @dataclass(frozen=True)
-class Fault:
+class Judgement:
     """One place where a critic says that a criterion fails."""
 
     criterion: str
@@ -42,33 +42,33 @@ def last_list(reply: str, key: str) -> list[dict[str, Any]] | None:
     return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else None
 
 
-def read_verdicts(reply: str, asked: Collection[str], scored: Collection[str] = ()) -> list[Fault] | str:
+def read_verdicts(reply: str, asked: Collection[str], scored: Collection[str] = ()) -> list[Judgement] | str:
     """The failures, or what is wrong with the reply. `scored` are those of the criteria that need a score."""
     verdicts = last_list(reply, "verdicts")
     if verdicts is None:
         return 'it was not a JSON object with a list of "verdicts"'
-    faults, answered = [], set()
+    judgements, answered = [], set()
     for verdict in verdicts:
         criterion, passes = text_of(verdict, "criterion").lower(), str(verdict.get("pass")).lower()
         if criterion in scored:
             score = _SCORE.fullmatch(text_of(verdict, "score"))
             if score:
                 answered.add(criterion)
-            faults.append(replace(_fault(criterion, verdict), score=float(score[1]) if score else None))
+            judgements.append(replace(_judgement(criterion, verdict), score=float(score[1]) if score else None))
         elif criterion in asked and passes in ("true", "false"):
             answered.add(criterion)
             if passes == "false":
-                faults.append(_fault(criterion, verdict))
+                judgements.append(_judgement(criterion, verdict))
     missing = [criterion for criterion in asked if criterion not in answered]
     if missing:
         return f"it gave no {'score from 1 to 5' if scored else 'verdict of true or false'} on {', '.join(missing)}"
-    return list(dict.fromkeys(faults))
+    return list(dict.fromkeys(judgements))
 
 
-def _fault(criterion: str, verdict: dict[str, Any]) -> Fault:
+def _judgement(criterion: str, verdict: dict[str, Any]) -> Judgement:
     quote, problem, fix = (text_of(verdict, key) for key in ("quote", "problem", "fix"))
     intent = next((each for each in get_args(Intent) if each == text_of(verdict, "intent").lower()), None)
-    return Fault(criterion, quote, problem, fix, intent)
+    return Judgement(criterion, quote, problem, fix, intent)
 
 
 def text_of(entry: dict[str, Any], key: str) -> str:

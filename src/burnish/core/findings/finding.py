@@ -91,7 +91,7 @@ class Miss(Failure):
 
 @dataclass(frozen=True, kw_only=True)
 class Violation(Finding):
-    """A breach of a schema. `pointer` names the field, and `span` gives the offsets of its text."""
+    """A violation of a schema. `pointer` names the field, and `span` gives the offsets of its text."""
 
     pointer: tuple[str | int, ...]
     span: tuple[int, int]

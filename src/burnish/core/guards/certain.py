@@ -32,7 +32,7 @@ def refusals(offer: Offer) -> dict[Edit, str]:
     return reasons
 
 
-def flaws(offer: Offer, edits: Iterable[Edit]) -> list[str]:
+def faults(offer: Offer, edits: Iterable[Edit]) -> list[str]:
     """What these edits together leave wrong with the draft. One edit may well make up for another."""
     old, new = offer.base.draft, offer.draft_with(edits)
     changed = new.changed_from(old)
@@ -50,20 +50,20 @@ def flaws(offer: Offer, edits: Iterable[Edit]) -> list[str]:
     return found
 
 
-def flawed(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
-    """Those of the edits that cause a flaw."""
+def faulty(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
+    """Those of the edits that cause a fault."""
     trials = iter(range(40 + 5 * len(edits)))
 
-    def flaws_of(some: Sequence[Edit], ahead: object) -> Generator[None, None, list[str] | None]:
+    def faults_of(some: Sequence[Edit], ahead: object) -> Generator[None, None, list[str] | None]:
         yield
-        return None if next(trials, None) is None else flaws(offer, with_needs(some))
+        return None if next(trials, None) is None else faults(offer, with_needs(some))
 
-    searching = largest(offer.in_order(edits), flaws_of)
+    searching = largest(offer.in_order(edits), faults_of)
     try:
         while True:
             next(searching)
     except StopIteration as found:
-        return {edit: min(its, default="it is one of too many flawed edits") for edit, its in found.value.left.items()}
+        return {edit: min(its, default="it is one of too many faulty edits") for edit, its in found.value.left.items()}
 
 
 def _is_asked_for(offer: Offer, path: str, loss: Loss) -> bool:

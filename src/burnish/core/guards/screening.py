@@ -28,7 +28,7 @@ class Guards:
     def __init__(self, offer: Offer) -> None:
         self._offer = offer
         self._certain = certain.refusals(offer)
-        self._flawed: dict[frozenset[Edit], dict[Edit, str]] = {}
+        self._faulty: dict[frozenset[Edit], dict[Edit, str]] = {}
 
     def screen(self, *, doubts: bool) -> Screening:
         """Apply every guard. Without `doubts`, refuse only what would be refused even of a fix that reaches far."""
@@ -42,20 +42,20 @@ class Guards:
         if doubts or len(offer.base.draft.files) == 1:
             refused |= deletions.emptied_files(offer, edits)
         if "deletions" not in offer.rules.allow and (doubts or _only_pass_or_fail(offer)):
-            gutted = deletions.gutted_files(offer, [edit for edit in edits if not offer.is_approved(edit)])
+            gutted = deletions.gutted_files(offer, [edit for edit in edits if not offer.passed_review(edit)])
             refused = {edit: _with_flag(reason, "deletions") for edit, reason in gutted.items()} | refused
-        return self._without_flaws(refused)
+        return self._without_faults(refused)
 
     def screen_certain(self) -> Screening:
         """Apply only the guards that nothing overrules."""
-        return self._without_flaws(self._certain)
+        return self._without_faults(self._certain)
 
-    def _without_flaws(self, refused: dict[Edit, str]) -> Screening:
-        """Also refuse those of the remaining edits that leave a flaw in the draft."""
+    def _without_faults(self, refused: dict[Edit, str]) -> Screening:
+        """Also refuse those of the remaining edits that leave a fault in the draft."""
         edits = without(self._offer.edits, refused)
-        if edits not in self._flawed:
-            self._flawed[edits] = certain.flawed(self._offer, edits)
-        refused = refused | self._flawed[edits]
+        if edits not in self._faulty:
+            self._faulty[edits] = certain.faulty(self._offer, edits)
+        refused = refused | self._faulty[edits]
         return Screening(without(self._offer.edits, refused), refused)
 
 
@@ -66,8 +66,8 @@ def _doubted(offer: Offer) -> dict[Edit, str]:
         if reason := _wrong_word(offer, edit):
             reasons[edit] = reason
         elif edit in offer.review:
-            if not offer.is_approved(edit):
-                reasons[edit] = _objection(offer.review[edit])
+            if not offer.passed_review(edit):
+                reasons[edit] = _why_refused(offer.review[edit])
         elif reason := certain.lost_slot(offer, offer.pieces[edit], if_reviewed=False):
             reasons[edit] = reason
         elif "deletions" not in allowed and (reason := deletions.deletion(offer, edit)):
@@ -77,7 +77,7 @@ def _doubted(offer: Offer) -> dict[Edit, str]:
     return reasons
 
 
-def _objection(opinion: Opinion) -> str:
+def _why_refused(opinion: Opinion) -> str:
     why = f": {opinion.why[:300].rstrip('.')}" if opinion.why else ""
     if opinion.cause is None:
         return f"the critic finds that nothing asked for it{why}"

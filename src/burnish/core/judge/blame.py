@@ -7,7 +7,7 @@ from burnish.core.bisection import largest
 from burnish.core.edits.edit import Edit, with_needs, without
 from burnish.core.edits.hunks import landings, touches
 from burnish.core.findings.gradient import Measurement
-from burnish.core.judge.harm import Flaws, Harm, harms_of, named_by, no_flaws
+from burnish.core.judge.harm import Faults, Harm, harms_of, named_by, no_faults
 from burnish.core.judge.trials import Concerns, Trials
 from burnish.core.measuring import Measuring
 from burnish.core.offer import Offer, changes_only_tests
@@ -19,13 +19,13 @@ Culprits = dict[Edit, list[Harm]]
 
 
 def blame(
-    trials: Trials, edits: frozenset[Edit], whole: Measurement, found: Sequence[Harm], flaws: Flaws = no_flaws
+    trials: Trials, edits: frozenset[Edit], whole: Measurement, found: Sequence[Harm], faults: Faults = no_faults
 ) -> Measuring[Culprits]:
     """Find which of the edits cause the harms that were `found` in their `whole` measurement.
 
-    Edits that together have `flaws` are taken to cause them, and are not measured.
+    Edits that together have `faults` are taken to cause them, and are not measured.
     """
-    offer, search = trials.offer, _Search(trials, whole, flaws)
+    offer, search = trials.offer, _Search(trials, whole, faults)
     placed = _by_place(edits, found)
     if len(placed) >= MANY_CULPRITS:
         return placed
@@ -48,7 +48,7 @@ def blame(
 class _Search:
     trials: Trials
     whole: Measurement
-    flaws: Flaws
+    faults: Faults
 
     def among(
         self, items: Sequence[Edit], sought: Sequence[Harm], suspects: Collection[Edit], given: Sequence[Edit] = ()
@@ -70,8 +70,8 @@ class _Search:
         since it may hide the one that is sought.
         """
         trials, chosen, wanted = self.trials, with_needs(some), set(sought)
-        if flaws := self.flaws(chosen):
-            return [Harm("", None, flaws[0]), *sought]
+        if faults := self.faults(chosen):
+            return [Harm("", None, faults[0]), *sought]
 
         def shown(trial: Measurement) -> list[Harm]:
             return [harm for harm in harms_of(trials, trial) if harm in wanted or harm.key is None]

@@ -7,7 +7,7 @@ from burnish.core.bisection import bisect
 from burnish.core.edits.edit import Edit, with_needs, without
 from burnish.core.findings.gradient import Measurement, Test
 from burnish.core.findings.identity import compare
-from burnish.core.judge.harm import Flaws, Harm, harms, harms_of, improves, named_by, no_flaws
+from burnish.core.judge.harm import Faults, Harm, harms, harms_of, improves, named_by, no_faults
 from burnish.core.judge.trials import Concerns, Trials
 from burnish.core.measuring import Measuring, changed_tests
 
@@ -34,17 +34,17 @@ def credit(
     *,
     slow_runs: int,
     following: frozenset[Edit] = frozenset(),
-    flaws: Flaws = no_flaws,
+    faults: Faults = no_faults,
     must_improve: bool = False,
 ) -> Measuring[Credit]:
     """Take each of the `tried` edits out of the `edits`. Critics are not asked, and slow checks `slow_runs` times.
 
-    A `following` edit goes out with the last one that needs it. The draft is worse, too, where the rest has `flaws`,
+    A `following` edit goes out with the last one that needs it. The draft is worse, too, where the rest has `faults`,
     or with `must_improve`, is no better than the base.
     """
     items = trials.offer.in_order(tried)
     standard = trials.result(edits).of(trials.mechanical)
-    search = _Search(trials, edits, following, flaws, must_improve, trials.slow_runs + slow_runs, standard)
+    search = _Search(trials, edits, following, faults, must_improve, trials.slow_runs + slow_runs, standard)
     checks, tests = _moved(trials.base, standard)
     checks |= {check for check in trials.mechanical - standard.cases.keys() if not standard.cost(check).slow}
     # The first search runs only what the edits were seen to move. If the full run disagrees, it runs that too.
@@ -66,7 +66,7 @@ class _Search:
     trials: Trials
     edits: frozenset[Edit]
     following: frozenset[Edit]
-    flaws: Flaws
+    faults: Faults
     must_improve: bool
     slow_limit: int
     best: Measurement
@@ -78,7 +78,7 @@ class _Search:
 
     def loss_without(self, dropped: Sequence[Edit], ahead: Iterator[Sequence[Edit]]) -> Measuring[list[Harm] | None]:
         trials, rest = self.trials, self.rest(dropped)
-        if self.flaws(rest):
+        if self.faults(rest):
             return [_WORSE]
         if trials.slow_runs >= self.slow_limit:
             return None

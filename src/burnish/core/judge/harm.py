@@ -30,11 +30,11 @@ class Harm:
         return (self.defect.finding.rule or "") if self.defect else ""
 
 
-Flaws = Callable[[frozenset[Edit]], Sequence[str]]
+Faults = Callable[[frozenset[Edit]], Sequence[str]]
 """Says what is wrong with the draft that has these edits, as far as that is certain without running a check."""
 
 
-def no_flaws(edits: frozenset[Edit]) -> Sequence[str]:
+def no_faults(edits: frozenset[Edit]) -> Sequence[str]:
     return ()
 
 

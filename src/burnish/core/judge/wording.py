@@ -32,7 +32,7 @@ def what_it_breaks(harms: Sequence[Harm], base: Measurement) -> str:
     first, *others = harms
     described = listed(list(dict.fromkeys([first.description, *names_of(others)])))
     if first.defect is None:
-        return f"breaks {described}" if first.check else f"leaves a flaw: {described}"
+        return f"breaks {described}" if first.check else f"leaves a fault: {described}"
     if not isinstance(first.defect.finding, Failure):
         return f"brings {described}"
     before = base.cases.get(first.check)

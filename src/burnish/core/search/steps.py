@@ -40,7 +40,7 @@ class Steps(Search):
         return _gate(history.attempts[-1], revision.draft, limits.patience)
 
     def ending(self, attempt: Attempt, limits: Limits, *, from_task: bool) -> Ending | None:
-        if is_answered(attempt.working.draft) and not objections(attempt.working.gradient):
+        if is_answered(attempt.working.draft) and not step_blockers(attempt.working.gradient):
             return Ending("plateau", "the steps reached an answer, and nothing that remains can be revised")
         if _exhausted(attempt, limits.patience):
             return Ending("plateau", "every first step failed, or led to a dead end")
@@ -75,14 +75,14 @@ def unfounded(draft: Draft) -> str | None:
     return None
 
 
-def objections(gradient: Sequence[Defect]) -> list[Defect]:
+def step_blockers(gradient: Sequence[Defect]) -> list[Defect]:
     """What keeps the last step from being built on."""
     return [defect for defect in gradient if defect.blocks and defect.revisable and defect.finding != UNFINISHED]
 
 
 def fixed_steps(draft: Draft, gradient: Sequence[Defect]) -> list[str]:
     """The steps that the next round builds on: all of them, less a last one that failed."""
-    return steps_of(draft)[:-1] if objections(gradient) else steps_of(draft)
+    return steps_of(draft)[:-1] if step_blockers(gradient) else steps_of(draft)
 
 
 def _tries(attempt: Attempt, fixed: Draft) -> int:
@@ -102,11 +102,11 @@ def _gate(attempt: Attempt, candidate: Draft, patience: int) -> Measuring[Decisi
     fixed = chained(working.draft, fixed_steps(working.draft, working.gradient))
     decision = Decision("rejected", best, working, parent=fixed.digest)
     if candidate == working.draft or candidate.digest in members:
-        if candidate != working.draft or objections(working.gradient):
+        if candidate != working.draft or step_blockers(working.gradient):
             decision = replace(decision, rejections=[Rejection("that step was tried before", kind="no_gain")])
     else:
         trial = yield Question(candidate)
-        if not (faults := objections(trial.gradient)):
+        if not (faults := step_blockers(trial.gradient)):
             return Decision("kept", trial, trial, parent=fixed.digest, child=trial)
         failed = Rejection(f"the step failed: {faults[0]}", text=steps_of(candidate)[-1], kind="failed_step")
         decision = replace(decision, working=trial, child=trial, rejections=[failed])

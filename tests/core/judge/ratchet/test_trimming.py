@@ -56,7 +56,7 @@ def test_an_import_whose_users_were_dropped_is_not_tried_once_all_passes():
     assert IMPORT + code("good b") not in [run.draft.text("m.py") for run in suite.runs]
 
 
-def test_an_edit_that_leaves_a_flaw_without_a_harmful_one_is_dropped_with_it():
+def test_an_edit_that_leaves_a_fault_without_a_harmful_one_is_dropped_with_it():
     decision = FakeSuite(linter(), SAFE).refine(code("bad_x.Acme bad bad"), code("x.y boom.Acme good"), keep=("Acme",))
     assert words_of(decision.best.draft) == "bad_x.Acme bad good"
     assert [edit.verdict for edit in decision.edits] == ["harmful", "harmful", "fixes"]
@@ -94,7 +94,7 @@ def test_no_edit_of_a_fix_is_tried_while_the_score_has_not_fallen():
     assert kept(suite, code("a b"), code("slow ok")) == code("slow ok")
 
 
-def test_an_edit_that_lowers_a_score_stays_where_the_draft_has_a_flaw_without_it():
+def test_an_edit_that_lowers_a_score_stays_where_the_draft_has_a_fault_without_it():
     suite, new = FakeSuite(runner({"test_a": has("ok")}), scorer({"slow": -5})), code("slow.Acme ok")
     assert kept(suite, code("a Acme"), new, keep=("Acme",)) == new
 

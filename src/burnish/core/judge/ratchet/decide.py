@@ -196,7 +196,7 @@ def _try_sideways(trials: Trials, edits: Collection[Edit], working: Measurement)
     others leave that possible.
     """
     offer = trials.offer
-    causes = [offer.review[edit].cause for edit in edits if offer.is_approved(edit)]
+    causes = [offer.review[edit].cause for edit in edits if offer.passed_review(edit)]
     is_under_way = any(cause and isinstance(cause.finding, Feedback) for cause in causes)
 
     def is_sideways(trial: Measurement, before: Measurement) -> bool:

@@ -109,7 +109,7 @@ class Explanation:
             return "unmeasured", "there is no check to measure it"
         if cleared := self._gained_among(selection.offer.touched(edit)):
             return "fixes", f"it fixes {listed(cleared)}"
-        if selection.offer.is_approved(edit):
+        if selection.offer.passed_review(edit):
             return "companion", f"it is a step towards {in_brief(selection.offer.touched(edit)[0])}"
         if self._far_gains and edit in self._far_fixes:
             return "fixes", f"it fixes {self._far_gains_in_words}"

@@ -35,10 +35,10 @@ def without_harm(trials: Trials, edits: frozenset[Edit], checks: Collection[str]
         trial = yield from trials.verify(edits, checks)
         if not (found := harms_of(trials, trial)):
             break
-        culprits = yield from blame(trials, edits, trial, found, partial(certain.flaws, trials.offer))
+        culprits = yield from blame(trials, edits, trial, found, partial(certain.faults, trials.offer))
         harmful |= culprits
         allowed = without(allowed, culprits)
-        harmful |= {edit: [Harm("", None, flaw)] for edit, flaw in certain.flawed(trials.offer, allowed).items()}
+        harmful |= {edit: [Harm("", None, fault)] for edit, fault in certain.faulty(trials.offer, allowed).items()}
         allowed = without(allowed, harmful)
         edits = _without_idle_names(trials.offer, allowed)
     if edits != allowed and (yield from _helps_to_add(trials, edits, allowed, checks)):
@@ -71,8 +71,8 @@ def without_needless(
     """
     tied = with_needs(asked_for)
     tied |= {edit for edit in edits if edit.tidying and edit.needs and tied.issuperset(edit.needs)}
-    flaws = partial(certain.flaws, trials.offer)
-    return credit(trials, edits, edits - tied, slow_runs=SLOW_RUNS, flaws=flaws, must_improve=must_improve)
+    faults = partial(certain.faults, trials.offer)
+    return credit(trials, edits, edits - tied, slow_runs=SLOW_RUNS, faults=faults, must_improve=must_improve)
 
 
 def without_lowering_scores(trials: Trials, edits: frozenset[Edit]) -> Measuring[Credit]:
@@ -82,7 +82,7 @@ def without_lowering_scores(trials: Trials, edits: frozenset[Edit]) -> Measuring
         if standard.rank.scores <= trials.base.of(trials.mechanical).rank.scores:
             break
         rest = without_orphans(without(edits, [edit]))
-        if rest and not certain.flaws(trials.offer, rest):
+        if rest and not certain.faults(trials.offer, rest):
             trial = trials.with_noise((yield from trials.measure(rest, trials.mechanical)))
             if trial.rank < standard.rank and not harms_of(trials, trial):
                 edits = rest
