@@ -109,7 +109,7 @@ def test_what_cannot_be_meant_is_refused_before_any_call(project, server, keywor
 
 def test_the_loop_knows_no_strategy_by_name():
     source = "".join(
-        (ROOT / f"src/burnish/{name}.py").read_text() for name in ("loop", "run/backend", "metering/meter")
+        (ROOT / f"src/burnish/{name}.py").read_text() for name in ("loop", "run/backend", "models/metering/meter")
     )
     assert "async def run" in source
     assert not any(name in source for name in ("reflexion", "self-refine", '"polish"', '"gradient"'))
