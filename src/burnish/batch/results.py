@@ -5,13 +5,12 @@ import json
 import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any, Final, NotRequired, TypedDict, cast
 
 from burnish.core.budget import total
-from burnish.core.errors import UsageError, WriteError
+from burnish.core.errors import UsageError, write_errors
 from burnish.run.summary import RunSummary
 from burnish.staging import Staged, clear_leftovers
 from burnish.store.calls import USAGE
@@ -134,7 +133,7 @@ class Results:
 
     def open(self) -> None:
         """Open and lock the file, or raise `UsageError` if another batch holds it."""
-        with self._explained():
+        with write_errors(self.name):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self._file = self.claim(self.path).open("a+b")
         try:
@@ -145,7 +144,7 @@ class Results:
 
     def claim(self, path: Path) -> Path:
         """Make one of the batch's files, if it is not there, no more readable than the items."""
-        with self._explained():
+        with write_errors(self.name):
             if not os.path.lexists(path):
                 path.touch(0o666 & (self._ceiling | 0o700))
         return path
@@ -176,18 +175,18 @@ class Results:
 
     def set_aside(self, lines: Iterable[bytes]) -> None:
         """Append outdated lines to the `.replaced` file."""
-        with self._explained(), self.claim(self.replaced).open("ab") as replaced:
+        with write_errors(self.name), self.claim(self.replaced).open("ab") as replaced:
             replaced.writelines(line.rstrip(b"\n") + b"\n" for line in lines)
 
     def append(self, row: Mapping[str, Any]) -> None:
-        with self._explained():
+        with write_errors(self.name):
             self._file.write(_line(row))
             self._file.flush()
 
     def rewrite(self, rows: Iterable[Mapping[str, Any]]) -> None:
         """Replace the file's rows in one step, keeping its lock and its permissions."""
         clear_leftovers(self.path.parent)
-        with self._explained(), Staged(self.path, ceiling=self._ceiling) as staged:
+        with write_errors(self.name), Staged(self.path, ceiling=self._ceiling) as staged:
             staged.write(map(_line, rows))
             other = staged.temporary.open("a+b")
             try:
@@ -200,14 +199,7 @@ class Results:
 
     def close(self) -> None:
         """Close the file. Remove it if this call made it, and has nothing to go on from."""
-        with self._explained():
+        with write_errors(self.name):
             if not self.existed and not os.fstat(self._file.fileno()).st_size and not self.calls.exists():
                 self.path.unlink(missing_ok=True)
             self._file.close()
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise WriteError(f"cannot write {self.name}: {error.strerror}") from error

@@ -1,5 +1,8 @@
 """The errors that become messages. Anything else that is raised is a bug."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class BurnishError(Exception):
     """A failure whose message names the cause and is fit to show to a user."""
@@ -67,3 +70,12 @@ def refuse_first(*refusals: tuple[object, str]) -> None:
     for applies, message in refusals:
         if applies:
             raise UsageError(message)
+
+
+@contextmanager
+def write_errors(name: str) -> Iterator[None]:
+    """Turn a failure to write the file of this name into a `WriteError`."""
+    try:
+        yield
+    except OSError as error:
+        raise WriteError(f"cannot write {name}: {error.strerror}") from error

@@ -18,15 +18,14 @@ MOST = 20
 
 
 def show_account(screen: Screen, result: Result) -> None:
-    history = result._history
-    winner, summary = history.winner, summary_of(result)
+    winner, summary = result._history.winner, summary_of(result)
     _show_findings(screen, result)
     _show_scores(screen, result)
     for line in learning_in_words(summary):
         screen.line(line)
     show_edits(screen, summary)
-    if history.dropped:
-        screen.line(f"Dropped, as protected or outside the draft: changes to {some(history.dropped)}.")
+    if summary.dropped:
+        screen.line(f"Dropped, as protected or outside the draft: changes to {some(summary.dropped)}.")
     if winner:
         _show_caveats(screen, winner.best, winner.start)
     _show_gains(screen, result)

@@ -7,11 +7,10 @@ of the one that it replaced. So a crash between writing that file and the table 
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
-from burnish.core.errors import EditedError, UsageError, WriteError
+from burnish.core.errors import EditedError, UsageError, write_errors
 from burnish.staging import Staged, replace_file
 
 VERSION = 1
@@ -42,7 +41,7 @@ class TableFile:
 
     def claim(self) -> None:
         """Raise `UsageError` if writing the table would overwrite anybody's work."""
-        with self._explained():
+        with write_errors(self.name):
             if self._path.exists() and not self._path.is_file():
                 raise UsageError(f"--output must name a regular file, and {self.name} is not one")
             if self._path.exists() and not os.access(self._path, os.W_OK):
@@ -59,7 +58,7 @@ class TableFile:
 
     def write(self, content: Iterable[bytes]) -> None:
         """Replace the table, or raise `EditedError` if it has changed since it was claimed."""
-        with self._explained(), Staged(self._path, ceiling=self._ceiling) as staged:
+        with write_errors(self.name), Staged(self._path, ceiling=self._ceiling) as staged:
             staged.write(content)
             if _digest(self._path) not in (self._found, _EMPTY):
                 raise EditedError(f"{self.name} was edited while the batch ran, and is left as it is. {self._advice}")
@@ -80,13 +79,6 @@ class TableFile:
             return list(record["sha256"])
         except (FileNotFoundError, ValueError, TypeError, LookupError):
             return []
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise WriteError(f"cannot write {self.name}: {error.strerror}") from error
 
 
 def _digest(path: Path) -> str:

@@ -13,9 +13,9 @@ from burnish.core.playbook import LONGEST, Lesson, tidy
 from burnish.report.screen import Screen, count, done, print_object
 from burnish.report.status import PASSED
 from burnish.run.options.validators import playbook_name
+from burnish.run.recurring import recurring
 from burnish.store import lessons
 from burnish.store.database import NAME, Database
-from burnish.store.recurring import recurring
 from burnish.workspace.files.records import Record, read_records
 from burnish.workspace.project import store_folder
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Finding
+from burnish.run.summary import from_json
 from burnish.store.database import Database
 from burnish.store.lessons import cause
 
@@ -33,10 +34,9 @@ def recurring(database: Database) -> list[Recurring]:
     with database.explained():
         sql = "SELECT summary FROM runs WHERE summary IS NOT NULL AND kind = 'refine' ORDER BY number"
         for [stored] in database.query(sql):
-            summary = json.loads(stored)
+            summary = from_json(json.loads(stored))
             findings = (
-                Finding(each["message"], check=each["check"], rule=each["rule"])
-                for each in (*summary["fixed"], *summary["findings"])
+                Finding(each.message, check=each.check, rule=each.rule) for each in (*summary.fixed, *summary.findings)
             )
             met = {cause(Defect(finding)): finding for finding in findings}
             latest |= met
