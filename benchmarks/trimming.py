@@ -60,7 +60,8 @@ def trial(seed):
             "from code_ import *\n" + "".join(f"def test_{n}_(): assert f{n}(7) == {7 + n}\n" for n in pairs)
         )
         check = checks.command(f"printf x >> {starts.name}; pytest -q -p no:cacheprovider")
-        result = refine(paths=["code_.py"], checks=[check], reviser=lambda request: new, rounds=1)
+        # A confined check could not count its starts.
+        result = refine(paths=["code_.py"], checks=[check], reviser=lambda request: new, rounds=1, no_sandbox=True)
         result.apply()
         # The verdict is pytest's own, on the file as written.
         verdicts = subprocess.run(["pytest", "-v", "--tb=no"], capture_output=True, text=True).stdout

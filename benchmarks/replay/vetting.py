@@ -84,7 +84,7 @@ def _starts(root):
 
 def _vet(case, harms, burnish):
     with _patched(case, harms) as (root, _, _, check):
-        command = [burnish, "vet", "--json", "--check", check]
+        command = [burnish, "vet", "--json", "--check", check, "--no-sandbox"]  # confined, it could not count
         done = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, text=True)
         report, starts = json.loads(done.stdout), _starts(root)
     return {
