@@ -40,7 +40,7 @@ def main():
         source = max((Path(n) for n in names if n.endswith(".py") and "test" not in n), key=os.path.getsize)
         log = folder / "runs"
         check = f"echo >> {shlex.quote(str(log))}; {options.check}"
-        Path("burnish.toml").write_text(f"check = [{json.dumps(check)}]\nno_sandbox = true\n")  # for the log
+        Path("burnish.toml").write_text(f"check = [{json.dumps(check)}]\nno-sandbox = true\n")  # for the log
         log.write_text("")
         print(f"{len(names):,} files; the start: {seconds_for('SessionStart'):.2f} s")
         times = [seconds_for("Stop") for _ in range(STOPS)]
