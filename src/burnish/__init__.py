@@ -35,7 +35,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    """The rest is imported on first use, so that `burnish --help` need not wait for it."""
+    """Import a public name on first use, so that `burnish --help` need not wait for the whole library."""
     if name not in __all__:
         raise AttributeError(f"module 'burnish' has no attribute {name!r}")
     refuse_windows()

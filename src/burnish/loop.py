@@ -23,7 +23,7 @@ Decide = Callable[[Draft], Awaitable[Decision]]
 
 
 class Backend(Protocol):
-    """All that the loop can do to the world. A method that raises `Halt` has set `halted` first."""
+    """All the input and output that the loop needs. A method that raises `Halt` has set `halted` first."""
 
     @property
     def halted(self) -> Ending | None: ...
@@ -91,7 +91,7 @@ async def _start(history: History, limits: Limits, backend: Backend) -> Measurem
 
 
 async def answer(asking: Generator[Asked, Answer, T], reply: Callable[[Asked], Awaitable[Answer]]) -> T:
-    """Reply to whatever the core asks, until it has decided."""
+    """Drive a generator of the core: send it `reply`'s answer to each question it yields, and return its result."""
     try:
         question = next(asking)
         while True:

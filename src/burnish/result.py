@@ -31,15 +31,15 @@ class Round:
     round: int
     outcome: Outcome
     loss: float
-    """Of the attempt's best draft after this round."""
+    """The loss of the attempt's best draft after this round."""
     worked_on: int
     fixed: int
     share: float
-    """Of all that the attempt lowered the loss."""
+    """This round's share of the attempt's whole fall in loss, from 0 to 1."""
     usage: Usage
-    """Since the round before, so the first includes the draft and its measuring."""
+    """What was used since the round before. The first round includes writing and measuring the starting draft."""
     fixer: bool = False
-    """The fixers made its candidate."""
+    """Whether this round's candidate came from the fixers, and not from the reviser."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class EditSummary:
     round: int
     path: str
     line: int
-    """Its first changed line, in the draft that it was made against."""
+    """The edit's first changed line, in the draft that the edit was made against."""
     kept: bool
     verdict: EditVerdict
     reason: str
@@ -63,7 +63,7 @@ class ScoreSummary:
 
 @dataclass(frozen=True)
 class Accuracy:
-    """The share of the cases that passed; None where they could not all be scored."""
+    """The share of the cases that passed, at the start and with the best draft. None where not all were scored."""
 
     cases: int
     start: float | None
@@ -78,28 +78,28 @@ class Result:
     reason: str
     """Why the run stopped, in words."""
     findings: list[Finding]
-    """What remains, the most urgent first."""
+    """The findings that remain in the best draft, the most urgent first."""
     fixed: list[Finding]
     rounds: list[Round]
     scores: dict[str, ScoreSummary]
-    """By check."""
+    """Each score's starting value, best value and target, by the name of its check."""
     flaky: list[str]
     """The tests whose verdict changed on the same draft, and that were set aside."""
     lessons: list[str]
     diagnosis: list[str]
-    """Where it did not pass: why, and what to change."""
+    """Why the run did not pass, if it did not, and what to change."""
     survival: float | None
     """The share of the original's words that still stand; None where there was no original."""
     usage: Usage
     run: str | None = None
-    """Its name in the store, if it was stored."""
+    """The run's name in the store, or None if it was not stored."""
     suite: Accuracy | None = None
     holdout: Accuracy | None = None
     playbook: Update | None = None
     edits: list[EditSummary] = field(default_factory=list)
     """Every edit that was offered in the attempt that won, and what became of it."""
     notes: list[str] = field(default_factory=list)
-    """What the user should know before trusting it: the reviser's notes, and what the checks could not prove."""
+    """What to know before trusting the result: the reviser's notes, and what the checks could not prove."""
     _unverified: bool = field(default=False, repr=False)
     _reading: Callable[[Draft], object] | None = field(default=None, repr=False)
     _history: History = field(repr=False)
@@ -137,7 +137,7 @@ class Result:
         return unified_diff(as_saved(self._start), as_saved(self._best))
 
     def _readable_diff(self) -> str:
-        """The same for a person or a model. Of a notebook, it shows the cells and no output."""
+        """Return the diff as a person or a model reads it: for a notebook, the cells without their outputs."""
         return unified_diff(self._start, self._best)
 
     def apply(self) -> None:
@@ -189,7 +189,10 @@ def result_of(
 
 
 def edit_summaries(steps: Sequence[RoundRecord]) -> list[EditSummary]:
-    """What a sideways round carried on is judged again by a later round, and is listed there."""
+    """List the edits of an attempt's rounds, each with what became of it.
+
+    Edits that a sideways round carried forward are judged again by a later round, and are listed only there.
+    """
     last = max((number for number, step in enumerate(steps, 1) if step.edits), default=0)
     summaries = []
     for number, step in enumerate(steps, 1):
@@ -215,7 +218,7 @@ def _accuracy(start: Measurement, best: Measurement) -> Accuracy | None:
 
 
 def round_summaries(attempts: Iterable[tuple[int, float, Sequence[RoundRecord]]]) -> Iterator[Round]:
-    """Each attempt is its number, the loss that it started with, and its rounds."""
+    """Yield a `Round` for each round. Each attempt is given as its number, its starting loss, and its rounds."""
     used = Usage()
     for attempt, start_loss, steps in attempts:
         losses = [start_loss, *(step.loss for step in steps)]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Self
 
 ANYONE = 0o777
-"""The ceiling that takes no permission away."""
+"""The `ceiling` (a mask on a new file's permissions) that takes no permission away."""
 _LEFTOVER = ".burnish-" + "[0-9a-f]" * 12 + "-*"
 
 
@@ -20,7 +20,7 @@ class Staged:
     """A file's next content. It keeps the owner, permissions and extended attributes of the file that it replaces."""
 
     def __init__(self, path: Path, mode: int | None = None, ceiling: int = ANYONE) -> None:
-        """`mode` sets the permissions. Of those for other users, it gets none that `ceiling` lacks."""
+        """Create the temporary file. `mode` sets its permissions, and `ceiling` masks those of group and others."""
         self.path = path.resolve()  # through a link, so that it stays a link
         self.temporary = self.path.with_name(f".burnish-{secrets.token_hex(6)}-{os.getpid()}")
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -28,7 +28,7 @@ class Staged:
         self.temporary.touch(0o600 if mode or self.path.exists() else 0o666 & self._ceiling, exist_ok=False)
 
     def write(self, content: Iterable[bytes]) -> None:
-        """Add this to whatever is staged, and wait until all of it is on the disk."""
+        """Append `content` to the temporary file, wait until it is on the disk, and set its permissions."""
         with self.temporary.open("ab") as stream:
             stream.writelines(content)
             stream.flush()
@@ -45,7 +45,7 @@ class Staged:
             self.temporary.chmod(mode & self._ceiling)
 
     def commit(self) -> None:
-        """A file with hard links is overwritten in place, since a rename would part it from them."""
+        """Rename the staged file over the real one. One with hard links is overwritten in place, to keep the links."""
         if self.path.exists() and self.path.stat().st_nlink > 1:
             with suppress(PermissionError):
                 shutil.copymode(self.temporary, self.path)
@@ -81,7 +81,7 @@ def clear_leftovers(folder: Path) -> None:
 
 @contextmanager
 def signals_held() -> Iterator[list[int]]:
-    """Put off Ctrl-C and the like until the block has ended. Whatever is taken out of the list is never raised."""
+    """Put off SIGINT, SIGTERM and SIGHUP until the block ends. Yields the held ones: remove one to discard it."""
     held: list[int] = []
     numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     if threading.current_thread() is not threading.main_thread():

@@ -22,7 +22,7 @@ class Strategy:
     reflects: bool = False
     """Each failed attempt leaves a lesson for the next."""
     restarts: bool = True
-    """False: it needs a draft, and makes one attempt."""
+    """Whether it may start from a task or make further attempts. If not, it needs a draft and makes one attempt."""
     rounds: range | None = None
     """The numbers of rounds that it allows. Any other is clamped to these."""
     halving: bool = False

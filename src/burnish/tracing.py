@@ -29,7 +29,10 @@ class Tracer:
 
     @contextmanager
     def span(self, name: str, attributes: dict[str, Any], *, client: bool = False) -> Iterator[Note]:
-        """Gives a function that adds attributes. An error leaves only its type, since its message may quote text."""
+        """Open a span, and yield a function that adds attributes to it.
+
+        Of an error only the type is recorded, since its message may quote the user's text.
+        """
         if self._tracer is None:
             yield lambda attributes: None
             return

@@ -19,7 +19,7 @@ PRAGMA user_version = {VERSION};
 
 
 class CallLog:
-    """Until a call is settled, its tokens and cost are those that it reserved."""
+    """A SQLite log of unfinished items' model calls. Until a call is settled, it counts as all that it reserved."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -1,4 +1,4 @@
-"""Between a table's cells, which are all text, and JSON values."""
+"""Convert between a table's cells, which are all text, and JSON values."""
 
 import json
 import math

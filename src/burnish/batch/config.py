@@ -44,7 +44,7 @@ class BatchConfig(BatchOptions):
 
     @property
     def ceiling(self) -> int:
-        """The permissions of the file of items, which no output may pass."""
+        """The permissions of the file of items. No output gives other users more than these."""
         return (self.source != "-" and self.source and mode_of(self.source)) or ANYONE
 
     def records(

@@ -25,21 +25,21 @@ class Outcome:
     first: tuple[bool, int] = False, 0
     """Whether the first draft passed, and the tokens that it took."""
     next_attempt: int | None = None
-    """Where a retry should go on, so as not to repeat the same samples."""
+    """The attempt number that a retry should start with, so as not to repeat the same samples."""
     misuse: bool = False
-    """The cause may well lie in the settings, and not in this item."""
+    """Whether the error is a `UsageError`, whose cause may lie in the settings and not in this item."""
     confined_failure: str | None = None
     """How its confined commands failed, without the figures that differ from item to item."""
 
     @property
     def broke(self) -> bool:
-        """It met an error before any reply."""
+        """Whether the item met an error before any reply from a model."""
         return bool(self.result.error) and not self.result.usage.calls
 
 
 class ItemJournal(Journal, Protocol):
     replies: list[tuple[str, Reply]]
-    """Those that the item has had before, each under its request's key."""
+    """The replies that the item has already had, each with its request's key."""
 
 
 class Executor(Protocol):

@@ -27,7 +27,7 @@ _LEFT_OUT = (
     *("models", "critic"),  # `fingerprint` adds their names
 )
 SETTINGS = Form(RunConfig, *optional_keys(without=_LEFT_OUT), unstored=_LEFT_OUT)
-"""Every key has an `absent` value, so that a release which adds a setting does not outdate every result."""
+"""The settings that are hashed. Defaults are left out, so a release that adds a setting outdates no result."""
 
 
 def fingerprint(config: RunConfig) -> str:

@@ -65,7 +65,7 @@ class ItemIndex:
         self._connection.executescript(_TABLES)
         self._run = self._connection.execute
         self.foreign = 0
-        """The number of adopted rows that other settings made. They keep their keys, and so stay known."""
+        """How many reused rows were made with other settings. They keep their old keys, so a later call can tell."""
 
     def load(self, records: Iterable[Record]) -> None:
         """Add the records. One that cannot be used is marked bad, with the reason as its result."""

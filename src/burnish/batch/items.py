@@ -66,7 +66,7 @@ class ColumnMapping:
     task: str | None = None
     filename: str | None = None
     types: Mapping[str, Collection[str]] = field(default_factory=dict)
-    """What a schema wants of each column. A table's cells are all text, which is no fault to pay a model for."""
+    """The types that a schema allows for each column. Cells are converted to them, so no model is paid to do that."""
     judges: Collection[str] = ()
 
     @property
@@ -189,7 +189,7 @@ class ColumnMapping:
 
 
 def _matched(columns: Collection[str], fields: Collection[str]) -> dict[str, str]:
-    """Give each column the field of its name, in whatever case, or else its own name. No two get the same."""
+    """Map each column to the field of the same name, ignoring case, or else to itself. No two share a field."""
     free = {fold(name): name for name in fields if name not in columns}
     return {column: column if column in fields else free.pop(fold(column), column) for column in columns}
 

@@ -21,7 +21,7 @@ OWN: Final = "burnish"
 VERSION = 1
 RESULT_KEYS = (*(each.name for each in fields(RunSummary)), "baseline", OWN)
 _NEEDED = ("passed", "stop", "error", "text", "loss", "usage")
-"""Not every key: a later release adds some, and must still go on from these rows."""
+"""The keys that a row must have to count as a result. Not all: a later release adds some, and must read old rows."""
 
 
 class OwnRecord(TypedDict, total=False):
@@ -122,7 +122,7 @@ class Results:
     """A batch's output file, and the paths of the files that are kept beside it."""
 
     def __init__(self, path: Path, ceiling: int) -> None:
-        """`ceiling` holds the permissions of the items' file. Other users get none that it lacks."""
+        """`ceiling` is the permissions of the file of items. The output gives other users no more than these."""
         self._ceiling = ceiling
         self.name, self.path = os.fspath(path), path.resolve()
         self.replaced = self.path.with_name(f"{self.path.name}.replaced")

@@ -31,7 +31,7 @@ from burnish.run.options.config import RunConfig
 from burnish.store.calls import USAGE
 
 IN_A_ROW = 25
-"""So many errors with no success between them are not the items' fault."""
+"""A batch stops after this many errors in a row, since the cause is then unlikely to lie in the items."""
 _OUTDATED = {
     "settings": "were made with other settings",
     "items": "belong to items that have changed or gone",
@@ -44,7 +44,7 @@ class _BaselineTokens:
     """The tokens that the fresh drafts of all items share."""
 
     allowed: int
-    """As many as refining took."""
+    """The tokens that fresh drafts may use: as many as refining took."""
     at_start: int
     """What was spent before this call began to draw."""
     spent: int

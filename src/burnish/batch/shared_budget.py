@@ -70,7 +70,7 @@ class ItemBudget:
         self._shared_budget, self._item, self._age = shared_budget, item, next(shared_budget.ages)
         self.spent, self.replies = shared_budget.calls.of(item)
         self.starved: Ending | None = None
-        """The batch's cap denied it a call, or a whole reply."""
+        """Set once the batch's cap has denied this item a call or cut a reply short."""
         self._open: dict[int, tuple[Reservation, Ending | None]] = {}
 
     def recorded(self, key: str) -> Reply | None:
@@ -112,7 +112,7 @@ class ItemBudget:
 
     @property
     def rooms(self) -> dict[str, int]:
-        """The room to think that each of the batch's models needs."""
+        """The tokens that each of the batch's models was found to need for thinking."""
         return self._shared_budget.rooms
 
     def room_to_think(self, model: str) -> int:
@@ -126,6 +126,6 @@ class ItemBudget:
         self._shared_budget.back_off.close_for(seconds)
 
     def write_off(self) -> None:
-        """Its worker is gone, so what that had sent counts as all that it reserved."""
+        """Settle each open call at all that it reserved. Use it when the item's worker is gone."""
         for call, (hold, _) in list(self._open.items()):
             self.settle(call, "", hold.worst, None)

@@ -1,1 +1,1 @@
-"""The command line: flags, settings files, and what is shown."""
+"""The command line: flags, settings files and the commands, with the MCP server and the hook for coding agents."""

@@ -46,7 +46,7 @@ PROGRESS_SECONDS = 2
 # Clients see this name in the schema of `submit`.
 
 LARGEST = 18_000
-"""In bytes of JSON. A client may be given it twice, as text and as data, and that stays under 10,000 tokens."""
+"""The largest tool result, in bytes of JSON. Sent twice, as text and as data, it stays under 10,000 tokens."""
 MOST_ITEMS, LONGEST_TEXT, LONGEST_DIFF = 100, 2000, 12_000
 
 
@@ -176,14 +176,14 @@ def _head() -> str:
 
 
 def _code_at_head(config: RunConfig) -> OwnCode | None:
-    """The files as they stand are the client's. Only the last commit is the user's own, if there is one."""
+    """Return the last commit as the user's own code, or None without one. The working files are the client's."""
     with suppress(UsageError), base_for(None) as head:
         return code_at(head.snapshots, head.commit, config)
     return None
 
 
 def _ignore(event: object) -> None:
-    """Standard output is the protocol's, and nobody watches standard error."""
+    """Discard an event: standard output carries the protocol, and nobody watches standard error."""
 
 
 def _name(path: str) -> str:

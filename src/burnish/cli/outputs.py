@@ -11,7 +11,10 @@ from burnish.workspace.files.writing import Target, write
 
 
 def write_output(name: str, text: str, ceiling: int = ANYONE) -> None:
-    """`ceiling` holds the permissions of what the text was made from."""
+    """Write `text` to a file, unless that would overwrite anything but an unedited earlier output.
+
+    `ceiling` is the permissions of what the text was made from. Other users get no more than these.
+    """
     path, data = Path(name), File(text).encode()
     place = str(path.resolve())
     try:

@@ -1,4 +1,4 @@
-"""Settings from `burnish.toml` or `[tool.burnish]`, under the flags."""
+"""Read settings from `burnish.toml` or `[tool.burnish]`. Flags override them."""
 
 import difflib
 import os
@@ -34,7 +34,7 @@ _EXCLUDES = {
     "sandbox": "no_sandbox",
     "no_sandbox": "sandbox",
 }
-"""A flag also replaces the setting that it excludes."""
+"""For each flag, the conflicting setting that it also overrides."""
 _FROM_THE_BASE_ONLY = "no_sandbox", "env", "allow"
 
 
@@ -83,9 +83,9 @@ def load_settings(cwd: Path, read: Callable[[Path], bytes | None] = _on_disk) ->
 
 
 def settings_in(snapshots: Snapshots, base: str, cwd: Path) -> Settings:
-    """Read a commit's settings, so that a diff cannot choose its own judges.
+    """Read the settings as the commit `base` has them, so that a diff cannot choose its own checks.
 
-    Its own count where the base has none, but for those that would lift a confinement or a verdict.
+    If the base has none, the working tree's are used, without those that would lift a confinement or a verdict.
     """
     settings = load_settings(cwd, lambda path: snapshots.file_in(base, path))
     if settings.file:

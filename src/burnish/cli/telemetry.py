@@ -1,4 +1,4 @@
-"""The command exports its spans only where the environment names a collector."""
+"""Export the CLI's OpenTelemetry spans, only if the environment names a collector."""
 
 import os
 from collections.abc import Iterator

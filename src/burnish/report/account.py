@@ -176,7 +176,7 @@ def unmeasured_edits(summary: RunSummary) -> Sequence[EditSummary]:
 
 
 def show_edits(screen: Screen, summary: RunSummary) -> None:
-    """Show a run's dropped edits, and then its unmeasured ones."""
+    """Show a run's dropped edits, and then the kept ones that no check was shown to notice."""
     rounds = len(summary.rounds)
     if dropped := dropped_edits(summary):
         patch = " (`burnish show --dropped` gives the patch)" if summary.run else ""

@@ -21,7 +21,7 @@ class Dropped:
     draft: Draft
     """The run's result, with the dropped edits made after all."""
     superseded: int
-    """How many edits are not in it, since a later round changed the same text."""
+    """How many dropped edits are missing from `draft`, since a later round changed the same text."""
 
 
 def dropped(run: StoredRun) -> Dropped:

@@ -1,4 +1,4 @@
-"""The family tree of a stored run that kept an archive."""
+"""The family tree of a stored run that kept an archive of candidates, as `evolve` does: which came from which."""
 
 from dataclasses import dataclass, field, replace
 

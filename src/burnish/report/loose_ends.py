@@ -40,7 +40,7 @@ class DroppedEdit:
 
     @property
     def comparison(self) -> Comparison:
-        """What it would have replaced, and its own text. Earlier releases stored neither."""
+        """The text that the edit would have replaced, compared with its own. Earlier releases stored neither."""
         old, new = (Reading(self.edit.path, text).flowing for text in (self.edit.old, self.edit.new))
         return replace(compared(old, new, is_code=self.is_code), merged=())
 

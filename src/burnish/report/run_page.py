@@ -26,7 +26,7 @@ MOST = 1000
 """How many changes, findings and dropped edits a page lists."""
 MOST_ROWS, LONGEST_TEXT = 2000, 500_000
 LONGEST_COMMENT = 65_536
-"""What GitHub takes."""
+"""The most characters that GitHub accepts in a comment."""
 _COMMENT_LIMITS = ((100, 25_000), (40, 15_000), (15, 5000), (5, 2000), (1, 500))
 """The most items in a list and the most characters of a text, to be tried in turn until the comment fits."""
 

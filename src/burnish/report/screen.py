@@ -1,4 +1,4 @@
-"""A stream to show things on: coloured on a terminal, plain anywhere else, and users' text always inert."""
+"""Print to a stream, in colour only on a terminal, and with control characters in users' text always escaped."""
 
 import json
 import os
@@ -64,7 +64,7 @@ def print_object(value: object) -> None:
 
 
 def done(result: dict[str, object], words: str, as_json: bool | None) -> int:
-    """End a command that has one thing to say."""
+    """Print a command's result, as JSON or as `words`, and return the exit status of success."""
     if as_json:
         print_object(result | {"error": None})
     else:

@@ -1,1 +1,1 @@
-"""One run: its configuration, the parts that it is made of, and its record."""
+"""One run of `refine` or `vet`: its options, its inputs, the parts that the loop needs, its record and its summary."""

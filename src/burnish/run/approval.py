@@ -24,7 +24,7 @@ _DECLINED = "a person dropped it"
 class Answers:
     taken: Sequence[Hunk]
     feedback: Sequence[str]
-    """All that is now open: the old that is not met, and the new."""
+    """The feedback that is now open: the earlier items that are not met, and any new ones."""
     stop: bool = False
 
 
@@ -46,7 +46,10 @@ class Approval:
         measure: Callable[[Question], Awaitable[Measurement]],
         meter: Meter,
     ) -> Decision:
-        """With no `decide`, it is a first draft, and the person is asked only if nothing else faults it."""
+        """Ask the person which hunks to take, and return the decision as their answers change it.
+
+        `decide` is None for an attempt's starting draft, about which the person is asked only if it passes.
+        """
         if decide is None and not decision.best.passed:
             return decision
         hunks, asked = split(before, decision.best.draft), list(self._feedback.items)
@@ -95,13 +98,13 @@ class Proposal:
 
     changes: list[Change]
     feedback: list[str]
-    """What the round was asked for."""
+    """The feedback that was open during this round."""
     files: dict[str, str] = field(repr=False)
     """The draft with all of the changes, by path."""
 
     @property
     def text(self) -> str | None:
-        """That draft, where it is one text."""
+        """The text of the draft with all of the changes, or None unless it is a single file."""
         return next(iter(self.files.values())) if len(self.files) == 1 else None
 
 
@@ -112,7 +115,7 @@ class Review:
     take: Sequence[Change] | None = None
     """The changes to keep. None keeps all."""
     feedback: str | Sequence[str] | None = None
-    """All that is still wanted. With None, the old feedback counts as met if any change is taken."""
+    """All the feedback that is still open. With None, the old feedback counts as met if any change is taken."""
     stop: bool = False
 
 

@@ -1,4 +1,4 @@
-"""All the input and output that the loop asks for: drafting, revising, measuring, reviewing and reflecting."""
+"""The input and output that the loop asks for: drafting, revising, measuring, reviewing, approving and reflecting."""
 
 import math
 from collections.abc import Awaitable, Callable
@@ -42,9 +42,10 @@ class LiveBackend:
         halving: bool,
         screen_start: Callable[[Measurement], Awaitable[None]],
     ) -> None:
-        """An `outsider` revises in place of the `writer`. `halving`: each round may use half of what the last could.
+        """Set up the backend. An `outsider` (an agent or a function) revises in place of the `writer`.
 
-        `screen_start` is given the run's first measurement, and may refuse to go on from it.
+        With `halving`, each round may use half of what the one before could. `screen_start` is given the run's first
+        measurement, and may refuse to go on from it.
         """
         self._screen_start = screen_start
         self._inputs, self._meter, self._check_runner, self._emit = inputs, meter, check_runner, emit

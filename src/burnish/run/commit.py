@@ -25,11 +25,11 @@ _OPERATIONS = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
-"""What git keeps while an operation is unfinished."""
+"""The entries in `.git` that mark an unfinished operation, each with that operation's name."""
 
 
 class Committer:
-    """Making one refuses a run whose result could not be committed alone."""
+    """Commits a run's result. The constructor raises `UsageError` if the result could not be committed by itself."""
 
     def __init__(self, config: RunConfig, start: Draft | None) -> None:
         root = git_root(Path.cwd())
@@ -70,10 +70,10 @@ class Committer:
                     "commit or stash it first"
                 )
         self.made: str | None = None
-        """The commit, once there is one."""
+        """The hash of the commit, once it has been made."""
 
     def attach(self, result: Result) -> Result:
-        """Give the result again, so that applying it also commits it."""
+        """Return a copy of the result whose `apply()` also commits the files that it writes."""
 
         def applying(changes: Changes, untouched: Sequence[Target]) -> None:
             result._applying(changes, untouched)

@@ -35,7 +35,7 @@ class _CountingClient:
         return Reply("")
 
     def forget(self, prompt: Prompt) -> None:
-        """Nothing is recorded."""
+        """Do nothing, since this client records no replies."""
 
 
 async def estimate(runner: Runner) -> Estimate:

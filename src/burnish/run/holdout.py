@@ -12,7 +12,7 @@ from burnish.result import Accuracy
 from burnish.text.draft import Draft
 
 GROWTH = 2
-"""A refined method is usually longer than it was, and so dearer to score."""
+"""Scoring the result is expected to cost this many times as much as the start, since refined prompts grow."""
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Holdout:
         self.meter.keep_back(dearest + Spend(GROWTH * tokens, GROWTH * cost))
 
     async def after(self, history: History) -> Accuracy:
-        """Score the result beside the start. The meter remembers replies, so the start is not paid for twice."""
+        """Return the held-out accuracy of the start and the result. The start's replies are reused, not paid again."""
         self.meter.keep_back(Spend())
         winner = history.winner
         start = best = self.start

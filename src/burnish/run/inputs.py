@@ -63,7 +63,7 @@ def sources_of(config: RunConfig) -> dict[str, File]:
 
 
 def references_of(config: RunConfig, sources: Mapping[str, File], start: Draft | None) -> References:
-    """Gather what a model may read. The project's tests are among it where files are judged by a command."""
+    """Gather what a model may read besides the draft: sources, and the project's tests if a command checks files."""
     judged_in_project = (config.paths or config.output) and any(map(command_of, config.checks))
     tests_in = project_root(Path.cwd()) if judged_in_project else None
     apart = {path: file for path, file in sources.items() if not start or path not in start.files}
@@ -104,7 +104,7 @@ def read_inputs(config: RunConfig, stored: Draft | None, emit: Emit) -> Inputs:
 
 
 def _with_outputs_hidden(file: File, name: str | None) -> File:
-    """Read a text that is a notebook, or is named like one, by its cells."""
+    """Return the file as cells without outputs if it is a notebook or is named like one, and otherwise as it is."""
     if name and kind_of(name) is Notebook:
         return file_of(file.encode(), name)
     read = file_of_text(file.saved_text)
@@ -139,7 +139,7 @@ def caveats(config: RunConfig, start: Draft) -> Iterator[str]:
 
 
 def _unseen_by_the_critic(config: RunConfig, start: Draft) -> Iterator[str]:
-    """A file that was named, and is protected, is no part of the draft."""
+    """Warn of each named file that the critic will not see, since it is protected and so is not in the draft."""
     read = {Path(path).resolve() for path in (*start.files, *config.source, _rubric_file(config) or "")}
     for name in named(config.paths)[0]:
         if Path(name).resolve() not in read:

@@ -1,4 +1,4 @@
-"""Give a run its playbook's lessons, and update the playbook after it. A failure here costs no result."""
+"""Give a run its playbook's lessons, and update the playbook afterwards. A failure here never loses the result."""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -28,7 +28,7 @@ class RunLessons:
     """One run's use of a playbook: call `brief` before the loop, and `learn` after it."""
 
     def __init__(self, name: str, folder: Path, topic: str, wording: Wording | None, emit: Emit) -> None:
-        """With no model for the `wording`, a lesson is the finding's own words."""
+        """`wording` has a model write a lesson from an attempt. Without it, a lesson is a finding's own words."""
         self._name, self._folder, self._topic, self._wording, self._emit = name, folder, topic, wording, emit
         self._given: dict[int, str] = {}
         self._covered: set[str] = set()
@@ -73,9 +73,9 @@ class RunLessons:
         return lessons.Update(self._name, list(self._given))
 
     async def _conclusions(self, history: History, trial: Trial) -> list[Lesson]:
-        """Write lessons for a run whose attempts drew none.
+        """Write lessons for a run whose attempts left none.
 
-        A run that passed, and met only faults that have a lesson, is not worth a model call.
+        No model is called for a run that passed and met only findings that already have a lesson.
         """
         first, best = _first_faulty(history), history.winner
         novel = {
@@ -131,6 +131,6 @@ def _trial(history: History, ending: Ending) -> Trial | None:
 
 
 def _first_faulty(history: History) -> Measurement:
-    """Find the first attempt's first draft with a fault. That is its start, unless that is a sound first step."""
+    """Find the first attempt's first draft with a blocker. That is its start, unless that is a sound first step."""
     opening = history.attempts[0]
     return next((member for member in opening.members.values() if step_blockers(member.gradient)), opening.start)

@@ -15,7 +15,7 @@ OnEvent = Callable[[events.Event], object]
 
 
 class Listener:
-    """What the function raises is logged, and the run goes on. An async one is awaited for each event in turn."""
+    """Passes events to the user's `on_event`, awaiting an async one in order. Its errors are logged, not raised."""
 
     def __init__(self, function: OnEvent | None) -> None:
         self._function = function

@@ -16,14 +16,14 @@ from burnish.workspace.project import git
 
 
 def own_files(config: RunConfig, scope: Scope, start: Draft) -> OwnCode:
-    """The user's files as they stand."""
+    """Return the files as they stand now as the user's own version of the project."""
     state = git(scope.cwd, "rev-parse", "HEAD"), git(scope.cwd, "--no-optional-locks", "diff", "--no-ext-diff", "HEAD")
     version = hashlib.sha256(ascii((state, start.digest)).encode()).hexdigest() if state[0] else None
     return OwnCode(start, partial(_new_copy, config, scope, start.files), version)
 
 
 def own_commit(config: RunConfig, commit: str, files: Draft, changed: Collection[str]) -> OwnCode:
-    """A commit or tree. Of all that has `changed` since, only its own `files` are in the copy."""
+    """Return a commit or tree as the user's own version. Its copy has `files` in place of the paths `changed` since."""
     return OwnCode(files, partial(_new_copy, config, Scope(Path.cwd(), list(files.files)), changed), commit)
 
 

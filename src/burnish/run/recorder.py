@@ -1,4 +1,4 @@
-"""Record a run as it goes. A store that fails costs the record, never the run."""
+"""Record a run in the store as it goes. If the store fails, the run goes on without a record."""
 
 import json
 import time

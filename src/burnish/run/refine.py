@@ -71,7 +71,7 @@ AGENT_PATIENCE = 6
 
 
 class Runner:
-    """Runs the loop once. Making one reads the draft and refuses bad input, so that nothing is spent on it."""
+    """Sets up and runs the loop once. The constructor reads the draft and refuses bad input before any spending."""
 
     def __init__(
         self,
@@ -166,7 +166,7 @@ class Runner:
         return await self._with_caveats(result)
 
     async def _with_caveats(self, result: Result) -> Result:
-        """Add what the checks could not prove."""
+        """Return the result with notes added on what the checks could not prove."""
         winner, unread = self.history.winner, []
         if winner and self.start:
             with suppress(Halt):
@@ -286,13 +286,17 @@ class Runner:
         self._start_notes = await refuse_if_confinement_fails(start, checks, context, self._own_code, self._watcher)
 
     def _own_files(self) -> OwnCode | None:
-        """An item of a batch may be anyone's."""
+        """Return the files as the user's own code. None with no draft, or for a batch's item, which may be anyone's."""
         if self.start is None or not self._owns_resources:
             return None
         return own_files(self.config, self.inputs.scope, self.start)
 
     def _change_reviewer(self, context: CheckContext) -> ChangeReviewer | None:
-        """A small model cannot review changes. Where a function is the critic, a model judges only feedback."""
+        """Return the critic that reviews edits, or None if its model is too small for that.
+
+        It is also None where a function is the critic and there is no feedback, since a model then judges only
+        feedback.
+        """
         client = self._client(self.resolved.critic, judging=True)
         if client.profile.small or (self.config.critic_function and not self.config.feedback):
             return None

@@ -23,7 +23,7 @@ class Resources:
     """Sets each resource up on first use, and closes them all at the end."""
 
     def __init__(self, config: RunConfig, emit: Emit, *, at_once: int = 1, left_out: Collection[str] = ()) -> None:
-        """`left_out` are files that the work copies do without."""
+        """`at_once` is how many runs share the resources at a time. `left_out` names files that are not copied."""
         self._config, self._emit, self._at_once, self._left_out = config, emit, at_once, left_out
         self._models: dict[object, Future[Model]] = {}
         self._habits: dict[object, Habits] = {}
@@ -55,7 +55,7 @@ class Resources:
         return self._models[key]
 
     def habits(self, spec: object) -> Habits:
-        """What the model's replies have shown so far."""
+        """Return the shared record of what this model's replies have shown about it so far."""
         if _key(spec) not in self._habits:
             self._habits[_key(spec)] = Habits(models.name_of(spec))
         return self._habits[_key(spec)]

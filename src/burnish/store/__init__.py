@@ -1,1 +1,1 @@
-"""Runs, drafts and replies, in SQLite under `.burnish/`."""
+"""Runs, drafts, replies and lessons, in SQLite under `.burnish/`; and the little kept in the user's state folder."""

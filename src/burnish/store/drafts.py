@@ -31,7 +31,7 @@ def file_from(
 ) -> File:
     """Build a file from its stored entry. The first release stored no modes.
 
-    A store may be anyone's, so it cannot ask for a set-user-ID bit.
+    Modes are cut to the permission bits: a store may come from anyone, and must not set a set-user-ID bit.
     """
     "".encode(encoding)  # an unknown encoding must fail here, where it is reported as damage
     found_mode, given_mode = found_mode and found_mode & 0o777, given_mode and given_mode & 0o777
@@ -71,7 +71,7 @@ def _put_text(writing: sqlite3.Connection, file: File) -> str:
 
 
 def _get_file(database: Database, entry: list[Any], earlier: File | None) -> File:
-    """`earlier` is the same file in the run's first draft, whose package every later version shares."""
+    """Read a file from its entry. `earlier` is its version in the run's first draft, whose package is reused."""
     file = file_from(_get_text(database, entry[0]), *entry[1:PACKAGE_AT])
     if not entry[PACKAGE_AT:]:
         return file

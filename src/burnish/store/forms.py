@@ -25,7 +25,7 @@ def _frozen(value: object) -> object:
 
 
 def each(convert: Callable[[Any], object]) -> Callable[[Iterable[Any]], tuple[object, ...]]:
-    """Make a key's `write` or `read` for a sequence from that for one item."""
+    """Turn a converter of one item into a converter of a sequence, for a `Key`'s `write` or `read`."""
     return lambda items: tuple(map(convert, items))
 
 

@@ -16,7 +16,7 @@ from burnish.store.trust import without_secrets
 
 @dataclass(frozen=True)
 class Update:
-    """What became of a playbook, by the lessons' ids."""
+    """How a run changed a playbook: the ids of the lessons that were given, added, merged and retired."""
 
     name: str
     given: list[int] = field(default_factory=list)
@@ -119,7 +119,7 @@ def _lesson(row: sqlite3.Row) -> Lesson:
 
 
 def cause(defect: Defect) -> str:
-    """Name what a finding is about, in a way that holds in any draft."""
+    """Return a key for what a finding is about, such as its check and rule, that is the same in any draft."""
     finding = defect.finding
     # The names of criteria and of cases are only their places in a file.
     named = re.search(r"\(criterion: .*\)$|(?<=: )for the input .*(?= the reply was )", finding.message, re.S)

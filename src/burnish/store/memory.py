@@ -1,4 +1,4 @@
-"""Small answers that are worth keeping between runs. They lie in the user's own folder, and losing one costs little."""
+"""A small cache that lasts between runs. It lies in the user's state folder, and losing an entry costs little."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ KEPT_SECONDS = 90 * 24 * 3600
 
 
 def recall(topic: str, question: object) -> str | None:
-    """The answer that was remembered for this question, which is anything that JSON can hold."""
+    """Return the answer that `remember` stored for this question, or None. A question is any JSON value."""
     with suppress(OSError, RuntimeError, ValueError):
         return str(json.loads(_place(topic, question).read_bytes()))
     return None

@@ -39,7 +39,7 @@ FINDINGS: dict[str, Form[Any]] = {
     "verdict": Form(Verdict, *_VERDICT_KEYS),
     "feedback": Form(Feedback, *_VERDICT_KEYS),
 }
-"""By the name of each kind. A subclass that is not listed is stored as its nearest parent that is."""
+"""The form of each kind of finding, by its stored name. An unlisted subclass is stored as its nearest listed parent."""
 _KIND_NAMES = {form.kind: name for name, form in FINDINGS.items()}
 
 DEFECT = Form(
@@ -68,7 +68,7 @@ class DefectTable:
         self._numbers: dict[Defect, int] = {}
 
     def numbers(self, defects: Iterable[Defect]) -> list[int]:
-        """The place of each defect. One that is new is added."""
+        """Return each defect's index in the table, adding those that are new."""
         numbers = []
         for defect in defects:
             if defect not in self._numbers:
@@ -114,7 +114,10 @@ def edit_form(table: DefectTable) -> Form[JudgedEdit]:
 
 
 def _with_causes(edit: Record, table: DefectTable) -> Record:
-    """Up to format 5, an edit's `cause` joined its findings' first lines. What is not the round's counts as private."""
+    """Convert the `cause` of an edit stored up to format 5, which joined its findings' first lines, to `causes`.
+
+    Text that matches none of the round's findings becomes a critic's finding, so that it counts as private.
+    """
     causes, parts = [], []
     for part in edit["cause"].split("; ") if "cause" in edit else ():
         parts.append(part)

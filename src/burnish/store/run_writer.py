@@ -102,7 +102,7 @@ class RunWriter:
         self._update("seconds = ?", seconds)
 
     def mark_files(self, state: str) -> None:
-        """Set `StoredRun.files`."""
+        """Record the state of the user's files: unwritten, writing, written or undone."""
         self._update("files = ?", state)
 
     def mark_written(self) -> None:

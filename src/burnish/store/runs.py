@@ -51,10 +51,10 @@ class StoredRun:
         """The run's paths, or else its task."""
         self.seconds: float = row["seconds"]
         self.files: str = row["files"]
-        """One of unwritten, writing, written and undone."""
+        """Whether the result is in the user's files: unwritten, writing, written or undone."""
         self.is_vet: bool = row["kind"] == "vet"
         self.annotated = bool(row["annotated"])
-        """Its Word files give feedback and criteria as the reasons for changes."""
+        """Whether the run had `--annotate`: its Word files give feedback and criteria as the reasons for changes."""
 
     @property
     def trusted(self) -> bool:

@@ -1,1 +1,1 @@
-"""Files on disk, the work copy, and child processes."""
+"""The user's project and files, the work copy, and the child processes that run confined in it."""

@@ -1,4 +1,4 @@
-"""Find the files that a command line mentions, and which of them are its own scripts, tests and settings."""
+"""Read a command line: the files that it names, which of them judge the draft, and whether it runs tests or hooks."""
 
 import json
 import os
@@ -50,7 +50,7 @@ def files_named(command: str, folder: Path) -> Iterator[Path]:
 
 
 def judges_named(command: str, folder: Path) -> Iterator[Path]:
-    """Its scripts, the tests given to a runner, and its settings; not the files that it is given to check."""
+    """Yield a command's scripts, its settings and the tests given to a runner, but not the files that it checks."""
     starting, testing, before = True, False, ""
     for word in _words(command):
         if not word.strip(";&|()"):
@@ -69,12 +69,12 @@ def judges_named(command: str, folder: Path) -> Iterator[Path]:
 
 
 def runs_commit_hooks(command: str, folder: Path) -> bool:
-    """Whether it runs pre-commit or the like, itself or through a script."""
+    """Whether the command runs pre-commit or a similar tool, directly or through a script."""
     return any(map(_HOOK_RUNNER.search, [command, *_wrapped(command, folder)]))
 
 
 def _wrapped(command: str, folder: Path) -> Iterator[str]:
-    """The texts of the shell scripts, Makefiles and the like that it runs."""
+    """Yield the texts of the shell scripts, Makefiles and the like that the command runs."""
     wrappers = [folder / _WRAPPERS[word] for word in _words(command) if word in _WRAPPERS]
     for wrapper in (*wrappers, *(path for path in files_named(command, folder) if path.suffix == ".sh")):
         with suppress(OSError):
@@ -82,13 +82,13 @@ def _wrapped(command: str, folder: Path) -> Iterator[str]:
 
 
 def runs_tests(command: str, folder: Path) -> bool:
-    """Whether it names a test runner, itself or in a script that it runs."""
+    """Whether the command names a test runner, directly or in a script that it runs."""
     texts = [command, *(_scripts_named(text, command) for text in _wrapped(command, folder))]
     return any(map(_TESTING.search, texts))
 
 
 def _scripts_named(text: str, command: str) -> str:
-    """Of a package.json, only the scripts that the command names. Any other text is given back."""
+    """Return the scripts of a package.json that the command names. Any other text is returned as it is."""
     try:
         return "\n".join(script for name, script in json.loads(text)["scripts"].items() if name in _words(command))
     except (ValueError, LookupError, TypeError, AttributeError):

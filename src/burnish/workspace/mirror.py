@@ -1,5 +1,7 @@
-"""Make the first copy of a project. Every path keeps its absolute form under one scratch folder,
-so that relative paths which leave the project still mean the same."""
+"""Lay out the work copy on disk: which of the project's files are copied, and which are only linked or borrowed.
+
+Every path keeps its absolute form under one scratch folder, so relative paths that leave the project still work.
+"""
 
 import os
 import shutil
@@ -50,7 +52,7 @@ class Mirror:
         self._history = history
         self.scratch, self.root, self.drafted = scratch, root, drafted
         self.mounts = scratch / MOUNTS
-        """A folder for what it takes to show the copy to a command."""
+        """The folder for Burnish's files that mount or redirect the copy for a command."""
         self.layers = self.mounts / "layers"
         """Where a confined command's writes to caches and the like go."""
         self.layers.mkdir(parents=True)
@@ -59,9 +61,9 @@ class Mirror:
         self.linked_dependencies: list[Path] = []
         """The dependency folders outside the project that its symbolic links lead to, as `.venv` may."""
         self.lent: set[Path] = set()
-        """The links, but where the copy has a file of its own in one, the entries beside that file instead."""
+        """The entries that the copy borrows: `links`, each split into its entries if the copy has a file in it."""
         self.rest: set[Path] = set()
-        """What a mounted copy shows besides: the user's other entries, in folders of which it holds only a part."""
+        """The user's other entries that a mounted copy shows, in folders of which it holds only a part."""
         self.objects: dict[str, Path] = {}
         """The folders of git objects that the copy borrows, by their names in `mounts`."""
         self.repositories: list[Path] = []
@@ -99,7 +101,7 @@ class Mirror:
             self.version += 1
 
     def fill(self, named: Iterable[Path], folders: Iterable[Path]) -> bool:
-        """Copy the project and say True, or only what is named and the checkers' settings and say False."""
+        """Copy the project and return True. Of a large one outside git, copy only what is named and the settings."""
         folders = list(folders)
         whole = self._fill(named, folders)
         if whole:
@@ -143,14 +145,14 @@ class Mirror:
                         self._duplicated.add(child)
 
     def secure(self, folder: Path) -> None:
-        """Make sure of a folder of the copy: what ran there may have put a link to anywhere in its place."""
+        """Make this path in the copy a real folder, since a command may have put a link to anywhere in its place."""
         for step in (*reversed(folder.parents), folder) if folder.resolve() != folder or not folder.is_dir() else ():
             if step.is_relative_to(self.scratch) and (step.is_symlink() or not step.is_dir()):
                 step.unlink(missing_ok=True)
                 step.mkdir()
 
     def place(self, path: Path) -> Path:
-        """Where to write a file of the draft. Each link on the way to it is made to lead there."""
+        """Return where in the copy to write a file of the draft, and redirect each link on the way to lead there."""
         if not path.is_symlink() and path.parent in self._folders:
             real = self._folders[path.parent] / path.name
         else:
@@ -185,7 +187,7 @@ class Mirror:
         return self.rest
 
     def set_mounted(self, mounted: bool) -> None:
-        """What is lent shows through a mounted copy. Otherwise the copy needs symbolic links to it."""
+        """Note whether the copy is mounted. Borrowed entries show through a mount, and otherwise need symlinks."""
         if mounted != self._mounted:
             self._mounted = mounted
             for real in self.lent | self.rest:
@@ -199,7 +201,7 @@ class Mirror:
             self.reset(link)
 
     def exposed(self) -> list[Path]:
-        """The links that a write goes through, if the copy is not mounted."""
+        """List the linked entries through which a write reaches the user's files, if the copy is not mounted."""
         return [link for link in self.links if link not in self._duplicated]
 
     def reset(self, real: Path) -> None:
@@ -313,7 +315,7 @@ class Mirror:
             self._copy(child, unversioned)
 
     def _target_of(self, link: Path) -> str | Path:
-        """A link within the project is relative, so that it stays within the copy wherever that is seen."""
+        """Return the target for a link's copy. Within the project it is relative, so that it stays in the copy."""
         target = link.resolve() if link.exists() else link.readlink()
         return os.path.relpath(target, link.parent) if target.is_relative_to(self.root) else target
 
@@ -329,12 +331,12 @@ class Mirror:
                     yield path
 
     def _children(self, folder: Path) -> list[Path]:
-        """Less the tools' caches, and the work copies of a project that holds the temporary folder."""
+        """List a folder's entries, without `.git`, the store, tools' caches, or work copies that lie in the project."""
         entries = entries_of(folder)
         return [path for path in entries if path.name not in LEFT_OUT and not path.name.startswith(PREFIX)]
 
     def _exceeds(self, top: Path, files: int, size: int, apart: Collection[Path] = (), *, whole: bool = False) -> bool:
-        """Dependency folders count only with `whole`."""
+        """Whether `top` holds over `files` entries or `size` bytes. Dependency folders count only with `whole`."""
         waiting = [top]
         while waiting and files >= 0 and size >= 0:
             path = waiting.pop()

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 INSIDE_BURNISH = "BURNISH_AGENT"
-"""Set for the agent that Burnish itself runs, whose edits the ratchet judges."""
+"""The environment variable that is set for an agent that Burnish itself runs, whose edits the ratchet judges."""
 # A hook runs with these set. They would lead git from the work copy back to the user's repository.
 _GIT_PLACES = ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "PREFIX")
 
@@ -20,7 +20,7 @@ def environment() -> dict[str, str]:
 
 
 def _leave_hook_environment(env: dict[str, str]) -> None:
-    """Put the user's programs first again. The hook's stay last, for its `additional_dependencies`."""
+    """Undo pre-commit's virtual environment in `env`. Its programs go last on PATH, for `additional_dependencies`."""
     hook = str(Path(env.pop("VIRTUAL_ENV"), "bin"))
     folders = [folder for folder in env.get("PATH", "").split(os.pathsep) if folder != hook]
     env["PATH"] = os.pathsep.join([*folders, hook])
@@ -42,7 +42,7 @@ def store_folder() -> Path:
 
 
 def git(folder: Path, *arguments: str) -> str | None:
-    """Its output, or None where git is missing or fails."""
+    """Run git in a folder and return its standard output, or None if git is missing or fails."""
     try:
         done = subprocess.run(
             ["git", *arguments], cwd=folder, env=environment(), stdin=subprocess.DEVNULL, capture_output=True

@@ -49,7 +49,7 @@ def _clear_if_abandoned(folder: Path) -> None:
 
 
 def _remove(top: Path) -> None:
-    """Overlays and Go leave folders that even their owner may not change."""
+    """Delete a folder, even with the read-only subfolders that overlays and Go leave in it."""
     shutil.rmtree(top, ignore_errors=True)
     for above, folders, _ in os.walk(top):
         for folder in (Path(above, name) for name in folders):

@@ -35,7 +35,7 @@ from burnish.workspace.project import project_root
 
 LARGEST_PROJECT = 500 << 20
 LOSSES = 3
-"""An item that was on so many workers when they died may be what kills them."""
+"""How many workers may die with an item before it is given up, since the item may be what kills them."""
 LOOK_AGAIN = 2.0
 """Seconds between searches for new nodes."""
 GATHERING = 20.0

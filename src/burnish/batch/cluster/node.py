@@ -24,11 +24,11 @@ from burnish.run.options.config import RunConfig
 from burnish.workspace.scratch import Scratch
 
 Message = tuple[int, str, tuple[Any, ...]]
-"""The number of the work that it concerns, what the driver is to do, and with what."""
+"""A message from a node to the driver: the number of the item's work, the action to take, and its arguments."""
 
 
 class NodeWorker:
-    """The driver calls it, and is never called, so it needs no address of its own."""
+    """The Ray actor that runs items on one node. The driver polls it and is never called, so needs no address."""
 
     def __init__(self) -> None:
         self.outbox: asyncio.Queue[Message] = asyncio.Queue()
@@ -37,7 +37,10 @@ class NodeWorker:
         self._work: set[asyncio.Task[None]] = set()
 
     async def prepare(self, pickled: bytes, project: bytes, root: Path, cwd: Path, at_once: int) -> None:
-        """`root` and `cwd` are the driver's. The config is read only here, where the files that it names are."""
+        """Unpack the project on this node, and make its executor. `root` and `cwd` are the driver's paths.
+
+        The config is unpickled only here, once the files that it names are in place.
+        """
         from ray import cloudpickle
 
         self._scratch = Scratch()
@@ -83,7 +86,7 @@ class NodeWorker:
 
 
 class _Remote:
-    """An item's account, which the driver keeps."""
+    """An item's journal on a node. It forwards reservations and spending to the driver, which keeps the budget."""
 
     def __init__(self, node: NodeWorker, number: int, replies: list[tuple[str, Reply]], rooms: dict[str, int]) -> None:
         self._node, self._number, self.replies = node, number, replies
@@ -118,7 +121,7 @@ class _Remote:
 
 
 def _moved(config: RunConfig, old: Path, new: Path) -> RunConfig:
-    """Commands from a settings file run beside it."""
+    """Return the config with its commands' folders moved from `old` to `new`. They run beside their settings file."""
 
     def folder(path: Path | None) -> Path | None:
         return path and new / path.relative_to(old)

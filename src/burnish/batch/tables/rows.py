@@ -165,7 +165,7 @@ class _Columns:
 
     own: list[str]
     added: list[str]
-    """Those that only the results have."""
+    """The columns that only the results have."""
 
     @property
     def names(self) -> list[str]:
@@ -186,7 +186,7 @@ class OutputTable:
         self._copy = tempfile.TemporaryFile("w+", encoding="utf-8", errors="surrogatepass", newline="")  # noqa: SIM115
 
     def copying(self, source: Source) -> Source:
-        """Return the source, so that a copy is kept as it is read. It may be a pipe, or change while the batch runs."""
+        """Wrap a table's source so that it is copied as it is read: it may be a pipe, or change during the batch."""
         lines = iter(source.lines)
         opening = list(islice(lines, OPENING_LINES))
         if not holds_table(opening, source.suffix):

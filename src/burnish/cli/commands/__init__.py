@@ -1,1 +1,1 @@
-"""One module for each command of `burnish`."""
+"""What the commands of `burnish` do, with related ones in one module. `cli/main.py` declares their arguments."""

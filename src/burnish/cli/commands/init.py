@@ -130,7 +130,7 @@ def _of_role(suggestion: Suggestion, tried: Sequence[Tried]) -> list[Tried]:
 
 
 def _judged(suggestion: Suggestion, report: Report) -> Tried:
-    """A check that fails still works, as long as it says what is wrong."""
+    """Decide from its report whether a suggested check works here. One that fails does, if it says what is wrong."""
     cases = cases_of(report)
     if cases is not None and cases.ran and (report.complete or cases.passed):
         return Tried(suggestion, True, f"{count(cases.ran, 'test')}, {len(cases.failed):,} failing")
@@ -151,7 +151,10 @@ def _judged(suggestion: Suggestion, report: Report) -> Tried:
 
 
 def _settings_text(tried: Sequence[Tried]) -> str:
-    """The tests go last, since they are slowest. A check that nothing stands in for stays as a comment."""
+    """Return the text of burnish.toml, with the tests last, since they are slowest.
+
+    A check that did not run, and that no fallback replaces, stays as a comment.
+    """
     lines = ["check = ["]
     for each in sorted(tried, key=lambda each: each.suggestion.role == "tests"):
         quoted = json.dumps(each.suggestion.check)

@@ -15,7 +15,7 @@ from burnish.workspace.files.writing import Target, current_bytes
 COMMAND = "burnish hook"
 _COMMAND_IN_JSON = re.compile(r"""\bburnish[\\"']* +hook\b""")
 PATIENCE = 1800
-"""In seconds. A stop may have to run a suite several times."""
+"""The hook's timeout, in seconds. It may have to run a test suite several times when the agent stops."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Host:
     file: str
     stop_event: str
     timeout: int
-    """In the agent's own unit."""
+    """The hook's timeout, in the unit that this agent's settings use."""
     advice: str = ""
 
 
@@ -68,7 +68,7 @@ def with_hook(root: Path, host: Host) -> tuple[Target, File]:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Writing the file again would lose all but the last value of a repeated key."""
+    """Build a JSON object, and raise `ValueError` for a repeated key: rewriting the file would keep only its last."""
     found: dict[str, Any] = {}
     for key, value in pairs:
         if key in found:

@@ -75,7 +75,10 @@ def _reply_to(event: dict[str, Any]) -> Reply:
 
 
 def _at_start(snapshots: Snapshots, cwd: Path) -> tuple[HookState, Reply]:
-    """A start that fails is recorded with no checks. Else a stop would blame the agent for all uncommitted work."""
+    """Return a new session's state, with its snapshot and settings, and the reply to the agent.
+
+    A start that fails is recorded with no checks, or a stop would blame the agent for all uncommitted work.
+    """
     try:
         state, cause = _new_state(snapshots.take().tree, cwd, load_settings), _NO_CHECKS
     except UsageError as error:
@@ -100,7 +103,7 @@ def _state_at_head(snapshots: Snapshots, cwd: Path) -> HookState:
 
 
 def _at_stop(state: HookState, snapshots: Snapshots) -> Reply:
-    """Each note on confinement is shown to the user once a session."""
+    """Vet the agent's work and return the reply. Each note on confinement is added to it only once a session."""
     told = len(state.notes)
     reply = _verdict(state, snapshots)
     message = "\n".join(

@@ -1,4 +1,4 @@
-"""What `burnish hook` remembers of one session of an agent. It lies outside the project, where the agent works."""
+"""What `burnish hook` remembers of one session of an agent. It is kept outside the project that the agent edits."""
 
 import hashlib
 import json

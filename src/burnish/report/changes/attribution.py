@@ -29,7 +29,7 @@ class Origin:
 
     edits: Sequence[JudgedEdit] = ()
     findings: Sequence[Finding] = ()
-    """What it was made for. Empty where that is not known."""
+    """The findings that the change was made for. Empty where that is not known."""
 
 
 class _Places(Generic[T]):
@@ -40,13 +40,13 @@ class _Places(Generic[T]):
         self._reached = list(accumulate((span.end for span, _ in self.items), max))
 
     def near(self, span: Span) -> list[tuple[Span, T]]:
-        """List those that overlap this span or border on it."""
+        """List the items that overlap this span or border on it, each with its own span."""
         first = bisect_left(self._reached, span.start)
         last = bisect_right(self.items, span.end, key=lambda item: item[0].start)
         return [item for item in self.items[first:last] if item[0].end >= span.start]
 
     def at(self, span: Span) -> list[T]:
-        """List those in this span. One that only borders on it counts where there is no other."""
+        """List the items that overlap this span. Those that only border on it count if there are no others."""
         near = self.near(span)
         if span.start == span.end:
             exact = [item for place, item in near if place == span]
@@ -64,7 +64,7 @@ class Origins:
         self._with_a_place = {headline(finding) for _, finding in self._fixed.items}
 
     def of_change(self, span: Span, moved_by: Sequence[JudgedEdit] = ()) -> Origin:
-        """Trace a change to this text. The edits that moved it count only where nothing else explains it."""
+        """Find the edits and findings behind a change at this span. Those in `moved_by` count only as a last resort."""
         edits = self._edits.at(span)
         own, here = [edit for edit in edits if edit not in moved_by], _once(self._fixed.at(span))
         if own or here:

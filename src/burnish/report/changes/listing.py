@@ -54,12 +54,12 @@ class ReportedChange:
 
     @property
     def unmeasured(self) -> bool:
-        """Whether it was kept along with a fix, and no check was shown to notice it."""
+        """Whether the change was kept along with a fix, and no check was shown to notice it."""
         return {edit.verdict for edit in self.origin.edits} == {"companion"}
 
     @property
     def line(self) -> int:
-        """Its first line in the result. For a sentence that was cut, that is where the one before it ends."""
+        """The change's first line in the result. For a removed sentence, that is where the one before it ends."""
         offset = self.new.start
         if self.kind == "removed" and not self.is_code:
             before = self._now.text[max(0, offset - LONGEST_CONTEXT) : offset]
@@ -90,7 +90,7 @@ class ReportedChange:
 
     @property
     def before(self) -> str:
-        """What stands before it in the result: some lines of code, or a sentence."""
+        """The text just before the change in the result: some lines of code, or a sentence."""
         if self.is_code:
             starts = self._now.file.line_starts
             return self._now.text[starts[max(0, self.line - 1 - CONTEXT_LINES)] : self.new.start][-LONGEST_CONTEXT:]

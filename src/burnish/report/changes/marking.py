@@ -41,7 +41,7 @@ class Comparison:
     old: Sequence[Piece]
     new: Sequence[Piece]
     merged: Sequence[Piece] = ()
-    """Both in one text, where the changes are so few that it still reads as a sentence."""
+    """Both texts as one, with the changes marked in place. Empty unless they are so few that it still reads well."""
 
 
 def compared(old: str, new: str, *, is_code: bool) -> Comparison:

@@ -1,6 +1,6 @@
-"""Refuse a keyword of the library whose value is of the wrong kind, by that keyword's name.
+"""Check the types of the library's keyword arguments, and raise a `UsageError` that names the wrong one.
 
-The command needs none of this, since its parser gives each flag the right type.
+The CLI needs none of this, since its parser gives each flag the right type.
 """
 
 import os
@@ -29,7 +29,7 @@ def _is_model(value: object) -> bool:
 
 
 def _one_or_many(is_one: Callable[[object], bool]) -> Callable[[object], bool]:
-    """An iterator is taken on trust, since looking would use it up."""
+    """Make a test that accepts one value or a collection. An iterator is not looked into, as that would use it up."""
 
     def holds(value: object) -> bool:
         if isinstance(value, list | tuple | set | frozenset):

@@ -33,7 +33,7 @@ class RunConfig(PlainOptions):
     text: File | None = None
     paths: Sequence[StrPath] = ()
     within: Sequence[str] = ()
-    """Narrows `paths` without making anything editable."""
+    """Limits the draft to the part of `paths` that lies in these. It makes no protected file editable."""
     name: str | None = None
     """The name of a draft that has no file, and gets none."""
     companions: Mapping[str, str] = field(default_factory=dict)
@@ -47,14 +47,14 @@ class RunConfig(PlainOptions):
     agent_folder: Path | None = None
     """Where the agent runs, if not in the current folder."""
     grade_folder: Path | None = None
-    """The same, for a command that grades."""
+    """Where the `--grade` command runs, if not in the current folder."""
     critic_function: CriticFunction | None = None
     review: bool = False
     no_write: bool = False
     first_attempt: int = 1
     """The number of the first attempt. A later one draws other samples."""
     takes_harmless: bool = False
-    """As in `Rules`."""
+    """Whether a draft that passes still gets one round, which keeps each edit that breaks nothing."""
     runs_own_code: bool = False
     """Nothing is revised, so the commands run only what the user wrote."""
 
@@ -155,7 +155,7 @@ def configure(options: Options, folders: Mapping[str, Path] | None = None) -> Ru
 
 
 def _as_list(value: Any) -> list[Any]:
-    """An option that repeats may be given one value by itself."""
+    """Turn the value of a repeatable option into a list. It may be one value, several, or a mapping of headers."""
     if isinstance(value, str | os.PathLike):
         return [value]
     if isinstance(value, Mapping):  # headers

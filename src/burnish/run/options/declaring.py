@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 Validator = Callable[[str, Any], object]
-"""Given an option's flag, without its dashes, and a value. It raises `UsageError` for a value that cannot be meant."""
+"""Checks an option: given its flag, without the dashes, and a value, it raises `UsageError` if that is invalid."""
 
 
 class Group(IntEnum):
@@ -33,9 +33,9 @@ class Option:
     is_path: bool = False
     """In a settings file, its value is relative to that file."""
     unsafe_setting: str | None = None
-    """What a repository's settings file could do with it. No such file may then set it."""
+    """If set, no settings file may set the option. The text says what a repository could otherwise do with it."""
     changes_result: bool = True
-    """False: a batch's finished results stay current when it changes."""
+    """Whether the option can affect a result. If not, changing it leaves a batch's finished results current."""
     secret: bool = False
     """Its value is never stored."""
 

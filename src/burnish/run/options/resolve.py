@@ -180,7 +180,7 @@ def _given_or(given: T | None, default: T) -> T:
 
 
 def _clamped(rounds: int, name: str, strategy: Strategy, emit: Emit) -> int:
-    """The nearest number of rounds that the strategy allows. What is no number is left for the caller to refuse."""
+    """Clamp `rounds` to what the strategy allows, with a notice. A non-integer is left for the caller to refuse."""
     if not strategy.rounds or not isinstance(rounds, int) or rounds in strategy.rounds:
         return rounds
     least, most = strategy.rounds[0], strategy.rounds[-1]

@@ -67,7 +67,7 @@ def _absolute(cwd: Path, name: str | None) -> Path | None:
 
 
 def serialize(config: RunConfig, destination: Destination | None, store: Path) -> dict[str, Any]:
-    """Write what `resume` needs. The key `lacks` names what could not be stored."""
+    """Return as plain data what `resume` needs. The key `lacks` names what could not be stored."""
     address = urlsplit(config.base_url or "")
     url_may_hold_key = bool(address.username or address.query)
     specs = [models.spec_of(model, None) for model in config.models or [None]]
@@ -105,7 +105,7 @@ def _destination_record(destination: Destination) -> dict[str, Any]:
 
 
 def _check_record(check: Check) -> dict[str, Any] | None:
-    """Write a check, or return None for one that cannot be stored."""
+    """Return a check as plain data, or None for one that cannot be stored, such as a function."""
     if isinstance(check, CommandCheck):
         return {"command": check.line, "folder": _relative(check.folder)}
     if isinstance(check, ScoreCheck) and isinstance(check.source, CommandCheck):

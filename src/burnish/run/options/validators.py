@@ -1,4 +1,4 @@
-"""Refuse an option's value where it cannot be meant. Each is given the option's flag, without its dashes."""
+"""Validators that raise `UsageError` for an option's invalid value. Each is given the flag, without its dashes."""
 
 import math
 import os
@@ -53,12 +53,12 @@ def temperature(flag: str, value: object) -> None:
 
 
 def headers(flag: str, values: Sequence[object]) -> None:
-    """The message never quotes a header, since it may hold a key."""
+    """Require each value to be NAME:VALUE. The message never quotes a header, since it may hold a key."""
     if not all(isinstance(value, str) and _HEADER.fullmatch(value.strip()) for value in values):
         raise UsageError(f"--{flag} takes NAME:VALUE, on one line and in ASCII")
 
 
 def variable_names(flag: str, values: Sequence[object]) -> None:
-    """The message never quotes a value, since it may hold a key."""
+    """Require each value to be a variable's name. The message never quotes one, since it may hold a key."""
     if not all(isinstance(value, str) and re.fullmatch(r"[\w.-]+", value) for value in values):
         raise UsageError(f"--{flag} takes the name of a variable, without its value")

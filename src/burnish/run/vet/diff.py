@@ -15,12 +15,12 @@ from burnish.workspace.files.secret_files import is_secret_file
 from burnish.workspace.files.snapshots import ABSENT, EXECUTABLE, LARGEST, ChangedFile, Snapshot, Snapshots
 
 _BYTES = "iso8859-1"
-"""Any bytes can be read in this encoding, and are written back as they were."""
+"""The encoding for binary files: any bytes can be read in it, and are written back as they were."""
 
 
 @dataclass(frozen=True)
 class Diff:
-    """Names are relative to the current folder. A file that one side lacks is not in that draft."""
+    """The changed files before and after, named from the current folder. A file that a side lacks is left out of it."""
 
     base: Draft
     working: Draft
@@ -28,7 +28,7 @@ class Diff:
     left_in_place: Sequence[str] = ()
     """The changed files that are in neither draft, and so stay as they are on both sides."""
     key_files: Sequence[str] = ()
-    """They are in the drafts, so that harm to them is seen, but may not be stored."""
+    """The changed files that may hold keys. They are in the drafts, so that harm is seen, but are never stored."""
 
     def storable(self, draft: Draft) -> Draft:
         return draft.with_texts(dict.fromkeys(self.key_files))
@@ -39,7 +39,7 @@ class Diff:
 
     @property
     def has_code(self) -> bool:
-        """Whether any of the changes may be run, also of those that are not judged."""
+        """Whether any changed file may be code that runs, counting the files that are left in place and not judged."""
         others = any(is_code(name, "#!") for name in self.left_in_place)
         return others or holds_code(self.base) or holds_code(self.working)
 
@@ -103,7 +103,7 @@ def _holds_keys(name: str, *versions: File | None) -> bool:
 
 
 def _within(root: Path, path: StrPath, changes: Sequence[ChangedFile]) -> PurePosixPath:
-    """Give a path from the repository's root. It may name what the diff deletes."""
+    """Return the path relative to the repository's root, or raise `UsageError`. It may name what the diff deletes."""
     if not os.fspath(path) or "\0" in os.fspath(path):
         raise UsageError(f"{os.fspath(path)!r} is not a path")
     real = Path(path).resolve()
@@ -141,7 +141,7 @@ def _decoded(name: str, encoding: str | None, *versions: bytes | None) -> list[F
 
 
 def _with_mode(file: File | None, mode: str, other: File | None) -> File | None:
-    """State a version's permissions where they are not simply those of the user's file."""
+    """Give a version its git mode if it is executable or the `other` version exists. Call it where the modes differ."""
     if file and (mode == EXECUTABLE or other):
         return replace(file, given_mode=int(mode, 8) & 0o777)
     return file

@@ -29,7 +29,7 @@ def open_store(folder: Path, emit: Emit, *, required: bool) -> Database | None:
 
 
 def record(database: Database, vetting: Vetting, diff: Diff, title: str) -> Vetting:
-    """Store it as a run that starts from the working tree, and has changed nothing so far."""
+    """Store a vetting as a run that starts from the working tree and has changed nothing. Return it with its name."""
     vetting = replace(vetting, run=new_run_id())
     settings = {
         "cwd": os.path.relpath(Path.cwd(), database.folder.parent),

@@ -30,7 +30,7 @@ class Vetting:
     """How many times a check was started."""
     seconds: float = 0.0
     run: str | None = None
-    """Its name in the store, if it was stored."""
+    """The vetting's name in the store, or None if it was not stored."""
     _verdicts: Verdicts | None = field(default=None, repr=False)
 
 

@@ -62,7 +62,7 @@ class VetRunner:
         self._checks = CheckRunner(self._scheduler, filters, strict=config.strict)
         self._began = time.monotonic()
         self.old_failures: list[str] = []
-        """Once the base is measured: its blockers, in the form that `is_plainly_harmless` takes."""
+        """The base's blockers, once it has been measured, in the form that `is_plainly_harmless` takes."""
         self.confinement_notes: list[str] = []
         """What the checks may have missed or failed since they ran confined."""
 
@@ -109,7 +109,10 @@ class VetRunner:
         self.confinement_notes = list(dict.fromkeys([*self.confinement_notes, *notes]))
 
     async def _measure_working_tree(self) -> Measurement:
-        """A check that cannot start is the user's mistake, unless it starts on the base: then the diff broke it."""
+        """Measure the working tree.
+
+        A check that cannot start is the user's mistake, unless it starts on the base: then the diff broke it.
+        """
         try:
             return await self.measure(Question(self._diff.working))
         except SetupError:

@@ -23,7 +23,7 @@ def cache_folder(env: Mapping[str, str]) -> Path:
 
 
 def folders_to_layer(env: Mapping[str, str], tops: Collection[Path]) -> list[Path]:
-    """The folders that tools write to, as far as an overlay can cover them. The work copy covers the `tops`."""
+    """List the home, cache and temporary folders that an overlay can cover. The work copy already covers `tops`."""
     if sys.platform != "linux":
         return []
     named = map(str, _named_caches(env).values())
@@ -63,7 +63,7 @@ def _named_caches(env: Mapping[str, str]) -> dict[str, Path]:
 
 
 def _borrow(cache: Path, place: Path, *, deeper: bool) -> None:
-    """With `deeper`, each of its folders is the cache of one tool."""
+    """Fill `place` from a cache: copy small files and link the rest. With `deeper`, do so in each tool's subfolder."""
     entries = entries_of(cache)
     for entry in entries:
         with suppress(OSError):

@@ -21,7 +21,11 @@ def enclose(
     readable: Collection[Path] | None,
     env: Mapping[str, str],
 ) -> tuple[Plan, dict[str, str]]:
-    """`helper` is the process that holds the copy mounted, or 0. `readable` is what `--sandbox` lets it read."""
+    """Return the plan that confines one command, and the environment variables that its tools then need.
+
+    `helper` is the id of the process that holds the copy mounted, or 0. `readable` is what `--sandbox` lets the command
+    read.
+    """
     plan, variables = plan_for(str(folder), helper), dict[str, str]()
     temporary = Path(tempfile.gettempdir()).resolve()
     # Where the copy stands in for the temporary folder, a command's own files would be taken for edits.
@@ -48,7 +52,10 @@ def enclose(
 
 
 def _spare_the_project(plan: Plan, mirror: Mirror, mechanism: Mechanism) -> None:
-    """Where the project is the home folder, an agent still needs the hidden folders that hold its logins."""
+    """Make the plan forbid writes to the user's project, and allow them elsewhere.
+
+    Where the project is the home folder, its hidden folders stay writable, since an agent keeps its logins there.
+    """
     hidden = [path for path in entries_of(Path.home().resolve()) if path.name.startswith(".")]
     logins = [
         path
@@ -71,7 +78,7 @@ def _open_the_copy(plan: Plan, mirror: Mirror) -> None:
 
 
 def _narrow(plan: Plan, mirror: Mirror, readable: Collection[Path]) -> dict[str, str]:
-    """Let the command read only these and what the copy borrows, and give it an empty home folder."""
+    """Limit the plan's reads to `readable` and what the copy borrows, with an empty home. Return variables to set."""
     borrowed = [] if plan["helper"] else [*mirror.exposed(), *mirror.objects.values()]
     shown: list[Path] = []
     for path in sorted({*readable, *borrowed}):

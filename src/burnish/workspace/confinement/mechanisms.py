@@ -54,7 +54,7 @@ def _works(tried: Mechanism, layered: tuple[Path, ...], temporary_folder: str) -
 
 
 def failure_of(plan: Plan) -> str | None:
-    """Why a command that does nothing cannot be run by this plan."""
+    """Run a command that does nothing under this plan. Return why that failed, or None if it worked."""
     try:
         done = subprocess.run(command_for(plan, ["/bin/sh", "-c", ":"]), stdin=subprocess.DEVNULL, capture_output=True)
     except OSError as error:

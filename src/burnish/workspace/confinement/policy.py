@@ -22,15 +22,15 @@ _OF_TOOLS = regex(
 
 @dataclass(frozen=True)
 class Policy:
-    """The default is the policy for what a model wrote."""
+    """What a command may read, write and reach. The defaults are for code that a model wrote."""
 
     network: bool = False
     all_variables: bool = False
     variables: frozenset[str] = frozenset()
-    """Those that are passed on whatever they hold."""
+    """The environment variables that are passed on even if they hold a secret."""
     writes: Literal["work copy", "all but the project", "anywhere"] = "work copy"
     exposed: tuple[Path, ...] | None = None
-    """Where given, it may read only the system's programs, its own tools, the work copy and these."""
+    """If not None, a command may read only these, the system's programs, its own tools and the work copy."""
 
     @property
     def is_sandbox(self) -> bool:
@@ -38,11 +38,11 @@ class Policy:
 
     @property
     def is_restricted(self) -> bool:
-        """It does without the network or some variables."""
+        """Whether the policy withholds the network or some environment variables."""
         return not (self.network and self.all_variables)
 
     def lifted(self) -> "Policy":
-        """With the network and every variable. Its writes stay as they are."""
+        """Return this policy with the network and every variable allowed. The limits on files stay."""
         return replace(self, network=True, all_variables=True)
 
     def withheld(self, env: Mapping[str, str]) -> list[str]:
@@ -57,7 +57,7 @@ class Policy:
 
 UNCONFINED = Policy(network=True, all_variables=True, writes="anywhere")
 TRUSTED = Policy(network=True, all_variables=True, writes="all but the project")
-"""For the user's own code, and for an agent, which needs its logins."""
+"""The policy for the user's own code, and for an agent, which needs its logins: only the project is read-only."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Confinement:
     """Chooses the policy of each command of a run."""
 
     policy: Policy
-    """For a command that may run the draft."""
+    """The policy for a command that may run the draft."""
     beside_code: bool = False
     """Code that is not the user's own lies in the work copy, whatever the draft holds."""
     test_runners: set[str] = field(default_factory=set)
@@ -75,7 +75,7 @@ class Confinement:
         return self.beside_code or holds_code(draft)
 
     def policy_for(self, line: str, draft: Draft, folder: Path) -> Policy:
-        """A link checker or a grader keeps its network and its keys, since it only reads prose or data."""
+        """Choose a command's policy. One that only reads prose or data, like a link checker, keeps network and keys."""
         if self.policy.is_sandbox or not self.policy.is_restricted or self.runs_code(draft):
             return self.policy
         is_test_runner = any(known in line for known in self.test_runners) or runs_tests(line, folder)

@@ -9,7 +9,10 @@ _SYSTEM = "/System", "/Library", "/Applications", "/opt/homebrew", "/private/var
 
 
 def command_for(plan: Plan, command: Sequence[str]) -> list[str]:
-    """Of two rules that match, the later one counts. Paths go as parameters, so none is ever read as a rule."""
+    """Return the `sandbox-exec` command that runs `command` under this plan.
+
+    Of two rules that match, the later one counts. Paths go as parameters, so none is ever read as a rule.
+    """
     parameters: list[str] = []
 
     def under(paths: Sequence[str]) -> str:

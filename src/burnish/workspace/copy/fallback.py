@@ -49,7 +49,7 @@ class Fallback:
         return f"{text} Whatever a command wrote to these reached your own: {', '.join(names)}."
 
     def line(self, line: str) -> str:
-        """The command line, with its absolute paths to the project and to the draft leading to the copy."""
+        """Return the command line with its absolute paths to the project and the draft changed to the copy's."""
         tops = [str(top) for top in self._mirror.tops()]
         spellings = {re.escape(spelling) for top in tops for spelling in (top, top.replace(" ", "\\ "))}
 
@@ -66,7 +66,7 @@ class Fallback:
         )
 
     def _respelt(self, found: re.Match[str]) -> str:
-        """A path that reaches the project through the home folder or through a link, by the project's own name."""
+        """Rewrite a path that reaches the project through `~`, `$HOME` or a link to start with the project's root."""
         root = self._mirror.root
         path = Path(_HOME.sub(lambda _: os.environ.get("HOME", "~"), found[0]))
         if _PATH.fullmatch(str(root)) and not (path.is_relative_to(root) and found[0].startswith("/")):
@@ -89,7 +89,7 @@ class Fallback:
         return env
 
     def _poetry_env(self, folder: Path, env: Mapping[str, str]) -> str:
-        """Poetry finds its environment by the project's path, and would make an empty one for the copy."""
+        """Return the project's Poetry environment, or "". Poetry goes by path, and would give the copy an empty one."""
         if folder not in self._poetry:
             self._poetry[folder] = ""
             with suppress(OSError, subprocess.SubprocessError):
@@ -121,7 +121,7 @@ class Fallback:
         return path == mirror.root or mirror.holds(path)
 
     def _redirect_workspaces(self, modules: Path) -> None:
-        """A workspace's packages are links in `node_modules`, which lead to the user's own files."""
+        """Point a workspace's links in `node_modules` at the copy, since they lead to the user's own files."""
         mirror = self._mirror
         for link in _package_links(modules):
             target = Path(os.path.realpath(link))

@@ -28,7 +28,7 @@ class Redirect:
         return copy if os.path.exists(copy) else path
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
-        """Ask the finders that follow, and move what they find."""
+        """Find a module with the finders after this one, and change its paths in the project to the copy's."""
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
             spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
             if spec is None:

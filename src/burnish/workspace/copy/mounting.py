@@ -29,7 +29,7 @@ class CannotMount(Exception):
 
 
 class Namespace:
-    """Starts the helper process and talks to it. Making one proves that the namespace can be entered."""
+    """Starts the mount helper and talks to it. The constructor raises `CannotMount` if it cannot be used."""
 
     def __init__(self, folder: Path) -> None:
         """`folder` is for the helper's own files."""
@@ -97,7 +97,7 @@ class _Mount:
     shown: dict[str, set[str]]
     """For each folder on the way to something borrowed, the names in it that show through."""
     withheld: list[str]
-    """Files within what is borrowed that do not. Like the folders, they are relative to `real`."""
+    """The files within borrowed entries that stay hidden. Like the folders in `shown`, they are relative to `real`."""
 
     def layer(self) -> Layer:
         """Describe this mount. Folders are listed each time, so that files made meanwhile stay hidden."""
@@ -157,7 +157,7 @@ class View:
         }
 
     def _lay_out(self, version: int, visible: frozenset[Path] | None) -> tuple[list[_Mount], set[Path]]:
-        """The mounts, and the paths beneath them that stay the user's own. `version` is the key of the cache."""
+        """Return the mounts, and the paths beneath them that stay the user's own. `version` is only a cache key."""
         mirror, tops = self._mirror, self._mirror.tops()
         if Path("/") in tops:
             raise CannotMount("nothing can be mounted on /")

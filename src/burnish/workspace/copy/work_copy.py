@@ -65,12 +65,12 @@ class WorkCopy:
         self._shown: dict[str, tuple[File, Stamp]] = {}
         self._mtimes: dict[str, float] = {}
         self._others: dict[str, Stamp] = {}
-        """The rest of the project, as it was copied."""
+        """The stamp of each project file outside the draft, as it was copied, by its place in the copy."""
         self._companions: Mapping[str, str] = {}
         self._laid: dict[str, str] = {}
         """From the place of each companion that is in the copy to its name."""
         self._as_lent: dict[Path, object] = {}
-        """What `borrowed` gave at the last fresh start."""
+        """What `borrowed()` returned at the last `start_afresh`."""
         self._owes_notice = False
         """Only a part of the project was copied, and nobody has been told."""
         self._view: View | None = None
@@ -117,7 +117,7 @@ class WorkCopy:
         return self.mirror.own_files
 
     def folder(self, real: Path) -> Path:
-        """The place of a folder in which a command is to run."""
+        """Make a folder of the project ready for a command to run in, and return its path in the copy."""
         self.mirror.own(real)
         self.mirror.cover(real)
         return self.mirror.of(real)
@@ -136,7 +136,7 @@ class WorkCopy:
         return self.names.get(place) or os.path.relpath(place.removeprefix(str(self.mirror.scratch)), self.cwd)
 
     def ending_with(self, tail: str) -> list[str]:
-        """The project's files whose paths end so."""
+        """List the project's files whose paths end with the components in `tail`."""
         return [self.name_of(p) for p in self._by_name.get(tail.rpartition("/")[2], ()) if p.endswith(f"/{tail}")]
 
     def scrub(self, output: str) -> str:
@@ -144,7 +144,7 @@ class WorkCopy:
         return masked(output.replace(str(self.mirror.scratch), ""), self._secrets)
 
     def show(self, draft: Draft) -> None:
-        """Make the copy hold this draft."""
+        """Write this draft's files into the copy, and remove those that only an earlier draft had."""
         try:
             secure = cache(self.mirror.secure)
             for name in self._places.keys() - draft.files.keys():
@@ -160,7 +160,7 @@ class WorkCopy:
             raise CheckError(f"cannot write the work copy in {tempfile.gettempdir()}: {error.strerror}") from error
 
     def rewritten(self) -> dict[str, str | None]:
-        """The files that are no longer as shown, with their saved text; None where that is gone or is not text."""
+        """Return the saved text of each draft file that changed since `show`; None for one that is gone or not text."""
         texts: dict[str, str | None] = {}
         for name, (file, stamp) in self._shown.items():
             if stamp != _stamp(self._places[name]):
@@ -187,7 +187,7 @@ class WorkCopy:
         return None
 
     def mend(self) -> dict[str, str | None]:
-        """Put back the files outside the draft that were changed. Give the texts that they had been changed to."""
+        """Restore the files outside the draft that a command changed. Return the texts that it had left, by name."""
         changed = {}
         for place, stamp in self._others.items():
             if stamp != _stamp(place) and place not in self.mirror.reshaped:
@@ -203,7 +203,7 @@ class WorkCopy:
         return changed
 
     def start_afresh(self, companions: Mapping[str, str]) -> None:
-        """Leave no trace of the draft before. `companions` stand beside the next one, as files of the project."""
+        """Reset the copy for another run. `companions` are files to put beside its draft, as part of the project."""
         self._companions = companions
         if "mirror" not in vars(self):
             return
@@ -279,7 +279,7 @@ class WorkCopy:
         return _files_in(str(mirror.scratch), {str(mirror.of(real)) for real in mirror.lent | mirror.rest})
 
     def _take_away(self, name: str) -> None:
-        """Remove a file that has left the draft. One of old tests is the project's again."""
+        """Remove a file that has left the draft. A test file that was only added to gets its original text back."""
         file, _ = self._shown.pop(name, (None, None))
         place = self.place(name)
         Path(place).unlink(missing_ok=True)

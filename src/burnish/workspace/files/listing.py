@@ -23,7 +23,10 @@ def patterns_of(patterns: Sequence[str]) -> "GitIgnoreSpec":
 
 
 def files_in(top: Path, cwd: Path) -> list[str]:
-    """Relative to `top`. A folder that git ignores whole was named on purpose, and is listed all the same."""
+    """List the files under `top` that are not ignored, relative to it.
+
+    If git ignores all of `top`, it was named on purpose, and is listed all the same.
+    """
     known = git(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard") if git_root(top) else None
     if known is None:
         names = set(_walk(top, "", _rules_above(top, cwd)))
@@ -39,7 +42,7 @@ def files_in(top: Path, cwd: Path) -> list[str]:
 
 
 def is_ignored(path: Path, cwd: Path) -> bool:
-    """Where git cannot say, as when it distrusts the folder's owner, its files of patterns are read here."""
+    """Whether git ignores the path. Where git cannot say, as when it distrusts the owner, read its ignore files."""
     if git_root(cwd) and git(cwd, "check-ignore", "-q", "--", str(path)) is not None:
         return True
     if git_root(cwd) and git(cwd, "rev-parse", "--git-dir") is not None:

@@ -47,9 +47,9 @@ def byte_order_mark(data: bytes) -> tuple[bytes, str | None]:
 
 
 def decode(data: bytes, name: str, encoding: str | None = None, flag: str | None = "--encoding") -> File:
-    """By the byte-order mark, else the encoding given, else the one declared in the file, else UTF-8.
+    """Decode bytes by their byte-order mark, else `encoding`, else the encoding that they declare, else as UTF-8.
 
-    `flag` names this file's encoding; it is None for a rubric, a schema or settings.
+    `flag` is the option that an error suggests for naming the encoding. It is None for a rubric, a schema or settings.
     """
     bom, marked = byte_order_mark(data)
     chosen = marked or codec(encoding or _declared(data) or "utf-8")
@@ -118,7 +118,7 @@ def read_file(path: str | os.PathLike[str], encoding: str | None = None, flag: s
 
 
 def named(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[str], list[str]]:
-    """The files and the folders, relative to the current folder. Two names for one thing count once."""
+    """Split paths into files and folders, relative to the current folder. Two names for one thing count once."""
     names: dict[Path, str] = {}
     for path in paths:
         if not os.fspath(path) or "\0" in os.fspath(path):
@@ -136,7 +136,7 @@ def named(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[str], list[str]
 
 
 def read_draft(scope: Scope, encoding: str | None, emit: Emit, *, may_be_empty: bool = False) -> Draft:
-    """A file that was named must be text. In a folder, whatever is not is passed over, links included."""
+    """Read the scope's editable files. A named file must be text; in a folder, links and non-text files are skipped."""
     files = {name: read_file(name, encoding) for name in scope.files if scope.holds(name) and not scope.protects(name)}
     protected = len(scope.files) - len(files)
     unreadable: dict[str, tuple[UsageError, bool]] = {}
@@ -174,7 +174,7 @@ def read_draft(scope: Scope, encoding: str | None, emit: Emit, *, may_be_empty: 
 def _passed_over(
     unreadable: Mapping[str, tuple[UsageError, bool]], keys: Sequence[str], encoding: str | None
 ) -> Iterator[str]:
-    """Tell of the files that the user may have meant. Each comes with its error, and with whether it is binary."""
+    """Yield notices of skipped files that the user may have meant. `unreadable` holds (error, is binary) by name."""
     packages = [name for name in unreadable if packaged.kind_of(name) and not Path(name).name.startswith(_WORD_LOCK)]
     texts = [name for name, (_, is_binary) in unreadable.items() if not is_binary and not packaged.kind_of(name)]
     if keys:

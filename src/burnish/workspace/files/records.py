@@ -1,4 +1,4 @@
-"""Records, one at a time, from JSON Lines or from CSV as spreadsheets save it. A bad one spoils no other."""
+"""Read records one at a time, from JSON Lines or from CSV as spreadsheets save it. A bad one spoils no other."""
 
 import io
 import json
@@ -32,7 +32,7 @@ class Record:
     """It came from a table with semicolons, where 17,25 may be a number."""
 
     def column(self, name: str) -> str | None:
-        """Its own spelling of a column's name. People differ in case and outer space."""
+        """Return this record's spelling of a column's name, ignoring case and outer spaces, or None if it has none."""
         return name if name in self.values else next((key for key in self.values if fold(key) == fold(name)), None)
 
     def get(self, name: str) -> Any:
@@ -54,7 +54,7 @@ class Source:
 
 
 def read_records(path: str | os.PathLike[str], encoding: str | None, expected: Collection[str]) -> Iterator[Record]:
-    """`expected` are names that a table's header may hold, by which it is told from a title above it."""
+    """Yield a file's records. `expected` are likely column names, which tell a header from a title above it."""
     with open_source(path, encoding) as source:
         yield from source.records(expected)
 
@@ -137,7 +137,7 @@ def _object(number: int, line: str, undecoded: str) -> Record:
 
 
 def _array(text: str, undecoded: str) -> Iterator[Record]:
-    """One JSON array, where there should have been lines. Its items are numbered in place of those."""
+    """Yield the records of a file that is one JSON array. Each item's position stands in for its line number."""
     try:
         values = _JSON.decode(text)
     except (ValueError, RecursionError) as error:

@@ -26,7 +26,7 @@ _TOOLS = ("pytest", "unittest", "ruff", "mypy", "flake8", "pylint", "coverage")
 
 @dataclass(frozen=True)
 class Scope:
-    """Names are relative to `cwd`, as the draft's are."""
+    """Which files a run may edit. Names are relative to `cwd`, as the draft's are."""
 
     cwd: Path
     files: Sequence[str] = ()
@@ -35,7 +35,7 @@ class Scope:
     judges: Sequence[str] = ()
     """The scripts, tests and settings that the checks name."""
     within: Sequence[str] = ()
-    """Where given, only what lies in one of these as well."""
+    """If not empty, a file is in scope only if it also lies in one of these paths."""
 
     def protects(self, name: str) -> bool:
         if self._is_protected_by_user(name):
@@ -57,7 +57,7 @@ class Scope:
         return named and (not self.within or any(_under(name, place) for place in self.within))
 
     def refusal(self, name: str) -> str | None:
-        """Why a file that is not in the draft may not be added to it. A file of tests may be there already."""
+        """Say why this new file may not join the draft, or return None. A test file may exist on disk already."""
         plain = name == os.path.normpath(name) and not name.startswith("/") and name.isprintable()
         if plain and self.protects(name) and not self.takes_tests(name):
             return f"{name} is protected; change the code that the checks judge, not the checks"
@@ -94,7 +94,7 @@ class Scope:
         return is_settings_file(self._inner(name))
 
     def _inside(self, name: str) -> Iterator[str]:
-        """The name from each folder that holds it, that folder's own name first."""
+        """Yield the file's path from each named folder that holds it, led by that folder's name unless it is dotted."""
         for folder in self.folders:
             if _under(name, folder) and name != folder:
                 own = folder.rpartition("/")[2]

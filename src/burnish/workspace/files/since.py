@@ -21,7 +21,7 @@ class Since:
         self._changed = lru_cache(1000)(self._changed_lines)
 
     def unchanged(self, path: str, file: File, line: int | None) -> bool:
-        """With no line, whether the whole file is."""
+        """Whether this line, or with no line the whole file, is unchanged since the commit."""
         changed = self._changed(path, file)
         return changed is not None and (line not in changed if line else not changed)
 

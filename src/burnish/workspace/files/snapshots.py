@@ -20,7 +20,7 @@ ABSENT, EXECUTABLE = "000000", "100755"
 class Snapshot:
     tree: str
     too_large: Sequence[str]
-    """The new or changed files that it leaves as git last saw them."""
+    """The new or changed files that were too large to record, and that the tree holds as git last saw them."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def repository_of(folder: Path) -> Path:
 
 
 def base_commit(root: Path, reference: str | None) -> str:
-    """Find the commit to compare with: HEAD, or where HEAD's history and the reference's part."""
+    """Find the commit to compare with: HEAD, or the merge base of HEAD and `reference`."""
     if git(root, "rev-parse", "--git-dir") is None:
         raise UsageError(f"git cannot read the repository in {root}; `git status` there says why")
     if git(root, "rev-parse", "--verify", "--quiet", "HEAD") is None:
@@ -67,7 +67,7 @@ def is_merging(root: Path) -> bool:
 
 
 class Snapshots:
-    """Keeps its own objects in `folder`, and borrows those of the repository."""
+    """Takes and compares snapshots. Their git objects go in `folder`, and the repository's own are only read."""
 
     def __init__(self, root: Path, folder: Path) -> None:
         self.root, self._folder = root, folder

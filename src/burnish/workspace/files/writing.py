@@ -25,7 +25,7 @@ class Target:
     mode: int | None = None
     """The permissions to bring the file back with, if it has been deleted."""
     ceiling: int = field(default=ANYONE, compare=False)
-    """For an output: the permissions of its input. Other users get none that this lacks."""
+    """For an output file: its input's permissions. Group and others get none that the input lacks."""
 
 
 Changes = Mapping[Target, File | bytes | None]
@@ -47,7 +47,7 @@ class Destination:
     cwd: Path
     output: Path | None = None
     top: Path | None = None
-    """Where `output` is a folder: the folder that it stands for."""
+    """Where `output` is a folder: the input folder whose layout it mirrors."""
     found: Mapping[str, bytes | None] = field(default_factory=dict)
     """With an `output`: what stood there for each file when the run began."""
     written: Draft | None = None
@@ -68,7 +68,7 @@ class Destination:
             raise UsageError("--output names a Word file, and Burnish makes one only from a Word file")
 
     def changes(self, start: Draft, best: Draft) -> dict[Target, File | bytes | None]:
-        """None deletes a file."""
+        """Return what each file must hold to turn `start` into `best`. A value of None deletes the file."""
         changes = self._changes(start, best)
         if self.written is None:
             return changes
@@ -81,7 +81,7 @@ class Destination:
         return changes
 
     def untouched(self, start: Draft, changes: Changes) -> list[Target]:
-        """The draft's other files. The result was measured beside them, so they too must be as they were found."""
+        """List the draft's files outside `changes`. The result was measured with them, so they must be unedited too."""
         if self.output is not None or not changes:
             return []
         changed = {target.path for target in changes}
@@ -120,7 +120,7 @@ def _bytes_of(file: File | bytes | None) -> bytes | None:
 
 
 def encoded(file: File) -> bytes:
-    """A stored result may be written where the extra that made it is missing."""
+    """Return a file's bytes, or raise `WriteError`, as when a stored result needs an extra that is not installed."""
     try:
         return file.encode()
     except PackageError as error:
@@ -130,7 +130,7 @@ def encoded(file: File) -> bytes:
 def destination(
     cwd: Path, output: str | os.PathLike[str] | None, names: Sequence[str], folders: Sequence[str]
 ) -> Destination:
-    """`names` are the draft's files, and `folders` the folders that were named."""
+    """Work out where a result goes. `names` are the draft's files, and `folders` the folders that were named."""
     if output is None:
         return Destination(cwd)
     where = Destination(cwd, Path(output).absolute())
@@ -232,7 +232,7 @@ def _mode_for(target: Target, file: File | bytes | None) -> int | None:
 
 
 def rescue(files: Mapping[str, File], root: Path, run: str) -> list[Path]:
-    """Keep a result that could not be written where it belongs, and say where it is."""
+    """Save a result that could not be written, under `.burnish/unapplied` or a temporary folder. Return the paths."""
 
     def save(folder: Path) -> list[Path]:
         places = [folder.joinpath(*(part.replace("..", "_") for part in Path(name).parts)) for name in files]

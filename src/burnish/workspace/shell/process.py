@@ -20,12 +20,12 @@ _ESCAPE = regex(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([
 @dataclass(frozen=True)
 class Finished:
     status: int | None
-    """None where the time ran out."""
+    """The exit status, or None if the command timed out."""
     output: str
     """Standard output, then standard error, without colours."""
     stdout: str = ""
     overflowed: bool = False
-    """Even the lines of interest were too many to keep."""
+    """Whether the output was so long that even lines that hold one of the `needles` may have been lost."""
 
 
 class _Capture:

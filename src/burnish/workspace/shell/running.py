@@ -46,7 +46,7 @@ class Shell:
         variables: Mapping[str, str] | None = None,
         stdin: IO[bytes] | None = None,
     ) -> process.Finished:
-        """`folder` is where it runs, if not in the current one. What it prints comes back without secrets."""
+        """Run a command line on this draft, in `folder` or the current one. Secrets in its output are masked."""
         copy, folder = self._copy, folder or self._copy.cwd
         policy = self.policy_for(line, draft, folder)
         self._refuse_unconfined(policy, draft)

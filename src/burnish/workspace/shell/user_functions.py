@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 
 async def call(function: Callable[..., object], *arguments: object) -> object:
-    """A plain function runs in a thread, where it holds up no other work and may start its own event loop."""
+    """Call a sync or async function. A sync one gets a thread, so it blocks nothing and may start an event loop."""
     if inspect.iscoroutinefunction(function):
         return await function(*arguments)
     returned = await asyncio.to_thread(function, *arguments)

@@ -50,7 +50,7 @@ def unshare(namespaces: int) -> None:
 
 
 def overlay_options() -> str:
-    """Without `volatile`, each unmounting would wait for the disk."""
+    """Return the options for mounting an overlay. Without `volatile`, each unmount would wait for the disk."""
     with open("/proc/self/uid_map", "rb") as ids:
         in_user_namespace = ids.read().split() != [b"0", b"0", b"4294967295"]
     return "volatile,index=off," + ("userxattr" if in_user_namespace else "metacopy=off,redirect_dir=on")

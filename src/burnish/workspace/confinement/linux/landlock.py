@@ -79,13 +79,13 @@ def _allow(rules: int, path: str, rights: int) -> None:
 
 
 def _devices() -> list[str]:
-    """Terminals, /dev/null and the like, and the folder where processes keep their semaphores. No disk."""
+    """List the devices that stay writable: terminals, /dev/null and the like, and /dev/shm for semaphores. No disks."""
     paths = [f"/dev/{name}" for name in os.listdir("/dev")]
     return ["/dev/pts", "/dev/ptmx", "/dev/shm", *(path for path in paths if stat.S_ISCHR(os.lstat(path).st_mode))]
 
 
 def _all_but(spared: list[str], folder: str = "/") -> list[str]:
-    """Landlock can only allow. So name everything that stands beside the way to the spared folders."""
+    """List paths that together cover everything except the `spared` folders, since Landlock rules can only allow."""
     if not spared or folder in spared or not os.access(folder, os.R_OK):
         return []
     paths = []

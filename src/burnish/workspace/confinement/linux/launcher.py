@@ -36,7 +36,7 @@ def main(encoded_plan: str, *command: str) -> None:
 
 
 def _environment() -> dict[bytes, bytes]:
-    """The variables as they were given. Python adds a locale to its own."""
+    """Return the environment that this process was started with. Python adds a locale to `os.environ`."""
     with open("/proc/self/environ", "rb") as given:
         entries = [entry.partition(b"=") for entry in given.read().split(b"\0")]
     return {name: value for name, _, value in entries if name}

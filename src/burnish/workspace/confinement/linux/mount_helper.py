@@ -35,14 +35,14 @@ class Mounter:
         self._known: dict[str, tuple[list[str], str]] = {}
 
     def apply(self, request: "MountRequest") -> None:
-        """Mount afresh, since an overlay does not notice what Burnish has written beneath it."""
+        """Replace all mounts with the requested ones, since an overlay does not notice what was written beneath it."""
         self.clear()
         for name, real in request["objects"].items():
             self._show_objects(f"{self._objects}/{name}", real)
         with ExitStack() as opened:
 
             def handle(path: str) -> str:
-                """A name that no later mount hides, and that holds no comma or colon."""
+                """Open a path and return its name in /proc, which no later mount hides and has no comma or colon."""
                 descriptor = os.open(path, os.O_PATH)
                 opened.callback(os.close, descriptor)
                 return f"/proc/self/fd/{descriptor}"
@@ -84,7 +84,7 @@ class Mounter:
         return folder
 
     def _mask(self, real: str, masked: list[str]) -> str:
-        """A layer of whiteouts, each of which hides the entry of its name in the layer below."""
+        """Return an overlay layer of whiteouts, which hide the `masked` entries of the folder `real` below it."""
         known, folder = self._known.get(real, (None, f"{self._masks}/{len(self._known)}"))
         if known != masked:
             os.makedirs(folder, exist_ok=True)

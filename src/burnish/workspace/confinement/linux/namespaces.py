@@ -24,7 +24,7 @@ _KERNEL_SETTINGS = "/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus"
 
 
 def confine(plan: "Plan") -> None:
-    """Return in the process that is to become the command."""
+    """Enter the plan's namespaces. This may fork, and returns only in the process that is to become the command."""
     if plan["spared"] is not None:
         _spare(plan["spared"], plan["writable"])
         return
@@ -51,7 +51,7 @@ def _spare(folders: list[str], writable: list[str]) -> None:
 
 
 def _go_on_in_a_child() -> None:
-    """The parent waits, and ends with the child's status as a shell gives it."""
+    """Fork, and return only in the child. The parent waits, and exits with the child's status as a shell gives it."""
     child = os.fork()
     while child:
         ended, status = os.wait()

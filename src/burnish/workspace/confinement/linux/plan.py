@@ -12,7 +12,7 @@ class Layer(TypedDict):
     copy: str
     """The folder that is mounted on `real`, and takes every write."""
     masked: list[str] | None
-    """All of `real` shows through the copy, but for these paths in it. With None, nothing does."""
+    """The paths in `real` to hide; the rest of it shows through the copy. With None, nothing shows through."""
 
 
 class MountRequest(TypedDict):
@@ -36,9 +36,9 @@ class Plan(TypedDict):
     network: bool
     writable: list[str]
     spared: list[str] | None
-    """Where given, everything but these folders is writable too."""
+    """If not None, everything outside these folders is writable too."""
     readable: list[str] | None
-    """Where given, nothing else that is not writable may be read."""
+    """If not None, the command may read only these paths, besides those in `writable` and `own`."""
     own: list[str]
     """Burnish's own folders, which the command may only read."""
     layered: list[str]
