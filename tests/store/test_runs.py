@@ -6,6 +6,9 @@ from contextlib import closing
 
 import pytest
 
+from burnish import checks
+from burnish.run.options.config import RunConfig
+from burnish.run.options.serialize import reach_of, serialize
 from burnish.store import runs
 from burnish.store.database import migrations
 
@@ -147,6 +150,13 @@ def test_a_store_from_elsewhere_runs_nothing_and_writes_only_in_the_project(proj
     monkeypatch.chdir(project.folder)
     sql(project, "UPDATE runs SET recipe = replace(recipe, 'codespell', 'true')")
     assert (project.run("resume").status, project.run("resume", "--trust").status) == (2, 0)
+
+
+def test_the_files_that_a_stored_run_would_read_are_listed_for_whoever_must_trust_it(project):
+    project.write("shape.json", "{}")
+    config = RunConfig(checks=[checks.schema("shape.json")], rubric="../private.md", source=["../facts.md"])
+    listed = reach_of(serialize(config, None, project.folder / ".burnish"))
+    assert {"shape.json", "../private.md", "../facts.md"} <= set(listed)
 
 
 @pytest.mark.parametrize("fault", ["later release", "damaged", "link"])

@@ -135,4 +135,5 @@ def _moved(config: RunConfig, old: Path, new: Path) -> RunConfig:
         return command
 
     fixers = [CommandCheck(fixer.line, folder(fixer.folder)) for fixer in config.fixers]
-    return replace(config, checks=[*map(check, config.checks)], fixers=fixers, agent_folder=folder(config.agent_folder))
+    agent, grade = folder(config.agent_folder), folder(config.grade_folder)
+    return replace(config, checks=[*map(check, config.checks)], fixers=fixers, agent_folder=agent, grade_folder=grade)

@@ -143,11 +143,12 @@ def _check_from(record: dict[str, Any], cwd: Path) -> Check:
 def reach_of(serialized: dict[str, Any]) -> list[str]:
     """List the commands, servers, models and paths that resuming this run would use."""
     stored = serialized["order"]
-    reach = [check.get("command") for check in stored["checks"] if check]
+    reach = [check.get("command") or check.get("schema") for check in stored["checks"] if check]
     reach += stored.get("agent"), stored["base_url"], *stored["models"], stored["critic"]
     reach += *stored.get("paths", ()), stored.get("output"), *stored.get("expose", ())
     reach += (fixer["command"] for fixer in stored.get("fixers", ()))
     reach += stored.get("grade"), stored.get("suite"), stored.get("holdout"), *stored.get("source", ())
+    reach.append(stored.get("rubric"))
     reach += (f"--env {name}" for name in stored.get("env", ()))
     reach += (f"--allow {kind}" for kind in stored.get("allow", ()))
     reach.append(stored.get("no_sandbox") and "--no-sandbox")
