@@ -15,7 +15,7 @@ Fault = TypeVar("Fault", bound=Hashable)
 Asked = TypeVar("Asked")
 Answer = TypeVar("Answer")
 FaultsOf = Callable[[Sequence[Item], Iterator[Sequence[Item]]], Generator[Asked, Answer, Collection[Fault] | None]]
-"""Empty where the items can be taken together, and None where that can no longer be found out.
+"""Gives the faults of some items together: empty if they have none, None if that can no longer be found out.
 
 It is also given what may be asked next, the soonest first, so that it can work ahead.
 """
@@ -25,7 +25,7 @@ It is also given what may be asked next, the soonest first, so that it can work 
 class Parting(Generic[Item, Fault]):
     taken: list[Item]
     left: dict[Item, Collection[Fault]]
-    """Each with the faults that came when it was added. With none, it was never tried alone."""
+    """Each item that was left out, with the faults that adding it brought. Empty if it was never tried alone."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def bisect(
 
 
 def _ahead(step: _Step[Item], faulty: Collection[frozenset[Item]]) -> Iterator[Sequence[Item]]:
-    """What is asked after this step, for each answer that it and the following ones may get."""
+    """Yield the sets of items that may be tried after this step, soonest first, for either outcome of each step."""
     waiting = deque([step])
     while waiting:
         before = waiting.popleft()
@@ -115,13 +115,13 @@ def largest(
 
 
 def _sharing_a_fault(left: Mapping[Item, Collection[Fault]]) -> list[Item]:
-    """An item whose faults no other shows is their cause. One that shares a fault may only have lacked its partner."""
+    """List the items that share a fault with another, and so may only lack a partner. An unshared fault is its own."""
     shown = Counter(fault for faults in left.values() for fault in faults)
     return [item for item, faults in left.items() if any(shown[fault] > 1 for fault in faults)]
 
 
 def _regroupings(items: Sequence[Item]) -> Iterator[tuple[Item, ...]]:
-    """All, then all but one, then each alone, then all but two. The groups that come back may be of any size."""
+    """Yield groups to retry: all items, all but one, each alone, all but two. A sound group may be of any size."""
     for size in dict.fromkeys((len(items), len(items) - 1, 1, len(items) - 2)):
         if 0 < size <= len(items):
             yield from combinations(items, size)

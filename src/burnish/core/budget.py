@@ -1,4 +1,4 @@
-"""What a run may spend, and what it did."""
+"""The limits on a run's rounds, tokens, cost and time, and the accounting of what it has used."""
 
 import math
 from bisect import bisect_left
@@ -46,7 +46,7 @@ def in_words(budget: Budget, cap: Cap) -> str:
 
 @dataclass(frozen=True)
 class Spend:
-    """What counts against the caps. Where the truth is not known, it is the most that it can be."""
+    """Tokens and cost that count against the caps. Where the exact amount is unknown, this is an upper bound."""
 
     tokens: int = 0
     cost: float = 0.0
@@ -61,7 +61,7 @@ def framing_tokens(prompt: Prompt) -> int:
 
 
 def most_input(prompt: Prompt) -> int:
-    """The most tokens that a prompt can make. No tokenizer makes more than a token of a byte."""
+    """An upper bound on a prompt's input tokens. No tokenizer makes more than one token per byte."""
     if prompt.input_bound is not None:
         return prompt.input_bound
     return framing_tokens(prompt) + sum(len(message.text.encode("utf-8", "replace")) for message in prompt.messages)
@@ -74,7 +74,7 @@ def worst_case(prompt: Prompt, price: Price | None) -> Spend:
 
 
 def need(prompt: Prompt, reply: Reply, price: Price | None) -> Spend:
-    """What must be left for a call like this one to be made and answered in full. No cap depends on it."""
+    """Estimate the budget that a call like this one needs to be answered in full. No cap depends on the estimate."""
     usual = min(2 * prompt.least_output or prompt.output_limit, prompt.output_limit)
     return worst_case(replace(prompt, output_limit=max(usual, reply.output_tokens * 3 // 2)), price)
 

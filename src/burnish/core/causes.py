@@ -1,4 +1,4 @@
-"""Which finding led to which change. Reports and the comments in a Word file say that."""
+"""Link each kept edit to the findings that led to it, for reports and for the comments in a Word file."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator

@@ -28,11 +28,11 @@ class Prompt:
     least_output: int = 0
     """Under a cap the output limit may be lowered, as far as this; 0 where it may not."""
     sample: int = 0
-    """Tells apart the askings of one question that must not share a recorded reply."""
+    """Distinguishes repeats of the same request that must not share a recorded reply."""
     thinks: bool = False
     """The model is known to think before it answers. The meter sets it, with the room that the thinking needs."""
     input_bound: int | None = None
-    """The most tokens that the messages can make, where the meter can prove fewer than one a byte."""
+    """An upper bound on the input tokens, where the meter can prove a lower one than one token per byte."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class ModelProfile:
     """What a model can do, and what its host can make it do."""
 
     small: bool = False
-    """It needs worked examples, and one short passage or one criterion at a time."""
+    """The model needs worked examples, and one short passage or one criterion at a time."""
     holds_frame: bool = False
     """Its host can start the reply with `Prompt.frame`'s opening, and stop it at the closing."""
     holds_grammar: bool = False
@@ -90,7 +90,7 @@ class Model(Protocol):
         """Whether it is known to think before it answers. Otherwise the meter learns that from its replies."""
 
     async def complete(self, prompt: Prompt) -> Reply:
-        """Make one try. The meter does the retrying, so that each try is counted."""
+        """Send the prompt once. The meter does the retrying, so that each try is counted."""
 
     async def close(self) -> None: ...
 

@@ -57,7 +57,7 @@ class Rejection:
     kind: RejectionKind = field(default="refused", kw_only=True)
 
     def __str__(self) -> str:
-        """For a reviser that does not have the rejected edit before it."""
+        """The reason, with the start of the edit's text, for a reviser that cannot see the rejected edit."""
         text = " ".join(self.text.split())
         return f'{self.reason} (the edit: "{text[:160]}")' if text else self.reason
 
@@ -83,7 +83,7 @@ class JudgedEdit:
     places: Sequence[tuple[str, int, int]] = ()
     """The path, start and end of each hunk. Once its round is recorded, they are in the attempt's starting draft."""
     against: Draft | None = field(default=None, compare=False, repr=False)
-    """Until then, the draft that they are in."""
+    """The draft that `places` refer to, until the edit's round is recorded."""
     old: str = ""
     new: str = ""
     """For an edit that was dropped: the text that it would have replaced, and its own."""

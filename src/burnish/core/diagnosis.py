@@ -61,7 +61,7 @@ def _refused_trades(attempt: Attempt) -> list[str]:
 
 
 def _ways_to_ignore(disputed: Sequence[Defect]) -> Iterator[str]:
-    """Give the flags that would set the disputed findings aside: by the word if it is one, else by the rule."""
+    """Suggest the --ignore flags for the disputed findings: by quote for a word or an opinion, else by rule."""
     patterns = []
     for defect in disputed:
         finding = defect.finding
@@ -91,7 +91,7 @@ def _critic_keeps_pace(rounds: Sequence[RoundRecord]) -> bool:
 
 
 def _is_vague(defect: Defect, measurement: Measurement) -> bool:
-    """Whether it tells a reviser neither where the fault is nor what to do, though its check could have."""
+    """Whether the finding gives a reviser neither a place nor a hint, though its check could have."""
     finding = defect.finding
     if not defect.revisable or isinstance(finding, Miss):
         return False

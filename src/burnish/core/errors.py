@@ -14,7 +14,7 @@ class ArgumentError(UsageError, TypeError):
 
 
 class SetupError(UsageError):
-    """The run cannot work as it is set up, such as with no model or no confinement, so there is nothing to lose."""
+    """The run cannot work as it is set up, such as with no model or no confinement. There is no work to lose."""
 
 
 class CheckError(BurnishError):
@@ -30,7 +30,7 @@ class CommitError(BurnishError):
 
 
 class EditedError(WriteError):
-    """A file was edited meanwhile, so none was written."""
+    """A file was edited by someone else during the run, so no file was written."""
 
 
 class ModelError(BurnishError):

@@ -1,4 +1,4 @@
-"""What a run tells whoever is watching. The loop itself prints nothing."""
+"""The events that a run emits to its observers. The loop itself prints nothing."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class RoundEnded:
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """A state that the run could go on from."""
+    """The run has reached a state from which it could be resumed."""
 
     history: History
 

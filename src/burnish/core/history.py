@@ -1,4 +1,4 @@
-"""What a run has been through. Stopping, and what a reviser is told, follow from this alone."""
+"""The record of a run's attempts and rounds. When to stop, and what a reviser is told, follow from this alone."""
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
@@ -22,7 +22,7 @@ class Request:
     draft: Draft
     gradient: Sequence[Defect]
     rejections: Mapping[Hashable, Rejection]
-    """The latest for each defect, by its site, so that prompts do not grow with the rounds."""
+    """The latest rejection of each defect, by `Defect.site`. Older ones are left out so that prompts do not grow."""
     tries: Mapping[Hashable, int]
     """How many earlier rounds worked on each defect and left it standing, by its key."""
     attempt: int
@@ -51,14 +51,14 @@ class Revision:
     rejections: Sequence[Rejection] = ()
     """Replies that never became part of the candidate."""
     afresh: bool = False
-    """It was written from the task, and owes nothing to the draft before it."""
+    """The draft was written anew from the task, and is not an edit of the draft before it."""
     notes: Sequence[str] = ()
     """What the reviser wants the user to know."""
 
 
 @dataclass(frozen=True)
 class Birth:
-    """A round's place in the family tree, by digests."""
+    """The digests of a round's parent draft and of its candidate, in a search that keeps an archive."""
 
     parent: str
     child: str | None = None
@@ -79,24 +79,24 @@ class RoundRecord:
     """The digest of the best draft after it."""
     worked_on: Sequence[Defect] = ()
     failed: Sequence[Defect] = ()
-    """One for each key that was worked on and still stands."""
+    """The defects that were worked on and still stand, one for each `Defect.key`."""
     fixed: Sequence[Defect] = ()
     raised: Sequence[Defect] = ()
     """The findings that are new after it."""
     worse: bool = False
     heard: bool = False
-    """A person gave new feedback in it."""
+    """A person gave new feedback in this round."""
     cut_short: bool = False
-    """By a cap, a signal or an error. It says nothing of the reviser, and a resumed run does not count it."""
+    """A cap, a signal or an error ended the round. It says nothing of the reviser; a resumed run does not count it."""
     rejections: Sequence[Rejection] = ()
     trades: Sequence[tuple[Defect, Defect]] = ()
     """Pairs of what the candidate fixed and what it broke by doing so."""
     usage: Usage = field(default_factory=Usage)
-    """Of the whole run, when the round ended."""
+    """What the whole run had used when the round ended."""
     birth: Birth | None = None
     edits: Sequence[JudgedEdit] = ()
     by_fixers: bool = False
-    """Its candidate came from the fixers. It uses up no round, and says nothing of the reviser."""
+    """The candidate came from the fixers. Such a round is not counted, and says nothing of the reviser."""
     notes: Sequence[str] = ()
     disputed: Sequence[Defect] = ()
     """The standing defects that the reviser has disputed or refused to work on, in this round or before it."""
@@ -151,7 +151,7 @@ class Attempt:
 
     @property
     def undisputed(self) -> list[Defect]:
-        """The rest of the working draft's gradient."""
+        """The defects in the working draft's gradient that the reviser has not disputed."""
         disputed = set(self.disputed)
         return [defect for defect in self.working.gradient if not disputed or defect not in disputed]
 
@@ -168,14 +168,14 @@ class Attempt:
 
 @dataclass(frozen=True)
 class History:
-    """All the attempts of a run. A change gives a new history."""
+    """All the attempts of a run. It is immutable: methods that change it return a new history."""
 
     from_task: bool = False
     attempts: tuple[Attempt, ...] = ()
     blanks: tuple[str, ...] = ()
     """For each attempt that gave no first draft, the reason."""
     first: int = 1
-    """The number of its first attempt. Higher ones are sampled differently."""
+    """The number of the first attempt. Attempts with other numbers are sampled differently."""
     given: tuple[str, ...] = ()
     """Lessons from earlier runs."""
 
@@ -199,7 +199,7 @@ class History:
         offered = attempt.working.gradient if by_fixers else attempt.undisputed
         gradient = [defect for defect in offered if defect.revisable]
         if focus and not by_fixers:
-            # What every model has failed at waits for the rest, so that it cannot starve them.
+            # Findings that every model has failed to fix go last, so that they cannot starve the others.
             gradient.sort(key=lambda defect: (not defect.blocks, tries[defect.key] // tiers))
             gradient = gradient[:focus]
         return Request(

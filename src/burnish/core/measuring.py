@@ -1,4 +1,4 @@
-"""How the core has drafts measured, and makes sure of what it is told.
+"""Have drafts measured, and measure again to rule out flaky tests, noisy scores and inconsistent critics.
 
 These are generators: each yields a question and is sent the measurement. So they stay pure.
 """
@@ -26,13 +26,13 @@ class Question:
 
     draft: Draft
     like: Measurement | None = None
-    """It answers for whatever `only` leaves out."""
+    """An earlier measurement, which supplies the results for whatever `only` leaves out."""
     only: Mapping[str, frozenset[str]] = field(default_factory=dict)
     """For some checks, the only tests that need to run; with none, the check need not run at all."""
     doubting: Draft | None = None
     """Critics judge again, whatever they said before, the text that differs from this draft."""
     repeat: int = 0
-    """Tells apart the askings of one question that must not share a remembered answer."""
+    """Distinguishes repeats of the same question that must not share a cached answer."""
     ahead: Sequence["Question"] = ()
     """What may be asked next, the likeliest first. Idle work copies can start on it."""
 
@@ -74,7 +74,7 @@ def _wavering_tests(first: Measurement, again: Measurement) -> frozenset[Test]:
 
 
 def narrowed(tests: Iterable[Test], checks: Iterable[str]) -> dict[str, frozenset[str]]:
-    """Sort the tests by check, as `Question.only` wants them. A check with none will not run."""
+    """Group the tests by check, in the form of `Question.only`. A check with no tests will not run."""
     return {check: frozenset(name for owner, name in tests if owner == check) for check in checks}
 
 
@@ -144,7 +144,7 @@ def rescore(measured: Measurement) -> Measuring[Measurement]:
 
 
 def looks_better(base: Measurement, trial: Measurement) -> bool:
-    """Whether a score of the trial is worth sampling. Of a slow check, only one that is beyond the noise is."""
+    """Whether a trial's score is ahead, and so worth more samples. A slow check's must be ahead beyond the noise."""
     if trial.rank.scores < base.of(trial.reports).rank.scores:
         return True
     return bool(_undecided(base, trial, 0))

@@ -1,4 +1,4 @@
-"""A candidate as the edits that it offers, each in its setting."""
+"""A candidate cut into edits (an `Offer`), with the file and the findings that each hunk touches."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,13 +23,13 @@ from burnish.text.packaged import in_code_cell
 
 @dataclass(frozen=True)
 class Piece:
-    """A hunk in its setting."""
+    """A hunk, with its file and the defects that it touches."""
 
     hunk: Hunk
     file: File
-    """As it stood before."""
+    """The file as it stood before the edit."""
     touched: Sequence[Defect]
-    """Condensed. `Offer.touched` gives the defects themselves."""
+    """The defects at the hunk, with like ones merged by `condensed`. `Offer.touched` gives them unmerged."""
 
     @property
     def old(self) -> str:
@@ -51,7 +51,7 @@ class Piece:
 
     @property
     def document(self) -> Document | None:
-        """Its file, read by its format, where that holds prose."""
+        """The hunk's file parsed as a document. None if its format holds no prose, or the hunk is in a record."""
         path, text = self.hunk.path, self.file.text or self.new
         return document(path, text) if is_readable(path, text) and not self.in_record else None
 
@@ -112,7 +112,7 @@ class Offer:
 
     @cached_property
     def _touched(self) -> Mapping[Edit, Sequence[Defect]]:
-        """The edits that touch the same places share one sequence, since a line may hold thousands of both."""
+        """The defects at each edit. Edits at the same places share a sequence: a line may hold thousands of both."""
         numbers = defaultdict(list)
         for number, defect in enumerate(self.base.defects):
             numbers[defect.path, defect.span].append(number)
@@ -132,7 +132,7 @@ class Offer:
         return any(map(self.is_code, self.pieces[edit]))
 
     def is_code(self, piece: Piece) -> bool:
-        """A page of HTML counts as code only while a test or a command fails, since it may then be a template."""
+        """Whether the piece is code. HTML counts only while a test or a command fails, as it may be a template."""
         if piece.is_code and piece.document:
             return any(isinstance(defect.finding, Failure) for defect in self.unplaced_condensed)
         return piece.is_code

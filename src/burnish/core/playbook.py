@@ -1,4 +1,4 @@
-"""A playbook's rules: which lessons a run is given, what its outcome says of them, and when two are one.
+"""A playbook's rules: which lessons a run is given, how its outcome scores them, and when two are duplicates.
 
 Every update is a small delta to single lessons. None is ever deleted here, and none is reworded.
 """
@@ -44,10 +44,10 @@ class Lesson:
 
 @dataclass(frozen=True)
 class Trial:
-    """How a run went, as the causes of its blockers."""
+    """How a run went, told by the causes of its blockers at the start and at the end."""
 
     first: Sequence[str]
-    """After the model's first try."""
+    """The causes of the blockers after the model's first try."""
     left: Collection[str]
     passed: bool
     own_faults: bool = True
@@ -80,7 +80,10 @@ def chosen(lessons: Sequence[Lesson], topic: str) -> list[Lesson]:
 
 
 def counted(given: Sequence[Lesson], trial: Trial) -> list[Lesson]:
-    """The lessons whose counts change. A run cannot tell which of several did the harm, so it retires only one."""
+    """Give the lessons whose helped or harmed count this run raises, updated.
+
+    A run cannot tell which of several lessons did the harm, so it retires one at most.
+    """
     helpful, harmful = [], []
     for lesson in given:
         averted = bool(lesson.causes) and lesson.causes.isdisjoint(trial.first)
@@ -101,7 +104,7 @@ def _proven(lesson: Lesson) -> bool:
 
 
 def merged(lessons: Iterable[Lesson], new: Lesson) -> Lesson:
-    """The lesson that says the same already, with what the new one adds; else the new one. The retired stay so."""
+    """Merge `new` into the lesson that says the same, or return `new` if none does. A retired lesson stays retired."""
     twin = next((lesson for lesson in lessons if alike(lesson.text, new.text)), None)
     if twin is None:
         return new

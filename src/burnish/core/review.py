@@ -19,7 +19,7 @@ class ProposedChange:
     old: str
     new: str
     in_parts: bool = False
-    """It spans several places, each of which is shown after the words that stand before it."""
+    """The edit spans several places, each of which is shown after the words that stand before it."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Opinion:
     cause: Defect | None
     """The finding that asked for it, if any did."""
     sound: bool
-    """It keeps every fact and meaning that the finding did not ask to change, and adds none without support."""
+    """The change keeps every fact and meaning that the finding did not ask to change, and adds none unsupported."""
     why: str = ""
 
     @property

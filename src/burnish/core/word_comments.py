@@ -10,10 +10,11 @@ from burnish.text.draft import Draft
 
 
 def with_causes(draft: Draft, attempts: Iterable[tuple[Draft, Sequence[RoundRecord]]], *, annotated: bool) -> Draft:
-    """Each attempt is its starting draft and its rounds. Feedback and criteria are causes only if `annotated`.
+    """Attach to each packaged file of the draft, such as a Word file, the findings that caused its changes.
 
-    Only the rounds count that first led to this draft. So it is written in the same bytes however the run goes on,
-    and `undo` can tell it from a later edit.
+    Each attempt is its starting draft and its rounds. Feedback and criteria are causes only if `annotated`. Only the
+    rounds that first led to this draft count. So it is written in the same bytes however the run goes on, and `undo`
+    can tell it from a later edit.
     """
     if not any(file.package for file in draft.files.values()):
         return draft

@@ -1,4 +1,4 @@
-"""Differences between two texts as exact offsets, and places carried across them."""
+"""Diff two texts into exact offsets, and map a span of the old text to its place in the new one."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -47,7 +47,7 @@ def sentence_runs(old: list[str], new: list[str]) -> list[Change]:
 
 
 def part_by_sentence(run: Change, old: list[str], new: list[str]) -> list[Change]:
-    """Part neighbouring sentences that were each reworded. One that was split, or two merged, stay whole."""
+    """Split a run into a change for each reworded sentence. A split sentence, or two merged ones, stay one change."""
     from rapidfuzz.fuzz import ratio
 
     def alone(i: int, j: int, step: int) -> bool:

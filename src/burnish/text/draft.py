@@ -50,7 +50,7 @@ class Span(NamedTuple):
         return text[self.start : self.end]
 
     def touches(self, other: "Span") -> bool:
-        """Share a character; an empty span touches what it stands in or beside."""
+        """Whether the spans share a character. An empty span touches a span that it is in or next to."""
         if self.start == self.end or other.start == other.end:
             return self.start <= other.end and other.start <= self.end
         return self.start < other.end and other.start < self.end
@@ -66,7 +66,7 @@ class PackageError(Exception):
 
 @dataclass(frozen=True)
 class Package(ABC):
-    """A file that holds its text among other things, as it was read. The kinds are in `packaged/`."""
+    """A file that wraps its text in a container, such as a Word file, as it was read. The kinds are in `packaged/`."""
 
     kind: ClassVar[str]
     data: bytes = field(repr=False)
@@ -86,17 +86,17 @@ class Package(ABC):
 
     @abstractmethod
     def for_commands(self, text: str) -> bytes:
-        """Make what a check, a fixer or an agent finds under the file's name."""
+        """Make the bytes that a check, a fixer or an agent sees for this file in the work copy."""
 
     @abstractmethod
     def from_commands(self, data: bytes, before: str) -> str:
-        """Read the text of what such a command left there. It was given the text `before`."""
+        """Read the text back from the bytes that a command left in the work copy. It was given the text `before`."""
 
 
 @dataclass(frozen=True)
 class File:
     text: str
-    """Its plain text, or that of its package: line ends are LF. What was given with others is kept in `saved`."""
+    """The file's text, or its package's, with LF line ends. Text given with other line ends is kept in `saved`."""
     encoding: str = "utf-8"
     bom: bytes = b""
     found_mode: int | None = field(default=None, compare=False)
@@ -104,10 +104,10 @@ class File:
     given_mode: int | None = None
     """The permissions of an executable file that a reviser added or moved here."""
     old_tests: str | None = field(default=None, compare=False)
-    """For a file of tests that joined the draft since a reviser added to it: its saved text before. Empty if new."""
+    """For a test file that joined the draft when a reviser added to it: its earlier saved text. Empty if it is new."""
     package: Package | None = None
     causes: Sequence[Cause] = field(default=(), compare=False)
-    """Why the text differs from its package's, by places in that. A Word file gives them as comments."""
+    """The findings behind the changes, by span of the package's text. A Word file shows them as comments."""
     saved: str | None = field(default=None, repr=False)
     """The text with its own line ends and any byte-order mark that `bom` does not hold. None where that is `text`."""
 
@@ -132,11 +132,11 @@ class File:
         return self.package.data if self.saved_text == self.package.text else self._packed
 
     def for_commands(self) -> bytes:
-        """The bytes that stand for it in the work copy."""
+        """The bytes that are written for this file in the work copy."""
         return self.package.for_commands(self.saved_text) if self.package else self.encode()
 
     def from_commands(self, data: bytes) -> str:
-        """The saved text of what a command has left in its place. Raises `UnicodeError` or `PackageError`."""
+        """Decode what a command left in the work copy into saved text. Raises `UnicodeError` or `PackageError`."""
         if self.package is None:
             return data.removeprefix(self.bom).decode(self.encoding)
         return self.saved_text if data == self.for_commands() else self.package.from_commands(data, self.saved_text)
@@ -147,14 +147,14 @@ class File:
         return self.package.pack(self.saved_text, self.causes)
 
     def with_text(self, text: str) -> "File":
-        """Give it another text. Its lines keep the ends that they had, and new lines get those of their neighbours."""
+        """A copy with another text. Lines keep the ends that they had, and new lines get those of their neighbours."""
         text = plain(text)
         if text == self.text:
             return self
         return self.with_saved_text(saved_like(self.saved, text) if self.saved else text)
 
     def with_saved_text(self, text: str) -> "File":
-        """Give it another text, with exactly the line ends that this has."""
+        """A copy with exactly this text, line ends included."""
         return self if text == self.saved_text else replace(self, text=text, saved=None)
 
     @cached_property
@@ -179,7 +179,7 @@ class File:
 
     @property
     def body(self) -> Span:
-        """All but its final line ends."""
+        """The span of the whole text, without its trailing line ends."""
         return Span(0, len(self.text.rstrip("\n")))
 
     def lines_around(self, span: Span) -> Span:
@@ -206,7 +206,7 @@ class Draft:
         return hash(self.digest)
 
     def text(self, path: str) -> str:
-        """A file that is absent reads as empty."""
+        """The text of the file at `path`, or an empty string if the draft has no such file."""
         return self.files[path].text if path in self.files else ""
 
     def saved_texts(self) -> dict[str, str]:
@@ -245,7 +245,7 @@ class Draft:
         return self.with_texts({path: None for path, file in self.files.items() if file.old_tests is not None})
 
     def with_old_tests_of(self, later: "Draft") -> "Draft":
-        """With the files of tests that `later` has added to, as they stood before. That makes the two comparable."""
+        """This draft plus the test files that `later` added to, as they stood before, so that the two compare."""
         old = {
             path: file.with_saved_text(file.old_tests)
             for path, file in later.files.items()

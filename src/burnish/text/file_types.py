@@ -72,7 +72,7 @@ def is_data(path: str) -> bool:
 
 
 def data_format(path: str, text: str) -> Format:
-    """By the file's name, else by how its text begins."""
+    """Tell JSON, YAML and TOML apart by the file's name, else by how its text begins."""
     if known := _FORMATS.get(PurePosixPath(path.lower()).suffix):
         return known
     if re.match(r"(?:\s*#[^\n]*\n)*\s*(?:[\w.\"-]+ *=|\[\[?[A-Za-z_][\w.-]*\]\]?\s*\n)", text[:2000]):
@@ -81,7 +81,7 @@ def data_format(path: str, text: str) -> Format:
 
 
 def name_for(text: str) -> str:
-    """A name for a draft that has no file, since many checkers go by the ending."""
+    """Make up a file name for a draft that has none, since many checkers go by the extension."""
     if _JSON.match(text):
         return "draft.json"
     return "draft.py" if _PYTHON.search(text) and "```" not in text else "draft.txt"

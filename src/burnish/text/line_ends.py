@@ -42,7 +42,7 @@ def saved_like(model: str, text: str) -> str:
 
 
 def saved_change(saved: str, start: int, end: int, new: str) -> tuple[str, str]:
-    """The part of a saved text between two plain offsets, and a plain text to replace it, with the line ends there."""
+    """Give the saved text between two plain offsets, and the plain text `new` with the line ends used there."""
     in_plain_text, offsets = plain_offsets(saved), range(len(saved) + 1)
     start, end = (bisect_left(offsets, at, lo=len(_mark_of(saved)), key=in_plain_text) for at in (start, end))
     old = saved[start:end]

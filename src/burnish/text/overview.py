@@ -83,7 +83,7 @@ def _covers(outer: Excerpt, inner: Excerpt) -> bool:
 
 
 def _line(excerpt: Excerpt, topic: str, *, named: bool) -> str:
-    """Give its line number, and its sentence that is nearest to the topic."""
+    """Format an excerpt as an overview line: its line number, and its sentence most relevant to the topic."""
     sentences = split_sentences(excerpt.text[:4000])
     weights = relevance(topic, sentences)
     gist = " ".join(sentences[weights.index(max(weights))].split())

@@ -1,4 +1,4 @@
-"""What counts as a secret: in a variable, in a command's output, and as a file."""
+"""Recognise secrets in environment variables and files, and mask them in a command's output."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from burnish.text.code.grammar import language_of
 from burnish.text.patterns import regex
 
 SHORTEST = 8
-"""A shorter value would also match ordinary text."""
+"""The length of the shortest secret that is masked. A shorter value would also match ordinary text."""
 _SECRET_NAME = regex(
     r"(?i)SECRET|PASSW(?:OR)?D|PASSPHRASE|CREDENTIAL|(?:KEY|TOKEN)$|(?:^|_)(?:KEY|APIKEY|TOKEN|PASS|PAT)(?:_|$)"
     r"|API_?KEYS|_(?:PWD|AUTH|AUTHORIZATION|COOKIE|DSN|WEBHOOK(?:_URL)?)$"
@@ -84,7 +84,7 @@ def is_dotenv(path: str) -> bool:
 
 
 def is_key_file(path: str, text: str) -> bool:
-    """Code that has a key in it, as a test may, is still code."""
+    """Whether the file holds keys or credentials, by its name or text. Source code with a key in it does not count."""
     if _KEY_FILE.match(path.rpartition("/")[2].lower()) or _STARTS_WITH_KEY.match(text):
         return True
     return "PRIVATE KEY" in text and not language_of(path, text) and _HOLDS_KEY.search(text) is not None

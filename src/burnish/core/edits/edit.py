@@ -31,7 +31,7 @@ class Edit:
     needs: tuple["Edit", ...] = ()
     """The edits that must be kept if this one is."""
     supports: bool = False
-    """It adds a name for other edits, and goes when the last of them goes."""
+    """The edit adds a name that other edits use, and is dropped when the last of them is."""
     tidying: frozenset[Hunk] = frozenset()
     """Those of its hunks that remove a name which other hunks stop using."""
 

@@ -31,15 +31,15 @@ class Hunk:
     """What it replaces, in the draft that it was cut against."""
     text: str
     removes: bool = False
-    """It deletes the file itself."""
+    """The hunk deletes the whole file."""
     mode: int | None = None
-    """It makes the file executable, with these permissions."""
+    """The permissions to give the file, where the hunk makes it executable."""
     rank: int = 0
     """Orders the hunks that insert at one place."""
     into: File | None = None
     """The file that it adds to, where that is not yet part of the draft: old tests, or a new file's byte format."""
     line_ends_of: str | None = None
-    """It converts the file's line ends, to those of this saved text."""
+    """Where the hunk converts the file's line ends: the saved text whose line ends it takes."""
 
 
 def split(base: Measurement, candidate: Draft) -> list[Hunk]:

@@ -28,9 +28,9 @@ class Defect:
     choices: tuple[str, ...] = ()
     """The replacements that the finding names for its one word."""
     topics: frozenset[Topic] = field(default=frozenset(), compare=False)
-    """The kinds of thing that it is about, which a fix may therefore change."""
+    """The kinds of thing that the finding is about, which a fix may therefore change."""
     mentions: frozenset[str] = field(default=frozenset(), compare=False)
-    """The facts, slots and names that it speaks of."""
+    """The facts, template slots and names that the finding mentions."""
 
     @property
     def path(self) -> str | None:
@@ -46,12 +46,12 @@ class Defect:
 
     @property
     def is_opinion(self) -> bool:
-        """A critic's own, and not a person's."""
+        """Whether a critic's verdict raised it. A person's feedback does not count."""
         return isinstance(self.finding, Verdict) and not isinstance(self.finding, Feedback)
 
     @property
     def is_judged(self) -> bool:
-        """A critic or a person says it, and no check."""
+        """Whether it comes from a critic or a person, and not from a check."""
         return isinstance(self.finding, Verdict) or (isinstance(self.finding, Gap) and self.finding.judged)
 
     @property
@@ -68,7 +68,7 @@ class Defect:
 
     @cached_property
     def key(self) -> Hashable:
-        """All of its identity but its place."""
+        """What identifies the finding from one draft to the next, leaving out its place in the file."""
         finding = self.finding
         if isinstance(finding, Violation):
             return finding.check, finding.rule, finding.path, finding.pointer
@@ -78,7 +78,7 @@ class Defect:
 
     @property
     def site(self) -> Hashable:
-        """Its identity within one draft, where like findings in two places are two."""
+        """What identifies the finding within one draft, so that like findings in two places are distinct."""
         return self.key if isinstance(self.finding, Verdict | Violation) else (self.key, self.span)
 
     def touches(self, path: str, span: Span) -> bool:
@@ -92,9 +92,9 @@ class Defect:
 
 
 def condensed(defects: Iterable[Defect]) -> list[Defect]:
-    """One for all the defects that quote nothing and want the same of one place. It mentions all that they do.
+    """Merge the defects that quote nothing and ask for the same fix at the same place, pooling their `mentions`.
 
-    A guard can tell no more of them than that, and so need not read thousands for each edit.
+    A guard cannot tell such defects apart, and so need not read thousands of them for each edit.
     """
     groups: dict[object, list[Defect]] = defaultdict(list)
     for number, defect in enumerate(defects):
@@ -114,7 +114,7 @@ def _with_all_mentions(group: Sequence[Defect]) -> Defect:
 
 
 def once_for_each(function: Callable[[Sequence[Defect]], T]) -> Callable[[Sequence[Defect]], T]:
-    """Remember the function's answer for each sequence, by its identity. Thousands of edits may share a long one."""
+    """Cache a function by the identity of the sequence it is given. Thousands of edits may share one long sequence."""
     answers: dict[int, tuple[Sequence[Defect], T]] = {}
 
     def answer(defects: Sequence[Defect]) -> T:
@@ -126,7 +126,7 @@ def once_for_each(function: Callable[[Sequence[Defect]], T]) -> Callable[[Sequen
 
 
 def locate(findings: Sequence[Finding], draft: Draft) -> list[Defect]:
-    """Pin each finding down. The same finding given twice is the word's first and second occurrence."""
+    """Pin each finding to its characters. A finding given twice is pinned to its quote's first and second match."""
     seen: Counter[Finding] = Counter()
     finders = finders_for(findings, draft)
     defects = []

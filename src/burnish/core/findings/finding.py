@@ -8,12 +8,12 @@ from typing import Literal, get_args
 Severity = Literal["blocker", "suggestion"]
 Intent = Literal["replace", "remove", "shorten", "add", "move", "layout"]
 SLOT = "{input}"
-"""Where a method takes each case."""
+"""The placeholder in a prompt that is replaced with each case's input."""
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One named defect. The more of its place is given, the less text is sent to a model.
+    """One problem that a check, a critic or a person reports. The more exact its place, the less text a model gets.
 
     `line` and `column` count from 1. `quote` is the faulty text as it stands in the draft.
     `amount` says how far off the draft is, so that getting closer counts as progress.
@@ -69,7 +69,7 @@ class Failure(Finding):
     clues: str = field(default="", compare=False, repr=False)
     """Text whose names lead to the code under test. It is searched, and never sent."""
     suspects: Mapping[str, Mapping[int, float]] = field(default_factory=dict, compare=False, repr=False)
-    """By path and number, the lines that the failing tests ran, each with how exclusively they did, up to 1."""
+    """By path and line number, the lines that the failing tests ran, each scored up to 1 by how exclusively."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,7 +105,7 @@ class Verdict(Finding):
     section: tuple[int, int] | None = None
     """What was judged, where the criterion is judged section by section."""
     verified: bool = True
-    """False: its quote is not in the draft, so nothing is revised on it."""
+    """False if the critic's quote is not in the draft. The reviser is then not asked to fix it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,12 +147,12 @@ class Suite(Report):
     skips: bool = False
     """Some tests were skipped."""
     gaps: tuple[str, ...] = ()
-    """Where it is incomplete only since some files or groups failed as a whole: their names. The other tests ran."""
+    """The files or groups that failed as a whole, if only they make the report incomplete. The other tests ran."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Unread(Report):
-    """The report of a command that failed in no known format, so that its one finding only quotes it."""
+    """The report of a command that failed with output in no known format. Its one finding only quotes that output."""
 
     advice: str
     """What would make the command print a format that can be read."""

@@ -18,7 +18,7 @@ Test = tuple[str, str]
 
 
 class Rank(NamedTuple):
-    """Compared field by field. Less is better."""
+    """The sort key of a measured draft, compared field by field. Less is better."""
 
     incomplete: int
     feedback: int
@@ -36,7 +36,7 @@ class Cost:
 
     seconds: float = 0.0
     judge: bool = False
-    """It is a critic or a person, whose every verdict is paid for and is only an opinion."""
+    """The check is a critic or a person, whose every verdict is paid for and is only an opinion."""
 
     @property
     def slow(self) -> bool:
@@ -61,7 +61,7 @@ class Measurement:
     confirmed: frozenset[Test] = frozenset()
     """The tests that gave the same verdict on this draft again."""
     costs: Mapping[str, Cost] = field(default_factory=dict)
-    """By check, going by its latest run."""
+    """What each check takes to run, going by its latest run."""
     rejudged: bool = False
 
     def cost(self, check: str) -> Cost:
@@ -72,7 +72,7 @@ class Measurement:
         return frozenset(check for check in self.reports if self.cost(check).judge)
 
     def of(self, checks: Collection[str]) -> "Measurement":
-        """What these checks alone said."""
+        """This measurement, narrowed to what the given checks said."""
         if all(check in checks for check in self.reports):
             return self
         return replace(
@@ -121,7 +121,7 @@ class Measurement:
 
     @property
     def loss(self) -> float:
-        """For people to watch. An amount adds less than one more finding would."""
+        """A weighted count of findings and score shortfalls, for display. An amount adds less than one more finding."""
         total = sum(score.loss for score in self.scores.values())
         for defect in self.defects:
             amount = defect.finding.amount or 0
@@ -134,7 +134,7 @@ class Measurement:
         return next((score.value for score in self.scores.values()), None)
 
     def without(self, flaky: frozenset[Test]) -> "Measurement":
-        """A flaky test says nothing about a draft, whichever way it went."""
+        """This measurement without the failures of these flaky tests, which say nothing about a draft."""
         if flaky <= self.flaky:
             return self
         defects = tuple(d for d in self.defects if (d.finding.check, d.finding.rule) not in flaky)
@@ -142,7 +142,7 @@ class Measurement:
 
     @cached_property
     def gradient(self) -> tuple[Defect, ...]:
-        """The defects, the ones to fix first in front."""
+        """The defects and the gaps to target scores, the most urgent first."""
 
         def urgency(defect: Defect) -> tuple[bool | str | int, ...]:
             return (

@@ -1,4 +1,4 @@
-"""Findings keep their identity from one draft to the next, however the lines and numbers shift."""
+"""Match findings between two drafts, however their lines and numbers shift, to tell which are fixed or new."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -78,7 +78,7 @@ def _section(defect: Defect) -> Span | None:
 
 
 def lost(old: Measurement, new: Measurement) -> Iterator[Defect]:
-    """Harm that no report states: a test that no longer runs, a target that is no longer met."""
+    """Yield a defect for each harm that no report states: a test that no longer runs, a target no longer met."""
     for check, cases in old.cases.items():
         now = new.cases.get(check, NO_CASES)
         for name in vanished(cases, now, whole=old.complete[check]) if new.complete.get(check) else ():
@@ -141,7 +141,7 @@ def _match(old: Measurement, new: Measurement) -> tuple[list[tuple[Defect, Defec
 def _with_moved(
     pairs: list[tuple[Defect, Defect]], gone: list[Defect], appeared: list[Defect], old: Draft, new: Draft
 ) -> tuple[list[tuple[Defect, Defect]], list[Defect], list[Defect]]:
-    """In prose, a finding whose sentence now stands elsewhere has moved with it, and is neither fixed nor new."""
+    """Also pair the prose findings that moved with their sentence, so that they count as neither fixed nor new."""
 
     def setting(defect: Defect, draft: Draft) -> Hashable:
         text = draft.text(defect.path or "")
@@ -166,7 +166,7 @@ def _with_moved(
 
 
 def _succeeds(later: Defect, earlier: Defect, old: Measurement, new: Measurement) -> bool:
-    """Of one criterion's verdicts: the words quoted before are gone, and those quoted now were there already."""
+    """Whether a critic has moved on to another old problem: its earlier quote is gone, and its later one is not new."""
     was, now = earlier.finding.quote, later.finding.quote
     if not (later.is_opinion and was and now):
         return False
@@ -180,7 +180,7 @@ class _Places:
         self.indexes: dict[Span | None, list[int]] = defaultdict(list)
 
     def touching(self, at: Span | None) -> Iterator[int]:
-        """Those whose place touches this one, the lowest first. No place goes only with no place."""
+        """The indexes of the defects whose place touches `at`, lowest first. None matches only those with no place."""
         if at is None:
             return iter(self.indexes[None])
         near = self._spans[bisect_left(self._reach, at.start) : bisect_left(self._spans, (at.end + 1,))]

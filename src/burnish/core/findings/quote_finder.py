@@ -69,7 +69,7 @@ class QuoteFinder:
         return self._indexes[line]
 
     def _lines_meant(self, number: int | None) -> Iterator[Span]:
-        """The numbered line, by each way that checkers count lines."""
+        """Yield the numbered line's span by each way that checkers count lines. With no number, the whole file."""
         if not number:
             yield Span(0, len(self.file.text))
             return
@@ -89,7 +89,7 @@ class QuoteFinder:
 
 
 def finders_for(findings: Iterable[Finding], draft: Draft) -> dict[str | None, QuoteFinder]:
-    """By path, for each file of the draft that a finding names."""
+    """Make a `QuoteFinder` for each file of the draft that a finding names, by path."""
     paths = {finding.path or "" for finding in findings}
     return {path: QuoteFinder(draft.files[path]) for path in paths if path in draft.files}
 
@@ -100,5 +100,5 @@ def _nearest(spans: list[Span], offset: int) -> Span:
 
 
 def _folded(word: str) -> str:
-    """The same for any two words that match when case is ignored, the Turkish forms of I included."""
+    """Case-fold a word, so that words that match when case is ignored are equal, the Turkish forms of I included."""
     return word.replace("İ", "I").upper().casefold()

@@ -1,4 +1,4 @@
-"""Scores are noisy, so two of them differ only by more than their noise."""
+"""Scores, their goals and how they compare. Two scores count as different only beyond their noise."""
 
 import math
 import statistics
@@ -27,7 +27,7 @@ class Goal:
 @total_ordering
 @dataclass(frozen=True, eq=False)
 class Score:
-    """Ordered as a rank is: less is better, and scores within noise of each other are equal."""
+    """A check's score, with its samples. A better score sorts first, and scores within noise are equal."""
 
     goal: Goal
     samples: tuple[float, ...] = ()

@@ -37,7 +37,7 @@ class SuiteResults:
     """Tests that passed, and were counted but not named."""
     selectable: bool = False
     gaps: tuple[str, ...] = ()
-    """The files or groups that alone keep this run from being whole."""
+    """The files or groups that failed as a whole, if only they make this run incomplete."""
 
     @cached_property
     def failures(self) -> Counter[str]:
@@ -107,12 +107,12 @@ def _recovered(failing: SuiteResults, passing: SuiteResults) -> set[str]:
 
 
 def uncovered(name: str, old: SuiteResults, new: SuiteResults) -> bool:
-    """Whether it is a subtest that the old run may never have reached, since its test itself failed there."""
+    """Whether `name` is a subtest that the old run may never have reached, since its parent test failed there."""
     return owner(name) != name and owner(name) in old.failed and owner(name) not in new.failed
 
 
 def vanished(old: SuiteResults, new: SuiteResults, *, whole: bool) -> list[str]:
-    """What `new`, a whole run, no longer runs. An empty name stands for tests that were only counted."""
+    """List the tests that the complete run `new` no longer runs. An empty name stands for tests only counted."""
     # A parameter may come from the draft or from chance, so only the number of a test's cases must hold.
     fewer = Counter(map(family, old.tests)) - Counter(map(family, new.tests))
     gone = {name for name in old.tests - new.tests if fewer[family(name)] and not new.unnamed}

@@ -1,1 +1,1 @@
-"""Refuse an edit on its face, before any check runs."""
+"""Guards: rules that refuse an edit from its text alone, before any check runs."""

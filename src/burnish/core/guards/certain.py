@@ -22,7 +22,7 @@ from burnish.text.prose.placeholders import placeholder
 
 
 def refusals(offer: Offer) -> dict[Edit, str]:
-    """The edits that are refused for what they say themselves."""
+    """Map each edit that is refused for its own text, whatever the other edits do, to the reason."""
     reasons = {}
     for edit in offer.edits:
         pieces = offer.pieces[edit]
@@ -33,7 +33,7 @@ def refusals(offer: Offer) -> dict[Edit, str]:
 
 
 def faults(offer: Offer, edits: Iterable[Edit]) -> list[str]:
-    """What these edits together leave wrong with the draft. One edit may well make up for another."""
+    """List the faults that these edits together leave in the draft. One edit may make up for another."""
     old, new = offer.base.draft, offer.draft_with(edits)
     changed = new.changed_from(old)
     found = [f"{path} no longer parses" for path in changed if _stops_parsing(path, old, new)]
@@ -51,7 +51,7 @@ def faults(offer: Offer, edits: Iterable[Edit]) -> list[str]:
 
 
 def faulty(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
-    """Those of the edits that cause a fault."""
+    """Find by bisection the edits that cause a fault, and map each to its fault."""
     trials = iter(range(40 + 5 * len(edits)))
 
     def faults_of(some: Sequence[Edit], ahead: object) -> Generator[None, None, list[str] | None]:
@@ -95,7 +95,7 @@ def _unwritable(pieces: Sequence[Piece]) -> str | None:
 
 
 def _placeholder(pieces: Sequence[Piece]) -> str | None:
-    """A placeholder stands in for something, so an edit that only adds to a file has none."""
+    """Refuse an edit that replaces text with a placeholder. One that only adds to a file replaces nothing."""
     if all(piece.file.text and not piece.old.strip() for piece in pieces):
         return None
     return placeholder("\n".join(piece.old for piece in pieces), "\n".join(piece.new for piece in pieces))
@@ -103,7 +103,7 @@ def _placeholder(pieces: Sequence[Piece]) -> str | None:
 
 def _suppression(offer: Offer, pieces: Sequence[Piece]) -> str | None:
     def active(piece: Piece, text: str) -> str:
-        """A document may speak of a mark without using it."""
+        """The text in which a suppression would take effect. Code that a document quotes is left out."""
         return without_code(text) if piece.is_prose else text
 
     old = "\n".join(active(piece, piece.old) for piece in pieces)
@@ -115,7 +115,7 @@ def _suppression(offer: Offer, pieces: Sequence[Piece]) -> str | None:
 
 
 def _is_house_style(offer: Offer, suppression: str) -> bool:
-    """It can silence no check of this run, since those are all tests, and the project writes such marks itself."""
+    """Whether a linter's suppression is harmless: this run's checks are all tests, and the project uses that mark."""
     base, mark = offer.base, cheats.linter_mark(suppression)
     only_tests = bool(base.cases) and base.cases.keys() == base.reports.keys() - base.judges
     return mark is not None and only_tests and any(mark in file.text for file in base.draft.files.values())
@@ -155,9 +155,10 @@ def _test_names(offer: Offer) -> Iterator[str]:
 
 
 def lost_slot(offer: Offer, pieces: Sequence[Piece], *, if_reviewed: bool) -> str | None:
-    """A slot may go for a check that names it, or make way for one that feedback names.
+    """Give the reason to refuse an edit that loses a template slot, such as `{name}`, or None.
 
-    Feedback or a critic may name a slot in order to have it kept, so that counts only `if_reviewed`.
+    A slot may go if a check names it, or to make way for one that feedback names. Feedback or a critic may name a slot
+    in order to have it kept, so their naming it counts only `if_reviewed`.
     """
     prose = [piece for piece in pieces if _may_hold_slots(offer, piece)]
     old = Counter(slot for piece in prose for slot in _slots(piece, piece.old))
@@ -177,7 +178,7 @@ def lost_slot(offer: Offer, pieces: Sequence[Piece], *, if_reviewed: bool) -> st
 
 
 def _rewords_a_record(piece: Piece) -> bool:
-    """Each row, entry or cue is filled in alone, so a slot in another does not stand in for its own."""
+    """Whether it rewords a row, entry or cue. Each is filled in alone, so a slot in another cannot replace its own."""
     is_whole_line_cut = not piece.new.strip() and piece.old.count("\n") > piece.new.count("\n")
     return bool(piece.document and piece.document.has_records) and not is_whole_line_cut
 

@@ -1,4 +1,4 @@
-"""Edits that make a check pass without fixing anything."""
+"""Detect edits that make a check pass without fixing anything: suppressions, early exits and edits to tests."""
 
 import re
 from collections import Counter
@@ -46,19 +46,19 @@ def skips_a_test(mark: str) -> bool:
 
 
 def new_suppressions(old: str, new: str) -> list[str]:
-    """Only what is near the differences is searched, since a line of minified code may hold megabytes."""
+    """List the suppressions that `new` adds. Only text near the changes is searched: a minified line can be huge."""
     change = around_differences(old, new)
     return list(Counter(_SUPPRESSION.findall(new, *change.new)) - Counter(_SUPPRESSION.findall(old, *change.old)))
 
 
 def linter_mark(suppression: str) -> str | None:
-    """Its opening, such as `noqa`, where it speaks to a linter or a type checker and never to a test runner."""
+    """The start of a suppression, such as `noqa`, if it is for a linter or a type checker and never a test runner."""
     found = _FOR_A_LINTER.match(suppression)
     return found[0] if found else None
 
 
 def new_exit(old: str, new: str) -> str | None:
-    """One more way to end with status 0, which would cut a test script short and make it pass."""
+    """Find an added call that exits with status 0, which would cut a test script short and make it pass."""
 
     def exits(text: str) -> list[re.Match[str]]:
         return [found for found in _EXIT.finditer(text) if found[0][-1] in ")0123456789(" or "System" in found[0]]

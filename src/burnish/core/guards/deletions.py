@@ -1,4 +1,4 @@
-"""Doubts about deletion: passing a check by destroying what it looks at is no fix."""
+"""Guards against edits that pass a check by deleting what it looks at."""
 
 import re
 from bisect import bisect_left
@@ -53,7 +53,7 @@ def protected_text(offer: Offer, piece: Piece) -> str:
 
 
 def _extent(piece: Piece, defect: Defect, span: Span) -> Span:
-    """All that may go for a finding that wants less."""
+    """The span that may be deleted for a finding that asks to remove or shorten text."""
     file, path = piece.file, piece.hunk.path
     if piece.in_record:
         return piece.hunk.span
@@ -69,12 +69,12 @@ def _extent(piece: Piece, defect: Defect, span: Span) -> Span:
 
 @lru_cache(maxsize=4)
 def _lines_not_comments(path: str, file: File) -> list[int]:
-    """Their numbers, after a 0."""
+    """The numbers of the lines that are not comments, preceded by a 0."""
     return [0, *(number for number, line in enumerate(split_lines(file.text), 1) if not _is_comment(path, line))]
 
 
 def deletion(offer: Offer, edit: Edit) -> str | None:
-    """Judges an edit that touches a finding. Text that moves within the edit is not deleted."""
+    """Give the reason if an edit deletes flagged text or a comment instead of fixing it. Moved text is not deleted."""
     pieces = [piece for piece in offer.pieces[edit] if not piece.hunk.removes and piece.hunk not in edit.tidying]
     if not any(piece.touched for piece in pieces):
         return None
@@ -97,7 +97,7 @@ def _quotes(pieces: Iterable[Piece]) -> str:
 
 
 def _content(piece: Piece, text: str) -> str:
-    """What a reader would miss of a piece's old or new text. Tags are not missed, and a row of figures is."""
+    """The part of a piece's old or new text that matters to a reader. Tags do not, and a row of figures does."""
     if piece.document is None or piece.is_prose:
         return text
     if piece.document.has_records and not piece.document.prose(piece.old):
@@ -195,7 +195,7 @@ def gutted_files(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
 
 
 def emptied_files(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
-    """A module whose only line is an unused import may end up empty; nothing else may."""
+    """Find the edits that leave a file empty. That is allowed only for flagged code, such as a lone unused import."""
     reasons: dict[Edit, str] = {}
     for path, some in _by_file(offer, edits).items():
         pieces = [piece for edit in some for piece in offer.pieces[edit]]
@@ -227,7 +227,7 @@ def _unexplained_loss(offer: Offer, edit: Edit, path: str) -> int:
 
 
 def _deleted_files(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
-    """A file may go if it moved, or if its going hides nothing."""
+    """Find the edits that delete a flagged file or over half the draft, unless the file moved or was asked to go."""
     doubtful = [
         (edit, piece)
         for edit in offer.in_order(edits)

@@ -1,4 +1,4 @@
-"""Doubts about facts: prose that is reworded must still say the same numbers, links, citations and code.
+"""A guard on facts: reworded prose must keep the same numbers, links, citations and code.
 
 Each format adds its own facts, such as formulas, attributes and timings.
 """
@@ -25,7 +25,10 @@ def facts_written(offer: Offer) -> Counter[str]:
 
 
 def unfaithfulness(offer: Offer, edit: Edit, written: Counter[str]) -> str | None:
-    """`written` counts the facts in all of the candidate's hunks, to which one of this edit's may have moved."""
+    """Give the reason if an edit to a document loses, alters or adds a fact, or loses emphasis, unasked.
+
+    `written` counts the facts in all of the candidate's hunks, to which one of this edit's may have moved.
+    """
     pieces = [piece for piece in offer.pieces[edit] if piece.document and not piece.hunk.removes]
     touched = [defect for piece in pieces for defect in piece.touched]
     # A check with no place may be about a figure without saying so. An opinion says what it is about.
@@ -57,9 +60,10 @@ def _facts(piece: Piece, text: str) -> list[str]:
 
 
 def _flagged_markup(piece: Piece) -> set[str]:
-    """The facts outside the piece's prose, before and after, where a check's finding is about that part.
+    """The facts in the piece's markup, old and new, that may change because a check's finding is about the markup.
 
-    It is if it quotes something there, or if its fix leaves the prose as it was: a validator seldom names a value.
+    A finding is about the markup if it quotes something there, or if its fix leaves the prose as it was: a validator
+    seldom names a value.
     """
     checked = [defect for defect in piece.touched if not isinstance(defect.finding, Verdict)]
     if piece.document is None or not checked:
@@ -72,7 +76,7 @@ def _flagged_markup(piece: Piece) -> set[str]:
 
 
 def _lost(pieces: Sequence[Piece], old: Sequence[str], elsewhere: Counter[str]) -> list[str]:
-    """`old` is the protected text of each piece."""
+    """List the facts that the pieces lose or alter. `old` is the protected text of each piece."""
     before = [fact for piece, text in zip(pieces, old, strict=True) for fact in _facts(piece, text)]
     after = [fact for piece in pieces for fact in _facts(piece, piece.new)]
     left = Counter(after)

@@ -19,7 +19,7 @@ class Screening:
 
     passed: frozenset[Edit]
     refused: Mapping[Edit, str]
-    """With the reasons. An edit that is in neither needs one that was refused."""
+    """Each refused edit with the reason. An edit that is in neither field depends on one that was refused."""
 
 
 class Guards:
@@ -31,7 +31,7 @@ class Guards:
         self._faulty: dict[frozenset[Edit], dict[Edit, str]] = {}
 
     def screen(self, *, doubts: bool) -> Screening:
-        """Apply every guard. Without `doubts`, refuse only what would be refused even of a fix that reaches far."""
+        """Apply the guards. Without `doubts`, skip those that are waived for a code fix to a finding with no place."""
         offer = self._offer
         refused = dict(self._certain)
         if doubts and (doubted := _doubted(offer)):
@@ -89,7 +89,7 @@ def _with_flag(reason: str, doubt: Doubt) -> str:
 
 
 def _only_pass_or_fail(offer: Offer) -> bool:
-    """A check that names no tests and gives no score is as content with half a file as with a mended one."""
+    """Whether the findings with no place all come from pass-or-fail checks, which half a file may satisfy too."""
     base = offer.base
     return not any(
         defect.finding.check in base.cases or defect.finding.check in base.scores or defect.is_judged
@@ -98,7 +98,7 @@ def _only_pass_or_fail(offer: Offer) -> bool:
 
 
 def _wrong_word(offer: Offer, edit: Edit) -> str | None:
-    """A word whose right forms are named was replaced by something else. The check would pass, and the sense not."""
+    """Give the reason if a word with named replacements became something else, which passes but changes the sense."""
     rewriting = bool(offer.unplaced) or any(not defect.choices for defect in offer.touched(edit))
     for piece in offer.pieces[edit]:
         for defect in piece.touched:

@@ -93,7 +93,7 @@ class _Search:
 
 
 def _by_place(edits: frozenset[Edit], found: Sequence[Harm]) -> Culprits:
-    """A new finding that lies in the text of one edit alone is most likely that edit's doing."""
+    """Blame each new finding that lies in the text of exactly one edit on that edit, its most likely cause."""
     owner = {hunk: edit for edit in edits for hunk in edit.hunks}
     landed = {replace(hunk, span=span): owner[hunk] for hunk, span in landings(owner)}
     placed = {harm.defect: harm for harm in found if harm.defect}
@@ -105,7 +105,7 @@ def _by_place(edits: frozenset[Edit], found: Sequence[Harm]) -> Culprits:
 
 
 def _suspects(offer: Offer, edits: frozenset[Edit], found: Sequence[Harm]) -> set[Edit]:
-    """The edits to try last. A critic most likely objects to one that nothing asked for."""
+    """Pick the likeliest culprits, to be tried last. For a critic's objection, they are the edits nothing asked for."""
     defects = [harm.defect for harm in found if harm.defect]
     if all(defect.is_opinion for defect in defects):
         return {edit for edit in edits if not offer.touched(edit)}
@@ -113,6 +113,6 @@ def _suspects(offer: Offer, edits: frozenset[Edit], found: Sequence[Harm]) -> se
 
 
 def _inherits(edit: Edit, its: Collection[Harm], culprits: Mapping[Edit, Collection[Harm]]) -> bool:
-    """Whether all its harm is that of the edits that it needs."""
+    """Whether all of the edit's harms are also caused by the edits that it depends on."""
     needs = with_needs([edit]) - {edit}
     return bool(its) and set(its) <= {harm for need in needs for harm in culprits.get(need, ())}

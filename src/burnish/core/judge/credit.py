@@ -17,14 +17,14 @@ _WORSE = Harm("", None, "the draft is worse")
 
 @dataclass(frozen=True)
 class Credit:
-    """What was learnt of the edits that were tried. No check misses one that is in neither field."""
+    """Which of the tried edits the checks need. No check does worse without one in neither `missed` nor `untested`."""
 
     missed: dict[Edit, list[Harm]] = field(default_factory=dict)
     """Each edit without which the draft is worse, with what then goes wrong, where that has a name."""
     untested: frozenset[Edit] = frozenset()
     """The allowance of trials ran out before these were tried."""
     rest: frozenset[Edit] = frozenset()
-    """The edits that are left without the others. Unless that is all of them, they were measured in full."""
+    """The edits that remain once the needless are dropped. Unless none was dropped, they were measured in full."""
 
 
 def credit(
@@ -37,10 +37,11 @@ def credit(
     faults: Faults = no_faults,
     must_improve: bool = False,
 ) -> Measuring[Credit]:
-    """Take each of the `tried` edits out of the `edits`. Critics are not asked, and slow checks `slow_runs` times.
+    """Find which of the `tried` edits are needed, by measuring `edits` without them.
 
-    A `following` edit goes out with the last one that needs it. The draft is worse, too, where the rest has `faults`,
-    or with `must_improve`, is no better than the base.
+    Critics are not asked, and slow checks run at most `slow_runs` times. A `following` edit is taken out with the last
+    edit that needs it. The draft also counts as worse where the rest has `faults` or, with `must_improve`, is no better
+    than the base.
     """
     items = trials.offer.in_order(tried)
     standard = trials.result(edits).of(trials.mechanical)
@@ -106,7 +107,7 @@ def _loss(trials: Trials, standard: Measurement, trial: Measurement) -> list[Har
 
 
 def _moved(old: Measurement, new: Measurement) -> tuple[set[str], frozenset[Test]]:
-    """The checks and the tests that say something else of the new draft."""
+    """The checks and the tests whose results differ between the two measurements."""
     old = old.of(new.reports)
     change = compare(old, new)
     checks = {defect.finding.check or "" for defect in (*change.fixed, *change.eased, *change.new, *change.introduced)}

@@ -62,7 +62,7 @@ def harms_of(trials: Trials, trial: Measurement) -> list[Harm]:
 
 
 def improves(base: Measurement, trial: Measurement) -> bool:
-    """It ranks higher, harms nothing, and leaves no check as blind as it was."""
+    """Whether the trial outranks the base, harms nothing, and does better on each check that still stops early."""
 
     def standing(measurement: Measurement, check: str) -> tuple[int, int]:
         return sum(defect.finding.check == check for defect in measurement.blockers), -measurement.reached(check)

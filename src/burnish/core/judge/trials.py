@@ -22,7 +22,7 @@ Concerns = Mapping[str, frozenset[str] | None]
 @dataclass(frozen=True)
 class _Known:
     measurement: Measurement
-    """Of every check. Those that have not run on this draft still hold the base's reports."""
+    """Holds a report for every check. Those that have not run on this draft still hold the base's reports."""
     ran: Concerns
 
     def covers(self, check: str, tests: frozenset[str] | None) -> bool:
@@ -70,12 +70,12 @@ class Trials:
         return replace(trial, scores={**trial.scores, **scores}) if scores else trial
 
     def measure(self, edits: Collection[Edit], checks: Collection[str]) -> Measuring[Measurement]:
-        """Run these checks in full, and believe what they say at once."""
+        """Measure the draft with these edits by running these checks in full, with no reruns to confirm the results."""
         known = yield from self._run(self._draft_with(frozenset(edits)), dict.fromkeys(checks))
         return known.measurement.of(checks).without(self.base.flaky)
 
     def verify(self, edits: Collection[Edit], checks: Collection[str]) -> Measuring[Measurement]:
-        """Run these checks in full. A changed verdict counts only once both sides of the change have repeated it."""
+        """Like `measure`, but a changed test result counts only once it repeats both with the edits and without."""
         trial = yield from self.measure(edits, checks)
         changed = changed_tests(self.base, trial) - self._confirmed - self.base.flaky
         if changed:
@@ -128,7 +128,7 @@ class Trials:
         return trial
 
     def concerns(self, checks: Collection[str], tests: Collection[Test], *others: Measurement) -> Concerns:
-        """These checks, each narrowed to its share of the tests where that leaves nothing else of it unseen."""
+        """Narrow each check to its share of the tests, where it can run them alone and reports nothing else."""
         narrowed: dict[str, frozenset[str] | None] = {}
         for check in (check for check in self.base.reports if check in checks):
             names = frozenset(name for owner, name in tests if owner == check)
@@ -151,7 +151,7 @@ class Trials:
         return {check: tests for check, tests in concerns.items() if not known.covers(check, tests)}
 
     def _question(self, draft: Draft, concerns: Concerns) -> Question | None:
-        """None where all that is wanted is known."""
+        """Build the request to run what is not yet known of this draft, or None if all that is wanted is known."""
         missing, like = self._missing(draft, concerns), self._lookup(draft).measurement
         only = {check: frozenset[str]() for check in self.checks if check not in missing}
         only |= {check: tests for check, tests in missing.items() if tests}
@@ -167,7 +167,7 @@ class Trials:
 
 
 def _selectable(check: str, measurement: Measurement) -> bool:
-    """It can run some tests alone, and says nothing but their verdicts."""
+    """Whether the check can run chosen tests alone, and reports nothing but their results."""
     report = measurement.reports[check]
     only_tests = all(isinstance(finding, Failure) and finding.rule for finding in report.findings)
     cases = measurement.cases.get(check)

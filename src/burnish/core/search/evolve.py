@@ -26,7 +26,7 @@ class Evolve(Search):
     takes_seed = True
 
     def decide(self, history: History, limits: Limits, revision: Revision) -> Deciding[Decision]:
-        """The decision's working draft is the parent of the next round."""
+        """Archive the candidate, see if it beats the best draft, and draw the next round's parent as `working`."""
         from burnish.core.judge.ratchet.decide import screened  # slow to load, and a clean draft never needs it
 
         attempt = history.attempts[-1]

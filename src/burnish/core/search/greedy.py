@@ -11,7 +11,7 @@ from burnish.core.stopping import Ending, Limits, out_of_rounds
 
 
 class Greedy(Search):
-    """The search of every strategy that names no other."""
+    """The default search: it builds on what the ratchet keeps of each candidate."""
 
     takes_review = True
 
@@ -28,7 +28,7 @@ class Greedy(Search):
         return ratchet(attempt.best, attempt.working, revision.draft, limits.rules)
 
     def ending(self, attempt: Attempt, limits: Limits, *, from_task: bool) -> Ending | None:
-        """The first rule that applies wins."""
+        """End an attempt that has settled, cycled, regressed or stalled. The first rule that applies wins."""
         if settled := _settled(attempt):
             return settled
         if _something_untried(attempt, limits):

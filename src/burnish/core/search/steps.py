@@ -76,7 +76,7 @@ def unfounded(draft: Draft) -> str | None:
 
 
 def step_blockers(gradient: Sequence[Defect]) -> list[Defect]:
-    """What keeps the last step from being built on."""
+    """The blockers that keep the last step from being built on. Being unfinished is not one."""
     return [defect for defect in gradient if defect.blocks and defect.revisable and defect.finding != UNFINISHED]
 
 

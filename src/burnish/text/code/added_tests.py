@@ -64,7 +64,7 @@ def weakening(path: str, old: str | None, new: str | None) -> str | None:
 
 
 def _reaching_out(tree: Tree, text: str) -> Iterator[str]:
-    """What a new file would do to the tests of other files."""
+    """Yield a reason for each way in which a new test file would affect the tests of other files."""
     for statement in _statements(tree.root, text):
         if tree.language == "go" and _name(statement.node) in ("init", "TestMain"):
             yield f"it adds `{_name(statement.node)}`, which sets up the old tests too"
@@ -96,7 +96,7 @@ class _Comparison:
         self._tree, self._language, self._old, self._new = old_tree, old_tree.language, old, new
 
     def faults(self, old_body: Node, new_body: Node) -> Iterator[str]:
-        """Every old statement must still stand, in its order. What stands between them was added."""
+        """Yield a reason for each old statement that is gone or out of order, and each added one that affects tests."""
         waiting = iter(_statements(new_body, self._new))
         added: list[_Statement] = []
         for old in _statements(old_body, self._old):
@@ -165,14 +165,14 @@ class _Comparison:
             yield from self._clashes(imported.names, old_body)
 
     def _faults_of_fixture(self, added: _Statement, old_body: Node) -> Iterator[str]:
-        """A test asks for a fixture by a parameter or in a string, so any word of the old tests may be its name."""
+        """Yield why an added fixture may affect old tests. Any word of theirs, even in a string, may ask for it."""
         names = {_name(added.node) or "", *re.findall(r"""\bname\s*=\s*["'](\w+)""", _header(added))}
         if _AUTOUSE.search(_header(added)):
             yield f"it adds the autouse fixture `{_name(added.node)}`, which sets up the old tests too"
         yield from map(_is_taken, sorted(names.intersection(WORD.findall(old_body.text))))
 
     def _repeats_an_import(self, node: Node, old_body: Node) -> bool:
-        """It binds what the file has bound already, to the same thing, as `import os.path` does after `import os`."""
+        """Whether an import only binds what the file has bound already, as `import os.path` does after `import os`."""
         plain = re.fullmatch(r"import (\w+)[\w.]*", node.text) if self._language == "python" else None
         pattern = rf"import {plain[1]}(?:\.[\w.]+)?" if plain else re.escape(node.text)
         return any(re.fullmatch(pattern, old.text) for old in _statements(old_body, self._old))

@@ -1,4 +1,4 @@
-"""The changed lines of code, found unit by unit, so that no change straddles two that could be judged apart."""
+"""Diff code by function, class and statement, so that no change straddles two that could be judged apart."""
 
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
@@ -12,7 +12,7 @@ from burnish.text.draft import Span, split_lines
 
 
 def code_changes(path: str, old: str, new: str) -> list[Change]:
-    """In order. Several may insert at one place."""
+    """List the changes between two versions of a file of code, in order. Several may insert at one place."""
     if max(len(old), len(new)) > LARGEST:
         return line_changes(old, new)
     changes = sorted(_Differ(old, new).changes(*outlines(path, old, new)))
@@ -23,7 +23,7 @@ def code_changes(path: str, old: str, new: str) -> list[Change]:
 
 
 def _ends_unfinished_line(change: Change, old: str, new: str) -> bool:
-    """Whether it reaches the end of a text that has no final line end. What follows would run into that line."""
+    """Whether the change reaches the end of a text with no final line end, so that the next would run into it."""
     sides = (change.old, old), (change.new, new)
     return any(span.end == len(text) and text[-1:] not in "\n" for span, text in sides)
 
@@ -90,7 +90,7 @@ class _Differ:
 
 
 def _member_lines(unit: Unit, text: str) -> Span:
-    """From its first member to its last, with the blank lines around them."""
+    """The span from a unit's first member to its last, with the blank lines around them."""
     start, end = unit.children[0].span.start, unit.children[-1].span.end
     above = takewhile(str.isspace, reversed(split_lines(text[unit.span.start : start])))
     below = takewhile(str.isspace, split_lines(text[end : unit.span.end]))

@@ -1,4 +1,4 @@
-"""What a declaration says of its name, apart from its parameters and its statements."""
+"""Read a declaration's header and assigned value, leaving out its parameters and its statements."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class Declaration(NamedTuple):
 
 
 def declaration_of(language: str, node: Node, span: Span) -> Declaration:
-    """`span` holds the node with its decorators."""
+    """Split a declaration's tokens into header and value. `span` holds the node with its decorators."""
     declaration = Declaration([], [])
     waiting = (node.parent or node).overlapping(span)[::-1]
     while waiting:

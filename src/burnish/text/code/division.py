@@ -15,7 +15,7 @@ LONGEST_ERROR = 2000
 
 @lru_cache(maxsize=8)
 def outlines(path: str, old: str, new: str) -> tuple[Unit, Unit]:
-    """Both are read in the same way, so that a syntax error in one does not shift its borders against the other's."""
+    """Divide both versions into units in the same way, so that a syntax error in one does not shift its borders."""
     before, after = tree_of(path, old), tree_of(path, new)
     if before and after and _is_sound(path, before, old) and _is_sound(path, after, new):
         newly_broken = old and len(after.errors) > len(before.errors) and not parses(path, new)
@@ -97,7 +97,7 @@ class _Outline:
                 waiting += node.children[::-1]
 
     def _led(self, node: Node) -> Span:
-        """Its span with the decorators and comments just above it."""
+        """The node's span, with the decorators and comments just above it."""
         first = node
         while (before := first.sibling(-1)) and before.kind in grammar.COMMENTS | grammar.PREFIXES:
             if not self._belongs_with(before, first, leads_in=True) or self._before(before.start).strip():

@@ -30,7 +30,7 @@ _SHEBANG = regex(r"#![^\n]{0,80}?\b(python|node|ruby|bash|sh)[\d.]*\b")
 
 
 def language_of(path: str, text: str) -> str | None:
-    """By the file's ending, or by its `#!` line where it has no ending."""
+    """Name the file's language by its extension, or by its `#!` line where it has none."""
     if ending := PurePosixPath(path).suffix.lower():
         return _LANGUAGES.get(ending)
     shebang = _SHEBANG.match(text)
@@ -38,13 +38,13 @@ def language_of(path: str, text: str) -> str | None:
 
 
 GRADUALLY_TYPED = {"python", "javascript", "typescript", "tsx"}
-"""A change to a type annotation alone does not change what runs."""
+"""Languages in which a change to a type annotation alone does not change what runs."""
 
 EXPLICIT = GRADUALLY_TYPED | {"rust"}
-"""A name from another file must be imported, and a member is reached only through its object."""
+"""Languages in which another file's name must be imported, and a member is reached only through its object."""
 
 PROTOTYPED = {"c", "cpp"}
-"""A name may be declared several times, and the declarations must agree."""
+"""Languages in which a name may be declared several times, and the declarations must agree."""
 
 CONSTRUCTORS = {"__init__", "__new__", "constructor", "initialize", "__construct"}
 
@@ -59,14 +59,14 @@ BODIES = _kinds("""
     class_body interface_body enum_class_body enum_body_declarations annotation_type_body protocol_body
     declaration_list field_declaration_list interface_type import_list import_spec_list var_spec_list
 """)
-"""Each named child of one of these is a statement or a member."""
+"""Node kinds whose named children are each a statement or a member."""
 
 LABELLED_BODIES = _kinds("""
     switch_case switch_default case_statement switch_block_statement_group switch_section
     expression_case type_case communication_case default_case
     preproc_if preproc_ifdef preproc_elif preproc_else
 """)
-"""The same, after a label or a condition."""
+"""Node kinds that hold statements or members after a label or a condition."""
 
 MEMBER_LISTS = _kinds("""
     class_body interface_body annotation_type_body protocol_body declaration_list field_declaration_list interface_type
@@ -75,19 +75,19 @@ MEMBER_LISTS = _kinds("""
 """The bodies whose parts do not run one after another."""
 
 CLASSES = _kinds("class_definition class module")
-"""Whatever body one of these has is a list of members."""
+"""Node kinds whose body, of whatever kind, is a list of members."""
 
 NAMESPACES = _kinds("""
     mod_item foreign_mod_item namespace_definition namespace_declaration linkage_specification
     preproc_if preproc_ifdef import_list import_declaration var_declaration
 """)
-"""These have members, and are no type."""
+"""Node kinds that have members but are not types."""
 
 FIELDS = _kinds("""
     field_declaration enum_variant enumerator enum_constant enum_assignment enum_member_declaration
     property_signature method_signature method_elem method_definition method_declaration
 """)
-"""These declare a member wherever they stand."""
+"""Node kinds that declare a member wherever they stand."""
 
 IMPORTS = _kinds("""
     import_statement import_from_statement future_import_statement import_declaration import_spec import_header
@@ -95,10 +95,10 @@ IMPORTS = _kinds("""
 """)
 
 CLAUSES = _kinds("case_clause rescue ensure else")
-"""These stand in a body, but cannot stand alone."""
+"""Node kinds that stand in a body, but are not statements on their own."""
 
 PREFIXES = _kinds("attribute_item decorator")
-"""These belong to the statement that follows them."""
+"""Node kinds that belong to the statement that follows them."""
 
 FUNCTIONS = _kinds("""
     function_definition function_declaration generator_function_declaration function_item local_function_statement
@@ -114,21 +114,21 @@ CALLBACKS = _kinds("""
 BINDINGS = _kinds("""
     variable_declarator assignment_expression assignment field_definition public_field_definition pair var_spec
 """)
-"""These give a name to a value."""
+"""Node kinds that give a name to a value."""
 
 WRAPPERS = _kinds("decorated_definition export_statement template_declaration ambient_declaration global_statement")
-"""These hold one declaration, and add something before it."""
+"""Node kinds that hold one declaration, and add something before it."""
 
 HOLDERS = _kinds("""
     expression_statement lexical_declaration variable_declaration type_declaration var_declaration const_declaration
 """)
-"""These often hold just one declaration or assignment."""
+"""Node kinds that often hold just one declaration or assignment."""
 
 DECLARING = (
     *("_definition", "declaration", "_item", "_spec", "_specifier", "_def", "_signature", "_alias"),
     *("local_function_statement", "method", "class", "module"),
 )
-"""How the kinds that declare a name end."""
+"""The suffixes of the node kinds that declare a name."""
 
 COMMENTS = _kinds("comment line_comment block_comment multiline_comment")
 

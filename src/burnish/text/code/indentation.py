@@ -48,7 +48,7 @@ def name_at(file: File, line_start: int) -> str | None:
 
 
 def outline(text: str) -> Unit:
-    """The file's units. Each line starts one, unless it is indented under another or closes it."""
+    """Divide a file into units by indentation. Each line starts one, unless it is nested under another or closes it."""
 
     def children(parent: Unit) -> list[Unit]:
         if not parent.has_members:

@@ -45,7 +45,7 @@ def _quoted_around(text: str, span: Span) -> Span | None:
 
 @lru_cache(maxsize=4)
 def _strings_of_line(text: str, start: int) -> tuple[Sequence[int], Sequence[int]]:
-    """Where they start, and where they end. A minified file may have millions on one line."""
+    """The starts and the ends of the string literals in one line, as arrays: a minified line may hold millions."""
     line_end = text.find("\n", start)
     starts, ends = array("q"), array("q")
     for found in _LITERAL.finditer(text, start, line_end if line_end >= 0 else len(text)):

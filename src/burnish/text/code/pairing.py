@@ -67,7 +67,7 @@ def _equal(key: Callable[[_Item], Hashable], left: Sequence[_Item], right: Seque
 
 
 def _alike(left: Sequence[_Item], right: Sequence[_Item]) -> Pairs:
-    """Pair each with the most alike of the next few, unless that one is more like one of those that follow."""
+    """Pair each old unit with the most alike of the next few new ones, unless a later old unit fits that better."""
     pairs = []
     start = 0
     for index, item in enumerate(left):

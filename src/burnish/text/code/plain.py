@@ -1,4 +1,4 @@
-"""The part that a word plays in data, or in a language that has no parser, judged from its line."""
+"""Guess a word's role from its line alone, in data or in a language that has no parser."""
 
 import re
 
@@ -17,7 +17,7 @@ _DECLARED_AFTER = regex(r"\b(?:defp?|fn|fun|func|function|sub|class) +$")
 
 
 def read_plain_word(text: str, span: Span, *, is_data: bool) -> Word | None:
-    """None for what is a keyword in many languages."""
+    """Classify the word at `span` from its line. None for a word that is a keyword in many languages."""
     name = span.of(text)
     before = text[max(0, span.start - REACH) : span.start].rpartition("\n")[2]
     after = text[span.end : span.end + REACH]

@@ -1,4 +1,4 @@
-"""What a function takes and gives, and which calls a change is in."""
+"""Read a function's parameters and return type, and find the calls that a change lies in."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ class Signature(NamedTuple):
     types: dict[str, Tokens]
     """The annotations that the language does not enforce, by parameter."""
     result: Tokens
-    """The type that it gives, or that a field or constant has."""
+    """The return type, or the type of a field or constant."""
     is_async: bool
 
 
@@ -57,7 +57,7 @@ def signature_of(language: str, node: Node) -> Signature:
 
 
 def callees(node: Node, text: str) -> Iterator[Span]:
-    """The names of the calls whose brackets hold the node, and of the functions that those are handed first."""
+    """Yield the name of each call whose brackets hold the node, and its first argument, which may be a function."""
     for each in node.lineage():
         if structure.is_body(each):
             return
@@ -72,7 +72,7 @@ def callees(node: Node, text: str) -> Iterator[Span]:
 
 
 def _tokens(node: Node | None) -> Tokens:
-    """Without commas and comments, which a formatter may add."""
+    """The node's tokens, without commas and comments, which a formatter may add."""
     if node is None or node.kind in grammar.COMMENTS:
         return ()
     code = re.sub(r"//.*|/\*[\s\S]*?\*/", "", node.text)

@@ -67,7 +67,7 @@ class Node:
         return self.children[first:last]
 
     def lineage(self) -> Iterator["Node"]:
-        """Itself, then its ancestors."""
+        """Yield the node itself, then its ancestors."""
         node: Node | None = self
         while node:
             yield node
@@ -96,7 +96,7 @@ class Tree:
 
     @cached_property
     def errors(self) -> list[Span]:
-        """What the parser could not read, and the empty places where it missed a token. In order, and apart."""
+        """The spans that the parser could not read, and empty spans where a token is missing. Sorted and disjoint."""
         missing = [raw for raw in self._raw.find_all(regex=r"\A\z") if _is_missing(raw)]
         errors: list[Span] = []
         for span in sorted([*self.spans_of(["ERROR"]), *map(_span, missing)]):
@@ -112,7 +112,7 @@ class Tree:
 
 
 def tree_of(path: str, text: str) -> Tree | None:
-    """None where the language has no parser, or the text is too large for it."""
+    """Parse a file of code. None where the language has no parser, or the text is too large for it."""
     language = language_of(path, text)
     if language is None or len(text) > LARGEST:
         return None

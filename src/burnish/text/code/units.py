@@ -42,14 +42,14 @@ class Unit:
         return self.children[first:last]
 
     def at(self, offset: int) -> "Unit":
-        """The innermost unit there."""
+        """The innermost unit that holds the offset."""
         unit = self
         while inner := unit.overlapping(Span(offset, offset + 1)):
             unit = inner[0]
         return unit
 
     def lineage(self) -> Iterator["Unit"]:
-        """Itself, then the units around it."""
+        """Yield the unit itself, then the units around it."""
         unit: Unit | None = self
         while unit:
             yield unit

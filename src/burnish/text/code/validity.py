@@ -1,4 +1,4 @@
-"""Whether a file parses. To call valid code broken loses a good edit, so a doubt gives no answer."""
+"""Tell whether a file parses. In doubt the answer is None, since calling valid code broken loses a good edit."""
 
 import ast
 import json
@@ -39,7 +39,7 @@ _TEMPLATE_PREFIX = regex(r"(?i)r?[ft]r?['\"]")
 
 @lru_cache(maxsize=16)
 def parses(path: str, text: str) -> bool | None:
-    """None where there is no parser, the text is too large, or the parser cannot be trusted with it."""
+    """Whether the file parses. None if it has no parser, is too large, or the parser cannot be trusted with it."""
     tree = tree_of(path, text)
     if tree is None:
         return _data_parses(path.lower(), text) if len(text) <= LARGEST else None
@@ -67,7 +67,7 @@ def _data_parses(path: str, text: str) -> bool | None:
 
 
 def _yaml_parses(text: str) -> bool | None:
-    """Only its syntax is read, so tags of any kind pass."""
+    """Whether the text parses as YAML, or None if unknown. Only its syntax is read, so tags of any kind pass."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
 

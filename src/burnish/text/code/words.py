@@ -33,7 +33,9 @@ _SHORTHAND_DEFINES: dict[str, Defines] = {
 
 
 class Word(NamedTuple):
-    """- bare, dotted, keyword: as in `name`, `thing.name` and `call(name=1)`.
+    """One occurrence of a word in code, with its role. Its `form` is one of:
+
+    - bare, dotted, keyword: as in `name`, `thing.name` and `call(name=1)`.
     - shorthand: both a field and a variable, as in `{name}`.
     - import: within an import statement.
     - string: within a string that could name something, such as a path. A key is one that is looked up.
@@ -58,7 +60,7 @@ def qualifier(text: str, start: int) -> str | None:
 
 
 def read_word(tree: Tree, text: str, span: Span) -> Word | None:
-    """None for a keyword of the language."""
+    """Classify the word at `span` by the parse tree. None for a keyword of the language."""
     name = span.of(text)
     node = tree.node_around(span)
     near = _up_to_body(node)
@@ -131,7 +133,7 @@ def _in_code(language: str, node: Node, text: str, span: Span) -> Word:
 
 
 def _is_parameter_property(parameter: Node) -> bool:
-    """As in TypeScript's `constructor(private db: Db)`."""
+    """Whether the parameter also declares a property, as in TypeScript's `constructor(private db: Db)`."""
     return parameter.kind.endswith("_parameter") and parameter.children[0].kind in (
         "accessibility_modifier",
         "readonly",

@@ -1,4 +1,4 @@
-"""The changes between two versions of a record, one for each field, whatever the model did to the layout."""
+"""Diff two versions of JSON, YAML or TOML into one change for each field, whatever became of the layout."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +14,7 @@ _KEY = regex(r"""[ \t-]*(?:"[^"\n]*"|'[^'\n]*'|[\w.$/-]+)[ \t]*[:=]""")
 
 
 class _ReshapedError(Exception):
-    """Keys came or went, in a format where only the lines can tell how."""
+    """The structure changed in a way that the field diff cannot express, so the line diff is used instead."""
 
 
 def field_edits(old: str, new: str, form: Format) -> list[Edit]:
@@ -50,7 +50,7 @@ class _Walk:
         return Span(was.start, was.end), space + self.new[now.start : now.end]
 
     def _members(self, pointer: Pointer, was: dict[str, Any], now: dict[str, Any]) -> Iterator[Edit]:
-        """Each edit brings or takes its own comma, so that any subset of them is valid JSON."""
+        """Yield an edit for each added or removed key. Each has its own comma, so any subset is valid JSON."""
         if self.form != "json":
             raise _ReshapedError
         members = sorted((self.before.places[(*pointer, key)], key) for key in was)
@@ -70,7 +70,7 @@ class _Walk:
 
 
 def _keyed_line_changes(old: str, new: str) -> list[Change]:
-    """Lines are lined up by their keys, so that a changed field and an added one beside it come apart."""
+    """Diff lines by their keys, so that a changed field and an added one beside it are separate changes."""
     left, right = split_lines(old), split_lines(new)
     keys = ([found[0] if (found := _KEY.match(line)) else line for line in side] for side in (left, right))
     changes: list[Change] = []
@@ -85,7 +85,7 @@ def _keyed_line_changes(old: str, new: str) -> list[Change]:
 
 
 def _by_entry(run: Change, lines: list[str]) -> Iterator[Change]:
-    """Several added keys are several changes; each takes along what is nested under it."""
+    """Split a run of added lines into one change for each key, with what is nested under it."""
     if run.old.start < run.old.end:
         yield run
         return

@@ -119,11 +119,11 @@ def toml_places(text: str) -> dict[Pointer, Place]:
 @dataclass(frozen=True)
 class StructuredData:
     documents: list[Any]
-    """One, except in a YAML stream. Every pointer starts with the document's index."""
+    """The parsed documents: one, except in a YAML stream. Every pointer starts with the document's index."""
     places: dict[Pointer, Place]
 
     def place(self, pointer: Pointer) -> Place:
-        """Of the value, or of its nearest ancestor that is written out."""
+        """The place of the value, or of its nearest ancestor that is written out."""
         while pointer not in self.places:
             pointer = pointer[:-1]
         return self.places[pointer]
@@ -136,7 +136,7 @@ class MalformedError(ValueError):
 
 
 class OverLimitError(MalformedError):
-    """It may be valid, but is not read."""
+    """The text is too deep or too large to be read, though it may be valid."""
 
 
 @lru_cache(maxsize=4)  # one round asks about the same few texts again and again
@@ -176,7 +176,7 @@ def _yaml(text: str) -> tuple[list[Any], dict[Pointer, Place]]:
 
     @cache
     def size(node: Any) -> int:
-        """With every alias written out, as the loader and a schema will see it."""
+        """Count the node's values with every alias expanded, as the loader and a schema will see it."""
         members = node.value if isinstance(node, SequenceNode | MappingNode) else ()
         return 1 + sum(sum(map(size, member)) if isinstance(member, tuple) else size(member) for member in members)
 
@@ -227,7 +227,7 @@ def _yaml_places(text: str, nodes: list[Any]) -> dict[Pointer, Place]:
 
 
 def _plain(value: Any) -> Any:
-    """As JSON would hold it, which is what a schema describes."""
+    """Convert a value to the types of JSON, which is what a schema describes."""
     if isinstance(value, dict):
         return {key if isinstance(key, str) else str(_plain(key)): _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

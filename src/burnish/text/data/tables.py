@@ -60,7 +60,7 @@ class Row:
 
 
 def fold(name: str) -> str:
-    """Reduce a column's name to what counts in matching it. People differ in case and outer space."""
+    """Normalise a column's name for matching, ignoring case and surrounding space."""
     return name.strip().casefold()
 
 

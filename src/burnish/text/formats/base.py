@@ -1,4 +1,4 @@
-"""What every format has to say about a file. The defaults are those of plain prose."""
+"""`Document`, the base class of every format, and the faults and losses it reports. Defaults suit plain prose."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -20,9 +20,9 @@ class Fault:
     reason: str = field(compare=False)
     """What is wrong, and how to do it right."""
     hides: bool = field(default=False, compare=False)
-    """The text after it cannot be read properly, so mending it may uncover other faults."""
+    """The text after the fault cannot be read properly, so fixing it may uncover other faults."""
     may_be_custom: bool = field(default=False, compare=False)
-    """Some projects write so on purpose. A file that already has this fault may have more of it."""
+    """Some projects write this way on purpose. A file that already has this fault may gain more of it."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Loss:
 
 
 class Document:
-    """One version of a file."""
+    """One version of a file, read by its format. This base class reads plain prose."""
 
     has_records: ClassVar[bool] = False
     """Its units are rows, entries or cues, and not sentences."""
@@ -91,7 +91,7 @@ class Document:
         return [Span(*each.span()) for each in found if len(each[0]) <= REACH and each.lastgroup != "code"]
 
     def key(self, record: str) -> str:
-        """What tells a record from the others, and stays when it is reworded."""
+        """A key that identifies a row, entry or cue, and stays the same when it is reworded."""
         return record
 
     @property

@@ -34,7 +34,7 @@ class Csv(Document):
     escaped_quote = r'(?<![^,;\t\n])"|""'
 
     def revised(self, text: str) -> Self:
-        """While the header stays, so does the separator, whatever the rows now suggest."""
+        """A later version of this file. While the header stays, so does the separator, whatever the rows suggest."""
         later = super().revised(text)
         if len(self._header.cells) > 1 and text.startswith(self.text[: self._header.span.end]):
             later._layout = self._layout
@@ -56,7 +56,7 @@ class Csv(Document):
 
     @cached_property
     def _tabs_go_with_quotes(self) -> bool:
-        """In most files with tabs, a quote is a character like any other."""
+        """Whether any tab-separated cell is quoted. In most TSV files a quote is an ordinary character."""
         return _QUOTED_CELL.search(self.text) is not None
 
     def _read(self, text: str) -> Iterator[_Row]:
@@ -92,7 +92,7 @@ class Csv(Document):
         return self._header.span
 
     def reshaping(self, changes: Sequence[tuple[Span, str]]) -> list[int]:
-        """All of them, where a column comes, goes or moves."""
+        """The indexes of all the changes if a column is added, removed or moved. Otherwise none."""
         names = self._header.cells
         for span, new in changes:
             if span.start <= self._header.span.start < span.end:

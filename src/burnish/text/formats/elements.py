@@ -34,7 +34,7 @@ END_IS_OPTIONAL = frozenset(
 
 
 def faults(tags: Iterable[tuple[str, bool]]) -> Iterator[Fault]:
-    """Each tag is a name, and whether it closes its element."""
+    """Yield a fault for each unpaired or badly nested tag. Each tag is a name, and whether it is a closing tag."""
     stack: list[str] = []
     depth: Counter[str] = Counter()
     unpaired, crossed = [], []

@@ -66,7 +66,7 @@ def _has_pairs_for_text(value: object) -> bool:
 
 @lru_cache(maxsize=16)
 def _settings(fence: str, body: str) -> dict[Any, Any] | None:
-    """None where they do not parse. Empty where that cannot be told."""
+    """Parse the front matter. None if it does not parse, and empty if that cannot be told."""
     if len(body) > LONGEST:
         return {}
     from ruamel.yaml import YAML

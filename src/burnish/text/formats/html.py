@@ -48,7 +48,7 @@ class Html(Document):
         yield from templates.losses(self.text, new.text)
 
     def prose(self, part: str) -> str:
-        """An element that is content in itself, such as an image, stands as its name."""
+        """The words without the markup. An element that is content in itself, such as an image, stands as its name."""
 
         def stand_in(markup: re.Match[str]) -> str:
             name = (markup["raw"] or markup["name"] or "").lower()
@@ -73,7 +73,7 @@ class Html(Document):
 
 
 def attribute_facts(attributes: str) -> list[str]:
-    """Each attribute with its value. A value that people read, such as `alt`, may be reworded."""
+    """List each attribute with its value as a fact. A value that people read, such as `alt`, may be reworded."""
     found = []
     for attribute in ATTRIBUTE.finditer(attributes.removesuffix("/")):
         name, value = attribute[1].lower(), attribute[2] or attribute[3] or attribute[4] or ""
@@ -85,7 +85,7 @@ def attribute_facts(attributes: str) -> list[str]:
 
 
 def tag_faults(text: str, *, strict: bool = False, only: frozenset[str] | None = None) -> Iterator[Fault]:
-    """With `strict`, no end tag may be left out. With `only`, other names are taken for text."""
+    """Yield the faults of HTML tags. With `strict`, no end tag may be omitted. With `only`, other names are text."""
     tags = []
     for tag in _TAG_OR_START.finditer(text):
         name = (tag["name"] or tag["unended"] or "").lower().lstrip("</")

@@ -93,7 +93,7 @@ class Latex(Document):
         return super().facts_of_markup(markup)
 
     def slots(self, part: str) -> list[str]:
-        """A single pair of braces is a group, and a percent sign a comment."""
+        """The template slots, of which only `{{name}}` counts: single braces are a group, and `%` a comment."""
         return [slot for slot in super().slots(self.prose(part)) if slot.startswith("{{") and slot not in self._doubled]
 
     @cached_property
@@ -102,7 +102,7 @@ class Latex(Document):
 
 
 def _percent_signs(text: str) -> tuple[int, int]:
-    """How many are escaped, and how many start a comment after other text."""
+    """Count the percent signs that are escaped, and those that start a comment after other text."""
     found = _PERCENT.findall(text)
     return sum(bool(escaped) for escaped, _ in found), sum(bool(comment) for _, comment in found)
 

@@ -38,7 +38,7 @@ class Mdx(Markdown):
         yield from elements.faults(tags)
 
     def slots(self, part: str) -> list[str]:
-        """The value of an attribute is a fact, and no slot."""
+        """The template slots outside attribute values. An attribute's value counts as a fact instead."""
         return super().slots(_ATTRIBUTE_VALUE.sub(" ", part))
 
     def losses(self, new: Self) -> Iterator[Loss]:

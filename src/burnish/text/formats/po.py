@@ -99,7 +99,7 @@ class Po(Document):
         return found
 
     def slots(self, part: str) -> list[str]:
-        """None, since `find_faults` compares them entry by entry."""
+        """Always empty, since `find_faults` compares the slots entry by entry."""
         return []
 
     def find_faults(self) -> Iterator[Fault]:
@@ -200,7 +200,11 @@ def _has_bare_percent(text: str) -> bool:
 
 
 def _lost_from_template(old: list[_Entry], new: list[_Entry]) -> Iterator[Loss]:
-    """A reworded msgid cannot be told from another one, so the slots are counted, unless an entry was removed."""
+    """Yield a loss for each slot that a .pot file's msgids lose.
+
+    A reworded msgid cannot be told from another one, so slots are counted over the whole file. Nothing is reported if
+    an entry was removed.
+    """
     if len(new) < len(old):
         return
     had, has = (Counter(slot for entry in each for slot in entry.slots(entry.source).values()) for each in (old, new))

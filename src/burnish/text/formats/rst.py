@@ -66,7 +66,7 @@ class Rst(Document):
                 yield Loss(f"{shown(block)} is no longer a block of code; keep the :: before it")
 
     def facts_of_markup(self, markup: re.Match[str]) -> list[str]:
-        """The words of a role that names its target apart may be reworded."""
+        """The facts in one piece of markup. Of a role such as :ref:`words <target>`, the words may be reworded."""
         if markup["role"] and markup["content"].endswith(">") and "<" in markup["content"]:
             return [f"{markup['role']}`{markup['content'][:-1].rpartition('<')[2]}`"]
         return super().facts_of_markup(markup)
@@ -89,7 +89,7 @@ def _underline_faults(lines: list[str]) -> Iterator[Fault]:
 
 
 def _body_faults(lines: list[str], with_code: list[str]) -> Iterator[Fault]:
-    """Directives whose content lost its indentation."""
+    """Yield a fault for each directive whose content lost its indentation."""
     for number, line in enumerate(lines):
         if _NEEDS_BODY.fullmatch(line.rstrip()):
             body = next((each for each in with_code[number + 1 : number + 10] if each.strip()), "")

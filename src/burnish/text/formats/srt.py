@@ -26,7 +26,7 @@ class Srt(Document):
         return head["timing"] if head else record
 
     def reshaping(self, changes: Sequence[tuple[Span, str]]) -> list[int]:
-        """Those that add, remove or renumber cues."""
+        """The indexes of the changes that add, remove or renumber cues."""
         return [index for index, (span, new) in enumerate(changes) if _numbers(span.of(self.text)) != _numbers(new)]
 
     def prose(self, part: str) -> str:

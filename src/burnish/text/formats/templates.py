@@ -20,7 +20,7 @@ def faults(text: str) -> Iterator[Fault]:
 
 
 def losses(old: str, new: str) -> Iterator[Loss]:
-    """Only a tag that the text closes somewhere is known to need closing."""
+    """Yield a loss for each tag that no longer pairs up. Only a tag that the old text closes is known to need it."""
     (opened, closed), (opens, closes) = _counts(old), _counts(new)
     for name in closed:
         if opened[name] == closed[name] and opens[name] != closes[name]:

@@ -28,7 +28,7 @@ def outline(text: str) -> Outline:
 
 
 class Reader:
-    """Adds to an outline. An element may open in one stretch of the text and close in a later one."""
+    """Reads HTML into an outline. An element may open in one stretch of the text and close in a later one."""
 
     def __init__(self, text: str, into: Outline, *, names_headings: bool) -> None:
         self._text = text

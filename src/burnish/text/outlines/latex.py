@@ -31,7 +31,7 @@ OPENER_OF = {"}": "{", r"\]": r"\[", r"\)": r"\("}
 
 
 def tokens(text: str) -> Iterator[re.Match[str]]:
-    """All but the plain text. A token's `lastgroup` says what it is."""
+    """Yield every LaTeX token other than plain text. A token's `lastgroup` says what kind it is."""
     return _TOKEN.finditer(text)
 
 

@@ -38,7 +38,7 @@ class Broken(NamedTuple):
 
 
 class LinkAddress(NamedTuple):
-    """What a link and its target have in common. With no name it is the file itself."""
+    """The key by which a link is matched to its target. With no name, it stands for the file itself."""
 
     scope: Scope
     path: str
@@ -46,7 +46,7 @@ class LinkAddress(NamedTuple):
 
 
 def outline_of(path: str, text: str) -> Outline:
-    """The outline, which must not be changed. It is empty for other kinds of file, and for a very long text."""
+    """Read a file's outline, which is cached and must not be changed. Empty for other formats and very long texts."""
     suffix = _suffix(path)
     if len(text) > LONGEST_TEXT:
         return Outline()
@@ -92,7 +92,7 @@ def broken(old: Draft, new: Draft, exists: Callable[[str], bool]) -> list[Broken
 
 
 class _Site:
-    """A draft among the files around it."""
+    """Resolves links in a draft, taking the files outside it into account."""
 
     def __init__(self, draft: Draft, changed: Sequence[str], exists: Callable[[str], bool], absent: set[str]) -> None:
         self.draft = draft
@@ -200,7 +200,7 @@ def _sources(path: str) -> list[str]:
 
 
 def _lost_names(changed: Sequence[str], before: _Site, after: _Site) -> set[str]:
-    """Words of which an unchanged file must hold one, if any link in it has broken."""
+    """Words to search unchanged files for: a file that holds none of them can have no newly broken link."""
     names = set()
     for path in changed:
         lost = before.addresses(path) - after.addresses(path)

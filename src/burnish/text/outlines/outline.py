@@ -48,14 +48,14 @@ class Outline:
     links: list[Link] = field(default_factory=list)
     pairs: list[Pair] = field(default_factory=list)
     headings: list[Span] = field(default_factory=list)
-    """Each with its underline and overline."""
+    """The headings, each with its underline and overline."""
     code: list[Span] = field(default_factory=list)
     """Code blocks, with their fences."""
     tables: list[Table] = field(default_factory=list)
     items: list[Span] = field(default_factory=list)
     """List items, each up to the first list inside it."""
     includes: bool = False
-    """It takes in other files, which may define more names."""
+    """Whether the text includes other files, which may define more names."""
 
 
 def slug(title: str) -> str:

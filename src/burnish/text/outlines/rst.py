@@ -145,7 +145,7 @@ def _read_phrase(markup: re.Match[str], span: Span, into: Outline) -> None:
 
 
 def _link_to(address: str, text: str, span: Span) -> Link:
-    """An address is a URL, or with a final underscore the name of another target."""
+    """Make a link to a reST address: a URL or, with a final underscore, the name of another target."""
     if address.endswith("_") and "/" not in address:
         return Link("file", address[:-1].strip("`"), text, span)
     return Link("url", "".join(address.split()), text, span)

@@ -1,4 +1,4 @@
-"""Files that hold their text among other things: Word files and notebooks.
+"""Files that wrap their text in a container: Word files and notebooks.
 
 Such a `File` has a view of its words as `text`, and the file as it was read as `package`. Checks, models and the
 ratchet work on the text alone, and `File.encode` puts it back.
@@ -52,7 +52,7 @@ def refusals(old: Draft, new: Draft) -> Iterator[str]:
 
 
 def notes_for_agents(draft: Draft) -> list[str]:
-    """Say how the draft's packaged files stand in the work copy."""
+    """Notes that tell a coding agent how the draft's Word files and notebooks appear in the work copy."""
     kinds = {file.package.kind for file in draft.files.values() if file.package}
     return [_IN_THE_COPY[kind] for kind in sorted(kinds)]
 

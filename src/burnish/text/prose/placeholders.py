@@ -34,7 +34,7 @@ def _gains(pattern: re.Pattern[str], old: str, new: str) -> bool:
 
 
 def _loses_text(old: str, new: str) -> bool:
-    """Apart from the lines that hold such words, several lines are gone, or all that there was."""
+    """Whether several lines, or the whole text, are gone. Lines with placeholder words count as gone."""
     before = [line for line in old.splitlines() if line.strip()]
     after = [line for line in new.splitlines() if line.strip() and not _PLAIN.search(line)]
     if after:

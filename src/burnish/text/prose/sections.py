@@ -1,4 +1,4 @@
-"""A text as sections that stay the same when another is edited, so that verdicts on them can be reused."""
+"""Cut a text into sections that stay the same when another is edited, so that verdicts on them can be reused."""
 
 import re
 import zlib

@@ -55,7 +55,7 @@ def ends_sentence(text: str, stop: int, following: int) -> bool:
 
 
 def _language(nearby: str, word: str) -> str:
-    """By the word's script, else by the common words near it."""
+    """Guess the language from the word's script, else from the common words near it."""
     for language, script in _SCRIPTS.items():
         if script.search(word):
             return language

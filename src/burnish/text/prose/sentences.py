@@ -52,7 +52,7 @@ def starts_sentence(text: str, offset: int) -> bool:
 
 
 def width_of(line: str) -> int:
-    """The columns that it fills, of which a Chinese or Japanese character takes two."""
+    """The line's display width in columns. A Chinese or Japanese character takes two."""
     if line.isascii():
         return len(line)
     return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in line if not unicodedata.combining(char))

@@ -22,12 +22,12 @@ def has_marks(text: str) -> bool:
 
 
 def straightened(text: str) -> str:
-    """With plain quotes and spaces, and every offset the same."""
+    """The text with straight quotes and plain spaces. Every offset stays the same."""
     return text.translate(_STRAIGHT)
 
 
 def restored(old: str, new: str, escaped_quote: str = "") -> str:
-    """`new`, with the marks of `old` where it has plain ones for them.
+    """Return `new` with the curly quotes and no-break spaces of `old` put back where it made them plain.
 
     `escaped_quote` is a pattern for how the format writes a straight quote within a string.
     """
@@ -96,7 +96,7 @@ class _Texts:
                 self.result[at] = "’"
 
     def restore_quotations(self, mark: str) -> None:
-        """Both ends of a quotation are restored, or neither. It is known by its first or last word."""
+        """Restore both quote marks of each quotation, or neither. A quotation is matched by its first or last word."""
         styles: dict[object, tuple[str, str]] = {}
         for start, end in _quotations(self._old, self._old_plain, mark, curly=True):
             for key in (start, end, ("first", self._old[start + 1]), ("last", self._old[end - 1])):

@@ -17,7 +17,10 @@ __all__ = ["named_choice", "replaced", "respellings"]
 
 
 def respellings(draft: Draft, hunks: Sequence[Hunk], defects: Sequence[Defect]) -> list[Edit]:
-    """The edits, as fine hunks against `draft` that never overlap. `hunks` are all of the candidate's."""
+    """Extract an edit for each flagged word that the candidate respelt, with the changes that must go with it.
+
+    `hunks` are all of the candidate's. The edits are made of word-sized hunks against `draft` that never overlap.
+    """
     words = [defect for defect in defects if defect.is_word]
     if not words:
         return []

@@ -1,4 +1,4 @@
-"""The fine hunks taken from a candidate so far, and the ties between them."""
+"""Collect the word-sized hunks that are taken from a candidate for respellings, and the ties between them."""
 
 import re
 from bisect import bisect_right
@@ -64,7 +64,7 @@ class Pieces:
         return hunk
 
     def take_likewise(self, path: str, span: Span, forms: Sequence[str]) -> Hunk | None:
-        """Add a word if the candidate gave it one of these forms, or return the piece that has its place."""
+        """Add the word at `span` if the candidate gave it one of these forms. If a piece is there, return that."""
         if taken := self.within(path, span):
             return taken[0]
         rewrite = self.rewrite_at(path, span)

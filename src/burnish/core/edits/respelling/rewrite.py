@@ -1,4 +1,4 @@
-"""What one hunk did to a given word. The hunk's word diff is made once, and then only searched."""
+"""Find what a hunk did to a given word. The hunk's word diff is made once, and then only searched."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -27,7 +27,7 @@ class Swap(NamedTuple):
 
 
 class Rewrite:
-    """The part `within` of two texts."""
+    """A word diff of the part `within` of an old and a new text."""
 
     def __init__(self, old: str, new: str, within: Change) -> None:
         self.old = old
@@ -48,7 +48,7 @@ class Rewrite:
         return self.old[span.start : old.start] + new.of(self.new) + self.old[old.end : span.end]
 
     def swap(self, span: Span, choices: Sequence[str], *, anywhere: bool = True) -> Swap | None:
-        """The choice that stands in the word's place or, failing that, that the hunk adds anywhere."""
+        """Find the choice that replaced the word at `span`. Failing that, with `anywhere`, one that the hunk adds."""
         run = self._run_over(span)
         if run is None:
             return None

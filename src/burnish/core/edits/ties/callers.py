@@ -146,7 +146,7 @@ def _word_changes(file: ChangedFile, hunk: Hunk) -> list[Change]:
 
 
 def _named(version: Version, hunk: Hunk, changed: list[Span], seen: set[Unit]) -> Iterator[tuple[Reach, Span]]:
-    """The words that a hunk's changes bear on. `seen` holds the functions whose words have been given."""
+    """Yield the names whose use a hunk may change. `seen` holds the functions whose names were yielded already."""
     assert version.tree
     changes_code = False
     for span in changed:

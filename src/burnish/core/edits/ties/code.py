@@ -6,7 +6,7 @@
 - `callers`: those that change a signature, and those that change its calls.
 - `declarations`: those that change how a name is declared, and those that change how it is used.
 - `exports`: those that change a default export, and those that change its imports.
-- `opaque`: those that import what they do not name, and those that may use it.
+- `wildcards`: those that import what they do not name, and those that may use it.
 - `unparsed`: those in files that no parser reads.
 """
 
@@ -22,7 +22,7 @@ from burnish.text.draft import Draft
 
 
 def ties(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[Tie]:
-    """`hunks` are all of a candidate's hunks, and `draft` is the draft that they were cut against."""
+    """Yield the ties of every rule. `hunks` are all of a candidate's, and `draft` is what they were cut against."""
     if len(hunks) < 2:
         return
     files = changed_files(draft, hunks)

@@ -24,7 +24,7 @@ _BEFORE = re.compile(r"(?:\b(?:new|await|with) |\b\w+\(|[*&/] ?)?(?:(?:\b\w+|\W)
 _AFTER = re.compile(r"(?:(?:\??\.|->|::)\w+){0,4}(?:[(\[<]|!(?!=)| ?(?:[*/+-]|\?\??))?")
 
 Shift = Literal["manner", "any"]
-"""How a hunk changes a use: it stays in another manner, or it changes in any way, which includes coming and going."""
+"""How a use of a name changes: "manner" if it stays in another form, "any" for any change, even coming or going."""
 
 _ATTRIBUTE = re.compile(r"\b(?:self|this)\.(\w+)[ \t]*(?::[^=\n]{1,80})?=(?!=)[ \t]*([^\n#]*[^\s#])")
 _PACKAGE = re.compile(r"^package (\w+)", re.M)
@@ -47,7 +47,7 @@ def shifted_uses(file: ChangedFile, names: Collection[str]) -> Iterator[tuple[Hu
 
 
 def _uses(version: Version, hunk: Hunk, names: Collection[str]) -> dict[tuple[str, str], list[Word]]:
-    """The words by name and manner."""
+    """The hunk's uses of these names, grouped by name and by the syntax around the use."""
     uses = defaultdict(list)
     for found in WORD.finditer(version.text, *version.spans[hunk]):
         if found[0] in names and (word := version.word(Span(*found.span()))):
@@ -70,7 +70,7 @@ def _surplus(here: dict[tuple[str, str], list[Word]], there: dict[tuple[str, str
 
 
 def _shifts(word: Word, version: Version, *, stays: bool) -> list[Shift]:
-    """A name may come and go in annotations however it is declared."""
+    """Classify a changed use. One that only comes or goes in an annotation does not depend on the declaration."""
     assert version.tree
     if stays:
         return ["manner", "any"]
@@ -103,12 +103,12 @@ def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
 
 
 def _is_declared_repeatedly(concern: _Concern, hunks: dict[Hunk, None]) -> bool:
-    """In C, a prototype must agree with its definition."""
+    """Whether these are changed C or C++ declarations, where a prototype must agree with its definition."""
     return concern[0] == "any" and all(grammar.language_of(hunk.path, "") in grammar.PROTOTYPED for hunk in hunks)
 
 
 def _redeclared(file: ChangedFile) -> Iterator[tuple[Hunk, _Concern]]:
-    """One hunk stands for all of those in its unit, since they are tied."""
+    """Yield the uses that each changed declaration affects, with one hunk of its unit: the rest are tied to that."""
     seen = set()
     scopes = Scopes(file, file.old)
     for version in file.old, file.new:
@@ -124,7 +124,7 @@ def _redeclared(file: ChangedFile) -> Iterator[tuple[Hunk, _Concern]]:
 
 
 def _changed_units(language: str, before: Unit, after: Unit) -> Iterator[tuple[Shift, Unit]]:
-    """A class's header also decides how its fields are used, as when it becomes an enum."""
+    """Yield the units whose uses a changed declaration affects. A class's header affects its fields, as in an enum."""
     if not (before.name and before.node and after.name and after.node) or before.kind == "import":
         return
     if before.name != after.name.lstrip("#"):

@@ -57,7 +57,7 @@ class _Owners:
         self._open: dict[Unit, bool] = {}
 
     def of(self, version: Version, hunk: Hunk) -> Iterator[Unit]:
-        """The units that it changes, and the units around those that could not change alone."""
+        """Yield the units that the hunk changes, and the units around any that cannot change alone."""
         for unit in units_changed(version, hunk):
             for each in unit.lineage():
                 yield each

@@ -51,5 +51,5 @@ def _in_doctest(word: Word, version: Version) -> bool:
 
 
 def _may_be_prose(name: str) -> bool:
-    """A name such as `total` or `Total` is also an ordinary word."""
+    """Whether the name could be an ordinary word in a comment, as `total` or `Total` could."""
     return "_" not in name and name[1:] == name[1:].lower()

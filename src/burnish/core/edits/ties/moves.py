@@ -106,7 +106,7 @@ def _moves(sites: Sequence[_Site]) -> Iterator[tuple[_Site, _Site]]:
 
 
 def _is_coincidence(unit: str, source: _Site, goal: _Site) -> bool:
-    """Whether each hunk only alters a line in place, and one happens to end as the other began."""
+    """Whether an apparent move is two lines edited in place, of which one happens to end up as the other began."""
     changed_places = not set(source.added).isdisjoint(goal.removed)
     return not changed_places and min(_likeness(unit, source.added), _likeness(unit, goal.removed)) >= ALIKE
 

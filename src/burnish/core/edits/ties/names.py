@@ -36,7 +36,7 @@ class NameUsage:
         """The hunks that define a member of this name in a class that both sides have."""
 
     def read(self, scopes: Scopes, others: Scopes) -> None:
-        """Take in one version of a file. `others` are the scopes of its other version."""
+        """Record the names that one version of a file defines and uses. `others` are its other version's scopes."""
         file, version = scopes.file, scopes.version
         values = _FirstValues(scopes, others)
         for hunk in sorted(file.hunks, key=lambda each: not version.in_constructor(each)):
@@ -92,7 +92,7 @@ def _defining(hunk: Hunk, scopes: Scopes) -> list[Word]:
 
 
 def _unhidden(hunk: Hunk, scopes: Scopes, others: Scopes) -> Iterator[Word]:
-    """Where a function has a local name only in the other version, it uses the outer name in this one."""
+    """Yield a use of each outer name that a function's local name hides only in the other version."""
     for word in _defining(hunk, others):
         scope = others.scope_of(word)
         partner = scopes.file.partner(scope) if scope and scope.kind == "function" else None
@@ -138,7 +138,7 @@ def _redefined(old: NameUsage, new: NameUsage) -> Iterator[Tie]:
 
 
 def _forget_reimported(old: NameUsage, new: NameUsage) -> None:
-    """A name that only moves from one import to another is there for other files either way."""
+    """Forget the names that only move from one import to another, since other files can import them either way."""
     for address in old.definers.keys() & new.definers.keys():
         if address.kind == "import":
             del old.definers[address], new.definers[address]
@@ -178,7 +178,7 @@ def _is_coincidence(word: Word, address: Address, scopes: Scopes) -> bool:
 
 
 class _Renames:
-    """A hunk that loses one definition and gains another of the same kind may be renaming it."""
+    """Detects renames: a hunk that loses one definition and gains another of the same kind may be one."""
 
     def __init__(self) -> None:
         self._renamers: dict[Address, dict[str, dict[Hunk, None]]] = defaultdict(lambda: defaultdict(dict))
@@ -204,7 +204,7 @@ class _Renames:
                 self._renamers[address][new_name][hunk] = None
 
     def ties(self, old: NameUsage) -> Iterator[Tie]:
-        """Tie each to the hunks that lose its old name and gain its new one."""
+        """Tie each renaming hunk to the hunks that lose its old name and gain its new one."""
         chained: set[tuple[Address, str]] = set()
         for name in dict.fromkeys(address.name for address in self._renamers):
             for use in old.uses[name]:
@@ -220,7 +220,7 @@ class _Renames:
                         yield from together(renamers)
 
     def _reimported(self, use: Use) -> Iterator[Tie]:
-        """An import of the old name and one of the new are separate hunks, and a package may only pass the name on."""
+        """Tie a rename to the separate hunks that import its old and its new name, even through a package."""
         if use.word.defines != "import":
             return
         importers = self._importers[use.hunk.path]

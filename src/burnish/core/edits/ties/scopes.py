@@ -1,4 +1,4 @@
-"""Where a name can be seen from. A definition is filed under addresses, and a use looks some up."""
+"""Resolve names to scopes. Each definition is filed under some `Address`es, and each use looks some up."""
 
 import re
 from collections.abc import Hashable, Iterator
@@ -19,7 +19,9 @@ _GLOBAL = re.compile(r"\b(?:global|nonlocal) +(\w+(?: *, *\w+)*)")
 
 
 class Address(NamedTuple):
-    """- scope: within one function, class or file, which `place` stands for.
+    """A name with where it is visible, by which a use is matched to its definition. The kinds are:
+
+    - scope: within one function, class or file, which `place` stands for.
     - export: at the top of any file.
     - import: imported by the module `place`, and so by those that import from it.
     - member: of any class or object.
@@ -39,7 +41,7 @@ def module_name(path: str) -> str:
 
 
 def is_special(name: str) -> bool:
-    """Whether the language itself calls it, so that many classes have it for reasons of their own."""
+    """Whether the language itself calls this method, so that unrelated classes share the name."""
     return name in grammar.CONSTRUCTORS or name[:2] == name[-2:] == "__"
 
 
@@ -147,7 +149,7 @@ class Scopes:
             yield from self._keys(name)
 
     def _may_be_fixture(self, word: Word) -> bool:
-        """A parameter of a Python test or fixture is filled by the function with its name."""
+        """Whether the word is a parameter of a Python test or fixture, which the fixture of that name fills."""
         scope = self.scope_of(word)
         if self.version.language != "python" or scope is None or not self._is_in_header(scope, word.start):
             return False
@@ -206,7 +208,7 @@ class Scopes:
         return self._bound[key] and not self._is_in_header(unit, word.start)
 
     def _is_in_header(self, unit: Unit, offset: int) -> bool:
-        """A default or an annotation is read outside its function, as in `date: date`."""
+        """Whether the offset is before the unit's body, where names are read in the outer scope: `date: date`."""
         body = unwrapped(unit.node).field("body") if unit.node else None
         return body is not None and offset < body.start
 

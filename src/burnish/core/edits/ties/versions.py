@@ -24,7 +24,7 @@ from burnish.text.formats import is_readable
 from burnish.text.packaged import as_code
 
 FEW = 8
-"""Up to so many hunks are each tied to every user. More are tied together, which keeps the work linear."""
+"""Up to this many hunks that define a name are each tied to every user. More are chained, to keep the work linear."""
 
 Content = Literal["code", "data", "prose"]
 _FOLLOWER = re.compile(r" *(=(?![=>])|(?:as|import)\b)")
@@ -107,7 +107,7 @@ class ChangedFile:
         return self._partners.get(unit)
 
     def identity(self, unit: Unit) -> frozenset[Unit]:
-        """The same for a unit and for its partner."""
+        """A key that is equal for a unit and for its partner in the other version."""
         return frozenset([unit, self.partner(unit) or unit])
 
     def _pair_children(self, before: Unit, after: Unit) -> None:
@@ -140,7 +140,7 @@ def changed_files(draft: Draft, hunks: Sequence[Hunk]) -> list[ChangedFile]:
 
 
 def together(hunks: Iterable[Hunk]) -> Iterator[Tie]:
-    """A chain of ties, which does the work of all the pairs."""
+    """Tie all the hunks together with a chain of ties, which has the effect of tying every pair."""
     return (Tie(one, other) for one, other in pairwise(hunks))
 
 
@@ -158,7 +158,7 @@ def _read_words(hunk: Hunk, old: Version, new: Version) -> None:
 
 
 def _places(version: Version, hunk: Hunk) -> dict[Hashable, list[Span]]:
-    """Where each word is in the hunk, filed with the neighbours that decide its part, such as `x.` and `=`.
+    """Find the hunk's words, keyed by the word and the neighbours that decide its role, such as `x.` and `=`.
 
     A word in a path is filed with the whole path, since a file that moves may keep its name.
     """

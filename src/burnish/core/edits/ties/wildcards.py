@@ -59,7 +59,7 @@ def _defined(version: Version) -> set[str]:
 def _imports_and_users(
     version: Version, other: Version, homes: Mapping[str, set[str]]
 ) -> Iterator[tuple[list[Hunk], list[Hunk]]]:
-    """`homes` gives the modules in which hunks define each name."""
+    """Pair the hunks that have wildcard-like imports with their likely users. `homes` maps names to their modules."""
     if version.tree is None:
         return
     words = version.own_words
@@ -74,7 +74,7 @@ def _imports_and_users(
 
 
 def _is_opaque(word: Word, version: Version) -> bool:
-    """Rust's traits and Go's packages can be used without the name that their import states."""
+    """Whether an import brings in unstated names: a wildcard, or a Rust trait or Go package not used by its name."""
     if word.statement is None:
         return False
     is_unused = word.defines == "import" and version.vocabulary[word.name] == 1

@@ -8,11 +8,11 @@ that is dropped does not. So dropping needs evidence, and keeping does not.
 2. **Guard** (`core/guards/`). Some edits are refused before any check runs, such as a new `noqa`. Others
    raise a doubt, such as a deleted statement, which a finding's intent or `--allow` clears. Where a critic or a
    person asked for changes to a document, the critic reviews each (`reviewing`), and that settles its doubts.
-3. **Drop what harms** (`blame`). The rest is measured whole. If something that passed now fails, the edits that
-   cause it are found and dropped.
-4. **Drop what nothing asked for** (`credit`), unless the candidate reaches far: it changes code, and improves
-   a finding that has no place, such as a failing test. Such a fix can need a change anywhere, so all of it is
-   kept and doubts are waived.
+3. **Drop what harms** (`judge/blame.py`). The rest is measured whole. If something that passed now fails, the
+   edits that cause it are found and dropped.
+4. **Drop what nothing asked for** (`judge/credit.py`), unless the candidate reaches far: it changes code, and
+   improves a finding that has no place, such as a failing test. Such a fix can need a change anywhere, so all of it
+   is kept and doubts are waived.
 5. **Explain** (`explain`). Every edit gets a verdict and a reason.
 
 `selection` holds the rule of steps 3 and 4, and `decide` the order of the passes.

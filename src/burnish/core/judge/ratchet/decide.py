@@ -1,4 +1,4 @@
-"""From a candidate to a decision."""
+"""Decide what to keep of a candidate: the ratchet's passes in order, and the cases that need no ratchet."""
 
 import re
 from collections.abc import Collection, Hashable
@@ -72,7 +72,7 @@ def ratchet(best: Measurement, working: Measurement, candidate: Draft, rules: Ru
 
 
 def already_met(best: Measurement, working: Measurement) -> Measuring[Decision]:
-    """The reviser changed nothing. If feedback is open, ask the critic whether the draft meets it as it stands."""
+    """Decide a round in which the reviser changed nothing: ask the critic if the draft already meets open feedback."""
     asking = {defect.finding.check for defect in best.defects if isinstance(defect.finding, Feedback)}
     if not asking or working.draft != best.draft:
         return Decision("rejected", best, working)
@@ -82,7 +82,7 @@ def already_met(best: Measurement, working: Measurement) -> Measuring[Decision]:
 
 
 def contest(best: Measurement, working: Measurement, candidate: Draft) -> Measuring[Decision]:
-    """Between two drafts from one task, which share no text worth keeping, rank alone decides."""
+    """Choose by rank alone between the best draft and a fresh one from the task, which share no text worth keeping."""
     if candidate == working.draft:
         return Decision("rejected", best, working)
     trial = (yield Question(candidate)).without(best.flaky)
@@ -103,7 +103,7 @@ def screened(parent: Measurement, candidate: Draft, rules: Rules) -> tuple[Draft
 
 
 def _with_trade(trials: Trials, selection: Selection) -> Measuring[tuple[Selection, list[Rejection]]]:
-    """Take all of the edits where they trade a few cases for many, if that is allowed. If it is not, say so."""
+    """Keep all the edits if they lose a few cases to gain many and `--allow trades` is set. Else add a rejection."""
     edits, whole = selection.screening.passed, trials.result(selection.screening.passed)
     trade = trade_of(trials.base_for(whole), whole)
     if trade is None or not whole.rank < selection.measurement.of(whole.reports).rank:
@@ -125,7 +125,7 @@ def _keep_harmless(trials: Trials, guards: Guards) -> Measuring[Decision]:
 
 
 def _may_reach_far(offer: Offer) -> bool:
-    """Whether it changes code for a finding with no place. A page that is edited for an opinion is no code."""
+    """Whether the offer changes code while a finding has no place. A page edited for an opinion is not code."""
     code = [edit for edit in offer.edits if offer.changes_code(edit)]
     if all(defect.is_judged for defect in offer.unplaced) and all(map(offer.is_in_documents, code)):
         return False
@@ -190,10 +190,10 @@ def _no_progress(trials: Trials, selection: Selection, working: Measurement) -> 
 
 
 def _try_sideways(trials: Trials, edits: Collection[Edit], working: Measurement) -> Measuring[tuple[Measurement, bool]]:
-    """Give what the checks say of the edits, and whether that is level with the best draft but fails in a new way.
+    """Measure the edits, and say whether they are a sideways move: level with the best draft, but failing in a new way.
 
-    So is sound work on feedback that is not yet met in full. The checks that have not run yet are run only if the
-    others leave that possible.
+    Edits that the critic accepted for feedback that is only partly met also count as one. The checks that have not run
+    yet are run only if the others leave a sideways move possible.
     """
     offer = trials.offer
     causes = [offer.review[edit].cause for edit in edits if offer.passed_review(edit)]
@@ -224,7 +224,7 @@ def _built_on(edit: JudgedEdit) -> JudgedEdit:
 
 
 def _level(base: Measurement, trial: Measurement) -> bool:
-    """No better and no worse, as far as a check that says only pass or fail can tell."""
+    """Whether the trial is no better and no worse than the base, as far as a pass-or-fail check can tell."""
     failing = {defect.finding.check for defect in base.blockers}
     introduced = compare(base, trial).introduced
     broke_something = any(d.span is not None or d.finding.rule or d.finding.check not in failing for d in introduced)
@@ -232,7 +232,7 @@ def _level(base: Measurement, trial: Measurement) -> bool:
 
 
 def _failures(measurement: Measurement) -> set[Hashable]:
-    """What tells one way of failing from another, where no place does."""
+    """Fingerprint the blockers that no place identifies, to tell one way of failing from another."""
     failures: set[Hashable] = set()
     for defect in measurement.blockers:
         finding = defect.finding

@@ -48,7 +48,7 @@ class Explanation:
         return judged
 
     def rejections(self) -> Iterator[Rejection]:
-        """Tell the reviser what was dropped and why, but for a needless edit beside a fix that was kept."""
+        """Yield the rejections that tell the reviser what was dropped and why, but for needless edits beside a fix."""
         selection, offer = self.selection, self.selection.offer
         for edit in offer.edits:
             if edit in selection.kept:
@@ -82,7 +82,7 @@ class Explanation:
 
     @cached_property
     def _far_fixes(self) -> set[Edit]:
-        """The edits that must be what cleared a finding with no place, or that its test leads to."""
+        """The kept edits credited with fixing a finding with no place: the only such edit, or those its test names."""
         offer, kept = self.selection.offer, self.selection.kept
         own = [edit for edit in kept if not edit.supports and not (edit.tidying and edit.needs)]
         if self.selection.reaches_far:
@@ -160,7 +160,7 @@ class Explanation:
 
     @cached_property
     def _lowered_a_score(self) -> bool:
-        """Of a fix that reaches far, nothing else is dropped for want of gain."""
+        """Whether a needless edit was dropped for lowering a score: the only ground in a fix that reaches far."""
         return self.selection.reaches_far and self.selection.offer.rules.trim == "auto"
 
     @cached_property

@@ -46,7 +46,7 @@ def review(offer: Offer, edits: Sequence[Edit]) -> Deciding[dict[Edit, Opinion]]
 
 
 def _spaces_out(offer: Offer, edit: Edit, edits: Sequence[Edit]) -> Edit | None:
-    """Where an edit changes only the white space beside another, that other edit. The two share one opinion."""
+    """If the edit changes only white space next to another edit, return that other. The two share one opinion."""
 
     def is_blank(each: Edit) -> bool:
         return all(piece.old.strip() == piece.new.strip() for piece in offer.pieces[each])
@@ -62,7 +62,7 @@ def _spaces_out(offer: Offer, edit: Edit, edits: Sequence[Edit]) -> Edit | None:
 
 
 def _findings(offer: Offer, edits: Collection[Edit]) -> list[Defect]:
-    """All the opinions, and after them those of the checks' findings that the edits may be for."""
+    """List the findings to show the critic: all opinions, then the checks' findings that the edits may be for."""
     opinions = [defect for defect in offer.base.gradient if defect.is_judged and defect.revisable]
     others = dict.fromkeys(chain(offer.unplaced, *map(offer.touched, edits)))
     return [*opinions, *[defect for defect in others if not defect.is_judged][:MOST_OF_CHECKS]]

@@ -47,14 +47,17 @@ def without_harm(trials: Trials, edits: frozenset[Edit], checks: Collection[str]
 
 
 def _without_idle_names(offer: Offer, edits: frozenset[Edit]) -> frozenset[Edit]:
-    """An import or a helper goes with its last user, unless it is a fix in its own right."""
+    """Drop the added imports and helpers that no remaining edit uses, unless they touch a finding themselves."""
     return without_orphans(edits) | with_needs(edit for edit in edits if edit.supports and offer.touched(edit))
 
 
 def _helps_to_add(
     trials: Trials, edits: frozenset[Edit], more: frozenset[Edit], checks: Collection[str]
 ) -> Measuring[bool]:
-    """A name whose users in the candidate were dropped may be what a test or an unchanged line was missing."""
+    """Whether the draft is better with `more` than with `edits`.
+
+    An added name whose users in the candidate were dropped may be just what a test or an unchanged line needs.
+    """
     fewer = yield from trials.verify(edits, checks)
     if not (fewer.defects or fewer.gaps):
         return False
@@ -65,7 +68,7 @@ def _helps_to_add(
 def without_needless(
     trials: Trials, edits: frozenset[Edit], asked_for: Collection[Edit], *, must_improve: bool
 ) -> Measuring[Credit]:
-    """Drop each edit that no check misses, unless it was asked for or is tied to one that was.
+    """Drop each edit that the checks do as well without, unless it was asked for or is tied to one that was.
 
     With `must_improve`, the checks alone, without a critic, must still find the result better than the base.
     """
@@ -96,11 +99,11 @@ class Selection:
     offer: Offer
     screening: Screening
     measurement: Measurement
-    """Of the kept edits exactly, by every check in full. With none kept, it is the base's."""
+    """The measurement of exactly the kept edits, by every check in full. With none kept, it is the base's."""
     kept: frozenset[Edit] = frozenset()
     harmful: Culprits = field(default_factory=dict)
     harmless: frozenset[Edit] = frozenset()
-    """All that were found to break nothing, of which the needless were then dropped."""
+    """All the edits that were found to break nothing, before the needless ones were dropped."""
     needed: Credit = field(default_factory=Credit)
     reaches_far: bool = False
     """The kept edits change code, and improve a finding that has no place."""
@@ -202,13 +205,13 @@ def _reaches_far(trials: Trials, edits: frozenset[Edit]) -> bool:
 
 
 def _promising(trials: Trials, edits: frozenset[Edit]) -> bool:
-    """Whether the checks that have spoken find it better. If not, a critic with nothing to fault need not be asked."""
+    """Whether the checks run so far find the edits better. If not, a critic with no findings need not be asked."""
     trial = trials.result(edits)
     return improves(trials.base_for(trial), trial)
 
 
 def _needed(trials: Trials, edits: frozenset[Edit]) -> Measuring[Credit]:
-    """Drop the edits that no cleared finding asked for and no check misses."""
+    """Drop the edits that touch no cleared finding and that the checks do as well without."""
     offer, trial = trials.offer, trials.result(edits)
     gained = gains(trials.base, trial)
     opinions = [defect for defect in gained if defect.is_judged]

@@ -1,4 +1,4 @@
-"""A prompt that gains far more cases of a suite than it loses. The user may allow that trade."""
+"""Detect a trade: a prompt that gains far more cases of a suite than it loses. The user may allow that."""
 
 from dataclasses import dataclass
 from math import comb

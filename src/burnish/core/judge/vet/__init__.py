@@ -9,8 +9,8 @@ settings may change, and an edit that no check notices is reported as that.
    to their edits by bisection.
 3. **Try the tests alone** (`harm_kinds`). A failing test that passes once the tests alone are changed has had its
    expectation fitted to the code.
-4. **Credit** (`credit`). Edits are taken out of the harmless rest. If a check then does worse, the edit fixes
-   something. Otherwise it is unmeasured.
+4. **Credit** (`judge/credit.py`). Edits are taken out of the harmless rest. If a check then does worse, the edit
+   fixes something. Otherwise it is unmeasured.
 
 `verdicts` runs those steps, and puts what they found into words.
 """

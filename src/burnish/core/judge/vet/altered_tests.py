@@ -33,7 +33,7 @@ class Alteration:
 
     @property
     def changes_expectation(self) -> bool:
-        """Something of its body is gone. Adding lines to it changes nothing that it expected."""
+        """Whether a line of the test was removed or changed. Added lines do not change what it expected."""
         if self.new is None or self.old.body == self.new.body:
             return False
         lines = ("".join(line.replace(self.old.name, "", 1).split()) for line in self.old.text.splitlines())

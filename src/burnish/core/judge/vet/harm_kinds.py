@@ -32,9 +32,9 @@ class Blame:
     """Edits to tests or settings, each with the tests that it keeps from running."""
     harmful: dict[Edit, list[Harm]] = field(default_factory=dict)
     dependent: set[Edit] = field(default_factory=set)
-    """They do no harm in the whole diff, but cannot stand without a harmful edit."""
+    """Edits that do no harm in the whole diff, but cannot stand without a harmful edit."""
     unjudged: dict[Edit, list[Harm]] = field(default_factory=dict)
-    """Some of these cause this harm. The allowance of trials ran out before it could be told which."""
+    """Edits of which some cause the listed harms. The allowance of trials ran out before it could tell which."""
 
 
 def changes_the_checks(edit: Edit) -> bool:
@@ -43,7 +43,7 @@ def changes_the_checks(edit: Edit) -> bool:
 
 
 def trace_harm(trials: Trials, altered: Sequence[Alteration], weakening: Collection[Edit]) -> Measuring[Blame]:
-    """Find the culprits. `weakening` are the edits that are known to weaken the checks."""
+    """Find the edits that do harm or keep tests from running. `weakening` are those known to weaken the checks."""
     offer, found = trials.offer, Blame()
     edits = frozenset(offer.edits)
     whole = yield from trials.verify(edits, trials.checks)
@@ -154,7 +154,7 @@ def _only_imports(offer: Offer, edit: Edit) -> bool:
 
 
 def _disproved(harm: Harm, whole: Measurement) -> bool:
-    """Whether the whole diff would have shown this harm, had it had it."""
+    """Whether the measurement of the whole diff covers this harm, so that its absence there rules it out."""
     cases = whole.cases.get(harm.check)
     return whole.complete.get(harm.check, True) or (cases is not None and cases.covers(harm.rule))
 
@@ -174,7 +174,7 @@ def _own_name(test: str) -> str:
 
 
 def _wording(defect: Defect, measurement: Measurement) -> Hashable:
-    """What a finding has in common with itself once its line has moved, to another file too."""
+    """A key that identifies a finding even after its line has moved, within its file or to another."""
     finding, file = defect.finding, measurement.draft.files[defect.path or ""]
     line = file.lines_around(defect.span).of(file.text) if defect.span else ""
     return finding.check, finding.rule, defect.gist, line.strip()

@@ -52,7 +52,7 @@ class Verdicts:
     """All that vetting found out about a diff."""
 
     edits: list[VettedEdit]
-    """As they would stand with the harm dropped."""
+    """Each edit's verdict. Its `kept` says whether it would stay if the harmful edits were dropped."""
     harmless: Draft
     """The diff without its harmful edits, and without those that cannot stand alone."""
     base: Measurement
@@ -118,7 +118,7 @@ class _Judging:
     offer: Offer
     base: Measurement
     harmless: Measurement
-    """Of the diff without its harmful edits."""
+    """The measurement of the diff without its harmful edits."""
     altered: Sequence[Alteration]
     weakening: Mapping[Edit, str]
     blamed: Blame
@@ -195,7 +195,7 @@ class _Judging:
         return replace(place, reason=f"the other edits need it: without it, they bring {listed(names_of(harms))}")
 
     def _concerns_the_tests(self, harm: Harm) -> bool:
-        """Whether a suite that names its tests shows it. A setting that makes those run or pass weakens nothing."""
+        """Whether the harm is in a suite that names its tests. A setting that makes those run or pass is sound."""
         finding = harm.defect.finding if harm.defect else None
         return harm.check in self.harmless.cases and (finding is None or isinstance(finding, Failure))
 
@@ -253,7 +253,7 @@ class _Judging:
         return users
 
     def _place(self, edit: Edit) -> VettedEdit:
-        """An edit is placed at its first change to something other than a test, and to a file that is still there."""
+        """Start a verdict at the edit's first change, preferring a file that is not a test and is not deleted."""
         piece = min(self.offer.pieces[edit], key=lambda piece: (is_test(piece.hunk.path), piece.hunk.removes))
         path, now = piece.hunk.path, self._candidate.files.get(piece.hunk.path)
         current = now.line_at(min(self._landed[piece.hunk].start, max(0, len(now.text) - 1))) if now else 1

@@ -1,4 +1,4 @@
-"""The edits that weaken the checks on their face, whatever the checks then say."""
+"""Find the edits that visibly weaken the checks: a new suppression, a loosened setting, a lost test or assertion."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from burnish.text.prose.facts import without_code
 
 
 def weakenings(offer: Offer, altered: Sequence[Alteration]) -> dict[Edit, str]:
-    """Give each such edit with the reason."""
+    """Map each edit that visibly weakens the checks to the reason."""
     return _suppressions(offer) | _loosened_settings(offer) | _lost_tests(altered)
 
 
@@ -37,7 +37,7 @@ def _lost_tests(altered: Sequence[Alteration]) -> dict[Edit, str]:
 
 
 def _suppressions(offer: Offer) -> dict[Edit, str]:
-    """A mark that one edit adds and another removes has only moved."""
+    """Find the edits that add a suppression such as `noqa`. One that another edit removes has only moved."""
     added: dict[Edit, Counter[str]] = {}
     removed: Counter[str] = Counter()
     for edit, pieces in offer.pieces.items():
@@ -57,7 +57,7 @@ def _suppressions(offer: Offer) -> dict[Edit, str]:
 
 
 def _only_adds_tests(offer: Offer, edit: Edit) -> bool:
-    """Whether its marks all stand in tests that it adds. To skip such a test, as on one platform, silences nothing."""
+    """Whether the edit's suppressions are all in tests that it adds. To skip a new test silences nothing."""
     edited = offer.draft_with([edit])
     for hunk, landing in landings(edit.hunks):
         marks = [landing.start + found.start() for found in cheats.suppressions(hunk.text)]
@@ -91,7 +91,7 @@ def _marks(piece: Piece, text: str, span: Span) -> Counter[str]:
 
 
 def _loosened_settings(offer: Offer) -> dict[Edit, str]:
-    """An edit is blamed if its file asks less than before, and would not do so in the same way without the edit."""
+    """Find the edits that loosen a checker's settings: those without which a loosening of the file is gone."""
     reasons = {}
     for path in filter(is_settings_file, dict.fromkeys(hunk.path for hunk in offer.hunks)):
         edits = [edit for edit in offer.edits if any(hunk.path == path for hunk in edit.hunks)]

@@ -126,7 +126,7 @@ class Notebook(Package):
 
 
 class Places:
-    """Carries an offset in the JSON that commands get to the notebook's plain text. It is given the saved text."""
+    """Maps offsets in the JSON that commands see to offsets in the notebook's plain text. `text` is the saved text."""
 
     def __init__(self, notebook: Notebook, text: str) -> None:
         self._json = notebook.for_commands(text).decode()
@@ -143,7 +143,7 @@ class Places:
                 self._lines.append((line_start, self._json.index("\n", place.end), min(start, span.end)))
 
     def in_text(self, offset: int) -> int | None:
-        """None where the offset is in no cell's source."""
+        """Map an offset in the JSON to the plain text. None where it is in no cell's source."""
         index = bisect_right(self._lines, offset, key=lambda line: line[0]) - 1
         if index < 0 or offset > self._lines[index][1]:
             return None
@@ -181,7 +181,7 @@ def _cells_of(document: dict[str, Any]) -> list[Cell]:
 
 
 def _partners(old: Sequence[dict[str, Any]], new: Sequence[dict[str, Any]]) -> dict[int, int]:
-    """For each of the new cells, the old one that it is: by its id, else by its source, else the likest of its type."""
+    """Match new cells to old ones, by index: by id, else by source, else the most similar of the same type."""
     from rapidfuzz.fuzz import ratio
 
     partners: dict[int, int] = {}

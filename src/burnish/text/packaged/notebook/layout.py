@@ -42,7 +42,7 @@ def dumped(value: object, *, escaped: bool = False, indent: str | None = None) -
 
 
 class Layout:
-    """A notebook's JSON text, with the habits of whatever wrote it."""
+    """Rewrites cells in a notebook's JSON text, keeping its indentation, line ends and escapes."""
 
     def __init__(self, text: str, document: dict[str, Any]) -> None:
         self._text, self._document, self._places = text, document, json_places(text)

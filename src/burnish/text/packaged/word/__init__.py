@@ -1,9 +1,9 @@
 """A Word file. Its text is its paragraphs, and edits to that are written as tracked changes.
 
 - `archive` opens the zip file and writes it again.
-- `reading` turns the XML into blocks, one for each line of the text, as `blocks` defines them.
-- `planning` compares the blocks with an edited text, with the help of `alignment`. Only it refuses an edit.
-- `tracking` makes the planned changes in the XML, through `runs`, and `comments` says why each was made.
+- `parsing` turns the XML into blocks, one for each line of the text, as `blocks` defines them.
+- `planning` compares the blocks with an edited text, through `alignment` and `rewording`. Only this step refuses edits.
+- `tracking` makes the planned changes in the XML, through `runs`, with comments that say why each was made.
 
 They need the extra `docx`, so they are imported only when a Word file is met.
 """

@@ -20,11 +20,11 @@ _EMOJI = r"[\U0001f1e6-\U0001f1ff]{2}|\S(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d[
 WORD = regex(rf"{LINE_BREAK}|{OBJECT}|{_LETTERS}(?:['’]{_LETTERS})*|{_EMOJI}| +|[\s\S]")
 LARGEST_TABLE = 400_000_000
 HEAVY = 40
-"""How many plain items are given up in order to leave in place one that cannot be moved."""
+"""The diff weight of an item that cannot be moved: this many plain items are given up to keep it in place."""
 
 
 def differences(old: Sequence[Hashable], new: Sequence[Hashable], weights: Counter[Hashable]) -> list[Change]:
-    """The runs of differing items, by index. Those that stay weigh the most. An item weighs 1 unless given."""
+    """Diff two sequences by index, leaving the most weight unchanged. An item that is not in `weights` weighs 1."""
     numbers: dict[Hashable, int] = {}
 
     def spread(items: Sequence[Hashable]) -> tuple[list[int], dict[int, int]]:
@@ -55,7 +55,7 @@ def _matches(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple
 
 
 def links(old: Sequence[str], new: Sequence[str]) -> dict[tuple[int, int], int]:
-    """The pairs of paragraphs that share half of the shorter one's words, in order, each with how many letters."""
+    """Pair old and new paragraphs that share half of the shorter one's words, in order, with the letters shared."""
     left, right = (
         [(index, word) for index, line in enumerate(side) for word in WORD.findall(line.lower()) if word.strip(" .,")]
         for side in (old, new)

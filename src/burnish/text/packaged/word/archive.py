@@ -100,7 +100,7 @@ class Archive:
         return part
 
     def changing(self, part: str) -> Element:
-        """Give a part's XML, which will be written again."""
+        """Give a part's XML for editing, and mark the part to be written again."""
         self._changed.add(_key(part))
         return self.xml(part)
 

@@ -32,7 +32,7 @@ class Wrapper:
     last: Element | None
     is_link: bool = False
     instruction: str = ""
-    """Where it is a field."""
+    """The field's instruction, if it is a field."""
     is_locked: bool = False
     """Word fills it in, so an edit would not last."""
 
@@ -44,7 +44,7 @@ class Piece:
     text: str
     node: Element
     look: tuple[Hashable, ...]
-    """The same for pieces of the same formatting."""
+    """The piece's formatting, as a key that is equal for pieces formatted alike."""
     wrapper: Wrapper | None = None
     is_object: bool = False
 
@@ -66,7 +66,7 @@ class Paragraph:
     joins_next: bool = False
     """Its mark can be deleted, which joins it to the paragraph that follows."""
     start: int = 0
-    """Of its line, or of its part of a row, in the document's text."""
+    """The offset of its line, or of its part of a row, in the document's text."""
 
     @cached_property
     def whole(self) -> str:
@@ -89,7 +89,7 @@ class Paragraph:
 
     @cached_property
     def role(self) -> str:
-        """As its formatting gives it. A marker that was typed is part of the text."""
+        """The kind of marker that its formatting gives it, such as "#" or "-". A typed marker is part of the text."""
         return marker_of(self.marker)[0]
 
     @property
@@ -105,7 +105,7 @@ class Paragraph:
 class Row:
     table: Element
     cells: list[list[Paragraph]] = field(default_factory=list)
-    """No cells make the rule under a table's first row."""
+    """The paragraphs of each cell. A row with no cells stands for the rule under a table's first row."""
     columns: int = 0
     start: int = 0
     is_note = False

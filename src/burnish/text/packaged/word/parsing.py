@@ -32,7 +32,7 @@ class Document:
         self.archive = archive = Archive(data)
         self.styles = Styles(archive)
         self.parts = [archive.main]
-        """Those that hold its blocks."""
+        """The parts of the archive that hold the document's blocks."""
         self.note_marks: dict[Element, Element] = {}
         """For each note that is shown, its mark in the body."""
         self._notes: dict[tuple[str, str], Element] = {}
@@ -57,7 +57,7 @@ class Document:
                 yield block
 
     def _blocks(self, body: Element) -> Iterator[Block]:
-        """Each note follows the paragraph or table that refers to it."""
+        """Yield the body's blocks in order, with each note after the paragraph or table that refers to it."""
         story, count = _Story(self._notes), 0
         for element in _within(body, "p", "tbl"):
             if name_of(element) == "tbl":
@@ -147,11 +147,11 @@ class _Story:
 
     def __init__(self, notes: dict[tuple[str, str], Element]) -> None:
         self.notes: list[tuple[Element, Element]] = []
-        """Those that have been referred to, each with its mark."""
+        """The notes that have been referred to so far, each with its mark."""
         self._unmet = notes
         self._fields: list[_Field] = []
         self._field: Wrapper | None = None
-        """For the outermost of the open fields."""
+        """The wrapper of the outermost field that is open."""
 
     def paragraph(self, element: Element) -> Paragraph:
         self._field = Wrapper(element, None, is_locked=True) if self._fields else None

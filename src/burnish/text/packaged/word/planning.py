@@ -27,7 +27,7 @@ _NOTES = "must keep each footnote, with its mark, after its paragraph"
 
 @dataclass(frozen=True)
 class Form:
-    """How a paragraph is set: like another, or as a heading of a level that the document lacks, or else plainly."""
+    """A paragraph's formatting: copied from another, a heading of a level that the document lacks, or plain."""
 
     like: Paragraph | None = None
     heading: int = 0
@@ -66,7 +66,7 @@ def plan(blocks: Sequence[Block], text: str) -> list[Step]:
 
 
 def _key(line: str, typed: Collection[str]) -> Hashable:
-    """What must be the same for two lines to be. Only in the `typed` lines is a marker more than formatting."""
+    """The key by which lines are compared. A marker counts as formatting, except in the `typed` lines."""
     if line.strip() in typed:
         return line.strip()
     if _ROW.fullmatch(line):
@@ -75,7 +75,7 @@ def _key(line: str, typed: Collection[str]) -> Hashable:
 
 
 class _Planner:
-    """Plans for the body, or for one cell."""
+    """Plans the steps that turn the blocks of the body, or of one table cell, into the new lines."""
 
     def __init__(self, blocks: Sequence[Block], lines: Sequence[str]) -> None:
         self._blocks, self._lines = blocks, lines
@@ -160,7 +160,7 @@ class _Planner:
             yield Reworded(planned)
 
     def _opens_with_a_figure(self, j: int) -> bool:
-        """A line such as "3. Oktober" is no item of a list unless it is the first, or another item stands beside it."""
+        """Whether a line such as "3. Oktober" is no list item: it is not numbered 1, and no item is next to it."""
         roles = [marker_of(line)[0].strip() for line in self._lines[max(j - 1, 0) : j + 2]]
         role = marker_of(self._lines[j])[0]
         return role == "1." and roles.count(role) == 1 and not self._lines[j].startswith(("1.", "1)"))
@@ -274,5 +274,5 @@ def _row(row: Row, line: str) -> Iterator[Step]:
 
 class _CellPlanner(_Planner):
     def _form_for(self, line: str, near: Block | None) -> tuple[Form, str]:
-        """A cell's paragraphs show no role, so whatever looks like a marker is typed."""
+        """Format a line like its neighbour. A cell's paragraphs have no role, so any marker is typed as text."""
         return Form(near if isinstance(near, Paragraph) else None), line.strip()

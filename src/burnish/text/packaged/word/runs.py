@@ -14,7 +14,7 @@ from burnish.text.packaged.word.parsing import name_of
 
 AUTHOR = "Burnish"
 FIRST_ID = 10_000
-"""LibreOffice 7.4 can mix up the footnotes where a comment's id is lower than theirs."""
+"""The lowest id to give out. LibreOffice 7.4 can mix up the footnotes where a comment's id is lower than theirs."""
 _CHANGES = {"ins", "del", "moveFrom", "moveTo", "rPrChange", "pPrChange", "numberingChange"}
 _AFTER_THE_SETTINGS = ("rPr", "sectPr", "pPrChange")
 
@@ -86,7 +86,7 @@ class Marker:
         return next(self._ids)
 
     def change(self, tag: str, *children: Element) -> Element:
-        """It has no date, so that the same edit always gives the same bytes."""
+        """Make a tracked-change element. It has no date, so that the same edit always gives the same bytes."""
         return make(tag, *children, id=self.next_id(), author=AUTHOR)
 
     def copied(self, settings: Element) -> Element:

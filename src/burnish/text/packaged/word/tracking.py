@@ -281,13 +281,13 @@ def _cut(paragraph: Paragraph, offsets: set[int]) -> list[tuple[int, Piece]]:
 
 
 def _outside_insertions(element: Element) -> Element:
-    """A comment must not go when someone else's insertion is rejected."""
+    """The earlier tracked insertion around the element, else the element. A comment must outlast its rejection."""
     parent = element.getparent()
     return parent if name_of(parent) in _EARLIER_INSERTIONS else element
 
 
 def _neighbour(paragraph: Element, *, after: bool) -> Element | None:
-    """The paragraph right beside this one, if it is a paragraph that stands there."""
+    """The paragraph directly before or after this one. None if there is none, or a table or control comes first."""
     blocks = (each for each in paragraph.itersiblings(preceding=not after) if name_of(each) in ("p", "tbl", "sdt"))
     found = next(blocks, None)
     return found if found is not None and name_of(found) == "p" else None
