@@ -1,4 +1,4 @@
-"""The check that a chain of steps has reached an answer, and that a step leads to it."""
+"""The check that a chain of steps ends in an answer, and that some step arrives at that answer."""
 
 from burnish.checks.base import CheckContext
 from burnish.core.findings.finding import Failure, Report

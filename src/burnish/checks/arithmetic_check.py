@@ -81,7 +81,7 @@ def number(text: str) -> Fraction:
 
 
 def value_of(tokens: list[Token], least: int = 0) -> Fraction:
-    """By precedence climbing. It uses up the tokens that it reads."""
+    """Evaluate the expression at the start of `tokens` by precedence climbing, removing the tokens that it reads."""
     first = tokens.pop(0)
     if first.kind == "number":
         value = number(first.text)
@@ -133,7 +133,7 @@ def slips(line: str) -> Iterator[Finding]:
 
 
 def _side(tokens: Sequence[Token], *, backwards: bool) -> list[Token]:
-    """The expression beside an equals sign, without its units; nothing where more may belong to it."""
+    """Return the expression on one side of an equals sign, without units, or [] if its extent is uncertain."""
     opens, closes = ")(" if backwards else "()"
     side: list[Token] = []
     depth, wanted, at = 0, True, 0

@@ -20,11 +20,11 @@ class CheckContext:
     """The user's own draft; None where the run began from a task."""
     task: str | None
     first: bool = True
-    """No model has touched the draft yet, so a check that cannot start is the user's mistake."""
+    """True until a model has touched the draft. A check that cannot start is then the user's mistake."""
     only: frozenset[str] | None = None
     """The tests that matter this time. A check may run others too."""
     doubting: Draft | None = None
-    """A critic judges again the text that differs from this draft."""
+    """If set, a critic judges afresh whatever text differs from this draft, instead of reusing its verdict."""
     repeat: int = 0
     """Above 0, the same question was asked before, and a new sample is wanted."""
     sources: Mapping[str, File] = field(default_factory=dict)
@@ -40,7 +40,7 @@ class Check(Protocol):
 
 
 class RecordCheck(ABC):
-    """A check of a record against a schema. The run asks it for more than a report."""
+    """A check of a record against a schema, which also gives the run the schema, its types and the parsed record."""
 
     file: str | None
     """The schema's file, if it has one."""
@@ -52,7 +52,7 @@ class RecordCheck(ABC):
     @property
     @abstractmethod
     def types(self) -> dict[str, list[str]]:
-        """The JSON types that it allows for each field at the top."""
+        """The JSON types that the schema allows for each top-level field."""
 
     @abstractmethod
     def value(self, draft: Draft) -> object:

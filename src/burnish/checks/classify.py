@@ -55,7 +55,7 @@ def _read(finding: Finding, finder: QuoteFinder | None) -> Defect:
 
 
 def _with_quote(finding: Finding, finder: QuoteFinder, *, prose: bool) -> Finding:
-    """With the flagged words as its quote, and with their replacements, where the message names them."""
+    """Fill in the finding's quote and replacements, where its message or its column shows which words are flagged."""
     file = finder.file
     unstated = not finding.replacements and finding.intent in (None, "replace")
     swap = wording.named_swap(finding, prose=prose) if unstated else None
@@ -77,7 +77,7 @@ def _with_quote(finding: Finding, finder: QuoteFinder, *, prose: bool) -> Findin
 
 
 def _flagged(finding: Finding, file: File | None, *, prose: bool) -> str:
-    """The text from which a message may cite words without quoting them."""
+    """Return the draft's text at the finding, whose words the message may repeat without quotation marks."""
     if isinstance(finding, Verdict | Violation):
         return ""
     if file is None or prose or not finding.line:
@@ -88,9 +88,9 @@ def _flagged(finding: Finding, file: File | None, *, prose: bool) -> str:
 
 @lru_cache(maxsize=4)
 def _block_ends(file: File) -> dict[int, int]:
-    """For each line that is not blank, the last line of its block.
+    """Map the number of each line that is not blank to the last line of its indented block.
 
-    Checkers flag the first of the statements that cannot be reached. The rest of its block is as dead.
+    Checkers flag only the first unreachable statement, but the rest of its block is dead code too.
     """
     ends, last = {}, 0
     unended: list[tuple[int, int]] = []

@@ -12,7 +12,10 @@ from burnish.text.packaged.notebook import Notebook, Places
 
 
 def in_cells(report: Report, draft: Draft, sources: Sources) -> Report:
-    """A misspelt word outside the cells, as in an id, is dropped. Any other finding there only loses its line."""
+    """Move a command's findings from lines of a notebook's JSON to lines of its cells' text.
+
+    A misspelt word outside the cells, as in an id, is dropped. Any other finding there only loses its line.
+    """
     places_in = cache(Places)
     findings = []
     for finding in report.findings:
@@ -28,7 +31,7 @@ def in_cells(report: Report, draft: Draft, sources: Sources) -> Report:
 
 
 def of_function(report: Report, file: File) -> Report:
-    """The same for a Python function, which was given this one file."""
+    """Move a function's findings on a notebook from the text that it was given to lines of the cells' text."""
     if not isinstance(file.package, Notebook):
         return report
     shown, places = File(for_functions(file)), Places(file.package, file.saved_text)

@@ -45,7 +45,7 @@ class ModelCheck(SchemaCheck):
                 raise CheckError(f"a validator of the schema raised {type(error).__name__}: {error}") from error
 
     def _hides_more(self, violations: list[RawViolation]) -> bool:
-        """A validator of a whole model runs only once its fields are valid."""
+        """Whether more violations may be hidden, since a model validator runs only once all the fields are valid."""
         return self._validates_whole and any(len(violation.pointer) > 1 for violation in violations)
 
     def _violation(self, index: int, document: object, details: ErrorDetails) -> RawViolation:
@@ -62,7 +62,7 @@ class ModelCheck(SchemaCheck):
 
 
 def _pointer(value: Any, location: tuple[int | str, ...], *, is_missing: bool) -> Pointer:
-    """Follow an error's location through the record. It may also name the members of a union, which are skipped."""
+    """Convert a Pydantic error's location to a pointer into the record, skipping the names of union members."""
     pointer = []
     for part in location[:-1] if is_missing else location:
         is_index = isinstance(value, list) and isinstance(part, int) and part < len(value)

@@ -42,7 +42,7 @@ class SchemaCheck(RecordCheck):
         self.documents = {"": schema}
 
         def retrieve(uri: str) -> Resource[Any]:
-            """Other files may be referred to; the network is never asked."""
+            """Load the file that a `$ref` names, from beside the schema. The network is never used."""
             parts = urlsplit(uri)
             path = Path(parts.path).name if parts.netloc else unquote(parts.path)
             if path not in self.documents:
@@ -135,7 +135,7 @@ class SchemaCheck(RecordCheck):
     def _invented(
         self, tree: StructuredData, path: str, source: str, given: str, violations: list["RawViolation"]
     ) -> Iterator["RawViolation"]:
-        """A value that the user's record lacked stays lacking until it comes from the record or the `given` sources."""
+        """Yield a violation for each filled-in value that is in neither the original nor the `given` sources."""
         try:
             original = parse(source, data_format(path, source))
         except MalformedError:
@@ -163,7 +163,7 @@ class RawViolation:
         self.default = self.rules.get("default", self.rules.get("const", _MISSING))
 
     def unplaced(self, path: str, file: File, tree: StructuredData) -> Finding:
-        """For a notebook, whose JSON is not the text that is revised."""
+        """Make a finding with no line. This is for a notebook, whose JSON is not the text that is revised."""
         return Finding(self.located(path, file, tree).message, rule=self.rule, path=path, amount=self.amount)
 
     def located(self, path: str, file: File, tree: StructuredData) -> Violation:

@@ -73,7 +73,7 @@ class ScoreCheck:
 
 
 def usable(report: Report) -> Report:
-    """NaN and infinity would win or lose every comparison."""
+    """Replace a score of NaN or infinity with a failure, since it would win or lose every comparison."""
     if report.score is None or math.isfinite(report.score):
         return report
     failure = Failure(f"no score: {report.score} is not a finite number", rule="score")

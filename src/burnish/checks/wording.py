@@ -1,4 +1,4 @@
-"""The one place that reads a finding's English, for the fields that its check left empty."""
+"""Infer a finding's intent, topics and replacements from its message. No other module reads a finding's English."""
 
 import re
 from difflib import SequenceMatcher
@@ -62,7 +62,10 @@ _TOPICS: dict[Topic, re.Pattern[str]] = {
     "dead code": regex(r"unreachable|never (?:be )?(?:executed|reached)", re.I),
 }
 _OF_FORM: tuple[Topic, ...] = "line ends", "typography"
-"""These only stop Burnish from restoring the draft's own form in a reply. No guard reads them."""
+"""The topics that a finding with no place may have. They only stop line ends and typography from being restored.
+
+No guard reads them.
+"""
 
 
 def own_words(finding: Finding, flagged: str) -> str:
@@ -98,7 +101,7 @@ def intent(finding: Finding, words: str, *, prose: bool) -> Intent | None:
 
 
 def intent_for_the_whole(finding: Finding, words: str) -> Intent | None:
-    """What a checker's finding wants done to the text as a whole. It is never that some part be removed."""
+    """Infer the intent of a checker's finding that has no place: "shorten", "add" or "layout", but never "remove"."""
     if (finding.amount or _LENGTH.search(words)) and not _LACK.search(words):
         return "shorten"
     if _ABSENCE.search(words):
@@ -129,7 +132,7 @@ def named_swap(finding: Finding, *, prose: bool) -> tuple[str, tuple[str, ...]] 
 
 
 def respelling(message: str, text: str, *, first: bool) -> tuple[str, str] | None:
-    """Where a message quotes only the right form of a word: the wrong one, which `text` holds, and the right.
+    """Return the misspelt word in `text` and its correction, for a message that quotes only the correction.
 
     `text` starts one character before the finding's column, unless that is the `first` of the file.
     """

@@ -1,4 +1,4 @@
-"""From a model's SPEC to a model. No model library is imported until the first call."""
+"""Validate a model SPEC such as `ollama:qwen3`, and load it. No model library is imported until the first call."""
 
 import importlib.util
 import os
@@ -16,7 +16,7 @@ DEFAULT_LOCAL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
 def spec_of(model: object, base_url: str | None) -> object:
-    """Settle which model is meant, and refuse one that is misspelt. A key in the environment chooses nothing."""
+    """Return `model`, else `BURNISH_MODEL`, else "local", and refuse a malformed one. API keys never pick a model."""
     spec = model if model is not None else os.environ.get("BURNISH_MODEL") or "local"
     if base_url is not None and not re.match(r"https?://[^\s/]+\S*$", base_url):
         raise UsageError(f"--base-url must start with http:// or https://, not {base_url!r}")

@@ -28,7 +28,7 @@ _ACCOUNT = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PR
 
 
 class ChatCompletions:
-    """The reply is read as plain JSON, since compatible servers leave out fields that OpenAI's types require."""
+    """A connection to a Chat Completions server. It reads plain JSON, as many omit fields that OpenAI's types need."""
 
     thinks, takes_temperature = False, True
 
@@ -81,7 +81,7 @@ class ChatCompletions:
         await self._client.aclose()
 
     def _give_up(self, limit_field: str) -> bool:
-        """Stop using this name of the limit, and return whether there is another to try."""
+        """Stop sending the output limit under this field name, and return whether there is another name to try."""
         self._limit_fields = [each for each in self._limit_fields if each != limit_field] or self._limit_fields
         return self._limit_fields[0] != limit_field
 

@@ -10,7 +10,7 @@ from burnish.core.chat import Prompt, Reply
 from burnish.core.errors import ModelError
 
 TIMEOUT = 1800
-"""In seconds. A model may think for tens of thousands of tokens."""
+"""The timeout of one request, in seconds. It is long because a model may think for tens of thousands of tokens."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class ModelOptions:
 
 
 class Connection(Protocol):
-    """Speaks one wire format."""
+    """A client for one kind of model API, such as Chat Completions."""
 
     thinks: bool
     """The model is known to think unless it is told not to."""
@@ -52,7 +52,7 @@ class HttpError(ModelError):
         cause = {401: "refused the key", 403: "refused access", 404: "was not found"}.get(status, "failed")
         self.status = status
         self.complaint = str(body).lower() if status in (400, 413, 422) else ""
-        """All that the server said, where it found fault with the request."""
+        """The response body in lower case, if the server rejected the request itself (400, 413 or 422). Else empty."""
         super().__init__(
             f"{cause} (HTTP {status}): {server_message(body) or 'no reason given'}",
             transient=(status in (408, 409, 429) or status >= 500) and not out_of_credit,

@@ -13,7 +13,7 @@ _CONTEXT_SIZES = [2**power for power in range(10, 19)]
 
 
 class HostedModel:
-    """A connection behind the `Model` protocol. `name` is how messages speak of it."""
+    """Adapts a `Connection` to the `Model` protocol. `name` is what error messages call the model."""
 
     def __init__(
         self, name: str, connection: Connection, options: ModelOptions, key_variable: str | None = None
@@ -43,7 +43,10 @@ class HostedModel:
         await self._connection.close()
 
     def _temperature(self, prompt: Prompt) -> float | None:
-        """The user's, or else the prompt's. A model that thinks does worse at a low one, so it keeps its own."""
+        """Return the user's temperature, else the prompt's, or None to leave the model its own default.
+
+        The prompt's is left out if the model refuses one, or if it thinks, since it then does worse at a low one.
+        """
         if self._options.temperature is not None:
             return self._options.temperature
         return prompt.temperature if self._connection.takes_temperature and not prompt.thinks else None

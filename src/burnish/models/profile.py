@@ -9,7 +9,7 @@ from burnish.models import embedded_source, is_embedded, name_of
 from burnish.models.embedded.gguf_header import general_metadata
 
 SMALL_BELOW = 4e9
-"""In parameters."""
+"""A model with fewer parameters than this counts as small."""
 # Between the usual quantisations: a 3B model at 8 bits comes out small, and a 7B model at 4 bits does not.
 BYTES_PER_PARAMETER = 0.9
 # The "1m" in a name is the length of its context.

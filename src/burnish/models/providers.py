@@ -110,7 +110,7 @@ def connect(spec: str, options: ModelOptions) -> tuple[Connection, str]:
 
 
 def without_keys(message: str, headers: Iterable[str]) -> str:
-    """Hide every provider's key and the values of the user's headers, since a server may quote what it refuses."""
+    """Mask providers' keys and the user's header values in a message, since a server may quote what it refuses."""
     keys = [os.environ.get(variable, "") for provider in PROVIDERS.values() for variable in provider.key_variables]
     for key in (*keys, os.environ.get(OWN_SERVER_KEY, ""), *(word for value in headers for word in value.split())):
         if len(key) > 7:

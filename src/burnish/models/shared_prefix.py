@@ -6,12 +6,12 @@ from collections import deque
 from burnish.core.chat import Prompt
 
 WORTH_CACHING = 4096
-"""In characters. Servers cache no prefix of under about 1,000 tokens."""
+"""The fewest characters worth marking for the cache. Servers cache no prefix of under about 1,000 tokens."""
 REMEMBERED, MOST_MARKS = 8, 2
 
 
 class SharedPrefixes:
-    """Writing to a cache costs extra, so a prefix is marked only once it has come a second time."""
+    """Finds the prompt prefixes to cache. A cache write costs extra, so a prefix is marked only when it repeats."""
 
     def __init__(self) -> None:
         self._earlier: deque[str] = deque(maxlen=REMEMBERED)

@@ -33,7 +33,7 @@ _LAST_WITH_TEMPERATURE = "2023-06-01"
 
 
 class PydanticAiConnection:
-    """`owned` says that Burnish made the model, and so must close its client."""
+    """A connection through a pydantic-ai model. `owned` means that Burnish made it, and so must close its client."""
 
     def __init__(self, model: Model[Any], options: ModelOptions, *, owned: bool) -> None:
         self._model, self._options, self._owned = _without_thinking_tags(model), options, owned
@@ -108,14 +108,14 @@ class PydanticAiConnection:
 
 
 def _without_thinking_tags(model: Model[Any]) -> Model[Any]:
-    """Copy the model, since it may be the user's own object."""
+    """Return a copy of the model that leaves `<think>` tags in replies. The original may be the user's own object."""
     twin = object.__new__(type(model))
     vars(twin).update(vars(model), profile={**model.profile, "thinking_tags": _NO_TAGS})
     return twin
 
 
 def _messages(prompt: Prompt, marks: Sequence[int]) -> list[ModelMessage]:
-    """`marks` are the offsets in the last message up to which it is to be cached."""
+    """Convert a prompt to pydantic-ai messages. `marks` are the offsets of the cache points in the last message."""
     messages: list[ModelMessage] = []
     parts: list[ModelRequestPart] = []
     *earlier, last = prompt.messages

@@ -1,4 +1,4 @@
-"""The prompts, as template files."""
+"""The prompt templates, and the functions that load and render them."""
 
 from functools import cache
 from importlib.resources import files

@@ -1,4 +1,4 @@
-"""Framing users' text in a prompt so that it stays text, and dropping a reply's reasoning."""
+"""Escape users' text so that it cannot pose as a prompt's own tags, and strip the reasoning from a reply."""
 
 import re
 
@@ -16,7 +16,7 @@ _THOUGHT = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.S)
 
 
 def escape(text: str) -> str:
-    """Disarm the prompt's own tags in a text. Reversible: what already looks escaped gains one more `amp;`."""
+    """Escape the tags that prompts use. `unescape` reverses it: what already looks escaped gains one more `amp;`."""
     text = with_line_feeds(text)
     return _TO_ESCAPE.sub(lambda found: f"&amp;{found[1]}" if found[1] else "&lt;", text)
 
@@ -26,7 +26,7 @@ def unescape(text: str) -> str:
 
 
 def without_thoughts(reply: str, source: str) -> str:
-    """Drop the reasoning at the start of a reply. Further on, such tags are the text's own."""
+    """Strip the `<think>` block from the start of a reply. Tags further on, or copied from `source`, are kept."""
     if not re.match(r"\s*<think", source) or "<passage" in reply:
         reply = _THOUGHT.sub("", reply)
     musings, closed, answer = reply.partition("</think>")

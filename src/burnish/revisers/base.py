@@ -26,7 +26,7 @@ class TierReviser(Protocol):
 
     client: ModelClient
     longest_passage: int
-    """In characters."""
+    """The length of the longest passage that this tier may be sent, in characters."""
 
     async def draft(self, name: str | None, attempt: int, turn: int, lessons: Sequence[str]) -> Draft | Rejection:
         """Write a first draft of the task."""
@@ -44,4 +44,4 @@ class TierReviser(Protocol):
         """Have the passages rewritten."""
 
     def step_prompt(self, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
-        """The prompt for the step of a chain that follows the `fixed` ones. `faults` are those of the last try."""
+        """Build the prompt for the step after the `fixed` ones. `faults` are the findings on the last try."""

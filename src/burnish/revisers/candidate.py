@@ -1,4 +1,4 @@
-"""Whole new texts for files, from whoever wrote them, as a candidate within the run's scope."""
+"""Turn new file texts from a model, an agent or a fixer into a candidate, refusing those outside the run's scope."""
 
 from collections.abc import Mapping
 
@@ -15,7 +15,10 @@ MOVED_LIKENESS, COMPARED_CHARACTERS = 60, 20_000
 def admit(
     request: Request, scope: Scope, texts: Mapping[str, str | None], modes: Mapping[str, int] | None = None
 ) -> Revision:
-    """Make the candidate from saved texts. None deletes a file, and `modes` names those that were made executable."""
+    """Make a candidate from whole saved texts, with a rejection for each file that may not be changed that way.
+
+    A text of None deletes its file. `modes` gives the modes of the files that were made executable.
+    """
     draft, admitted, rejections = request.draft, dict[str, str | None](), []
     for path, text in texts.items():
         file = draft.files.get(path) or read_tests(scope, path)
@@ -53,7 +56,7 @@ def _adds_nothing(file: File) -> bool:
 
 
 def _moved_modes(before: Draft, after: Draft) -> dict[str, int]:
-    """The mode of each new file whose likest deleted file was executable, and is alike enough to have moved there."""
+    """Return the modes for new files that look like moved executables, going by the most similar deleted file."""
     deleted = sorted(before.files.keys() - after.files.keys())
     if not any(before.files[path].executable_mode for path in deleted):
         return {}

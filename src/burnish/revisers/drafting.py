@@ -1,4 +1,7 @@
-"""A first draft from a task, and the lesson of a failed attempt. A draft never sees an earlier one, only its lesson."""
+"""Ask a model for a first draft of a task, and for the lesson of a failed attempt.
+
+A later attempt is shown only the lessons, never an earlier draft.
+"""
 
 from collections.abc import Sequence
 
@@ -43,7 +46,7 @@ def drafted_text(reply: Reply, path: str | None) -> str | Rejection:
 
 
 def as_draft(text: str, path: str | None) -> Draft | Rejection:
-    """Make a draft of a text. A file ends with a line end; a string is given as it is."""
+    """Wrap a reply's text in a draft, or reject it if blank. A final newline is added only if there is a `path`."""
     if not text.strip():
         return Rejection("the reply was empty", kind="unusable")
     if path:

@@ -37,7 +37,7 @@ class Fixers:
         return replace(revision, rejections=[replace(each, defects=()) for each in revision.rejections])
 
     async def _fixed(self, command: CommandCheck, draft: Draft) -> dict[str, str]:
-        """Run one fixer, and return the texts that it changed, whatever its status: it fails where findings remain."""
+        """Run one fixer and return the texts that it changed, even if it failed, as fixers do when findings remain."""
         self._emit(Progress(f"Fixing with {command.name}"))
         done = await command.run(draft, self._context, {})
         if done.status is None:

@@ -23,7 +23,7 @@ _LINES = re.compile(r"\s*L?(\d{1,9})\s*(?:[-–:,]\s*L?(\d{0,9}))?\s*")
 MOST_TURNS, MOST_ASKS = 5, 12
 """How often a model may ask to read before it must answer, and how much in one reply."""
 READING_BUDGET, LEAST_ROOM = 60_000, 500
-"""In characters, for one request and those that follow from it."""
+"""How many characters a model may read for one request and its follow-ups, and the least worth another read."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def _lines(file: File, wanted: str) -> Span | None:
 
 
 def _search(text: str, files: Mapping[str, File]) -> Lookup:
-    """List the lines that hold the text, in either case. It is never taken as a pattern."""
+    """List the lines that contain the text, ignoring case. The text is literal, never a pattern."""
     if not text.strip():
         return Lookup("A search needs a text.")
     pattern = re.compile(re.escape(text), re.I)
@@ -112,7 +112,10 @@ def _search(text: str, files: Mapping[str, File]) -> Lookup:
 
 
 async def consult(client: ModelClient, prompt: Prompt, draft: Draft, references: References, sent: str = "") -> Reply:
-    """Return the model's last reply. `sent` is the text that it is asked to rewrite."""
+    """Send the prompt, answer the model's requests to read or search files, and return its last reply.
+
+    `sent` is the text that the model is asked to rewrite.
+    """
     *earlier, asked = prompt.messages
     lookups: dict[Read | Search, Lookup] = {}
     reply = await client.ask(prompt)

@@ -33,7 +33,7 @@ from burnish.workspace.files.scope import Scope
 POLISH = Defect(Finding("Make it clearer and more exact, in its own voice. If it cannot be bettered, leave it."))
 
 Locate = Callable[[Draft, Sequence[Defect]], Awaitable[list[Defect]]]
-"""Gives the defects back with the lines that their tests ran. It may run the tests again."""
+"""A function that adds to defects the lines that their failing tests ran. It may run the tests again."""
 
 
 class ModelReviser:
@@ -86,7 +86,7 @@ class ModelReviser:
         return Revision(candidate, rejections, notes=[*edited.notes, *answers.notes])
 
     def _left_to_next_tier(self, request: Request, rejection: Rejection) -> Rejection:
-        """Only the last tier may give a defect up."""
+        """Mark a dispute or a model's refusal as "unusable" if a tier is left to try. Only the last may give up."""
         gives_up = rejection.kind in ("disputed", "filtered") and rejection.defects
         if gives_up and not self._goes_to(self._tiers[-1], request, rejection.defects):
             return replace(rejection, kind="unusable")
@@ -100,12 +100,15 @@ class ModelReviser:
         return self._tier_for(request, defects) is tier
 
     def _of_structure(self, request: Request) -> set[Defect]:
-        """The defects that have a place, and need more than the text around it. A small model gets no more."""
+        """Return the defects about a long document's structure, or none if a small model would get them.
+
+        These need more than the text around their place, which is all that a small model is shown.
+        """
         defects = structural(request)
         return set() if not defects or self._tier_for(request, defects).client.profile.small else set(defects)
 
     async def _unplaced(self, request: Request) -> tuple[Revision, list[Passage]]:
-        """For the defects with no place: edits already made, or passages still to be sent."""
+        """Handle the defects with no place. Return the edits made for them, and the passages still to be sent."""
         unchanged = Revision(request.draft)
         if not request.gradient:
             return unchanged, _everything(request.draft)
@@ -122,7 +125,7 @@ class ModelReviser:
         return unchanged, outcome
 
     def _placed(self, request: Request) -> tuple[list[Passage], list[Rejection]]:
-        """For each defect with a place: its passage, or a rejection if that is too long for its tier."""
+        """Choose a passage for each defect with a place. Return those, and rejections for any too long to send."""
         passages, rejections, of_structure = [], [], self._of_structure(request)
         for defect in request.gradient:
             if defect.span is None or defect in of_structure:
@@ -136,7 +139,7 @@ class ModelReviser:
         return passages, rejections
 
     async def _revise_passages(self, request: Request, passages: Sequence[Passage], *, has_edits: bool) -> Answers:
-        """Give each tier its passages. A halt is raised only if the round has nothing to measure yet."""
+        """Have each tier rewrite its passages. A `Halt` is raised only if the round has no changes to measure yet."""
         answers = Answers()
         for tier in self._tiers:
             its_own = [passage for passage in passages if self._goes_to(tier, request, passage.defects)]

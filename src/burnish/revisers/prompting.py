@@ -1,4 +1,4 @@
-"""What a reviser's prompts say of the findings."""
+"""The parts that revisers' prompts share (instructions, sources, findings), and the rejections of useless replies."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -30,7 +30,7 @@ class ShownSources:
 
 @dataclass(frozen=True)
 class Instructions:
-    """What holds for every request of a run."""
+    """What the user gave that applies to every request of a run: the task, feedback, sources and so on."""
 
     task: str | None = None
     keep: Sequence[str] = ()
@@ -50,7 +50,7 @@ class Instructions:
         return ShownSources(excerpts, [path for path in sources if path not in whole][:MOST_SOURCE_NAMES])
 
     def sources_for_task(self, budget: int = SOURCES_BUDGET) -> ShownSources:
-        """What concerns the task, for a model that cannot ask for more."""
+        """Return the parts of the sources that concern the task, for a model that cannot ask to read more."""
         return ShownSources(self.sources_about(self.for_first_draft, budget).excerpts)
 
     @property
@@ -74,9 +74,9 @@ class Instructions:
 
 
 def _with_few_tracebacks(described: Sequence[tuple[Defect, str]]) -> Iterator[tuple[Defect, str]]:
-    """Many tests mostly fail for one cause. Once the first few are told in full, the rest go by their first lines.
+    """Shorten test failures to their first line once `TRACEBACKS_BUDGET` is used, since most share one cause.
 
-    So do the further parameters of one test.
+    Further parameters of a test that was already shown in full are shortened too.
     """
     told: dict[str, int] = {}
     for defect, line in described:
@@ -118,7 +118,7 @@ class ShownPassage:
 
 
 def describe(defect: Defect, flagged: str = "") -> str:
-    """The checker's own words, with what the message leaves out."""
+    """Describe a finding for a prompt: its message, plus the `flagged` text and the hint if the message lacks them."""
     finding, words = defect.finding, defect.finding.message
     if flagged and flagged.lower() not in words.lower():
         words += f' (at "{flagged}")' if len(flagged) <= 100 else f' (from "{flagged[:80]}")'
@@ -126,13 +126,16 @@ def describe(defect: Defect, flagged: str = "") -> str:
 
 
 def sample(request: Request, defects: Sequence[Defect]) -> int:
-    """The `Prompt.sample` for a request. One whose reply was of no use is sent again, as a new sample."""
+    """Return the `Prompt.sample`: the round's number where a fresh reply is needed, and otherwise 0.
+
+    A fresh reply is needed for a sibling candidate, and after a reply that was cut off or unusable.
+    """
     failed = any(each.kind in ("cut_off", "unusable") for each in request.rejections_of(defects))
     return request.round if request.siblings or failed else 0
 
 
 def unfinished(reply: Reply, defects: Sequence[Defect] = ()) -> Rejection:
-    """The rejection of a reply that was cut off."""
+    """Make the rejection for a reply that was cut off, or that the model refused to give."""
     if reply.refusal:
         return Rejection(f"the model refused ({reply.refusal})", defects, kind="filtered")
     return Rejection("the reply was cut off", defects, kind="cut_off")

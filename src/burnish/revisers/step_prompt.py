@@ -16,7 +16,7 @@ OUTPUT_LIMIT = 1024
 def step_prompt(
     task: str, sources: ShownSources, request: Request, fixed: Sequence[str], faults: Sequence[Defect]
 ) -> Prompt:
-    """Ask for the step after the `fixed` ones, or for one in place of the step that has `faults`."""
+    """Build the prompt for the step after the `fixed` ones, or for redoing the step whose findings are `faults`."""
     asked = render(
         "step.j2",
         task=task,
@@ -37,12 +37,12 @@ def step_prompt(
 
 
 def step_findings(faults: Sequence[Defect]) -> list[str]:
-    """The first few faults of a step, in words."""
+    """Describe the first few findings on a step, for a prompt."""
     return [describe(defect)[:600] for defect in faults[:8]]
 
 
 def step_temperature(request: Request, faults: Sequence[Defect]) -> float:
-    """The temperature for a step. A first repair has a finding to go by; later ones need chance."""
+    """Choose the temperature for a step. A first repair has a finding to guide it, so only later tries run hotter."""
     stuck = bool(request.latest) and (not faults or request.latest[-1].kind != "failed_step")
     attempt = request.attempt + 2 if stuck else request.attempt
     return min(0.8, temperature(attempt))

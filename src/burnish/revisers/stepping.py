@@ -13,7 +13,7 @@ from burnish.revisers.replies.wire import read_draft
 from burnish.text.draft import Draft, File
 
 _CONTINUED = re.compile(r"(?:(?<=:)|(?<=:\*\*)|(?<=\\\[))\s*\n\s*|\n\s*(?=\\\])")
-"""After a heading, and within displayed mathematics, a step goes on."""
+"""Matches the line breaks that do not end a step: after a heading, and within displayed mathematics."""
 
 
 class StepReviser(ModelReviser):

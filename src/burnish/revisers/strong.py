@@ -120,13 +120,16 @@ class StrongReviser:
 
 
 def _general_findings(passages: Sequence[Passage]) -> list[Defect]:
-    """In a long draft, only the findings on all of a document come with a passage and have no place."""
+    """Return the findings about a long document as a whole, if a critic or a person gave any of them.
+
+    In a long draft, those are the only findings that come with a passage but have no place.
+    """
     general = dict.fromkeys(defect for passage in passages for defect in passage.defects if defect.span is None)
     return list(general) if any(defect.is_judged for defect in general) else []
 
 
 def _heads(group: Group) -> list[Excerpt]:
-    """The imports of each file of code, where no passage holds them, so that an edit can add to them."""
+    """Return the imports of each code file, unless a passage already shows them, so that an edit can add to them."""
     heads = []
     files = {passage.path: passage.file for passage in group if kind_of(passage) == "code"}
     for path, file in files.items():
@@ -139,7 +142,7 @@ def _heads(group: Group) -> list[Excerpt]:
 
 
 def _groups(passages: Sequence[Passage], request: Request) -> Iterator[Group]:
-    """Group passages to share a request, and so its instructions. One that failed before goes alone."""
+    """Group passages so that they share one request and its instructions. A passage that failed before goes alone."""
     group: list[Passage] = []
     for passage in passages:
         if any(request.tries.get(defect.key) for defect in passage.defects):

@@ -50,22 +50,25 @@ class CommandCheck:
 
     @property
     def stands_alone(self) -> bool:
-        """It is a known checker, which builds nothing that a later check could need."""
+        """Whether the command is a known checker, which builds nothing that a later check could need."""
         return self.name in _STAND_ALONE or self.name in ("unittest", "jest", "vitest", "mocha")
 
     @property
     def is_known_linter(self) -> bool:
-        """It reads the files, and needs neither the network nor a key."""
+        """Whether the command is a single known linter, which only reads files and needs no network or key."""
         return self.name in _STAND_ALONE - {"pytest"} and len(invocation.steps_of(self.line, Path())) == 1
 
     @property
     def has_steps(self) -> bool:
-        """It may stop at its first failing step, so that even old lint hides what the later ones would say."""
+        """Whether the command may stop at its first failing step, so that even old lint can hide later findings."""
         wrapper = self.name in ("make", "just", "tox", "nox", "npm", "pnpm", "yarn") and "lint" not in self.line
         return wrapper or self.line.count("&&") > (self.name == "cd")
 
     async def measure(self, draft: Draft, context: CheckContext) -> Report:
-        """A command that turns out to run tests is run again, and from then on, as confined as a test runner is."""
+        """Run the command and read its findings. If it proves to run tests, rerun it confined as a test runner is.
+
+        That confinement then applies to all its later runs.
+        """
         shell = context.shell
         policy = shell.policy_for(self.line, draft, self.folder)
         report = await self._measure(draft, context)
@@ -121,7 +124,7 @@ class CommandCheck:
     async def run(
         self, draft: Draft, context: CheckContext, variables: Mapping[str, str], arguments: Sequence[str] = ()
     ) -> Finished:
-        """`arguments` are added to the end of the command line."""
+        """Run the command on the draft in the work copy, with `arguments` added to the end of its line."""
         line = known_runners.unabridged(self.line)
         if arguments:
             line = f"{line} {shlex.join(arguments)}"
@@ -150,7 +153,10 @@ class CommandCheck:
 
 
 def apart(check: Check) -> list[Check]:
-    """In `ruff check && pytest`, lint would keep the tests from running. Such checkers build nothing, so each runs."""
+    """Split a check such as `ruff check && pytest` into one per command, so that lint cannot stop the tests.
+
+    It is split only if every command but the last is a known checker, which builds nothing for the next.
+    """
     if not isinstance(check, CommandCheck) or not re.fullmatch(r"(?:[^;|&()`$<>#\\\n]|&&)+", check.line):
         return [check]
     parts = [replace(check, line=part.strip()) for part in check.line.split("&&") if part.strip()]

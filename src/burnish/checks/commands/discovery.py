@@ -27,10 +27,10 @@ class Suggestion:
     role: Role
     check: str
     source: str
-    """What in the project points to it."""
+    """The file in the project that suggests this check."""
     fixer: str | None = None
     is_fallback: bool = False
-    """It is wanted only if no check of its role before it can run."""
+    """Whether to use this check only if no earlier one with the same role can run."""
 
 
 def suggestions(folder: Path) -> list[Suggestion]:
@@ -96,7 +96,7 @@ class _Project:
         return self.first(*own_files) or next(shared, None)
 
     def hook(self, name: str) -> str | None:
-        """The settings of pre-commit, if they run this hook."""
+        """Return the name of pre-commit's config file if it runs this hook, else None."""
         text = re.sub(r"#.*", "", self.text(".pre-commit-config.yaml"))
         found = re.search(rf"""\bid: *['"]?(?:{name})(?![\w-])""", text)
         return ".pre-commit-config.yaml" if found else None
@@ -112,7 +112,7 @@ class _Project:
         return "python3" if name == "python" and not shutil.which(name) else name
 
     def node_command(self, line: str) -> str:
-        """Through npx only where the project has the program, since npx asks the registry about any other."""
+        """Prefix the line with npx only if the project has the program, since npx asks the registry for any other."""
         return f"npx --no-install {line}" if self.above(f"node_modules/.bin/{line.split()[0]}") else line
 
 
@@ -257,7 +257,7 @@ def _make_targets(makefile: str) -> set[str]:
 
 
 def _wrappers(project: _Project) -> Iterator[Suggestion]:
-    """Make and pre-commit mostly run the same tools again, so they stand in only where none of those ran."""
+    """Suggest make targets and pre-commit, but only as fallbacks, since they mostly run the same tools again."""
     if source := project.first("GNUmakefile", "makefile", "Makefile"):
         targets = _make_targets(project.text(source))
         if target := next((name for name in ("test", "tests", "check") if name in targets), None):

@@ -19,7 +19,7 @@ LONGEST_SOURCE, LONGEST_CLUES = 3000, 4000
 
 
 def scripts(line: str, folder: Path, copy: WorkCopy) -> str:
-    """The opening of each script that the command runs."""
+    """Return the command line and the start of each script that it runs, as clues to the code under test."""
     names = (os.path.relpath(path, copy.cwd) for path in judges_named(line, folder))
     return "\n".join([line, *((copy.read(name) or "")[:LONGEST_CLUES] for name in names)])
 

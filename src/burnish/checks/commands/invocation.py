@@ -42,7 +42,7 @@ class CommandStep:
 
     folder: Path
     words: Sequence[str]
-    """Without the flag that set its folder."""
+    """The command's words, without any flag that set its folder."""
 
     @property
     def script(self) -> str | None:
@@ -54,7 +54,7 @@ class CommandStep:
 
     @property
     def call(self) -> list[str]:
-        """The program and its arguments, looking past what only launches it."""
+        """The program and its arguments, without launchers such as `uv run` or variable assignments before them."""
         for index, word in enumerate(self.words):
             name = Path(word).name
             if not RUNNERS.fullmatch(name) and not re.match(r"\w+=", word) and name not in (*_MANAGERS, "cross-env"):
@@ -92,7 +92,7 @@ def steps_of(line: str, folder: Path) -> list[CommandStep]:
 
 
 def sole_call(line: str, folder: Path, read: Reader) -> Call | None:
-    """The program, where the line certainly runs just one: by itself, or as a plain script of package.json."""
+    """Return the one program that the line runs, directly or as a plain package.json script, or None if unsure."""
     step = _plain_step(line, folder)
     if step is None or not step.call:
         return None

@@ -29,18 +29,19 @@ class AddedArguments:
 
     arguments: Sequence[str] = ()
     selectable: bool = False
-    """The runner can be told to run only some tests."""
+    """Whether the runner can be told to run only some tests."""
 
 
 def unabridged(line: str) -> str:
-    """Cargo and nextest stop at the first failure, which would hide the other tests."""
+    """Add `--no-fail-fast` to cargo test and nextest, which would otherwise stop early and hide the other tests."""
     return line if _FAIL_FAST.search(line) else _CARGO.sub(r"\g<0> --no-fail-fast", line)
 
 
 def request(call: Call | None, report: Path, only: Collection[str]) -> AddedArguments:
-    """Asks for a JSON `report` and for `only` these tests, as far as the runner can be asked for certain.
+    """Return the arguments that make a known runner write a JSON `report` and run `only` these tests, where it can.
 
-    The tests that are then run include these, and the others of their families. There may be more.
+    Nothing is asked for unless it is sure to work. The runner may run more than `only`, and always runs the other
+    parameters and subtests of those tests.
     """
     if call is None:
         return AddedArguments()
@@ -81,7 +82,7 @@ def _of_jest(call: Call, report: Path, only: Sequence[str]) -> AddedArguments:
 
 
 def _of_biome(given: Sequence[str]) -> AddedArguments:
-    """It shows only 20 findings unless told, so that fixing one would seem to bring another."""
+    """Raise biome's limit of 20 findings, under which fixing one would seem to introduce another."""
     if given[:1] in (["lint"], ["check"], ["ci"]) and not any(re.match("--max-diagnostics|--$", w) for w in given):
         return AddedArguments(["--max-diagnostics=50000"])
     return AddedArguments()
@@ -116,7 +117,10 @@ def _of_cargo(given: Sequence[str], only: Sequence[str]) -> AddedArguments:
 
 
 def variables(line: str, folder: Path, junit: Path, only: frozenset[str] | None) -> dict[str, str]:
-    """By the environment, which reaches a runner inside a script or a Makefile too."""
+    """Return environment variables to make `go test` verbose, and pytest write `junit` and run `only` these tests.
+
+    Unlike arguments, variables also reach a runner inside a script or a Makefile.
+    """
     asked = [] if "no:junitxml" in line else [f"--junitxml={junit}"]
     words = sorted({family(name).rpartition("::")[2].rpartition("/")[2] for name in only or ()})
     if 0 < len(words) <= MOST_SELECTED and all(re.fullmatch(r"[\w.]+", word) for word in words):

@@ -1,7 +1,7 @@
-"""From a path as a checker prints it to the project's file, going by where the checker ran.
+"""Resolve a path that a checker printed to the project's file, going by where the checker ran.
 
-One printed path may fit several files, as `src/util.py` fits `web/src/util.py` too. Taking the wrong one could set a
-fault of the draft aside as lint elsewhere, so a finding goes to the file whose text bears it out.
+One printed path may fit several files, as `src/util.py` fits `web/src/util.py` too. The wrong choice could dismiss a
+finding on the draft as lint elsewhere, so a finding goes to the file whose text matches it.
 """
 
 import os
@@ -39,13 +39,13 @@ class Whereabouts:
     folders: Sequence[Path]
     """Where the checker may have run, the likeliest first."""
     direct: bool
-    """It is one command that runs no script, so it ran in the first folder."""
+    """Whether the line is one command that runs no script, and so ran in the first folder."""
     roams: bool
-    """There are signs that it ran in several folders, or in one that is not known."""
+    """Whether there are signs that the checker ran in several folders, or in an unknown one."""
 
 
 def whereabouts(start: Path, steps: Sequence[CommandStep], scripts: str, printed: str) -> Whereabouts:
-    """Goes by the command's steps, by the scripts that they run, and by the folders that make and others announce."""
+    """Work out where a checker may have run, from its steps, their scripts, and the folders that tools announce."""
     given = list(dict.fromkeys(step.folder for step in reversed(steps))) or [start]
     announced = [given[0] / found[found.lastindex or 0] for found in _ANNOUNCED.finditer(printed)]
     folders = list(dict.fromkeys([*announced, *given]))[-MOST_FOLDERS:]
@@ -110,5 +110,5 @@ class Paths:
         return exists, any(words in near for words in cited)
 
     def _is_favoured(self, finding: Finding) -> bool:
-        """In doubt the finding is the draft's, since it then blocks."""
+        """Whether this file wins a tie. If the checker's folder is in doubt the draft's does, so the finding blocks."""
         return self._where.roams and finding.path in self._draft.files

@@ -1,4 +1,4 @@
-"""Run a check again with the probe inside it, and tell each failing test which lines are suspect."""
+"""Rerun a check under coverage, and attach to each failing test the lines most likely to have caused it."""
 
 import json
 import math
@@ -114,7 +114,7 @@ def _plan(context: CheckContext, sources: Sequence[str], tests: Collection[str])
 
 
 def _places(copy: WorkCopy, sources: Sequence[str]) -> list[dict[str, str]]:
-    """Where the tests find each file, if the work copy is mounted at the project's path and if it is not."""
+    """Return two maps from a file's path under test to its name: with the work copy mounted, and without."""
     unmounted = {copy.place(name): name for name in sources}
     return [{place.removeprefix(str(copy.mirror.scratch)): name for place, name in unmounted.items()}, unmounted]
 
@@ -159,7 +159,7 @@ def read_records(records: Iterable[str]) -> Ran:
 
 
 def ochiai(ran: Ran, failing: Collection[str]) -> dict[str, dict[int, float]]:
-    """By path and number, score each line that a failing test ran: 1 where all of them ran it, and no other test."""
+    """Score each line that a failing test ran, by path and number. 1 means all failing tests ran it, and no other."""
     failed = [lines for test, lines in ran.items() if test in failing]
     by_failing = Counter(line for lines in failed for line in lines)
     by_any = Counter(line for lines in ran.values() for line in lines)

@@ -18,9 +18,9 @@ from burnish.text.overview import overview
 from burnish.text.prose.facts import facts
 
 MOST_CHANGES, MOST_CHARACTERS = 40, 16_000
-"""In one request."""
+"""The most changes, and the most characters of them, to send in one request."""
 MOST_ELSEWHERE = 20
-"""How many findings a request lists whose places none of its changes touches."""
+"""The most findings to list in a request beyond those that its changes touch and those with no place."""
 SHORT_DRAFT, LONGEST_DRAFT = 8_000, 48_000
 """A draft is shown whole up to the first size, and up to the second where a change adds a passage."""
 NEW_PASSAGE, AROUND = 200, 250

@@ -24,10 +24,10 @@ class FeedbackCheck:
     name = "feedback"
 
     def __init__(self, items: Sequence[str], given_on: Draft | None, critic: Critic | None) -> None:
-        """With no critic a person will judge, and until then any change is taken to meet it."""
+        """With no `critic`, any change to the draft `given_on` counts as meeting the feedback until a person judges."""
         self.items, self._given_on, self._critic = list(items), given_on, critic
         self._has_looked = False
-        """The critic has been asked about the draft that the feedback was given on. Until then, that fails it."""
+        """Whether the critic may judge the draft that the feedback was given on. Until then, that draft fails."""
 
     def reopen(self, items: Sequence[str], draft: Draft) -> None:
         self.items, self._given_on = list(items), draft
@@ -49,7 +49,10 @@ class FeedbackCheck:
 
 
 def _still_open(text: str, judgement: Judgement) -> Feedback:
-    """Only the critic's word on the structure is taken. That text may be cut is for the review of each change."""
+    """Make the finding for feedback that is not met, keeping the critic's intent only if it is "add" or "move".
+
+    Whether text may be cut is decided in the review of each change.
+    """
     intent = judgement.intent if judgement.intent in ("add", "move") else None
     return Feedback(text, rule=text, hint=judgement.fix or judgement.problem or None, intent=intent)
 
@@ -59,7 +62,7 @@ def _is_read_whole(draft: Draft) -> bool:
 
 
 def _excerpt(old: Draft | None, new: Draft, criteria: tuple[tuple[str, Criterion], ...]) -> Excerpt:
-    """What the critic is shown. Of much code, that is only the changes and what surrounds them."""
+    """Build what the critic is shown: the draft and its diff. Long code is cut to the changes and their context."""
     whole = whole_text(new)
     if old is None:
         return Excerpt(whole, criteria)

@@ -14,7 +14,7 @@ CriticFunction = Callable[..., Verdict | str | Awaitable[Verdict | str | None] |
 
 
 class FunctionCritic(FunctionCheck):
-    """It is called with the text, and with the rubric's criteria if it needs a second argument."""
+    """A user's function as the critic. It gets the text, and the rubric's criteria if it needs a second argument."""
 
     def __init__(self, function: CriticFunction, criteria: Sequence[str]) -> None:
         super().__init__(function)  # type: ignore[arg-type]  # `_report` takes the two further kinds of answer
@@ -27,7 +27,7 @@ class FunctionCritic(FunctionCheck):
         return "the critic"
 
     async def measure(self, draft: Draft, context: CheckContext) -> Report:
-        """The same draft is judged again only where that is asked for, since the function may well call a model."""
+        """Judge the draft. The function may call a model, so its report is reused unless a fresh one is asked for."""
         if draft not in self._known or context.doubting or context.repeat:
             report = await super().measure(draft, context)
             self._known[draft] = replace(report, findings=[_as_opinion(each) for each in report.findings])

@@ -16,7 +16,7 @@ from burnish.text.excerpts import about
 
 SOURCES_BUDGET = 24_000
 SAMPLING_TEMPERATURE = 0.7
-"""At 0 a critic repeats itself, and its noise would not show."""
+"""The temperature for repeated samples of a score. At 0 a critic repeats itself, and its noise would not show."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Excerpt:
     part: bool = False
     original: str = ""
     sample: int = 0
-    """Above 0, it is one of the further samples by which the noise of a score is learnt."""
+    """0 for the first judgement. Higher numbers are repeated samples, which measure the noise of a score."""
 
 
 class Critic:
@@ -39,7 +39,7 @@ class Critic:
 
     sources_budget = SOURCES_BUDGET
     is_reliable = True
-    """That it finds no fault is some evidence that there is none."""
+    """Whether a pass from this critic is some evidence that nothing is wrong."""
 
     def __init__(
         self, client: ModelClient, task: str | None, sources: Mapping[str, File], *, shares_context: bool
@@ -51,7 +51,7 @@ class Critic:
     async def judge(
         self, cases: Sequence[Excerpt], *, afresh: Sequence[Excerpt] = ()
     ) -> dict[Excerpt, list[Judgement]]:
-        """The faults of each excerpt. Those in `afresh` are judged again, as a new sample."""
+        """Return the critic's judgements on each excerpt. Earlier ones are reused, except for those in `afresh`."""
         wanted = [case for case in dict.fromkeys(cases) if case not in self._known or case in afresh]
 
         async def one(case: Excerpt) -> None:

@@ -43,7 +43,7 @@ class CriterionScore:
 
 
 def _in_words(judgement: Judgement, text: str) -> str:
-    """Say what holds a score down. A fault whose quote is not in the draft is left out."""
+    """Describe what holds a score down, or return "" if the judgement's quote is not in the draft."""
     if judgement.quote and not find_quote(judgement.quote, text):
         return ""
     place = f'At "{judgement.quote[:200]}":' if judgement.quote else ""
@@ -51,7 +51,7 @@ def _in_words(judgement: Judgement, text: str) -> str:
 
 
 class RubricCheck:
-    """A check whose findings are a critic's faults, placed in the draft by their quotes."""
+    """A check of a rubric's pass-or-fail criteria. Each failure is a finding, placed by the critic's quote."""
 
     name = "rubric"
 

@@ -29,7 +29,7 @@ class Criterion:
     severity: Severity = "blocker"
     local: bool = False
     target: float | None = None
-    """With one, it is scored from 1 to 5, and not passed or failed."""
+    """The score to reach. A criterion with a target is scored from 1 to 5, instead of passing or failing."""
 
     def label(self, name: str) -> str:
         return f"{name} ({self.text})"
@@ -92,7 +92,7 @@ def _with_target(criterion: Criterion, given: object, where: str) -> Criterion:
 
 
 def _markdown(text: str, name: str) -> Iterator[Criterion]:
-    """Headings and other prose are notes. What is nested under an item, or continues it, is part of it."""
+    """Read a criterion from each top-level list item, with its nested and continued lines. Other text is ignored."""
     items: list[tuple[int, list[str]]] = []
     depth, inside, hidden = 0, False, False
     text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text)

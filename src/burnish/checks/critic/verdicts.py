@@ -25,7 +25,7 @@ class Judgement:
     fix: str
     intent: Intent | None = None
     score: float | None = None
-    """For a criterion with a target. Each verdict on one is kept, whether or not it names a fault."""
+    """The score, for a criterion with a target. Every verdict on such a criterion is kept, even with no problem."""
 
 
 def last_list(reply: str, key: str) -> list[dict[str, Any]] | None:
@@ -43,7 +43,7 @@ def last_list(reply: str, key: str) -> list[dict[str, Any]] | None:
 
 
 def read_verdicts(reply: str, asked: Collection[str], scored: Collection[str] = ()) -> list[Judgement] | str:
-    """The failures, or what is wrong with the reply. `scored` are those of the criteria that need a score."""
+    """Return the failed and scored judgements in a reply, or why it is unusable. `scored` criteria need a score."""
     verdicts = last_list(reply, "verdicts")
     if verdicts is None:
         return 'it was not a JSON object with a list of "verdicts"'
@@ -77,9 +77,9 @@ def text_of(entry: dict[str, Any], key: str) -> str:
 
 
 def find_quote(quote: str, text: str) -> Span | None:
-    """Find a quote in a text.
+    """Return the span of a quote in a text, or None if it is not there.
 
-    Only white space, the shape of quotation marks and dashes, and marks put around the quote are forgiven.
+    The two may differ only in white space, the shape of quotation marks and dashes, and marks put around the quote.
     """
     for form in filter(None, (quote, quote.strip("\"'“”‘’`…").removesuffix("...").strip())):
         words = ("".join(_ALIKE.get(mark) or re.escape(mark) for mark in word) for word in form.split())

@@ -47,7 +47,7 @@ FEWEST_LINES = 4
 
 
 def advice(output: Output) -> str | None:
-    """None where another format would not help: the command crashed, or only says a sentence or two."""
+    """Suggest how to make a command's output readable, or return None if it crashed or said only a few lines."""
     tools = set(_TOOL.findall(output.commands) or _TOOL.findall(output.scripts))
     said = [line for line in output.lines if line and not _ECHO.match(line)]
     if len(tools) == 1 and "Traceback " not in output.text:

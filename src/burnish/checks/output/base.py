@@ -1,4 +1,4 @@
-"""What a format is given, and the pieces that formats share."""
+"""`Output`, which every parser of a command's output is given, and the helpers that those parsers share."""
 
 import json
 import re
@@ -44,12 +44,12 @@ class Output:
         return "\n".join([self.command, *(line for line in self.lines if line.startswith(("> ", "$ ")))])
 
     def script(self, title: str) -> str | None:
-        """Node names a test after its file, where that did not load or holds no test."""
+        """Return the file that a test's title names, as in Node when a file fails to load or has no tests, or None."""
         return self.resolve(title) if re.search(r"\.[cm]?[jt]s$", title) else None
 
     @cached_property
     def lines(self) -> list[str]:
-        """Cut to a length that no pattern can be slow on."""
+        """The lines of the output, each cut short enough that no regex can be slow on it."""
         return [line[:LONGEST_LINE].rstrip() for line in self.text.split("\n")]
 
     @cached_property
@@ -79,23 +79,26 @@ def dig(value: object, kind: type[T], *path: str | int) -> T | None:
 
 
 def excerpt(text: str, limit: int = 1500) -> str:
-    """The start and the end, which is where programs say what went wrong."""
+    """Shorten a text to about `limit` characters. Its start and end are kept, where programs say what went wrong."""
     text = text.strip()
     return text if len(text) <= limit else f"{text[: limit // 3]}\n[…]\n{text[-(2 * limit // 3) :]}"
 
 
 def counted(number: int | str | None) -> int | None:
-    """A line or column, which count from 1."""
+    """Return a line or column number as an int, or None if it is missing or out of range. They count from 1."""
     return int(number) if number and 0 < int(number) < 10**9 else None
 
 
 def severity_of(level: str | None) -> Severity:
-    """What a finding of this level is beside an error. Any level that is not known blocks."""
+    """Map a tool's level to a severity: warnings and milder are suggestions. Any other or unknown level blocks."""
     return "suggestion" if (level or "").lower() in _MILD else "blocker"
 
 
 def lint_report(findings: Sequence[Finding], *, complete: bool = True) -> Report | None:
-    """A syntax error hides whatever else a linter would have found."""
+    """Make a report of a linter's findings, or None if there are none. A syntax error marks it as incomplete.
+
+    A syntax error hides whatever else a linter would have found.
+    """
     broken = any(
         _SYNTAX.fullmatch(f.rule or "") or "SyntaxError" in f.message or f.message.startswith("Parsing error")
         for f in findings
@@ -133,6 +136,6 @@ def subtest_name(test: str, description: str, taken: dict[str, int]) -> str:
 
 
 def distinct(name: str, taken: dict[str, int]) -> str:
-    """Two tests may share a name, and each must keep its own verdict."""
+    """Return the name, numbered if it is already `taken`, so that two tests of one name each keep their verdict."""
     taken[name] = taken.get(name, 0) + 1
     return name if taken[name] == 1 else f"{name} #{taken[name]}"

@@ -122,7 +122,7 @@ def _first(formats: Sequence[Format], *outputs: Output) -> Report | None:
 
 
 def graded(findings: Sequence[Finding], output: Output) -> list[Finding]:
-    """The findings of a command that failed. Formats give a warning as a suggestion, which it is beside an error."""
+    """Turn a failed command's warnings into blockers if it reported no error, or if it fails on warnings too."""
     warnings = sum(finding.severity == "suggestion" for finding in findings)
     strict = warnings == len(findings) or _fails_on(warnings, output)
     return [

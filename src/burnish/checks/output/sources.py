@@ -23,7 +23,10 @@ _ADVANCE: dict[Unit, Callable[[int, str], int]] = {
 
 
 class Sources:
-    """Lines and columns count from 1. Each file, line and cell is worked through once, however many findings it has."""
+    """Reads the project's files to convert checkers' positions into lines and columns, which count from 1.
+
+    Each file, line and cell is worked through once, however many findings it has.
+    """
 
     def __init__(self, read: Callable[[str], File] = lambda path: File("")) -> None:
         self.file = cache(read)
@@ -33,7 +36,7 @@ class Sources:
         self._cell = cache(self._find_cell)
 
     def column(self, path: str, line: int | None, column: int | None, unit: Unit) -> int | None:
-        """A column that was counted in `unit`, in characters."""
+        """Convert a column that was counted in `unit` to one that is counted in characters."""
         if not line or not column:
             return column
         starts = self._starts(path, line, unit)

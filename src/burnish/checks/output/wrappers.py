@@ -16,7 +16,7 @@ def unwrapped(output: Output) -> Output:
 
 
 def _without_json(output: Output) -> Output:
-    """As JSON, cargo and go only wrap what they would have printed."""
+    """Unwrap the JSON output of cargo and go into the plain text that they would otherwise have printed."""
     pieces = [dig(each, str, "message", "rendered") or dig(each, str, "Output") for each in output.documents]
     if not any(pieces):
         return output
@@ -25,7 +25,7 @@ def _without_json(output: Output) -> Output:
 
 
 def _without_prefixes(output: Output) -> Output:
-    """A workspace runner mixes the lines of its packages. Each package's lines are put together again."""
+    """Strip the prefixes that pnpm or turbo puts on interleaved lines, and regroup the lines by package."""
     tasks = {}
     for task in filter(None, map(_TASK.fullmatch, output.lines)):
         tasks[task[1] or task[3]] = [f"$ {task[2]}"] if task[2] else []

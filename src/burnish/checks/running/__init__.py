@@ -1,1 +1,1 @@
-"""Run the checks on a draft, each no more than it must, and make sure that their verdicts count."""
+"""Run the checks on a draft with no needless reruns, and verify that their results can be trusted."""

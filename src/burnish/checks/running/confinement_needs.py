@@ -1,4 +1,4 @@
-"""Find out whether a check fails only because it is confined. Taken for an old failure, that would hide new harm.
+"""Find out whether a check fails only because it is confined. Mistaken for an old failure, that would hide new harm.
 
 What failed is run again with the network and the withheld variables. That is only ever done to the user's own code,
 and in a new work copy, where no candidate has left anything.
@@ -41,7 +41,7 @@ class OwnCode:
     draft: Draft
     new_copy: Callable[[], WorkCopy]
     version: str | None
-    """Names it, such as by its commit, so that the answer can be remembered."""
+    """An id for this version, such as its commit, under which the result of a rerun is remembered."""
 
 
 async def refuse_if_confinement_fails(
@@ -96,7 +96,7 @@ def _suspects(measured: Measurement, checks: Mapping[str, Check], context: Check
 
 
 async def flags_needed(passes: Passes, policy: Policy, withheld: Sequence[str]) -> str:
-    """The fewest flags with which something passes that fails under `policy`; none where confinement is not why."""
+    """Return the fewest flags that make a check pass that fails under `policy`, or "" if confinement is not why."""
     # A test that is flaky, or fails only after another, passes confined too.
     lifted = policy.lifted()
     if not await passes(lifted) or await passes(policy) or await passes(policy) or not await passes(lifted):
@@ -130,7 +130,7 @@ class _Rerun:
     context: CheckContext
     code: OwnCode
     failed_otherwise: bool = False
-    """With the network and the variables it failed too, but said something else."""
+    """Whether the check also failed with the network and the variables, but with different findings."""
 
     async def passes(self, policy: Policy) -> bool:
         """Whether, under this policy, some of the check's failures are gone."""

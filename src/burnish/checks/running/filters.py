@@ -1,4 +1,4 @@
-"""The findings that a draft does not answer for: ignored ones, and lint that was there before."""
+"""Filter out the findings that do not count against a draft: ignored ones, and lint that was there before."""
 
 import re
 from collections import Counter
@@ -23,7 +23,11 @@ class FindingFilters:
         self._stood: Counter[Hashable] | None = None if original else Counter()
 
     def sort(self, defects: Sequence[Defect], draft: Draft, linters: Collection[str]) -> list[FilterReason | None]:
-        """`linters` are the commands whose findings hide nothing. The first draft to come sets what stood before."""
+        """Return, for each defect, why it is filtered out, or None if it counts.
+
+        Only findings from `linters`, the commands whose findings hide no others, can be old lint. The first draft that
+        is passed in sets which lint is old.
+        """
         filters: list[FilterReason | None] = ["ignored" if self._ignores(defect) else None for defect in defects]
         lint = [
             i for i, d in enumerate(defects) if not filters[i] and d.finding.check in linters and _is_lint(d.finding)
@@ -58,18 +62,21 @@ class FindingFilters:
 
 
 def likeness(defect: Defect) -> Hashable:
-    """What a finding has in common with itself, whether or not its file is part of the draft."""
+    """Return a key that identifies a finding across drafts, whether or not its file is part of the draft."""
     return defect.finding.check, defect.finding.rule, defect.path, defect.gist
 
 
 def _is_outside(defect: Defect, draft: Draft) -> bool:
-    """Old tests stay outside the draft when tests are added beside them."""
+    """Whether a defect is in a file outside the draft. An old test file counts as outside, even with added tests."""
     file = draft.files.get(defect.path or "")
     return file is None or bool(file.old_tests)
 
 
 def _is_lint(finding: Finding) -> bool:
-    """A test harness of one's own also prints `path:line: message`, from a file of tests and with no rule."""
+    """Whether a finding is lint, and not a failure or a home-made test harness's `path:line: message`.
+
+    Such a harness is recognised by a blocker with no rule in a file of tests.
+    """
     path = finding.path or ""
     harness = is_test(path) and not is_prose(path, "") and not finding.rule and not named_swap(finding, prose=False)
     return not isinstance(finding, Failure) and not (harness and finding.severity == "blocker")

@@ -1,4 +1,4 @@
-"""An old test must pass without the added ones, so that no added test can rig it."""
+"""Run the old tests again without the added ones, so that an added test cannot make an old one pass."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -19,7 +19,7 @@ from burnish.text.draft import Draft
 
 
 def by_name(checks: Sequence[Check]) -> dict[str, Check]:
-    """Checks that share a name are numbered."""
+    """Map each check's name to the check. Repeated names are numbered, as in `pytest #2`."""
     named: dict[str, Check] = {}
     for check in checks:
         names = (check.name, *(f"{check.name} #{number}" for number in range(2, len(checks) + 1)))

@@ -28,7 +28,7 @@ from burnish.tracing import Tracer
 
 MOST_REMEMBERED = 64
 MISUSE_SECONDS = 1.0
-"""A command that cannot start says so within this time, and then no critic has been paid yet."""
+"""How long critics wait on the first draft, so that a command that cannot start fails before one is paid for."""
 
 
 class Scheduler:
@@ -41,11 +41,11 @@ class Scheduler:
         emit: Emit,
         tracer: Tracer,
     ) -> None:
-        """`more` gives one more bench, with a work copy of its own."""
+        """`more` makes another context with a work copy of its own, for running checks side by side."""
         self.checks, self._context, self._more, self._jobs = checks, context, more, jobs
         self._emit, self._tracer = emit, tracer
         self.first = True
-        """No model has touched the draft yet."""
+        """True until a model has touched the draft."""
         self.runs = 0
         """How many times a check was started."""
         self.costs: dict[str, Cost] = {}
@@ -60,7 +60,7 @@ class Scheduler:
 
     @property
     def rewrite_notes(self) -> list[str]:
-        """Tell of each check that changed the draft."""
+        """A note for the user about each check that changed the draft's files in the work copy."""
         notes = []
         for name, paths in self.rewrites.items():
             changed = min(paths) + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
@@ -69,13 +69,13 @@ class Scheduler:
         return notes
 
     async def probe(self, draft: Draft) -> None:
-        """Find a command that cannot run, before a model is paid for a first draft."""
+        """Run each command briefly, to find one that cannot start before a model is paid for a first draft."""
         for check in filter(command_of, self.checks.values()):
             await check.measure(draft, replace(self._context, timeout=min(self._context.timeout, 10)))
         self.first = False
 
     async def run(self, question: Question) -> dict[str, Report]:
-        """Every check's answer. Each is shown the same draft, whatever the one before it did to the copy."""
+        """Return every check's report, by name. Each sees the same draft, whatever an earlier one did to the copy."""
         for key in list(self._answers)[:-MOST_REMEMBERED]:
             del self._answers[key]
         wanted = {_key(name, each) for each in (question, *question.ahead) for name in self._asked(each)}
@@ -176,7 +176,7 @@ class Scheduler:
         self._answers.update((_key(name, question), answer) for name, answer in answers.items())
 
     async def _judge(self, names: Sequence[str], question: Question, commands: Sequence[asyncio.Task[None]]) -> None:
-        """Critics remember for themselves, so they are always asked."""
+        """Run the critics' checks. They cache their own verdicts, so they are asked even if an answer is known."""
         if self.first and commands:
             ended, _ = await asyncio.wait(commands, timeout=MISUSE_SECONDS, return_when=asyncio.FIRST_EXCEPTION)
             if any(task.cancelled() or task.exception() for task in ended):
@@ -220,7 +220,7 @@ def _skips(question: Question, check: str) -> bool:
 
 
 def _selected(question: Question, check: str) -> frozenset[str] | None:
-    """The only tests to run, where the check can be told."""
+    """Return the tests to limit this check to, or None if it must run them all or cannot select tests."""
     cases = question.like.cases.get(check) if question.like else None
     return (question.only.get(check) or None) if cases and cases.selectable else None
 
@@ -235,7 +235,7 @@ def _tampered(report: Report, path: str) -> Report:
 
 
 def merged(whole: Report, few: Report, tests: frozenset[str]) -> Report:
-    """The verdicts of `few` on these tests, and of `whole` on the rest."""
+    """Merge a partial run into a full report: the verdicts of `few` on `tests`, and those of `whole` on the rest."""
     if not isinstance(few, Suite) or not few.loaded:
         return few  # it failed before it could choose among the tests
     # What is not a test's own verdict, such as a floor on coverage, means nothing for part of a suite.

@@ -12,7 +12,7 @@ BROKEN = '}) ] "Burnish broke this copy on purpose, to see whether the tests not
 
 
 async def unread_by_the_tests(check_runner: CheckRunner, start: Measurement, best: Measurement) -> list[str]:
-    """The changed files, where the change moved no test and breaking all of them moves none either."""
+    """Return the changed code files if no test's result depends on them, even when all are broken on purpose."""
     suites = [name for name in best.cases if isinstance(check_runner.checks[name], CommandCheck)]
     changed = [path for path in best.draft.changed_from(start.draft) if path in best.draft.files]
     changed = [path for path in changed if not is_prose(path, best.draft.text(path)) and not is_test(path)]

@@ -70,7 +70,7 @@ def _text(record: Record, column: str) -> str:
 
 
 def filled(method: str, case: Case) -> str:
-    """The method with the case's columns in their slots. An input that has no slot goes after it."""
+    """Fill the prompt's `{column}` slots from the case. If the prompt has no `{input}`, the input is appended."""
     by_name = {name.casefold(): value for name, value in case.slots.items()}
     text = _BRACED.sub(lambda slot: by_name.get(slot[1].casefold(), slot[0]), method)
     if "input" in case.slots and not slots_in(method, ["input"]):
@@ -91,7 +91,7 @@ def require_a_slot(cases: Sequence[Case], draft: Draft | None) -> None:
 
 
 def slots_in(method: str, columns: Iterable[str]) -> list[str]:
-    """List the slots that these columns fill, as the method writes them."""
+    """List the `{column}` slots in the prompt that these columns fill, spelt as the prompt has them."""
     names = {name.casefold() for name in columns}
     return list(dict.fromkeys(slot[0] for slot in _BRACED.finditer(method) if slot[1].casefold() in names))
 
@@ -102,7 +102,7 @@ class SuiteCheck:
     def __init__(
         self, name: str, cases: Sequence[Case], client: ModelClient, grader: Grader, emit: Emit, *, compares: bool
     ) -> None:
-        """`compares`: a reply must equal what is expected, so it need be no longer than that."""
+        """`compares` means that a reply must equal what is expected, so that a tight output limit may do."""
         self.name, self.cases, self._client, self._grader, self._emit = name, cases, client, grader, emit
         room = TERSE_OUTPUT_LIMIT if client.profile.terse and compares else OUTPUT_LIMIT
         self._longest = 2 * max(estimate_tokens(case.expected) for case in cases)

@@ -36,7 +36,7 @@ class Case:
 
 Judge = Callable[..., bool | tuple[bool, str] | Awaitable[bool | tuple[bool, str]]]
 Grader = Callable[[str, Case, Draft], Awaitable[str | None]]
-"""Given the reply, the case, and the prompt that was followed."""
+"""Grades a reply, given its case and the prompt's draft. It returns None for a pass, or else a reason."""
 
 
 def exact(reply: str, expected: str) -> str | None:
@@ -50,7 +50,10 @@ def contains(reply: str, expected: str) -> str | None:
 
 
 def same_json(reply: str, expected: str) -> str | None:
-    """The order of keys, the spacing and a code fence do not matter. An expected bare word is a string."""
+    """Compare as JSON, ignoring key order, spacing and a code fence. Return None if equal, or else a reason.
+
+    An expected value that is not JSON, such as a bare word, is taken as a string.
+    """
     given, wanted = _parsed(reply), _parsed(expected)
     if given is _NOT_JSON:
         return "it is not JSON"
@@ -71,7 +74,7 @@ def is_command(grade: str | None) -> bool:
 
 
 def grader_for(grade: str | None, judge: Judge | None, folder: Path | None, context: CheckContext) -> Grader:
-    """`folder` is where a command runs, if not in the current one."""
+    """Make a grader from `judge`, else from `grade`: a comparison's name, or a command to run in `folder` if given."""
     one_at_a_time = asyncio.Lock()
 
     async def grader(reply: str, case: Case, draft: Draft) -> str | None:
@@ -102,7 +105,7 @@ async def _by_function(judge: Judge, reply: str, case: Case) -> str | None:
 async def _by_command(
     line: str, folder: Path | None, case: Mapping[str, object], draft: Draft, context: CheckContext
 ) -> str | None:
-    """The case and the reply go to standard input, so that no text of theirs is ever part of a command line."""
+    """Grade a reply with a command. The case and reply go to its stdin, so their text is never in a command line."""
     with tempfile.TemporaryFile() as given:
         given.write(json.dumps(case).encode() + b"\n")
         given.seek(0)

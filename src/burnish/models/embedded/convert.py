@@ -42,7 +42,7 @@ FAMILIES = {
 
 
 def require_convertible(folder: Path) -> None:
-    """Judge by the small files, before gigabytes of weights are fetched."""
+    """Raise `ModelError` if a checkpoint's config shows it cannot be converted, before its weights are downloaded."""
     try:
         config = _read(folder / "config.json")
         splitter = json.dumps(_read(folder / "tokenizer.json").get("pre_tokenizer"))

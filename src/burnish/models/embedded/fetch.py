@@ -24,7 +24,10 @@ def cache_folder() -> Path:
 
 
 def fetch(source: str, progress: Progress) -> Path:
-    """The cached name appears only once the file is whole, so an interruption leaves nothing broken."""
+    """Return the GGUF file for `source`, downloading and converting it into the cache on first use.
+
+    The cached name appears only once the file is whole, so an interruption leaves nothing broken.
+    """
     local = Path(source)
     if local.is_file():
         return local
@@ -59,7 +62,7 @@ def _build(found: Path, target: Path, progress: Progress) -> None:
 
 
 def _download(source: str, progress: Progress) -> Path:
-    """A GGUF file, or the folder of a checkpoint."""
+    """Download a model from Hugging Face, and return its GGUF file or the folder of its checkpoint."""
     from huggingface_hub import hf_hub_download, list_repo_files
     from tqdm import tqdm
 
@@ -98,7 +101,7 @@ def _download(source: str, progress: Progress) -> Path:
 
 
 def choose_gguf(files: list[str]) -> str | None:
-    """The quantisation that runs best on a CPU, among whole models."""
+    """Pick the GGUF file whose quantisation runs best on a CPU, skipping split models and `mmproj` files."""
     whole = [f for f in sorted(files) if f.endswith(".gguf") and "-of-0" not in f and "mmproj" not in f]
     preferred = [file for kind in QUANTISATIONS for file in whole if kind in file.lower()]
     return next(iter(preferred + whole), None)

@@ -1,4 +1,4 @@
-"""Read what a GGUF file says of itself. The `gguf` package would import numpy, and parse the whole vocabulary."""
+"""Read a GGUF file's metadata without the `gguf` package, which would import numpy and parse the whole vocabulary."""
 
 import io
 import struct
@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 HEAD_BYTES = 256 * 1024
-"""The general entries come first, and the vocabulary that follows them takes megabytes."""
+"""How much of the file to read. The general entries come first, and the vocabulary after them takes megabytes."""
 _STRING, _ARRAY = 8, 9
 # The `struct` format of each other type of value, by its number in the GGUF specification.
 _SCALARS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d"}

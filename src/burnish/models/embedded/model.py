@@ -105,7 +105,7 @@ _worker = cache(_Worker)
 
 
 class LocalModel:
-    """The embedded model. It holds a reply to the prompt's frame and grammar."""
+    """The embedded model. It makes each reply follow the prompt's `frame` and `schema`."""
 
     thinks = False
 

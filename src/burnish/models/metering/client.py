@@ -27,7 +27,7 @@ _Block = tuple[str, bool, bool, str]
 
 
 class Habits:
-    """What one model's replies have shown. Its revisers and critics share this, and so do the items of a batch."""
+    """What was learnt of a model's output limits and token counts. Revisers, critics and batch items share it."""
 
     def __init__(self, name: str) -> None:
         self.room = Room()
@@ -75,7 +75,7 @@ class MeteredClient:
 
 
 class PromptCounts:
-    """The latest prompts that one model's server has counted."""
+    """Remembers the server's token counts for a model's latest prompts, to bound the size of the next one."""
 
     def __init__(self, model: str) -> None:
         self._counted: deque[tuple[Counter[_Block], int]] = deque(maxlen=REMEMBERED)
@@ -90,7 +90,7 @@ class PromptCounts:
         return replace(prompt, input_bound=min(bound, most_input(prompt)))
 
     def note(self, sent: Prompt, reply: Reply) -> None:
-        """Keep the server's count. One that breaks its bound shows that this server's counts prove nothing."""
+        """Record the server's token count for a prompt. If it exceeds the bound, stop trusting this server's counts."""
         if reply.estimated or not reply.input_tokens:
             return
         if reply.input_tokens > most_input(sent):

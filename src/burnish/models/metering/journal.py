@@ -1,4 +1,4 @@
-"""The record of model calls that a meter keeps, so that a crash repeats none."""
+"""The protocol by which a meter records model calls, so that none is repeated after a crash."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -37,7 +37,7 @@ class Journal(Protocol):
         """The tokens that this model was found to need for thinking; 0 if none."""
 
     def note_room_to_think(self, model: str, tokens: int) -> None:
-        """Record them, for a resumed run and for the other items of a batch."""
+        """Record how many tokens this model needs for thinking, for a resumed run and the other items of a batch."""
 
     def slow_down(self, seconds: float) -> None:
         """Hold back the other runs' calls for a while, because the server is crowded."""

@@ -36,10 +36,10 @@ class Allowance:
     """What the work in hand may use, where that is less than the caps leave."""
 
     tokens: int | None = None
-    """As a total for the run so far."""
+    """The total that the run's tokens may reach, counting those already spent."""
     deadline: float | None = None
     held_back: Spend = Spend()  # noqa: RUF009  (it is frozen)
-    """Kept for measuring the result."""
+    """The part of the caps that is set aside for measuring the result."""
 
 
 class Meter:
@@ -48,7 +48,7 @@ class Meter:
     def __init__(
         self, budget: Budget, journal: Journal | None, tracer: Tracer, emit: Emit, most_output: int | None = None
     ) -> None:
-        """No request asks for more than `most_output` tokens."""
+        """`most_output` is the user's bound on the output tokens of any one request."""
         self.budget: Final = budget
         self.tracer: Final = tracer
         self._journal, self._emit = journal, emit
@@ -85,7 +85,7 @@ class Meter:
 
     @property
     def halted(self) -> Ending | None:
-        """Why the run must end, once it must."""
+        """Why the run must end, or None while it may go on."""
         return self._halted
 
     @property
@@ -95,7 +95,7 @@ class Meter:
 
     @property
     def needs(self) -> tuple[Spend, ...]:
-        """For each request answered so far, in order, what must be left to make another like it."""
+        """For each request answered so far, in order, the budget that another like it would need."""
         return tuple(self._needs)
 
     @property
@@ -145,7 +145,10 @@ class Meter:
             self._halted = None
 
     def cost_left(self) -> float | None:
-        """Before an agent's call, whose size is unknown: halt the run if a cap is used up, else give the dollars."""
+        """Return the dollars left for an agent's call, or None with no cap on cost. Halt if a cap is used up.
+
+        The size of an agent's call is unknown, so it cannot be reserved.
+        """
         spent, budget = self.spent, self.budget
         if self._uncounted and (budget.tokens is not None or budget.cost is not None):
             raise self.halt(Ending("error", "the agent did not report what it used, so the cap cannot be held"))
@@ -165,7 +168,10 @@ class Meter:
             self._journal.settle(grant.call, "", spend, reply)
 
     async def guard(self, start: Callable[[], Awaitable[T]]) -> T:
-        """Run work that a signal or the time cap may cut short."""
+        """Run work under the time cap. A timeout, an interrupt or a `BurnishError` becomes a `Halt`.
+
+        A `SetupError` is raised as it is, and so is a `UsageError` before any draft has been measured.
+        """
         if self._halted and self._halted.stop == "interrupted":
             raise Halt(self._halted)
         deadline = self.budget.seconds if self._allowance.deadline is None else self._allowance.deadline
@@ -217,7 +223,7 @@ class Meter:
         return [*keys, *map(self._key_if_cut, keys)]
 
     def _key_if_cut(self, key: str) -> str:
-        """The key for a reply that the user's bound cut off. Resumed with another bound, the run asks again."""
+        """Return the key for a reply cut off by `--max-output-tokens`, so that resuming with a new value asks again."""
         return f"{key} {self._most_output}"
 
     def _recorded(self, client: "MeteredClient", prompt: Prompt) -> Reply | None:
@@ -244,7 +250,7 @@ class Meter:
         raise Halt(self._halted)
 
     async def _load(self, client: "MeteredClient") -> None:
-        """Load the model, and recall the room that it needs."""
+        """Load the model, and read from the journal how many tokens it needs for thinking."""
         began = self.seconds
         try:
             await client.load()
@@ -317,7 +323,7 @@ class Meter:
         return again
 
     def _note_cut(self, client: "MeteredClient", sizing: Sizing) -> None:
-        """Name the bound that cut a reply off, where the user can raise it."""
+        """Add a note that names the limit that cut a reply off, if it is one that the user can raise."""
         if sizing.cut_by_user:
             self._notes.append(
                 f"A reply was cut off by --max-output-tokens {self._most_output}, which counts thinking too."

@@ -10,10 +10,10 @@ from burnish.core.chat import Price, Prompt
 
 @dataclass(frozen=True, eq=False)
 class Reservation:
-    """The room that is held for one call."""
+    """The part of the caps that is set aside for one call in flight."""
 
     prompt: Prompt
-    """With as much of its output limit as there was room for."""
+    """The prompt to send, with its output limit lowered to fit the caps if need be."""
     worst: Spend
     short_of: Cap | None
     """The cap that lowered its output limit."""

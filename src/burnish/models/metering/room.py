@@ -13,7 +13,7 @@ ROOM_TO_THINK, ROOM_TO_THINK_LONG = 32_000, 64_000
 UNSEEN_TOKENS = 64
 """More tokens than a server ever adds to a reply's text for its end, or strips from it as white space."""
 GENTLE_ABOVE = 8192
-"""A refused limit above this loses a fifth, and one below it half."""
+"""When a server refuses an output limit, one above this is lowered by a fifth, and any other by half."""
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Room:
     thinking: int = 0
     """The tokens to add to each output limit."""
     answers_at_once: bool = False
-    """With room enough, it showed no thinking."""
+    """Whether the model has answered without thinking when it had the room to think."""
     accepted: int = 0
     """The largest limit that its server has taken."""
     ceiling: tuple[int, int] | None = None
@@ -36,7 +36,7 @@ class Sizing:
     def __init__(self, prompt: Prompt, room: Room, profile: ModelProfile, model: Model, most: int | None) -> None:
         self._asked = prompt
         self.cut_by_user = self.cut_by_server = False
-        """The latest reply was cut off, and this one's bound allows it no more room."""
+        """Whether the latest reply was cut off at the user's bound, or at the largest limit the server takes."""
         self._room, self._profile, self._model, self._most = room, profile, model, most
         self._size = sum(estimate_tokens(message.text) for message in prompt.messages)
         self._cut_at = 0
@@ -107,7 +107,7 @@ class Sizing:
 
 
 def met_limit(sent: Prompt, reply: Reply) -> bool:
-    """Whether the output limit cut the reply off, and not the end of the context or a fault.
+    """Whether a reply was cut off by the output limit, rather than by the end of the context or an error.
 
     Some servers leave thinking out of their count, so a reply that is cut off before any text has met it too.
     """

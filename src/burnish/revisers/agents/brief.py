@@ -1,4 +1,4 @@
-"""What an agent or a function is told, and a function as the reviser."""
+"""The `Brief` that tells an agent or a function what to fix, and the reviser that calls a user's function."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field

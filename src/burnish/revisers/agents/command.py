@@ -29,7 +29,7 @@ LONGEST_NOTE = 2000
 
 
 class Account(Protocol):
-    """Where a known agent's usage is counted, and the caps are held between its calls."""
+    """Counts a known agent's usage, and enforces the run's caps between its calls. `Meter` implements this."""
 
     def cost_left(self) -> float | None: ...
     async def count(self, reply: Reply, price: Price | None) -> None: ...
@@ -106,7 +106,7 @@ class AgentReviser:
         return replace(revision, rejections=[unchanged()])
 
     def _line(self) -> str:
-        """The command for this round. What follows a known agent's name is added to its own arguments."""
+        """Build this round's command line. `@NAME` expands to the agent's command, followed by the user's arguments."""
         if self._known is None:
             return self._command.line
         words, left = [self._known.line], self._account.cost_left()
@@ -115,7 +115,7 @@ class AgentReviser:
         return " ".join([*words, *self._command.line.split(None, 1)[1:]])
 
     async def _report(self, done: Finished) -> AgentReport | None:
-        """Read what a known agent says of its work, and count it. A call that failed has been paid for too."""
+        """Parse a known agent's report and count its usage, even if the call failed, since that is paid for too."""
         if self._known is None:
             return None
         report = self._known.read(done.stdout) or self._known.read(done.output)
@@ -125,7 +125,7 @@ class AgentReviser:
 
 
 def collect(copy: WorkCopy, request: Request, before: Before) -> Revision:
-    """Take a command's edits, and leave no other trace of it in the copy for a check to find."""
+    """Make a candidate from a command's edits, and clean the work copy so that no check sees what else it left."""
     texts, rejections = dict[str, str | None](), []
     for name, text in copy.rewritten().items():
         if text is None and Path(copy.place(name)).exists():

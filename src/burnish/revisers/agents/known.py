@@ -15,7 +15,7 @@ from burnish.core.errors import UsageError
 @dataclass(frozen=True)
 class AgentReport:
     reply: Reply
-    """Its last message, and what it used."""
+    """The agent's last message, with the tokens and cost that it used."""
     failure: str | None = None
     out_of_budget: bool = False
 
@@ -23,13 +23,13 @@ class AgentReport:
 @dataclass(frozen=True)
 class KnownAgent:
     line: str
-    """It reads the request on standard input, may edit files unasked, and reports in JSON."""
+    """The command line. It makes the agent read the request on stdin, edit without asking, and report in JSON."""
     read: Callable[[str], AgentReport | None]
     cost_flag: str | None = None
-    """How it is told the dollars that are left. An agent without one reports no cost either."""
+    """The flag that tells the agent how many dollars are left. An agent without one reports no cost either."""
     variables: Mapping[str, str] = field(default_factory=dict)
     has_sandbox: bool = False
-    """It keeps its own writes within the folder that it runs in."""
+    """Whether the agent has its own sandbox, which keeps its writes within the folder that it runs in."""
 
 
 def _objects(output: str) -> Iterator[dict[str, Any]]:
@@ -66,7 +66,7 @@ def _claude(output: str) -> AgentReport | None:
 
 
 def _claude_tokens(result: dict[str, Any]) -> tuple[int, int]:
-    """In and out. The counts by model come first, since `usage` lacks the request at which the budget ran out."""
+    """Return the input and output tokens, from `modelUsage` if present: `usage` omits the request that hit the cap."""
     if models := (dig(result, dict, "modelUsage") or {}).values():
         return (
             sum(_tokens(each, "inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens") for each in models),

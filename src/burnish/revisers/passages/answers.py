@@ -1,4 +1,4 @@
-"""What a reply about passages comes to: hunks, edits elsewhere, notes, and the passages that it failed or disputes."""
+"""Read a model's reply about passages into hunks, edits elsewhere, notes and rejections."""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _FRAMING = re.compile(r"</?(?:before|after|original|passage|task|test|excerpt)(?
 
 @dataclass
 class Answers:
-    """What one reply or several hold."""
+    """The hunks, further edits, rejections and notes from one or more replies about passages."""
 
     hunks: list[Hunk] = field(default_factory=list)
     edits: list[tuple[Sequence[Replacement], Sequence[Defect]]] = field(default_factory=list)
@@ -92,7 +92,7 @@ def _judged(passage: Passage, text: str) -> Hunk | Rejection:
 
 
 def _defended(passage: Passage, hunk: Hunk, notes: Sequence[Note]) -> list[Defect]:
-    """The flagged words that a rewritten passage keeps, and that a note names."""
+    """Return the defects that the model disputes: it kept their flagged word, and named that word in a note."""
     defended = []
     for defect in passage.defects:
         word = defect.finding.quote or ""

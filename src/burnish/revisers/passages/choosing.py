@@ -42,7 +42,7 @@ class Passage:
 
     @property
     def context(self) -> tuple[str, str]:
-        """What stands before and after it. A named word needs nothing beyond its own sentence."""
+        """The text before and after the passage. Empty if every finding is a word with named replacements."""
         if all(defect.choices for defect in self.defects):
             return "", ""
         text, (start, end) = self.file.text, self.span
@@ -56,7 +56,7 @@ class Passage:
         return before.strip("\n").rstrip(), after.strip("\n").rstrip()
 
     def _legend_before(self, position: int) -> str:
-        """A table's header, where it stands too far back to be in view."""
+        """Return a table's header if it ends before `position`, and so would not be shown. Otherwise return ""."""
         text = self.file.text
         legend = document(self.path, text).legend if is_readable(self.path, text) else Span(0, 0)
         return legend.of(text)[:SHORT_FILE] if legend.end <= position else ""
@@ -68,7 +68,7 @@ def select(request: Request, defects: Sequence[Defect]) -> list[Passage]:
 
 
 def field_alone(request: Request, passage: Passage) -> Passage:
-    """Narrow a record's passage to its faulty value, for a first try. Its neighbours are then only context."""
+    """On a first try, narrow a record's passage to the value that breaks the schema. Its neighbours become context."""
     [defect] = passage.defects
     finding = defect.finding
     if not isinstance(finding, Violation) or finding.rule in _OF_THE_OBJECT or request.tries.get(defect.key):
@@ -133,7 +133,7 @@ def span_around(defect: Defect, span: Span, file: File, tries: int) -> Span:
 
 
 def clipped(file: File, outer: Span, inner: Span, size: int = SENTENCE) -> Span:
-    """`outer`, or where that is too long the words of it that are nearest to `inner`."""
+    """Return `outer`, or if it is longer than `size`, the whole words of it that are nearest to `inner`."""
     if outer.end - outer.start <= size:
         return outer
     low, high = max(outer.start, inner.start - size // 3), min(outer.end, inner.end + size // 3)
@@ -143,7 +143,7 @@ def clipped(file: File, outer: Span, inner: Span, size: int = SENTENCE) -> Span:
 
 
 def _subtree(violation: Violation, file: File, size: int) -> Span:
-    """The object that holds the field, since a value is often fixed from its neighbours; else the field."""
+    """Return the span of the object around a field, since neighbours help to fix it; over `size`, just the field."""
     from burnish.text.data.structured import parse
 
     place = parse(file.text, data_format(violation.path or "", file.text)).place(violation.pointer[:-1])

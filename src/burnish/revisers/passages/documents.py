@@ -27,12 +27,12 @@ from burnish.text.overview import chapters, overview
 from burnish.text.prose.sections import sections
 
 OVERVIEW_BUDGET, OUTLINE_BUDGET = 1_500, 8_000
-"""In characters: beside passages, and where the finding is about the structure."""
+"""The size in characters of a document's summary: beside passages, and for a finding about its structure."""
 PARTS_CHARACTERS = 16_000
 
 
 def is_editorial(draft: Draft, defects: Sequence[Defect]) -> bool:
-    """Whether a critic or a person has faulted a draft that holds only documents."""
+    """Whether the draft holds only documents, and some of these findings come from a critic or a person."""
     judged = any(defect.is_judged for defect in defects)
     return judged and all(is_document(path, file.text) for path, file in draft.files.items())
 
@@ -57,7 +57,7 @@ def structural(request: Request) -> list[Defect]:
 
 
 def widened(request: Request, passage: Passage) -> Passage:
-    """Widen the passage of an opinion that its own sentences may not be enough for."""
+    """Widen a critic's passage to its section, or to all of a short draft, if the fix may need more than sentences."""
     [defect] = passage.defects
     intent, has_failed = defect.finding.intent, request.tries.get(defect.key)
     is_structural = intent in ("add", "move") or (has_failed and intent != "replace")
@@ -87,7 +87,11 @@ def in_parts(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
 
 
 def of_all_parts(answers: Answers, general: Sequence[Defect]) -> Answers:
-    """A section that was left as it is has not failed at the `general` findings. Only all of them together can."""
+    """Drop the `general` findings from the rejections of sections that came back unchanged, unusable or disputed.
+
+    Those findings are about the whole document, so a section may rightly stay as it is. If nothing changed at all, they
+    are rejected once.
+    """
     rejections = []
     for rejection in answers.rejections:
         if rejection.kind not in ("unchanged", "unusable", "disputed"):
@@ -100,7 +104,7 @@ def of_all_parts(answers: Answers, general: Sequence[Defect]) -> Answers:
 
 
 def sections_concerned(draft: Draft, defects: Sequence[Defect], budget: int) -> list[Passage]:
-    """Give the whole draft if it fits. Else give the sections that the findings quote or name, and then the likest."""
+    """Choose passages within `budget`: the whole draft, or else the sections quoted or named, then the likeliest."""
     if sum(len(file.text) for file in draft.files.values()) <= budget:
         return [Passage(path, file, file.body, tuple(defects)) for path, file in draft.files.items()]
     chosen: dict[tuple[str, Span], Passage] = {}
@@ -129,7 +133,7 @@ def _by_concern(draft: Draft, defects: Sequence[Defect], budget: int) -> Iterato
 
 
 def the_rest(draft: Draft, shown: Sequence[Passage], budget: int = OVERVIEW_BUDGET) -> list[str]:
-    """Sum up what the passages leave out of a document. It is empty where only checks have faulted them."""
+    """Summarise the parts of a document that are not `shown`. Empty unless a critic or a person gave a finding."""
     judged = list(dict.fromkeys(defect for passage in shown for defect in passage.defects if defect.is_judged))
     documents = {path: file for path, file in draft.files.items() if judged and is_document(path, file.text)}
     if not any(passage.path in documents for passage in shown):

@@ -117,7 +117,7 @@ def _told(rejection: Rejection) -> str:
 
 
 def _as_it_first_read(passage: Passage, original: Draft | None) -> str:
-    """The original of a prose passage that has changed. Without it in view, prose drifts towards the bland."""
+    """Return the original text of a prose passage that has changed, else "". Without it, rewrites grow bland."""
     if original is None or not passage.prose or (first := original.text(passage.path)) == passage.file.text:
         return ""
     text = carrier_between(passage.file.text, first)(passage.span).of(first).strip()

@@ -42,7 +42,7 @@ def _with_its_gap(passage: Passage) -> Span:
 
 
 def _without_echo(passage: Passage, old: str, reply: str) -> str:
-    """Cut off the read-only text beside a passage, if the model repeated it: it would stand twice."""
+    """Remove from a reply any context that the model copied from beside the passage, which would then appear twice."""
     text, (start, end) = passage.file.text, passage.span
     before = text[max(0, start - len(reply)) : start].rstrip()
     after = text[end : end + len(reply)].lstrip()

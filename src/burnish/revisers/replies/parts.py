@@ -61,9 +61,10 @@ class ReplyParts:
 
 
 def split_reply(reply: str, sent: str) -> ReplyParts:
-    """Take a reply apart. `sent` is the text that the model was asked to rewrite.
+    """Split a reply into passages, edits, notes and requests to read. `sent` is the text that was to be rewritten.
 
-    Tags inside a passage or an edit are that text's own. So are those of a bare reply that also stand in `sent`.
+    Tags inside a passage or an edit are treated as plain text. So are the tags of a reply with no `<passage>`, if
+    `sent` contains them too.
     """
     reply = without_thoughts(with_line_feeds(reply), sent)
     parts, at = ReplyParts(), 0

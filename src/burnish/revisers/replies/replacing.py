@@ -28,9 +28,9 @@ _BLOCK = re.compile(r"<(find|replace)>(?:[ \t]*\n)?")
 class Replacement:
     path: str
     find: str | None
-    """None: the whole file."""
+    """The text to replace, or None for the whole file."""
     text: str | None
-    """None deletes the file."""
+    """The new text, or None to delete the file."""
 
 
 def read_edits(reply: str) -> list[Replacement]:
@@ -60,7 +60,7 @@ def _closed(tag: str, text: str) -> str | None:
 
 
 def resolve(printed: str, names: Collection[str]) -> list[str]:
-    """The files that a name may mean, as models decorate and shorten it."""
+    """Return the `names` that a path written by a model may mean, allowing for added markup and missing folders."""
     name = printed if printed in names else undecorated(printed)
     if name in names or name.startswith(("/", "../")):
         return [name] if name in names else []
@@ -73,9 +73,10 @@ def undecorated(printed: str) -> str:
 
 
 def replace_in(file: File, find: str, text: str, retype: Callable[[str, str], str] | None = None) -> File | str:
-    """The file with the edit applied, or why it does not apply. Only white space is forgiven.
+    """Return the file with `find` replaced by `text`, or why that fails. The match may differ only in white space.
 
-    With `retype`, straightened quotes are forgiven too. Given the real text and the new, it returns what to write.
+    With `retype`, straight quotes also match curly ones. It is called with the matched text and the new text, and
+    returns what to write.
     """
     if not find.strip():
         return "its text to find is empty"
@@ -130,7 +131,7 @@ def _places(pattern: str, text: str) -> list[Span]:
 
 
 def _indented_like(real: str, find: str, text: str) -> str:
-    """Map each depth that the edit quoted to the depth that the file has there."""
+    """Re-indent `text`, mapping each indentation in `find` to the one that the file has in the `real` lines."""
     quoted, found = ([line for line in side.split("\n") if line.strip()] for side in (find, real))
     depths = {indent_of(a): indent_of(b) for a, b in reversed(list(zip(quoted, found, strict=False)))}
     if not indent_of(quoted[0]) and quoted[1:] == found[1:] and found[1:]:  # only the first line's was left off
@@ -149,7 +150,7 @@ def _indented_like(real: str, find: str, text: str) -> str:
 
 
 def _missing(file: File, find: str) -> str:
-    """Say that the text was not found, and quote the likest lines. Likeness never authorises an edit."""
+    """Say that `find` is not in the file, and quote the most similar lines. A near match is never edited."""
     from rapidfuzz import fuzz, process
 
     quoted = [line.strip()[:300] for line in find.split("\n") if line.strip()]
@@ -161,7 +162,7 @@ def _missing(file: File, find: str) -> str:
 
 
 def with_edits(request: Request, scope: Scope, edits: Sequence[Replacement], defects: Sequence[Defect]) -> Revision:
-    """Make a candidate of the request's draft. An edit that does not apply is a rejection for `defects`."""
+    """Apply search-and-replace edits to make a candidate. One that does not apply is a rejection for `defects`."""
     draft, reasons = request.draft, []
     for edit in edits:
         outcome = _applied(draft, scope, edit, defects)

@@ -1,4 +1,4 @@
-"""Passages on the wire: finding them again in a model's reply."""
+"""Extract the rewritten passages, or a first draft, from a model's reply, without preambles or wrapping fences."""
 
 import re
 from collections.abc import Mapping
@@ -36,7 +36,7 @@ def read_passages(reply: str, sent: Mapping[int, str]) -> dict[int, str]:
 
 
 def read_draft(reply: str, *, prose: bool | None) -> str:
-    """A first draft. `prose` is None where nothing tells what kind of text was asked for."""
+    """Extract a first draft from a reply, without preamble or wrapping fence. `prose` is None if that is unknown."""
     reply = without_thoughts(with_line_feeds(reply), "")
     if _OPENING.match(reply.lstrip()):
         reply = read_passages(reply, {1: ""}).get(1, "")
@@ -76,7 +76,7 @@ def _unwrapped(reply: str, source: str) -> str:
 
 
 def _unfenced(text: str, source: str) -> str:
-    """Two more fence lines than the passage had, the first of them before any of it, are a wrapper."""
+    """Strip a code fence that the model put around its text, detected as two more fence lines than `source` has."""
     fences = list(_FENCE.finditer(text))
     if len(fences) != len(_FENCE.findall(source)) + 2:
         return text

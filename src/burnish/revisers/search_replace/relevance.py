@@ -17,7 +17,7 @@ from burnish.text.prose.sentences import paragraph_around
 
 LONG_DOCSTRING, LONGEST_HEAD, LONGEST_CONSTANT = 400, 1200, 4000
 NAMED_BONUS = 0.25
-"""Added to the score of a function that the failure names as strongly as anything."""
+"""The most that a function's score gains from being named in a failure. Weaker mentions gain a share of it."""
 Place = tuple[str, Span]
 Scores = Mapping[str, Mapping[int, float]]
 
@@ -44,7 +44,7 @@ _MODIFIERS = re.compile(
 
 
 def ranked_functions(draft: Draft, suspects: Scores, named: Mapping[Place, int]) -> list[Place]:
-    """Rank by the most suspect line of each. `named` weighs the places that tracebacks and names lead to."""
+    """Rank functions by their most suspect line, plus a bonus for those `named` by a traceback or a message."""
     scores: dict[Place, float] = {}
     for path, lines in suspects.items():
         file = draft.files[path]
@@ -59,7 +59,7 @@ def ranked_functions(draft: Draft, suspects: Scores, named: Mapping[Place, int])
 
 
 def with_what_they_use(draft: Draft, functions: list[Place]) -> Iterator[Place]:
-    """Each function, then its file's imports and the constants that it names. Those ran before any test did."""
+    """Yield each function, then its file's imports and the constants it uses, which ran before coverage began."""
     seen: set[Place] = set()
     for path, span in functions:
         file = draft.files[path]
@@ -140,12 +140,12 @@ class _Search:
                     self.names(bases[1], weight)
 
     def follow(self, weight: int) -> None:
-        """Weigh what the code found so far calls in its turn."""
+        """Add weight to the definitions and files that are named in the code found so far."""
         self.names("\n".join(span.of(self.files[p].text) for p, spans in self.hits.items() for span in spans), weight)
 
 
 def _definition(path: str, file: File, at: int) -> Span:
-    """A function whole, however long. Of a long class, only its header."""
+    """Return the span of the definition at offset `at`: a whole function, but only the header of a long class."""
     place = Span(at, at + 1)
     whole, function = statement_around(path, file, place, longest=None), function_around(path, file, place)
     return whole if function.start <= whole.start and whole.end <= function.end else statement_around(path, file, place)

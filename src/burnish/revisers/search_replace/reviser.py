@@ -37,7 +37,7 @@ from burnish.text.prose.placeholders import placeholder
 from burnish.workspace.files.scope import Scope
 
 FIRST_BUDGET, BUDGET = 26_000, 48_000
-"""In characters of the draft, for the first try and for later ones. The larger leaves room in 32,000 tokens."""
+"""How many characters of the draft to show on the first try, and on later ones. The larger fits in 32,000 tokens."""
 MOST_TEST_FILES = 40
 OUTPUT_LIMIT = 4096
 
@@ -125,7 +125,7 @@ def _label(passage: Passage) -> str:
 
 
 def _rewritten(draft: Draft, shown: Sequence[Passage], reply: str) -> Draft:
-    """Splice in the passages of a reply. Some models give them back whole, whatever they were asked."""
+    """Return the draft with any passages in the reply spliced in. Some models send passages when asked for edits."""
     sent = {number: passage.text for number, passage in enumerate(shown, 1)}
     texts = read_passages(reply, sent) if "<passage" in reply else {}
     hunks = [splice(shown[number - 1], text) for number, text in texts.items() if not placeholder(sent[number], text)]

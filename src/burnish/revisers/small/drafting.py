@@ -24,7 +24,7 @@ FENCE = "```"
 async def first_draft(
     client: ModelClient, instructions: Instructions, path: str | None, turn: int, lessons: Sequence[str]
 ) -> Draft | Rejection:
-    """Write a first draft. Code is held to one fence where the host can, or a long explanation would follow it."""
+    """Write a first draft. If the host can, it stops code at the closing fence, or a long explanation would follow."""
     prompt = draft_prompt(instructions, instructions.sources_for_task(SOURCES_BUDGET), path, turn, lessons)
     prompt = replace(prompt, temperature=min(prompt.temperature, HOTTEST))
     if client.profile.terse:

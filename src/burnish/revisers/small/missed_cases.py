@@ -10,7 +10,7 @@ from burnish.core.history import Request, Revision
 
 MOST, LONGEST = 4, 400
 ALONE = "Reply with only the last answer,"
-"""Without this it follows the examples, and wraps its answer in a sentence."""
+"""Starts the instruction to give a bare answer. Without it, a small model wraps its answer in a sentence."""
 
 
 def showable(request: Request) -> list[Miss]:
@@ -22,7 +22,7 @@ def showable(request: Request) -> list[Miss]:
 
 
 def show(request: Request, misses: Sequence[Miss]) -> Revision:
-    """One example for each answer that was expected, in the form in which the input is given. It costs no call."""
+    """Add missed cases to the prompt as examples, one per expected answer, formatted like its input. Calls no model."""
     [(path, file)] = request.draft.files.items()
     method = file.text if SLOT in file.text else f"{file.text.rstrip()}\n\nInput: {SLOT}\n"
     start = method.rfind("\n", 0, method.rindex(SLOT)) + 1

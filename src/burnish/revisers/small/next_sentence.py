@@ -66,7 +66,7 @@ async def _ask_for_a_line(client: ModelClient, prompt: Prompt) -> Reply:
 
 
 def _named(defects: Sequence[Defect]) -> list[str]:
-    """The words that are wanted, where every finding quotes its own."""
+    """Return the words that the findings quote as wanted, or none if any finding quotes no word."""
     named = [quoted(defect.finding.message) for defect in defects]
     return [word for words in named for word in words] if all(named) else []
 

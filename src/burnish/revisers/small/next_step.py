@@ -21,7 +21,7 @@ EXAMPLE = (
 def continuing_prompt(
     task: str, sources: ShownSources, request: Request, fixed: Sequence[str], faults: Sequence[Defect]
 ) -> Prompt:
-    """Have the model go on with its own answer. Its host must be able to hold a reply to a frame."""
+    """Build a prompt whose reply starts with the steps so far. The model's host must support `Prompt.frame`."""
     findings = step_findings(faults)
     asked = render(
         "continue.j2", task=task, sources=sources, schemas=(), criteria=(), lessons=request.lessons, findings=findings

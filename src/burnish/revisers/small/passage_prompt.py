@@ -13,7 +13,7 @@ from burnish.revisers.passages.revising import kind_of, passages_prompt, show_pa
 from burnish.revisers.prompting import Instructions, ShownPassage, passages_message
 
 FEW_WORDS = 90
-"""In characters."""
+"""The size in characters of the passage around a wrong word, on the first tries."""
 TERSE_ROOM, TERSE_GROWTH = 96, 2
 GAP = "____"
 OPENING, CLOSING = '<passage id="1">\n', "</passage>"

@@ -1,4 +1,4 @@
-"""How a small model is asked: one short passage at a time, and by other means for what it would only copy."""
+"""The reviser for small models: one short passage at a time, with workarounds where they would only copy the text."""
 
 from collections.abc import Sequence
 
@@ -38,7 +38,7 @@ class SmallReviser:
         return await first_draft(self.client, self._instructions, name, turn, lessons)
 
     async def revise_whole(self, request: Request, is_mine: IsMine) -> Revision | None:
-        """Draft its own failing code again, or add the cases that a prompt missed as examples."""
+        """Redraft the model's own failing code, or add a prompt's missed cases as examples. Otherwise return None."""
         tests = failed_tests(request)
         if request.turn and tests and is_mine(tests):
             revision = await draft_afresh(self.client, self._instructions, request, tests)
@@ -80,7 +80,7 @@ class SmallReviser:
         return await revise_groups(groups, ask, self.client.profile, self._emit)
 
     def step_prompt(self, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:
-        """Have it go on with its own answer, if its host can start the reply. Otherwise show it the steps."""
+        """Build a prompt that continues the model's answer if the host can prefill it, else one listing the steps."""
         build = continuing_prompt if self.client.profile.holds_frame else step_prompt
         sources = self._instructions.sources_for_task(SOURCES_BUDGET)
         return build(self._instructions.for_first_draft, sources, request, fixed, faults)

@@ -11,7 +11,7 @@ MOST = (100, 50, 200, 200)
 
 
 def _name(item: pytest.Item) -> str:
-    """Without the folder of its file, which depends on where pytest runs."""
+    """Return a test's id without the folder of its file, which depends on where pytest runs."""
     path, separator, rest = item.nodeid.partition("::")
     return path.rpartition("/")[2] + separator + rest
 

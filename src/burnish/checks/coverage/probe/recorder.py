@@ -30,7 +30,7 @@ class Recorder:
         self.busy = False
 
     def wants(self, test: str) -> bool:
-        """A failing test is always run, and any other while there is time."""
+        """Whether to run this test: always if it is a failing one, and otherwise only while time is left."""
         return test in self.failing or self._seconds_left > 0
 
     @contextmanager

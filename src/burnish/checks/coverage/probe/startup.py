@@ -1,4 +1,4 @@
-"""What each Python does as it starts: record unittest's tests, or all of itself where a test started it."""
+"""Runs as `sitecustomize`: record each unittest test, or the whole process if a test started it."""
 
 import atexit
 import os

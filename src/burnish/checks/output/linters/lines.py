@@ -34,7 +34,7 @@ def parse(output: Output) -> Report | None:
 
 
 def _stops_a_compiler(finding: Finding) -> bool:
-    """Later errors, the linker's and the tests' are then not seen."""
+    """Whether a finding is a compile error, which hides later errors and those of the linker and the tests."""
     compiled = re.search(r"\.(?:[ch](?:pp|xx)?|cc|mm?|rs|java)$", finding.path or "")
     return bool(compiled and re.match(r"(?:fatal )?error\b", finding.message) and "[-Werror" not in finding.message)
 

@@ -56,7 +56,7 @@ def _column(record: Any, path: str, line: int | None, output: Output) -> int | N
 
 
 def _deletes_lines(record: object) -> bool:
-    """ruff's own fix for it takes whole lines that hold something, and puts nothing in their place."""
+    """Whether ruff's own fix for this finding only deletes whole lines, for a rule that is not about layout."""
     edits = dig(record, list, "fix", "edits") or []
     about_layout = intent_of_rule(dig(record, str, "code") or "") == "layout"
     return bool(edits) and not about_layout and all(map(_is_deletion, edits))
@@ -68,7 +68,7 @@ def _is_deletion(edit: object) -> bool:
 
 
 def _replacements(record: object) -> list[str]:
-    """Those that Vale offers."""
+    """Return the replacements that Vale offers for a finding, if any."""
     if dig(record, str, "Action", "Name") != "replace":
         return []
     return [each for each in dig(record, list, "Action", "Params") or () if isinstance(each, str)]

@@ -23,7 +23,7 @@ def parse(output: Output) -> Report | None:
 
 
 def _stands(result: object) -> bool:
-    """It is a failure, it is still there, and it has no suppression, or one that was not accepted."""
+    """Whether a SARIF result counts: it is a failure, is still present, and has no suppression in force."""
     statuses = [dig(each, str, "status") for each in dig(result, list, "suppressions") or ()]
     suppressed = bool(statuses) and all(status in (None, "accepted") for status in statuses)
     gone = dig(result, str, "baselineState") == "absent"
@@ -31,7 +31,7 @@ def _stands(result: object) -> bool:
 
 
 class _Run:
-    """A result may refer to its run for its rule, its message, its file and the unit of its columns."""
+    """Reads the results of one SARIF run, which may refer to the run for their rule, message, file and column unit."""
 
     def __init__(self, run: object, output: Output) -> None:
         self._run, self._output = run, output
@@ -98,7 +98,7 @@ class _Run:
         return self._output.sources.column(path, counted(dig(region, int, "startLine")), column, "utf-16")
 
     def _with_replacements(self, finding: Finding, path: str, fixes: list[object]) -> Finding:
-        """With the flagged word and its right forms, where every fix only puts another word in its place."""
+        """Add the flagged word and its replacements to the finding, if every fix only swaps that word for another."""
         word = self._output.sources.token(path, finding.line, finding.column)
         if not word or not finding.column or not is_word(word):
             return finding
@@ -120,5 +120,5 @@ class _Run:
 
 
 def _item(holder: object, key: str, index: int | None) -> object:
-    """An index of -1 means that there is none."""
+    """Return the object at `index` in the list `holder[key]`, or None. In SARIF an index of -1 means there is none."""
     return None if index is None or index < 0 else dig(holder, dict, key, index)

@@ -24,7 +24,7 @@ def parse(output: Output) -> Report | None:
 
 
 def _finding(error: re.Match[str], path: str, output: Output) -> Finding:
-    """Its messages quote types, which may stand elsewhere on the line. So the column says what is flagged."""
+    """Make the finding for one error, quoting the token at its column: the types in its message may be elsewhere."""
     line = counted(error[2])
     column = output.sources.column(path, line, counted(error[3]), "utf-16")
     # For what is unused, the column may be that of the whole statement.

@@ -47,7 +47,7 @@ def parse(output: Output) -> Suite | None:
 
 
 def _within(package: str, output: Output) -> Output:
-    """A test prints only the name of its file, which lies in its package's folder."""
+    """Return the output with paths resolved in the package's folder, since a Go test prints only its file's name."""
     folders = package.split("/")[-8:]
 
     def resolve(printed: str) -> str | None:

@@ -46,7 +46,7 @@ def _tests(root: Element, output: Output, *, retried: bool) -> dict[str, list[El
 
 
 def _descriptions(output: Output) -> dict[str, list[str]]:
-    """pytest's report does not say which subtests failed, but its summary does."""
+    """Return each test's failed subtests from pytest's printed summary, since its JUnit report does not name them."""
     printed = replace(output, text=output.printed)
     return {_tail(test): [each for each, _ in failed] for test, failed in pytest.subtests(printed).items()}
 
@@ -79,7 +79,7 @@ def _root(text: str) -> Element | None:
 
 
 def _name(case: Element, output: Output) -> str:
-    """As pytest names it, where the class name leads to a Python file."""
+    """Return a test case's name: in pytest's form if its class name leads to a Python file, else `class::name`."""
     group, name = case.get("classname") or "", case.get("name") or "test"
     parts = (group or name).split(".")[:30]
     for depth in range(len(parts), 0, -1):

@@ -81,7 +81,7 @@ def _sections(lines: list[str]) -> tuple[dict[int, tuple[str, list[str]]], int]:
 
 
 def _section(body: list[str]) -> tuple[str, list[str]]:
-    """The name stands on the first lines, each indented further than the last, and ends with a colon."""
+    """Split a failure into its name and its details. The name is on the first, ever deeper lines, up to a colon."""
     size = 1
     while size < min(len(body), titles.DEEPEST) and re.match(rf" {{{5 + 2 * size}}}\S", body[size]):
         size += 1

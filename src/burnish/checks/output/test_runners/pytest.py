@@ -16,7 +16,7 @@ _HEADING = regex(r"_+ (?:ERROR (?:at \w+ of|collecting) )?(\S.*?) _+")
 
 
 def totals(output: Output) -> list[str]:
-    """One for each run of pytest."""
+    """Return the closing totals, such as `1 failed, 2 passed`, of each run of pytest in the output."""
     return [found[1] for line in output.lines if (found := _TOTALS.match(line))]
 
 

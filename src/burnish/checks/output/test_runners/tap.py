@@ -78,7 +78,10 @@ def _point(found: re.Match[str], *, opens: bool) -> _Point:
 
 
 def _adopt(parent: _Point, points: list[_Point]) -> None:
-    """Adds a point after its members, if it has any. It gives them its name, and stands only for its own failure."""
+    """Append a test point, and prefix its name to its subtests' names.
+
+    A point with subtests counts as a test only if it failed and none of them did.
+    """
     members = []
     for point in reversed(points):
         if point.depth <= parent.depth:

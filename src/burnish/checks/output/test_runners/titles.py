@@ -18,7 +18,7 @@ def name_of(titles: Iterable[str]) -> str:
 def suite(
     failures: Sequence[Failure], passed: Sequence[str], count: int, *, broken: Collection[str], stopped: bool
 ) -> Suite:
-    """A report of `count` passes, which names them only if `passed` holds just so many.
+    """Make a suite's report with `count` passes. They are named only if `passed` lists exactly that many.
 
     `broken` are the files and groups that failed as a whole, and `stopped` says that the run ended early.
     """
@@ -34,9 +34,9 @@ def suite(
 
 
 def untimed(title: str, timing: re.Pattern[str]) -> str:
-    """The title without the timings at its end.
+    """Return a test's title without the timings at its end.
 
-    A runner adds one only now and then, so one that is part of the title goes too, or the name would not be stable.
+    A runner adds a timing only now and then. To keep the name stable, one that is really part of the title goes too.
     """
     for _ in range(4):
         title = timing.sub("", title)
