@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import burnish
-from burnish.report import run_page as report_views
+from burnish.report import run_page
 from burnish.report.finding_lives import lives
 from burnish.store import runs
 
@@ -107,7 +107,7 @@ def test_the_revisers_question_stands_above_the_changes_and_only_once(project):
 
 
 def test_a_large_run_fits_a_comment_and_a_large_group_hides_no_small_one(project, monkeypatch):
-    monkeypatch.setattr(report_views, "MOST", 50)
+    monkeypatch.setattr(run_page, "MOST", 50)
 
     def check(text):
         lines = list(enumerate(text.split("\n"), 1))

@@ -42,7 +42,7 @@ _FLAGS = {
 _TOOL = regex(rf"(?<![\w.-])({'|'.join(_FLAGS)})(?![\w./-])")
 _CRASH = regex(r"^Traceback |^ +at .*:\d+:\d+\)?$", re.M)
 _ECHO = regex(r"[>$] |npm (?:error|ERR!) |make(?:\[\d+\])?: ")
-_GENERAL = "Have it print `path:line: message` for each fault, or JUnit, TAP or SARIF."
+_GENERAL = "Have it print `path:line: message` for each finding, or JUnit, TAP or SARIF."
 FEWEST_LINES = 4
 
 

@@ -11,10 +11,10 @@ from burnish.core.guards import cheats
 from burnish.core.guards.deletions import wants_less
 from burnish.core.offer import Offer, Piece
 from burnish.text import code as syntax
-from burnish.text import formats as documents
 from burnish.text import packaged
 from burnish.text.draft import Draft, occurrences
 from burnish.text.file_types import is_test
+from burnish.text.formats import damage
 from burnish.text.formats.base import Loss
 from burnish.text.outlines import links
 from burnish.text.prose.facts import without_code
@@ -39,7 +39,7 @@ def faults(offer: Offer, edits: Iterable[Edit]) -> list[str]:
     found = [f"{path} no longer parses" for path in changed if _stops_parsing(path, old, new)]
     for path in changed:
         if path in old.files and path in new.files:
-            losses = documents.damage(path, old.text(path), new.text(path))
+            losses = damage(path, old.text(path), new.text(path))
             found += [f"it damages {path}: {loss.reason}" for loss in losses if not _is_asked_for(offer, path, loss)]
     found += packaged.refusals(old, new)
     for phrase in offer.rules.keep:

@@ -11,7 +11,7 @@ from burnish.core.findings.gradient import Measurement
 from burnish.core.findings.identity import compare
 from burnish.core.judge.trials import Trials
 from burnish.core.offer import Offer
-from burnish.text import code as syntax
+from burnish.text.code import function_name
 
 
 @dataclass(frozen=True)
@@ -88,5 +88,5 @@ def named_by(offer: Offer, edits: Collection[Edit], defects: Collection[Defect])
         edit
         for edit in (edits if names else ())
         for piece in offer.pieces[edit]
-        if piece.is_code and syntax.function_name(piece.hunk.path, piece.file, piece.hunk.span) in names
+        if piece.is_code and function_name(piece.hunk.path, piece.file, piece.hunk.span) in names
     }

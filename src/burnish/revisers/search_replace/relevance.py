@@ -157,7 +157,7 @@ def relevant(draft: Draft, defects: Sequence[Defect], budget: int, tries: int) -
     findings = [defect.finding for defect in defects]
     said = "\n".join(f"{f.path or ''}\n{f.message}\n{f.hint or ''}" for f in findings)
     search.places(said, 16)
-    search.names(said + "\n".join(f.source for f in findings if isinstance(f, Failure)), 8)
+    search.names("\n".join([said, *(f.source for f in findings if isinstance(f, Failure))]), 8)
     suspects = {path: lines for f in findings if isinstance(f, Failure) for path, lines in f.suspects.items()}
     if not suspects:  # the rest of the tests' file is only a guess at what the lines that ran would show
         search.names("\n".join(f.clues for f in findings if isinstance(f, Failure)), 1 if search.hits else 4)

@@ -148,7 +148,7 @@ def reach_of(serialized: dict[str, Any]) -> list[str]:
     reach += *stored.get("paths", ()), stored.get("output"), *stored.get("expose", ())
     reach += (fixer["command"] for fixer in stored.get("fixers", ()))
     reach += stored.get("grade"), stored.get("suite"), stored.get("holdout"), *stored.get("source", ())
-    reach.append(stored.get("rubric"))
+    reach.append(isinstance(stored.get("rubric"), str) and stored["rubric"])
     reach += (f"--env {name}" for name in stored.get("env", ()))
     reach += (f"--allow {kind}" for kind in stored.get("allow", ()))
     reach.append(stored.get("no_sandbox") and "--no-sandbox")

@@ -15,8 +15,7 @@ from itertools import chain
 
 from burnish.core.edits.edit import Tie
 from burnish.core.edits.hunks import Hunk
-from burnish.core.edits.ties import callers, declarations, enclosing, exports, mentions, names, unparsed
-from burnish.core.edits.ties import wildcards as opaque
+from burnish.core.edits.ties import callers, declarations, enclosing, exports, mentions, names, unparsed, wildcards
 from burnish.core.edits.ties.versions import changed_files
 from burnish.text.draft import Draft
 
@@ -26,6 +25,6 @@ def ties(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[Tie]:
     if len(hunks) < 2:
         return
     files = changed_files(draft, hunks)
-    rules = enclosing, names, mentions, callers, declarations, exports, opaque, unparsed
+    rules = enclosing, names, mentions, callers, declarations, exports, wildcards, unparsed
     found = chain.from_iterable(rule.ties(files) for rule in rules)
     yield from dict.fromkeys(tie for tie in found if tie.hunk is not tie.other)

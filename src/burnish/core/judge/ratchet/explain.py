@@ -150,7 +150,7 @@ class Explanation:
         if not aims and self._lowered_a_score:
             return "a score is better without it"
         if not aims:
-            return "no finding asked for it, and no check misses it"
+            return "no finding asked for it, and no check does worse without it"
         blind = [check for check, done in self.whole.complete.items() if not done]
         if blind and self._cleared_by_whole.intersection(aims):
             return f"it cannot be verified while {blind[0]} does not run to the end"
