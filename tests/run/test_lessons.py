@@ -12,7 +12,7 @@ from burnish.core.playbook import Lesson, Trial
 from burnish.store.database import Database, migrations
 from burnish.store.lessons import Playbook
 
-from support.project import SPELL
+from support.project import SPELL, holds
 from support.server import Raw, by_kind, editing, in_turn, replacing
 
 RULE = "End every note with Cheers."
@@ -165,7 +165,7 @@ def test_a_store_of_the_first_format_gains_playbooks_and_keeps_its_run(project, 
     project.write(".burnish/store.db", (sample / "1.db").read_bytes())
     note(project)
     stored = json.loads((sample / "1.json").read_text())
-    assert project.run("show", stored["run"], "--json").json.items() >= stored.items()
+    assert holds(project.run("show", stored["run"], "--json").json, stored)
     assert (len(lessons(project)), sqlite3.connect(".burnish/store.db").execute("PRAGMA user_version").fetchone()) == (
         1,
         (len(migrations()),),

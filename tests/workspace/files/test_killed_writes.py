@@ -12,7 +12,7 @@ from support.project import SPELL
 TEXT = "See teh cat.\n\nOne wich.\n"
 KILLED = """
 import os, pathlib, sys
-from burnish.cli import cli
+from burnish.cli.main import run
 
 replace, done = pathlib.Path.replace, []
 
@@ -24,7 +24,7 @@ def replace_or_die(staged, place):
     return replace(staged, place)
 
 pathlib.Path.replace = replace_or_die
-cli.run(sys.argv[2:])
+run(sys.argv[2:])
 """
 
 
