@@ -1,4 +1,4 @@
-"""`evolve` beside the default strategy, with the same reviser and as many candidates. Needs bubblewrap."""
+"""`evolve` beside the default strategy, with the same reviser and as many candidates."""
 
 import asyncio
 import random

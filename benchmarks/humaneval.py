@@ -1,13 +1,13 @@
-"""HumanEval in five arms. The loop sees only the visible tests, and the hidden ones score it. Needs bubblewrap."""
+"""HumanEval in five arms. The loop sees only the visible tests, and the hidden ones score it."""
 
 import ast
 import asyncio
 import json
-import os
 import subprocess
+import sys
+import tempfile
 from collections import Counter
-
-from burnish.workspace.sandbox import Sandbox
+from pathlib import Path
 
 from burnish import checks
 from burnish.run.options.config import RunConfig
@@ -73,16 +73,18 @@ def config_of(problem, model):
     )
 
 
-def is_right(problem, code, sandbox):
+def is_right(problem, code):
     program = f"{limits(10)}{ast.unparse(parts(problem)[0])}\n{code or ''}\n{problem['test']}\n"
     program += f"check({problem['entry_point']})\nprint('every hidden test ran')\n"
-    environment = sandbox.environment(os.environ)
-    command = sandbox.around(["python", "-S", "-"], [], sandbox.readable("python", environment))
-    # In a session of its own, it is not paused with the benchmark while its alarm runs.
-    done = subprocess.run(
-        command, input=program, env=environment, capture_output=True, text=True, start_new_session=True
-    )
-    return done.stdout.endswith("every hidden test ran\n")
+    check = "python -S hidden.py | tail -n 1 | grep -q 'every hidden test ran$'"
+    command = [sys.executable, "-m", "burnish", "check", "hidden.py", "--sandbox", "--check", check]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "hidden.py").write_text(program)
+        # In a session of its own, it is not paused with the benchmark while its alarm runs.
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, start_new_session=True)
+    if done.returncode > 1:
+        raise RuntimeError(done.stderr)
+    return done.returncode == 0
 
 
 class Comparison:
@@ -91,7 +93,7 @@ class Comparison:
     def __init__(self, problems, model, folder, name):
         self._problems, self._folder, self._name = problems, folder, name
         self._configs = [config_of(problem, model) for problem in problems]
-        self._arms, self._sandbox = Arms(self._configs[0]), Sandbox()
+        self._arms = Arms(self._configs[0])
         self._right = {}
         self._outcomes = {"one draft": {}, "default": {}, "fresh drafts": {}}
 
@@ -135,7 +137,7 @@ class Comparison:
     def _note(self, arm, problem, result, spent=None):
         key = problem["task_id"], result.text
         if key not in self._right:
-            self._right[key] = is_right(problem, result.text, self._sandbox)
+            self._right[key] = is_right(problem, result.text)
         self._outcomes.setdefault(arm, {})[problem["task_id"]] = {
             "score": int(self._right[key]),
             "tokens": spent or tokens(result.usage),
