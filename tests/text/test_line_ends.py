@@ -76,6 +76,22 @@ def test_a_change_of_line_ends_can_be_dropped_apart_from_a_change_of_text():
     assert apply(before, [edit]).saved_texts() == {"a.py": "a = 1\nb = 3\n"}
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "new", "line"),
+    [
+        ("t.csv", 'id,note\r\n1,"a\nb"\r\n', 'id,note\r\n1,"a\nb"\r\n2,"c\nd"\r\n', 2),
+        ("a.txt", "One.\r\nTwo.\r\nThree.\r\n", "One.\r\nTeh.\nThree.\r\n", 2),
+        ("a.txt", "One.\r\nTwo.\r\n", "One.\r\nTwo.\r\nTeh.\n", 3),
+        ("run.sh", "a\nb\ntrue\n", "a\nb\ntrue\r\n", 3),
+    ],
+)
+def test_a_line_with_another_end_is_one_hunk_at_that_line(path, old, new, line):
+    before = draft_of(old, path)
+    [hunk] = split(measure(before, []), draft_of(new, path))
+    assert before.files[path].line_at(hunk.span.start) >= line
+    assert apply(before, [hunk]).saved_texts() == {path: new}
+
+
 @SEEDED
 @given(TEXTS)
 def test_an_offset_in_the_saved_text_leads_to_the_same_character(text):

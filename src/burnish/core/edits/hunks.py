@@ -9,7 +9,7 @@ and break the text.
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Violation
@@ -19,7 +19,7 @@ from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import data_format, is_data, is_generated
 from burnish.text.formats import document, is_readable
 from burnish.text.formats.base import Document
-from burnish.text.line_ends import saved_like
+from burnish.text.line_ends import ends_of, mark_of, saved_like, with_ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,8 @@ class Hunk:
     """The file that it adds to, where that is not yet part of the draft: old tests, or a new file's byte format."""
     line_ends_of: str | None = None
     """Where the hunk converts the file's line ends: the saved text whose line ends it takes."""
+    ends: Sequence[str] = ()
+    """The line ends that its text was written with. Without them, it gets those of the lines around it."""
 
 
 def split(base: Measurement, candidate: Draft) -> list[Hunk]:
@@ -58,12 +60,10 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
         if path not in candidate.files:
             hunks.append(Hunk(path, Span(0, len(old)), "", removes=True))
             continue
-        converted = _converted(base.draft.files[path], candidate.files[path])
         if is_indivisible(path, old, new):
+            converted = _converted(base.draft.files[path], candidate.files[path])
             hunks.append(Hunk(path, Span(0, len(old)), new, mode=mode, line_ends_of=converted))
             continue
-        if converted is not None:
-            hunks.append(Hunk(path, Span(0, 0), "", line_ends_of=converted))
         if mode and mode != base.draft.files[path].given_mode:
             hunks.append(Hunk(path, Span(0, 0), "", mode=mode))
         if path in records:
@@ -72,13 +72,48 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
             edits = field_edits(old, new, data_format(path, old))
         else:
             edits = [(change.old, change.new.of(new)) for change in _changes(path, old, new)]
-        hunks.extend(Hunk(path, span, text, rank=rank) for rank, (span, text) in enumerate(edits))
+        of_text = [Hunk(path, span, text, rank=rank) for rank, (span, text) in enumerate(edits)]
+        hunks += _with_line_ends(path, of_text, base.draft.files[path], candidate.files[path])
     return hunks
 
 
 def is_indivisible(path: str, *texts: str) -> bool:
     """Whether the file is binary or generated, so that a change to it is one hunk with no ties."""
     return is_generated(path) or any("\0" in text for text in texts)
+
+
+def _with_line_ends(path: str, hunks: list[Hunk], old: File, new: File) -> list[Hunk]:
+    """Give each hunk of a file its own line ends, and add a hunk for each other line end that differs.
+
+    Where the whole file was converted, that is one hunk, so that the edits to its text can be kept without it.
+    """
+    if not (old.saved or new.saved):
+        return hunks
+    was, now = ends_of(old.saved_text), ends_of(new.saved_text)
+    own, replaced, written = [], set[int](), set[int]()
+    for hunk, landing in landings(hunks):
+        lines = _ended_in(new, landing)
+        own.append(replace(hunk, ends=now[lines.start : lines.stop]))
+        replaced.update(_ended_in(old, hunk.span))
+        written.update(lines)
+    before = [index for index in range(len(was)) if index not in replaced]
+    after = [end for index, end in enumerate(now) if index not in written]
+    others = [
+        Hunk(path, Span(old.line_starts[index + 1] - 1, old.line_starts[index + 1]), "\n", ends=[end])
+        for index, end in zip(before, after, strict=False)
+        if was[index] != end
+    ]
+    is_converted = mark_of(old.saved_text) != mark_of(new.saved_text) or (others and len(set(now)) == 1)
+    # The hunks of a record's fields keep its old layout, so their lines are not those of the new file.
+    if not is_converted and apply(Draft({path: old}), hunks).text(path) == new.text:
+        return sorted([*own, *others], key=lambda hunk: (hunk.span, hunk.rank))
+    converted = _converted(old, new)
+    return hunks if converted is None else [Hunk(path, Span(0, 0), "", line_ends_of=converted), *hunks]
+
+
+def _ended_in(file: File, span: Span) -> range:
+    """The indexes of the lines whose ends lie in the span."""
+    return range(file.line_at(span.start) - 1, file.line_at(span.end) - 1)
 
 
 def _converted(old: File, new: File) -> str | None:
@@ -113,16 +148,31 @@ def apply(draft: Draft, hunks: Sequence[Hunk]) -> Draft:
     draft = with_files_for(draft, hunks)
     pieces: dict[str, list[str]] = defaultdict(list)
     reached: dict[str, int] = defaultdict(int)
+    by_path = defaultdict(list)
     for hunk, _ in landings(hunks):
+        by_path[hunk.path].append(hunk)
         pieces[hunk.path] += draft.text(hunk.path)[reached[hunk.path] : hunk.span.start], hunk.text
         reached[hunk.path] = hunk.span.end
     texts = {path: "".join(pieces[path]) + draft.text(path)[reached[path] :] for path in pieces}
     modes = {hunk.path: hunk.mode for hunk in hunks if hunk.mode}
-    converted = {
-        hunk.path: saved_like(hunk.line_ends_of, texts[hunk.path]) for hunk in hunks if hunk.line_ends_of is not None
-    }
-    removed = {hunk.path: None for hunk in hunks if hunk.removes}
-    return draft.with_texts(texts).with_saved_texts({**converted, **removed}).with_modes(modes)
+    saved = {path: _saved(draft.files.get(path, File("")), by_path[path], text) for path, text in texts.items()}
+    return draft.with_saved_texts(saved).with_modes(modes)
+
+
+def _saved(file: File, hunks: Sequence[Hunk], text: str) -> str | None:
+    """Give line ends to the text that these hunks, in order, make of the file. None if they delete it."""
+    if any(hunk.removes for hunk in hunks):
+        return None
+    for hunk in hunks:
+        if hunk.line_ends_of is not None:
+            return saved_like(hunk.line_ends_of, text)
+    if any(len(hunk.ends) != hunk.text.count("\n") for hunk in hunks) or not (file.saved or any(h.ends for h in hunks)):
+        return file.with_text(text).saved_text
+    ends = ends_of(file.saved_text)
+    for hunk in reversed(hunks):
+        lines = _ended_in(file, hunk.span)
+        ends[lines.start : lines.stop] = hunk.ends
+    return mark_of(file.saved_text) + with_ends(text, ends)
 
 
 def landings(hunks: Iterable[Hunk]) -> Iterator[tuple[Hunk, Span]]:
