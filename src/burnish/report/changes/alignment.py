@@ -2,6 +2,8 @@
 
 Moved stretches are taken out first, and each is matched with itself. What is left is cut as the ratchet cuts a
 candidate, so that a change in a report is as large as the edit that made it.
+
+The stored edits alone would not do. They do not say what was moved, and the earliest runs recorded no places.
 """
 
 from collections.abc import Iterator, Sequence
