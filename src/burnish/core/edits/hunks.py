@@ -61,7 +61,7 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
             hunks.append(Hunk(path, Span(0, len(old)), "", removes=True))
             continue
         if is_indivisible(path, old, new):
-            converted = _converted(base.draft.files[path], candidate.files[path])
+            converted = converted_text(base.draft.files[path], candidate.files[path])
             hunks.append(Hunk(path, Span(0, len(old)), new, mode=mode, line_ends_of=converted))
             continue
         if mode and mode != base.draft.files[path].given_mode:
@@ -105,9 +105,9 @@ def _with_line_ends(path: str, hunks: list[Hunk], old: File, new: File) -> list[
     ]
     is_converted = mark_of(old.saved_text) != mark_of(new.saved_text) or (others and len(set(now)) == 1)
     # The hunks of a record's fields keep its old layout, so their lines are not those of the new file.
-    if not is_converted and apply(Draft({path: old}), hunks).text(path) == new.text:
+    if not is_converted and _edited(old.text, own) == new.text:
         return sorted([*own, *others], key=lambda hunk: (hunk.span, hunk.rank))
-    converted = _converted(old, new)
+    converted = converted_text(old, new)
     return hunks if converted is None else [Hunk(path, Span(0, 0), "", line_ends_of=converted), *hunks]
 
 
@@ -116,7 +116,7 @@ def _ended_in(file: File, span: Span) -> range:
     return range(file.line_at(span.start) - 1, file.line_at(span.end) - 1)
 
 
-def _converted(old: File, new: File) -> str | None:
+def converted_text(old: File, new: File) -> str | None:
     """The new file's saved text, if its line ends are not those that editing the old file would give."""
     return None if old.with_text(new.text).saved_text == new.saved_text else new.saved_text
 
@@ -146,23 +146,29 @@ def with_files_for(draft: Draft, hunks: Iterable[Hunk]) -> Draft:
 def apply(draft: Draft, hunks: Sequence[Hunk]) -> Draft:
     """Make the changes in the draft that they were cut against."""
     draft = with_files_for(draft, hunks)
-    pieces: dict[str, list[str]] = defaultdict(list)
-    reached: dict[str, int] = defaultdict(int)
     by_path = defaultdict(list)
     for hunk, _ in landings(hunks):
         by_path[hunk.path].append(hunk)
-        pieces[hunk.path] += draft.text(hunk.path)[reached[hunk.path] : hunk.span.start], hunk.text
-        reached[hunk.path] = hunk.span.end
-    texts = {path: "".join(pieces[path]) + draft.text(path)[reached[path] :] for path in pieces}
     modes = {hunk.path: hunk.mode for hunk in hunks if hunk.mode}
-    saved = {path: _saved(draft.files.get(path, File("")), by_path[path], text) for path, text in texts.items()}
+    saved = {path: _saved(draft.files.get(path, File("")), its) for path, its in by_path.items()}
     return draft.with_saved_texts(saved).with_modes(modes)
 
 
-def _saved(file: File, hunks: Sequence[Hunk], text: str) -> str | None:
-    """Give line ends to the text that these hunks, in order, make of the file. None if they delete it."""
+def _edited(text: str, hunks: Iterable[Hunk]) -> str:
+    """Make the changes of these hunks, which are in order, in a plain text."""
+    pieces: list[str] = []
+    reached = 0
+    for hunk in hunks:
+        pieces += text[reached : hunk.span.start], hunk.text
+        reached = hunk.span.end
+    return "".join(pieces) + text[reached:]
+
+
+def _saved(file: File, hunks: Sequence[Hunk]) -> str | None:
+    """Give the saved text that these hunks, which are in order, make of the file. None if they delete it."""
     if any(hunk.removes for hunk in hunks):
         return None
+    text = _edited(file.text, hunks)
     for hunk in hunks:
         if hunk.line_ends_of is not None:
             return saved_like(hunk.line_ends_of, text)

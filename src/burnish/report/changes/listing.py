@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import Literal
 
 from burnish.core.decision import JudgedEdit
+from burnish.core.edits.hunks import converted_text
 from burnish.core.findings.finding import Finding, headline
 from burnish.report.changes.alignment import Alignment, Pair, align
 from burnish.report.changes.attribution import Origin, Origins, origins_by_path
@@ -186,7 +187,7 @@ def _file_note(old: File | None, new: File | None) -> str:
         return "file deleted"
     if new.given_mode and new.given_mode != old.given_mode:
         return "made executable"
-    return "" if old.with_text(new.text).saved_text == new.saved_text else "line ends converted"
+    return "" if converted_text(old, new) is None else "line ends converted"
 
 
 def _changes(file: ChangedFile, origins: Origins) -> Iterator[ReportedChange]:

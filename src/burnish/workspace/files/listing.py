@@ -43,10 +43,11 @@ def files_in(top: Path, cwd: Path) -> list[str]:
 
 def is_ignored(path: Path, cwd: Path) -> bool:
     """Whether git ignores the path. Where git cannot say, as when it distrusts the owner, read its ignore files."""
-    if git_root(cwd) and git(cwd, "check-ignore", "-q", "--", str(path)) is not None:
-        return True
-    if git_root(cwd) and git(cwd, "rev-parse", "--git-dir") is not None:
-        return False
+    if git_root(cwd):
+        if git(cwd, "check-ignore", "-q", "--", str(path)) is not None:
+            return True
+        if git(cwd, "rev-parse", "--git-dir") is not None:
+            return False
     name = "" if path.is_dir() else path.name
     return any(spec.match_file(lead + name) for lead, spec in _rules_above(path, cwd))
 

@@ -116,7 +116,7 @@ def fitted_tests(
     suspects = [edit for edit in of_tests if not _only_imports(offer, edit)]
     if not mended or not suspects:
         return {}
-    renamed = any(is_named(name, old) for _, name in mended for old, _ in _renamed(altered))
+    renamed = any(is_named(name, old) for old, _ in _renamed(altered) for _, name in mended)
     can_be_named = not renamed and mended <= changed_tests(trials.base, whole)
     concerns = trials.concerns({check for check, _ in mended}, mended if can_be_named else (), whole)
 
