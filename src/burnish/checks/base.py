@@ -1,7 +1,7 @@
 """What every check is, and what it is given besides the draft."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
@@ -23,6 +23,8 @@ class CheckContext:
     """True until a model has touched the draft. A check that cannot start is then the user's mistake."""
     only: frozenset[str] | None = None
     """The tests that matter this time. A check may run others too."""
+    traced: Sequence[str] = ()
+    """The files of code whose coverage is wanted this time."""
     doubting: Draft | None = None
     """If set, a critic judges afresh whatever text differs from this draft, instead of reusing its verdict."""
     repeat: int = 0

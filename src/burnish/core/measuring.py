@@ -33,6 +33,8 @@ class Question:
     """Critics judge again, whatever they said before, the text that differs from this draft."""
     repeat: int = 0
     """Distinguishes repeats of the same question that must not share a cached answer."""
+    traced: bool = False
+    """Checks that run in full also record which of the changed files' statements ran."""
     ahead: Sequence["Question"] = ()
     """What may be asked next, the likeliest first. Idle work copies can start on it."""
 

@@ -14,6 +14,7 @@ from burnish.core.findings.defect import Defect, condensed
 from burnish.core.findings.finding import Failure, Violation
 from burnish.core.findings.gradient import Measurement
 from burnish.core.review import Opinion
+from burnish.text.code.grammar import language_of
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import is_data, is_prose, is_test
 from burnish.text.formats import document, is_document, is_readable
@@ -164,3 +165,9 @@ def offer_of(base: Measurement, candidate: Draft, rules: Rules) -> Offer:
 
 def changes_only_tests(edit: Edit) -> bool:
     return all(is_test(hunk.path) for hunk in edit.hunks)
+
+
+def changed_code(old: Draft, new: Draft) -> list[str]:
+    """The files of code, other than tests, that `new` adds or changes."""
+    paths = [path for path in new.changed_from(old) if path in new.files and not is_test(path)]
+    return [path for path in paths if language_of(path, new.text(path))]

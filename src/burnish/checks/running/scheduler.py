@@ -22,6 +22,7 @@ from burnish.core.findings.finding import Failure, Report, Suite
 from burnish.core.findings.gradient import Cost
 from burnish.core.findings.suite_results import family
 from burnish.core.measuring import Question
+from burnish.core.offer import changed_code
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_prose, is_test
 from burnish.tracing import Tracer
@@ -188,6 +189,8 @@ class Scheduler:
         check = self.checks[name]
         only = _selected(question, name)
         context = replace(context, first=self.first, only=only, doubting=question.doubting, repeat=question.repeat)
+        if question.traced and not only and context.original:
+            context = replace(context, traced=changed_code(context.original, question.draft))
         self._emit(Progress(f"Checking with {name}"))
         self._last_run_on.pop(name, None)
         began = time.monotonic()

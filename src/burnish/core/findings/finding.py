@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, get_args
 
+from burnish.core.findings.coverage import Coverage
+
 Severity = Literal["blocker", "suggestion"]
 Intent = Literal["replace", "remove", "shorten", "add", "move", "layout"]
 SLOT = "{input}"
@@ -126,6 +128,8 @@ class Report:
     complete: bool = True
     cases: Collection[str] | None = None
     score: float | None = None
+    coverage: Coverage | None = field(default=None, compare=False, repr=False)
+    """None unless the check was asked for it, and may run code."""
 
     def __post_init__(self) -> None:
         if isinstance(self.score, bool) or not isinstance(self.score, int | float | None):
@@ -148,6 +152,8 @@ class Suite(Report):
     """Some tests were skipped."""
     gaps: tuple[str, ...] = ()
     """The files or groups that failed as a whole, if only they make the report incomplete. The other tests ran."""
+    seconds: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    """How long each test took, where the runner says."""
 
 
 @dataclass(frozen=True, kw_only=True)

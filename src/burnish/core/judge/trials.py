@@ -71,7 +71,7 @@ class Trials:
 
     def measure(self, edits: Collection[Edit], checks: Collection[str]) -> Measuring[Measurement]:
         """Measure the draft with these edits by running these checks in full, with no reruns to confirm the results."""
-        known = yield from self._run(self._draft_with(frozenset(edits)), dict.fromkeys(checks))
+        known = yield from self._run(self._draft_with(frozenset(edits)), dict.fromkeys(checks), traced=True)
         return known.measurement.of(checks).without(self.base.flaky)
 
     def verify(self, edits: Collection[Edit], checks: Collection[str]) -> Measuring[Measurement]:
@@ -157,10 +157,12 @@ class Trials:
         only |= {check: tests for check, tests in missing.items() if tests}
         return Question(like.draft, like, only) if missing else None
 
-    def _run(self, draft: Draft, concerns: Concerns, ahead: Sequence[Question] = ()) -> Measuring[_Known]:
+    def _run(
+        self, draft: Draft, concerns: Concerns, ahead: Sequence[Question] = (), *, traced: bool = False
+    ) -> Measuring[_Known]:
         if question := self._question(draft, concerns):
             missing, ran = self._missing(draft, concerns), self._lookup(draft).ran
-            measured = yield replace(question, ahead=ahead)
+            measured = yield replace(question, ahead=ahead, traced=traced)
             self.slow_runs += any(measured.cost(check).slow for check in missing)
             self._known[draft] = _Known(measured, {**ran, **missing})
         return self._lookup(draft)

@@ -114,12 +114,12 @@ class VetRunner:
         A check that cannot start is the user's mistake, unless it starts on the base: then the diff broke it.
         """
         try:
-            return await self.measure(Question(self._diff.working))
+            return await self.measure(Question(self._diff.working, traced=True))
         except SetupError:
             raise
         except UsageError:
             await self.measure(Question(self._diff.base))
-            return await self.measure(Question(self._diff.working))
+            return await self.measure(Question(self._diff.working, traced=True))
 
     def _result(self, verdicts: Verdicts, notes: list[str]) -> Vetting:
         counts = Counter(edit.verdict for edit in verdicts.edits)
