@@ -14,12 +14,13 @@ class Tie(NamedTuple):
     - together: nor can `other` be kept without `hunk`.
     - uses: `hunk` uses a name that `other` adds.
     - outlives: `hunk` removes a name that `other` stops using.
+    - calls: `hunk` adds a call of a function whose signature `other` changes.
     - mentions: one of them adds or removes a name that the other has in a comment or a doctest.
     """
 
     hunk: Hunk
     other: Hunk
-    kind: Literal["together", "uses", "outlives", "mentions"] = "together"
+    kind: Literal["together", "uses", "outlives", "calls", "mentions"] = "together"
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from burnish.core.edits.edit import Tie
 from burnish.core.edits.hunks import Hunk
@@ -27,6 +27,15 @@ Reach = Literal["call", "line", "function", "override"]
 a function that names it, or the signature of a member with its name."""
 
 
+class _Use(NamedTuple):
+    """A hunk's use of a function, in the old version or the new."""
+
+    hunk: Hunk
+    is_new: bool
+    text: str
+    """The hunk's text in that version, whatever its spacing."""
+
+
 def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
     parsed = [file for file in files if file.old.tree and file.new.tree]
     changers: dict[tuple[Reach, Address], dict[Hunk, None]] = defaultdict(dict)
@@ -36,14 +45,33 @@ def ties(files: Sequence[ChangedFile]) -> Iterator[Tie]:
     if not changers:
         return
     names = {(reach, address.name) for reach, address in changers}
-    callers: dict[tuple[Reach, Address], list[Hunk]] = defaultdict(list)
+    uses: dict[tuple[Reach, Address], list[_Use]] = defaultdict(list)
     for file in parsed:
-        for hunk, reach, address in _changed_uses(file, names):
-            if hunk not in changers.get((reach, address), [hunk]):
-                callers[reach, address].append(hunk)
+        for key, use in _changed_uses(file, names):
+            if use.hunk not in changers.get(key, [use.hunk]):
+                uses[key].append(use)
     for key, hunks in changers.items():
-        if callers[key] or key[0] == "override":
-            yield from together([*hunks, *callers[key]])
+        if uses[key] or key[0] == "override":
+            yield from _ties_of(list(hunks), _without_moved(uses[key]))
+
+
+def _without_moved(uses: Sequence[_Use]) -> list[_Use]:
+    """Leave out the uses in hunks that only carry their text elsewhere. Those suit both signatures."""
+    gone = {use.text for use in uses if not use.is_new and not use.hunk.text.strip()}
+    come = {use.text for use in uses if use.is_new and use.hunk.span.start == use.hunk.span.end}
+    return [use for use in uses if use.text not in gone or use.text not in come]
+
+
+def _ties_of(changers: Sequence[Hunk], uses: Sequence[_Use]) -> Iterator[Tie]:
+    """A changed call and its signature need each other. An added call needs the signature, but not the reverse.
+
+    Where some call is removed, an added one may take its place, and so counts as changed.
+    """
+    old = dict.fromkeys(use.hunk for use in uses if not use.is_new)
+    new = dict.fromkeys(use.hunk for use in uses if use.is_new)
+    changed = old if old.keys() <= new.keys() else old | new
+    yield from together([*changers, *changed])
+    yield from (Tie(hunk, changers[0], "calls") for hunk in new if hunk not in changed)
 
 
 def _changed_signatures(file: ChangedFile) -> Iterator[tuple[Hunk, Reach, Address]]:
@@ -126,16 +154,17 @@ def _addresses(unit: Unit, reach: Reach, scopes: Scopes) -> list[Address]:
     return scopes.declared(unit)
 
 
-def _changed_uses(file: ChangedFile, names: set[tuple[Reach, str]]) -> Iterator[tuple[Hunk, Reach, Address]]:
+def _changed_uses(file: ChangedFile, names: set[tuple[Reach, str]]) -> Iterator[tuple[tuple[Reach, Address], _Use]]:
     changes = {hunk: _word_changes(file, hunk) for hunk in file.hunks}
     for side, version in enumerate((file.old, file.new)):
         scopes = Scopes(file, version)
         seen: set[Unit] = set()
         for hunk in file.hunks:
+            use = _Use(hunk, version is file.new, " ".join(version.spans[hunk].of(version.text).split()))
             for reach, span in _named(version, hunk, [change[side] for change in changes[hunk]], seen):
                 word = version.word(span) if (reach, span.of(version.text)) in names else None
                 if word and word.form in ("bare", "dotted") and word.defines in (None, "attribute"):
-                    yield from ((hunk, reach, address) for address in scopes.sought(word))
+                    yield from (((reach, address), use) for address in scopes.sought(word))
 
 
 def _word_changes(file: ChangedFile, hunk: Hunk) -> list[Change]:

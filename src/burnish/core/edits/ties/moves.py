@@ -1,6 +1,7 @@
 """Tie the hunk that deletes some text to the hunk that inserts it elsewhere.
 
-Text is compared by lines in code and by sentences in prose, whatever its spacing.
+Text is compared by lines in code and by sentences in prose, whatever its spacing. Files have lines in common by
+chance, so a move between files must be more than chance explains.
 """
 
 import re
@@ -10,17 +11,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from burnish.core.edits.edit import Tie
 from burnish.core.edits.hunks import Hunk
 from burnish.text.diff import TOKEN
 from burnish.text.draft import Draft, split_lines
 from burnish.text.file_types import is_prose
+from burnish.text.moves import SHORTEST_MOVE
 from burnish.text.prose.sentences import split_sentences
 
 ALIKE = 80
 """How alike, out of 100, two texts must be for one to be the other reworded."""
 SHORTEST_REWORDED = 20
+LEAST_SHARE = 1 / 4
+"""The part of a hunk that text from another file must fill, if it is short enough to be there by chance."""
+MOST_WEIGHED = 100
+"""Of the lines that two hunks share, this many settle whether they are a move."""
 MOST_COMPARISONS = 1_000_000
 """Beyond this many pairs of lines, only exact matches are looked for."""
 
@@ -28,6 +35,7 @@ _FILLER = re.compile(
     r"begin|break|case|catch|continue|default|do|done|else|end|endif|err|esac|except|false|fi|finally|if|nil|none"
     r"|null|ok|pass|raise|return|self|then|this|throw|true|try|undefined|0|1"
 )
+_PREAMBLE = re.compile(r"(?:import|from .* import|use|using|package|# include)\b")
 _LIST_NUMBER = re.compile(r"^\s*\d+[.)] ")
 
 
@@ -39,6 +47,15 @@ class _Site:
     order: int
     removed: list[str]
     added: list[str]
+    is_prose: bool
+
+
+class _Match(NamedTuple):
+    """A line or sentence that goes from one site and comes to another."""
+
+    source: _Site
+    goal: _Site
+    unit: str
 
 
 def ties(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[Tie]:
@@ -51,7 +68,7 @@ def ties(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[Tie]:
             text = draft.text(hunk.path)
             prose = is_prose(hunk.path, text or hunk.text)
             old, new = _units(hunk.span.of(text), prose), _units(renamed.get(hunk, hunk).text, prose)
-            sites.append(_Site(hunk, order, list(old - new), list(new - old)))
+            sites.append(_Site(hunk, order, list(old - new), list(new - old), prose))
     for source, goal in dict.fromkeys([*_moves(sites), *_trivial_moves(sites)]):
         yield Tie(source.hunk, goal.hunk)
 
@@ -87,6 +104,28 @@ def _is_trivial(unit: str) -> bool:
 
 
 def _moves(sites: Sequence[_Site]) -> Iterator[tuple[_Site, _Site]]:
+    shared: dict[tuple[_Site, _Site], list[str]] = defaultdict(list)
+    for source, goal, unit in _matches(sites):
+        shared[source, goal].append(unit)
+    for (source, goal), units in shared.items():
+        if source.hunk.path == goal.hunk.path or _is_more_than_chance(units, source, goal):
+            yield source, goal
+
+
+def _is_more_than_chance(units: Sequence[str], source: _Site, goal: _Site) -> bool:
+    """Whether the text that hunks of two files share is a long sentence, several lines, or much of both hunks.
+
+    A line that is edited where it stands has not left. Imports come and go with their users, and show no move.
+    """
+    if not source.is_prose:
+        units = list(filterfalse(_PREAMBLE.match, units))
+    units = [unit for unit in units if _likeness(unit, source.added) < ALIKE]
+    if len("".join(units).encode("utf-8", "replace")) >= SHORTEST_MOVE and (source.is_prose or len(units) > 1):
+        return True
+    return len(units) >= LEAST_SHARE * max(len(source.removed), len(goal.added))
+
+
+def _matches(sites: Sequence[_Site]) -> Iterator[_Match]:
     sources: dict[str, list[_Site]] = defaultdict(list)
     goals: dict[str, list[_Site]] = defaultdict(list)
     for site in sites:
@@ -94,12 +133,12 @@ def _moves(sites: Sequence[_Site]) -> Iterator[tuple[_Site, _Site]]:
             sources[unit].append(site)
         for unit in filterfalse(_is_trivial, site.added):
             goals[unit].append(site)
-    tied = set()
+    found: Counter[tuple[_Site, _Site]] = Counter()
     for unit in sources:
         for source, goal in _paired(sources[unit], goals.get(unit, [])):
-            if (source, goal) not in tied and not _is_coincidence(unit, source, goal):
-                tied.add((source, goal))
-                yield source, goal
+            if found[source, goal] < MOST_WEIGHED and not _is_coincidence(unit, source, goal):
+                found[source, goal] += 1
+                yield _Match(source, goal, unit)
     lost = {unit: where for unit, where in sources.items() if unit not in goals}
     gained = {unit: where for unit, where in goals.items() if unit not in sources}
     yield from _reworded_moves(lost, gained)
@@ -111,7 +150,7 @@ def _is_coincidence(unit: str, source: _Site, goal: _Site) -> bool:
     return not changed_places and min(_likeness(unit, source.added), _likeness(unit, goal.removed)) >= ALIKE
 
 
-def _reworded_moves(lost: dict[str, list[_Site]], gained: dict[str, list[_Site]]) -> Iterator[tuple[_Site, _Site]]:
+def _reworded_moves(lost: dict[str, list[_Site]], gained: dict[str, list[_Site]]) -> Iterator[_Match]:
     from rapidfuzz.fuzz import ratio
     from rapidfuzz.process import extractOne
 
@@ -127,7 +166,7 @@ def _reworded_moves(lost: dict[str, list[_Site]], gained: dict[str, list[_Site]]
         for source, goal in _paired(sources, goals[index]):
             in_place = max(_likeness(unit, source.added), _likeness(reworded, goal.removed))
             if in_place < score - 10:
-                yield source, goal
+                yield _Match(source, goal, unit)
 
 
 def _likeness(unit: str, others: Sequence[str]) -> float:
