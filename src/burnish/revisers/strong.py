@@ -1,6 +1,6 @@
 """How a strong model is asked: several passages to a request, and edits for the defects that have no place."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from burnish.core.chat import Message, ModelClient, Prompt, Reply
@@ -23,7 +23,8 @@ from burnish.revisers.passages.documents import (
     the_rest,
     widened,
 )
-from burnish.revisers.passages.revising import Group, kind_of, passages_prompt, revise_groups, show_passage
+from burnish.revisers.passages.grouping import Group, groups_of
+from burnish.revisers.passages.revising import kind_of, passages_prompt, revise_groups, show_passage
 from burnish.revisers.prompting import Instructions, ShownPassage, passages_message
 from burnish.revisers.replies.parts import split_reply
 from burnish.revisers.search_replace.reviser import EditReviser
@@ -35,7 +36,6 @@ from burnish.text.file_types import is_data
 from burnish.text.formats import is_document
 from burnish.workspace.files.scope import Scope
 
-GROUP_PASSAGES, GROUP_CHARACTERS = 8, 4_000
 LONGEST_HEAD = 2_500
 
 
@@ -95,7 +95,7 @@ class StrongReviser:
             sent = "\n".join(passage.text for passage in group)
             return await consult(self.client, prompt, request.draft, self._instructions.references, sent)
 
-        groups = in_parts(passages) if general else _groups(passages, request)
+        groups = in_parts(passages) if general else groups_of(passages, request)
         answers = await revise_groups(list(groups), ask, self.client.profile, self._emit)
         return of_all_parts(answers, general) if general else answers
 
@@ -139,19 +139,3 @@ def _heads(group: Group) -> list[Excerpt]:
         if not any(each.path == path and each.span.start <= head.start and head.end <= each.span.end for each in group):
             heads.append(Excerpt(path, file, head))
     return heads
-
-
-def _groups(passages: Sequence[Passage], request: Request) -> Iterator[Group]:
-    """Group passages so that they share one request and its instructions. A passage that failed before goes alone."""
-    group: list[Passage] = []
-    for passage in passages:
-        if any(request.tries.get(defect.key) for defect in passage.defects):
-            yield [passage]
-            continue
-        size = sum(len(each.text) for each in (*group, passage))
-        if group and (len(group) == GROUP_PASSAGES or size > GROUP_CHARACTERS):
-            yield group
-            group = []
-        group.append(passage)
-    if group:
-        yield group

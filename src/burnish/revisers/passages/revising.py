@@ -15,6 +15,7 @@ from burnish.models.concurrency import gather_calls
 from burnish.revisers.drafting import temperature
 from burnish.revisers.passages.answers import Answers, read_answers
 from burnish.revisers.passages.choosing import Passage
+from burnish.revisers.passages.grouping import Group
 from burnish.revisers.prompting import Instructions, ShownPassage, describe, sample, tests_of
 from burnish.text.diff import carrier_between
 from burnish.text.draft import Draft, Span
@@ -22,8 +23,6 @@ from burnish.text.draft import Draft, Span
 MOST_REJECTIONS = 3
 # Output tokens beyond twice the passages' own, and how many times more after a reply was cut off.
 ROOM, ROOM_TO_ADD, GROWTH = 512, 768, 8
-Group = Sequence[Passage]
-"""The passages that share one request."""
 
 
 async def revise_groups(

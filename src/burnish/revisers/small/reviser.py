@@ -10,7 +10,8 @@ from burnish.core.history import Request, Revision
 from burnish.revisers.base import IsMine
 from burnish.revisers.passages.answers import Answers
 from burnish.revisers.passages.choosing import Passage, is_short, select
-from burnish.revisers.passages.revising import Group, kind_of, revise_groups
+from burnish.revisers.passages.grouping import Group
+from burnish.revisers.passages.revising import kind_of, revise_groups
 from burnish.revisers.prompting import Instructions
 from burnish.revisers.search_replace.relevance import relevant
 from burnish.revisers.small import missed_cases, next_sentence
