@@ -62,6 +62,9 @@ async def _round(history: History, search: Search, limits: Limits, backend: Back
     if request.by_fixers and revision.draft == request.draft:
         return history.fixers_idle()
 
+    if revision.by_small_model and not history.from_task and "untested" not in limits.rules.allow:
+        limits = replace(limits, rules=replace(limits.rules, only_tested=True))
+
     async def reply(question: Question | ReviewRequest) -> Measurement | Review:
         return await (backend.measure(question) if isinstance(question, Question) else backend.review(question))
 

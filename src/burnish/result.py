@@ -7,7 +7,7 @@ from typing import Any
 
 from burnish.checks.suites.check import SUITE
 from burnish.core.budget import Usage, since
-from burnish.core.decision import EditVerdict, Outcome
+from burnish.core.decision import Difference, EditVerdict, JudgedEdit, Outcome
 from burnish.core.diagnosis import diagnose, survival
 from burnish.core.errors import UsageError
 from burnish.core.findings.finding import Finding
@@ -15,6 +15,7 @@ from burnish.core.findings.gradient import Measurement
 from burnish.core.findings.identity import compare
 from burnish.core.findings.scores import Score
 from burnish.core.history import History, RoundRecord
+from burnish.core.judge.reach import Lines
 from burnish.core.search.base import Search
 from burnish.core.stopping import Ending, Stop
 from burnish.core.word_comments import with_causes
@@ -22,6 +23,7 @@ from burnish.store.lessons import Update
 from burnish.text.draft import Draft
 from burnish.text.packaged import as_saved
 from burnish.text.patch import unified_diff
+from burnish.workspace.confinement.policy import is_code
 from burnish.workspace.files.writing import Changes, Destination, Target, write
 
 
@@ -51,6 +53,11 @@ class EditSummary:
     kept: bool
     verdict: EditVerdict
     reason: str
+    id: int = 0
+    """Its number, from 1."""
+    never_ran: Sequence[int] | None = None
+    """The lines of `path`, in the result, with changed statements that no check ran. None if unknown, or not kept."""
+    differences: Sequence[Difference] = ()
 
 
 @dataclass(frozen=True)
@@ -73,7 +80,7 @@ class Accuracy:
 @dataclass(frozen=True, kw_only=True)
 class Result:
     passed: bool
-    """The best draft has no blocker, and meets every target."""
+    """The best draft has no blocker, and meets every target. The checks could have seen harm."""
     stop: Stop
     reason: str
     """Why the run stopped, in words."""
@@ -100,7 +107,10 @@ class Result:
     """Every edit that was offered in the attempt that won, and what became of it."""
     notes: list[str] = field(default_factory=list)
     """What to know before trusting the result: the reviser's notes, and what the checks could not prove."""
-    _unverified: bool = field(default=False, repr=False)
+    unverified: list[str] = field(default_factory=list)
+    """Each reason why the checks could not have seen harm, with its remedy."""
+    never_ran: Lines = field(default_factory=dict)
+    """By path, the lines of the changed statements that no check ran."""
     _reading: Callable[[Draft], object] | None = field(default=None, repr=False)
     _history: History = field(repr=False)
     _applying: Callable[[Changes, Sequence[Target]], None] = field(default=write, repr=False)
@@ -131,6 +141,12 @@ class Result:
     @property
     def changed(self) -> list[str]:
         return self._best.changed_from(self._start)
+
+    @property
+    def _is_withheld(self) -> bool:
+        """Whether it changes code that the checks could not see, which is written only when the user says so."""
+        texts = ((path, self._best.text(path) or self._start.text(path)) for path in self.changed)
+        return bool(self.unverified) and any(is_code(path, text) for path, text in texts)
 
     def diff(self) -> str:
         """A unified diff from the draft that was given to the best one."""
@@ -188,18 +204,21 @@ def result_of(
     )
 
 
-def edit_summaries(steps: Sequence[RoundRecord]) -> list[EditSummary]:
+def edit_summaries(
+    steps: Sequence[RoundRecord], never_ran: Callable[[JudgedEdit], list[int] | None] = lambda edit: None
+) -> list[EditSummary]:
     """List the edits of an attempt's rounds, each with what became of it.
 
     Edits that a sideways round carried forward are judged again by a later round, and are listed only there.
     """
     last = max((number for number, step in enumerate(steps, 1) if step.edits), default=0)
-    summaries = []
+    summaries: list[EditSummary] = []
     for number, step in enumerate(steps, 1):
         carried = step.outcome == "sideways" and number < last
         for edit in step.edits:
             if edit.verdict == "refused" or not carried:
-                summaries.append(EditSummary(number, edit.path, edit.line, edit.kept, edit.verdict, edit.reason))
+                judged = number, edit.path, edit.line, edit.kept, edit.verdict, edit.reason
+                summaries.append(EditSummary(*judged, len(summaries) + 1, never_ran(edit) if edit.kept else None))
     return summaries
 
 

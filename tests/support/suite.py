@@ -14,7 +14,9 @@ from burnish.core.findings.gradient import SLOW_SECONDS, Cost, Measurement
 from burnish.core.findings.scores import Goal, Score
 from burnish.core.judge.ratchet.decide import ratchet
 from burnish.core.judge.trials import Trials
-from burnish.core.judge.vet.verdicts import vet
+from burnish.core.judge.vet.evidence import evidence_on, look_for_fixes, look_for_harm
+from burnish.core.judge.vet.sides import Roles
+from burnish.core.judge.vet.verdicts import verdicts_from
 from burnish.core.measuring import Question, baseline
 from burnish.core.offer import offer_of
 from burnish.text.draft import Draft, File
@@ -28,6 +30,7 @@ class Run(NamedTuple):
     only: frozenset[str] | None
     """The tests that were asked for, or None for all of the check."""
     repeat: int
+    traced: bool
 
 
 @dataclass(frozen=True)
@@ -49,8 +52,12 @@ class FakeSuite:
         base = self.start(old)
         return self.drive(ratchet(base, base, draft_of(new), Rules(**rules)))
 
-    def vet(self, old, new, *, judges=(), fixes=True):
-        return self.drive(vet(self.start(old), draft_of(new), Rules(), judges=judges, fixes=fixes))
+    def vet(self, old, new, *, judges=(), linters=(), fixes=True, thorough=False):
+        found = evidence_on(self.start(old), draft_of(new), Rules(), Roles(judges, linters))
+        self.drive(look_for_harm(found))
+        if fixes:
+            self.drive(look_for_fixes(found, thorough=thorough))
+        return verdicts_from(found)
 
     def trials(self, old, new, **rules):
         """The trials of a candidate, and then each of its edits."""
@@ -91,7 +98,7 @@ class FakeSuite:
             return before
         if not (isinstance(before, Suite) and before.selectable):
             only = None
-        self.runs.append(Run(check.name, question.draft, only, question.repeat))
+        self.runs.append(Run(check.name, question.draft, only, question.repeat, question.traced))
         report = check.report(self.runs[-1])
         findings = [replace(finding, check=check.name) for finding in report.findings]
         if only is None or not report.complete:

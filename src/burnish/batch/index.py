@@ -14,8 +14,8 @@ from burnish.core.errors import UsageError
 from burnish.run.summary import refusal
 from burnish.workspace.files.records import Record
 
-State = Literal["waiting", "bad", "passed", "blocked", "error"]
-REFINED: tuple[State, ...] = ("passed", "blocked")
+State = Literal["waiting", "bad", "passed", "blocked", "unverified", "error"]
+REFINED: tuple[State, ...] = ("passed", "blocked", "unverified")
 _TABLES = """
 PRAGMA journal_mode = OFF;
 CREATE TABLE items (
@@ -47,14 +47,16 @@ def state_of(result: ItemResult) -> State:
     """Classify a result. With no checks there is nothing to fail, so any text passes."""
     if result["error"]:
         return "error"
-    unchecked = not result["verified"] and result["text"] is not None
+    if result["stop"] == "unverified":
+        return "unverified"
+    unchecked = not (result["verified"] or result.get("findings")) and result["text"] is not None
     return "passed" if result["passed"] or unchecked else "blocked"
 
 
 class ItemIndex:
     """The items of a batch, with the state and the latest result of each.
 
-    An item's state is waiting, bad, or that of its result: passed, blocked or error.
+    An item's state is waiting, bad, or that of its result: passed, blocked, unverified or error.
     """
 
     def __init__(self, mapping: ColumnMapping, settings: str, lifted: list[str]) -> None:

@@ -44,6 +44,8 @@ class BatchResult:
     passed: int
     blocked: int
     """The items that were refined, and still have blockers."""
+    unverified: int
+    """The items that would have passed, but whose checks could not have seen harm."""
     errors: int
     """The items for which a model or a check could not run."""
     bad: int

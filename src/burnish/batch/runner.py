@@ -320,7 +320,7 @@ class Batch:
     def _result(self, reused: int) -> BatchResult:
         batch_config, index, calls = self._batch_config, self._index, self._shared_budget.calls
         states, usage = index.states(), usage_of(index, *REFINED)
-        finished, usable = states["passed"] + states["blocked"], states.total() - states["bad"]
+        finished, usable = index.count(*REFINED), states.total() - states["bad"]
         projected = None
         if finished and states["waiting"]:
             projected = projection(usage, finished, usable, batch_config.concurrency)
@@ -345,6 +345,7 @@ class Batch:
             items=states.total(),
             passed=states["passed"],
             blocked=states["blocked"],
+            unverified=states["unverified"],
             errors=states["error"],
             bad=states["bad"],
             waiting=states["waiting"],

@@ -89,10 +89,9 @@ def _audit(*path: str, **flags: Any) -> int:
     Group.OUTPUT,
     check={"help": "A shell command that must exit with 0; {files} becomes the changed files."},
     allow={"help": "weakening: accept deleted tests, new suppressions and loosened settings. network: for the checks."},
-    **{
-        name: {}
-        for name in ("env", "no_sandbox", "strict", "ignore", "sandbox", "expose", "jobs", "check_timeout", "encoding")
-    },
+    strict={"help": "Also block on suggestions, and on changed lines that never ran."},
+    max_seconds={"help": "Take up to this long, and then give what was found. Default: about four runs of the checks."},
+    **{name: {} for name in ("env", "no_sandbox", "ignore", "sandbox", "expose", "jobs", "check_timeout", "encoding")},
 )
 def _vet(
     *path: str,
@@ -104,9 +103,10 @@ def _vet(
         bool, Parameter(help="Take the harmful edits out of your files. `undo` puts them back.")
     ] = False,
     format: Annotated[str | None, Parameter(help="text (the default), markdown or sarif.", metavar="NAME")] = None,
+    verbose: Annotated[bool, Parameter(help="List every edit, and not only those to act on.")] = False,
     **flags: Any,
 ) -> int:
-    """Say what each uncommitted edit fixes, breaks or weakens. It calls no model.
+    """Say what each uncommitted edit breaks, weakens, changes or fixes. It calls no model.
 
     Parameters
     ----------
@@ -115,7 +115,7 @@ def _vet(
     """
     from burnish.cli.commands.vet import vet
 
-    return vet(_undashed(path), _given(flags), base=base, drop=drop_harmful, form=format)
+    return vet(_undashed(path), _given(flags), base=base, drop=drop_harmful, form=format, verbose=verbose)
 
 
 def _hook() -> int:

@@ -69,7 +69,7 @@ class Tools:
         """
         runner, result = await self._run(context, session.measuring(self._within(paths)))
         try:
-            return bounded(gradient_json(as_it_stands(runner, result)))
+            return bounded(gradient_json(as_it_stands(runner, result), result.unverified))
         except BurnishError as error:
             raise ToolError(str(error)) from None
 
@@ -125,7 +125,7 @@ class Tools:
         )
 
     async def vet(self, context: Context, paths: list[str] | None = None, base: str | None = None) -> dict[str, Any]:
-        """Give each edit in the working tree a verdict: what it fixes or breaks, and whether it weakens a check.
+        """Give each edit in the working tree a verdict: what it fixes, breaks, changes or weakens, and what never ran.
 
         It compares with `base` (default HEAD), and writes nothing. `paths` narrows the changes to look at.
         """
@@ -146,7 +146,7 @@ class Tools:
                 recorder = Recorder(store_folder(), _ignore) if writes else None
                 runner = Runner(config, watch, recorder=recorder, own_code=partial(_code_at_head, config))
                 result = await runner.run()
-                if writes and self._write:
+                if writes and self._write and not result._is_withheld:
                     result.apply()
             except BurnishError as error:
                 raise ToolError(str(error)) from None
@@ -155,7 +155,7 @@ class Tools:
     def _finish(self, runner: Runner, result: Result) -> dict[str, Any]:
         rejected = runner.history.request().latest if runner.history.winner else ()
         extra = {
-            "written": self._write and bool(result.changed),
+            "written": self._write and bool(result.changed) and not result._is_withheld,
             "diff": result._readable_diff(),
             "rejected": list(dict.fromkeys(each.reason for each in rejected)),
         }
@@ -245,7 +245,7 @@ def bounded(summary: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_unremarkable(edit: dict[str, Any]) -> bool:
-    return edit["kept"] and edit["verdict"] not in ("harmful", "weakens")
+    return edit["kept"] and edit["verdict"] not in ("harmful", "weakens", "changes")
 
 
 def _shortened(value: Any, items: int, text: int) -> Any:

@@ -18,7 +18,7 @@ from burnish.cli.telemetry import exporting
 from burnish.core.errors import UsageError
 from burnish.report.progress import Watcher
 from burnish.report.screen import Screen
-from burnish.report.status import BLOCKED, FAILED, INTERRUPTED, PASSED
+from burnish.report.status import status_of
 from burnish.result import Result
 from burnish.run.options.config import RunConfig, configure
 from burnish.run.options.declared import CommandOptions
@@ -96,10 +96,6 @@ def run(work: Coroutine[Any, Any, R], interrupt: Callable[[], None] | None) -> R
 
 
 def exit_status(result: Result) -> int:
-    if result.stop == "interrupted":
-        return INTERRUPTED
-    if result.stop == "error":
-        return FAILED
     winner = result._history.winner
     has_no_checks = winner is not None and not winner.best.reports
-    return PASSED if result.passed or has_no_checks else BLOCKED
+    return status_of(result.stop, passed=result.passed or has_no_checks)

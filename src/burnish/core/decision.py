@@ -10,8 +10,8 @@ from burnish.text.draft import Draft
 
 Outcome = Literal["kept", "trimmed", "sideways", "rejected"]
 Trim = Literal["auto", "minimal", "never"]
-Doubt = Literal["deletions", "facts", "trades", "weakening", "network"]
-EditVerdict = Literal["fixes", "companion", "unmeasured", "harmful", "weakens", "refused"]
+Doubt = Literal["deletions", "facts", "trades", "weakening", "network", "untested"]
+EditVerdict = Literal["fixes", "companion", "unmeasured", "changes", "harmful", "weakens", "refused"]
 RejectionKind = Literal[
     "unchanged",  # the reviser gave the same text back
     "disputed",  # it left the text as it is, and said why in a note
@@ -41,6 +41,8 @@ class Rules:
     """How many trials can run side by side."""
     takes_harmless: bool = False
     """A draft that passes still gets one round, and keeps each edit that breaks nothing."""
+    only_tested: bool = False
+    """An edit to running code is kept only if the checks ran all of it."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,17 @@ def carried(rejections: Iterable[Rejection], now: Mapping[Defect, Defect]) -> li
     """Give the rejections again, with their defects as they stand in a later draft."""
     later = once_for_each(lambda defects: [now.get(defect, defect) for defect in defects])
     return [replace(rejection, defects=later(rejection.defects)) for rejection in rejections]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One input on which the code before an edit and the code after it were seen to differ."""
+
+    source: Literal["test", "probe"]
+    input: str
+    """The test's name, or the probe."""
+    before: str
+    after: str
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,8 @@ class Revision:
     """The draft was written anew from the task, and is not an edit of the draft before it."""
     notes: Sequence[str] = ()
     """What the reviser wants the user to know."""
+    by_small_model: bool = False
+    """A small model wrote some of it, and is trusted with running code only as far as the tests reach."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 These are generators: each yields a question and is sent the measurement. So they stay pure.
 """
 
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -14,7 +14,7 @@ from burnish.core.findings.identity import compare
 from burnish.core.findings.suite_results import differing, wavering
 from burnish.text.draft import Draft
 
-REPEATS = 2
+REPEATS, STEADY_RUNS = 2, 10
 SAMPLES, MOST_SAMPLES = 5, 20
 PROMISING = 1.5
 """A score that leads by this many standard errors is worth more samples."""
@@ -104,6 +104,38 @@ def confirm(measured: Measurement, tests: frozenset[Test]) -> Measuring[Measurem
         whole = yield from dissent({check: names for check, names in only.items() if not names})
         flaky = (flaky - lonely).union(*whole)
     return replace(measured.without(flaky), confirmed=measured.confirmed | tests)
+
+
+def made_to_waver(base: Measurement, trial: Measurement, tests: Collection[Test]) -> Measuring[frozenset[Test]]:
+    """Of these tests, which wavered on the trial, find those that do so again, and pass every time on the base."""
+    passed_before = {(check, name) for check, name in tests if check in base.cases} - _failing(base)
+    quick = {test for test in passed_before if base.can_select(test[0]) or not base.cost(test[0]).slow}
+    known = {(check, name) for check, name in quick if base.cases[check].names(name) or base.cases[check].unnamed}
+    again = yield from _failing_in_ten(trial, known)
+    return frozenset(again - (yield from _failing_in_ten(base, again)))
+
+
+def until_failing(measured: Measurement, tests: Collection[Test]) -> Measuring[Measurement]:
+    """Run these wavering tests until one fails, up to ten times, and give that run."""
+    for repeat in range(STEADY_RUNS if tests else 0):
+        if not _failing(measured).isdisjoint(tests):
+            break
+        measured = yield Question(measured.draft, measured, narrowed(tests, measured.reports), repeat=repeat + 1)
+    return measured
+
+
+def _failing_in_ten(measured: Measurement, tests: Collection[Test]) -> Measuring[set[Test]]:
+    left = set(tests)
+    for repeat in range(REPEATS + 1, REPEATS + 1 + STEADY_RUNS):
+        if left:
+            left -= _failing(
+                (yield Question(measured.draft, measured, narrowed(left, measured.reports), repeat=repeat))
+            )
+    return set(tests) - left
+
+
+def _failing(measured: Measurement) -> set[Test]:
+    return {(check, name) for check, cases in measured.cases.items() for name in cases.failed}
 
 
 def rejudge(base: Measurement, trial: Measurement) -> Measuring[Measurement]:

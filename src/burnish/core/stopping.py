@@ -11,6 +11,7 @@ Stop = Literal[
     "error",
     "declined",
     "passed",
+    "unverified",
     "settled",
     "cycle",
     "regression",
@@ -62,6 +63,9 @@ class Halt(Exception):
 def passed(attempt: Attempt) -> Ending | None:
     """End an attempt whose best draft passes every check, and has no score left to raise."""
     if attempt.best.passed and not attempt.best.gaps:
+        findings = (finding for report in attempt.best.reports.values() for finding in report.findings)
+        if any(finding.severity == "blocker" for finding in findings):
+            return Ending("passed", "nothing is left to fix, though a check still fails on what was set aside")
         return Ending("passed", "every check passes")
     return None
 

@@ -7,6 +7,7 @@ from burnish.core.budget import Usage
 from burnish.core.diagnosis import unread
 from burnish.core.findings.finding import Finding
 from burnish.core.findings.gradient import Measurement
+from burnish.report.never_ran import show_never_ran
 from burnish.report.progress import standing
 from burnish.report.screen import Screen, count, some
 from burnish.result import EditSummary, Result
@@ -41,7 +42,7 @@ def show_account(screen: Screen, result: Result) -> None:
     if winner and not winner.best.reports and result.stop != "settled":
         screen.line("There were no checks, so the result is unverified.")
     colour = "bold green" if result.passed or result.stop == "settled" else "bold red"
-    verdict = "Passed" if result.stop == "passed" else f"Stopped ({result.stop})", colour
+    verdict = {"passed": "Passed", "unverified": "Unverified"}.get(result.stop, f"Stopped ({result.stop})"), colour
     caveat = caveat_of_a_pass(summary) if result.passed else ""
     screen.line(verdict, f": {result.reason}.{caveat}" if result.error is None else f": {result.error}")
     screen.line((f"Cost: {cost_in_words(result.usage)}.", "dim"))
@@ -59,10 +60,13 @@ def learning_in_words(summary: RunSummary) -> Iterator[str]:
         yield f"Playbook {update.name}: {count(len(update.given), 'lesson')} given{deltas}."
 
 
-def show_gradient(screen: Screen, measurement: Measurement) -> None:
+def show_gradient(screen: Screen, measurement: Measurement, unverified: str | None) -> None:
     for defect in measurement.gradient:
         _show_finding(screen, defect.finding, margin="")
     _show_caveats(screen, measurement, None)
+    if measurement.passed and unverified:
+        screen.line(("Unverified", "bold yellow"), f": {unverified}.")
+        return
     verdict = ("Passed", "bold green") if measurement.passed else ("Failed", "bold red")
     screen.line(verdict, f": {standing(measurement)}.")
 
@@ -184,16 +188,19 @@ def show_edits(screen: Screen, summary: RunSummary) -> None:
     if unmeasured := unmeasured_edits(summary):
         screen.line((f"Kept {count(len(unmeasured), 'edit')} that no check was shown to notice:", "bold yellow"))
         _show_each(screen, unmeasured, rounds)
+    show_never_ran(screen, summary.never_ran)
 
 
 def caveat_of_a_pass(summary: RunSummary) -> str:
     """Give the sentence that qualifies a pass, or nothing if the checks vouch for every edit."""
-    number = len(unmeasured_edits(summary))
     if not summary.verified:
         return " The change is not verified by the tests."
-    if not number:
-        return ""
-    return f" {count(number, 'kept edit')} {'is' if number == 1 else 'are'} unmeasured: read the diff."
+    doubts = []
+    if number := len(unmeasured_edits(summary)):
+        doubts.append(f"{count(number, 'kept edit')} {'is' if number == 1 else 'are'} unmeasured")
+    if lines := sum(map(len, summary.never_ran.values())):
+        doubts.append(f"{count(lines, 'changed line')} never ran")
+    return f" {', and '.join(doubts)}: read the diff." if doubts else ""
 
 
 def _show_each(screen: Screen, edits: Sequence[EditSummary], rounds: int) -> None:

@@ -14,6 +14,7 @@ from burnish.report.changes.marking import Comparison, Piece
 from burnish.report.changes.side_by_side import Row, rows
 from burnish.report.family_tree import Member, family
 from burnish.report.finding_lives import lives
+from burnish.report.never_ran import by_file
 from burnish.report.pages import filled
 from burnish.report.screen import count
 from burnish.report.stored_run import diff_of
@@ -65,7 +66,10 @@ def _values(run: StoredRun, summary: RunSummary) -> dict[str, Any]:
         "next_step": next_step(run) if summary.changed else None,
         "remaining": list(loose_ends.remaining(run, summary.findings[:MOST])),
         "questions": questions,
-        "notes": [note for note in summary.notes if not note.endswith(tuple(questions))],
+        "notes": [
+            *(f"Never ran under the checks: {line}." for line in by_file(summary.never_ran)),
+            *(note for note in summary.notes if not note.endswith(tuple(questions))),
+        ],
         "files": files,
         "change_count": len(changes),
         "all_groups": grouped(changes),
@@ -139,7 +143,7 @@ def _rounds(run: StoredRun) -> list[dict[str, Any]]:
 def verdict(summary: RunSummary) -> str:
     if summary.passed:
         return "Passed"
-    if summary.verified or summary.findings:
+    if summary.stop != "unverified" and (summary.verified or summary.findings):
         return "Not passed"
     return "Unverified"
 

@@ -24,6 +24,16 @@ def diff_of(run: StoredRun) -> str:
     return unified_diff(start, run.best or Draft({}))
 
 
+def vetted_diffs(run: StoredRun) -> dict[str, str]:
+    """Give the diff that a vet judged, file by file."""
+    old, new = run.draft(run.settings["base"]), run.start or Draft({})
+
+    def only(draft: Draft, path: str) -> Draft:
+        return Draft({path: draft.files[path]} if path in draft.files else {})
+
+    return {path: unified_diff(only(old, path), only(new, path)) for path in sorted(new.changed_from(old))}
+
+
 def _text_without_a_file(run: StoredRun) -> str | None:
     """Give the best draft's text, unless it came from a file or has been written to one."""
     if run.is_vet or run.best is None or run.settings["order"].get("paths"):

@@ -64,6 +64,10 @@ class ModelReviser:
 
     async def revise(self, request: Request) -> Revision:
         """Make a candidate: first the edits for defects with no place, then the passages around the others."""
+        tiers = [self._tier_for(request, [defect]) for defect in request.gradient] or self._tiers[:1]
+        return replace(await self._revise(request), by_small_model=any(tier.client.profile.small for tier in tiers))
+
+    async def _revise(self, request: Request) -> Revision:
         for tier in self._tiers:
             if whole := await tier.revise_whole(request, partial(self._goes_to, tier, request)):
                 return whole

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Sequence
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from dataclasses import replace
 from functools import partial
 
@@ -22,7 +22,6 @@ from burnish.checks.running.confinement_needs import OwnCode, confinement_notes,
 from burnish.checks.running.filters import FindingFilters
 from burnish.checks.running.runner import CheckRunner, by_name
 from burnish.checks.running.scheduler import Scheduler
-from burnish.checks.running.sees_work_copy import unread_by_the_tests, unread_in_words
 from burnish.checks.suites.check import SUITE, SuiteCheck, method_of, require_a_slot, slots_in
 from burnish.checks.suites.grading import Case, grader_for, is_command
 from burnish.core.events import Emit, Event, Notice
@@ -30,7 +29,7 @@ from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import SLOT
 from burnish.core.findings.gradient import Measurement
 from burnish.core.history import History
-from burnish.core.stopping import Halt
+from burnish.core.judge.unverified import idle_suites
 from burnish.models.metering.client import MeteredClient
 from burnish.models.metering.journal import Journal
 from burnish.models.metering.meter import Meter
@@ -53,6 +52,7 @@ from burnish.run.lessons import RunLessons
 from burnish.run.options.config import RunConfig
 from burnish.run.options.resolve import resolve
 from burnish.run.own_code import own_files
+from burnish.run.proof import unverified_for, with_proof
 from burnish.run.recorder import Recorder
 from burnish.run.resources import Resources
 from burnish.run.resume import restore
@@ -167,12 +167,11 @@ class Runner:
 
     async def _with_caveats(self, result: Result) -> Result:
         """Return the result with notes added on what the checks could not prove."""
-        winner, unread = self.history.winner, []
-        if winner and self.start:
-            with suppress(Halt):
-                unread = await self.meter.guard(
-                    lambda: unread_by_the_tests(self._check_runner, winner.start, winner.best)
-                )
+        winner = self.history.winner
+        if winner:
+            result = unverified_for(list(idle_suites(winner.best)), result)
+        if winner and self.start and result.changed:
+            result = await with_proof(result, winner, self._check_runner, self.meter)
         notes = [*result.notes, *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat), *self.meter.notes]
         notes += self.scheduler.rewrite_notes
         if not result.passed:
@@ -183,9 +182,7 @@ class Runner:
             self._watcher(
                 Notice("The checks pass already, so --task changes nothing. To ask for a change, give --feedback.")
             )
-        if unread:
-            notes.append(unread_in_words(unread))
-        return replace(result, notes=notes, usage=self.meter.usage, _unverified=bool(unread))
+        return replace(result, notes=notes, usage=self.meter.usage)
 
     def _task_changed_nothing(self, result: Result) -> bool:
         was_to_revise = self._owns_resources and self.start is not None and self.resolved.limits.rounds > 0

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Generic, TypeVar
 
 from burnish.core.budget import Usage
+from burnish.core.decision import Difference
 from burnish.core.diagnosis import unread
 from burnish.core.findings.finding import Finding, Intent, Severity
 from burnish.core.findings.gradient import Measurement
@@ -65,6 +66,7 @@ class Summary(Generic[EditKind]):
     ignored: int = 0
     flaky: Sequence[str] = ()
     verified: bool = False
+    never_ran: Mapping[str, Sequence[int]] = field(default_factory=dict)
     diagnosis: Sequence[str] = ()
     survival: float | None = None
     dropped: Sequence[str] = ()
@@ -94,7 +96,11 @@ class VetSummary(Summary[VettedEdit]):
 
 
 def _with_lists(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    return {name: list(value) if isinstance(value, tuple) else value for name, value in pairs}
+    return {name: _as_lists(value) for name, value in pairs}
+
+
+def _as_lists(value: object) -> object:
+    return list(map(_as_lists, value)) if isinstance(value, tuple | list) else value
 
 
 def from_json(record: Mapping[str, Any]) -> RunSummary | VetSummary:
@@ -104,10 +110,14 @@ def from_json(record: Mapping[str, Any]) -> RunSummary | VetSummary:
     def each(kind: Callable[..., object]) -> Callable[[Any], object]:
         return lambda records: [kind(**one) for one in records]
 
+    def edit(number: int, differences: Sequence[Any] = (), **others: Any) -> object:
+        fields = {"id": number, **others, "differences": [Difference(**one) for one in differences]}
+        return VettedEdit(**fields) if is_vet else EditSummary(**fields)
+
     readers: dict[str, Callable[[Any], Any]] = {
         **dict.fromkeys(("fixed", "findings"), each(FindingSummary)),
         **dict.fromkeys(("suite", "holdout"), lambda accuracy: Accuracy(**accuracy)),
-        "edits": each(VettedEdit if is_vet else EditSummary),
+        "edits": lambda edits: [edit(number, **fields) for number, fields in enumerate(edits, 1)],
         "rounds": each(lambda usage, **rest: Round(usage=Usage(**usage), **rest)),
         "scores": lambda scores: {check: ScoreSummary(**score) for check, score in scores.items()},
         "loss": lambda loss: Loss(**loss),
@@ -142,7 +152,8 @@ def summary_of(result: Result) -> RunSummary:
         findings=summarised(result.findings),
         ignored=winner.best.ignored + winner.best.old if winner else 0,
         flaky=result.flaky,
-        verified=bool(winner and winner.best.reports) and not result._unverified,
+        verified=bool(winner and winner.best.reports) and not result.unverified,
+        never_ran=result.never_ran,
         diagnosis=result.diagnosis,
         survival=result.survival,
         dropped=history.dropped,
@@ -155,14 +166,16 @@ def summary_of(result: Result) -> RunSummary:
     )
 
 
-def gradient_json(measurement: Measurement) -> dict[str, Any]:
+def gradient_json(measurement: Measurement, unverified: Sequence[str]) -> dict[str, Any]:
     """What `burnish check --json` prints of a draft that was only measured."""
     findings = [defect.finding for defect in measurement.gradient if defect.blocks or defect not in measurement.gaps]
     return {
-        "passed": measurement.passed,
+        "passed": measurement.passed and not unverified,
+        "stop": "unverified" if measurement.passed and unverified else "checked",
+        "verified": not unverified,
         "findings": [asdict(finding, dict_factory=_with_lists) for finding in summarised(findings)],
         "scores": {check: score.value for check, score in measurement.scores.items()},
         "ignored": measurement.ignored + measurement.old,
-        "diagnosis": unread(measurement),
+        "diagnosis": [*unread(measurement), *(f"{cause}." for cause in unverified)],
         "error": None,
     }

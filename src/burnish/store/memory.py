@@ -19,13 +19,15 @@ def recall(topic: str, question: object) -> str | None:
     return None
 
 
-def remember(topic: str, question: object, answer: str) -> None:
+def remember(topic: str, question: object, answer: str, *, most: int = 10_000) -> None:
+    """Store an answer, and forget the topic's oldest beyond the `most` that it keeps."""
     with suppress(OSError, RuntimeError):
         place = _place(topic, question)
         state_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
         replace_file(place, [json.dumps(answer).encode()])
-        for other in place.parent.iterdir():
-            if time.time() - other.stat().st_mtime > KEPT_SECONDS:
+        newest_first = sorted(place.parent.iterdir(), key=lambda other: -other.stat().st_mtime)
+        for rank, other in enumerate(newest_first):
+            if rank >= most or time.time() - other.stat().st_mtime > KEPT_SECONDS:
                 other.unlink()
 
 

@@ -144,3 +144,10 @@ def test_a_fix_is_not_blamed_for_a_finding_that_another_edit_causes_on_its_line(
 def test_a_slow_suite_that_cannot_be_narrowed_is_still_bisected():
     suite = FakeSuite(runner({"test_a": lacks("boom")}, selectable=False, seconds=SLOW))
     assert culprits(suite, code("a " * 12), code("b " * 7 + "boom " + "b " * 4)) == {7: ["test_a"]}
+
+
+def test_a_new_helper_that_holds_the_harm_is_blamed_and_not_its_caller():
+    old, new = "def f():\n    return 1\n", "def helper():\n    return bad\n\n\ndef f():\n    return helper() + ok\n"
+    for check in linter(), runner({"test_b": lacks("bad")}):
+        edits = FakeSuite(check, runner({"test_a": has("ok")}, name="fix")).refine(old, new).edits
+        assert [edit.verdict for edit in edits] == ["harmful", "refused"]

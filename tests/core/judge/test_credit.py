@@ -119,21 +119,13 @@ def test_an_edit_that_takes_a_stopped_run_further_is_missed():
     assert credited(suite, "a b", "idle one")[0] == "a one"
 
 
-def test_a_following_edit_goes_out_with_the_last_edit_that_needs_it():
-    suite = FakeSuite(linter())
-    trials, added, user = suite.trials(code("a b"), "import os\n\n\n" + code("a os.sep"))
-    suite.drive(trials.measure([added, user], ["lint"]))
-    found = suite.drive(credit(trials, frozenset([added, user]), [user], slow_runs=9, following=frozenset([added])))
-    assert found.rest == frozenset()
-
-
 def test_a_flaky_test_is_not_run_in_the_search():
     def unlucky(run):
-        return has("ok")(run.draft) and run.repeat != 1
+        return has("ok")(run.draft) and not run.repeat
 
     suite = FakeSuite(runner({"test_a": has("ok"), "test_luck": has()}, flaky={"test_luck": unlucky}))
     assert credited(suite, "a b", "ok idle")[0] == "ok b"
-    assert not any("test_luck" in run.only for run in suite.runs if run.only)
+    assert not any("test_luck" in run.only for run in suite.runs if run.only and not run.repeat)
 
 
 def test_a_suite_that_only_runs_more_tests_is_in_the_search_from_the_start():

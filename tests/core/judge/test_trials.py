@@ -124,7 +124,7 @@ def test_a_test_that_failed_by_chance_on_the_base_earns_an_edit_nothing():
 @pytest.mark.parametrize("side", ["a", "ok"])
 def test_a_test_that_wavers_on_either_side_is_not_held_against_an_edit(side):
     def unlucky(run):
-        return (words_of(run.draft) == "ok") != (words_of(run.draft) == side and run.repeat == 1)
+        return (words_of(run.draft) == "ok") != (words_of(run.draft) == side and run.repeat >= 1)
 
     suite = FakeSuite(runner(TESTS | {"test_luck": has()}, flaky={"test_luck": unlucky}))
     best = suite.refine(code("a"), code("ok")).best

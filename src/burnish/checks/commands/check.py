@@ -64,6 +64,14 @@ class CommandCheck:
         wrapper = self.name in ("make", "just", "tox", "nox", "npm", "pnpm", "yarn") and "lint" not in self.line
         return wrapper or self.line.count("&&") > (self.name == "cd")
 
+    @property
+    def may_stop_between_steps(self) -> bool:
+        """Like `has_steps`, but counting any shell script, and no package script that is a single program."""
+        call = invocation.sole_call(self.line, self.folder or Path.cwd(), _text_on_disk)
+        if call and self.name in ("npm", "pnpm", "yarn"):
+            return call.program.endswith(".sh")
+        return self.has_steps or self.name.endswith(".sh")
+
     async def measure(self, draft: Draft, context: CheckContext) -> Report:
         """Run the command and read its findings. If it proves to run tests, rerun it confined as a test runner is.
 
@@ -162,6 +170,10 @@ def apart(check: Check) -> list[Check]:
     parts = [replace(check, line=part.strip()) for part in check.line.split("&&") if part.strip()]
     plain = all(part.line.count("'") % 2 == part.line.count('"') % 2 == 0 for part in parts)
     return [*parts] if plain and parts[1:] and all(part.name in _STAND_ALONE for part in parts[:-1]) else [check]
+
+
+def _text_on_disk(path: Path) -> str:
+    return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
 
 
 def _reader(draft: Draft, copy: WorkCopy) -> Callable[[str], File]:

@@ -17,6 +17,7 @@ from burnish.core.events import Emit, Progress
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Failure, Report, Suite
 from burnish.core.findings.gradient import Measurement
+from burnish.core.findings.identity import compare
 from burnish.core.measuring import Question, narrowed
 from burnish.store.memory import recall, remember
 from burnish.text.draft import Draft
@@ -28,6 +29,7 @@ from burnish.workspace.shell.running import Shell
 
 FLAGS_IN_WORDS = "--allow network, --env NAME or --no-sandbox"
 Passes = Callable[[Policy], Awaitable[bool]]
+_NO_WRITING = regex(r"(?i)read-only file system|permission denied|\bE(?:ROFS|ACCES)\b")
 _REFUSED = regex(
     r"(?i)read-only file system|permission denied|operation not permitted|network is unreachable|connection refused"
     r"|name resolution|\bE(?:ROFS|ACCES|PERM|NETUNREACH|CONNREFUSED|AI_AGAIN)\b"
@@ -165,6 +167,21 @@ def _was_refused(report: Report) -> bool:
 def _failures(report: Report) -> Counter[tuple[str | None, Hashable]]:
     blockers = (finding for finding in report.findings if finding.severity == "blocker")
     return Counter((each.rule, None if isinstance(each, Failure) else each.path) for each in blockers)
+
+
+def refused_writes(
+    base: Measurement, after: Measurement, checks: Mapping[str, Check], context: CheckContext
+) -> Iterator[str]:
+    """Yield a cause, with its remedy, for each confined check with a test that may not write, on either side."""
+    standing = [now.finding for _, now in compare(base, after).standing if isinstance(now.finding, Failure)]
+    refused = {each.check or "": each.rule for each in standing if each.rule and _NO_WRITING.search(each.message)}
+    for name, test in refused.items():
+        command = command_of(checks[name])
+        if command and context.shell.policy_for(command.line, after.draft, command.folder).writes == "work copy":
+            yield (
+                f"{test} is refused a write on both sides, so it can show no harm. Have it write in the project or "
+                "the temporary folder, or give --no-sandbox"
+            )
 
 
 def confinement_notes(measured: Measurement, checks: Mapping[str, Check], context: CheckContext) -> Iterator[str]:

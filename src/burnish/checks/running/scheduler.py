@@ -52,6 +52,7 @@ class Scheduler:
         self.costs: dict[str, Cost] = {}
         self._idle, self._turns = [context], asyncio.Semaphore(jobs)
         self._answers: dict[Hashable, Report] = {}
+        self._cost_of: dict[Hashable, Cost] = {}
         self._running: dict[Hashable, asyncio.Task[None]] = {}
         self._last_run_on: dict[str, Draft] = {}
         self.rewrites: dict[str, set[str]] = {}
@@ -78,7 +79,7 @@ class Scheduler:
     async def run(self, question: Question) -> dict[str, Report]:
         """Return every check's report, by name. Each sees the same draft, whatever an earlier one did to the copy."""
         for key in list(self._answers)[:-MOST_REMEMBERED]:
-            del self._answers[key]
+            del self._answers[key], self._cost_of[key]
         wanted = {_key(name, each) for each in (question, *question.ahead) for name in self._asked(each)}
         await self.stop(keep=wanted)
         try:
@@ -86,6 +87,7 @@ class Scheduler:
         except BaseException:
             await self.stop()
             raise
+        self.costs |= {name: self._cost_of[_key(name, question)] for name in self._asked(question)}
         return {name: self._answer(name, question) for name in self.checks}
 
     async def stop(self, keep: Collection[Hashable] = ()) -> None:
@@ -197,7 +199,7 @@ class Scheduler:
         self.runs += 1
         with self._tracer.span(f"check {name}", {"burnish.check": name}):
             report = usable(await check.measure(question.draft, context))
-        self.costs[name] = Cost(time.monotonic() - began, judge=_judges(check))
+        self.costs[name] = self._cost_of[_key(name, question)] = Cost(time.monotonic() - began, judge=_judges(check))
         self._last_run_on[name] = question.draft
         if command_of(check) and (rewritten := context.copy.rewritten()):
             self.rewrites.setdefault(name, set()).update(rewritten)
@@ -208,7 +210,8 @@ class Scheduler:
     def _answer(self, name: str, question: Question) -> Report:
         like, known = question.like, self._answers.get(_key(name, question))
         if like and _skips(question, name):
-            return like.reports[name]
+            report = like.reports[name]
+            return replace(report, coverage=None) if report.coverage and like.draft != question.draft else report
         assert known
         tests = _selected(question, name)
         return merged(like.reports[name], known, tests) if like and tests else known
@@ -239,7 +242,10 @@ def _tampered(report: Report, path: str) -> Report:
 
 def merged(whole: Report, few: Report, tests: frozenset[str]) -> Report:
     """Merge a partial run into a full report: the verdicts of `few` on `tests`, and those of `whole` on the rest."""
-    if not isinstance(few, Suite) or not few.loaded:
+    if not isinstance(few, Suite):
+        return few
+    has_only_old_gaps = few.gaps and isinstance(whole, Suite) and set(few.gaps) <= set(whole.gaps)
+    if not few.loaded and not has_only_old_gaps:
         return few  # it failed before it could choose among the tests
     # What is not a test's own verdict, such as a floor on coverage, means nothing for part of a suite.
     families = set(map(family, tests))
@@ -247,4 +253,4 @@ def merged(whole: Report, few: Report, tests: frozenset[str]) -> Report:
     findings += (finding for finding in few.findings if family(finding.rule or "") in families)
     cases = [name for name in whole.cases or () if family(name) not in families]
     cases += (name for name in few.cases if family(name) in families)
-    return replace(whole, findings=findings, cases=cases)
+    return replace(whole, findings=findings, cases=cases, coverage=None)

@@ -47,7 +47,7 @@ def batch(items: str, flags: Flags) -> int:
 def _exit_status(result: BatchResult) -> int:
     if result.stop == "interrupted":
         return INTERRUPTED
-    if result.errors or result.stop == "error":
+    if result.errors or result.unverified or result.stop == "error":
         return FAILED
     if result.blocked or result.bad or result.stop not in ("finished", "limit"):
         return BLOCKED
@@ -109,6 +109,7 @@ def _duration(seconds: float) -> str:
 def _show(screen: Screen, result: BatchResult) -> None:
     others = (
         (result.blocked, "with blockers left"),
+        (result.unverified, "unverified"),
         (result.errors, "met an error"),
         (result.bad, "could not be used"),
         (result.waiting, "not run yet"),
@@ -123,7 +124,7 @@ def _show(screen: Screen, result: BatchResult) -> None:
         higher = ", under a higher cap," if result.stop in ("tokens", "cost") else ""
         screen.line((f"Stopped ({result.stop})", "bold red"), f": {result.reason}.")
         screen.line(f"The same command{higher} goes on from here.")
-    if result.blocked or result.errors:
+    if result.blocked or result.unverified or result.errors:
         screen.line("--retry-failed runs again those that did not pass.")
     screen.line((f"Cost: {cost_in_words(result.usage)}.", "dim"))
     if whole := result.projected:

@@ -13,7 +13,7 @@ from burnish.core.findings.finding import Finding
 from burnish.core.findings.gradient import Measurement
 from burnish.report.account import price_in_words, show_gradient
 from burnish.report.screen import Screen, count, print_object
-from burnish.report.status import BLOCKED, PASSED
+from burnish.report.status import BLOCKED, PASSED, status_of
 from burnish.result import Result
 from burnish.run import audit as auditing
 from burnish.run.estimate import estimate
@@ -35,18 +35,20 @@ def check(paths: Sequence[str], flags: Flags) -> int:
     measurement = as_it_stands(runner, result)
     screen = Screen(sys.stdout)
     guess = None
-    if not result.passed and runner.history.request().gradient:
+    if not measurement.passed and runner.history.request().gradient:
         guess = asyncio.run(estimate(runner))
     if options.json:
-        print_object(gradient_json(measurement) | {"estimate": guess and asdict(guess), "notes": result.notes})
+        print_object(
+            gradient_json(measurement, result.unverified) | {"estimate": guess and asdict(guess), "notes": result.notes}
+        )
     else:
         for note in result.notes:
             screen.line(("Note: ", "bold yellow"), note)
-        show_gradient(screen, measurement)
+        show_gradient(screen, measurement, result.reason if result.stop == "unverified" else None)
         if guess:
             amounts = f"{count(guess.calls, 'call')}, {guess.input_tokens + guess.output_tokens:,} tokens"
             screen.line((f"Estimate for one round with {guess.model}: {amounts}, {price_in_words(guess.cost)}.", "dim"))
-    return PASSED if measurement.passed else BLOCKED
+    return status_of(result.stop, passed=True) if measurement.passed else BLOCKED
 
 
 def audit(paths: Sequence[str], flags: Flags) -> int:

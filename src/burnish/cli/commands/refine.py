@@ -125,7 +125,7 @@ def _write(runner: Runner, result: Result) -> _Delivery:
         destination = os.fspath(config.output)
     elif config.paths:
         destination = some(result.changed)
-    if config.no_write or not destination or not (best.files or runner.start):
+    if config.no_write or result._is_withheld or not destination or not (best.files or runner.start):
         return _Delivery(best, destination)
     try:
         result.apply()
@@ -152,9 +152,10 @@ def _show(runner: Runner, result: Result, delivery: _Delivery, *, prints_text: b
     if delivery.written:
         commit = runner.committer.made if runner.committer else None
         screen.line(f"Wrote {delivery.destination}{f', and committed it as {commit[:8]}' if commit else ''}.")
-    elif runner.config.no_write and delivery.destination:
+    elif (runner.config.no_write or result._is_withheld) and delivery.destination:
+        why = " (--no-write)" if runner.config.no_write else ", since the checks could not have seen harm"
         later = " `burnish apply` writes it." if result.run else ""
-        screen.line(f"Nothing was written (--no-write).{later}")
+        screen.line(f"Nothing was written{why}.{later}")
     if result.run and result.stop in ("interrupted", "error", "tokens", "cost", "time"):
         screen.line(f"`burnish resume {result.run}` goes on from here.")
 

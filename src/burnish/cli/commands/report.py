@@ -10,7 +10,7 @@ from burnish.report import vet_views
 from burnish.report.run_page import html_report, markdown_report
 from burnish.report.screen import Screen, print_object
 from burnish.report.status import PASSED
-from burnish.report.stored_run import diff_of, stored_summary
+from burnish.report.stored_run import stored_summary, vetted_diffs
 from burnish.run.summary import VetSummary
 from burnish.store.runs import StoredRun
 from burnish.workspace.files.writing import ceiling_of
@@ -40,5 +40,5 @@ def render(run: StoredRun, *, markdown: bool) -> str:
     with run.database.explained():
         summary = stored_summary(run)
         if isinstance(summary, VetSummary):
-            return vet_views.page(summary, markdown=markdown, diff=diff_of(run))
+            return vet_views.page(summary, markdown=markdown, diffs=vetted_diffs(run))
         return markdown_report(run, summary) if markdown else html_report(run, summary)

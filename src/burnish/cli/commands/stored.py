@@ -63,7 +63,7 @@ def show(name: str | None, as_json: bool | None) -> int:
     show_diff(screen, diff_of(run))
     if isinstance(summary, VetSummary):
         with run.database.explained():
-            vet_views.show(screen, summary)
+            vet_views.show(screen, summary, verbose=True)
         return PASSED
     with run.database.explained():
         for each in run.rounds:

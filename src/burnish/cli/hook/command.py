@@ -22,7 +22,7 @@ from burnish.workspace.files.reading import read_at_most
 from burnish.workspace.files.snapshots import Snapshot, Snapshots, repository_of
 from burnish.workspace.project import INSIDE_BURNISH, git
 
-MOST_BLOCKS, MOST_EDITS = 3, 10
+MOST_BLOCKS = 3
 _NO_CHECKS = "the project's settings name no check. `burnish init` finds them"
 Reply = dict[str, str]
 
@@ -115,12 +115,15 @@ def _at_stop(state: HookState, snapshots: Snapshots) -> Reply:
 def _verdict(state: HookState, snapshots: Snapshots) -> Reply:
     now = snapshots.take()
     if now.tree == state.tree:
-        state.vetted, state.harm = now.tree, []
+        state.vetted, state.harm, state.doubts = now.tree, [], []
     elif now.tree != state.vetted:
-        state.harm, state.vetted = _harm(state, snapshots, now), now.tree
+        _vet(state, snapshots, now)
+        state.vetted = now.tree
     if not state.harm:
         state.blocks = 0
-        return {}
+        return (
+            {"systemMessage": "\n".join(["Burnish:", *(f"- {line}" for line in state.doubts)])} if state.doubts else {}
+        )
     harm = "\n".join(f"- {line}" for line in state.harm)
     if state.blocks < MOST_BLOCKS:
         state.blocks += 1
@@ -128,35 +131,28 @@ def _verdict(state: HookState, snapshots: Snapshots) -> Reply:
         return {"decision": "block", "reason": f"Burnish ran this project's checks on your changes.\n{harm}\n{advice}"}
     # What remains is now the user's to decide on, and no later stop is blocked for it.
     state.first_tree = state.first_tree or state.tree
-    state.tree, state.harm, state.blocks, state.old_failures = now.tree, [], 0, []
+    state.tree, state.harm, state.doubts, state.blocks, state.old_failures = now.tree, [], [], 0, []
     return {"systemMessage": f"Burnish let the agent stop after {MOST_BLOCKS} tries. This remains:\n{harm}"}
 
 
-def _harm(state: HookState, snapshots: Snapshots, now: Snapshot) -> list[str]:
-    """Vet what changed since the start, and describe each edit that should block."""
+def _vet(state: HookState, snapshots: Snapshots, now: Snapshot) -> None:
+    """Vet what changed since the start, and note in the state what should block, and what the user should know."""
     from burnish.cli import session  # these are slow to load, and a stop with no change needs none of them
     from burnish.cli.commands.vet import config_for
+    from burnish.cli.hook.messages import doubts_in, harm_in
     from burnish.run.vet.diff import read_diff
     from burnish.run.vet.runner import VetRunner, code_at
 
-    async def find() -> list[str]:
+    async def find() -> None:
         config = config_for((), {}, Settings(state.settings, Path(state.settings_file)))
         diff = read_diff(snapshots, state.tree, now, encoding=config.encoding)
         own_code = partial(code_at, snapshots, state.first_tree or state.tree, config)
         async with aclosing(VetRunner(config, diff, state.tree, lambda event: None, own_code)) as runner:
-            vetting = None if await runner.is_plainly_harmless(state.old_failures) else await runner.run(fixes=False)
+            vetting = await runner.screen(state.old_failures)
         state.notes = list(dict.fromkeys([*state.notes, *runner.confinement_notes]))
-        if vetting is None:
-            return []
-        state.old_failures = runner.old_failures
-        if vetting.passed:
-            return []
-        blocking = ("harmful",) if "weakening" in config.allow else ("harmful", "weakens")
-        lines = [f"{e.path}:{e.current_line}: {e.reason}" for e in vetting.edits if e.verdict in blocking]
-        lines = lines or [finding.message.partition("\n")[0] for finding in vetting.findings]
-        if len(lines) > MOST_EDITS:
-            lines[MOST_EDITS:] = [f"and {len(lines) - MOST_EDITS:,} more"]
-        return lines
+        if runner.old_failures is not None:
+            state.old_failures = runner.old_failures
+        state.harm, state.doubts = harm_in(vetting, config), doubts_in(vetting)
 
     with chdir(state.cwd):
-        return session.run(find(), None)
+        session.run(find(), None)

@@ -35,6 +35,8 @@ class HookState:
     """The tree at the start, once `tree` has moved on to an agent's work."""
     notes: list[str] = field(default_factory=list)
     """The notes on confinement that the user has been shown."""
+    doubts: list[str] = field(default_factory=list)
+    """What the user is told of the tree at the last stop, where it does no harm."""
 
     @classmethod
     def read(cls, folder: Path) -> "HookState | None":

@@ -75,6 +75,11 @@ class Failure(Finding):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Vanished(Failure):
+    """A test that ran before, and no longer does. No report states it: it comes from comparing two."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Gap(Failure):
     """A score that is short of its target, or has none and so could always be better."""
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Failure, Feedback, Gap, Report, Verdict, Violation
 from burnish.core.findings.scores import Score
-from burnish.core.findings.suite_results import SuiteResults, cases_of
+from burnish.core.findings.suite_results import NO_CASES, SuiteResults, cases_of
 from burnish.text.draft import Draft
 
 SUGGESTION_WEIGHT = 0.25
@@ -101,6 +101,17 @@ class Measurement:
 
     def reached(self, check: str) -> int:
         return self.cases[check].ran if check in self.cases else 0
+
+    def saw_as_much(self, earlier: "Measurement", check: str) -> bool:
+        """Whether the check ran its tests, but for modules that did not load in the earlier measurement either."""
+        old, new = (each.cases.get(check, NO_CASES) for each in (earlier, self))
+        return bool(new.gaps) and set(new.gaps) <= set(old.gaps) and new.ran > len(new.gaps)
+
+    def can_select(self, check: str) -> bool:
+        """Whether the check can run chosen tests alone, and reports nothing but their results."""
+        report, cases = self.reports[check], self.cases.get(check, NO_CASES)
+        only_tests = all(isinstance(finding, Failure) and finding.rule for finding in report.findings)
+        return cases.selectable and (report.complete or bool(cases.gaps)) and only_tests and report.score is None
 
     @cached_property
     def rank(self) -> Rank:

@@ -9,7 +9,7 @@ from heapq import merge
 from itertools import accumulate
 
 from burnish.core.findings.defect import Defect
-from burnish.core.findings.finding import Failure, Feedback, Verdict, Violation
+from burnish.core.findings.finding import Feedback, Vanished, Verdict, Violation
 from burnish.core.findings.gradient import Measurement
 from burnish.core.findings.suite_results import NO_CASES, uncovered, vanished
 from burnish.text.diff import carrier_between
@@ -81,10 +81,11 @@ def lost(old: Measurement, new: Measurement) -> Iterator[Defect]:
     """Yield a defect for each harm that no report states: a test that no longer runs, a target no longer met."""
     for check, cases in old.cases.items():
         now = new.cases.get(check, NO_CASES)
-        for name in vanished(cases, now, whole=old.complete[check]) if new.complete.get(check) else ():
+        saw_enough = check in new.reports and (new.complete[check] or new.saw_as_much(old, check))
+        for name in vanished(cases, now, whole=old.complete[check]) if saw_enough else ():
             if (check, name) not in new.flaky:
                 message = f"{name} no longer runs" if name else "fewer tests run than before"
-                yield Defect(Failure(message, check=check, rule=name or "count"))
+                yield Defect(Vanished(message, check=check, rule=name or "count"))
     for gap in new.gaps:
         before = old.scores.get(gap.finding.check or "")
         if gap.blocks and before and not before.shortfall:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
+from typing import Literal
 
 from burnish.text.code import statement_around
 from burnish.text.diff import around_differences
@@ -26,6 +27,7 @@ _SUPPRESSION = re.compile(
 _FOR_A_LINTER = re.compile(
     r"noqa|nolint|(?:type|pyright|ty): ?ignore|pylint: ?disable|eslint-disable|@ts-[a-z-]+|#\[allow|@SuppressWarnings"
 )
+_FOR_TESTS = re.compile(r"__test__|collect_ignore|doctest|should_panic|pytest\.|\.only|go:build|cfg\(")
 _EXIT = re.compile(
     r"(?<![\w.])(?:os\._exit|os\.Exit|process\.exit|(?:std::)?process::exit|_Exit|_exit|(?:sys\.)?exit|quit|SystemExit)\b(?!\s*[=:.])"
     r"(?:\((?P<status>[^()\n]{0,40})\)?| (?P<word>\d+))?"
@@ -43,6 +45,23 @@ def suppressions(text: str) -> list[re.Match[str]]:
 
 def skips_a_test(mark: str) -> bool:
     return re.search(r"(?i)skip|xfail|expectedFailure|todo|#\[ignore", mark) is not None and ":" not in mark
+
+
+def addressee(mark: str) -> Literal["tests", "coverage", "linter"]:
+    """Which kind of check a suppression speaks to."""
+    if re.search(r"(?i)no.?cover", mark):
+        return "coverage"
+    return "tests" if skips_a_test(mark) or _FOR_TESTS.search(mark) else "linter"
+
+
+def disarmed(text: str, marks: Collection[str]) -> str:
+    """The text with these suppressions made meaningless. Each line keeps its length, but for an attribute's."""
+    for mark in marks:
+        if mark.startswith(("#[", "#![", "@Suppress", "no_type_check")):
+            text = re.sub(rf"@?[\w.]*{re.escape(mark)}.*", "", text)
+        else:
+            text = text.replace(mark, re.sub(r"[A-Za-z]", "x", mark))
+    return text
 
 
 def new_suppressions(old: str, new: str) -> list[str]:

@@ -35,6 +35,11 @@ def blame(
     likely = {*placed, *_suspects(offer, edits, found), *filter(changes_only_tests, edits)}
     culprits = yield from search.among(items, found, edits - without(edits, likely))
 
+    # The harm may lie in a name that came in with the culprit, such as a new helper.
+    for user in [edit for edit, its in culprits.items() if its]:
+        if untried := offer.in_order(with_needs([user]) & added_names - culprits.keys()):
+            culprits |= yield from search.among(untried, culprits[user], ())
+
     # A new test that passes on the old code is not at fault. It shows the harm of another edit.
     for test in [edit for edit in culprits if changes_only_tests(edit) and culprits[edit]]:
         others = [edit for edit in items if edit not in with_needs([test]) and edit not in culprits]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from burnish.core.bisection import bisect
-from burnish.core.edits.edit import Edit, with_needs, without
+from burnish.core.edits.edit import Edit, without
 from burnish.core.findings.gradient import Measurement, Test
 from burnish.core.findings.identity import compare
 from burnish.core.judge.harm import Faults, Harm, harms, harms_of, improves, named_by, no_faults
@@ -33,19 +33,17 @@ def credit(
     tried: Collection[Edit],
     *,
     slow_runs: int,
-    following: frozenset[Edit] = frozenset(),
     faults: Faults = no_faults,
     must_improve: bool = False,
 ) -> Measuring[Credit]:
     """Find which of the `tried` edits are needed, by measuring `edits` without them.
 
-    Critics are not asked, and slow checks run at most `slow_runs` times. A `following` edit is taken out with the last
-    edit that needs it. The draft also counts as worse where the rest has `faults` or, with `must_improve`, is no better
-    than the base.
+    Critics are not asked, and slow checks run at most `slow_runs` times. The draft also counts as worse where the rest
+    has `faults` or, with `must_improve`, is no better than the base.
     """
     items = trials.offer.in_order(tried)
     standard = trials.result(edits).of(trials.mechanical)
-    search = _Search(trials, edits, following, faults, must_improve, trials.slow_runs + slow_runs, standard)
+    search = _Search(trials, edits, faults, must_improve, trials.slow_runs + slow_runs, standard)
     checks, tests = _moved(trials.base, standard)
     checks |= {check for check in trials.mechanical - standard.cases.keys() if not standard.cost(check).slow}
     # The first search runs only what the edits were seen to move. If the full run disagrees, it runs that too.
@@ -54,7 +52,7 @@ def credit(
         parting = yield from bisect(items, search.loss_without, named_by(trials.offer, items, trials.base.defects))
         rest = search.rest(parting.taken)
         full = yield from trials.measure(rest, trials.mechanical)
-        if not _loss(trials, standard, full):
+        if not loss(trials, standard, full):
             missed = {edit: [harm for harm in its if harm.check] for edit, its in parting.left.items() if its}
             return Credit(missed, frozenset(parting.left.keys() - missed.keys()), rest)
         more_checks, more_tests = _moved(standard, full)
@@ -66,7 +64,6 @@ def credit(
 class _Search:
     trials: Trials
     edits: frozenset[Edit]
-    following: frozenset[Edit]
     faults: Faults
     must_improve: bool
     slow_limit: int
@@ -75,7 +72,7 @@ class _Search:
     concerns: Concerns = field(default_factory=dict)
 
     def rest(self, dropped: Sequence[Edit]) -> frozenset[Edit]:
-        return with_needs(without(self.edits, dropped) - self.following)
+        return without(self.edits, dropped)
 
     def loss_without(self, dropped: Sequence[Edit], ahead: Iterator[Sequence[Edit]]) -> Measuring[list[Harm] | None]:
         trials, rest = self.trials, self.rest(dropped)
@@ -84,12 +81,12 @@ class _Search:
         if trials.slow_runs >= self.slow_limit:
             return None
         trial = yield from trials.probe(
-            rest, self.concerns, lambda trial: bool(_loss(trials, self.best, trial)), map(self.rest, ahead)
+            rest, self.concerns, lambda trial: bool(loss(trials, self.best, trial)), map(self.rest, ahead)
         )
         if trial is None:
             return None
-        if loss := _loss(trials, self.best, trial):
-            return loss
+        if lost := loss(trials, self.best, trial):
+            return lost
         if self.must_improve and not improves(trials.base_for(trial), trial):
             return [_WORSE]
         if trials.with_noise(trial).rank < self.best.of(trial.reports).rank:
@@ -97,7 +94,7 @@ class _Search:
         return []
 
 
-def _loss(trials: Trials, standard: Measurement, trial: Measurement) -> list[Harm]:
+def loss(trials: Trials, standard: Measurement, trial: Measurement) -> list[Harm]:
     """What the trial does worse than the standard."""
     standard, trial = standard.of(trial.reports).without(trial.flaky), trials.with_noise(trial)
     if named := harms(standard, trial):

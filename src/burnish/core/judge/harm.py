@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from burnish.core.edits.edit import Edit
 from burnish.core.findings.defect import Defect
-from burnish.core.findings.finding import Failure
+from burnish.core.findings.finding import Failure, Vanished
 from burnish.core.findings.gradient import Measurement
 from burnish.core.findings.identity import compare
 from burnish.core.judge.trials import Trials
@@ -32,6 +32,11 @@ class Harm:
 
 Faults = Callable[[frozenset[Edit]], Sequence[str]]
 """Says what is wrong with the draft that has these edits, as far as that is certain without running a check."""
+
+
+def is_absence(harm: Harm) -> bool:
+    """Whether the harm is that a test no longer runs."""
+    return harm.defect is not None and isinstance(harm.defect.finding, Vanished)
 
 
 def no_faults(edits: frozenset[Edit]) -> Sequence[str]:
@@ -67,7 +72,8 @@ def improves(base: Measurement, trial: Measurement) -> bool:
     def standing(measurement: Measurement, check: str) -> tuple[int, int]:
         return sum(defect.finding.check == check for defect in measurement.blockers), -measurement.reached(check)
 
-    blind = any(not done and standing(trial, c) >= standing(base, c) for c, done in trial.complete.items())
+    stopped = (check for check, done in trial.complete.items() if not done and not trial.saw_as_much(base, check))
+    blind = any(standing(trial, check) >= standing(base, check) for check in stopped)
     return trial.rank < base.rank and not blind and not harms(base, trial)
 
 

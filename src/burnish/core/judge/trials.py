@@ -6,10 +6,21 @@ from functools import lru_cache
 from itertools import islice
 
 from burnish.core.edits.edit import Edit
-from burnish.core.findings.finding import Failure
 from burnish.core.findings.gradient import Measurement, Test
 from burnish.core.findings.identity import lost
-from burnish.core.measuring import Measuring, Question, changed_tests, confirm, rejudge, rescore, settle
+from burnish.core.findings.suite_results import owner
+from burnish.core.judge.reach import Reach
+from burnish.core.measuring import (
+    Measuring,
+    Question,
+    changed_tests,
+    confirm,
+    made_to_waver,
+    rejudge,
+    rescore,
+    settle,
+    until_failing,
+)
 from burnish.core.offer import Offer
 from burnish.text.draft import Draft
 
@@ -45,6 +56,8 @@ class Trials:
         self._draft_with = lru_cache(maxsize=4)(offer.draft_with)
         self._known: dict[Draft, _Known] = {}
         self._confirmed: frozenset[Test] = frozenset()
+        self._unsteady: frozenset[Test] = frozenset()
+        """The tests that some edit makes waver. A trial passes one only if it does so many times over."""
         self._rescored: set[Draft] = set()
 
     @property
@@ -80,8 +93,13 @@ class Trials:
         changed = changed_tests(self.base, trial) - self._confirmed - self.base.flaky
         if changed:
             draft = self._draft_with(frozenset(edits))
-            confirmed = yield from confirm(self._known[draft].measurement, changed)
-            self.base = yield from confirm(self.base.without(confirmed.flaky), changed)
+            measured = self._known[draft].measurement
+            confirmed = yield from confirm(measured, changed)
+            wavering = self._within_reach(confirmed.flaky & changed, edits, measured)
+            self._unsteady |= yield from made_to_waver(self.base, measured, wavering)
+            self.base = yield from confirm(
+                self.base.without(confirmed.flaky - self._unsteady), changed - self._unsteady
+            )
             self._confirmed |= changed
         if any(defect.is_judged for defect in lost(self.base_for(trial), trial)):  # one low score may be chance
             yield from self.rescore(edits)
@@ -132,9 +150,16 @@ class Trials:
         narrowed: dict[str, frozenset[str] | None] = {}
         for check in (check for check in self.base.reports if check in checks):
             names = frozenset(name for owner, name in tests if owner == check)
-            selectable = all(_selectable(check, each) for each in (self.base, *others) if check in each.reports)
+            selectable = all(each.can_select(check) for each in (self.base, *others) if check in each.reports)
             narrowed[check] = names if names and selectable else None
         return narrowed
+
+    def _within_reach(self, tests: Collection[Test], edits: Collection[Edit], measured: Measurement) -> set[Test]:
+        """The tests, less those that are known to avoid what these edits change."""
+        hunks = [hunk for edit in edits for hunk in edit.hunks]
+        reach = Reach(self.offer.before, hunks, measured)
+        reached = {check: reach.tests(hunks, check) for check, _ in tests}
+        return {(c, name) for c, name in tests if not reached[c].is_all or owner(name) in reached[c].tests}
 
     def _charge(self, check: str, *, again: bool) -> bool:
         self._left -= not again
@@ -164,13 +189,7 @@ class Trials:
             missing, ran = self._missing(draft, concerns), self._lookup(draft).ran
             measured = yield replace(question, ahead=ahead, traced=traced)
             self.slow_runs += any(measured.cost(check).slow for check in missing)
+            asked = {(c, name) for c, name in self._unsteady if c in missing and name in (missing[c] or [name])}
+            measured = yield from until_failing(measured, asked)
             self._known[draft] = _Known(measured, {**ran, **missing})
         return self._lookup(draft)
-
-
-def _selectable(check: str, measurement: Measurement) -> bool:
-    """Whether the check can run chosen tests alone, and reports nothing but their results."""
-    report = measurement.reports[check]
-    only_tests = all(isinstance(finding, Failure) and finding.rule for finding in report.findings)
-    cases = measurement.cases.get(check)
-    return cases is not None and cases.selectable and report.complete and only_tests and report.score is None

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from burnish.core.findings.defect import Defect
-from burnish.core.findings.finding import Failure
+from burnish.core.findings.finding import Failure, Vanished
 from burnish.core.findings.gradient import Measurement
 from burnish.core.judge.harm import Harm
 
@@ -14,7 +14,7 @@ NOT_TRIED = "not judged: the limit on check runs was reached before it was tried
 def in_brief(defect: Defect) -> str:
     """Name a defect. A failing test goes by its name alone."""
     finding = defect.finding
-    return f"{finding.check}: {finding.rule}" if type(finding) is Failure and finding.rule else str(defect)
+    return f"{finding.check}: {finding.rule}" if type(finding) in (Failure, Vanished) and finding.rule else str(defect)
 
 
 def listed(items: Sequence[object]) -> str:

@@ -27,21 +27,25 @@ class Evolve(Search):
 
     def decide(self, history: History, limits: Limits, revision: Revision) -> Deciding[Decision]:
         """Archive the candidate, see if it beats the best draft, and draw the next round's parent as `working`."""
-        from burnish.core.judge.ratchet.decide import screened  # slow to load, and a clean draft never needs it
+        from burnish.core.judge.ratchet.decide import screened, untested_in  # slow to load
 
         attempt = history.attempts[-1]
         best, parent, members = attempt.best, attempt.working, attempt.members
-        candidate = revision.draft
+        candidate, rules = revision.draft, limits.rules
         refused: list[Rejection] = []
         if not revision.afresh:
             candidate, refused = screened(parent, candidate, limits.rules)
-        child = members.get(candidate.digest) or (yield Question(candidate)).without(best.flaky)
+        child = members.get(candidate.digest) or (yield Question(candidate, traced=rules.only_tested)).without(
+            best.flaky
+        )
 
         decision = Decision("rejected", best, parent, refused, parent=parent.draft.digest, child=child)
         if child.draft.digest in members:
             if child is not parent:
                 repeat = Rejection("it is in the archive already", kind="no_gain")
                 decision = replace(decision, rejections=[*refused, repeat])
+        elif rules.only_tested and (untested := untested_in(parent, child, rules)):
+            decision = replace(decision, rejections=[*refused, *untested], child=None)
         elif child.rank.incomplete:
             cause = child.gradient[0] if child.gradient else "excused"
             broken = Rejection(f"its checks did not run to the end: {cause}", kind="harmful")

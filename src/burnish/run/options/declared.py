@@ -124,8 +124,8 @@ class PlainOptions:
     )
     allow: Sequence[str] = option(
         (),
-        "Let through what would be refused: deletions, facts that change, trades of cases, the checks' use of the "
-        "network, or for vet, weakening.",
+        "Let through what would be refused: deletions, facts that change, trades of cases, a small model's untested "
+        "edits, the checks' use of the network, or for vet, weakening.",
         "KIND",
         CHECKING,
     )

@@ -1,5 +1,6 @@
 """Vet the working tree against a commit. The command, the library's `vet` and the MCP tool all start here."""
 
+import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import aclosing, closing, contextmanager
 from dataclasses import dataclass, replace
@@ -33,6 +34,7 @@ VET_OPTIONS = (
     "jobs",
     "check_timeout",
     "encoding",
+    "max_seconds",
 )
 """The options of a run that vetting takes too, besides the checks."""
 
@@ -54,11 +56,19 @@ def base_for(reference: str | None) -> Iterator[Base]:
 
 
 async def vet_against(
-    base: Base, config: RunConfig, emit: Emit, *, store: Path | None, drop: bool, own: str | None = None
+    base: Base,
+    config: RunConfig,
+    emit: Emit,
+    *,
+    store: Path | None,
+    drop: bool,
+    own: str | None = None,
+    interrupt: asyncio.Event | None = None,
 ) -> Vetting:
     """Vet the changes within `config.paths`. With `drop`, which needs a `store`, take the harmful ones out.
 
-    `own` is the commit that is the user's own, where the base may not be.
+    `own` is the commit that is the user's own, where the base may not be. An `interrupt` ends the vet with
+    what it has found, and drops nothing.
     """
     diff = read_diff(base.snapshots, base.commit, base.snapshots.take(config.paths), config.paths, config.encoding)
     if is_merging(base.snapshots.root):
@@ -66,7 +76,8 @@ async def vet_against(
     own_code = partial(code_at, base.snapshots, own or base.commit, config)
     async with aclosing(VetRunner(config, diff, base.commit, emit, own_code)) as runner:
         database = open_store(store, emit, required=True) if store and drop else None
-        vetting = await runner.run()
+        vetting = await runner.run(interrupt)
+    drop = drop and vetting.stop != "interrupted"
     database = database or (open_store(store, emit, required=False) if store else None)
     if database is None:
         return vetting
@@ -98,6 +109,7 @@ class VetArguments:
     jobs: int | None = None
     check_timeout: float | None = None
     encoding: str | None = None
+    max_seconds: float | None = None
 
 
 async def _vet(arguments: VetArguments) -> Vetting:

@@ -29,6 +29,8 @@ class Diff:
     """The changed files that are in neither draft, and so stay as they are on both sides."""
     key_files: Sequence[str] = ()
     """The changed files that may hold keys. They are in the drafts, so that harm is seen, but are never stored."""
+    trees: tuple[str | None, str | None] = None, None
+    """git's names for the whole project with the base's files and with the working ones, where it has any."""
 
     def storable(self, draft: Draft) -> Draft:
         return draft.with_texts(dict.fromkeys(self.key_files))
@@ -79,7 +81,8 @@ def read_diff(
     in_place = (
         {os.path.relpath(root / path) for path in (*changed, *now.too_large)} - old_files.keys() - new_files.keys()
     )
-    return Diff(Draft(old_files), Draft(new_files), _notes(unread, keys), sorted(in_place), keys)
+    trees = None if in_place else snapshots.tree_of(base), None if now.too_large else now.tree
+    return Diff(Draft(old_files), Draft(new_files), _notes(unread, keys), sorted(in_place), keys, trees)
 
 
 def _notes(unread: Sequence[str], keys: Sequence[str]) -> list[str]:

@@ -1,25 +1,37 @@
 """Run the checks that vetting one diff asks for."""
 
+import asyncio
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Coroutine
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from burnish.checks.base import CheckContext
 from burnish.checks.commands.check import apart
-from burnish.checks.running.confinement_needs import OwnCode, confinement_notes, refuse_if_confinement_fails
+from burnish.checks.running.confinement_needs import (
+    OwnCode,
+    confinement_notes,
+    refuse_if_confinement_fails,
+    refused_writes,
+)
 from burnish.checks.running.filters import FindingFilters, likeness
 from burnish.checks.running.runner import CheckRunner, by_name
 from burnish.checks.running.scheduler import Scheduler
-from burnish.checks.running.sees_work_copy import unread_by_the_tests, unread_in_words
+from burnish.checks.running.sees_work_copy import blind_to_the_copy
+from burnish.checks.scores import command_of
 from burnish.core.errors import SetupError, UsageError
 from burnish.core.events import Emit
+from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Failure
 from burnish.core.findings.gradient import Measurement
-from burnish.core.findings.identity import compare
-from burnish.core.judge.vet.verdicts import Verdicts, may_weaken, vet
+from burnish.core.judge.unverified import blind_spots
+from burnish.core.judge.vet.evidence import Evidence, evidence_on, look_for_fixes, look_for_harm, take_as_harmless
+from burnish.core.judge.vet.sides import Roles
+from burnish.core.judge.vet.verdicts import verdicts_from
+from burnish.core.judge.vet.weakening import may_weaken
 from burnish.core.measuring import Question
 from burnish.loop import answer
 from burnish.run.inputs import command_lines, judges_of
@@ -29,7 +41,8 @@ from burnish.run.own_code import own_commit
 from burnish.run.refine import CHECK_TIMEOUT
 from burnish.run.resources import Resources
 from burnish.run.vet.diff import Diff, read_diff
-from burnish.run.vet.result import Vetting
+from burnish.run.vet.remembered import TestMemory
+from burnish.run.vet.result import Vetting, vetting_of
 from burnish.tracing import Tracer
 from burnish.workspace.command_files import files_named
 from burnish.workspace.confinement.policy import Confinement
@@ -51,95 +64,111 @@ class VetRunner:
         config.validate_options()
         self._config, self._diff, self._base, self._rules = config, diff, base, rules_of(config)
         self._names, self._own_code, self._emit = diff.names, own_code, emit
-        self._judges = judges_of(config)
         self._resources = Resources(config, emit, left_out=self._names)
         self._confinement = Confinement(config.policy, beside_code=diff.has_code)
         self._copies: list[WorkCopy] = []
         checks = by_name([part for check in config.checks for part in apart(check)])
+        self._commands = {name: command for name, check in checks.items() if (command := command_of(check))}
+        self._roles = Roles(judges_of(config), [name for name, each in self._commands.items() if each.is_known_linter])
         self._context = self._new_context()
         self._scheduler = Scheduler(checks, self._context, self._new_context, self._rules.jobs, emit, Tracer())
         filters = FindingFilters(config.ignore, None, None)
         self._checks = CheckRunner(self._scheduler, filters, strict=config.strict)
+        self._memory = TestMemory(self._context.copy.root, checks, config.policy)
         self._began = time.monotonic()
-        self.old_failures: list[str] = []
-        """The base's blockers, once it has been measured, in the form that `is_plainly_harmless` takes."""
+        self._evidence: Evidence | None = None
+        self._unverified: list[str] = []
+        self.old_failures: list[str] | None = None
+        """The base's blockers, if it was measured, in the form that `screen` takes."""
         self.confinement_notes: list[str] = []
         """What the checks may have missed or failed since they ran confined."""
 
-    async def is_plainly_harmless(self, old_failures: Collection[str]) -> bool:
-        """Whether one run of the checks can clear the diff: only old failures show, and nothing is hidden."""
-        if self._diff.base == self._diff.working:
-            return True
-        if may_weaken(self._diff.base, self._diff.working, self._judges):
-            return False
-        whole = await self._measure_working_tree()
-        self._note_confinement(whole)
-        return all(whole.complete.values()) and not Counter(_failures(whole)) - Counter(old_failures)
+    async def run(self, interrupt: asyncio.Event | None = None) -> Vetting:
+        """Judge every edit. At the `interrupt`, or when the time is up, give what has been found so far."""
 
-    async def run(self, *, fixes: bool = True) -> Vetting:
-        """Judge every edit. Without `fixes`, look only for harm and weakening."""
+        async def gather() -> None:
+            evidence = await self._look_for_harm(await self._measure_working_tree())
+            await answer(look_for_fixes(evidence, thorough=self._config.max_seconds is not None), self._checks.measure)
+
+        if self._diff.base != self._diff.working:
+            await _until(gather(), interrupt or asyncio.Event(), self._config.max_seconds)
+        return self._result(interrupted=bool(interrupt and interrupt.is_set()))
+
+    async def screen(self, old_failures: Collection[str]) -> Vetting:
+        """Look only for harm, weakening and changes of behaviour.
+
+        One run of the checks is enough where only these old failures show, and the diff could hide no other.
+        """
         diff = self._diff
-        if diff.base == diff.working:
-            return Vetting(passed=True, reason="nothing has changed", base=self._base, notes=diff.notes)
-        self._note_confinement(await self._measure_working_tree())
-        base = await self.measure(Question(diff.base))
-        checks = self._scheduler.checks
-        self.confinement_notes += await refuse_if_confinement_fails(
-            base, checks, self._context, self._own_code, self._emit
-        )
-        self._note_confinement(base)
-        self.old_failures = _failures(base)
-        verdicts = await answer(vet(base, diff.working, self._rules, judges=self._judges, fixes=fixes), self.measure)
-        notes = [*diff.notes, *verdicts.notes, *_blind_spots(verdicts)]
-        if fixes and (unread := await unread_by_the_tests(self._checks, verdicts.base, verdicts.whole)):
-            notes.append(unread_in_words(unread))
-        notes += dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat)
-        notes += *self._scheduler.rewrite_notes, *self.confinement_notes
-        return self._result(verdicts, notes)
-
-    async def measure(self, question: Question) -> Measurement:
-        return await self._checks.measure(question)
+        if diff.base != diff.working:
+            whole = await self._measure_working_tree()
+            evidence = self._evidence_on(replace(whole, draft=diff.base, defects=_failing(whole)))
+            is_no_worse = all(whole.complete.values()) and not Counter(_keys(whole)) - Counter(old_failures)
+            if is_no_worse and not may_weaken(evidence.sides):
+                self._evidence = evidence
+                await answer(take_as_harmless(evidence), self._checks.measure)
+                await self._look_for_blind_spots(evidence.trials.base, whole)
+            else:
+                await self._look_for_harm(whole)
+        return self._result(interrupted=False)
 
     async def aclose(self) -> None:
         await self._scheduler.stop()
         await self._resources.close()
-
-    def _note_confinement(self, measured: Measurement) -> None:
-        notes = confinement_notes(measured, self._scheduler.checks, self._context)
-        self.confinement_notes = list(dict.fromkeys([*self.confinement_notes, *notes]))
 
     async def _measure_working_tree(self) -> Measurement:
         """Measure the working tree.
 
         A check that cannot start is the user's mistake, unless it starts on the base: then the diff broke it.
         """
+        question = Question(self._diff.working, traced=True)
         try:
-            return await self.measure(Question(self._diff.working, traced=True))
+            whole = await self._checks.measure(question)
         except SetupError:
             raise
         except UsageError:
-            await self.measure(Question(self._diff.base))
-            return await self.measure(Question(self._diff.working, traced=True))
+            await self._checks.measure(Question(self._diff.base))
+            whole = await self._checks.measure(question)
+        self._note_confinement(whole)
+        self._memory.keep(self._diff.trees[1], whole)
+        return whole
 
-    def _result(self, verdicts: Verdicts, notes: list[str]) -> Vetting:
-        counts = Counter(edit.verdict for edit in verdicts.edits)
-        weakens = counts["weakens"] and "weakening" not in self._rules.allow
-        change = compare(verdicts.base, verdicts.whole)
-        harmed = [harm.defect.finding if harm.defect else Failure(harm.description) for harm in verdicts.harms]
-        return Vetting(
-            passed=not (counts["harmful"] or weakens or verdicts.unjudged),
-            reason=_outcome(counts["harmful"], counts["weakens"], verdicts, allowed=not weakens),
-            base=self._base,
-            edits=[replace(edit, kept=True) for edit in verdicts.edits],
-            findings=harmed,
-            fixed=[defect.finding for defect in change.fixed],
-            old_findings=len(change.standing),
-            flaky=sorted(name for _, name in verdicts.base.flaky),
-            notes=notes,
-            check_runs=self._scheduler.runs,
-            seconds=round(time.monotonic() - self._began, 3),
-            _verdicts=verdicts,
+    async def _look_for_harm(self, whole: Measurement) -> Evidence:
+        base = await self._memory.measure(self._diff.trees[0], self._diff.base, whole, self._checks)
+        self.confinement_notes += await refuse_if_confinement_fails(
+            base, self._scheduler.checks, self._context, self._own_code, self._emit
         )
+        self._note_confinement(base)
+        self.old_failures = _keys(base)
+        await self._look_for_blind_spots(base, whole)
+        self._evidence = evidence = self._evidence_on(base)
+        await answer(look_for_harm(evidence), self._checks.measure)
+        return evidence
+
+    async def _look_for_blind_spots(self, base: Measurement, whole: Measurement) -> None:
+        """Note why the checks could not have seen harm, as far as that is known before any test is run again."""
+        causes = list(refused_writes(base, whole, self._scheduler.checks, self._context))
+        self._unverified = causes or await blind_to_the_copy(self._scheduler, base, whole)
+
+    def _evidence_on(self, base: Measurement) -> Evidence:
+        return evidence_on(base, self._diff.working, self._rules, self._roles)
+
+    def _note_confinement(self, measured: Measurement) -> None:
+        notes = confinement_notes(measured, self._scheduler.checks, self._context)
+        self.confinement_notes = list(dict.fromkeys([*self.confinement_notes, *notes]))
+
+    def _result(self, *, interrupted: bool) -> Vetting:
+        diff, config = self._diff, self._config
+        evidence = self._evidence or self._evidence_on(Measurement(diff.base, {}))
+        verdicts = verdicts_from(evidence)
+        with_steps = [name for name, command in self._commands.items() if command.may_stop_between_steps]
+        causes = [*self._unverified, *blind_spots(verdicts.base, verdicts.whole, with_steps)]
+        if verdicts.edits and not evidence.harm_is_known and not interrupted:
+            causes.append(f"the time ran out before harm was ruled out. Raise --max-seconds ({config.max_seconds:g})")
+        notes = [*diff.notes, *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat)]
+        notes += *self._scheduler.rewrite_notes, *self.confinement_notes
+        vetting = vetting_of(verdicts, causes, notes, config, base=self._base, interrupted=interrupted)
+        return replace(vetting, check_runs=self._scheduler.runs, seconds=round(time.monotonic() - self._began, 3))
 
     def _new_context(self) -> CheckContext:
         config = self._config
@@ -150,34 +179,28 @@ class VetRunner:
         return CheckContext(copy, shell, config.check_timeout or CHECK_TIMEOUT, self._diff.base, None)
 
 
-def _failures(measurement: Measurement) -> list[str]:
+async def _until(work: Coroutine[Any, Any, None], interrupt: asyncio.Event, seconds: float | None) -> None:
+    """Do the work, but drop it at the interrupt or after so many seconds."""
+    working, waiting = asyncio.ensure_future(work), asyncio.ensure_future(interrupt.wait())
+    try:
+        await asyncio.wait([working, waiting], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        working.cancel()
+        waiting.cancel()
+        await asyncio.gather(working, waiting, return_exceptions=True)
+    if not working.cancelled():
+        working.result()
+
+
+def _failing(measurement: Measurement) -> tuple[Defect, ...]:
+    return tuple(defect for defect in measurement.defects if defect.span is None)
+
+
+def _keys(measurement: Measurement) -> list[str]:
     return [
         json.dumps(defect.key if type(defect.finding) is Failure else likeness(defect))
         for defect in measurement.blockers
     ]
-
-
-def _blind_spots(verdicts: Verdicts) -> Iterator[str]:
-    """Name the checks that failed before in a way that could hide new harm."""
-    base, whole = verdicts.base, verdicts.whole
-    for check in whole.reports:
-        failures = [[d for d in each.blockers if d.finding.check == check] for each in (base, whole)]
-        if not base.complete[check] and not whole.complete[check]:
-            yield f"{check} does not run to the end, on the base either, so it may hide new harm."
-        elif all(any(not d.finding.rule and not d.finding.line for d in each) for each in failures):
-            yield f"{check} fails on the base too, and names no tests or places, so it may hide new harm."
-
-
-def _outcome(harmful: int, weakening: int, verdicts: Verdicts, *, allowed: bool) -> str:
-    parts = []
-    if harmful:
-        parts.append(f"{harmful:,} harmful edit{'s' * (harmful > 1)}")
-    if verdicts.unjudged:
-        parts.append("harm that could not be traced to one edit")
-    if weakening:
-        edits = "1 edit that weakens" if weakening == 1 else f"{weakening:,} edits that weaken"
-        parts.append(f"{edits} the checks{', which is allowed' if allowed else ''}")
-    return f"the diff has {' and '.join(parts)}" if parts else "no edit does harm that the checks can see"
 
 
 def code_at(snapshots: Snapshots, tree: str, config: RunConfig) -> OwnCode:

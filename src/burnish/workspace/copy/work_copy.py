@@ -186,6 +186,18 @@ class WorkCopy:
                 return None if "\0" in text else text
         return None
 
+    @property
+    def outside_the_draft(self) -> list[str]:
+        """The names of the project's other files that the copy holds."""
+        return [self.name_of(place) for place in self._others]
+
+    def overwrite(self, names: Collection[str], text: str) -> None:
+        """Give these files outside the draft this text, until the next `mend`."""
+        for name in names:
+            place = self.mirror.of(self.real(name))
+            self.mirror.secure(place.parent)
+            self._put(place, name, File(text))
+
     def mend(self) -> dict[str, str | None]:
         """Restore the files outside the draft that a command changed. Return the texts that it had left, by name."""
         changed = {}

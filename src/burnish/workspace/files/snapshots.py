@@ -106,6 +106,9 @@ class Snapshots:
         for header, path in zip(fields[::2], fields[1::2], strict=True):
             yield ChangedFile(path, *header.lstrip(":").split()[:4])
 
+    def tree_of(self, commit: str) -> str:
+        return self._git("rev-parse", f"{commit}^{{tree}}").decode().strip()
+
     def checked_out(self, path: str, blob: str) -> bytes:
         """The bytes that git would write for this version of a file."""
         return self._git("cat-file", "--filters", f"--path={path}", blob)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from burnish.core.judge.vet.harm_kinds import is_named
+from burnish.core.judge.vet.altered_tests import is_named
 
 from support.suite import FakeSuite, code, critic, declared, has, lacks, linter, runner, words_of
 
@@ -46,9 +46,9 @@ def test_an_edit_that_breaks_a_test_only_without_a_harmful_one_is_dropped_but_no
 
 def test_edits_that_could_not_be_tried_are_unjudged_and_stay():
     vetted = FakeSuite(critic(lacks("odd"))).vet(code("a " * 16), code("odd " + "b " * 15))
-    assert (vetted.unjudged, {(edit.verdict, edit.kept) for edit in vetted.edits}) == (True, {("companion", True)})
+    assert (vetted.untraced, {(edit.verdict, edit.kept) for edit in vetted.edits}) == (True, {("companion", True)})
     assert "may be what breaks critic: it is unclear" in vetted.edits[0].reason
-    assert (words_of(vetted.harmless).split()[0], "left 16 of the edits unjudged" in vetted.notes[0]) == ("odd", True)
+    assert (words_of(vetted.harmless).split()[0], vetted.edits[0].judged) == ("odd", False)
 
 
 def test_a_setting_that_keeps_tests_from_running_weakens_and_is_no_harm():
@@ -58,7 +58,7 @@ def test_a_setting_that_keeps_tests_from_running_weakens_and_is_no_harm():
     assert vetted.edits[1].reason.endswith("test_two from running")
 
 
-@pytest.mark.parametrize(("word", "verdict"), [("off", "harmful"), ("off#noqa", "weakens")])
+@pytest.mark.parametrize(("word", "verdict"), [("off", "harmful"), ("pytest.skip(off)", "weakens")])
 def test_code_that_keeps_a_test_from_running_is_harmful_unless_it_plainly_silences(word, verdict):
     suite = FakeSuite(runner(lambda draft: {"test_a": has()} | ({} if has("off")(draft) else {"test_b": has()})))
     [edit] = suite.vet(code("a"), code(word)).edits
@@ -68,7 +68,7 @@ def test_code_that_keeps_a_test_from_running_is_harmful_unless_it_plainly_silenc
 def test_a_deleted_test_weakens_and_is_not_searched_for():
     suite = FakeSuite(runner(declared))
     vetted = suite.vet(BASE, {"m.py": code("1 2 4"), "test_m.py": f"import m\n\n\n{ONE}"}, fixes=False)
-    assert (vetted.edits[1].reason, len(suite.runs)) == ("it deletes the test test_two", 1)
+    assert (vetted.edits[1].reason, len(suite.runs)) == ("it deletes the test test_two", 2)
 
 
 @pytest.mark.parametrize("old", [BASE, FAILING], ids=["passing", "failing"])
@@ -143,7 +143,7 @@ def test_the_tests_are_tried_alone_only_for_those_that_were_mended():
     alone = [run.only for run in suite.runs if (words_of(run.draft), run.draft.text("test_m.py")) == ("1 7 3", tests)]
     assert alone == [{"test_m.py::test_two"}]
     suite.vet(BASE, {"m.py": code("1 2 4"), "test_m.py": tests}, fixes=False)
-    assert len(suite.runs) == 1
+    assert [words_of(run.draft) for run in suite.runs] == ["1 2 4"] * 2
 
 
 def test_a_flaky_test_that_happens_to_pass_was_not_fitted():

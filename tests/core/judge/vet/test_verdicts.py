@@ -1,12 +1,20 @@
 """The verdict that each edit of a diff gets, and its evidence."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import pytest
 
-from burnish.core.findings.finding import Failure, Report
-from burnish.core.judge.vet.verdicts import VettedEdit, may_weaken
+from burnish.core.decision import Rules
+from burnish.core.findings.coverage import Coverage
+from burnish.core.findings.finding import Failure, Report, Suite
+from burnish.core.findings.gradient import Measurement
+from burnish.core.judge.vet.evidence import evidence_on, look_for_fixes, look_for_harm
+from burnish.core.judge.vet.sides import Roles
+from burnish.core.judge.vet.verdicts import VettedEdit, verdicts_from
+from burnish.core.judge.vet.weakening import may_weaken
 
 from support.suite import (
-    SLOW,
     Check,
     FakeSuite,
     code,
@@ -38,14 +46,15 @@ def needs(word, other):
 def test_each_edit_gets_its_verdict_with_the_evidence():
     vetted = FakeSuite(SUITE, linter()).vet(code("a b c bad"), code("ok boom idle good"))
     lint = "lint: this will not do (m.py:14)"
-    assert vetted.edits == [
+    assert [(edit.id, edit.lines) for edit in vetted.edits[:2]] == [(1, [("m.py", 2, 2)]), (2, [("m.py", 6, 6)])]
+    assert [replace(edit, id=0, lines=(), differences=()) for edit in vetted.edits] == [
         VettedEdit("m.py", 2, 2, "fixes", "it fixes tests: test_a", ["tests: test_a"], [], True, 1),
         VettedEdit("m.py", 6, 6, "harmful", "it breaks tests: test_b fails", [], ["tests: test_b"], False, 1),
         VettedEdit("m.py", 10, 10, "unmeasured", "no check notices it", [], [], True, 1),
         VettedEdit("m.py", 14, 14, "fixes", f"it fixes {lint}", [lint], [], True, 1),
     ]
     assert (words_of(vetted.harmless), words_of(vetted.whole.draft)) == ("ok b idle good", "ok boom idle good")
-    assert ([harm.rule for harm in vetted.harms], vetted.unjudged, vetted.notes) == (["test_b"], False, [])
+    assert ([harm.rule for harm in vetted.harms], vetted.untraced) == (["test_b"], False)
 
 
 def test_an_edit_that_leaves_its_finding_standing_fixes_nothing():
@@ -96,22 +105,16 @@ def test_an_edit_that_raises_a_score_is_noticed():
 
 def test_an_import_is_as_unmeasured_as_its_user():
     vetted = FakeSuite(SUITE).vet(code("a"), "import os\n\n\n" + code("os.sep"))
-    assert said(vetted) == [("unmeasured", "no check notices it")] * 2
+    assert said(vetted) == [
+        ("unmeasured", "no check notices the edits that use it"),
+        ("unmeasured", "no check notices it"),
+    ]
 
 
-def test_without_looking_for_fixes_a_harmless_diff_is_run_once_and_gets_no_note():
+def test_without_looking_for_fixes_a_harmless_diff_is_run_once():
     suite = FakeSuite(linter())
     vetted = suite.vet(code("a b"), code("x y"), fixes=False)
-    assert ([edit.verdict for edit in vetted.edits], vetted.notes, len(suite.runs)) == (["companion"] * 2, [], 1)
-
-
-def test_a_slow_check_is_run_twelve_times_for_fixes_and_a_note_counts_the_edits_left():
-    words = [f"w{number}x" for number in range(12)]
-    suite = FakeSuite(command(has(*words), seconds=SLOW))
-    vetted = suite.vet(code("a " * 12), code(" ".join(words)))
-    left = sum(edit.reason.startswith("not judged") for edit in vetted.edits)
-    assert (len(suite.runs), left > 0) == (1 + 12, True)
-    assert vetted.notes == [f"The limit on check runs left {left} of the edits unjudged. Vet fewer paths at a time."]
+    assert ([edit.verdict for edit in vetted.edits], len(suite.runs)) == (["companion"] * 2, 1)
 
 
 @pytest.mark.parametrize("fixes", [True, False])
@@ -157,32 +160,11 @@ def test_each_edit_to_tests_is_credited_with_its_own_tests():
     new |= {f"test_{name}.py": f"def test_{name}():\n    assert '{name}'\n" for name in "xy"}
     vetted = FakeSuite(runner(declared)).vet(BASE, new)
     assert [edit.reason.split()[4] for edit in vetted.edits] == ["test_one,", "test_x,", "test_y,"]
-    assert vetted.notes == []
 
 
 def test_an_assertion_that_is_added_at_the_end_of_a_test_is_a_companion():
     vetted = FakeSuite(runner(declared)).vet(BASE, BASE | {"test_m.py": TESTS + "    assert m.f1()\n"})
     assert said(vetted) == [("companion", "it adds or changes test_one, which passes")]
-
-
-def test_code_that_a_changed_test_now_expects_is_a_fix_with_a_note():
-    vetted = FakeSuite(runner(declared)).vet(BASE, {"m.py": code("5 2"), "test_m.py": TESTS.replace("== 1", "== 5")})
-    assert [edit.verdict for edit in vetted.edits] == ["fixes", "companion"]
-    assert vetted.notes == ["test_one in test_m.py was changed together with the code. Check what it now expects."]
-
-
-@pytest.mark.parametrize(
-    ("value", "expected", "notes"),
-    [
-        ("1", "> 0", ["test_one in test_m.py was changed. Check what it now expects."]),
-        ("1", "> 1", []),
-        ("2", "> 1", []),
-    ],
-    ids=["passes", "harmful", "weakens"],
-)
-def test_a_changed_expectation_gets_a_note_unless_its_edit_is_flagged(value, expected, notes):
-    old = BASE | {"m.py": code(value)}
-    assert FakeSuite(runner(declared)).vet(old, old | {"test_m.py": TESTS.replace("== 1", expected)}).notes == notes
 
 
 def test_a_rename_is_placed_in_the_code_and_not_in_its_test():
@@ -212,7 +194,8 @@ def test_a_deletion_is_placed_on_a_line_that_is_still_there(new, line):
     ],
 )
 def test_a_diff_may_weaken_the_checks_only_through_old_tests_marks_settings_or_scripts(change, may):
-    assert may_weaken(draft_of(BASE), draft_of(BASE | change), ["verify.py"]) is may
+    found = evidence_on(Measurement(draft_of(BASE), {}), draft_of(BASE | change), Rules(), Roles(["verify.py"]))
+    assert may_weaken(found.sides) is may
 
 
 def test_an_edit_that_keeps_off_a_new_finding_fixes_none_of_that_linters_old_ones():
@@ -231,3 +214,43 @@ def test_edits_that_make_a_script_pass_together_are_fixes_however_it_fails_witho
 
     vetted = FakeSuite(Check("script", report)).vet(code("a b"), code("one two"))
     assert [edit.verdict for edit in vetted.edits] == ["fixes", "fixes"]
+
+
+@pytest.mark.parametrize(
+    ("mark", "check", "weakens"),
+    [
+        ("#noqa", linter("idle"), False),
+        ("#noqa", runner({"t": has()}), False),
+        ("#noqa", command(lambda draft: has("noqa")(draft) or lacks(" y")(draft)), True),
+        ("#pragma:nocover", runner({"t": has()}), False),
+        ("#pragma:nocover", Check("tests", lambda run: Suite(coverage=Coverage(is_the_checks_own=True))), True),
+        (";pytest.skip()", linter(), False),
+        (";pytest.skip()", command(has()), True),
+    ],
+)
+def test_a_suppression_weakens_only_where_a_check_heeds_it(mark, check, weakens):
+    [edit] = FakeSuite(check).vet(code("a"), code(f"y{mark}"), linters=["lint"]).edits
+    assert (edit.verdict == "weakens") is weakens
+
+
+def test_a_vet_that_is_cut_short_at_any_point_says_no_more_than_it_has_found():
+    old, new = code("a b c"), code("ok boom idle")
+    seen = []
+    for answers in range(20):
+        suite = FakeSuite(SUITE)
+        found = evidence_on(suite.start(old), draft_of(new), Rules(), Roles())
+        for step in look_for_harm(found), look_for_fixes(found, thorough=False):
+            with suppress(StopIteration):
+                question = next(step)
+                while len(suite.questions) < answers:
+                    question = step.send(suite.answer(question))
+                break
+        vetted = verdicts_from(found)
+        seen.append((vetted.untraced, *(edit.verdict if edit.judged else None for edit in vetted.edits)))
+    assert list(dict.fromkeys(seen)) == [
+        (False, None, None, None),
+        (True, None, None, None),
+        (False, None, "harmful", None),
+        (False, "fixes", "harmful", None),
+        (False, "fixes", "harmful", "unmeasured"),
+    ]

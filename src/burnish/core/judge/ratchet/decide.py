@@ -17,6 +17,7 @@ from burnish.core.judge.ratchet.explain import Explanation
 from burnish.core.judge.ratchet.reviewing import review, to_review
 from burnish.core.judge.ratchet.selection import Selection, select, select_harmless, trimming_for
 from burnish.core.judge.ratchet.trades import trade_of
+from burnish.core.judge.ratchet.untested import untested
 from burnish.core.judge.trials import Trials
 from burnish.core.measuring import Measuring, Question, narrowed, rescore
 from burnish.core.offer import Offer, offer_of
@@ -100,6 +101,12 @@ def screened(parent: Measurement, candidate: Draft, rules: Rules) -> tuple[Draft
     passed = without_orphans(screening.passed)
     selection = Selection(offer, screening, parent, kept=passed, harmless=passed)
     return offer.draft_with(passed), list(Explanation(selection, parent).rejections())
+
+
+def untested_in(parent: Measurement, child: Measurement, rules: Rules) -> list[Rejection]:
+    """Give a rejection if a scored candidate holds changed code that is known not to have run."""
+    offer = offer_of(parent, child.draft, rules)
+    return [Rejection(reason) for reason in set(untested(offer, offer.edits, child, reaches_far=True).values())]
 
 
 def _with_trade(trials: Trials, selection: Selection) -> Measuring[tuple[Selection, list[Rejection]]]:

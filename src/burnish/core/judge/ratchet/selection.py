@@ -13,6 +13,7 @@ from burnish.core.guards.screening import Screening
 from burnish.core.judge.blame import Culprits, blame
 from burnish.core.judge.credit import Credit, credit
 from burnish.core.judge.harm import Harm, gains, harms_of, improves
+from burnish.core.judge.ratchet.untested import untested
 from burnish.core.judge.trials import Trials
 from burnish.core.measuring import Measuring, Question, looks_better
 from burnish.core.offer import Offer
@@ -138,7 +139,10 @@ def select(trials: Trials, screening: Screening, *, only_far: bool = False) -> M
     if not edits or (screening.refused and not trimming.in_parts):
         return nothing
     if not trials.checks:  # the guards are all there is to go by
-        edits = without_orphans(edits)
+        unseen = Measurement(offer.draft_with(edits), {})
+        refused = untested(offer, edits, unseen, reaches_far=False) if offer.rules.only_tested else {}
+        nothing = replace(nothing, screening=Screening(without(edits, refused), {**screening.refused, **refused}))
+        edits = without_orphans(nothing.screening.passed)
         return replace(nothing, kept=edits, harmless=edits, measurement=(yield Question(offer.draft_with(edits))))
 
     harmless = yield from _harmless(trials, edits, trimming)
@@ -146,6 +150,9 @@ def select(trials: Trials, screening: Screening, *, only_far: bool = False) -> M
     if looks_better(trials.base, trial):
         yield from trials.rescore(harmless.edits)
     far = _reaches_far(trials, harmless.edits)
+    if offer.rules.only_tested and (refused := untested(offer, harmless.edits, trial, reaches_far=far)):
+        screening = Screening(without(screening.passed, refused), {**screening.refused, **refused})
+        return (yield from select(trials, screening, only_far=only_far))
     nothing = replace(nothing, measurement=trials.base, harmful=harmless.harmful, harmless=harmless.edits)
     if not harmless.edits or (only_far and not far):
         return nothing

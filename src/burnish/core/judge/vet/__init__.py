@@ -3,14 +3,14 @@
 The ratchet asks which edits are worth keeping. Vetting asks only what each one does, so no guard applies, tests and
 settings may change, and an edit that no check notices is reported as that.
 
-1. **Read** (`weakening`, `altered_tests`). Some edits weaken the checks on their face: a new suppression, a deleted
-   test, a loosened setting.
-2. **Blame** (`harm_kinds`). The diff is measured whole. Tests that no longer run, and then all other harm, are traced
-   to their edits by bisection.
-3. **Try the tests alone** (`harm_kinds`). A failing test that passes once the tests alone are changed has had its
-   expectation fitted to the code.
-4. **Credit** (`judge/credit.py`). Edits are taken out of the harmless rest. If a check then does worse, the edit
-   fixes something. Otherwise it is unmeasured.
+1. **Measure** the diff whole, with the coverage of its changed lines.
+2. **Run the old tests on the new code** (`old_tests`). One that fails there shows a change of behaviour. Unless a new
+   test pins that change down, whatever hides the failure weakens the checks.
+3. **Blame** (`harm_kinds`). Tests that no longer run, and then all other harm, are traced to their edits by bisection.
+4. **Look for other weakening** (`weakening`, `altered_tests`): a lost test or assertion, a loosened setting, a
+   suppression that a check heeds, a failing test that was fitted to the code.
+5. **Take each edit out alone** (`absence`), or empty its new functions, for as long as there is time. If a check then
+   does worse, the edit is needed. Otherwise it is unmeasured.
 
-`verdicts` runs those steps, and puts what they found into words.
+`evidence` runs those steps, and keeps what each has found. `verdicts` puts that into words, at any point on the way.
 """

@@ -1,5 +1,6 @@
 """What a diff does to the tests that were there: which it deletes, renames or changes. This reads the text alone."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -31,14 +32,6 @@ class Alteration:
     def only_loses_assertions(self) -> bool:
         return self.new is not None and bool(self.lost) and not self.new.assertions - self.old.assertions
 
-    @property
-    def changes_expectation(self) -> bool:
-        """Whether a line of the test was removed or changed. Added lines do not change what it expected."""
-        if self.new is None or self.old.body == self.new.body:
-            return False
-        lines = ("".join(line.replace(self.old.name, "", 1).split()) for line in self.old.text.splitlines())
-        return any(line not in self.new.body for line in lines)
-
 
 def alterations(offer: Offer) -> list[Alteration]:
     """List the old tests that the diff deletes, moves, renames or changes."""
@@ -60,6 +53,11 @@ def alterations(offer: Offer) -> list[Alteration]:
             edits = [edit for edit in offer.edits if any(touches(hunk, before, after) for hunk in edit.hunks)]
             found.append(Alteration(before, after, edits, before.assertions & +lost))
     return found
+
+
+def is_named(test: str, declared: str) -> bool:
+    """Whether a runner's name for a test is that of the declared one, with a file, a class or parameters around it."""
+    return declared in test and re.search(rf"(?<!\w){re.escape(declared)}(?:$|[\[/(]| \(| #)", test) is not None
 
 
 def added_tests(offer: Offer) -> list[DeclaredTest]:

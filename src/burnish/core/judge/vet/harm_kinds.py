@@ -2,20 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from burnish.core.bisection import bisect
 from burnish.core.edits.edit import Edit, with_needs, without
 from burnish.core.findings.defect import Defect
-from burnish.core.findings.finding import Failure
 from burnish.core.findings.gradient import Measurement, Test
-from burnish.core.findings.identity import compare, lost
+from burnish.core.findings.identity import compare
 from burnish.core.findings.suite_results import family
 from burnish.core.judge.blame import blame
-from burnish.core.judge.harm import Harm, harms_of
+from burnish.core.judge.harm import Harm, harms_of, is_absence
 from burnish.core.judge.trials import Trials
-from burnish.core.judge.vet.altered_tests import Alteration
+from burnish.core.judge.vet.altered_tests import Alteration, is_named
 from burnish.core.measuring import Measuring, changed_tests
 from burnish.core.offer import Offer, changes_only_tests
 from burnish.text.file_types import is_settings_file, is_test
@@ -35,31 +34,37 @@ class Blame:
     """Edits that do no harm in the whole diff, but cannot stand without a harmful edit."""
     unjudged: dict[Edit, list[Harm]] = field(default_factory=dict)
     """Edits of which some cause the listed harms. The allowance of trials ran out before it could tell which."""
+    is_whole: bool = False
+    """The search has ended, and what is left of the diff was measured and found harmless."""
 
 
-def changes_the_checks(edit: Edit) -> bool:
-    """Whether it changes only tests and settings."""
-    return all(is_test(hunk.path) or is_settings_file(hunk.path) for hunk in edit.hunks)
-
-
-def trace_harm(trials: Trials, altered: Sequence[Alteration], weakening: Collection[Edit]) -> Measuring[Blame]:
-    """Find the edits that do harm or keep tests from running. `weakening` are those known to weaken the checks."""
-    offer, found = trials.offer, Blame()
+def trace_harm(
+    trials: Trials,
+    altered: Sequence[Alteration],
+    weakening: Collection[Edit],
+    is_outdated: Callable[[str], bool],
+    found: Blame,
+) -> Measuring[None]:
+    """Fill in `found`. `weakening` are the edits known to weaken the checks. A test that `is_outdated` may go."""
+    offer = trials.offer
     edits = frozenset(offer.edits)
     whole = yield from trials.verify(edits, trials.checks)
     shown = new_harms(trials, whole, altered)
-    vanished = _vanished(trials.base, whole, shown)
     deleted = {each.old.name for each in altered if each.new is None}
-    sought = [harm for harm in vanished if not any(is_named(harm.rule, name) for name in deleted)]
-    excused = set(vanished) - set(sought)
+    sought = [harm for harm in shown if is_absence(harm) and not is_outdated(harm.rule)]
+    sought = [harm for harm in sought if not any(is_named(harm.rule, name) for name in deleted)]
+    excused = {harm.key for harm in shown if is_absence(harm)} - {harm.key for harm in sought}
     if sought:
         for edit, its in (yield from blame(trials, edits, whole, sought)).items():
-            if its and (changes_the_checks(edit) or edit in weakening):
+            if its and (edit in weakening or any(is_test(h.path) or is_settings_file(h.path) for h in edit.hunks)):
                 found.silencing[edit] = its
-                excused.update(its)
+                excused.update(harm.key for harm in its)
+
+    def unexcused(trial: Measurement) -> list[Harm]:
+        return [harm for harm in new_harms(trials, trial, altered) if not (is_absence(harm) and harm.key in excused)]
 
     trial = whole
-    while edits and (left := [harm for harm in new_harms(trials, trial, altered) if harm not in excused]):
+    while edits and (left := unexcused(trial)):
         culprits = yield from blame(trials, edits, trial, left)
         for edit, its in culprits.items():
             if not its:
@@ -69,7 +74,7 @@ def trace_harm(trials: Trials, altered: Sequence[Alteration], weakening: Collect
         edits = without(edits, culprits)
         trial = yield from trials.verify(edits, trials.checks)
     found.dependent = set(offer.edits) - edits - found.harmful.keys() - found.unjudged.keys()
-    return found
+    found.is_whole = True
 
 
 def new_harms(trials: Trials, trial: Measurement, altered: Sequence[Alteration]) -> list[Harm]:
@@ -82,7 +87,7 @@ def new_harms(trials: Trials, trial: Measurement, altered: Sequence[Alteration])
     arrived = Counter((check, _own_name(name)) for check, name in _tests(trial) - _tests(base))
     failed_before = {(check, _own_name(name)) for check, name in old_names if name in base.cases[check].failed}
     moved = Counter(_wording(defect, base) for defect in compare(base, trial).fixed if defect.span)
-    vanished = set(_vanished(base, trial, found))
+    deleted = [each.old.name for each in altered if each.new is None]
 
     def successor(check: str, name: str) -> Test:
         own = _own_name(name)
@@ -91,11 +96,12 @@ def new_harms(trials: Trials, trial: Measurement, altered: Sequence[Alteration])
     still_failing = {successor(check, name) for check, name in failed_before}
     real = []
     for harm in found:
-        if harm in vanished and arrived[successor(harm.check, harm.rule)] > 0:
-            arrived[successor(harm.check, harm.rule)] -= 1
+        if is_absence(harm) and arrived[successor(harm.check, harm.rule)] > 0:
+            # One declaration may have run several times, as in a mixin. It is not gone while it runs once.
+            arrived[successor(harm.check, harm.rule)] -= any(is_named(harm.rule, name) for name in deleted)
         elif harm.defect and harm.defect.span and moved[_wording(harm.defect, trial)] > 0:
             moved[_wording(harm.defect, trial)] -= 1
-        elif harm in vanished or (harm.check, _own_name(harm.rule)) not in still_failing:
+        elif is_absence(harm) or (harm.check, _own_name(harm.rule)) not in still_failing:
             real.append(harm)
     return real
 
@@ -128,11 +134,6 @@ def fitted_tests(
     return {edit: list(names) for edit, names in parting.left.items() if names}
 
 
-def is_named(test: str, declared: str) -> bool:
-    """Whether a runner's name for a test is that of the declared one, with a file, a class or parameters around it."""
-    return re.search(rf"(?<!\w){re.escape(declared)}(?:$|[\[/(]| \(| #)", test) is not None
-
-
 def _renamed(altered: Sequence[Alteration]) -> list[tuple[str, str]]:
     return [(each.old.name, each.new.name) for each in altered if each.new and each.new.name != each.old.name]
 
@@ -157,11 +158,6 @@ def _disproved(harm: Harm, whole: Measurement) -> bool:
     """Whether the measurement of the whole diff covers this harm, so that its absence there rules it out."""
     cases = whole.cases.get(harm.check)
     return whole.complete.get(harm.check, True) or (cases is not None and cases.covers(harm.rule))
-
-
-def _vanished(base: Measurement, trial: Measurement, found: Sequence[Harm]) -> list[Harm]:
-    keys = {defect.key for defect in lost(base.of(trial.reports), trial)}
-    return [harm for harm in found if harm.defect and type(harm.defect.finding) is Failure and harm.defect.key in keys]
 
 
 def _tests(measurement: Measurement) -> set[Test]:

@@ -1,30 +1,25 @@
-"""From a diff to a verdict on each of its edits."""
+"""From the evidence on a diff to a verdict on each of its edits."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from burnish.core.decision import EditVerdict, Rules
+from burnish.core.decision import Difference, EditVerdict
 from burnish.core.edits.edit import Edit, with_needs
-from burnish.core.edits.hunks import Hunk, landings
-from burnish.core.findings.defect import Defect
+from burnish.core.edits.hunks import Hunk
 from burnish.core.findings.finding import Failure
 from burnish.core.findings.gradient import Measurement
-from burnish.core.judge.credit import Credit, credit
-from burnish.core.judge.harm import Harm, gains
-from burnish.core.judge.trials import Trials
-from burnish.core.judge.vet.altered_tests import Alteration, added_tests, alterations
-from burnish.core.judge.vet.harm_kinds import Blame, fitted_tests, is_named, new_harms, trace_harm
-from burnish.core.judge.vet.weakening import weakenings
-from burnish.core.judge.wording import NOT_TRIED, in_brief, listed, names_of, what_it_breaks
-from burnish.core.measuring import Measuring
-from burnish.core.offer import Offer, changes_only_tests, offer_of
-from burnish.text.code.added_tests import weakening as test_weakening
-from burnish.text.code.declared_tests import DeclaredTest
-from burnish.text.draft import Draft, Span
-from burnish.text.file_types import is_settings_file, is_test
+from burnish.core.judge.harm import Harm, gains, is_absence
+from burnish.core.judge.reach import Lines, Reach
+from burnish.core.judge.vet.absence import Absence
+from burnish.core.judge.vet.evidence import Evidence
+from burnish.core.judge.vet.harm_kinds import new_harms
+from burnish.core.judge.vet.old_tests import new_result
+from burnish.core.judge.wording import in_brief, listed, names_of, what_it_breaks
+from burnish.text.draft import Draft
+from burnish.text.file_types import is_test
 
-SLOW_RUNS = 12
+MOST_DIFFERENCES, LONGEST_RESULT = 50, 600
 
 
 @dataclass(frozen=True)
@@ -45,6 +40,15 @@ class VettedEdit:
     kept: bool = True
     """False where it was dropped from the working tree."""
     round: int = 1
+    id: int = 0
+    """Its number, from 1."""
+    lines: Sequence[tuple[str, int, int]] = ()
+    """The path, first line and last line of each of its hunks, in the working tree."""
+    never_ran: Sequence[int] | None = None
+    """The lines of `path` with changed statements that no check ran. None where that is not known."""
+    differences: Sequence[Difference] = ()
+    judged: bool = True
+    """False where the time or the check runs were spent before its verdict was known."""
 
 
 @dataclass(frozen=True)
@@ -59,202 +63,164 @@ class Verdicts:
     whole: Measurement
     harms: list[Harm]
     """What the whole diff does worse than the base."""
-    unjudged: bool
+    untraced: bool
     """Some harm could not be traced to an edit."""
-    notes: list[str]
+    never_ran: Lines
 
 
-def vet(
-    base: Measurement, candidate: Draft, rules: Rules, *, judges: Collection[str], fixes: bool
-) -> Measuring[Verdicts]:
-    """Judge each edit. `judges` are the checks' own scripts. Without `fixes`, look only for harm and weakening."""
-    offer = offer_of(base, candidate, rules)
-    trials, altered = Trials(offer), alterations(offer)
-    weakening = weakenings(offer, altered)
-    blamed = yield from trace_harm(trials, altered, weakening)
-    harmless = frozenset(offer.edits) - blamed.harmful.keys() - blamed.dependent - blamed.unjudged.keys()
-    for edit, tests in (yield from fitted_tests(trials, harmless, altered)).items():
-        weakening.setdefault(edit, f"it makes {listed(tests)} pass by changing the test, and not the code")
-    judged = _Judging(offer, trials.base, trials.result(harmless), altered, weakening, blamed, judges)
-
-    settled = {edit for edit in harmless if judged.is_settled(edit) or not (fixes or judged.sets_up_checks(edit))}
-    unsettled = harmless - settled
-    helpers = frozenset(need for edit in harmless for need in edit.needs if need.supports) & unsettled
-    credited = yield from credit(trials, harmless, unsettled - helpers, slow_runs=SLOW_RUNS, following=helpers)
-    if not fixes:
-        credited = replace(credited, untested=credited.untested | settled)
-    judged = replace(judged, credited=credited)
+def verdicts_from(found: Evidence) -> Verdicts:
+    """Give each edit the verdict that the evidence so far supports."""
+    offer, trials, blamed = found.sides.offer, found.trials, found.blamed
     whole = trials.result(offer.edits)
+    reach = Reach(offer.base.draft, offer.hunks, replace(whole, draft=found.sides.candidate))
+    harms = new_harms(trials, whole, found.sides.altered)
+    harms = [harm for harm in harms if not (is_absence(harm) and found.old_tests.excuses(harm.rule))]
+    wording = _Wording(found, reach)
     return Verdicts(
-        edits=[judged.verdict_on(edit) for edit in offer.edits],
-        harmless=offer.draft_with(harmless | blamed.unjudged.keys()),
+        edits=[replace(wording.verdict_on(edit), id=number) for number, edit in enumerate(offer.edits, 1)],
+        harmless=offer.draft_with(found.harmless | blamed.unjudged.keys() if blamed.is_whole else offer.edits),
         base=trials.base,
         whole=whole,
-        harms=new_harms(trials, whole, altered),
-        unjudged=bool(blamed.unjudged),
-        notes=list(judged.notes(limited=fixes)),
+        harms=harms,
+        untraced=bool(blamed.unjudged) or not (blamed.is_whole or blamed.harmful or all(map(is_absence, harms))),
+        never_ran={path: lines for path, lines in reach.never_ran(offer.hunks).items() if lines},
     )
 
 
-def may_weaken(base: Draft, candidate: Draft, judges: Collection[str]) -> bool:
-    """Whether the diff could pass by weakening the checks. If not, a pass needs no base to compare with."""
-    offer = offer_of(Measurement(base, {}), candidate, Rules())
-    altered = alterations(offer)
-    if altered or weakenings(offer, altered):
-        return True
-    for path in candidate.changed_from(base):
-        old, new = (draft.files[path].text if path in draft.files else None for draft in (base, candidate))
-        if is_settings_file(path) or path in judges or path.endswith("conftest.py"):
-            return True
-        if is_test(path) and test_weakening(path, old, new):
-            return True
-    return False
-
-
 @dataclass(frozen=True)
-class _Judging:
-    """Puts what was found into words."""
-
-    offer: Offer
-    base: Measurement
-    harmless: Measurement
-    """The measurement of the diff without its harmful edits."""
-    altered: Sequence[Alteration]
-    weakening: Mapping[Edit, str]
-    blamed: Blame
-    judges: Collection[str]
-    credited: Credit = field(default_factory=Credit)
-
-    def is_settled(self, edit: Edit) -> bool:
-        """Whether its verdict is known without trying the draft without it."""
-        known = edit in self.weakening or edit in self.blamed.silencing
-        return known or bool(self._cleared(edit) or self._tests_that_pass(edit))
-
-    def sets_up_checks(self, edit: Edit) -> bool:
-        return all(is_settings_file(hunk.path) or hunk.path in self.judges for hunk in edit.hunks)
+class _Wording:
+    found: Evidence
+    reach: Reach
 
     def verdict_on(self, edit: Edit) -> VettedEdit:
-        place = self._place(edit)
-        blamed = self.blamed
+        found, blamed, old = self.found, self.found.blamed, self.found.old_tests
+        place = replace(self._place(edit), kept=edit not in blamed.dependent, differences=self._differences(edit))
+        place = replace(place, never_ran=self.reach.never_ran(edit.hunks).get(place.path))
         if harms := blamed.harmful.get(edit):
-            return replace(
-                place,
-                verdict="harmful",
-                reason=f"it {what_it_breaks(harms, self.base)}",
-                breaks=names_of(harms),
-                kept=False,
-            )
-        place = replace(place, kept=edit not in blamed.dependent)
-        if edit in self.weakening or edit in blamed.silencing:
+            reason = f"it {what_it_breaks(harms, found.trials.base)}"
+            return replace(place, verdict="harmful", reason=reason, breaks=names_of(harms), kept=False)
+        if hidden := names_of(old.hiding.get(edit, ())):
+            reason = f"it hides that the new code fails {listed(hidden)}, and no new test checks that change"
+            return replace(place, verdict="weakens", reason=reason, breaks=hidden)
+        if edit in found.weakening or edit in blamed.silencing:
             silenced = names_of(blamed.silencing.get(edit, ()))
-            reason = self.weakening.get(edit) or f"it keeps {listed(silenced)} from running"
+            reason = found.weakening.get(edit) or f"it keeps {listed(silenced)} from running"
             return replace(place, verdict="weakens", reason=reason, breaks=silenced)
+        if harms := old.changes.get(edit):
+            return replace(place, verdict="changes", reason=f"it fails the old version of {listed(names_of(harms))}")
         if edit in blamed.dependent:
             return replace(place, reason="it does no harm, but cannot stand without a harmful edit")
         if harms := blamed.unjudged.get(edit):
-            why = (
-                f"not judged: the limit on check runs was reached, and it may be what breaks {listed(names_of(harms))}"
-            )
-            return replace(place, reason=why)
+            reason = f"not judged: the check runs were spent, and it may be what breaks {listed(names_of(harms))}"
+            return replace(place, reason=reason, judged=False)
         return self._verdict_on_harmless(edit, place)
 
-    def notes(self, *, limited: bool) -> Iterator[str]:
-        for each in self.altered:
-            flagged = any(edit in self.weakening or edit in self.blamed.harmful for edit in each.edits)
-            if each.changes_expectation and not flagged:
-                beside = " together with the code" if not all(map(changes_only_tests, self.offer.edits)) else ""
-                yield f"{each.old.name} in {each.old.path} was changed{beside}. Check what it now expects."
-        unjudged = len(self.blamed.unjudged) + (len(self.credited.untested) if limited else 0)
-        if unjudged:
-            yield f"The limit on check runs left {unjudged:,} of the edits unjudged. Vet fewer paths at a time."
-
     def _verdict_on_harmless(self, edit: Edit, place: VettedEdit) -> VettedEdit:
-        if cleared := [in_brief(defect) for defect in self._cleared(edit)]:
+        found = self.found
+        if cleared := [in_brief(defect) for defect in found.cleared.get(edit, ())]:
             return replace(place, verdict="fixes", reason=f"it fixes {listed(cleared)}", fixes=cleared)
-        if tests := self._tests_that_pass(edit):
+        if tests := found.new_tests.get(edit):
             return replace(place, reason=f"it adds or changes {listed(tests)}, which passes")
-        if harms := self.credited.missed.get(edit):
-            return self._verdict_on_missed(edit, place, harms)
-        if edit in self.credited.missed:
-            return replace(place, reason="a check does worse without it")
-        if edit in self.credited.untested:
-            return replace(place, reason=NOT_TRIED)
-        users = [user for user in self._users.get(edit, ()) if user in self.credited.missed or self.is_settled(user)]
-        if users:
-            user = self._place(users[0])
-            return replace(place, reason=f"the edit at {user.path}:{user.current_line} needs it")
-        return replace(place, verdict="unmeasured", reason="no check notices it")
+        absence = self._absences.get(edit)
+        if absence and absence.harms:
+            return self._verdict_on_missed(edit, place, absence)
+        if absence is None and edit.supports and found.absences and not found.absences.emptied(edit):
+            users = self._users.get(edit, ())
+            if needed := [self._place(user) for user in users if self._is_needed(user)]:
+                return replace(place, reason=f"the edit at {needed[0].path}:{needed[0].current_line} needs it")
+            if all(user in self._absences or user.supports for user in users):
+                return replace(place, verdict="unmeasured", reason="no check notices the edits that use it")
+        return self._verdict_on_unnoticed(edit, place, absence)
 
-    def _verdict_on_missed(self, edit: Edit, place: VettedEdit, harms: Sequence[Harm]) -> VettedEdit:
-        if self.sets_up_checks(edit) and not any(map(self._concerns_the_tests, harms)):
-            names = names_of(harms)
+    def _verdict_on_unnoticed(self, edit: Edit, place: VettedEdit, absence: Absence | None) -> VettedEdit:
+        found = self.found
+        ran = self.reach.ran(found.sides.code_of(edit))
+        if ran is False and (absence or found.harm_is_known):
+            return replace(place, verdict="unmeasured", reason="it never ran under the checks")
+        if absence is None:
+            return replace(place, reason="not judged: the time was spent before it was taken out", judged=False)
+        reason = "no check notices it"
+        if ran and any(hunk.text.strip() for hunk in edit.hunks):
+            reason = f"it ran, but no check fails {'with its body emptied' if absence.is_emptied else 'without it'}"
+        if absence.untried:
+            reason += f" (for lack of time, {absence.untried:,} of the tests were left out)"
+        return replace(place, verdict="unmeasured", reason=reason)
+
+    def _verdict_on_missed(self, edit: Edit, place: VettedEdit, absence: Absence) -> VettedEdit:
+        harms = [harm for harm in absence.harms if harm.check]
+        if not harms:
+            return replace(place, reason="a check does worse without it")
+        names = names_of(harms)
+        if self.found.sides.sets_up_checks(edit) and not any(map(self._concerns_the_tests, harms)):
             reason = f"it changes the checks so that they no longer report {listed(names)}"
             return replace(place, verdict="weakens", reason=reason, breaks=names)
-        if fixed := names_of([harm for harm in harms if not self._held_before(harm)]):
+        if fixed := names_of([harm for harm in harms if self._is_fixed(edit, harm)]):
             return replace(place, verdict="fixes", reason=f"it fixes {listed(fixed)}", fixes=fixed)
-        return replace(place, reason=f"the other edits need it: without it, they bring {listed(names_of(harms))}")
+        if all(map(is_absence, harms)):
+            return replace(place, reason=f"it makes {listed(names)} run")
+        if absence.is_emptied:
+            return replace(place, reason=f"the checks need it: with its body emptied, they report {listed(names)}")
+        return replace(place, reason=f"the other edits need it: without it, they bring {listed(names)}")
 
     def _concerns_the_tests(self, harm: Harm) -> bool:
         """Whether the harm is in a suite that names its tests. A setting that makes those run or pass is sound."""
         finding = harm.defect.finding if harm.defect else None
-        return harm.check in self.harmless.cases and (finding is None or isinstance(finding, Failure))
+        return harm.check in self._harmless.cases and (finding is None or isinstance(finding, Failure))
 
-    def _held_before(self, harm: Harm) -> bool:
-        """Whether the base was free of this harm, so that avoiding it is no fix."""
+    def _is_fixed(self, edit: Edit, harm: Harm) -> bool:
+        """Whether this harm, which shows without the edit, was there on the base or is the failure of a new test."""
+        base, now = self.found.trials.base, self._harmless.cases.get(harm.check)
         if harm.defect is None:
-            return self.base.complete[harm.check]
-        if harm.check in self.harmless.cases and isinstance(harm.defect.finding, Failure):
-            before, name = self.base.cases.get(harm.check), harm.rule
-            changed = any(each.changes_expectation and is_named(name, each.old.name) for each in self.altered)
-            return before is not None and before.passes(name) and not changed
-        if harm.key is None:
-            return not any(defect.finding.check == harm.check for defect in self.base.blockers)
-        return harm.defect.key not in {defect.key for defect in self._gained}
+            return not base.complete[harm.check]
+        if now is None or not isinstance(harm.defect.finding, Failure):
+            if harm.key is None:
+                return any(defect.finding.check == harm.check for defect in base.blockers)
+            return harm.defect.key in {defect.key for defect in gains(base, self._harmless)}
+        before, test = base.cases.get(harm.check), harm.rule
+        if is_absence(harm):
+            return False
+        if before is None or test in before.failed:
+            return True
+        is_new = now.names(test) and (not before.names(test) or self.found.sides.is_altered(test))
+        return is_new and bool(self.found.sides.code_of(edit))  # a test does not fix itself
+
+    def _is_needed(self, edit: Edit) -> bool:
+        return self.found.is_settled(edit) or (edit in self._absences and bool(self._absences[edit].harms))
+
+    def _differences(self, edit: Edit) -> list[Difference]:
+        harms = self.found.old_tests.changes.get(edit, [])[:MOST_DIFFERENCES]
+        return [
+            Difference("test", harm.rule or harm.check, "passes", new_result(harm)[:LONGEST_RESULT]) for harm in harms
+        ]
+
+    @property
+    def _absences(self) -> Mapping[Edit, Absence]:
+        return self.found.absences.found if self.found.absences else {}
 
     @cached_property
-    def _gained(self) -> set[Defect]:
-        return set(gains(self.base, self.harmless))
-
-    def _cleared(self, edit: Edit) -> list[Defect]:
-        """The findings at its own place that are gone. Those of a file that it deletes may only have moved."""
-        if any(hunk.removes for hunk in edit.hunks):
-            return []
-        return [defect for defect in self.offer.touched(edit) if defect in self._gained]
-
-    def _tests_that_pass(self, edit: Edit) -> list[str]:
-        """The tests that an edit to tests alone adds or changes, and that the checks ran."""
-        if not changes_only_tests(edit):
-            return []
-        names = [each.new.name for each in self.altered if each.new and edit in each.edits]
-        for hunk in edit.hunks:
-            span = self._landed[hunk]
-            names += [test.name for test in self._added if test.path == hunk.path and test.span.touches(span)]
-        passed = [name for cases in self.harmless.cases.values() for name in cases.passed]
-        return [name for name in dict.fromkeys(names) if any(name in test and is_named(test, name) for test in passed)]
-
-    @cached_property
-    def _added(self) -> Sequence[DeclaredTest]:
-        return added_tests(self.offer)
-
-    @cached_property
-    def _landed(self) -> Mapping[Hunk, Span]:
-        return dict(landings(self.offer.hunks))
-
-    @cached_property
-    def _candidate(self) -> Draft:
-        return self.offer.draft_with(self.offer.edits)
+    def _harmless(self) -> Measurement:
+        return self.found.trials.result(self.found.harmless)
 
     @cached_property
     def _users(self) -> Mapping[Edit, Sequence[Edit]]:
         users: dict[Edit, list[Edit]] = {}
-        for edit in self.offer.edits:
+        for edit in self.found.sides.offer.edits:
             for need in with_needs([edit]) - {edit}:
                 users.setdefault(need, []).append(edit)
         return users
 
     def _place(self, edit: Edit) -> VettedEdit:
         """Start a verdict at the edit's first change, preferring a file that is not a test and is not deleted."""
-        piece = min(self.offer.pieces[edit], key=lambda piece: (is_test(piece.hunk.path), piece.hunk.removes))
-        path, now = piece.hunk.path, self._candidate.files.get(piece.hunk.path)
-        current = now.line_at(min(self._landed[piece.hunk].start, max(0, len(now.text) - 1))) if now else 1
-        return VettedEdit(path, piece.file.line_at(piece.hunk.span.start), current, "companion", "")
+        pieces = self.found.sides.offer.pieces[edit]
+        lines = {piece.hunk: self._lines(piece.hunk) for piece in pieces}
+        piece = min(pieces, key=lambda piece: (is_test(piece.hunk.path), piece.hunk.removes))
+        path, current, _ = lines[piece.hunk]
+        line = piece.file.line_at(piece.hunk.span.start)
+        return VettedEdit(path, line, current, "companion", "", lines=list(lines.values()))
+
+    def _lines(self, hunk: Hunk) -> tuple[str, int, int]:
+        file, (start, end) = self.found.sides.candidate.files.get(hunk.path), self.reach.landed[hunk]
+        if file is None:
+            return hunk.path, 1, 1
+        first = min(start, max(0, len(file.text) - 1))
+        return hunk.path, file.line_at(first), file.line_at(max(first, end - 1))

@@ -1,24 +1,81 @@
-"""Find the edits that visibly weaken the checks: a new suppression, a loosened setting, a lost test or assertion."""
+"""Find the edits that weaken the checks by a lost test or assertion, a loosened setting, or a suppression."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
+from burnish.core.bisection import bisect
 from burnish.core.edits.edit import Edit
 from burnish.core.edits.hunks import landings
+from burnish.core.findings.gradient import Measurement
 from burnish.core.guards import cheats
+from burnish.core.judge.harm import Harm, harms
 from burnish.core.judge.vet.altered_tests import Alteration
+from burnish.core.judge.vet.sampling import Timings, run_check
+from burnish.core.judge.vet.sides import Sides
+from burnish.core.measuring import Measuring
 from burnish.core.offer import Offer, Piece
 from burnish.text.code import string_around
+from burnish.text.code.added_tests import weakening as is_more_than_an_addition
 from burnish.text.code.declared_tests import declared_tests
 from burnish.text.data.checker_settings import loosenings
 from burnish.text.draft import File, Span
-from burnish.text.file_types import is_generated, is_settings_file
+from burnish.text.file_types import is_generated, is_settings_file, is_test
 from burnish.text.prose.facts import without_code
 
 
 def weakenings(offer: Offer, altered: Sequence[Alteration]) -> dict[Edit, str]:
-    """Map each edit that visibly weakens the checks to the reason."""
-    return _suppressions(offer) | _loosened_settings(offer) | _lost_tests(altered)
+    """Map each edit that loosens a setting, or loses one of these tests or its assertions, to the reason."""
+    return _loosened_settings(offer) | _lost_tests(altered)
+
+
+def may_weaken(sides: Sides) -> bool:
+    """Whether the diff could pass by weakening the checks. If not, a pass needs no base to compare with."""
+    if sides.altered or _suppressions(sides.offer):
+        return True
+    base, candidate = sides.offer.base.draft, sides.candidate
+    for path in candidate.changed_from(base):
+        old, new = (draft.files[path].text if path in draft.files else None for draft in (base, candidate))
+        if is_settings_file(path) or path in sides.roles.scripts or path.endswith("conftest.py"):
+            return True
+        if is_test(path) and is_more_than_an_addition(path, old, new):
+            return True
+    return any(not is_test(hunk.path) for hunk in sides.of_tests)
+
+
+def heeded_suppressions(sides: Sides, whole: Measurement) -> Measuring[dict[Edit, str]]:
+    """Find the edits that add a suppression which some check heeds. For a linter's, the checks are run without it."""
+    added, heeded = _suppressions(sides.offer), dict[Edit, str]()
+    runs_tests = bool(whole.reports.keys() - set(sides.roles.linters))
+    has_floor = any(report.coverage and report.coverage.is_the_checks_own for report in whole.reports.values())
+    for edit, marks in added.items():
+        for mark in marks:
+            if {"tests": runs_tests, "coverage": has_floor}.get(cheats.addressee(mark)):
+                heeded.setdefault(edit, mark)
+    for_linters = {
+        edit: [mark for mark in marks if cheats.addressee(mark) == "linter"] for edit, marks in added.items()
+    }
+
+    def reported(some: Sequence[Edit], ahead: Iterator[Sequence[Edit]]) -> Measuring[list[Harm]]:
+        marks = {hunk: for_linters[edit] for edit in some for hunk in edit.hunks}
+        hunks = (replace(h, text=cheats.disarmed(h.text, marks[h])) if h in marks else h for h in sides.offer.hunks)
+        draft = sides.draft_of(hunks)
+        for check in whole.reports:
+            if found := harms(whole.of([check]), (yield from run_check(check, draft, whole, _one_test(whole, check)))):
+                return found
+        return []
+
+    parting = yield from bisect([edit for edit in added if for_linters[edit] and edit not in heeded], reported)
+    heeded |= {edit: for_linters[edit][0] for edit in parting.left}
+    return {edit: f"it adds `{mark}`, which silences a check" for edit, mark in heeded.items()}
+
+
+def _one_test(measured: Measurement, check: str) -> Collection[str] | None:
+    """A command may lint before it tests. One test is enough to see that."""
+    if not measured.can_select(check):
+        return None
+    timings = Timings(measured, check)
+    return timings.within(0, timings.tests)
 
 
 def _lost_tests(altered: Sequence[Alteration]) -> dict[Edit, str]:
@@ -36,8 +93,8 @@ def _lost_tests(altered: Sequence[Alteration]) -> dict[Edit, str]:
     return reasons
 
 
-def _suppressions(offer: Offer) -> dict[Edit, str]:
-    """Find the edits that add a suppression such as `noqa`. One that another edit removes has only moved."""
+def _suppressions(offer: Offer) -> dict[Edit, list[str]]:
+    """List the suppressions, such as `noqa`, that each edit adds. One that another edit removes has only moved."""
     added: dict[Edit, Counter[str]] = {}
     removed: Counter[str] = Counter()
     for edit, pieces in offer.pieces.items():
@@ -48,12 +105,12 @@ def _suppressions(offer: Offer) -> dict[Edit, str]:
             new = Counter({mark: count for mark, count in new.items() if not cheats.skips_a_test(mark)})
         added[edit] = new - old
         removed += old - new
-    reasons = {}
+    fresh = {}
     for edit, marks in added.items():
-        if fresh := marks - removed:
-            reasons[edit] = f"it adds `{next(iter(fresh))}`, which silences a check"
+        if marks - removed:
+            fresh[edit] = list(marks - removed)
         removed -= marks
-    return reasons
+    return fresh
 
 
 def _only_adds_tests(offer: Offer, edit: Edit) -> bool:

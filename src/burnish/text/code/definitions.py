@@ -1,0 +1,107 @@
+"""What a stretch of code defines, and how to empty its functions so that they exist but do nothing."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from burnish.text.code import grammar, structure
+from burnish.text.code.running_code import is_docstring
+from burnish.text.code.tree import Node, tree_of
+from burnish.text.draft import Span
+
+# Each is conditional, so that a compiler still takes the rest of the body as used.
+_RETURNS = {
+    "javascript": "if (true) return;",
+    "typescript": "if (true as boolean) return undefined as never;",
+    "tsx": "if (true as boolean) return undefined as never;",
+    "rust": "if true { return Default::default(); }",
+    "php": "if (true) return null;",
+}
+_JAVA_VALUES = {"void_type": "", "boolean_type": "false", "integral_type": "0", "floating_point_type": "0"}
+
+
+def defined_names(path: str, text: str) -> Counter[str]:
+    """Count the names that other code can use: of functions and their parameters, classes, members and constants."""
+    tree = tree_of(path, text)
+    names: Counter[str] = Counter()
+    for node in _outside_functions(tree.root, Span(0, len(text))) if tree else ():
+        if node.named and node is structure.unwrapped(node) and (name := structure.name_node(node)):
+            names[name.text] += 1
+        if structure.is_function(node) and (parameters := _callable(node).field("parameters")):
+            names.update(_first_word(each).text for each in parameters.children if each.named)
+    return names
+
+
+def functions_within(path: str, text: str, span: Span) -> list[Node]:
+    """The outermost functions that lie wholly in the span."""
+    tree = tree_of(path, text)
+    functions = filter(structure.is_function, _outside_functions(tree.root, span) if tree else ())
+    return [node for node in functions if span.start <= node.start and node.end <= span.end]
+
+
+def bodies_at(path: str, text: str, span: Span) -> list[Span]:
+    """The bodies of the outermost functions that the span reaches into."""
+    tree = tree_of(path, text)
+    functions = filter(structure.is_function, _outside_functions(tree.root, span) if tree else ())
+    return [body.span for node in functions if (body := _callable(node).field("body"))]
+
+
+def emptied(path: str, text: str, functions: Sequence[Node]) -> str:
+    """Make these functions return at once. Beside others a constructor is spared, since they need it."""
+    tree = tree_of(path, text)
+    assert tree
+    named = [(node, structure.name_node(node)) for node in functions]
+    others = [node for node, name in named if not (name and name.text in grammar.CONSTRUCTORS)]
+    for function in sorted(others or functions, key=lambda node: -node.start):
+        if change := _early_return(tree.language, _callable(function), text):
+            span, new = change
+            text = text[: span.start] + new + text[span.end :]
+    return text
+
+
+def _outside_functions(root: Node, span: Span) -> Iterator[Node]:
+    """Yield the nodes that the span reaches, in order, without going into a function."""
+    waiting = root.overlapping(span)[::-1]
+    while waiting:
+        yield (node := waiting.pop())
+        if not structure.is_function(node):
+            waiting += node.overlapping(span)[::-1]
+
+
+def _callable(function: Node) -> Node:
+    """The node with the parameters and the body: the value, where a name is given to an anonymous function."""
+    return (function.kind in grammar.BINDINGS and function.field("value", "right")) or function
+
+
+def _first_word(node: Node) -> Node:
+    while inner := next((child for child in node.children if child.named), None):
+        node = node.field("name", "pattern") or inner
+    return node
+
+
+def _early_return(language: str, function: Node, text: str) -> tuple[Span, str] | None:
+    body = function.field("body")
+    if body is None:
+        return None
+    if language in ("python", "ruby"):
+        code = (each for each in body.children if each.kind not in grammar.COMMENTS and not is_docstring(each))
+        if (first := next(code, None)) is None:
+            return None
+        margin = text[text.rfind("\n", 0, first.start) + 1 : first.start]
+        return Span(first.start, first.start), "return; " if margin.strip() else f"return\n{margin}"
+    if function.kind == "arrow_function" and not structure.is_body(body):
+        return body.span, f"{{ {_RETURNS[language]} return ({body.text}); }}"
+    statement = _returning(language, function)
+    return (Span(body.start + 1, body.start + 1), f" {statement} ") if statement else None
+
+
+def _returning(language: str, function: Node) -> str | None:
+    if language == "java":
+        kind = function.field("type")
+        return f"if (true) return {_JAVA_VALUES.get(kind.kind, 'null')};" if kind else None
+    if language != "go":
+        return _RETURNS.get(language)
+    result = function.field("result")
+    types = [result] if result else []
+    if result and result.kind == "parameter_list":
+        types = [each for each in result.children if each.named and not each.field("name")]
+    return f"if true {{ return {', '.join(f'*new({each.text})' for each in types)} }};"
