@@ -19,13 +19,16 @@ _LEFTOVER = ".burnish-" + "[0-9a-f]" * 12 + "-*"
 class Staged:
     """A file's next content. It keeps the owner, permissions and extended attributes of the file that it replaces."""
 
-    def __init__(self, path: Path, mode: int | None = None, ceiling: int = ANYONE) -> None:
-        """Create the temporary file. `mode` sets its permissions, and `ceiling` masks those of group and others."""
-        self.path = path.resolve()  # through a link, so that it stays a link
+    def __init__(self, path: Path, mode: int | None = None, ceiling: int = ANYONE, *, follow_link: bool = True) -> None:
+        """Create the temporary file. `mode` sets its permissions, and `ceiling` masks those of group and others.
+
+        A symbolic link stays, and what it leads to is replaced. Without `follow_link`, the link itself is.
+        """
+        self.path = path.resolve() if follow_link else path.parent.resolve() / path.name
         self.temporary = self.path.with_name(f".burnish-{secrets.token_hex(6)}-{os.getpid()}")
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self._mode, self._ceiling = mode, ceiling | ~0o077
-        self.temporary.touch(0o600 if mode or self.path.exists() else 0o666 & self._ceiling, exist_ok=False)
+        self.temporary.touch(0o600 if mode or self._replaces_a_file() else 0o666 & self._ceiling, exist_ok=False)
 
     def write(self, content: Iterable[bytes]) -> None:
         """Append `content` to the temporary file, wait until it is on the disk, and set its permissions."""
@@ -34,7 +37,7 @@ class Staged:
             stream.flush()
             os.fsync(stream.fileno())
         mode = self._mode
-        if self.path.exists():
+        if self._replaces_a_file():
             before = self.path.stat()
             with suppress(PermissionError):
                 os.chown(self.temporary, before.st_uid, before.st_gid)
@@ -44,14 +47,22 @@ class Staged:
         if mode:
             self.temporary.chmod(mode & self._ceiling)
 
+    def link_to(self, target: str) -> None:
+        """Stage a symbolic link in place of a file."""
+        self.temporary.unlink()
+        self.temporary.symlink_to(target)
+
     def commit(self) -> None:
         """Rename the staged file over the real one. One with hard links is overwritten in place, to keep the links."""
-        if self.path.exists() and self.path.stat().st_nlink > 1:
+        if self._replaces_a_file() and self.path.stat().st_nlink > 1 and not self.temporary.is_symlink():
             with suppress(PermissionError):
                 shutil.copymode(self.temporary, self.path)
             shutil.copyfile(self.temporary, self.path)
         else:
             self.temporary.replace(self.path)
+
+    def _replaces_a_file(self) -> bool:
+        return self.path.exists() and not self.path.is_symlink()
 
     def __enter__(self) -> Self:
         return self

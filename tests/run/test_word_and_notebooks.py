@@ -265,7 +265,7 @@ def test_a_bad_file_gets_one_line_and_in_a_folder_is_passed_over(project, monkey
             ran.err
         )
     assert sorted(burnish.refine(paths=["."], checks=[command("true")]).files) == sorted(FILES)
-    assert "Passed over" in project.run("check", ".", "--check", "true").err
+    assert "Burnish cannot read" in project.run("check", ".", "--check", "true").err
 
 
 def test_a_missing_extra_is_named(project, monkeypatch):

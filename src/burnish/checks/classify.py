@@ -5,7 +5,7 @@ topic can clear a guard's doubt, so English gives those only to a checker's find
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -23,14 +23,20 @@ from burnish.text.prose.quotes import quoted
 _WORD = regex(r"\w(?:[\w'’-]*\w)?")
 
 
-def defects_of(findings: Sequence[Finding], draft: Draft) -> list[Defect]:
+def defects_of(findings: Sequence[Finding], draft: Draft, unread: Collection[str] = ()) -> list[Defect]:
+    """`unread` names the files of the draft's folders that Burnish cannot read."""
     finders = finders_for(findings, draft)
     readings = [_read(finding, finders.get(finding.path)) for finding in findings]
     located = locate([reading.finding for reading in readings], draft)
     return [
-        replace(defect, topics=reading.topics, mentions=reading.mentions)
+        replace(defect, topics=reading.topics, mentions=reading.mentions, in_unread_file=_is_in(defect, unread))
         for defect, reading in zip(located, readings, strict=True)
     ]
+
+
+def _is_in(defect: Defect, paths: Collection[str]) -> bool:
+    """Whether the defect must be fixed in one of these files. What makes a test fail may lie anywhere."""
+    return defect.path in paths and not isinstance(defect.finding, Failure)
 
 
 def _read(finding: Finding, finder: QuoteFinder | None) -> Defect:

@@ -35,7 +35,7 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
     yield from search.diagnose(attempt, ending)
     if _critic_keeps_pace(attempt.rounds):
         yield "The critic raises as many points as get fixed. Make the criteria more exact, or audit the critic."
-    unverified = [defect.finding.rule or "" for defect in best.blockers if not defect.revisable]
+    unverified = [defect.finding.rule or "" for defect in best.blockers if defect.is_judged and not defect.revisable]
     if unverified:
         yield f"The critic quoted text that is not in the draft for {', '.join(unverified)}. Try a stronger --critic."
     if not attempt.rounds:

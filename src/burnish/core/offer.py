@@ -9,7 +9,7 @@ from itertools import chain
 from burnish.core.decision import Rules
 from burnish.core.edits.edit import Edit, Tie, edits_of
 from burnish.core.edits.hunks import Hunk, apply, is_indivisible, split, touches, with_files_for
-from burnish.core.edits.ties import code, moves, prose
+from burnish.core.edits.ties import code, moves, paths, prose
 from burnish.core.findings.defect import Defect, condensed
 from burnish.core.findings.finding import Failure, Violation
 from burnish.core.findings.gradient import Measurement
@@ -153,10 +153,11 @@ class Offer:
 def offer_of(base: Measurement, candidate: Draft, rules: Rules) -> Offer:
     """Cut the candidate into hunks, and tie those that belong together into edits."""
     hunks = split(base, candidate)
-    paths = {hunk.path for hunk in hunks}
-    whole = {path for path in paths if is_indivisible(path, base.draft.text(path), candidate.text(path))}
+    names = {hunk.path for hunk in hunks}
+    whole = {name for name in names if is_indivisible(name, base.draft.text(name), candidate.text(name))}
+    whole.update(paths.reshaped(names))
     readable = [hunk for hunk in hunks if hunk.path not in whole]
-    ties: list[Tie] = []
+    ties: list[Tie] = list(paths.ties(base.draft, hunks))
     if len(readable) > 1:
         for kind in (code, prose, moves):
             ties += kind.ties(with_files_for(base.draft, readable), readable)
@@ -169,5 +170,5 @@ def changes_only_tests(edit: Edit) -> bool:
 
 def changed_code(old: Draft, new: Draft) -> list[str]:
     """The files of code, other than tests, that `new` adds or changes."""
-    paths = [path for path in new.changed_from(old) if path in new.files and not is_test(path)]
-    return [path for path in paths if language_of(path, new.text(path))]
+    changed = [path for path in new.changed_from(old) if path in new.files and not is_test(path)]
+    return [path for path in changed if language_of(path, new.text(path))]

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from burnish.checks.base import record_checks
 from burnish.checks.scores import ScoreCheck, command_of
 from burnish.checks.suites.grading import is_command
 from burnish.core.errors import UsageError
-from burnish.core.events import Emit
+from burnish.core.events import Emit, Notice
 from burnish.run.options.config import RunConfig
 from burnish.run.options.declared import StrPath
 from burnish.text.draft import Draft, File, occurrences
@@ -17,11 +17,21 @@ from burnish.text.file_types import name_for
 from burnish.text.packaged import kind_of
 from burnish.text.packaged.notebook import Notebook
 from burnish.workspace.command_files import judges_named
-from burnish.workspace.files.reading import file_of, file_of_text, is_open_in_an_editor, named, read_draft
+from burnish.workspace.copy.work_copy import is_shown_as_utf8
+from burnish.workspace.files.reading import (
+    file_of,
+    file_of_text,
+    is_open_in_an_editor,
+    named,
+    read_draft,
+    unread_beside,
+)
 from burnish.workspace.files.references import References, read_sources
 from burnish.workspace.files.scope import Scope
 from burnish.workspace.files.writing import Destination, destination
 from burnish.workspace.project import project_root
+
+MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,8 @@ class Inputs:
     name: str | None
     """The name of a draft that has no file yet."""
     scope: Scope
+    unread: Mapping[str, str] = field(default_factory=dict)
+    """The folders' files that Burnish cannot read, each with why. Only commands can judge them."""
 
 
 def command_lines(config: RunConfig) -> list[tuple[str, Path]]:
@@ -88,10 +100,15 @@ def read_inputs(config: RunConfig, stored: Draft | None, emit: Emit) -> Inputs:
     """Read the starting draft. A resumed run starts from the `stored` one instead."""
     scope = Scope(Path.cwd(), *named(config.paths), config.protect, judges_of(config), config.within)
     if config.paths:
-        start = stored or read_draft(scope, config.encoding, emit, may_be_empty=_asks_for_tests(config, scope))
+        if stored:
+            start, unread = stored, unread_beside(stored, scope, config.encoding)
+        else:
+            start, unread = read_draft(scope, config.encoding, emit, may_be_empty=_asks_for_tests(config, scope))
+        if unread:
+            emit(Notice(unread_in_words(unread)))
         if config.suite and len(start.files) != 1:
             raise UsageError(f"--suite refines one file, and this draft has {len(start.files):,}")
-        return Inputs(start, None, scope)
+        return Inputs(start, None, replace(scope, unread=list(unread)), unread)
     name = config.name if config.output is None else os.path.relpath(config.output)
     if config.text is None:
         return Inputs(None, name, scope)
@@ -101,6 +118,13 @@ def read_inputs(config: RunConfig, stored: Draft | None, emit: Emit) -> Inputs:
     if file.package and kind_of(name or "") is not Notebook:
         name = f"{name or 'draft'}.ipynb"
     return Inputs(Draft({name or name_for(file.text): file}), name, scope)
+
+
+def unread_in_words(unread: Mapping[str, str]) -> str:
+    """Name the first few unread files, each with what would make it readable."""
+    reasons = ". ".join(list(unread.values())[:MOST_NAMED])
+    more = f" So it is with {len(unread) - MOST_NAMED:,} more." if len(unread) > MOST_NAMED else ""
+    return f"Only commands check a file that Burnish cannot read, and it is not revised: {reasons}.{more}"
 
 
 def _with_outputs_hidden(file: File, name: str | None) -> File:
@@ -119,7 +143,7 @@ def _asks_for_tests(config: RunConfig, scope: Scope) -> bool:
 
 def caveats(config: RunConfig, start: Draft) -> Iterator[str]:
     """Yield the warnings that the user should read before the run begins."""
-    wide = [path for path, file in start.files.items() if file.encoding.startswith(("utf-16", "utf-32"))]
+    wide = [path for path, file in start.files.items() if file.is_wide and not is_shown_as_utf8(path, file)]
     if wide and any(map(command_of, config.checks)):
         yield f"{wide[0]} is {start.files[wide[0]].encoding}. Many checkers pass such a file without reading it."
     for path, file in start.files.items():

@@ -24,7 +24,8 @@ def own_files(config: RunConfig, scope: Scope, start: Draft) -> OwnCode:
 
 def own_commit(config: RunConfig, commit: str, files: Draft, changed: Collection[str]) -> OwnCode:
     """Return a commit or tree as the user's own version. Its copy has `files` in place of the paths `changed` since."""
-    return OwnCode(files, partial(_new_copy, config, Scope(Path.cwd(), list(files.files)), changed), commit)
+    scope = Scope(Path.cwd(), list(files.files), follows_links=False)
+    return OwnCode(files, partial(_new_copy, config, scope, changed), commit)
 
 
 def _new_copy(config: RunConfig, scope: Scope, left_out: Collection[str]) -> WorkCopy:

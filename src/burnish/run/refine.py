@@ -258,7 +258,8 @@ class Runner:
         since = None if config.since is None else Since(config.since, context.copy.cwd)
         jobs = self.resolved.limits.rules.jobs
         scheduler = Scheduler(by_name(checks), context, self._new_context, jobs, emit, self.meter.tracer)
-        return CheckRunner(scheduler, FindingFilters(config.ignore, since, self.start), strict=config.strict)
+        filters = FindingFilters(config.ignore, since, self.start)
+        return CheckRunner(scheduler, filters, strict=config.strict, unread=self.inputs.unread)
 
     def _new_backend(self, context: CheckContext, approval: Approval | None) -> LiveBackend:
         strategy, emit = self.resolved.strategy, self._watcher

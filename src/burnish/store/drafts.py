@@ -8,16 +8,19 @@ from dataclasses import replace
 from typing import Any
 
 from burnish.store.database import Database
-from burnish.text.draft import Draft, File, Package
+from burnish.text.draft import Draft, File, Link, Package
 from burnish.text.packaged import KINDS
 
 PACKAGE_AT = 6
 """Where a packaged file's entry holds its package: the kind, the digest of the bytes, and that of their text."""
+LINK = "link"
+"""What a symbolic link's entry has in place of an encoding."""
 
 
 def stored_entry(file: File) -> list[object]:
     """A file's stored form: the digest of its text, then the other arguments of `file_from`."""
-    entry: list[object] = [file.digest.hex(), file.encoding, file.bom.hex(), file.found_mode, file.given_mode]
+    encoding = LINK if file.link else file.encoding
+    entry: list[object] = [file.digest.hex(), encoding, file.bom.hex(), file.found_mode, file.given_mode]
     return entry if file.old_tests is None else [*entry, file.old_tests]
 
 
@@ -33,6 +36,8 @@ def file_from(
 
     Modes are cut to the permission bits: a store may come from anyone, and must not set a set-user-ID bit.
     """
+    if encoding == LINK:
+        return File.standing_for(Link(text.partition(" ")[2]))
     "".encode(encoding)  # an unknown encoding must fail here, where it is reported as damage
     found_mode, given_mode = found_mode and found_mode & 0o777, given_mode and given_mode & 0o777
     return File(text, encoding, bytes.fromhex(bom), found_mode, given_mode, old_tests)

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from burnish.text.line_ends import plain, saved_like
@@ -94,6 +95,22 @@ class Package(ABC):
 
 
 @dataclass(frozen=True)
+class Link:
+    """A symbolic link."""
+
+    target: str
+
+
+@dataclass(frozen=True)
+class LargeFile:
+    """A version of a file that is too large to hold in memory."""
+
+    version: str
+    """A name that no other version of the file has."""
+    copy_to: Callable[[Path], object] = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
 class File:
     text: str
     """The file's text, or its package's, with LF line ends. Text given with other line ends is kept in `saved`."""
@@ -110,6 +127,22 @@ class File:
     """The findings behind the changes, by span of the package's text. A Word file shows them as comments."""
     saved: str | None = field(default=None, repr=False)
     """The text with its own line ends and any byte-order mark that `bom` does not hold. None where that is `text`."""
+    stands_for: Link | LargeFile | None = None
+    """In a diff: the link or large file that this is. Its text is then only a label, which reads as binary."""
+
+    @classmethod
+    def standing_for(cls, entry: Link | LargeFile) -> "File":
+        label = f"link {entry.target}" if isinstance(entry, Link) else f"large {entry.version}"
+        return cls(f"\0{label}", stands_for=entry)
+
+    @property
+    def link(self) -> Link | None:
+        return self.stands_for if isinstance(self.stands_for, Link) else None
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether it is saved as UTF-16 or UTF-32, which most checkers take for binary."""
+        return self.encoding.startswith(("utf-16", "utf-32"))
 
     def __post_init__(self) -> None:
         if (text := plain(self.text)) != self.text:
@@ -155,7 +188,7 @@ class File:
 
     def with_saved_text(self, text: str) -> "File":
         """A copy with exactly this text, line ends included."""
-        return self if text == self.saved_text else replace(self, text=text, saved=None)
+        return self if text == self.saved_text else replace(self, text=text, saved=None, stands_for=None)
 
     @cached_property
     def digest(self) -> bytes:

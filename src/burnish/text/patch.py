@@ -13,6 +13,12 @@ def unified_diff(old: Draft, new: Draft) -> str:
     lines: list[str] = []
     old = old.with_old_tests_of(new)
     for path in new.changed_from(old):
+        if path in new.files and (link := new.files[path].link):
+            lines.append(f"Symbolic link b/{path} leads to {link.target}\n")
+            continue
+        if path not in new.files and old.files[path].link:
+            lines.append(f"Symbolic link a/{path} is removed\n")
+            continue
         if "\0" in old.text(path) or "\0" in new.text(path):
             lines.append(f"Binary files a/{path} and b/{path} differ\n")
             continue

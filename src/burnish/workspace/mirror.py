@@ -151,9 +151,15 @@ class Mirror:
                 step.unlink(missing_ok=True)
                 step.mkdir()
 
-    def place(self, path: Path) -> Path:
-        """Return where in the copy to write a file of the draft, and redirect each link on the way to lead there."""
-        if not path.is_symlink() and path.parent in self._folders:
+    def place(self, path: Path, *, follow_links: bool = True) -> Path:
+        """Return where in the copy to write a file of the draft, and redirect each link on the way to lead there.
+
+        Without `follow_links`, that is the path itself, whatever the user has there.
+        """
+        if not follow_links:
+            real = path
+            self.own(real.parent)
+        elif not path.is_symlink() and path.parent in self._folders:
             real = self._folders[path.parent] / path.name
         else:
             real = path.resolve()
@@ -173,6 +179,17 @@ class Mirror:
         self.disown(link)
         self.of(link).symlink_to(os.path.relpath(target, link.parent))
         self.reshaped.add(str(self.of(link)))
+
+    def target_of(self, link: Path, target: Path) -> str | Path:
+        """Return the target for a link's copy. Within the project it is relative, so that it stays in the copy.
+
+        There, a link to a link still leads through it, since a diff may change the second.
+        """
+        place = Path(os.path.normpath(link.parent / target))
+        real = Path(os.path.realpath(link.parent / target))
+        if not place.is_relative_to(self.root) or Path(os.path.realpath(place)) != real:  # as `link/..` may
+            place = real
+        return os.path.relpath(place, link.parent) if place.is_relative_to(self.root) else place
 
     def find_rest(self) -> set[Path]:
         partial = folders_above(self._held) | {self.root}
@@ -291,7 +308,7 @@ class Mirror:
         copy = self.of(real)
         with suppress(OSError):  # what cannot be read is of no use to a check either
             if real.is_symlink():
-                copy.symlink_to(self._target_of(real))
+                copy.symlink_to(self.target_of(real, real.readlink()))
                 if real.is_dir() and is_dependency(real) and not real.resolve().is_relative_to(self.root):
                     self.linked_dependencies.append(real.resolve())
             elif real != self.root and (
@@ -313,11 +330,6 @@ class Mirror:
             unversioned = unversioned | ignored(real)
         for child in self._children(real):
             self._copy(child, unversioned)
-
-    def _target_of(self, link: Path) -> str | Path:
-        """Return the target for a link's copy. Within the project it is relative, so that it stays in the copy."""
-        target = link.resolve() if link.exists() else link.readlink()
-        return os.path.relpath(target, link.parent) if target.is_relative_to(self.root) else target
 
     def _settings(self) -> Iterator[Path]:
         for path in self._children(self.root):

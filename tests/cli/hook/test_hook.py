@@ -104,6 +104,12 @@ def quick(host):
     return host
 
 
+def test_a_large_file_that_does_harm_blocks(quick):
+    quick.start()
+    quick.project.write("notes.md", "wrong\n" + "right\n" * (1 << 20))
+    assert "notes.md" in quick.stop()["reason"]
+
+
 def test_with_no_change_it_runs_no_check(host):
     assert (host.start(), host.stop(), host.runs) == ({}, {}, 0)
 

@@ -62,9 +62,25 @@ def test_a_marked_encoding_is_kept(project, bom, encoding):
     assert path.read_bytes() == bom + "Café: the best.\r\n".encode(encoding)
 
 
-def test_utf_16_comes_with_a_warning_since_checkers_skip_it(project):
-    project.write("a.md", "teh\n".encode("utf-16"))
-    assert "without reading it" in project.run("check", "a.md", "--check", SPELL).err
+@pytest.mark.parametrize(
+    ("encoding", "reviser"),
+    [("utf-16", ("--fixer", "codespell -w {files}")), ("utf-32", ("--agent", "sed -i s/teh/the/ {files}"))],
+)
+def test_commands_get_a_wide_document_as_utf_8_and_it_is_saved_as_it_was(project, encoding, reviser):
+    path = project.write("a.md", "Café: teh best.\r\n".encode(encoding))
+    ran = project.refine("a.md", "--check", SPELL, *reviser)
+    assert (ran.status, path.read_bytes()) == (0, "Café: the best.\r\n".encode(encoding))
+
+
+def test_tests_get_a_wide_documents_own_bytes(project):
+    project.write("a.txt", "Café\n".encode("utf-16"))
+    project.write("test_a.py", "def test_a():\n    assert open('a.txt', encoding='utf-16').read() == 'Café\\n'\n")
+    assert project.run("check", "a.txt", "--check", "grep -q Café a.txt", "--check", "pytest -q").status == 0
+
+
+def test_code_in_utf_16_comes_with_a_warning_since_checkers_skip_it(project):
+    project.write("a.ps1", "# teh\n".encode("utf-16"))
+    assert "without reading it" in project.run("check", "a.ps1", "--check", SPELL).err
 
 
 def test_an_unmarked_encoding_must_be_named_and_is_then_kept(project):

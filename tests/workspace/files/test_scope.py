@@ -3,6 +3,11 @@ import os
 
 import pytest
 
+from burnish.run.inputs import read_inputs
+from burnish.run.options.config import configure
+from burnish.run.options.declared import Options
+from burnish.workspace.files.reading import LARGEST_IN_A_FOLDER
+
 from support.code import snapshot, writing
 from support.project import SPELL
 from support.server import replacing
@@ -41,11 +46,27 @@ def test_naming_a_file_makes_it_editable_and_protect_overrules_that(project):
     assert (ran.status, "every file is protected" in ran.err) == (2, True)
 
 
-def test_a_file_in_another_encoding_is_passed_over_with_a_word(project):
+def test_findings_in_an_unreadable_file_block_and_go_to_no_model(project):
     project.write("docs/a.md", "See teh cat.\n")
-    project.write("docs/b.md", "Café".encode("cp1252"))
+    project.write("docs/b.md", "Café: we recieve it.".encode("cp1252"))
     ran = project.refine("docs", "--check", SPELL, script=FIX)
-    assert (ran.json["changed"], "Passed over docs/b.md" in ran.err) == (["docs/a.md"], True)
+    assert (ran.status, ran.json["changed"]) == (1, ["docs/a.md"])
+    assert [finding["path"] for finding in ran.json["findings"]] == ["docs/b.md"]
+    assert ("cannot read" in ran.json["reason"], ran.json["usage"]["calls"]) == (True, 1)
+    assert "docs/b.md is not valid utf-8 at line 1; name its encoding" in ran.err
+
+
+def test_a_folders_unread_files_are_those_that_may_be_text(project):
+    large = b"x" * (LARGEST_IN_A_FOLDER + 1)
+    unread = {"old.txt": b"Caf\xe9", "large.txt": large, "bare.txt": "Plain words.".encode("utf-16-le"), "a.docx": b"?"}
+    others = {"a.md": b"", "a.png": b"\x89PNG\0", "film.mp4": b"\0" + large, "a.pdf": b"%PDF-\xe9", "id_rsa": b"\xe9"}
+    for name, data in (unread | others).items():
+        project.write(name, data)
+    config = configure(Options(paths=["."]))
+    inputs = read_inputs(config, None, lambda event: None)
+    assert inputs.unread.keys() == unread.keys()
+    assert "name it as a PATH" in inputs.unread["large.txt"]
+    assert read_inputs(config, inputs.start, lambda event: None).unread == inputs.unread
 
 
 def test_output_takes_a_folder_and_the_diff_applies(project):

@@ -79,7 +79,7 @@ class CommandCheck:
         return report
 
     async def _measure(self, draft: Draft, context: CheckContext) -> Report:
-        if "{files}" in self.line and not draft.files:
+        if "{files}" in self.line and not context.shell.files_for(draft):
             return Report()  # given no files, many checkers would take the whole project
         copy, folder = context.copy, self.folder or context.copy.cwd
         sources = formats.Sources(_reader(draft, copy))

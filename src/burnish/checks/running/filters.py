@@ -43,6 +43,8 @@ class FindingFilters:
         return filters
 
     def _was_there(self, defect: Defect, draft: Draft) -> bool:
+        if defect.in_unread_file:
+            return False
         if defect.path is None or _is_outside(defect, draft):
             return True
         return bool(self._since and self._since.unchanged(defect.path, draft.files[defect.path], defect.finding.line))

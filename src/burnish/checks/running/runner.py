@@ -1,6 +1,6 @@
 """Run every check on a draft, and make one measurement of their reports."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from burnish.checks.base import Check
@@ -28,9 +28,11 @@ def by_name(checks: Sequence[Check]) -> dict[str, Check]:
 
 
 class CheckRunner:
-    def __init__(self, scheduler: Scheduler, filters: FindingFilters, *, strict: bool) -> None:
+    def __init__(
+        self, scheduler: Scheduler, filters: FindingFilters, *, strict: bool, unread: Collection[str] = ()
+    ) -> None:
         self.scheduler, self.checks = scheduler, scheduler.checks
-        self._filters, self._strict = filters, strict
+        self._filters, self._strict, self._unread = filters, strict, unread
         self._scored = {name for name, check in self.checks.items() if isinstance(check, ScoreCheck)}
 
     async def measure(self, question: Question) -> Measurement:
@@ -47,7 +49,7 @@ class CheckRunner:
             stopped = not report.complete and not any(f.severity == "blocker" for f in report.findings)
             for finding in (*report.findings, *([Failure("it did not run to the end")] if stopped else [])):
                 findings.append(replace(finding, check=name, severity="blocker" if self._strict else finding.severity))
-        located = defects_of(findings, draft)
+        located = defects_of(findings, draft, self._unread)
         commands = {
             name
             for name, check in self.checks.items()

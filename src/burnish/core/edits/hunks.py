@@ -42,6 +42,8 @@ class Hunk:
     """Where the hunk converts the file's line ends: the saved text whose line ends it takes."""
     ends: Sequence[str] = ()
     """The line ends that its text was written with. Without them, it gets those of the lines around it."""
+    becomes: File | None = None
+    """The file's whole new version, where either version is a link or a large file."""
 
 
 def split(base: Measurement, candidate: Draft) -> list[Hunk]:
@@ -51,6 +53,10 @@ def split(base: Measurement, candidate: Draft) -> list[Hunk]:
     for path in candidate.changed_from(base.draft):
         old, new = base.draft.text(path), candidate.text(path)
         mode = candidate.files[path].given_mode if path in candidate.files else None
+        was, now = base.draft.files.get(path), candidate.files.get(path)
+        if now and (now.stands_for or (was and was.stands_for)):
+            hunks.append(Hunk(path, Span(0, len(old)), new, becomes=now))
+            continue
         if path not in base.draft.files and candidate.files[path].old_tests is not None:
             hunks += _added_tests(path, candidate.files[path])
             continue
@@ -151,7 +157,9 @@ def apply(draft: Draft, hunks: Sequence[Hunk]) -> Draft:
         by_path[hunk.path].append(hunk)
     modes = {hunk.path: hunk.mode for hunk in hunks if hunk.mode}
     saved = {path: _saved(draft.files.get(path, File("")), its) for path, its in by_path.items()}
-    return draft.with_saved_texts(saved).with_modes(modes)
+    edited = draft.with_saved_texts(saved).with_modes(modes)
+    whole = {hunk.path: hunk.becomes for hunk in hunks if hunk.becomes}
+    return Draft({**edited.files, **whole}) if whole else edited
 
 
 def _edited(text: str, hunks: Iterable[Hunk]) -> str:

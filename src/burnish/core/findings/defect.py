@@ -31,6 +31,8 @@ class Defect:
     """The kinds of thing that the finding is about, which a fix may therefore change."""
     mentions: frozenset[str] = field(default=frozenset(), compare=False)
     """The facts, template slots and names that the finding mentions."""
+    in_unread_file: bool = field(default=False, compare=False)
+    """It is in a file of the draft's folders that Burnish cannot read. It counts, and no reviser can fix it."""
 
     @property
     def path(self) -> str | None:
@@ -42,7 +44,7 @@ class Defect:
 
     @property
     def revisable(self) -> bool:
-        return not isinstance(self.finding, Verdict) or self.finding.verified
+        return self.finding.verified if isinstance(self.finding, Verdict) else not self.in_unread_file
 
     @property
     def is_opinion(self) -> bool:

@@ -110,6 +110,8 @@ def _regression(attempt: Attempt, patience: int) -> Ending | None:
 
 def _plateau(attempt: Attempt, patience: int) -> Ending | None:
     standing = _standing(attempt)
+    if standing and all(defect.in_unread_file for defect in standing):
+        return Ending("plateau", "what remains is in files that Burnish cannot read")
     if standing and not any(defect.revisable for defect in standing):
         reason = "the critic's quotes are not in the draft, so what it failed is unverified and is not revised"
         return Ending("plateau", reason)

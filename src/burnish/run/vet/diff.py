@@ -1,18 +1,31 @@
 """The difference between a tree and the working tree, as two drafts of the files that changed."""
 
 import os
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 
+from burnish.core.edits.ties.paths import reshaped
 from burnish.core.errors import UsageError
 from burnish.run.options.declared import StrPath
-from burnish.text.draft import Draft, File
+from burnish.text.draft import Draft, File, LargeFile, Link, if_executable
 from burnish.workspace.confinement.policy import holds_code, is_code
 from burnish.workspace.files.reading import decode, mode_of
 from burnish.workspace.files.secret_files import is_secret_file
-from burnish.workspace.files.snapshots import ABSENT, EXECUTABLE, LARGEST, ChangedFile, Snapshot, Snapshots
+from burnish.workspace.files.snapshots import (
+    ABSENT,
+    EXECUTABLE,
+    LARGEST,
+    LINK,
+    PLAIN,
+    UNRECORDED,
+    ChangedFile,
+    Snapshot,
+    Snapshots,
+)
 
 _BYTES = "iso8859-1"
 """The encoding for binary files: any bytes can be read in it, and are written back as they were."""
@@ -29,9 +42,18 @@ class Diff:
     """The changed files that are in neither draft, and so stay as they are on both sides."""
     key_files: Sequence[str] = ()
     """The changed files that may hold keys. They are in the drafts, so that harm is seen, but are never stored."""
+    pinned: Sequence[str] = ()
+    """The large files, and those of a file that became a folder or the reverse. They too are judged and not stored."""
+    unjudged: Sequence[str] = ()
+    """The changes that were asked about and cannot be judged, such as a submodule's. They are left in place."""
+
+    @property
+    def never_dropped(self) -> set[str]:
+        """The files that are not stored, so that `undo` could not put them back."""
+        return {*self.key_files, *self.pinned}
 
     def storable(self, draft: Draft) -> Draft:
-        return draft.with_texts(dict.fromkeys(self.key_files))
+        return draft.with_texts(dict.fromkeys(self.never_dropped))
 
     @property
     def names(self) -> list[str]:
@@ -49,48 +71,57 @@ def read_diff(
 ) -> Diff:
     """Read the files that changed, within `paths` if any are given. Other changes stay in place on both sides."""
     root = snapshots.root
-    changes = list(snapshots.changes(base, now.tree))
+    changes = [_with_true_mode(snapshots, change) for change in snapshots.changes(base, now.tree)]
     wanted = [_within(root, path, changes) for path in paths] or [PurePosixPath()]
+    # A file and the folder that takes its name cannot both be there, so they are judged together or not at all.
+    top_of = {change.path: change.path for change in changes}
+    top_of |= (of_folders := reshaped(top_of))
+    asked = {top for path, top in top_of.items() if any(map(PurePosixPath(path).is_relative_to, wanted))}
+    unrecorded = {top_of[change.path] for change in changes if UNRECORDED in (change.old_mode, change.new_mode)}
+    judged = [change for change in changes if top_of[change.path] in asked and top_of[change.path] not in unrecorded]
+    large_blobs = snapshots.large_among([change.old_blob for change in judged if change.old_mode != ABSENT])
 
-    def is_wanted(path: str) -> bool:
-        return any(map(PurePosixPath(path).is_relative_to, wanted))
-
-    changed = {change.path for change in changes}
-    reshaped = changed & {str(parent) for path in changed for parent in PurePosixPath(path).parents}
-    old_files, new_files, unread = {}, {}, [path for path in now.too_large if is_wanted(path)]
-    keys: list[str] = []
-    for change in changes:
-        if not is_wanted(change.path) or change.path in unread:
-            continue
-        is_plain = all(mode == ABSENT or mode.startswith("100") for mode in (change.old_mode, change.new_mode))
-        if not is_plain or any(map(PurePosixPath(change.path).is_relative_to, reshaped)):
-            unread.append(change.path)
-            continue
+    old_files, new_files, keys, pinned = {}, {}, [], []
+    for change in judged:
         name = os.path.relpath(root / change.path)
-        old, new = _versions(snapshots, change, name, encoding)
+        is_large = change.old_blob in large_blobs or (change.new_mode != ABSENT and snapshots.is_large(change.path))
+        old, new = _versions(snapshots, change, name, encoding, is_large=is_large)
+        if change.path in of_folders:
+            old = _with_mode(old, change.old_mode)  # what has its name in the working tree is something else
         if PurePosixPath(change.path) not in wanted and _holds_keys(name, old, new):
             if new is None and os.path.lexists(name):  # it is there, and only left out of the snapshot
                 continue
             keys.append(name)
+        if is_large or change.path in of_folders:
+            pinned.append(name)
         if old:
             old_files[name] = old
         if new:
             new_files[name] = new
-    in_place = (
-        {os.path.relpath(root / path) for path in (*changed, *now.too_large)} - old_files.keys() - new_files.keys()
-    )
-    return Diff(Draft(old_files), Draft(new_files), _notes(unread, keys), sorted(in_place), keys)
+    in_place = sorted({os.path.relpath(root / path) for path in top_of} - old_files.keys() - new_files.keys())
+    unjudged = sorted(os.path.relpath(root / top) for top in asked & unrecorded)
+    return Diff(Draft(old_files), Draft(new_files), _notes(unjudged, keys, pinned), in_place, keys, pinned, unjudged)
 
 
-def _notes(unread: Sequence[str], keys: Sequence[str]) -> list[str]:
-    notes = []
-    if unread:
+def _with_true_mode(snapshots: Snapshots, change: ChangedFile) -> ChangedFile:
+    """Give a large file, which a snapshot does not record, the mode that it has in the working tree."""
+    if change.new_mode != UNRECORDED or not snapshots.is_large(change.path):
+        return change
+    is_executable = if_executable(mode_of(snapshots.root / change.path) or 0)
+    return replace(change, new_mode=EXECUTABLE if is_executable else PLAIN)
+
+
+def _notes(unjudged: Sequence[str], keys: Sequence[str], pinned: Sequence[str]) -> list[str]:
+    notes, large = [], f"a file of over {LARGEST >> 20} MB"
+    if unjudged:
         notes.append(
-            f"Not judged: {_some(unread)}. A link, a submodule, a file that became a folder, or one "
-            f"of over {LARGEST >> 20} MB stays as it is on both sides."
+            f"Not judged: {_some(unjudged)}. A submodule, or {large} whose earlier version was never committed, "
+            "stays as it is on both sides."
         )
     if keys:
         notes.append(f"Judged, but never stored, shown or changed, since it may hold keys: {_some(keys)}.")
+    if pinned:
+        notes.append(f"Judged, but never stored or dropped, as {large} or a folder in a file's place: {_some(pinned)}.")
     return notes
 
 
@@ -106,7 +137,9 @@ def _within(root: Path, path: StrPath, changes: Sequence[ChangedFile]) -> PurePo
     """Return the path relative to the repository's root, or raise `UsageError`. It may name what the diff deletes."""
     if not os.fspath(path) or "\0" in os.fspath(path):
         raise UsageError(f"{os.fspath(path)!r} is not a path")
-    real = Path(path).resolve()
+    real, itself = Path(os.path.realpath(path)), Path(os.path.realpath(Path(path).parent), Path(path).name)
+    if any(root / change.path == itself for change in changes):  # a changed link is meant, and not what it leads to
+        real = itself
     if not real.is_relative_to(root):
         raise UsageError(f"{os.fspath(path)} is outside this repository")
     inner = PurePosixPath(real.relative_to(root))
@@ -116,19 +149,41 @@ def _within(root: Path, path: StrPath, changes: Sequence[ChangedFile]) -> PurePo
 
 
 def _versions(
-    snapshots: Snapshots, change: ChangedFile, name: str, encoding: str | None
+    snapshots: Snapshots, change: ChangedFile, name: str, encoding: str | None, *, is_large: bool
 ) -> tuple[File | None, File | None]:
-    old = None if change.old_mode == ABSENT else snapshots.checked_out(change.path, change.old_blob)
+    was_plain, is_plain = (mode not in (ABSENT, LINK) for mode in (change.old_mode, change.new_mode))
+    before = after = None
+    if not is_large:
+        before, after = _decoded(name, encoding, *_contents(snapshots, change, name, was_plain, is_plain))
+    if is_large and was_plain:
+        before = File.standing_for(
+            LargeFile(change.old_blob, partial(snapshots.check_out, change.path, change.old_blob))
+        )
+    if is_large and is_plain:
+        after = File.standing_for(LargeFile(change.new_blob, partial(shutil.copyfile, snapshots.root / change.path)))
+    if change.old_mode == LINK:
+        before = File.standing_for(Link(os.fsdecode(snapshots.stored(change.old_blob))))
+    if change.new_mode == LINK:
+        after = File.standing_for(Link(os.fsdecode(snapshots.stored(change.new_blob))))
+    if change.old_mode != change.new_mode:
+        if after or change.old_mode == EXECUTABLE:
+            before = _with_mode(before, change.old_mode)
+        if before or change.new_mode == EXECUTABLE:
+            after = _with_mode(after, change.new_mode)
+    return before, replace(after, found_mode=mode_of(name)) if after and is_plain else after
+
+
+def _contents(
+    snapshots: Snapshots, change: ChangedFile, name: str, was_plain: bool, is_plain: bool
+) -> tuple[bytes | None, bytes | None]:
+    old = snapshots.checked_out(change.path, change.old_blob) if was_plain else None
     try:
-        new = None if change.new_mode == ABSENT else Path(name).read_bytes()
+        new = Path(name).read_bytes() if is_plain else None
     except OSError as error:
         raise UsageError(f"cannot read {name}: {error.strerror}") from None
     if old and new and b"\r\n" in new and b"\r" not in old and b"\r" not in snapshots.stored(change.new_blob):
         old = old.replace(b"\n", b"\r\n")  # git is set to see no difference between the two line ends
-    before, after = _decoded(name, encoding, old, new)
-    if change.old_mode != change.new_mode:
-        before, after = _with_mode(before, change.old_mode, after), _with_mode(after, change.new_mode, before)
-    return before, after and replace(after, found_mode=mode_of(name))
+    return old, new
 
 
 def _decoded(name: str, encoding: str | None, *versions: bytes | None) -> list[File | None]:
@@ -140,8 +195,6 @@ def _decoded(name: str, encoding: str | None, *versions: bytes | None) -> list[F
     return [None if data is None else File(data.decode(_BYTES), _BYTES) for data in versions]
 
 
-def _with_mode(file: File | None, mode: str, other: File | None) -> File | None:
-    """Give a version its git mode if it is executable or the `other` version exists. Call it where the modes differ."""
-    if file and (mode == EXECUTABLE or other):
-        return replace(file, given_mode=int(mode, 8) & 0o777)
-    return file
+def _with_mode(file: File | None, mode: str) -> File | None:
+    """Give a version its git mode. A link has none."""
+    return replace(file, given_mode=int(mode, 8) & 0o777) if file and not file.link else file

@@ -60,7 +60,7 @@ def drop_harmful(database: Database, vetting: Vetting, diff: Diff) -> Vetting:
         with writing(database, run) as writer:
             writer.mark_write_refused()
         raise
-    edits = [replace(edit, kept=edit.kept or edit.path in diff.key_files) for edit in verdicts.edits]
+    edits = [replace(edit, kept=edit.kept or edit.path in diff.never_dropped) for edit in verdicts.edits]
     vetting = replace(vetting, edits=edits, changed=harmless.changed_from(diff.working))
     with writing(database, run) as writer:
         writer.mark_written()

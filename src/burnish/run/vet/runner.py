@@ -144,7 +144,7 @@ class VetRunner:
     def _new_context(self) -> CheckContext:
         config = self._config
         named = [path for line in command_lines(config) for path in files_named(*line)]
-        copy = self._resources.borrow_copy(Scope(Path.cwd(), self._names), named, config)
+        copy = self._resources.borrow_copy(Scope(Path.cwd(), self._names, follows_links=False), named, config)
         self._copies.append(copy)
         shell = Shell(copy, self._confinement)
         return CheckContext(copy, shell, config.check_timeout or CHECK_TIMEOUT, self._diff.base, None)

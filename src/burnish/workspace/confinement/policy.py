@@ -78,12 +78,15 @@ class Confinement:
         """Choose a command's policy. One that only reads prose or data, like a link checker, keeps network and keys."""
         if self.policy.is_sandbox or not self.policy.is_restricted or self.runs_code(draft):
             return self.policy
-        is_test_runner = any(known in line for known in self.test_runners) or runs_tests(line, folder)
-        return self.policy if is_test_runner or runs_the_draft(line, draft.files) else self.policy.lifted()
+        may_run_it = self.is_test_runner(line, folder) or runs_the_draft(line, draft.files)
+        return self.policy if may_run_it else self.policy.lifted()
+
+    def is_test_runner(self, line: str, folder: Path) -> bool:
+        return any(known in line for known in self.test_runners) or runs_tests(line, folder)
 
 
 def holds_code(draft: Draft) -> bool:
-    return any(is_code(path, file.text) for path, file in draft.files.items())
+    return any(is_code(path, "#!" if file.stands_for else file.text) for path, file in draft.files.items())
 
 
 def is_code(path: str, text: str) -> bool:

@@ -7,12 +7,14 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 
 from burnish.core.errors import CheckError
 from burnish.core.events import Emit, Notice
-from burnish.text.draft import Draft, File, PackageError, if_executable
+from burnish.text.draft import Draft, File, LargeFile, PackageError, if_executable
+from burnish.text.formats import is_document
 from burnish.text.secrets import is_dotenv, masked, secrets_among
 from burnish.workspace.copy.fallback import Fallback
 from burnish.workspace.copy.mounting import Namespace, View
@@ -45,6 +47,11 @@ def _files_in(folder: str, skipped: Collection[str] = ()) -> Iterator[tuple[str,
                     yield entry.path, _stamp(entry.path)
                 elif entry.name not in (".git", ".burnish", MOUNTS):
                     waiting.append(entry.path)
+
+
+def is_shown_as_utf8(name: str, file: File) -> bool:
+    """Whether the file is a document in UTF-16 or UTF-32, which checkers would pass without reading it."""
+    return file.is_wide and is_document(name, file.text)
 
 
 class WorkCopy:
@@ -127,7 +134,7 @@ class WorkCopy:
 
     def place(self, name: str) -> str:
         if name not in self._places:
-            self._places[name] = place = str(self.mirror.place(self.real(name)))
+            self._places[name] = place = str(self.mirror.place(self.real(name), follow_links=self.scope.follows_links))
             self.names[place] = name
             self._others.pop(place, None)
         return self._places[name]
@@ -143,8 +150,11 @@ class WorkCopy:
         """Make what a command wrote fit to show: with its secrets masked, and paths into the copy as the user's own."""
         return masked(output.replace(str(self.mirror.scratch), ""), self._secrets)
 
-    def show(self, draft: Draft) -> None:
-        """Write this draft's files into the copy, and remove those that only an earlier draft had."""
+    def show(self, draft: Draft, *, as_saved: bool = False) -> None:
+        """Write this draft's files into the copy, and remove those that only an earlier draft had.
+
+        A document in UTF-16 is written as UTF-8, unless `as_saved`.
+        """
         try:
             secure = cache(self.mirror.secure)
             for name in self._places.keys() - draft.files.keys():
@@ -152,10 +162,16 @@ class WorkCopy:
                 self._take_away(name)
             for name in self._companions.keys() - self._laid.values():
                 self._lay(name)
+            links = []
             for name, file in draft.files.items():
+                if not as_saved and is_shown_as_utf8(name, file):
+                    file = replace(file, encoding="utf-8", bom=b"")
                 if self._shown.get(name) != (file, _stamp(self.place(name))):
                     secure(Path(self.place(name)).parent)
                     self._write(name, file)
+                    links += [name] if file.link else []
+            for name in links:
+                self._renew_target(name)
         except OSError as error:
             raise CheckError(f"cannot write the work copy in {tempfile.gettempdir()}: {error.strerror}") from error
 
@@ -282,7 +298,8 @@ class WorkCopy:
         """Remove a file that has left the draft. A test file that was only added to gets its original text back."""
         file, _ = self._shown.pop(name, (None, None))
         place = self.place(name)
-        Path(place).unlink(missing_ok=True)
+        if Path(place).is_symlink() or not Path(place).is_dir():  # a folder of the draft may have taken its name
+            Path(place).unlink(missing_ok=True)
         if file and file.old_tests:
             self._put(Path(place), name, file.with_saved_text(file.old_tests))
             del self._places[name], self.names[place]
@@ -307,9 +324,30 @@ class WorkCopy:
         if place.is_dir() and not place.is_symlink():
             shutil.rmtree(place)
         place.unlink(missing_ok=True)  # it may be a link to the user's file
-        place.write_bytes(file.for_commands())
+        if file.link:
+            place.symlink_to(self.mirror.target_of(self.real(name), Path(file.link.target)))
+            return
+        if isinstance(file.stands_for, LargeFile):
+            file.stands_for.copy_to(place)
+        else:
+            place.write_bytes(file.for_commands())
         if mode := self._mode(name, file):
             place.chmod(mode)
-        # Caches go by size and whole seconds, so no two versions may share a second.
-        self._mtimes[name] = mtime = max(time.time(), self._mtimes.get(name, 0) + 1)
+        self._renew(place, name)
+
+    def _renew(self, place: Path, *names: str) -> None:
+        """Give a file a later time than its names have had. Caches go by name, size and whole seconds."""
+        mtime = max(time.time(), *(self._mtimes.get(name, 0) + 1 for name in names))
+        self._mtimes |= dict.fromkeys(names, mtime)
         os.utime(place, (mtime, mtime))
+
+    def _renew_target(self, link: str) -> None:
+        """Renew the file that a link now leads to, if it is the copy's own, since a cache sees that file's time."""
+        place = os.path.realpath(self.place(link))
+        name = self.name_of(place)
+        if (place in self._others or (place in self.names and name in self._shown)) and Path(place).is_file():
+            self._renew(Path(place), link, name)
+            if place in self._others:
+                self._others[place] = _stamp(place)
+            else:
+                self._shown[name] = self._shown[name][0], _stamp(place)

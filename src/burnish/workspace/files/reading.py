@@ -5,7 +5,7 @@ import io
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -29,6 +29,8 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+OPENING = 8192
+_UNMARKED_UTF16 = re.compile(rb"(?:[\t\n\r -\xff]\0){8}|(?:\0[\t\n\r -\xff]){8}")
 _WORD_LOCK = "~$"
 _DECLARED = re.compile(rb"\A(?:#.*\n)?#.*?coding[:=] *([\w-]+)|\A<\?xml[^>]*encoding=[\"']([\w-]+)")
 
@@ -135,57 +137,89 @@ def named(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[str], list[str]
     return [n for real, n in names.items() if not real.is_dir()], [n for real, n in names.items() if real.is_dir()]
 
 
-def read_draft(scope: Scope, encoding: str | None, emit: Emit, *, may_be_empty: bool = False) -> Draft:
-    """Read the scope's editable files. A named file must be text; in a folder, links and non-text files are skipped."""
+def read_draft(
+    scope: Scope, encoding: str | None, emit: Emit, *, may_be_empty: bool = False
+) -> tuple[Draft, dict[str, str]]:
+    """Read the scope's editable files. A named file must be text; in a folder, links and binaries are skipped.
+
+    Also return the folders' other files that cannot be read, each with why, and what would make it readable.
+    """
     files = {name: read_file(name, encoding) for name in scope.files if scope.holds(name) and not scope.protects(name)}
-    protected = len(scope.files) - len(files)
-    unreadable: dict[str, tuple[UsageError, bool]] = {}
     linked = {os.path.relpath(Path(name).resolve()) for name in files}
-    names, size = list(scope.listing()), 0
+    listed = [name for name in _listing(scope) if name not in files and name not in linked]
+    editable = [name for name in listed if not scope.protects(name)]
+    has_protected = len(files) < len(scope.files) or len(editable) < len(listed)
+    in_folders, unread = _read_each(editable, encoding)
+    keys = [name for name, file in in_folders.items() if is_secret_file(name, file.text)]
+    files |= {name: file for name, file in in_folders.items() if name not in keys}
+    if keys:
+        more = f" and {len(keys) - 1} more" if keys[1:] else ""
+        emit(Notice(f"Left out {keys[0]}{more}, which may hold keys. Name a file to have it edited."))
+    if not files and not may_be_empty:
+        why = "every file is protected; name one as a PATH to make it editable"
+        why = next(iter(unread.values()), why if has_protected else "it holds no text file")
+        raise UsageError(f"there is nothing to edit in {', '.join([*scope.files, *scope.folders])}: {why}")
+    return Draft({name: replace(file, found_mode=mode_of(name)) for name, file in files.items()}), unread
+
+
+def unread_beside(draft: Draft, scope: Scope, encoding: str | None) -> dict[str, str]:
+    """The files that `read_draft` would return as unread, for a draft that was read earlier."""
+    return _read_each([n for n in _listing(scope) if n not in draft.files and not scope.protects(n)], encoding)[1]
+
+
+def _listing(scope: Scope) -> list[str]:
+    names = list(dict.fromkeys(scope.listing()))
     if len(names) > MOST_FILES:
         raise UsageError(f"the folders hold {len(names):,} files, and the limit is {MOST_FILES:,}; name smaller ones")
+    return list(filter(scope.holds, names))
+
+
+def _read_each(names: Sequence[str], encoding: str | None) -> tuple[dict[str, File], dict[str, str]]:
+    """Read files of a folder. Return those that are text, and for those that may be text, why they are unread."""
+    files, unread, size = {}, {}, 0
     for name in names:
         if size > LARGEST_DRAFT:
             raise UsageError(
                 f"the folders hold more text than the limit, {LARGEST_DRAFT >> 20:,} MB; name smaller ones"
             )
-        if name in files or name in linked or not scope.holds(name):
-            continue
-        if scope.protects(name):
-            protected += 1
-        elif (data := plain_bytes(name)) is not None:
-            try:
-                files[name] = file_of(data, name, encoding)
-                size += len(data)
-            except UsageError as error:
-                unreadable[name] = error, data[:5] == b"%PDF-" or b"\0" in data
-    keys = [name for name, file in files.items() if name not in scope.files and is_secret_file(name, file.text)]
-    files = {name: file for name, file in files.items() if name not in keys}
-    for notice in _passed_over(unreadable, keys, encoding):
-        emit(Notice(notice))
-    if not files and not may_be_empty:
-        why = (
-            "every file is protected; name one as a PATH to make it editable" if protected else "it holds no text file"
-        )
-        raise UsageError(f"there is nothing to edit in {', '.join([*scope.files, *scope.folders])}: {why}")
-    return Draft({name: replace(file, found_mode=mode_of(name)) for name, file in files.items()})
+        data = plain_bytes(name)
+        try:
+            if data is None:
+                data = _opening_of(name)
+                raise UsageError(_too_large(name))
+            files[name] = file_of(data, name, encoding)
+            size += len(data)
+        except UsageError as error:
+            if data is not None and _may_be_for_checks(name, data):
+                unread[name] = str(error)
+        except OSError as error:
+            if _may_be_for_checks(name, b""):
+                unread[name] = f"{name} cannot be opened: {error.strerror}; change its permissions"
+    return files, unread
 
 
-def _passed_over(
-    unreadable: Mapping[str, tuple[UsageError, bool]], keys: Sequence[str], encoding: str | None
-) -> Iterator[str]:
-    """Yield notices of skipped files that the user may have meant. `unreadable` holds (error, is binary) by name."""
-    packages = [name for name in unreadable if packaged.kind_of(name) and not Path(name).name.startswith(_WORD_LOCK)]
-    texts = [name for name, (_, is_binary) in unreadable.items() if not is_binary and not packaged.kind_of(name)]
-    if keys:
-        more = f" and {len(keys) - 1} more" if keys[1:] else ""
-        yield f"Left out {keys[0]}{more}, which may hold keys. Name a file to have it edited."
-    if packages:
-        more = f", with {len(packages) - 1} more" if packages[1:] else ""
-        yield f"Passed over{more}: {unreadable[packages[0]][0]}."
-    if texts:
-        more = f" and {len(texts) - 1} more" if texts[1:] else ""
-        yield f"Passed over {texts[0]}{more}: not {encoding or 'UTF-8'}. Name the encoding with --encoding."
+def _opening_of(name: str) -> bytes | None:
+    """The first bytes of a regular file, or None for anything else, such as a link or a file that is gone."""
+    if Path(name).is_symlink() or not Path(name).is_file():
+        return None
+    with Path(name).open("rb") as stream:
+        return stream.read(OPENING)
+
+
+def _too_large(name: str) -> str:
+    if packaged.kind_of(name):
+        return f"{name} is larger than the limit for one file, {LARGEST_FILE >> 20} MB; split it"
+    limit = f"the limit for a file in a folder, {LARGEST_IN_A_FOLDER >> 20} MB"
+    return f"{name} is larger than {limit}; name it as a PATH, which allows {LARGEST_FILE >> 20} MB"
+
+
+def _may_be_for_checks(name: str, data: bytes) -> bool:
+    """Whether an unreadable file, which begins with `data`, may be text or a document, and is no key file."""
+    if packaged.kind_of(name):
+        return not Path(name).name.startswith(_WORD_LOCK)
+    if data.startswith(b"%PDF-") or is_secret_file(name, data.decode(errors="replace")):
+        return False
+    return b"\0" not in data or bool(byte_order_mark(data)[0] or _UNMARKED_UTF16.match(data))
 
 
 def mode_of(path: str | os.PathLike[str]) -> int | None:

@@ -36,6 +36,10 @@ class Scope:
     """The scripts, tests and settings that the checks name."""
     within: Sequence[str] = ()
     """If not empty, a file is in scope only if it also lies in one of these paths."""
+    unread: Sequence[str] = ()
+    """The folders' files that Burnish cannot read. They are not in the draft, and still go to the commands."""
+    follows_links: bool = True
+    """Whether a name that is a symbolic link means what it leads to. In a diff it means the link."""
 
     def protects(self, name: str) -> bool:
         if self._is_protected_by_user(name):

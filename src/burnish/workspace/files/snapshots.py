@@ -2,25 +2,29 @@
 
 import os
 import shutil
+import stat
 import subprocess
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from burnish.core.errors import UsageError
 from burnish.workspace.files.listing import without_dependencies
 from burnish.workspace.files.reading import holds_keys
+from burnish.workspace.mirror import is_dependency
 from burnish.workspace.project import environment, git, git_root
 
 LARGEST = 5 << 20
-ABSENT, EXECUTABLE = "000000", "100755"
+"""The size above which a file is neither recorded in a snapshot nor read into memory."""
+ABSENT, PLAIN, EXECUTABLE, LINK = "000000", "100644", "100755", "120000"
+UNRECORDED = "160000"
+"""The mode of an entry whose content a tree does not hold: a submodule, or a large file in a snapshot."""
 
 
 @dataclass(frozen=True)
 class Snapshot:
     tree: str
-    too_large: Sequence[str]
-    """The new or changed files that were too large to record, and that the tree holds as git last saw them."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,10 @@ class Snapshots:
         (folder / "objects/info/alternates").write_bytes(os.fsencode(objects.resolve()) + b"\n")
 
     def take(self, named: Collection[str | os.PathLike[str]] = ()) -> Snapshot:
-        """Record every file that git does not ignore, as it stands. New key files count only if they are `named`."""
+        """Record every file that git does not ignore, as it stands. New key files count only if they are `named`.
+
+        Of a large file or a submodule with changes, the tree holds only a name that changes when it does.
+        """
         index = self._folder / "index"
         index.unlink(missing_ok=True)
         if self._index.exists():
@@ -93,13 +100,15 @@ class Snapshots:
         names = self._names("ls-files", "-z", "--modified")
         wanted = {Path(path).resolve() for path in named}
         for name in without_dependencies(self.root, untracked):
-            if not name.endswith("/") and (self.root / name in wanted or not holds_keys(self.root / name)):
+            path = self.root / name
+            if not name.endswith("/") and not is_dependency(path) and (path in wanted or not holds_keys(path)):
                 names.append(name)
-        too_large = [name for name in names if self._size(name) > LARGEST]
-        listing = os.fsencode("".join(f"{name}\0" for name in names if name not in too_large))
-        if listing:
+        names = [name for name in names if not self._is_behind_a_link(name)]  # the link replaces their entries
+        states = {name: self._state(name) for name in names if self.is_large(name)} | self._changed_submodules()
+        if listing := os.fsencode("".join(f"{name}\0" for name in names if name not in states)):
             self._git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", given=listing)
-        return Snapshot(self._git("write-tree").decode().strip(), too_large)
+        self._record_states(states)
+        return Snapshot(self._git("write-tree").decode().strip())
 
     def changes(self, old: str, new: str) -> Iterator[ChangedFile]:
         fields = self._names("diff-tree", "-r", "-z", "--no-renames", old, new)
@@ -110,6 +119,24 @@ class Snapshots:
         """The bytes that git would write for this version of a file."""
         return self._git("cat-file", "--filters", f"--path={path}", blob)
 
+    def check_out(self, path: str, blob: str, place: Path) -> None:
+        """Write those bytes to a new file, without holding them in memory."""
+        with place.open("xb") as stream:
+            self._git("cat-file", "--filters", f"--path={path}", blob, into=stream)
+
+    def large_among(self, blobs: Collection[str]) -> set[str]:
+        given = "".join(f"{blob}\n" for blob in blobs).encode()
+        sizes = self._git("cat-file", "--batch-check=%(objectsize)", given=given).splitlines() if blobs else []
+        return {blob for blob, size in zip(blobs, sizes, strict=True) if size.isdigit() and int(size) > LARGEST}
+
+    def is_large(self, path: str) -> bool:
+        """Whether the working tree has a large file at this path."""
+        try:
+            status = (self.root / path).lstat()
+        except OSError:
+            return False
+        return stat.S_ISREG(status.st_mode) and status.st_size > LARGEST
+
     def stored(self, blob: str) -> bytes:
         return self._git("cat-file", "blob", blob)
 
@@ -118,22 +145,40 @@ class Snapshots:
         entry = self._names("ls-tree", "-z", tree, "--", path.relative_to(self.root).as_posix())
         return self.stored(entry[0].split()[2]) if entry and entry[0].startswith("100") else None
 
-    def _size(self, name: str) -> int:
-        try:
-            return (self.root / name).lstat().st_size
-        except OSError:
-            return 0
+    def _is_behind_a_link(self, name: str) -> bool:
+        return any((self.root / folder).is_symlink() for folder in Path(name).parents[:-1])
+
+    def _state(self, name: str) -> str:
+        status = (self.root / name).stat()
+        return f"{status.st_size} {status.st_mtime_ns} {status.st_mode}"
+
+    def _changed_submodules(self) -> dict[str, str]:
+        """Map each submodule whose tracked files differ from its commit to their differences."""
+        if not (self.root / ".gitmodules").exists():
+            return {}
+        entries = (entry.partition("\t") for entry in self._names("ls-files", "-z", "--stage"))
+        names = [name for header, _, name in entries if header.startswith(UNRECORDED)]
+        states = {
+            name: git(self.root / name, "--no-optional-locks", "diff", "--no-ext-diff", "--no-textconv", "HEAD")
+            for name in names
+            if (self.root / name / ".git").exists()
+        }
+        return {name: state for name, state in states.items() if state}
+
+    def _record_states(self, states: Mapping[str, str]) -> None:
+        for name, state in states.items():
+            digest = self._git("hash-object", "--stdin", given=os.fsencode(state)).decode().strip()
+            self._git("update-index", "--add", "--replace", "--cacheinfo", UNRECORDED, digest, name)
 
     def _names(self, *arguments: str) -> list[str]:
         return os.fsdecode(self._git(*arguments)).split("\0")[:-1]
 
-    def _git(self, *arguments: str, given: bytes = b"") -> bytes:
+    def _git(self, *arguments: str, given: bytes = b"", into: IO[bytes] | int = subprocess.PIPE) -> bytes:
         own = {"GIT_INDEX_FILE": str(self._folder / "index"), "GIT_OBJECT_DIRECTORY": str(self._folder / "objects")}
         settings = "-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "--literal-pathspecs"
-        done = subprocess.run(
-            ["git", *settings, *arguments], cwd=self.root, env=environment() | own, input=given, capture_output=True
-        )
+        command, env = ["git", *settings, *arguments], environment() | own
+        done = subprocess.run(command, cwd=self.root, env=env, input=given, stdout=into, stderr=subprocess.PIPE)
         if done.returncode:
             cause = os.fsdecode(done.stderr).strip().partition("\n")[0]
             raise UsageError(f"git cannot read the files to compare: {cause}")
-        return done.stdout
+        return done.stdout or b""

@@ -9,11 +9,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from burnish.core.errors import EditedError, UsageError, WriteError
-from burnish.staging import ANYONE, Staged, clear_leftovers, replace_file, signals_held
-from burnish.text.draft import Draft, File, PackageError
+from burnish.staging import ANYONE, Staged, clear_leftovers, signals_held
+from burnish.text.draft import Draft, File, Link, PackageError
 from burnish.text.packaged import kind_of
 from burnish.text.packaged.word import WordFile
 from burnish.workspace.files.reading import mode_of
+
+Content = bytes | Link | None
+"""What stands at a path. None is nothing."""
 
 
 @dataclass(frozen=True)
@@ -21,14 +24,25 @@ class Target:
     """Where a file of the draft belongs, and what stood there when the run began."""
 
     path: Path
-    found: bytes | None
+    found: Content
     mode: int | None = None
     """The permissions to bring the file back with, if it has been deleted."""
     ceiling: int = field(default=ANYONE, compare=False)
     """For an output file: its input's permissions. Group and others get none that the input lacks."""
+    follows_link: bool = True
+    """False where a version of the file is a symbolic link. The link is then replaced, and not what it leads to."""
+
+    def current(self) -> Content:
+        return Link(os.readlink(self.path)) if self.is_link() else current_bytes(self.path)  # noqa: PTH115
+
+    def current_mode(self) -> int | None:
+        return None if self.is_link() else mode_of(self.path)
+
+    def is_link(self) -> bool:
+        return not self.follows_link and self.path.is_symlink()
 
 
-Changes = Mapping[Target, File | bytes | None]
+Changes = Mapping[Target, File | Content]
 """What each file is to hold. None deletes it."""
 
 
@@ -67,15 +81,15 @@ class Destination:
         if not is_word and kind_of(self.output.name) is WordFile:
             raise UsageError("--output names a Word file, and Burnish makes one only from a Word file")
 
-    def changes(self, start: Draft, best: Draft) -> dict[Target, File | bytes | None]:
+    def changes(self, start: Draft, best: Draft) -> dict[Target, File | Content]:
         """Return what each file must hold to turn `start` into `best`. A value of None deletes the file."""
         changes = self._changes(start, best)
         if self.written is None:
             return changes
         # Before it was resumed, the run may have written some of its files. That is no edit of the user's.
         for target, file in self._changes(start, self.written).items():
-            data, wanted = _bytes_of(file), changes.get(target, target.found)
-            if current_bytes(target.path) == data:
+            data, wanted = _content_of(file), changes.get(target, target.found)
+            if target.current() == data:
                 changes.pop(target, None)
                 changes[replace(target, found=data)] = wanted
         return changes
@@ -86,37 +100,37 @@ class Destination:
             return []
         changed = {target.path for target in changes}
         others = {self.place(name): file for name, file in start.files.items() if self.place(name) not in changed}
-        return [Target(path, file.encode()) for path, file in others.items()]
+        return [Target(path, _content_of(file), follows_link=not file.link) for path, file in others.items()]
 
-    def undoing(self, start: Draft, written: Sequence[Draft]) -> dict[Target, File | bytes | None]:
+    def undoing(self, start: Draft, written: Sequence[Draft]) -> dict[Target, File | Content]:
         """The changes that put back what was found. Each file may be as any of the `written` drafts has it."""
-        undone: dict[Path, tuple[Target, File | bytes | None]] = {}
+        undone: dict[Path, tuple[Target, File | Content]] = {}
         with_modes = {self.place(name): file for name, file in start.files.items() if file.given_mode}
         for draft in written:
             for target, file in self._changes(start, draft).items():
-                data = _bytes_of(file)
-                if target.path not in undone or current_bytes(target.path) == data:
+                data = _content_of(file)
+                if target.path not in undone or target.current() == data:
                     undone[target.path] = replace(target, found=data), with_modes.get(target.path, target.found)
         return dict(undone.values())
 
-    def _changes(self, start: Draft, best: Draft) -> dict[Target, File | bytes | None]:
+    def _changes(self, start: Draft, best: Draft) -> dict[Target, File | Content]:
         if self.output is not None:
             return {
                 Target(self.place(name), self.found.get(name), ceiling=file.found_mode or ANYONE): file
                 for name, file in best.files.items()
             }
-        changes: dict[Target, File | bytes | None] = {}
+        changes: dict[Target, File | Content] = {}
         start = start.with_old_tests_of(best)
         for name in best.changed_from(start):
-            target = Target(self.place(name), None)
-            if found := start.files.get(name):
-                target = Target(target.path, found.encode(), found.found_mode)
-            changes[target] = best.files.get(name)
+            found, wanted = start.files.get(name), best.files.get(name)
+            has_link = any(file and file.link for file in (found, wanted))
+            mode = found.found_mode if found else None
+            changes[Target(self.place(name), _content_of(found), mode, follows_link=not has_link)] = wanted
         return changes
 
 
-def _bytes_of(file: File | bytes | None) -> bytes | None:
-    return encoded(file) if isinstance(file, File) else file
+def _content_of(file: File | Content) -> Content:
+    return file.link or encoded(file) if isinstance(file, File) else file
 
 
 def encoded(file: File) -> bytes:
@@ -155,17 +169,17 @@ def current_bytes(path: Path) -> bytes | None:
 
 def write(changes: Changes, untouched: Sequence[Target] = ()) -> None:
     """Write all the files or none. Each is staged and checked before the first is replaced."""
-    for folder in {Path(os.path.realpath(target.path)).parent for target in changes}:
+    for folder in {Path(os.path.realpath(target.path)).parent for target in changes if not target.is_link()}:
         clear_leftovers(folder)
     staged: dict[Target, Staged | None] = {}
     with ExitStack() as stack:
         for target, file in changes.items():
             with _explained(target):
                 if not _needs_no_write(target, file):
-                    staged[target] = None if file is None else _stage(target, file, stack)
+                    staged[target] = _stage(target, file, stack)
         for target in (*staged, *untouched) if staged else ():
             with _explained(target):
-                if current_bytes(target.path) != target.found:
+                if target.current() != target.found:
                     raise EditedError(
                         f"{os.path.relpath(target.path)} has been edited meanwhile, so nothing was written"
                     )
@@ -173,12 +187,24 @@ def write(changes: Changes, untouched: Sequence[Target] = ()) -> None:
             _commit(staged)
 
 
-def _stage(target: Target, file: File | bytes, stack: ExitStack) -> Staged:
-    if target.path.exists() and not os.access(target.path, os.W_OK):
+def _stage(target: Target, file: File | Content, stack: ExitStack) -> Staged | None:
+    """Stage what the target is to hold. Return None if it is to be deleted."""
+    content = _content_of(file)
+    if content is None:
+        return None
+    if not target.is_link() and target.path.exists() and not os.access(target.path, os.W_OK):
         raise PermissionError(errno.EACCES, "it is read-only")
-    staged = stack.enter_context(Staged(target.path, _mode_for(target, file), target.ceiling))
-    staged.write([encoded(file) if isinstance(file, File) else file])
+    mode = _mode_for(target, file)
+    staged = stack.enter_context(Staged(target.path, mode, target.ceiling, follow_link=target.follows_link))
+    _fill(staged, content)
     return staged
+
+
+def _fill(staged: Staged, content: bytes | Link) -> None:
+    if isinstance(content, Link):
+        staged.link_to(content.target)
+    else:
+        staged.write([content])
 
 
 def _commit(staged: Mapping[Target, Staged | None]) -> None:
@@ -186,7 +212,7 @@ def _commit(staged: Mapping[Target, Staged | None]) -> None:
     with ExitStack() as undoing:
         for target, new in staged.items():
             with _explained(target):
-                undoing.callback(_put_back, target, mode_of(target.path))
+                undoing.callback(_put_back, target, target.current_mode())
                 if new:
                     new.commit()
                 else:
@@ -198,8 +224,10 @@ def _put_back(target: Target, mode: int | None) -> None:
     with suppress(OSError):  # `undo` can still try
         if target.found is None:
             target.path.unlink(missing_ok=True)
-        elif current_bytes(target.path) != target.found:
-            replace_file(target.path, [target.found], mode)
+        elif target.current() != target.found:
+            with Staged(target.path, mode, follow_link=target.follows_link) as staged:
+                _fill(staged, target.found)
+                staged.commit()
 
 
 @contextmanager
@@ -211,19 +239,19 @@ def _explained(target: Target) -> Iterator[None]:
 
 
 def replaces_a_file(changes: Changes) -> bool:
-    return any(target.found not in (None, _bytes_of(file)) for target, file in changes.items())
+    return any(target.found not in (None, _content_of(file)) for target, file in changes.items())
 
 
-def _needs_no_write(target: Target, file: File | bytes | None) -> bool:
-    data, current = _bytes_of(file), current_bytes(target.path)
+def _needs_no_write(target: Target, file: File | Content) -> bool:
+    data, current = _content_of(file), target.current()
     if isinstance(file, File) and file.given_mode and data == target.found == current:
-        return mode_of(target.path) == file.given_mode
+        return target.current_mode() == file.given_mode
     return data in (target.found, current)
 
 
-def _mode_for(target: Target, file: File | bytes | None) -> int | None:
+def _mode_for(target: Target, file: File | Content) -> int | None:
     """The permissions to write a file with. None leaves them to the umask."""
-    standing = mode_of(target.path) or target.mode
+    standing = target.current_mode() or target.mode
     if not isinstance(file, File):
         return standing
     if mode := file.given_mode or standing:

@@ -36,6 +36,10 @@ class Shell:
     def policy_for(self, line: str, draft: Draft, folder: Path | None) -> Policy:
         return self.confinement.policy_for(line, draft, folder or self._copy.cwd)
 
+    def files_for(self, draft: Draft) -> list[str]:
+        """What `{files}` stands for: the draft's files but for links, and those of its folders that are unread."""
+        return [*(name for name, file in draft.files.items() if not file.link), *self._copy.scope.unread]
+
     async def run(
         self,
         line: str,
@@ -50,7 +54,7 @@ class Shell:
         copy, folder = self._copy, folder or self._copy.cwd
         policy = self.policy_for(line, draft, folder)
         self._refuse_unconfined(policy, draft)
-        copy.show(draft)
+        copy.show(draft, as_saved=self._needs_saved_bytes(line, draft, folder))
         place = copy.folder(folder)
         env = environment()
         for name in policy.withheld(env):
@@ -89,6 +93,10 @@ class Shell:
     def _mechanism(self) -> mechanisms.Mechanism | None:
         return mechanisms.mechanism()
 
+    def _needs_saved_bytes(self, line: str, draft: Draft, folder: Path) -> bool:
+        """Whether a file in UTF-16 must keep that encoding for this command. Code under test may rely on it."""
+        return any(file.is_wide for file in draft.files.values()) and self.confinement.is_test_runner(line, folder)
+
     def _refuse_unconfined(self, policy: Policy, draft: Draft) -> None:
         if policy.writes != "work copy" or self._mechanism:
             return
@@ -115,7 +123,8 @@ class Shell:
         copy, scope = self._copy, self._copy.scope
         if "{files}" not in line:
             return line
-        names = list(draft.files) if sum(map(len, draft.files)) < LONGEST_LIST else [*scope.files, *scope.folders]
+        names = self.files_for(draft)
+        names = names if sum(map(len, names)) < LONGEST_LIST else [*scope.files, *scope.folders]
         names = names if folder == copy.cwd else [os.path.relpath(copy.real(name), folder) for name in names]
         # Quotes put around the slot would undo the names' own.
         return " ".join(shlex.quote(f"./{name}" if name[0] in "-@+" else name) for name in names).join(

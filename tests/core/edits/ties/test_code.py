@@ -618,3 +618,11 @@ def test_hunks_of_any_text_never_overlap_and_rebuild_the_candidate_in_any_order(
     before, hunks, _ = cut({path: old}, {path: new})
     assert all(one.span.end <= other.span.start for one, other in pairwise(hunks))
     assert apply(before, hunks[::-1]).saved_texts() == {path: new}
+
+
+def test_an_added_call_needs_the_new_signature_and_a_moved_call_is_not_tied_to_it():
+    moved = "    def test_free(self):\n        assert fee(100) == 0\n\n"
+    added = "\n\ndef test_express():\n    assert fee(1, express=True) == 9\n"
+    one, two = (f"class Test{name}:\n    a = 1\n    b = 2\n    c = 3\n\n«m|{{}}¦{{}}»    d = 4\n\n\n" for name in "AB")
+    tests = "from shop import fee\n\n\n" + one.format(moved, "") + two.format("", moved) + f"LAST = 1\n«t|¦{added}»"
+    check({"shop.py": "def fee(total«s|¦, express=False»):\n    return 5\n", "test_shop.py": tests}, t="s")

@@ -30,6 +30,35 @@ def test_a_section_that_moves_to_another_file_is_one_edit():
     assert sizes(tied(ties, {"a.md": f"Intro.\n\n{section}"}, {"a.md": "Intro.\n\n", "b.md": section})) == [2]
 
 
+OTHERS = "".join(f"def price_{n}(item):\n    return item.cost * {n}\n\n\n" for n in range(9))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "other"),
+    [
+        ("total = a + b\n", "total = a - b\n", "total = a + b\n"),
+        ("raise NotImplementedError(feature.name)\n", "", f"{OTHERS}raise NotImplementedError(feature.name)\n"),
+        ("import itertools\nfrom pathlib import Path\n", "", "import itertools\nfrom pathlib import Path\nrun()\n"),
+    ],
+)
+def test_a_line_that_two_files_share_by_chance_is_no_move(old, new, other):
+    assert set(sizes(tied(ties, {"a.py": STAYS + old}, {"a.py": STAYS + new, "b.py": other}))) == {1}
+
+
+@pytest.mark.parametrize(
+    ("suffix", "stays", "moved", "beside"),
+    [
+        ("py", STAYS, "log(user)\n", ""),
+        ("py", STAYS, "log(user)\n", "if user:\n    greet(user)\n"),
+        ("py", STAYS, "lock.acquire(timeout=5)\nflush(pending)\n", OTHERS),
+        ("md", TEXT, "Back up your files before you begin. ", "".join(f"Step {n} is next. " for n in range(9))),
+    ],
+)
+def test_text_that_moves_to_another_file_is_one_edit(suffix, stays, moved, beside):
+    old, new = {f"a.{suffix}": stays + moved}, {f"a.{suffix}": stays, f"b.{suffix}": beside + moved}
+    assert len(tied(ties, old, new)) == 1
+
+
 @pytest.mark.parametrize("body", ["", "def f():\n    return 1\n"])
 def test_each_renamed_file_is_one_edit(body):
     old = {"x/a.py": body, "x/b.py": body}

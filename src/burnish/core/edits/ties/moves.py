@@ -25,7 +25,7 @@ ALIKE = 80
 """How alike, out of 100, two texts must be for one to be the other reworded."""
 SHORTEST_REWORDED = 20
 LEAST_SHARE = 1 / 4
-"""The part of a hunk that text from another file must fill, if it is short enough to be there by chance."""
+"""The part of a change that text from another file must fill, if it is short enough to be there by chance."""
 MOST_WEIGHED = 100
 """Of the lines that two hunks share, this many settle whether they are a move."""
 MOST_COMPARISONS = 1_000_000
@@ -48,6 +48,8 @@ class _Site:
     removed: list[str]
     added: list[str]
     is_prose: bool
+    run: int
+    """Shared by hunks that have only white space between them, as the statements of a moved block do."""
 
 
 class _Match(NamedTuple):
@@ -62,15 +64,20 @@ def ties(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[Tie]:
     renamed = dict(_renamed_files(draft, hunks))
     yield from (Tie(deleted, created) for deleted, created in renamed.items())
     created_files = set(renamed.values())
-    sites = []
+    sites: list[_Site] = []
     for order, hunk in enumerate(hunks):
         if hunk not in created_files:
             text = draft.text(hunk.path)
             prose = is_prose(hunk.path, text or hunk.text)
             old, new = _units(hunk.span.of(text), prose), _units(renamed.get(hunk, hunk).text, prose)
-            sites.append(_Site(hunk, order, list(old - new), list(new - old), prose))
+            run = sites[-1].run if sites and _adjoin(sites[-1].hunk, hunk, text) else order
+            sites.append(_Site(hunk, order, list(old - new), list(new - old), prose, run))
     for source, goal in dict.fromkeys([*_moves(sites), *_trivial_moves(sites)]):
         yield Tie(source.hunk, goal.hunk)
+
+
+def _adjoin(first: Hunk, second: Hunk, text: str) -> bool:
+    return first.path == second.path and not text[first.span.end : second.span.start].strip()
 
 
 def _renamed_files(draft: Draft, hunks: Sequence[Hunk]) -> Iterator[tuple[Hunk, Hunk]]:
@@ -104,25 +111,32 @@ def _is_trivial(unit: str) -> bool:
 
 
 def _moves(sites: Sequence[_Site]) -> Iterator[tuple[_Site, _Site]]:
-    shared: dict[tuple[_Site, _Site], list[str]] = defaultdict(list)
-    for source, goal, unit in _matches(sites):
-        shared[source, goal].append(unit)
-    for (source, goal), units in shared.items():
-        if source.hunk.path == goal.hunk.path or _is_more_than_chance(units, source, goal):
-            yield source, goal
+    shared: dict[tuple[int, int], list[_Match]] = defaultdict(list)
+    for match in _matches(sites):
+        if match.source.hunk.path == match.goal.hunk.path:
+            yield match.source, match.goal
+        else:
+            shared[match.source.run, match.goal.run].append(match)
+    removed, added = Counter[int](), Counter[int]()
+    for site in sites:
+        removed[site.run] += len(site.removed)
+        added[site.run] += len(site.added)
+    for (source, goal), matches in shared.items():
+        if _is_more_than_chance(matches, max(removed[source], added[goal])):
+            yield from ((match.source, match.goal) for match in matches)
 
 
-def _is_more_than_chance(units: Sequence[str], source: _Site, goal: _Site) -> bool:
-    """Whether the text that hunks of two files share is a long sentence, several lines, or much of both hunks.
+def _is_more_than_chance(matches: Sequence[_Match], size: int) -> bool:
+    """Whether what two files' changes share is a long sentence, several lines, or much of the larger one's `size`.
 
     A line that is edited where it stands has not left. Imports come and go with their users, and show no move.
     """
-    if not source.is_prose:
+    prose = matches[0].source.is_prose
+    units = [unit for source, _, unit in matches if _likeness(unit, source.added) < ALIKE]
+    if not prose:
         units = list(filterfalse(_PREAMBLE.match, units))
-    units = [unit for unit in units if _likeness(unit, source.added) < ALIKE]
-    if len("".join(units).encode("utf-8", "replace")) >= SHORTEST_MOVE and (source.is_prose or len(units) > 1):
-        return True
-    return len(units) >= LEAST_SHARE * max(len(source.removed), len(goal.added))
+    is_long = len("".join(units).encode("utf-8", "replace")) >= SHORTEST_MOVE
+    return (is_long and (prose or len(units) > 1)) or len(units) >= LEAST_SHARE * size
 
 
 def _matches(sites: Sequence[_Site]) -> Iterator[_Match]:
