@@ -22,6 +22,7 @@ from burnish.checks.running.confinement_needs import OwnCode, confinement_notes,
 from burnish.checks.running.filters import FindingFilters
 from burnish.checks.running.runner import CheckRunner, by_name
 from burnish.checks.running.scheduler import Scheduler
+from burnish.checks.scores import command_of
 from burnish.checks.suites.check import SUITE, SuiteCheck, method_of, require_a_slot, slots_in
 from burnish.checks.suites.grading import Case, grader_for, is_command
 from burnish.core.events import Emit, Event, Notice
@@ -169,7 +170,7 @@ class Runner:
         """Return the result with notes added on what the checks could not prove."""
         winner = self.history.winner
         if winner:
-            result = unverified_for(list(idle_suites(winner.best)), result)
+            result = unverified_for([*idle_suites(winner.best), *self._unread_causes()], result)
         if winner and self.start and result.changed:
             result = await with_proof(result, winner, self._check_runner, self.meter)
         notes = [*result.notes, *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat), *self.meter.notes]
@@ -183,6 +184,11 @@ class Runner:
                 Notice("The checks pass already, so --task changes nothing. To ask for a change, give --feedback.")
             )
         return replace(result, notes=notes, usage=self.meter.usage)
+
+    def _unread_causes(self) -> list[str]:
+        """Give a cause if some file of the folder could not be read, and a check that is no command needed it."""
+        blind = [name for name, check in self.scheduler.checks.items() if not command_of(check)]
+        return [f"{blind[0]} did not see every file: {why}" for why in self.inputs.unread.values() if blind][:1]
 
     def _task_changed_nothing(self, result: Result) -> bool:
         was_to_revise = self._owns_resources and self.start is not None and self.resolved.limits.rounds > 0
@@ -255,7 +261,8 @@ class Runner:
         since = None if config.since is None else Since(config.since, context.copy.cwd)
         jobs = self.resolved.limits.rules.jobs
         scheduler = Scheduler(by_name(checks), context, self._new_context, jobs, emit, self.meter.tracer)
-        return CheckRunner(scheduler, FindingFilters(config.ignore, since, self.start), strict=config.strict)
+        filters = FindingFilters(config.ignore, since, self.start)
+        return CheckRunner(scheduler, filters, strict=config.strict, unread=self.inputs.unread)
 
     def _new_backend(self, context: CheckContext, approval: Approval | None) -> LiveBackend:
         strategy, emit = self.resolved.strategy, self._watcher

@@ -40,7 +40,7 @@ from burnish.run.options.resolve import rules_of
 from burnish.run.own_code import own_commit
 from burnish.run.refine import CHECK_TIMEOUT
 from burnish.run.resources import Resources
-from burnish.run.vet.diff import Diff, read_diff
+from burnish.run.vet.diff import Diff, read_diff, unjudged_in_words
 from burnish.run.vet.remembered import TestMemory
 from burnish.run.vet.result import Vetting, vetting_of
 from burnish.tracing import Tracer
@@ -163,6 +163,8 @@ class VetRunner:
         verdicts = verdicts_from(evidence)
         with_steps = [name for name, command in self._commands.items() if command.may_stop_between_steps]
         causes = [*self._unverified, *blind_spots(verdicts.base, verdicts.whole, with_steps)]
+        if diff.unjudged:
+            causes.append(unjudged_in_words(diff.unjudged))
         if verdicts.edits and not evidence.harm_is_known and not interrupted:
             causes.append(f"the time ran out before harm was ruled out. Raise --max-seconds ({config.max_seconds:g})")
         notes = [*diff.notes, *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat)]
@@ -173,7 +175,7 @@ class VetRunner:
     def _new_context(self) -> CheckContext:
         config = self._config
         named = [path for line in command_lines(config) for path in files_named(*line)]
-        copy = self._resources.borrow_copy(Scope(Path.cwd(), self._names), named, config)
+        copy = self._resources.borrow_copy(Scope(Path.cwd(), self._names, follows_links=False), named, config)
         self._copies.append(copy)
         shell = Shell(copy, self._confinement)
         return CheckContext(copy, shell, config.check_timeout or CHECK_TIMEOUT, self._diff.base, None)

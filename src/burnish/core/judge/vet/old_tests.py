@@ -164,9 +164,12 @@ class _Run:
         left = [harm for harm in broken if not any(harm in its for its in hiders.values())]
         code = [hunk for hunk in sides.offer.hunks if hunk not in sides.of_tests]
 
+        beside, named = self._chosen(self.whole), self._named(left)
+        tests = beside and named and beside | named  # a test may tamper with those that run after it
+
         def hidden_by(some: Sequence[Edit], ahead: Iterator[Sequence[Edit]]) -> Measuring[list[Harm]]:
             draft = sides.draft_of([*code, *(hunk for edit in with_needs(some) for hunk in edit.hunks)])
-            trial = yield from run_check(self.check, draft, self.base, self._named(left))
+            trial = yield from run_check(self.check, draft, self.base, tests)
             shown = [harm for harm in harms(self.base.of([self.check]), trial) if not is_absence(harm)]
             return [harm for harm in left if harm not in shown]
 
