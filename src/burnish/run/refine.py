@@ -12,7 +12,6 @@ from burnish.checks.answer_check import AnswerCheck
 from burnish.checks.arithmetic_check import ArithmeticCheck
 from burnish.checks.base import Check, CheckContext, record_checks
 from burnish.checks.commands.check import apart
-from burnish.checks.coverage.suspects import SuspectLines
 from burnish.checks.critic.change_review import ChangeReviewer
 from burnish.checks.critic.feedback import FeedbackCheck
 from burnish.checks.critic.function import FunctionCritic
@@ -25,6 +24,7 @@ from burnish.checks.running.scheduler import Scheduler
 from burnish.checks.running.sees_work_copy import unread_by_the_tests, unread_in_words
 from burnish.checks.suites.check import SUITE, SuiteCheck, method_of, require_a_slot, slots_in
 from burnish.checks.suites.grading import Case, grader_for, is_command
+from burnish.checks.suspects import SuspectLines
 from burnish.core.events import Emit, Event, Notice
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import SLOT

@@ -1,6 +1,5 @@
 """For a failing test, a model is shown the functions that the test ran."""
 
-import json
 import subprocess
 import sys
 
@@ -8,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burnish.checks.coverage.suspects import ochiai, read_records
+from burnish.checks.suspects import ochiai
 
 from support.code import snapshot
 from support.project import PYTEST
@@ -91,14 +90,11 @@ def test_a_scores_output_is_shown(project, server):
     assert "MISSING m.py:1" in server.calls[0].prompt
 
 
-RECORDS = st.fixed_dictionaries(
-    {"test": st.sampled_from("abc"), "lines": st.dictionaries(st.sampled_from("xy"), st.lists(st.integers(1, 5)))}
-)
+LINES = st.sets(st.tuples(st.sampled_from("xy"), st.integers(1, 5)))
 
 
-@given(st.lists(RECORDS.map(json.dumps) | st.text()))
-def test_a_line_scores_one_only_if_all_failing_tests_and_no_others_ran_it(records):
-    ran = read_records(records)
+@given(st.dictionaries(st.sampled_from("abc"), LINES))
+def test_a_line_scores_one_only_if_all_failing_tests_and_no_others_ran_it(ran):
     for path, lines in ochiai(ran, {"a"}).items():
         for number, score in lines.items():
             assert 0 < score <= 1

@@ -11,9 +11,13 @@ from burnish.checks import output as formats
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands import failure_context, invocation, known_runners
 from burnish.checks.commands.paths import Paths, whereabouts
+from burnish.checks.coverage.python import Probe
+from burnish.checks.coverage.tracing import RUN_UNTRACED, Tracing, python_files
 from burnish.checks.notebook_findings import in_cells
 from burnish.checks.output.test_runners import pytest
+from burnish.checks.report_files import Watched, texts
 from burnish.core.errors import CheckError, UsageError
+from burnish.core.findings.coverage import Coverage
 from burnish.core.findings.finding import Failure, Report, Suite
 from burnish.text.draft import Draft, File
 from burnish.text.patterns import regex
@@ -79,8 +83,20 @@ class CommandCheck:
         return report
 
     async def _measure(self, draft: Draft, context: CheckContext) -> Report:
+        """Run the command, traced if that is wanted. If tracing may have made it fail, run it again untraced."""
         if "{files}" in self.line and not draft.files:
             return Report()  # given no files, many checkers would take the whole project
+        traced = {} if self.is_known_linter else {name: draft.files[name] for name in context.traced}
+        report, is_in_doubt = await self._attempt(draft, context, traced)
+        if not is_in_doubt:
+            return report
+        plain, _ = await self._attempt(draft, context, {})
+        if report.coverage and report.coverage.files and set(report.cases or ()) == set(plain.cases or ()):
+            return replace(plain, coverage=report.coverage)
+        return plain if plain.cases is None else replace(plain, coverage=Coverage(remedy=RUN_UNTRACED))
+
+    async def _attempt(self, draft: Draft, context: CheckContext, traced: Mapping[str, File]) -> tuple[Report, bool]:
+        """Run the command once. Return its report, and whether tracing may have made it fail."""
         copy, folder = context.copy, self.folder or context.copy.cwd
         sources = formats.Sources(_reader(draft, copy))
 
@@ -89,43 +105,63 @@ class CommandCheck:
 
         (junit := copy.own_files / "junit.xml").unlink(missing_ok=True)
         (results := copy.own_files / "results.json").unlink(missing_ok=True)
-        steps = invocation.steps_of(self.line, folder)
-        request = known_runners.request(invocation.sole_call(self.line, folder, text_of), results, context.only or ())
+        steps, call = invocation.steps_of(self.line, folder), invocation.sole_call(self.line, folder, text_of)
+        request = known_runners.request(call, results, context.only or ())
         folders = {copy.folder(folder), *(copy.mirror.of(step.folder) for step in steps)}
-        before = known_runners.report_files(self.line, folders)
+        reports = Watched(self.line, folders, (".xml", ".sarif", ".tap", ".json"))
         variables = known_runners.variables(self.line, folder, junit, context.only)
-        done = await self.run(draft, context, variables, request.arguments)
+        probe = None if self.is_known_linter else Probe(copy, python_files(traced), chosen=context.only or ())
+        tracing = Tracing(self.line, copy, traced, folders, probe, text_of) if traced and probe else None
+        arguments = list(request.arguments)
+        if tracing and call and (asked := tracing.ask(call.program, call.arguments, call.folder)):
+            arguments = [*(arguments or call.separator), *asked]
+        done = await self.run(draft, context, variables, arguments, probe)
         if request.arguments and done.status and not results.exists() and _MISUSE.search(done.output):
-            request = (
-                known_runners.AddedArguments()
-            )  # it may be the added arguments that were refused, as by `pnpm test` before 10
-            done = await self.run(draft, context, variables)
+            if arguments != request.arguments:
+                return Report(), True
+            request = known_runners.AddedArguments()  # they may have been refused, as by `pnpm test` before 10
+            done = await self.run(draft, context, variables, (), probe)
         if done.status is None:
-            return self.timed_out(done, context)
+            return self.timed_out(done, context), bool(tracing and tracing.altered_the_run)
         scripts = invocation.scripts_of(steps, text_of)
         paths = Paths(copy, draft, sources, whereabouts(folder, steps, scripts, done.output))
         output = formats.Output(self.line, done.output, done.status, paths.resolve, sources, scripts)
-        written = [
-            path for path, at in known_runners.report_files(self.line, folders).items() if at != before.get(path)
-        ]
+        written = [*reports.written(), *([probe.verdicts] if probe else [])]
         if len(pytest.totals(output)) < 2:  # each run of pytest overwrites the report of the one before
             written.insert(0, junit)
-        report = paths.settled(formats.read(output, [*map(copy.scrub, known_runners.texts(results, *written))]))
+        report = paths.settled(formats.read(output, [*map(copy.scrub, texts(results, *written))]))
         report = in_cells(report, draft, sources)
         if request.selectable and isinstance(report, Suite) and not report.unnamed:
             report = replace(report, selectable=True)
+        if tracing:
+            report = replace(report, coverage=tracing.gather(report, output, results))
+            if done.status and tracing.may_have_failed(report, done.output):
+                return report, True
+        return self._finished(report, done, draft, context), False
+
+    def _finished(self, report: Report, done: Finished, draft: Draft, context: CheckContext) -> Report:
+        """The report, with what only the way in which the command ended can tell, and with each failure's context."""
         if done.status and not any(finding.line or finding.rule for finding in report.findings):
             self.refuse_misuse(done, draft, context)
         if self.name == "pytest" and report.cases is None and not done.status:
             report = Report([Failure("pytest ended without saying how its tests went")], complete=False)
-        report = failure_context.attach(report, self.line, folder, draft, copy)
+        report = failure_context.attach(report, self.line, self.folder or context.copy.cwd, draft, context.copy)
         return replace(report, complete=report.complete and not done.overflowed)
 
     async def run(
-        self, draft: Draft, context: CheckContext, variables: Mapping[str, str], arguments: Sequence[str] = ()
+        self,
+        draft: Draft,
+        context: CheckContext,
+        variables: Mapping[str, str],
+        arguments: Sequence[str] = (),
+        probe: Probe | None = None,
     ) -> Finished:
         """Run the command on the draft in the work copy, with `arguments` added to the end of its line."""
         line = known_runners.unabridged(self.line)
+        if probe:
+            line, variables = probe.reaching(line), {**variables, **probe.variables}
+            if self.line in context.shell.confinement.test_runners:
+                context.shell.confinement.test_runners.add(line)
         if arguments:
             line = f"{line} {shlex.join(arguments)}"
         try:

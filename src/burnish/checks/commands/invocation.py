@@ -69,6 +69,7 @@ class Call:
 
     program: str
     arguments: Sequence[str]
+    folder: Path
     separator: Sequence[str] = ()
     """What must stand before the added arguments."""
 
@@ -100,16 +101,16 @@ def sole_call(line: str, folder: Path, read: Reader) -> Call | None:
     launchers = step.words[: len(step.words) - len(step.call)]
     script = _package_scripts(step.folder, read).get(step.script) if step.script else None
     if script is None:
-        return Call(program, given) if _hands_on(launchers) else None
+        return Call(program, given, step.folder) if _hands_on(launchers) else None
     inner = _plain_step(script, step.folder)
     if inner is None or inner.script or not inner.call:
         return None
     program, *arguments = inner.call
     if "npm" not in launchers:
-        return Call(program, [*arguments, *given])
+        return Call(program, [*arguments, *given], inner.folder)
     if not given:
-        return Call(program, arguments, separator=["--"])
-    return Call(program, [*arguments, *given[1:]]) if given[0] == "--" else None
+        return Call(program, arguments, inner.folder, separator=["--"])
+    return Call(program, [*arguments, *given[1:]], inner.folder) if given[0] == "--" else None
 
 
 def scripts_of(steps: Sequence[CommandStep], read: Reader) -> str:

@@ -1,10 +1,9 @@
-"""Ask the known test runners to name every test or to run only some, and find the reports that they write."""
+"""Ask the known test runners to name every test or to run only some."""
 
 import os
 import re
 import shlex
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +11,7 @@ from burnish.checks.commands.invocation import Call
 from burnish.checks.output.test_runners.titles import SEPARATOR
 from burnish.core.findings.suite_results import family
 from burnish.text.patterns import regex
-from burnish.workspace.command_files import files_named
 
-LARGEST_REPORT = 200 << 20
 MOST_SELECTED = 200
 _FAIL_FAST = regex(r"--(?:no-fail-fast|nff|fail-fast|ff|max-fail)\b")
 _CARGO = regex(r"(?<![\w-])cargo (?:\+\S+ )?(?:test|nextest run)(?= |$)")
@@ -119,26 +116,13 @@ def _of_cargo(given: Sequence[str], only: Sequence[str]) -> AddedArguments:
 def variables(line: str, folder: Path, junit: Path, only: frozenset[str] | None) -> dict[str, str]:
     """Return environment variables to make `go test` verbose, and pytest write `junit` and run `only` these tests.
 
-    Unlike arguments, variables also reach a runner inside a script or a Makefile.
+    Unlike arguments, variables also reach a runner inside a script or a Makefile. The choice of tests made here is
+    a rough one, for a pytest that the probe does not reach.
     """
-    asked = [] if "no:junitxml" in line else [f"--junitxml={junit}"]
+    asked = ["--continue-on-collection-errors", *([] if "no:junitxml" in line else [f"--junitxml={junit}"])]
     words = sorted({family(name).rpartition("::")[2].rpartition("/")[2] for name in only or ()})
     if 0 < len(words) <= MOST_SELECTED and all(re.fullmatch(r"[\w.]+", word) for word in words):
         asked += "-k", " or ".join(words)
     go = re.search(r"\bgo (?:-C \S+ )?test\b", line) or ((folder / "go.mod").exists() and not line.startswith("go"))
     extra = {"PYTEST_ADDOPTS": shlex.join(asked)} | ({"GOFLAGS": "-v"} if go else {})
     return {name: f"{os.environ.get(name, '')} {value}".strip() for name, value in extra.items()}
-
-
-def report_files(line: str, folders: Collection[Path]) -> Mapping[Path, int]:
-    """The JUnit, TAP, SARIF and JSON files that the command names, each with when it last changed."""
-    named = (path for folder in folders for path in files_named(line, folder))
-    reports = (path for path in named if path.suffix in (".xml", ".sarif", ".tap", ".json"))
-    return {path: path.stat().st_ctime_ns for path in reports if path.is_file()}
-
-
-def texts(*paths: Path) -> Iterator[str]:
-    for path in paths:
-        with suppress(OSError):
-            if path.is_file() and path.stat().st_size < LARGEST_REPORT:
-                yield path.read_text("utf-8-sig", "replace")

@@ -1,4 +1,5 @@
-"""Find the lines that the failing Python tests ran, and that the others did not.
+"""Find out which statements a command ran, in the run that gives its verdict.
 
-`suspects.py` runs a check once more with `probe/` inside it, and ranks the lines that the probe recorded.
+`tracing.py` asks for coverage and gathers it: from `probe/`, which `python.py` puts inside the user's Python; from the
+runners of `runners.py`; and from any report in one of the `formats.py`.
 """

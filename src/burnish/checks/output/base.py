@@ -1,6 +1,7 @@
 """`Output`, which every parser of a command's output is given, and the helpers that those parsers share."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -87,6 +88,14 @@ def excerpt(text: str, limit: int = 1500) -> str:
 def counted(number: int | str | None) -> int | None:
     """Return a line or column number as an int, or None if it is missing or out of range. They count from 1."""
     return int(number) if number and 0 < int(number) < 10**9 else None
+
+
+def duration(seconds: str | float | None) -> float:
+    """Return the seconds that a runner gives for a test, or 0 if they make no sense."""
+    with suppress(ValueError, OverflowError):
+        if 0 <= (value := float(seconds or 0)) < math.inf:
+            return value
+    return 0.0
 
 
 def severity_of(level: str | None) -> Severity:

@@ -31,6 +31,7 @@ from burnish.checks.output.test_runners import (
     pytest,
     tap,
     unittest,
+    unittest_records,
     vitest,
 )
 from burnish.checks.output.wrappers import unwrapped
@@ -41,6 +42,7 @@ Format = Callable[[Output], Report | None]
 _SUITES: Sequence[Format] = (
     junit.parse,
     jest_json.parse,
+    unittest_records.parse,
     pytest.parse,
     unittest.parse,
     nextest.parse,  # before cargo, whose output it quotes
@@ -85,7 +87,7 @@ def report_of(output: Output, files: Sequence[str]) -> Report:
     written = [replace(output, text=text, printed=output.text) for text in files]
     if suite := _first(_SUITES, *written, output):
         if re.search(r"^!{4,} \S", output.text, re.M):  # pytest's banner for an early stop
-            suite = replace(suite, complete=False)
+            suite = replace(suite, complete=False, gaps=()) if isinstance(suite, Suite) else suite
         if isinstance(suite, Suite) and _SKIPPED.search(output.text):
             suite = replace(suite, skips=True)
         if output.status and not any(finding.severity == "blocker" for finding in suite.findings):

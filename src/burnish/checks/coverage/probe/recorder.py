@@ -1,76 +1,106 @@
-"""Run tests under coverage, each in a context of its own, and write one line of JSON for each as it ends."""
+"""Holds the plan for this run, and writes down which statements ran in which test.
 
-import json
+Each traced statement has a slot: one byte of a file that is mapped into memory, which the statement sets when it runs.
+A test's child processes map the same file. So nothing is lost when one is killed, and nothing need be saved at exit.
+"""
+
+from __future__ import annotations
+
+import marshal
 import os
 import sys
-import time
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
+from time import monotonic
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from coverage import Coverage
+    from mmap import mmap
 
-CURRENT_TEST = "BURNISH_TRACED_TEST"
-"""Tells a test's child processes which test they belong to."""
+SHARED_MARKS = "BURNISH_TEST_MARKS"
+"""Tells a process that a test started it, and where that test's marks are."""
 
 
 class Recorder:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        plan = json.loads((folder / "plan.json").read_text(encoding="utf-8"))
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        with open(os.path.join(folder, "plan"), "rb") as file:
+            plan = marshal.load(file)
+        self.files: dict[str, tuple[int, int]] = plan["files"]
+        """By path, the first slot of each traced file and the checksum of its text."""
+        self.chosen: list[str] = plan["chosen"]
+        """If any, the only tests to run."""
+        self.twins: bool = plan["twins"]
+        """Whether one of those shares its name with an earlier test."""
         self.failing: set[str] = set(plan["failing"])
-        self._names: dict[str, str] = plan["names"]
-        self._include: list[str] = plan["include"]
+        """If any, these tests are run, and then a sample of the others."""
+        self._slots: int = plan["slots"]
         self._seconds_left: float = plan["seconds_for_passing"]
-        self._count = 0
-        self.busy = False
+        shared = os.environ.get(SHARED_MARKS, "")
+        self.in_test = os.path.dirname(shared) == folder
+        """Whether a test is running, here or in a parent. The tests that it runs in turn are none of ours."""
+        self.marks_path = shared if self.in_test else os.path.join(folder, f"{os.urandom(8).hex()}.marks")
+        self._process = os.getpid()
+        self._marks: mmap | None = None
+        self._test, self._began = "", 0.0
+
+    @property
+    def marks(self) -> mmap:
+        if self._marks is None:
+            import mmap
+
+            class BurnishProbeMarks(mmap.mmap):
+                """Has a name by which to know an error that it caused."""
+
+            descriptor = os.open(self.marks_path, os.O_RDWR | os.O_CREAT, 0o600)
+            os.ftruncate(descriptor, self._slots)
+            self._marks = BurnishProbeMarks(descriptor, self._slots)
+            os.close(descriptor)
+        return self._marks
 
     def wants(self, test: str) -> bool:
-        """Whether to run this test: always if it is a failing one, and otherwise only while time is left."""
-        return test in self.failing or self._seconds_left > 0
+        """Whether to run this test. Of a sample, those that pass are run only while time is left."""
+        return not self.failing or test in self.failing or self._seconds_left > 0
 
-    @contextmanager
-    def recording(self, test: str) -> Iterator[None]:
-        """Record one test. Any other measurement, such as pytest-cov's, pauses meanwhile."""
-        began = time.monotonic()
-        self._count += 1
-        context = str(self._count)
-        with warnings.catch_warnings():  # the project may turn warnings into errors
-            warnings.simplefilter("ignore")
-            self._coverage.start()
-            self._coverage.switch_context(context)
-        self.busy, os.environ[CURRENT_TEST] = True, test
-        try:
-            yield
-        finally:
-            self.busy = False
-            os.environ.pop(CURRENT_TEST, None)
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                self._coverage.stop()
-                self._write(test, context)
-            if test not in self.failing:
-                self._seconds_left -= time.monotonic() - began
+    def note_runner(self) -> None:
+        """Write down that a test runner is at work in this process, and whether it is under coverage of its own."""
+        if self.files:
+            self.touch("runner")
+            measurer = getattr(sys.modules.get("coverage"), "Coverage", None)
+            if hasattr(measurer, "current") and measurer.current():  # type: ignore[union-attr]
+                self.touch("own-coverage")
 
-    @cached_property
-    def _coverage(self) -> "Coverage":
-        sys.path.append(str(self._folder / "spare"))  # last, so that the user's own coverage comes first
-        os.environ["COVERAGE_CORE"] = "ctrace"  # the default of Python 3.14 has no contexts
-        from coverage import Coverage
+    def begin(self, test: str) -> None:
+        self.credit(None)
+        self.in_test, self._test, self._began = True, test, monotonic()
+        os.environ[SHARED_MARKS] = self.marks_path
 
-        return Coverage(data_file=None, config_file=False, include=self._include, omit=["*/site-packages/*"])
+    def end(self, *, failing: bool = False) -> float:
+        """End the test, and return the seconds that it took."""
+        seconds = monotonic() - self._began
+        self.credit(self._test)
+        self.in_test = False
+        if not failing:
+            self._seconds_left -= seconds
+        return seconds
 
-    def _write(self, test: str, context: str) -> None:
-        data = self._coverage.get_data()
-        data.set_query_context(context)
-        lines = {self._names[file]: data.lines(file) for file in data.measured_files() if file in self._names}
-        record = {"test": test, "lines": {name: numbers for name, numbers in lines.items() if numbers}}
-        with (self._folder / f"{os.getpid()}.jsonl").open("a", encoding="utf-8") as file:
-            file.write(json.dumps(record) + "\n")
+    def credit(self, test: str | None) -> None:
+        """Put what ran since the last call down to this test, or to none."""
+        if not self.files or os.getpid() != self._process:  # forked workers share their marks, so none can claim them
+            return
+        marked = self.marks[:]
+        if 1 in marked:
+            from itertools import compress
+
+            self.marks[:] = bytes(self._slots)
+            self.write("ran.jsonl", {"test": test, "slots": list(compress(range(self._slots), marked))})
+
+    def write(self, name: str, record: object) -> None:
+        from json import dumps
+
+        with open(os.path.join(self.folder, name), "ab", buffering=0) as file:
+            file.write(f"{dumps(record)}\n".encode())
+
+    def touch(self, name: str) -> None:
+        os.close(os.open(os.path.join(self.folder, name), os.O_WRONLY | os.O_CREAT, 0o600))
 
 
-recorder = Recorder(Path(__file__).parents[1])
+recorder = Recorder(os.path.dirname(__spec__.origin or ""))

@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
-from burnish.checks.output.base import Output, failure
+from burnish.checks.output.base import Output, duration, failure
 from burnish.checks.output.linters import lines
-from burnish.core.findings.finding import Finding, Suite
+from burnish.core.findings.finding import Failure, Finding, Suite
 from burnish.text.patterns import regex
 
 _RUNNING = regex(r"=== (?:RUN|CONT|NAME) +(\S+)")
-_VERDICT = regex(r" *--- (PASS|FAIL|SKIP): (\S+) \(")
+_VERDICT = regex(r" *--- (PASS|FAIL|SKIP): (\S+) \(([\d.]*)")
 _PACKAGE = regex(r"(?:ok  |FAIL)\t(\S+)(?: \[(\w+ failed)\])?")
 
 
@@ -21,14 +21,19 @@ def parse(output: Output) -> Suite | None:
     verdicts: dict[str, str] = {}
     details: dict[str, list[str]] = {}
     loose: list[str] = []
-    detail, unbuilt = loose, False
+    detail, unbuilt = loose, list[Failure]()
+    times: dict[str, float] = {}
+    seconds: dict[str, float] = {}
     for line in output.lines:
         if running := _RUNNING.match(line):
             detail = details.setdefault(running[1], [])
         elif verdict := _VERDICT.match(line):
             verdicts[verdict[2]], detail = verdict[1], details.setdefault(verdict[2], [])
+            times[verdict[2]] = duration(verdict[3])
         elif package := _PACKAGE.match(line):
-            unbuilt |= bool(package[2])
+            if package[2]:
+                unbuilt.append(Failure(f"{package[1]}: {package[2]}", rule=package[1]))
+            seconds |= {f"{package[1]}.{name}": times[name] for name in verdicts}
             failed = [name for name, result in verdicts.items() if result == "FAIL"]
             parents = {name.rpartition("/")[0] for name in failed}
             passed += (f"{package[1]}.{name}" for name, result in verdicts.items() if result == "PASS")
@@ -43,7 +48,16 @@ def parse(output: Output) -> Suite | None:
     if unbuilt and (errors := lines.parse(replace(output, text="\n".join(loose)))):
         findings += errors.findings
     panicked = any(line.startswith(("panic: ", "fatal error: ")) for line in output.lines)
-    return Suite(findings, cases=passed, complete=not unbuilt and not panicked, loaded=not unbuilt)
+    # A package that was not built is a failure of its own only beside others that ran. Alone, its errors say it all.
+    gaps = unbuilt if seconds and not panicked else []
+    return Suite(
+        [*findings, *gaps],
+        cases=passed,
+        complete=not unbuilt and not panicked,
+        loaded=not unbuilt,
+        gaps=tuple(sorted(each.rule or "" for each in gaps)),
+        seconds=seconds,
+    )
 
 
 def _within(package: str, output: Output) -> Output:

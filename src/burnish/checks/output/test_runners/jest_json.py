@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from burnish.checks.output.base import Output, dig, distinct, failure
+from burnish.checks.output.base import Output, dig, distinct, duration, failure
 from burnish.checks.output.test_runners import jest, titles, vitest
 from burnish.core.findings.finding import Failure, Suite
 from burnish.text.patterns import regex
@@ -21,10 +21,11 @@ def parse(output: Output) -> Suite | None:
     explained = {name.partition(titles.SEPARATOR)[0] for name in broken}
     passed: list[str] = []
     taken: dict[str, int] = {}
+    seconds: dict[str, float] = {}
     for file in (file for report in reports for file in dig(report, list, "testResults") or ()):
         path = dig(file, str, "name") or ""
         path = output.resolve(path) or path
-        good, bad = _tests(file, path, taken, output)
+        good, bad = _tests(file, path, taken, seconds, output)
         passed += good
         failures += bad
         if dig(file, str, "status") == "failed" and not bad and path not in explained:
@@ -37,14 +38,19 @@ def parse(output: Output) -> Suite | None:
         fuller = {each.rule: each for each in shown.findings if isinstance(each, Failure) and each.line}
         failures = [fuller.get(f.rule, f) if f.rule and taken.get(f.rule) == 1 else f for f in failures]
     stopped = shown is not None and not shown.complete and not shown.gaps
-    return titles.suite(failures, passed, len(passed), broken=broken, stopped=stopped)
+    return replace(titles.suite(failures, passed, len(passed), broken=broken, stopped=stopped), seconds=seconds)
 
 
-def _tests(file: object, path: str, taken: dict[str, int], output: Output) -> tuple[list[str], list[Failure]]:
+def _tests(
+    file: object, path: str, taken: dict[str, int], seconds: dict[str, float], output: Output
+) -> tuple[list[str], list[Failure]]:
     passed, failures = [], []
     for test in dig(file, list, "assertionResults") or ():
         groups = map(str, dig(test, list, "ancestorTitles") or ())
         name = distinct(titles.name_of([path, *groups, dig(test, str, "title") or "test"]), taken)
+        milliseconds = dig(test, float, "duration") or dig(test, int, "duration")
+        if milliseconds is not None:
+            seconds[name] = duration(milliseconds) / 1000
         if dig(test, str, "status") == "passed":
             passed.append(name)
         elif dig(test, str, "status") == "failed":

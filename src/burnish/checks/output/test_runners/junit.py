@@ -5,10 +5,12 @@ from dataclasses import replace
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from burnish.checks.output.base import Output, distinct, failure, subtest_name
+from burnish.checks.output.base import Output, distinct, duration, failure, subtest_name
 from burnish.checks.output.test_runners import pytest
 from burnish.core.findings.finding import Failure, Suite
 from burnish.core.findings.suite_results import subtest
+
+_UNLOADED = "collection failure"
 
 
 def parse(output: Output) -> Suite | None:
@@ -19,8 +21,10 @@ def parse(output: Output) -> Suite | None:
     described = _descriptions(output) if from_pytest else {}
     passed: list[str] = []
     failures: list[Failure] = []
-    headlines = []
+    headlines, seconds = [], {}
     for name, entries in _tests(root, output, retried=from_pytest).items():
+        if any(entry.get("time") for entry in entries):
+            seconds[name] = sum(duration(entry.get("time")) for entry in entries)
         faults = [child for entry in entries for child in entry if child.tag in ("failure", "error")]
         if not faults:
             passed += [name] if entries[-1].find("skipped") is None else []
@@ -29,10 +33,31 @@ def parse(output: Output) -> Suite | None:
         for part, fault in (parts or {name: faults[0]}).items():
             headlines.append(fault.get("message") or "")
             failures.append(_failure(part, headlines[-1], fault.text or "", entries[-1], output))
-    loaded = "collection failure" not in headlines
-    in_set_up = all(headline.startswith("failed on setup") for headline in headlines)
+    unloaded = [each for each, headline in zip(failures, headlines, strict=True) if headline == _UNLOADED]
+    in_set_up = all(headline.startswith("failed on setup") for headline in headlines if headline != _UNLOADED)
     blind = not passed and in_set_up and bool(failures or output.status)
-    return Suite(failures, cases=passed, complete=loaded and not blind, selectable=from_pytest, loaded=loaded)
+    return Suite(
+        failures,
+        cases=passed,
+        complete=not unloaded and not blind,
+        selectable=from_pytest,
+        loaded=not unloaded,
+        gaps=() if blind else _gaps([each.rule or "" for each in unloaded], output),
+        seconds=seconds,
+    )
+
+
+def _gaps(unloaded: list[str], output: Output) -> tuple[str, ...]:
+    """How the names begin of the tests that could not be collected. Nothing, unless that is known of them all."""
+    gaps = set()
+    for name in unloaded:
+        if name.partition("::")[0].endswith(".py"):
+            gaps.add(name)
+        elif conftest := output.resolve(f"{name.replace('.', '/')}/conftest.py"):
+            gaps.add(conftest.removesuffix("conftest.py"))
+        else:
+            return ()
+    return tuple(sorted(gaps))
 
 
 def _tests(root: Element, output: Output, *, retried: bool) -> dict[str, list[Element]]:
@@ -40,7 +65,7 @@ def _tests(root: Element, output: Output, *, retried: bool) -> dict[str, list[El
     tests: dict[str, list[Element]] = {}
     taken: dict[str, int] = {}
     for case in root.iter("testcase"):
-        name = _name(case, output)
+        name = _name(case.get("classname") or "", case.get("name") or "test", output)
         tests.setdefault(name if retried else distinct(name, taken), []).append(case)
     return tests
 
@@ -78,9 +103,16 @@ def _root(text: str) -> Element | None:
         return None
 
 
-def _name(case: Element, output: Output) -> str:
+def name_of_node(node: str, output: Output) -> str:
+    """Return the name that a test has here, given pytest's own id for it."""
+    address, bracket, parameters = node.partition("[")
+    path, *groups, name = address.split("::") if "::" in address else ["", address]
+    group = ".".join([path.removesuffix(".py").replace("/", "."), *groups])
+    return _name(group, name + bracket + parameters, output)
+
+
+def _name(group: str, name: str, output: Output) -> str:
     """Return a test case's name: in pytest's form if its class name leads to a Python file, else `class::name`."""
-    group, name = case.get("classname") or "", case.get("name") or "test"
     parts = (group or name).split(".")[:30]
     for depth in range(len(parts), 0, -1):
         if path := output.resolve("/".join(parts[:depth]) + ".py"):
@@ -89,7 +121,7 @@ def _name(case: Element, output: Output) -> str:
 
 
 def _failure(name: str, headline: str, detail: str, case: Element, output: Output) -> Failure:
-    if headline == "collection failure":
+    if headline == _UNLOADED:
         headline = detail.strip().rpartition("\n")[2].removeprefix("E").strip()
     failed = failure(name, headline.partition("\n")[0], detail, output)
     stated = output.resolve(case.get("file") or name.partition("::")[0])

@@ -52,7 +52,11 @@ def parse(output: Output) -> Suite | None:
     reached_a_test = counts["passed"] or counts["failed"] or not output.status
     # A test of unittest's is counted as passed even where its subtests failed.
     passed = max(0, counts["passed"] + counts["xpassed"] - len(parts.keys() - named.keys()))
-    return Suite(failures, unnamed=passed, complete=bool(reached_a_test))
+    unloaded = [name for name in named if "::" not in name]
+    gaps = tuple(sorted(unloaded)) if reached_a_test else ()
+    return Suite(
+        failures, unnamed=passed, complete=bool(reached_a_test) and not unloaded, loaded=not unloaded, gaps=gaps
+    )
 
 
 def _sections(output: Output) -> dict[str, list[str]]:
