@@ -1,11 +1,12 @@
 #!/bin/sh
 # Some tests use real programs, and are skipped without them.
 
-# A browser, for the report.
+# A browser for the report, and Go.
 system_programs() {
     missing=
     command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null ||
         missing=chromium
+    command -v go >/dev/null || missing="$missing golang-go"
     [ -z "$missing" ] && return
     [ "$(id -u)" = 0 ] || root="sudo -n"
     { command -v apt-get && $root apt-get update -qq && $root apt-get install -y -qq $missing; } >/dev/null ||
@@ -14,7 +15,7 @@ system_programs() {
 
 # JavaScript's test runners, in versions that run on Node 20.
 node_programs() {
-    packages="jest@30.5.2 mocha@12.0.3 vite@7.3.8 vitest@4.1.12"
+    packages="jest@30.5.2 mocha@12.0.3 vite@7.3.8 vitest@4.1.12 @vitest/coverage-v8@4.1.12"
     folder="$(dirname "$0")/../.node"
     [ "$(cat "$folder/installed" 2>/dev/null)" = "$packages" ] && return
     mkdir -p "$folder"

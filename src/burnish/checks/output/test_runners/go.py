@@ -14,7 +14,7 @@ _PACKAGE = regex(r"(?:ok  |FAIL)\t(\S+)(?: \[(\w+ failed)\])?")
 
 
 def parse(output: Output) -> Suite | None:
-    if not any(_PACKAGE.match(line) for line in output.lines):
+    if not (packages := list(filter(_PACKAGE.match, output.lines))):
         return None
     passed: list[str] = []
     findings: list[Finding] = []
@@ -49,13 +49,13 @@ def parse(output: Output) -> Suite | None:
         findings += errors.findings
     panicked = any(line.startswith(("panic: ", "fatal error: ")) for line in output.lines)
     # A package that was not built is a failure of its own only beside others that ran. Alone, its errors say it all.
-    gaps = unbuilt if seconds and not panicked else []
+    gaps = unbuilt if len(unbuilt) < len(packages) else []
     return Suite(
         [*findings, *gaps],
         cases=passed,
         complete=not unbuilt and not panicked,
         loaded=not unbuilt,
-        gaps=tuple(sorted(each.rule or "" for each in gaps)),
+        gaps=() if panicked else tuple(sorted(each.rule or "" for each in gaps)),
         seconds=seconds,
     )
 
