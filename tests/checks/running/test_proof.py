@@ -4,6 +4,7 @@ import shutil
 
 from support.code import writing
 from support.project import LINT, PYTEST
+from support.server import replacing
 
 BEFORE, AFTER = "import os\n\nVALUE = 1\n", "\nVALUE = 1\n"
 
@@ -17,16 +18,72 @@ def refine(project, tests, *flags):
 def test_tests_that_read_the_copy_verify_the_edit(project):
     ran = refine(project, PYTEST, "--json")
     assert (ran.json["verified"], project.read("m.py")) == (True, AFTER)
-    assert not any("did not notice" in note for note in ran.json["notes"])
+    assert ran.json["notes"] == []
 
 
-def test_tests_that_run_elsewhere_as_a_daemons_do_are_named(project, tmp_path):
+def test_code_that_the_tests_cannot_see_is_unverified_and_written_only_by_apply(project, tmp_path):
     refine(project, PYTEST, "--no-write")
     shutil.copytree(project.folder, tmp_path / "elsewhere")
     ran = refine(project, f"cd {tmp_path}/elsewhere && {PYTEST}")
-    assert "did not notice when m.py was broken" in ran.out
-    assert "Passed: every check passes. The change is not verified by the tests." in ran.out
-    assert (project.run("show", "--json").json["verified"], project.read("m.py")) == (False, AFTER)
+    assert (ran.status, project.read("m.py")) == (3, BEFORE)
+    assert "Unverified: cd did not notice when the code and its tests were broken" in ran.out
+    assert "Nothing was written, since the checks could not have seen harm" in ran.out
+    assert (
+        project.run("show", "--json").json.items() >= {"stop": "unverified", "verified": False, "passed": False}.items()
+    )
+    assert (project.run("apply").status, project.read("m.py")) == (0, AFTER)
+
+
+def test_a_file_that_the_tests_never_load_is_only_untested(project):
+    project.write("test_other.py", "def test_other():\n    pass\n")
+    ran = refine(project, f"{PYTEST} test_other.py", "--json")
+    assert (ran.status, ran.json["verified"], project.read("m.py")) == (0, True, AFTER)
+    assert project.read("test_other.py").startswith("def test_other")
+
+
+def test_the_lines_that_never_ran_are_in_the_account_and_the_json(project):
+    old = "VALUE = 1\n\n\ndef idle():\n    unused = 1\n    return 2\n"
+    project.write("m.py", "import os\n" + old)
+    project.write("test_m.py", "import m\n\n\ndef test_value():\n    assert m.VALUE == 1\n")
+    new = old.replace("unused = 1", "print(1)")
+    ran = project.run("refine", "m.py", "--check", LINT, "--check", PYTEST, *writing({"m.py": new}))
+    assert ("never ran  m.py: line 5" in ran.out, "1 changed line never ran" in ran.out) == (True, True)
+    edits = project.run("show", "--json").json["edits"]
+    assert [(edit["id"], edit["never_ran"], edit["differences"]) for edit in edits] == [(1, [], []), (2, [5], [])]
+
+
+def test_a_suite_that_skips_every_test_verifies_nothing(project):
+    project.write("m.py", AFTER)
+    project.write("test_m.py", "import pytest\n\n\n@pytest.mark.skip\ndef test_value():\n    pass\n")
+    ran = project.run("check", "m.py", "--check", PYTEST)
+    assert (ran.status, "Unverified: pytest passes, but skipped every test" in ran.out) == (3, True)
+    assert project.run("check", "m.py", "--check", PYTEST, "--json").json["stop"] == "unverified"
+    ran = project.batch("--check", PYTEST, "--name", "n.py", items=[{"text": AFTER}])
+    assert (ran.status, ran.json["unverified"], ran.json["passed"], project.rows[0]["stop"]) == (3, 1, 0, "unverified")
+
+
+def test_a_schema_does_not_pass_a_file_that_it_could_not_be_shown(project):
+    project.write("schema.json", "{}")
+    project.write("data/a.json", "{}")
+    project.write("data/b.json", '"Caf\u00e9"'.encode("cp1252"))
+    ran = project.run("check", "data", "--schema", "schema.json")
+    assert (ran.status, "did not see every file" in ran.out, "b.json" in ran.out) == (3, True, True)
+
+
+def test_a_check_that_fails_on_another_file_is_not_said_to_pass(project):
+    project.write("other.py", "import os\n")
+    project.write("m.py", AFTER)
+    ran = project.run("refine", "m.py", "--check", "ruff check --isolated --no-cache --select F", "--agent", "true")
+    assert (ran.status, "a check still fails on what was set aside" in ran.out) == (0, True)
+
+
+def test_a_small_models_edit_that_no_test_ran_needs_a_flag(project):
+    project.write("m.py", "def missing(x):\n    return x == None\n")
+    project.use_model("openai:tiny-1b")
+    flags = "m.py", "--check", "ruff check --isolated --no-cache --select E711 {files}", "--rounds", "1"
+    ran = project.refine(*flags, script=replacing("== None", "is None"))
+    assert (ran.status, "--allow untested" in ran.json["edits"][0]["reason"]) == (1, True)
+    assert project.refine(*flags, "--allow", "untested").status == 0
 
 
 def test_the_account_says_when_the_copy_could_not_be_mounted(project, monkeypatch):

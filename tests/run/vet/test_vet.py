@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 import burnish
 from burnish import checks
 
-from support.project import PYTEST, ROOT
+from support.project import PYTEST, ROOT, holds
 
 RUFF = "ruff check --no-cache --output-format concise"
 SHOP = """\
@@ -259,7 +259,7 @@ def test_a_stored_vet_of_format_4_is_shown_and_undone(project):
     (project.folder / ".burnish").mkdir()
     shutil.copyfile(samples / "4-vet.db", project.folder / ".burnish/store.db")
     project.write("shop.py", edited(SHOP, FIX, IDLE))
-    assert project.run("show", "--json").json.items() >= json.loads((samples / "4-vet.json").read_text()).items()
+    assert holds(project.run("show", "--json").json, json.loads((samples / "4-vet.json").read_text()))
     assert (project.run("undo").status, project.read("shop.py")) == (0, MIXED)
 
 
