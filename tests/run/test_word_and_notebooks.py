@@ -256,7 +256,7 @@ BAD = {
 }
 
 
-def test_a_bad_file_gets_one_line_and_in_a_folder_is_passed_over(project, monkeypatch):
+def test_a_bad_file_gets_one_line_and_in_a_folder_is_named(project, monkeypatch):
     monkeypatch.setattr(archive, "LARGEST_UNPACKED", 2 << 20)
     for name, (data, reason) in BAD.items():
         project.write(name, data)

@@ -49,6 +49,7 @@ DEFECT = Form(
     unstored=(
         "finding",  # its form depends on its kind, so `defect_record` writes it
         *("topics", "mentions"),  # only the guards read these, and a resumed run measures again
+        "in_unread_file",  # a resumed run reads the folders again
     ),
 )
 BIRTH = Form(Birth, Key("parent"), Key("child"), Key("loss"), Key("score"))

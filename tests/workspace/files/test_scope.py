@@ -58,8 +58,20 @@ def test_findings_in_an_unreadable_file_block_and_go_to_no_model(project):
 
 def test_a_folders_unread_files_are_those_that_may_be_text(project):
     large = b"x" * (LARGEST_IN_A_FOLDER + 1)
-    unread = {"old.txt": b"Caf\xe9", "large.txt": large, "bare.txt": "Plain words.".encode("utf-16-le"), "a.docx": b"?"}
-    others = {"a.md": b"", "a.png": b"\x89PNG\0", "film.mp4": b"\0" + large, "a.pdf": b"%PDF-\xe9", "id_rsa": b"\xe9"}
+    unread = {
+        "old.txt": b"Caf\xe9",
+        "padded.txt": b"Total\0\0 12\n",
+        "large.txt": large,
+        "bare.txt": "Plain words.".encode("utf-16-le"),
+        "a.docx": b"?",
+    }
+    others = {
+        "a.md": b"",
+        "a.png": b"\x89PNG\0",
+        "film.mp4": b"\0\0\0\x18ftyp" + large,
+        "a.pdf": b"%PDF-\xe9",
+        "id_rsa": b"\xe9",
+    }
     for name, data in (unread | others).items():
         project.write(name, data)
     config = configure(Options(paths=["."]))

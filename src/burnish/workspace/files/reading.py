@@ -219,7 +219,10 @@ def _may_be_for_checks(name: str, data: bytes) -> bool:
         return not Path(name).name.startswith(_WORD_LOCK)
     if data.startswith(b"%PDF-") or is_secret_file(name, data.decode(errors="replace")):
         return False
-    return b"\0" not in data or bool(byte_order_mark(data)[0] or _UNMARKED_UTF16.match(data))
+    if b"\0" not in data or byte_order_mark(data)[0] or _UNMARKED_UTF16.match(data):
+        return True
+    words = data[:OPENING].replace(b"\0", b" ").decode(errors="replace")[:-1].split()  # the last may be cut in two
+    return bool(words) and all(word.isprintable() and "\ufffd" not in word for word in words)
 
 
 def mode_of(path: str | os.PathLike[str]) -> int | None:
