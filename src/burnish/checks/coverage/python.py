@@ -132,15 +132,19 @@ class Probe:
 
         `name_of` gives the report's name for a test, if it has one.
         """
-        tests: dict[int, list[str | None]] = defaultdict(list)
+        tests: dict[int, list[str]] = defaultdict(list)
+        unclaimed: set[int] = set()
         for test, slots in self.records():
-            name = name_of(test) if test else None
-            for slot in slots:
-                tests[slot].append(name)
+            if test and (name := name_of(test)):
+                for slot in slots:
+                    tests[slot].append(name)
+            else:
+                unclaimed.update(slots)
 
         def statement(line: int, end: int, slot: int) -> Statement:
-            names = frozenset(tests.get(slot, ()))
-            return Statement(line, end, bool(names), None if None in names else frozenset(filter(None, names)))
+            if slot in unclaimed:
+                return Statement(line, end, True)
+            return Statement(line, end, slot in tests, frozenset(tests.get(slot, ())))
 
         files = {name: [statement(*each) for each in found] for name, found in self.loaded.items()}
         for name in self._sources.keys() - files.keys() if unloaded else ():
