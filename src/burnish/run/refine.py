@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Sequence
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from dataclasses import replace
 from functools import partial
 
@@ -21,7 +21,7 @@ from burnish.checks.running.confinement_needs import OwnCode, confinement_notes,
 from burnish.checks.running.filters import FindingFilters
 from burnish.checks.running.runner import CheckRunner, by_name
 from burnish.checks.running.scheduler import Scheduler
-from burnish.checks.running.sees_work_copy import unread_by_the_tests, unread_in_words
+from burnish.checks.scores import command_of
 from burnish.checks.suites.check import SUITE, SuiteCheck, method_of, require_a_slot, slots_in
 from burnish.checks.suites.grading import Case, grader_for, is_command
 from burnish.checks.suspects import SuspectLines
@@ -30,7 +30,7 @@ from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import SLOT
 from burnish.core.findings.gradient import Measurement
 from burnish.core.history import History
-from burnish.core.stopping import Halt
+from burnish.core.judge.unverified import idle_suites
 from burnish.models.metering.client import MeteredClient
 from burnish.models.metering.journal import Journal
 from burnish.models.metering.meter import Meter
@@ -53,6 +53,7 @@ from burnish.run.lessons import RunLessons
 from burnish.run.options.config import RunConfig
 from burnish.run.options.resolve import resolve
 from burnish.run.own_code import own_files
+from burnish.run.proof import unverified_for, with_proof
 from burnish.run.recorder import Recorder
 from burnish.run.resources import Resources
 from burnish.run.resume import restore
@@ -167,12 +168,11 @@ class Runner:
 
     async def _with_caveats(self, result: Result) -> Result:
         """Return the result with notes added on what the checks could not prove."""
-        winner, unread = self.history.winner, []
-        if winner and self.start:
-            with suppress(Halt):
-                unread = await self.meter.guard(
-                    lambda: unread_by_the_tests(self._check_runner, winner.start, winner.best)
-                )
+        winner = self.history.winner
+        if winner:
+            result = unverified_for([*idle_suites(winner.best), *self._unread_causes()], result)
+        if winner and self.start and result.changed:
+            result = await with_proof(result, winner, self._check_runner, self.meter)
         notes = [*result.notes, *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat), *self.meter.notes]
         notes += self.scheduler.rewrite_notes
         if not result.passed:
@@ -183,9 +183,12 @@ class Runner:
             self._watcher(
                 Notice("The checks pass already, so --task changes nothing. To ask for a change, give --feedback.")
             )
-        if unread:
-            notes.append(unread_in_words(unread))
-        return replace(result, notes=notes, usage=self.meter.usage, _unverified=bool(unread))
+        return replace(result, notes=notes, usage=self.meter.usage)
+
+    def _unread_causes(self) -> list[str]:
+        """Give a cause if some file of the folder could not be read, and a check that is no command needed it."""
+        blind = [name for name, check in self.scheduler.checks.items() if not command_of(check)]
+        return [f"{blind[0]} did not see every file: {why}" for why in self.inputs.unread.values() if blind][:1]
 
     def _task_changed_nothing(self, result: Result) -> bool:
         was_to_revise = self._owns_resources and self.start is not None and self.resolved.limits.rounds > 0
@@ -258,7 +261,8 @@ class Runner:
         since = None if config.since is None else Since(config.since, context.copy.cwd)
         jobs = self.resolved.limits.rules.jobs
         scheduler = Scheduler(by_name(checks), context, self._new_context, jobs, emit, self.meter.tracer)
-        return CheckRunner(scheduler, FindingFilters(config.ignore, since, self.start), strict=config.strict)
+        filters = FindingFilters(config.ignore, since, self.start)
+        return CheckRunner(scheduler, filters, strict=config.strict, unread=self.inputs.unread)
 
     def _new_backend(self, context: CheckContext, approval: Approval | None) -> LiveBackend:
         strategy, emit = self.resolved.strategy, self._watcher
