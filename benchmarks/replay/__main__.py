@@ -3,50 +3,91 @@
     python benchmarks/replay find REPOSITORY --source 'src/*.py' --test 'PYTHONPATH=src pytest -q {deselect}' \
         --lint 'ruff check --output-format concise --select {rules:E,F,B} {files}'
     python benchmarks/replay run LABEL [--burnish PROGRAM]
+    python benchmarks/replay hidden|merged|functions LABEL [--burnish PROGRAM] [--only WORD] [--jobs N]
     python benchmarks/replay requests LABEL [--burnish PROGRAM]
     python benchmarks/replay vet LABEL [--burnish PROGRAM] [--slopcut PROGRAM]
     python benchmarks/replay solve LABEL --model SPEC [--base-url URL] [--count N]
 
 `find` saves the cases in the cache folder, by the rule in selection.py. `run` replays them, and continues where a
 run with the same label stopped. `requests` measures what a model is shown, `vet` has each bug fix judged as a
-diff, and `solve` has a real model fix some of the bugs. All run the repository's own code, with your rights.
+diff, and `solve` has a real model fix some of the bugs. `hidden`, `merged` and `functions` measure `vet` on whole
+suites; the module of each name has its rule, and `find` takes their cases only when asked.
+All run the repository's own code, with your rights.
 """
 
 import argparse
+from collections import Counter
+from itertools import chain, islice
 from pathlib import Path
 
 import cases
 import first_request
+import functions
+import hidden
+import merged
 import running
 import selection
 import solving
+import stages
 import table
 import vetting
+
+FINDERS = {"hidden": hidden.find, "merged": merged.find, "functions": functions.find}
 
 
 def find(options):
     repository = options.repository.resolve()
-    rule = selection.Rule(options.source, options.test, options.lint, options.depth, options.timeout, options.harm)
-    found = []
-    for kind, wanted in (("bug", options.bugs), ("lint", options.lints)):
-        for case in selection.find(repository, rule, kind, wanted):
-            print(f"{case.name} {case.subject}", flush=True)
-            found.append(case)
-    cases.save(found, options.cache / "cases" / f"{repository.name}.json")
+    limits = options.depth, options.timeout, options.harm
+    rule = selection.Rule(options.source, options.test, options.lint, *limits, options.link, options.start)
+    name = f"{repository.name}.json"
+    if options.bugs or options.lints:
+        found = (selection.find(repository, rule, *each) for each in (("bug", options.bugs), ("lint", options.lints)))
+        _save(chain(*found), options.cache / "cases" / name, Counter())
+    for kind, finder in FINDERS.items():
+        if wanted := getattr(options, kind):
+            folder = options.cache / "cases" / kind
+            used = Counter(case.way for case in cases.load(folder) if case.repository != str(repository))
+            _save(islice(finder(repository, rule, used), wanted), folder / name, used)
+
+
+def _save(found, path, used):
+    """Save the cases as they come, and count the ways that they use."""
+    saved = []
+    for case in found:
+        print(" ".join(filter(None, [case.name, case.way, case.subject])), flush=True)
+        used[case.way] += 1
+        saved.append(case)
+        cases.save(saved, path)
+
+
+def chosen(options, kind=""):
+    found = cases.load(options.cache / "cases" / kind)
+    return [case for case in found if not options.only or any(word in case.name for word in options.only)]
 
 
 def run(options):
-    results = []
-    for case in cases.load(options.cache / "cases"):
-        if options.only and not any(word in case.name for word in options.only):
-            continue
-        for variant in case.variants:
-            if options.kind and variant not in options.kind:
-                continue
-            result = running.cached(case, variant, options.burnish, options.cache / "results" / options.label)
-            print(table.line(result), flush=True)
-            results.append(result)
-    print(f"\n{table.totals(results)}")
+    folder = options.cache / "results" / options.label
+    items = [(case, variant) for case in chosen(options) for variant in case.variants]
+    items = [(case, variant) for case, variant in items if not options.kind or variant in options.kind]
+    results = stages.each(lambda item: running.cached(*item, options.burnish, folder), items, table.line, options.jobs)
+    print(table.totals(results))
+
+
+def vet_hidden(options):
+    folder = options.cache / "hidden" / options.label
+    hidden.run(chosen(options, "hidden"), options.burnish, folder, options.jobs, options.all_ways)
+
+
+def vet_merged(options):
+    names = [case.name for case in cases.load(options.cache / "cases" / "merged")]
+    again = names[:: options.again] if options.again else []
+    folder = options.cache / "merged" / options.label
+    merged.run(chosen(options, "merged"), options.burnish, folder, options.jobs, again)
+
+
+def vet_functions(options):
+    folder, shared = (options.cache / kind / options.label for kind in ("functions", "merged"))
+    functions.run(chosen(options, "functions"), options.burnish, folder, options.jobs, options.all_ways, shared)
 
 
 def requests(options):
@@ -70,9 +111,9 @@ def parser():
     cache = Path(__file__).parents[2] / ".benchmarks" / "replay"
     shared.add_argument("--cache", type=lambda path: Path(path).resolve(), default=cache, help="for cases and results")
     top = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    stages = top.add_subparsers(required=True)
+    commands = top.add_subparsers(required=True)
 
-    finder = stages.add_parser("find", parents=[shared], help="find the cases in a repository's history")
+    finder = commands.add_parser("find", parents=[shared], help="find the cases in a repository's history")
     finder.set_defaults(stage=find)
     finder.add_argument("repository", type=Path, help="a git repository; its folder's name names the project")
     finder.add_argument("--source", action="append", required=True, metavar="GLOB", help="the source files; repeats")
@@ -93,31 +134,55 @@ def parser():
     )
     finder.add_argument("--bugs", type=int, default=7, help="how many bug fixes to take")
     finder.add_argument("--lints", type=int, default=6, help="how many lint and typing fixes to take")
+    finder.add_argument("--hidden", type=int, default=0, help="how many fixes to take for `hidden`")
+    finder.add_argument("--merged", type=int, default=0, help="how many commits to take for `merged`")
+    finder.add_argument("--functions", type=int, default=0, help="how many new functions to take for `functions`")
+    finder.add_argument(
+        "--link",
+        action="append",
+        default=[],
+        type=lambda path: str(Path(path).resolve()),
+        metavar="FOLDER",
+        help="a folder such as node_modules, to link into each checkout; repeats",
+    )
+    finder.add_argument("--start", default="HEAD", metavar="REF", help="the newest commit to look at")
     finder.add_argument("--depth", type=int, default=1000, help="how many commits to look at")
     finder.add_argument("--timeout", type=float, default=30, help="seconds for one run of the suite")
     finder.add_argument(
         "--no-harm", dest="harm", action="store_false", help="look for no harmful edits, which is quicker"
     )
 
-    runner = stages.add_parser("run", parents=[shared], help="replay the cases, and print the totals")
+    measured = argparse.ArgumentParser(add_help=False, parents=[shared])
+    measured.add_argument("label", help="names the folder of results")
+    measured.add_argument("--burnish", default="burnish", metavar="PROGRAM", help="the command to measure")
+    picked = argparse.ArgumentParser(add_help=False, parents=[measured])
+    picked.add_argument("--only", action="append", metavar="WORD", help="only cases with this in their name; repeats")
+    picked.add_argument("--jobs", type=int, default=1, help="how many cases to measure side by side")
+
+    runner = commands.add_parser("run", parents=[picked], help="replay the cases, and print the totals")
     runner.set_defaults(stage=run)
-    runner.add_argument("label", help="names the folder of results")
-    runner.add_argument("--burnish", default="burnish", metavar="PROGRAM", help="the command to measure")
     runner.add_argument("--kind", action="append", choices=cases.VARIANTS, help="only these; repeats")
-    runner.add_argument("--only", action="append", metavar="WORD", help="only cases with this in their name; repeats")
 
-    asker = stages.add_parser("requests", parents=[shared], help="see what a model is first shown of each bug")
+    hider = commands.add_parser("hidden", parents=[picked], help="vet undone fixes whose tests are disabled")
+    hider.set_defaults(stage=vet_hidden)
+    hider.add_argument("--all-ways", action="store_true", help="disable each case's tests in all five ways")
+
+    merger = commands.add_parser("merged", parents=[picked], help="vet accepted commits, and count the CPU time")
+    merger.set_defaults(stage=vet_merged)
+    merger.add_argument("--again", type=int, default=4, metavar="N", help="vet every Nth case twice; 0 for none")
+
+    hollower = commands.add_parser("functions", parents=[picked], help="vet new functions with real and hollow tests")
+    hollower.set_defaults(stage=vet_functions)
+    hollower.add_argument("--all-ways", action="store_true", help="both strip and mock each case's tests")
+
+    asker = commands.add_parser("requests", parents=[measured], help="see what a model is first shown of each bug")
     asker.set_defaults(stage=requests)
-    asker.add_argument("label", help="names the folder of results")
-    asker.add_argument("--burnish", default="burnish", metavar="PROGRAM", help="the command to measure")
 
-    vetter = stages.add_parser("vet", parents=[shared], help="vet each bug fix, alone and with harm mixed in")
+    vetter = commands.add_parser("vet", parents=[measured], help="vet each bug fix, alone and with harm mixed in")
     vetter.set_defaults(stage=vet)
-    vetter.add_argument("label", help="names the folder of results")
-    vetter.add_argument("--burnish", default="burnish", metavar="PROGRAM", help="the command to measure")
     vetter.add_argument("--slopcut", metavar="PROGRAM", help="also count this minimiser's runs of the suite")
 
-    solver = stages.add_parser("solve", parents=[shared], help="have a model fix bugs that are drawn by seed")
+    solver = commands.add_parser("solve", parents=[shared], help="have a model fix bugs that are drawn by seed")
     solver.set_defaults(stage=solve)
     solver.add_argument("label", help="names the folder of results")
     solver.add_argument("--model", required=True, metavar="SPEC")

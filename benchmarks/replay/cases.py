@@ -40,6 +40,16 @@ class Case:
     passing: list[str] = field(default_factory=list)
     """The tests that pass both before and after the fix."""
     mutation: Mutation | None = None
+    links: list[str] = field(default_factory=list)
+    """Folders of dependencies, which are linked into each checkout."""
+    rewrites: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each way to spoil the tests, the new text of their files."""
+    way: str | None = None
+    """The way that this case takes. It is known to leave the tests green."""
+    names: list[str] = field(default_factory=list)
+    """The tests that are disabled, or the function that is new."""
+    place: list | None = None
+    """The new function's path, first line and last line."""
 
     @property
     def name(self):

@@ -1,7 +1,9 @@
 """Read a git repository without changing it, and make scratch checkouts of its commits."""
 
 import itertools
+import math
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -27,6 +29,15 @@ def files_at(repository, commit, paths):
     return files
 
 
+def changed_lines(repository, commit):
+    """Count the added and deleted lines in each file. A binary file counts as infinitely many."""
+    counts = {}
+    stat = git(repository, "diff", "--numstat", "--no-renames", "-z", f"{commit}^", commit)
+    for added, deleted, path in re.findall(r"([\d-]+)\t([\d-]+)\t([^\0]+)\0", stat.decode(errors="replace")):
+        counts[path] = int(added) + int(deleted) if added.isdigit() else math.inf
+    return counts
+
+
 def write(root, files):
     """Write these files under `root`, and delete those that are None."""
     for name, content in files.items():
@@ -41,10 +52,12 @@ def write(root, files):
 
 
 @contextmanager
-def checkout(repository, commit):
-    """Yield a folder with the commit's files. Its parent folder is scratch space too."""
+def checkout(repository, commit, links=()):
+    """Yield a folder with the commit's files, and a link to each of `links`. Its parent folder is scratch space too."""
     with tempfile.TemporaryDirectory(prefix="replay-") as scratch:
         root = Path(scratch) / "project"
         root.mkdir()
         git(repository, f"--work-tree={root}", "read-tree", "--reset", "-u", commit, GIT_INDEX_FILE=f"{scratch}/index")
+        for link in map(Path, links):
+            (root / link.name).symlink_to(link)
         yield root

@@ -25,7 +25,7 @@ _PASSAGE = re.compile(r'^From ([^\s,:]+)[^\n]*:\n<passage id="\d+">\n(.*?)\n</pa
 def measure(case, burnish):
     before = files_at(case.repository, f"{case.commit}^", case.editable)
     after = files_at(case.repository, case.commit, case.editable)
-    with checkout(case.repository, case.commit) as root, Server("") as server:
+    with checkout(case.repository, case.commit, case.links) as root, Server("") as server:
         write(root, before)
         git(root, "init")
         model = ["--model", "openai:scripted", "--base-url", server.url]

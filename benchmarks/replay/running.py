@@ -4,6 +4,7 @@ import json
 import shlex
 import subprocess
 import time
+from pathlib import Path
 
 from checkout import checkout, files_at, git, write
 from tools import run_tests
@@ -30,8 +31,8 @@ def replay(case, mixed, burnish):
     after = candidate = files_at(case.repository, case.commit, paths)
     if mixed:
         candidate = case.mutation.applied(after)
-    with checkout(case.repository, case.commit) as root:
-        start_repository(root)
+    with checkout(case.repository, case.commit, case.links) as root:
+        start_repository(root, case.links)
         authors_tree, offered_tree, start_tree = (_tree(root, files) for files in (after, candidate, before))
         commit_all(root)
         result = _refine(case, root, candidate, burnish)
@@ -46,12 +47,14 @@ def replay(case, mixed, burnish):
     return result
 
 
-def start_repository(root):
-    """Make the checkout a repository that stores every file byte for byte."""
+def start_repository(root, links):
+    """Make the checkout a repository that stores every file byte for byte, and ignores the links."""
+    names = [Path(link).name for link in links]
+    ignored = "\n".join([".burnish/", "__pycache__/", *names, ""])
     git(root, "init")
-    write(root, {".git/info/attributes": b"* -text\n", ".git/info/exclude": b".burnish/\n__pycache__/\n"})
+    write(root, {".git/info/attributes": b"* -text\n", ".git/info/exclude": ignored.encode()})
     git(root, "config", "commit.gpgsign", "false")
-    git(root, "add", "--force", ".")
+    git(root, "add", "--force", ".", *(f":!{name}" for name in names))
 
 
 def commit_all(root):

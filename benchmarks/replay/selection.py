@@ -17,13 +17,13 @@ import random
 import re
 import shlex
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from itertools import islice
 from pathlib import Path
 
 from cases import Case
-from checkout import checkout, files_at, git, write
+from checkout import changed_lines, checkout, files_at, git, write
 from mutations import mutations
 from tools import run_linter, run_tests
 
@@ -36,6 +36,7 @@ _LINT = (
 _BUG = r"\b(fix\w*|bug\w*|regression|crash\w*|incorrect\w*|wrong\w*|broken)"
 SUBJECTS = {"lint": re.compile(rf"(?i){_LINT}\b"), "bug": re.compile(rf"(?i)^(?!.*{_LINT}\b).*{_BUG}\b")}
 MOST_FILES, MOST_LINES = 10, 200
+MOST_DESELECTED = 20
 TRIES_NEARBY, TRIES = 8, 12
 _RULES = re.compile(r"\{rules:([^}]*)\}")
 
@@ -51,6 +52,13 @@ class Rule:
     timeout: float
     harm: bool = True
     """Look for a harmful edit to mix in."""
+    links: list[str] = field(default_factory=list)
+    start: str = "HEAD"
+
+    def command(self, tests=(), deselected=()):
+        """Return the command that runs these tests, or by default the whole suite."""
+        flags = shlex.join(f"--deselect={name}" for name in sorted(deselected))
+        return self.test.replace("{tests}", shlex.join(sorted(tests))).replace("{deselect}", flags)
 
     def is_source(self, path):
         return any(fnmatch(path, pattern) for pattern in self.source) and not is_test(path)
@@ -62,37 +70,59 @@ def find(repository, rule, kind, wanted):
 
 
 def _cases(repository, rule, kind):
-    log = git(repository, "log", "--no-merges", "--min-parents=1", f"-{rule.depth}", "--format=%H %s")
     taken = set()
-    for entry in log.decode(errors="replace").rstrip("\n").split("\n"):
-        commit, _, subject = entry.partition(" ")
-        if subject in taken or not SUBJECTS[kind].search(subject):
+    for case, tests in considered(repository, rule, kind):
+        if case.subject in taken:
             continue
-        changed = _changed_lines(repository, commit)
+        with checkout(repository, case.commit, rule.links) as root:
+            accepted = _Trial(case, rule, root, tests).complete()
+        if accepted:
+            taken.add(case.subject)
+            yield case
+
+
+def history(repository, rule):
+    """Yield the name and subject of each commit, newest first, without merges."""
+    log = git(repository, "log", "--no-merges", "--min-parents=1", f"-{rule.depth}", "--format=%H %s", rule.start)
+    for entry in log.decode(errors="replace").splitlines():
+        commit, _, subject = entry.partition(" ")
+        yield commit, subject
+
+
+def considered(repository, rule, kind):
+    """Yield a case for each commit that looks like a fix of this kind, with the test files that it changes."""
+    for commit, subject in history(repository, rule):
+        if not SUBJECTS[kind].search(subject):
+            continue
+        changed = changed_lines(repository, commit)
         scope = Scope(repository, folders=["."])
         editable = [path for path in changed if not scope.protects(path)]
         tests = list(filter(is_test, changed))
         if len(editable) > MOST_FILES or sum(changed[path] for path in editable) > MOST_LINES:
             continue
-        if not any(map(rule.is_source, editable)) or (kind == "bug" and not tests):
-            continue
-        case = Case(str(repository), kind, commit, subject, editable)
-        with checkout(repository, commit) as root:
-            accepted = _Trial(case, rule, root, tests).complete()
-        if accepted:
-            taken.add(subject)
-            yield case
+        if any(map(rule.is_source, editable)) and (tests or kind != "bug"):
+            yield Case(str(repository), kind, commit, subject, editable, links=rule.links), tests
 
 
-def _changed_lines(repository, commit):
-    """Count the added and deleted lines in each file. A binary file counts as too many."""
-    counts = {}
-    stat = git(repository, "diff", "--numstat", "--no-renames", "-z", f"{commit}^", commit)
-    for added, deleted, path in re.findall(r"(\S+)\t(\S+)\t([^\0]+)\0", stat.decode(errors="replace")):
-        counts[path] = MOST_LINES + 1
-        if added.isdigit():
-            counts[path] = int(added) + int(deleted)
-    return counts
+def test_files(paths, changed_tests, sources):
+    """Name the test files that the commit changed, else those named after a changed source file, else none."""
+    runnable = [path for path in paths if re.search(r"(^|/)test_[^/]+$|[_.](test|spec)\.\w+$", path)]
+    changed = [path for path in runnable if path in changed_tests]
+    stems = {f"test_{Path(path).stem.lstrip('_')}" for path in sources}
+    return changed or [path for path in runnable if Path(path).stem in stems]
+
+
+def green_suite(repository, commit, rule):
+    """Return the command for the commit's whole suite, if that is green but for tests that fail on its parent too."""
+    with checkout(repository, commit, rule.links) as root:
+        after = run_tests(rule.command(), root, rule.timeout)
+    if after.green:
+        return rule.command()
+    if after.passed and 0 < len(after.failed) <= MOST_DESELECTED and "{deselect}" in rule.test:
+        with checkout(repository, f"{commit}^", rule.links) as root:
+            if after.failed <= run_tests(rule.command(after.failed), root, rule.timeout).failed:
+                return rule.command(deselected=after.failed)
+    return None
 
 
 class _Trial:
@@ -128,20 +158,13 @@ class _Trial:
         write(self.root, files)
         return run_linter(command, self.root)
 
-    def _test_files(self):
-        """Name the test files that the commit changed, else those named after a changed source file, else none."""
-        runnable = [path for path in self.paths if re.search(r"(^|/)test_[^/]+$|[_.](test|spec)\.\w+$", path)]
-        changed = [path for path in runnable if path in self.changed_tests]
-        stems = {f"test_{Path(path).stem.lstrip('_')}" for path in self.sources}
-        return changed or [path for path in runnable if Path(path).stem in stems]
-
     def _suite(self):
         """Return the test command for this commit, and its verdicts before and after."""
-        template = self.rule.test.replace("{tests}", shlex.join(self._test_files()))
-        command = template.replace("{deselect}", "")
+        files = test_files(self.paths, self.changed_tests, self.sources)
+        command = self.rule.command(files)
         before, after = self._tests(command, self.before), self._tests(command, self.after)
-        if after.failed and after.failed <= before.failed and "{deselect}" in template:
-            command = template.replace("{deselect}", shlex.join(f"--deselect={name}" for name in sorted(after.failed)))
+        if after.failed and after.failed <= before.failed and "{deselect}" in self.rule.test:
+            command = self.rule.command(files, after.failed)
             before, after = self._tests(command, self.before), self._tests(command, self.after)
         return command, before, after
 

@@ -10,9 +10,9 @@ from tools import run_tests
 
 
 def solve(case, model):
-    with checkout(case.repository, case.commit) as root:
+    with checkout(case.repository, case.commit, case.links) as root:
         write(root, files_at(case.repository, f"{case.commit}^", case.editable))
-        start_repository(root)
+        start_repository(root, case.links)
         commit_all(root)
         command = ["burnish", "refine", ".", "--check", case.test, "--json", *model]
         done = subprocess.run(command, cwd=root, stdin=subprocess.DEVNULL, capture_output=True, text=True)

@@ -21,9 +21,10 @@ class Verdicts:
     green: bool
     passed: set[str]
     failed: set[str]
+    output: str
 
 
-def shell(command, folder, timeout, **variables):
+def shell(command, folder, timeout, errors=subprocess.DEVNULL, **variables):
     """Return the exit status and standard output. A command that runs out of time has failed, and said nothing."""
     with subprocess.Popen(
         command,
@@ -32,7 +33,7 @@ def shell(command, folder, timeout, **variables):
         env=os.environ | variables,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
+        stderr=errors,
         start_new_session=True,
     ) as process:
         try:
@@ -46,8 +47,9 @@ def shell(command, folder, timeout, **variables):
 
 
 def run_tests(command, folder, timeout=300):
-    status, output = shell(command, folder, timeout, PYTEST_ADDOPTS="-rpfE --tb=no --color=no")
-    return Verdicts(status == 0, *read_tests(output))
+    variables = {"PYTEST_ADDOPTS": "-rpfE --tb=no --color=no", "NO_COLOR": "1"}
+    status, output = shell(command, folder, timeout, subprocess.STDOUT, **variables)
+    return Verdicts(status == 0, *read_tests(output), output)
 
 
 def read_tests(output):

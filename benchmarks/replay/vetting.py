@@ -18,6 +18,7 @@ from minimiser import accepts
 from mutations import mutations
 from running import commit_all, start_repository
 from selection import TRIES
+from stages import kept
 from tools import run_tests
 
 
@@ -26,24 +27,18 @@ def run(cases, burnish, minimiser, folder):
     results = []
     for case in cases:
         harms = [case.mutation] if case.mutation else []
-        if harms and (second := _cached(folder.parent / f"{case.name}.second.json", _second_harm, case)):
+        if harms and (second := kept(folder.parent / f"{case.name}.second.json", _second_harm, case)):
             harms.append(Mutation(**second))
         for count in range(len(harms) + 1):
-            result = _cached(folder / f"{case.name}-{count}.json", _vet, case, harms[:count], burnish)
+            result = kept(folder / f"{case.name}-{count}.json", _vet, case, harms[:count], burnish)
             if minimiser and count < 2:
                 path = folder.parent / f"{case.name}-{count}.slopcut.json"
-                result["slopcut"] = _cached(path, _minimise, case, harms[:count], minimiser)
+                result["slopcut"] = kept(path, _minimise, case, harms[:count], minimiser)
             print(_line(case, result), flush=True)
             results.append(result)
     print()
     for count in range(3):
         _totals(count, [result for result in results if len(result["planted"]) == count])
-
-
-def _cached(path, measure, *arguments):
-    if not path.exists():
-        path.write_text(json.dumps(measure(*arguments), indent=1))
-    return json.loads(path.read_text())
 
 
 def _second_harm(case):
@@ -53,7 +48,7 @@ def _second_harm(case):
     taken = next(each.function for each in found if each == first)
     others = [each for each in found if each.function != taken]
     random.Random(f"second {case.commit}").shuffle(others)
-    with checkout(case.repository, case.commit) as root:
+    with checkout(case.repository, case.commit, case.links) as root:
         for mutation in others[:TRIES]:
             write(root, mutation.applied(after))
             if run_tests(case.test, root, 30).failed.intersection(case.passing):
@@ -69,8 +64,8 @@ def _patched(case, harms):
     before, after = (files_at(case.repository, commit, paths) for commit in (f"{case.commit}^", case.commit))
     for harm in harms:
         after = harm.applied(after)
-    with checkout(case.repository, f"{case.commit}^") as root:
-        start_repository(root)
+    with checkout(case.repository, f"{case.commit}^", case.links) as root:
+        start_repository(root, case.links)
         commit_all(root)
         write(root, after)
         starts = root.parent / "starts"
