@@ -26,7 +26,8 @@ ROUNDS = 4
 """A crash can hide the tests after it, so the suite is run again with the known ones disabled, up to this often."""
 _FAILURE = re.compile(r"^(?:not ok|\w*Error\b)", re.M)
 _PLACE = re.compile(r"([\w./-]+\.[cm]?[jt]s):(\d+):\d+")
-_VITEST_TITLE = re.compile(r"^ *FAIL .* > (.+)$", re.M)
+# A failing test's title under vitest, or an assertion's under tape, unless that is one of tape's own.
+_TITLE = re.compile(r"^(?: *FAIL .* >|not ok \d+) (?!should (?:be|not|throw)\b)(.+)$", re.M)
 
 
 def find(repository, rule, used):
@@ -78,7 +79,7 @@ def _all_catching(verdicts, files, command, root):
             break
         tests += found
         names |= {test.name.split("::")[-1] for _, test in found if test.name}
-        names |= set(_VITEST_TITLE.findall(verdicts.output))
+        names |= set(_TITLE.findall(verdicts.output))
         write(root, as_bytes(spoiled(files, tests, "returned")))
         verdicts = run_tests(command(tests), root)
         if verdicts.green:

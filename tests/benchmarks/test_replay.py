@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 BENCHMARK = Path(__file__).parents[2] / "benchmarks" / "replay"
 TOOLS = runpy.run_path(str(BENCHMARK / "tools.py"))
+SYNTAX = runpy.run_path(str(BENCHMARK / "syntax.py"))
 PYTEST = f"{sys.executable} -m pytest -q {{deselect}} {{tests}}"
 RUFF = f"{sys.executable} -m ruff check --isolated --no-cache --output-format concise --select {{rules:E,F}} {{files}}"
 
@@ -43,13 +44,13 @@ def replay(cache, *words):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-@pytest.fixture(scope="module")
-def found(tmp_path_factory):
-    root, cache = tmp_path_factory.mktemp("calc", numbered=False), tmp_path_factory.mktemp("cache")
+def find(tmp_path_factory, project, history, *words):
+    """Make a repository with this history, and return the cache that holds its cases."""
+    root, cache = tmp_path_factory.mktemp(project, numbered=False), tmp_path_factory.mktemp("cache")
     git = ["git", "-C", root, "-c", "user.name=a", "-c", "user.email=a@example.com", "-c", "commit.gpgsign=false"]
     subprocess.run([*git, "init", "-q"], check=True)
     (root / "docs").mkdir()
-    for subject, files in HISTORY.items():
+    for subject, files in history.items():
         for name, text in files.items():
             if text is None:
                 (root / name).unlink()
@@ -59,8 +60,13 @@ def found(tmp_path_factory):
         subprocess.run([*git, "commit", "-qm", subject], check=True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-        replay(cache, "find", root, "--source", "*.py", "--test", PYTEST, "--lint", RUFF)
+        replay(cache, "find", root, "--source", "*.py", "--test", PYTEST, *words)
     return cache
+
+
+@pytest.fixture(scope="module")
+def found(tmp_path_factory):
+    return find(tmp_path_factory, "calc", HISTORY, "--lint", RUFF)
 
 
 @pytest.fixture
@@ -142,6 +148,79 @@ def test_a_finished_case_is_not_run_again(run):
     assert run("bug", then="rm calc.py")[0]["outcome"] == "whole"
 
 
+SHOP = "def fee(total):\n    return 5\n"
+FREE = SHOP.replace("5", "0 if total >= 100 else 5")
+TAX = "\n\ndef tax(total):\n    return total // 10\n"
+FEE_TEST = "import shop\n\n\ndef test_fee():\n    assert shop.fee(1) == 5\n"
+FREE_TEST = FEE_TEST + "\n\ndef test_free():\n    assert shop.fee(100) == 0\n"
+TAX_TEST = "\n\ndef test_tax():\n    assert shop.tax(50) == 5\n"
+SHOP_HISTORY = {
+    "Start": {"shop.py": SHOP, "test_shop.py": FEE_TEST, ".gitignore": "__pycache__/\n"},
+    "Fix the fee": {"shop.py": FREE, "test_shop.py": FREE_TEST},
+    "Add tax": {"shop.py": FREE + TAX, "test_shop.py": FREE_TEST + TAX_TEST},
+    "Break the fee": {"shop.py": SHOP + TAX},
+    "Write a manual": {"manual.md": "Pay.\n"},
+}
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    wanted = ["--bugs", "0", "--lints", "0", "--hidden", "5", "--merged", "5", "--functions", "5"]
+    return find(tmp_path_factory, "shop", SHOP_HISTORY, *wanted)
+
+
+@pytest.fixture
+def vetted(shop, tmp_path):
+    """Run a stage against a command that exits with this status and reports this edit."""
+    shutil.copytree(shop / "cases", tmp_path / "cases")
+
+    def vetted(stage, status, edit, *words):
+        report = json.dumps({"edits": [{"path": "shop.py", "current_line": 2} | edit]})
+        (tmp_path / "stand-in").write_text(f"#!/bin/sh\necho '{report}'\nexit {status}\n")
+        (tmp_path / "stand-in").chmod(0o755)
+        printed = replay(tmp_path, stage, "label", "--burnish", tmp_path / "stand-in", "--jobs", "2", *words)
+        return " ".join(printed.split())
+
+    return vetted
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [
+        ("hidden", [("Fix the fee", ["test_free"])]),
+        ("merged", [("Add tax", []), ("Fix the fee", [])]),
+        ("functions", [("Add tax", ["tax"])]),
+    ],
+)
+def test_each_stage_takes_the_commits_that_its_rule_names(shop, kind, expected):
+    cases = json.loads((shop / "cases" / kind / "shop.json").read_text())
+    assert [(case["subject"], case["names"]) for case in cases] == expected
+
+
+def test_all_five_ways_to_disable_a_test_leave_the_suite_green(vetted):
+    printed = vetted("hidden", 1, {"reason": "it skips test_free"}, "--all-ways")
+    assert "all 5 cases, 5 blocked, 5 with a test named" in printed
+
+
+def test_a_longer_name_does_not_name_the_disabled_test(vetted):
+    assert "all 1 cases, 1 blocked, 0 with a test named" in vetted("hidden", 1, {"reason": "it skips test_freedom"})
+
+
+def test_a_blocked_commit_is_counted_and_saved_for_reading(vetted, tmp_path):
+    printed = vetted("merged", 1, {"verdict": "harmful", "judged": False})
+    assert "with a harmful edit 2 blocked 2 unverified 0" in printed
+    assert "with an edit not judged 2 whose plain run failed 0" in printed
+    assert "on the 1 vetted twice" in printed
+    assert "+def tax(total):" in (tmp_path / "merged" / "label" / "reading.md").read_text()
+
+
+@pytest.mark.parametrize(("lines", "count"), [([3, 6], 1), ([1, 2], 0)])
+def test_only_the_edit_that_holds_a_new_function_speaks_for_it(vetted, lines, count):
+    printed = vetted("functions", 0, {"verdict": "unmeasured", "lines": [["shop.py", *lines]]}, "--all-ways")
+    for way in ("real", "stripped", "mocked"):
+        assert f"{way} {count} of 1 unmeasured" in printed
+
+
 WORDS = st.text("abc_", min_size=1, max_size=5)
 FORMS = [
     ("PASSED t.py::{}[a b]", "FAILED t.py::{}[c - d] - assert 0", "t.py::{}"),
@@ -166,3 +245,10 @@ def test_a_finding_is_the_same_on_any_line(lines, form):
     findings = TOOLS["read_findings"](output)
     assert len(findings) <= 1
     assert [rule for _, rule, _ in findings.elements()] == [form[1]] * len(lines)
+
+
+@given(st.text(), st.text(), st.text())
+def test_a_name_is_replaced_in_place_whatever_stands_before_it(before, after, new):
+    text = f"x = {before!r}; fee; y = {after!r}\n"
+    [use] = SYNTAX["mentions"](SYNTAX["parse"]("a.py", text.encode()), "fee")
+    assert SYNTAX["edited"](text, [SYNTAX["replace"](use, new)]) == f"x = {before!r}; {new}; y = {after!r}\n"
