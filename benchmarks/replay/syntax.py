@@ -29,9 +29,9 @@ def language(path):
 
 def parse(path, content):
     """Return the file's root node. A file that is missing, or in another language, is parsed as empty."""
-    if content is None or not language(path):
+    if not language(path):
         return SgRoot("", "python").root()
-    return SgRoot(content.decode(errors="replace"), language(path)).root()
+    return SgRoot((content or b"").decode(errors="replace"), language(path)).root()
 
 
 def parts(node):
