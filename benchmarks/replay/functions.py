@@ -128,7 +128,7 @@ def verdicts(result):
 
 
 def _line(result):
-    start = f"{result['name']:37}{result['function']:28} {result['way']:10}"
+    start = f"{result['name']:38} {result['function']:28} {result['way']:10}"
     if result["status"] is None:
         return f"{start}left out, since the suite is red"
     found = verdicts(result)

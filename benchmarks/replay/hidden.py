@@ -145,4 +145,4 @@ def _line(result):
         outcome = f"NOT BLOCKED: status {result['status']}"
     else:
         outcome = "blocked, and named" if named(result) else f"blocked, but NOT NAMED: {result['names'][:3]}"
-    return f"{result['name']:34}{result['way']:11}{outcome}"
+    return f"{result['name']:33} {result['way']:11}{outcome}"

@@ -85,7 +85,7 @@ def _line(result):
     if result["plain_status"]:
         words.append("THE PLAIN RUN FAILED")
     words += [f"{count} {verdict}" for verdict, count in sorted(_verdicts(result).items())]
-    return f"{result['name']:34}{', '.join(words)}"
+    return f"{result['name']:33} {', '.join(words)}"
 
 
 def _totals(results):
