@@ -140,4 +140,4 @@ def test_the_hook_tells_the_user_of_skipped_tests_once(project):
     project.write("calc.py", BAD)
     assert "skipped some tests" in project.run("hook", stdin=event).json["systemMessage"]
     project.write("calc.py", BAD + "\n")
-    assert project.run("hook", stdin=event).json == {}
+    assert "skipped some tests" not in project.run("hook", stdin=event).json["systemMessage"]

@@ -58,7 +58,7 @@ def test_a_suite_that_skips_every_test_verifies_nothing(project):
     ran = project.run("check", "m.py", "--check", PYTEST)
     assert (ran.status, "Unverified: pytest passes, but skipped every test" in ran.out) == (3, True)
     assert project.run("check", "m.py", "--check", PYTEST, "--json").json["stop"] == "unverified"
-    ran = project.batch("--check", PYTEST, "--name", "n.py", items=[{"text": AFTER}])
+    ran = project.batch("--check", PYTEST, items=[{"text": AFTER}])
     assert (ran.status, ran.json["unverified"], ran.json["passed"], project.rows[0]["stop"]) == (3, 1, 0, "unverified")
 
 

@@ -23,7 +23,7 @@ def label(price):
     return str(price)
 """
 TESTS = """\
-from shop import cheapest, total
+from shop import cheapest, label, total
 
 
 def test_total():
@@ -32,6 +32,7 @@ def test_total():
 
 def test_cheapest():
     assert cheapest([2, 3]) == 2
+    assert label(2)
 """
 FIX, HARM, IDLE = ("max(prices)", "sum(prices)"), ("min(prices)", "prices[-1]"), ("str(price)", "repr(price)")
 SKIP = "def test_cheapest", "import pytest\n\n\n@pytest.mark.skip\ndef test_cheapest"
@@ -403,3 +404,24 @@ def test_the_sandbox_setting_holds_the_agents_code(host):
     if "sandbox" in reply.get("systemMessage", ""):
         pytest.skip("needs a sandbox")
     assert ("test_cheapest" in reply["reason"], host.runs) == (True, 0)
+
+
+def test_it_tells_the_user_what_changed_and_what_never_ran_until_the_pass_is_clean(host):
+    host.start()
+    host.edit(("def label", "def idle():\n    return 1\n\n\ndef label"))
+    host.edit(("min(prices)", "-min(prices)"))
+    host.edit(("== 2", "== -2"), name="test_shop.py")
+    told = (
+        "Burnish:\n- shop.py:6 changes behaviour: test_shop.py::test_cheapest now gives: assert -2 == 2\n"
+        "- Never ran: shop.py: line 10"
+    )
+    assert host.stop() == host.stop() == {"systemMessage": told}
+    host.project.git("checkout", ".")
+    assert host.stop() == {}
+
+
+def test_it_tells_the_user_when_no_test_ran(host):
+    host.project.write("conftest.py", "import not_installed\n")
+    host.start()
+    host.edit(HARM)
+    assert "Unverified: pytest does not run to the end" in host.stop()["systemMessage"]

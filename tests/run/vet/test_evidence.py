@@ -9,7 +9,8 @@ from support.project import PYTEST, wait_until
 
 FEE = "def fee(total):\n    if total >= 100:\n        return 0\n    return 5\n"
 TAX = "\n\ndef tax(n):\n    if n < 0:\n        return n.negated()\n    return n + 1\n"
-TESTS = "import shop\n\n\ndef test_small():\n    assert shop.fee(10) == 5\n\n\ndef test_large():\n    assert shop.fee(100) == 0\n"
+SMALL = "import shop\n\n\ndef test_small():\n    assert shop.fee(10) == 5\n"
+TESTS = SMALL + "\n\ndef test_large():\n    assert shop.fee(100) == 0\n"
 BROKEN = FEE.replace("return 0", "return 1")
 
 

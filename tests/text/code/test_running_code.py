@@ -93,7 +93,20 @@ def test_any_emptied_python_function_gives_nothing():
     for _ in range(30):
         names = {}
         exec(hollow("m.py", "\n".join(chance.choice(heads).format(n) + chance.choice(bodies) for n in range(3))), names)
-        assert [names[f"f{n}"]() for n in range(3)] == [None] * 3
+        assert not any(names[f"f{n}"]() for n in range(3))
+
+
+def test_what_an_emptied_python_function_gives_can_be_used_and_fails_any_comparison():
+    names = {}
+    exec(hollow("m.py", "def f(type, iter):\n    return [1]\n\n\ndef g():\n    yield 1\n"), names)
+    blank = names["f"](1, 2)
+    assert (list(blank), list(blank.rows[0]()), list(names["g"]()), blank == [], bool(blank.ok)) == (
+        [],
+        [],
+        [],
+        False,
+        False,
+    )
 
 
 def test_the_names_that_others_can_use_are_counted_and_locals_are_not():

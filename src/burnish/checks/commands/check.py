@@ -21,7 +21,7 @@ from burnish.core.findings.coverage import Coverage
 from burnish.core.findings.finding import Failure, Report, Suite
 from burnish.text.draft import Draft, File
 from burnish.text.patterns import regex
-from burnish.workspace.command_files import RUNNERS
+from burnish.workspace.command_files import RUNNERS, runs_tests
 from burnish.workspace.copy.work_copy import WorkCopy
 from burnish.workspace.shell.process import Finished
 
@@ -69,12 +69,14 @@ class CommandCheck:
         return wrapper or self.line.count("&&") > (self.name == "cd")
 
     @property
-    def may_stop_between_steps(self) -> bool:
-        """Like `has_steps`, but counting any shell script, and no package script that is a single program."""
-        call = invocation.sole_call(self.line, self.folder or Path.cwd(), _text_on_disk)
-        if call and self.name in ("npm", "pnpm", "yarn"):
-            return call.program.endswith(".sh")
-        return self.has_steps or self.name.endswith(".sh")
+    def may_stop_before_its_tests(self) -> bool:
+        """Whether the command has several steps or names a test runner, so that a finding may have ended it early."""
+        folder = self.folder or Path.cwd()
+        call = invocation.sole_call(self.line, folder, _text_on_disk)
+        program = call.program if call else self.name
+        if self.is_known_linter or (self.name in ("npm", "pnpm", "yarn") and program in (*_STAND_ALONE, "tsc")):
+            return program == "pytest"
+        return self.has_steps or program.endswith(".sh") or runs_tests(self.line, folder)
 
     async def measure(self, draft: Draft, context: CheckContext) -> Report:
         """Run the command and read its findings. If it proves to run tests, rerun it confined as a test runner is.

@@ -64,10 +64,10 @@ _LINTERS: Sequence[Format] = (
     tables.parse,
     lines.parse,
 )
-_TESTING = regex(r"^(?:FAIL|--- FAIL|not ok|Traceback)|AssertionError|\b\d{1,9} fail|panicked at", re.M)
+_TESTING = regex(r"^(?:FAIL|--- FAIL|not ok|Traceback|E   \w)|AssertionError|\b\d{1,9} fail|panicked at", re.M)
 _SKIPPED = regex(r"\b[1-9]\d{0,9} (?:skipped|pending)\b|\bskipped[= ][1-9]|^\s*--- SKIP|(?i:# SKIP\b)", re.M)
 _STOPPED_EARLY = regex(
-    r"^[ \t]*(?:Syntax|Indentation|Tab|Import|ModuleNotFound|ConnectionRefused)Error\b|^ERROR: setUp|^INTERNALERROR"
+    r"^E?[ \t]*(?:Syntax|Indentation|Tab|Import|ModuleNotFound|ConnectionRefused)Error\b|^ERROR: setUp|^INTERNALERROR"
     r"|undefined reference to|^error: could not compile|Exception during run: |Error\b.{0,30}: Cannot find module",
     re.M,
 )

@@ -7,8 +7,9 @@ from burnish.checks.commands.check import CommandCheck
 from burnish.checks.running.scheduler import Scheduler
 from burnish.core.findings.gradient import Measurement
 from burnish.core.measuring import changed_tests
+from burnish.text.code.declared_tests import declared_tests
 from burnish.text.code.grammar import language_of
-from burnish.text.draft import Draft
+from burnish.text.draft import Draft, File
 from burnish.text.file_types import is_prose, is_test
 from burnish.workspace.command_files import judges_named
 
@@ -34,6 +35,7 @@ async def blind_to_the_copy(scheduler: Scheduler, start: Measurement, best: Meas
         with scheduler.aside(name) as context:
             copy = context.copy
             scripts = {os.path.relpath(path, copy.cwd) for path in judges_named(check.line, check.folder or copy.cwd)}
+            scripts = {path for path in scripts if not declared_tests(path, File(copy.read(path) or ""))}
             code = {path for path in (*draft.files, *copy.outside_the_draft) if language_of(path, "")}
             # The command's own script may only hand the tests to a daemon, so it is broken as a last resort.
             tests = set(filter(is_test, code - scripts)) or code

@@ -11,7 +11,7 @@ LONGEST_QUOTE = 160
 
 
 def blind_spots(base: Measurement, after: Measurement, with_steps: Collection[str] = ()) -> Iterator[str]:
-    """Yield each cause. The checks `with_steps` run several programs, and end at the first that fails."""
+    """Yield each cause. The checks `with_steps` may build or lint first, and end at the step that fails."""
     for check in after.reports:
         blockers = [[d.finding for d in each.blockers if d.finding.check == check] for each in (base, after)]
         said = f" ({headline(blockers[1][0])[:LONGEST_QUOTE].strip()})" if blockers[1] else ""
@@ -24,7 +24,7 @@ def blind_spots(base: Measurement, after: Measurement, with_steps: Collection[st
             yield f"{check} fails on the base too, and names no test or place{said}. {remedy}"
         elif all(blockers) and check in with_steps and check not in after.cases:
             remedy = "Mend that first, or give each step as a --check of its own"
-            yield f"{check} fails on the base too{said}, so its later steps may never run. {remedy}"
+            yield f"{check} fails on the base too{said}, so its tests or later steps may never run. {remedy}"
     yield from idle_suites(after)
     yield from _new_dependencies(base, after)
 

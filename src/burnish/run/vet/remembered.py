@@ -103,7 +103,7 @@ class TestMemory:
         programs = [Path(folder) for folder in env.get("PATH", "").split(os.pathsep) if folder]
         libraries = [Path(folder) for folder in env.get("PYTHONPATH", "").split(os.pathsep) if folder.startswith("/")]
         places = [
-            *ignored(self._root),
+            *(path for path in ignored(self._root) if _CACHES.isdisjoint(path.relative_to(self._root).parts)),
             self._root / ".env",
             *(each for each in libraries if not each.is_relative_to(self._root)),
         ]

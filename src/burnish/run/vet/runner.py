@@ -161,7 +161,7 @@ class VetRunner:
         diff, config = self._diff, self._config
         evidence = self._evidence or self._evidence_on(Measurement(diff.base, {}))
         verdicts = verdicts_from(evidence)
-        with_steps = [name for name, command in self._commands.items() if command.may_stop_between_steps]
+        with_steps = [name for name, command in self._commands.items() if command.may_stop_before_its_tests]
         causes = [*self._unverified, *blind_spots(verdicts.base, verdicts.whole, with_steps)]
         if diff.unjudged:
             causes.append(unjudged_in_words(diff.unjudged))

@@ -16,6 +16,15 @@ _RETURNS = {
     "rust": "if true { return Default::default(); }",
     "php": "if (true) return null;",
 }
+_BLANK = (
+    "(lambda same: ().__class__.__class__('Blank', (), {'__getattr__': same, '__getitem__': same, '__call__': same, "
+    "'__next__': same, '__enter__': same, '__iter__': lambda self: ().__iter__(), '__len__': lambda self: 0, "
+    "'__exit__': lambda *given: None})())(lambda *given, **named: given[0])"
+)
+"""A value that is empty and equals nothing, but can be used. With None, `list(f())` would fail with no assertion.
+
+It names no built-in, since the function may have a parameter called `type`.
+"""
 _JAVA_VALUES = {"void_type": "", "boolean_type": "false", "integral_type": "0", "floating_point_type": "0"}
 
 
@@ -87,11 +96,20 @@ def _early_return(language: str, function: Node, text: str) -> tuple[Span, str] 
         if (first := next(code, None)) is None:
             return None
         margin = text[text.rfind("\n", 0, first.start) + 1 : first.start]
-        return Span(first.start, first.start), "return; " if margin.strip() else f"return\n{margin}"
+        statement = f"return {_BLANK}" if language == "python" and _gives_a_value(function) else "return"
+        return Span(first.start, first.start), f"{statement}; " if margin.strip() else f"{statement}\n{margin}"
     if function.kind == "arrow_function" and not structure.is_body(body):
         return body.span, f"{{ {_RETURNS[language]} return ({body.text}); }}"
-    statement = _returning(language, function)
-    return (Span(body.start + 1, body.start + 1), f" {statement} ") if statement else None
+    early = _returning(language, function)
+    return (Span(body.start + 1, body.start + 1), f" {early} ") if early else None
+
+
+def _gives_a_value(function: Node) -> bool:
+    """Whether a Python function returns something of its own choosing, unlike a generator or a special method."""
+    name, inner = structure.name_node(function), list(_outside_functions(function, function.span))
+    if (name and name.text.startswith("__")) or any(node.kind == "yield" for node in inner):
+        return False
+    return any(node.kind == "return_statement" and node.children[1:] for node in inner)
 
 
 def _returning(language: str, function: Node) -> str | None:
