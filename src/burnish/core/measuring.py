@@ -4,6 +4,7 @@ These are generators: each yields a question and is sent the measurement. So the
 """
 
 from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -51,6 +52,18 @@ def baseline(draft: Draft, *, thorough: bool) -> Measuring[Measurement]:
     quick = [check for check, cases in start.cases.items() if cases.selectable and start.complete[check]]
     start = yield from confirm(start, frozenset((c, name) for c in quick for name in start.cases[c].failed))
     return (yield from rescore(start))
+
+
+def timed(measuring: Measuring[None]) -> Measuring[float]:
+    """Pass the questions on, and give the seconds that their checks took."""
+    seconds = 0.0
+    with suppress(StopIteration):
+        question = next(measuring)
+        while True:
+            measured = yield question
+            seconds += sum(measured.cost(check).seconds for check in measured.reports if question.only.get(check, True))
+            question = measuring.send(measured)
+    return seconds
 
 
 def unmeasured(draft: Draft) -> Measurement:

@@ -10,8 +10,8 @@ from burnish.core.findings.coverage import Statement
 from burnish.core.findings.gradient import Measurement
 from burnish.text.code.definitions import bodies_at
 from burnish.text.code.grammar import language_of
-from burnish.text.code.running_code import changed_lines
-from burnish.text.draft import Draft, File
+from burnish.text.code.running_code import changed_lines, differs_only_in_types
+from burnish.text.draft import Draft, File, Span
 
 Lines = dict[str, list[int]]
 """Line numbers, in order, by path."""
@@ -36,6 +36,10 @@ class Reach:
     def runs_differently(self, hunk: Hunk) -> bool:
         """Whether the hunk is to code, and changes more than its comments and layout."""
         return self.is_code(hunk) and self._lines(hunk) is not None
+
+    def changes_only_types(self, hunk: Hunk) -> bool:
+        """Whether the hunk is to code, and seems to change no more than its comments, layout and type annotations."""
+        return self.is_code(hunk) and differs_only_in_types(*self._versions(hunk))
 
     def is_code(self, hunk: Hunk) -> bool:
         return language_of(hunk.path, self._after.draft.text(hunk.path) or self._before.text(hunk.path)) is not None
@@ -80,8 +84,11 @@ class Reach:
         return Reached(frozenset(tests), is_all)
 
     def _changed_lines(self, hunk: Hunk) -> list[int] | None:
+        return changed_lines(*self._versions(hunk))
+
+    def _versions(self, hunk: Hunk) -> tuple[str, File, Span, File, Span]:
         old, new = (draft.files.get(hunk.path, File("")) for draft in (self._before, self._after.draft))
-        return changed_lines(hunk.path, old, hunk.span, new, self.landed[hunk])
+        return hunk.path, old, hunk.span, new, self.landed[hunk]
 
     def _statements(self, path: str) -> Mapping[str, Sequence[Statement]]:
         """The file's statements, by each check that measured it."""

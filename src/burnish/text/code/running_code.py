@@ -7,6 +7,8 @@ from burnish.text.code import grammar
 from burnish.text.code.tree import Node, tree_of
 from burnish.text.draft import File, Span
 
+_TYPES = {"type", "type_annotation", "type_parameters", "type_arguments", "type_alias_declaration"}
+
 
 class Token(NamedTuple):
     text: str
@@ -27,6 +29,16 @@ def changed_lines(path: str, old: File, was: Span, new: File, now: Span) -> list
         return None
     changed = (Span(max(token.span.start, now.start), min(token.span.end, now.end)) for token in after)
     return sorted({line for span in changed for line in _lines(new, span)})
+
+
+def differs_only_in_types(path: str, old: File, was: Span, new: File, now: Span) -> bool:
+    """Whether the two have the same tokens outside type annotations. Some programs do read those as they run."""
+
+    def untyped(tokens: list[Token]) -> list[str]:
+        return [each.text for each in tokens if _TYPES.isdisjoint(each.within) and each.text not in (":", "->")]
+
+    before, after = _tokens(path, old, was), _tokens(path, new, now)
+    return before is not None and after is not None and untyped(before) == untyped(after)
 
 
 def is_docstring(node: Node) -> bool:

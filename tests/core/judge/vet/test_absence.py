@@ -101,9 +101,9 @@ def test_a_file_that_a_new_test_reads_does_not_fix_it():
 
 def test_the_tests_that_are_left_out_for_lack_of_time_are_counted():
     many = {"test_n.py": "import m\n" + "".join(f"\n\ndef test_{n}():\n    m.rate()\n" for n in range(99))}
-    new = {"m.py": OLD.replace("2", "3"), "a.md": "A\n", "b.md": "B\n"}
+    new = {"m.py": OLD.replace("2", "3"), "a.md": "A\n"}
     _, vetted = vet(new, executing(seconds=100, each=1), old=BASE | many)
-    assert "for lack of time, 60 of the tests were left out" in vetted.edits[0].reason
+    assert "for lack of time, 50 of the tests were left out" in vetted.edits[0].reason
 
 
 @pytest.mark.parametrize(("thorough", "runs"), [(False, 2), (True, 12)])
@@ -128,3 +128,13 @@ def test_a_test_is_not_blamed_for_the_new_code_that_it_calls():
     new = {"m.py": old["m.py"] + "\n    def pop(self):\n        assert not self\n"}
     _, vetted = vet(new | {"test_n.py": "import m\n\n\ndef test_b():\n    m.Bag().pop()\n"}, old=old)
     assert [edit.verdict for edit in vetted.edits] == ["harmful", "companion"]
+
+
+@pytest.mark.parametrize(("read", "runs", "verdicts"), [("", 2, "uuu"), ("a.md", 5, "ufu")])
+def test_edits_to_no_running_code_go_out_together_and_alone_only_if_they_are_missed(read, runs, verdicts):
+    old = BASE | {"a.md": "", "test_n.py": f"def test_n():\n    assert read({read!r}) or not {read!r}\n"}
+    suite, vetted = vet({"m.py": OLD.replace("(total)", "(total: int) -> int"), "a.md": "A\n", "b.md": "B\n"}, old=old)
+    assert (sum(not run.repeat for run in suite.runs), "".join(edit.verdict[0] for edit in vetted.edits)) == (
+        runs,
+        verdicts,
+    )

@@ -1,6 +1,6 @@
-"""Take each edit out alone, or empty its new functions, and see which checks then do worse."""
+"""Take each edit out, or empty its new functions, and see which checks then do worse."""
 
-import math
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -18,9 +18,12 @@ from burnish.core.judge.vet.sides import Sides
 from burnish.core.measuring import Measuring
 from burnish.text.code.definitions import bodies_at, emptied, functions_within
 from burnish.text.draft import Draft
+from burnish.text.file_types import is_generated, is_settings_file
 
-PLAIN_RUNS, SECONDS_AN_EDIT, LEAST_SECONDS = 3.2, 1.0, 8.0
-"""A vet may take this many plain runs of the checks, and this long for each edit. The least is for this step alone."""
+PLAIN_RUNS, SECONDS_AN_EDIT, MOST_EDITS = 3.0, 1.0, 60
+"""A vet may take this many plain runs of the checks, and this long for each edit, up to so many."""
+LEAST_SECONDS = 6.0
+"""However little of that is left, small trials go on for this long."""
 QUICK_SECONDS = 0.5
 """Tests that take no longer than this are not worth a start of their own."""
 
@@ -34,19 +37,20 @@ class Absence:
     harms: list[Harm] = field(default_factory=list)
     untried: int = 0
     """How many tests could have been affected, but were not run for lack of time."""
+    was_alone: bool = True
 
 
 def allowance(base: Measurement, whole: Measurement, edits: int) -> float:
     """The seconds that are left for taking edits out, after one run on each side."""
     runs = [(base.cost(check).seconds, whole.cost(check).seconds, base.complete[check]) for check in base.reports]
     left = sum(PLAIN_RUNS * (old if ran else new) - old - new for old, new, ran in runs)
-    return max(LEAST_SECONDS, left + SECONDS_AN_EDIT * edits)
+    return left + SECONDS_AN_EDIT * min(edits, MOST_EDITS)
 
 
 class Absences:
-    def __init__(self, sides: Sides, trials: Trials, edits: Collection[Edit], seconds: float = math.inf) -> None:
+    def __init__(self, sides: Sides, trials: Trials, edits: Collection[Edit], seconds: float) -> None:
         """`edits` are those that stay, which have been measured together."""
-        self._sides, self._trials, self.seconds = sides, trials, seconds
+        self._sides, self._trials, self.seconds, self._spent = sides, trials, seconds, 0.0
         self._hunks = [hunk for edit in edits for hunk in edit.hunks]
         self.standard = trials.result(edits)
         self.reach = Reach(sides.offer.base.draft, self._hunks, self.standard)
@@ -56,33 +60,49 @@ class Absences:
         self._touched = cache(self._new_or_changed)
         self.emptied = cache(self._emptied)
 
-    def any_missed(self, edits: Collection[Edit]) -> Measuring[bool]:
-        """Whether some check does worse without all of these edits together."""
-        hunks = [hunk for edit in edits for hunk in edit.hunks]
-        for check in self._checks():
-            if (yield from self._try(hunks, self._without(hunks), check, QUICK_SECONDS, Absence(is_emptied=False))):
-                return True
-        return False
+    def try_each(self, edits: Sequence[Edit], *, is_due: bool = False) -> Measuring[None]:
+        """Fill in `found`, until the time is spent. Edits that are `is_due` are tried briefly, whatever is left.
 
-    def try_each(self, edits: Sequence[Edit], *, whatever_it_takes: bool = False) -> Measuring[None]:
-        """Fill in `found`, until the time is spent. The tests are asked of every edit before any other check is."""
+        The tests are asked of every edit before any other check is. Edits that change no running code are first taken
+        out together, and alone only if a check then does worse.
+        """
         for check in self._checks():
             waiting = [edit for edit in edits if edit not in self.found or not self.found[edit].harms]
-            for place, edit in enumerate(waiting):
-                if self.seconds <= 0 and not whatever_it_takes:
-                    return
-                share = max(QUICK_SECONDS, self.seconds / (len(waiting) - place) - SECONDS_AN_EDIT)
-                absence = self.found.get(edit) or Absence(is_emptied=self.emptied(edit) is not None)
-                absence.harms = yield from self._without_one(edit, check, share, absence)
-                self.found[edit] = absence
+            inert = [edit for edit in waiting if self._is_inert(edit)]
+            groups = deque([edit] for edit in waiting if edit not in inert)
+            groups += [inert] if inert else []
+            while groups and (is_due or self._spent < max(self.seconds, LEAST_SECONDS)):
+                share = 0 if is_due else (self.seconds - self._spent) / len(groups) - SECONDS_AN_EDIT
+                group = groups.popleft()
+                absence = Absence(is_emptied=self.emptied(group[0]) is not None, was_alone=len(group) == 1)
+                absence.harms = yield from self._without_group(group, check, max(QUICK_SECONDS, share), absence)
+                if absence.harms and group[1:]:
+                    groups += ([edit] for edit in group)
+                    continue
+                for edit in group:
+                    if absence.harms or edit not in self.found:
+                        self.found[edit] = absence
+
+    def _is_inert(self, edit: Edit) -> bool:
+        """Whether it changes only documents, settings, comments, layout or type annotations."""
+        return all(
+            piece.is_prose
+            or is_settings_file(piece.hunk.path)
+            or is_generated(piece.hunk.path)
+            or self.reach.changes_only_types(piece.hunk)
+            for piece in self._sides.offer.pieces[edit]
+        ) and not self.emptied(edit)
 
     def _checks(self) -> list[str]:
         standard, linters = self.standard, self._sides.roles.linters
         checks = (check for check in standard.reports if check not in standard.judges)
         return sorted(checks, key=lambda check: (check not in standard.cases, check in linters))
 
-    def _without_one(self, edit: Edit, check: str, share: float, absence: Absence) -> Measuring[list[Harm]]:
-        hunks, hollow = self._sides.code_of(edit) or edit.hunks, self.emptied(edit)
+    def _without_group(
+        self, edits: Sequence[Edit], check: str, share: float, absence: Absence
+    ) -> Measuring[list[Harm]]:
+        hunks = [hunk for edit in edits for hunk in self._sides.code_of(edit) or edit.hunks]
+        hollow = self.emptied(edits[0])
         if hollow is None:
             return (yield from self._try(hunks, self._without(hunks), check, share, absence))
         if check not in self._sides.roles.linters:
@@ -101,12 +121,12 @@ class Absences:
         standard = self.standard
         for tests in self._batches(hunks, check, share, absence):
             trial = yield from run_check(check, draft, standard, tests)
-            self.seconds -= trial.cost(check).seconds
+            self._spent += trial.cost(check).seconds
             found = loss(self._trials, standard, trial)
             if tests and found and all(harm.rule in tests - self._touched(check) for harm in found):
                 # An old test may fail only because the tests before it were left out.
                 control = yield from run_check(check, standard.draft, standard, tests)
-                self.seconds -= control.cost(check).seconds
+                self._spent += control.cost(check).seconds
                 found = [harm for harm in found if harm not in harms(standard.of([check]), control)]
             if found:
                 return found
@@ -146,7 +166,8 @@ class Absences:
         return frozenset(test for test in tests if not (old and old.passes(test)) or self._sides.is_altered(test))
 
     def _without(self, hunks: Collection[Hunk]) -> Draft:
-        return self._sides.draft_of(hunk for hunk in self._hunks if hunk not in hunks)
+        left_out = set(hunks)
+        return self._sides.draft_of(hunk for hunk in self._hunks if hunk not in left_out)
 
     def _emptied(self, edit: Edit) -> Draft | None:
         """The draft with the edit's functions emptied. None unless it adds some, and changes none that was there."""

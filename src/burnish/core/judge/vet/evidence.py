@@ -17,7 +17,7 @@ from burnish.core.judge.vet.old_tests import OldTests, run_old_tests
 from burnish.core.judge.vet.sides import Roles, Sides
 from burnish.core.judge.vet.weakening import heeded_suppressions, weakenings
 from burnish.core.judge.wording import listed
-from burnish.core.measuring import Measuring
+from burnish.core.measuring import Measuring, timed
 from burnish.core.offer import offer_of
 from burnish.text.draft import Draft
 
@@ -63,7 +63,7 @@ def look_for_harm(found: Evidence) -> Measuring[None]:
     sides, trials, old = found.sides, found.trials, found.old_tests
     edits = frozenset(sides.offer.edits)
     whole = yield from trials.verify(edits, trials.checks)
-    yield from run_old_tests(sides, trials.base, whole, old)
+    spent = yield from timed(run_old_tests(sides, trials.base, whole, old))
     lost = [each for each in sides.altered if not old.excuses_declared(each.old.name)]
     found.weakening |= weakenings(sides.offer, lost)
     found.weakening |= yield from heeded_suppressions(sides, whole)
@@ -71,11 +71,11 @@ def look_for_harm(found: Evidence) -> Measuring[None]:
     for edit, tests in (yield from fitted_tests(trials, found.harmless, sides.altered)).items():
         found.weakening.setdefault(edit, f"it makes {listed(tests)} pass by changing the test, and not the code")
 
-    found.absences = absences = Absences(sides, trials, found.harmless, allowance(trials.base, whole, len(edits)))
+    found.absences = absences = Absences(
+        sides, trials, found.harmless, allowance(trials.base, whole, len(edits)) - spent
+    )
     _note_what_passes(found, absences.standard)
-    settings = [edit for edit in _unsettled(found) if sides.sets_up_checks(edit)]
-    if settings and (len(settings) == 1 or (yield from absences.any_missed(settings))):
-        yield from absences.try_each(settings, whatever_it_takes=True)
+    yield from absences.try_each([edit for edit in _unsettled(found) if sides.sets_up_checks(edit)], is_due=True)
     found.harm_is_known = True
 
 
@@ -91,10 +91,10 @@ def look_for_fixes(found: Evidence, *, thorough: bool) -> Measuring[None]:
     assert absences
     if thorough:
         absences.seconds = math.inf
-    # An import or a constant is as needed as the edits that use it. Code comes first, in case the time runs out.
+    # An import or a constant is as needed as the edits that use it.
     edits = [edit for edit in _unsettled(found) if edit not in absences.found]
     edits = [edit for edit in edits if not edit.supports or absences.emptied(edit)]
-    edits.sort(key=lambda edit: not any(map(absences.reach.runs_differently, found.sides.code_of(edit))))
+    edits.sort(key=lambda edit: not found.sides.code_of(edit))  # in case the time runs out
     yield from absences.try_each(edits)
 
 

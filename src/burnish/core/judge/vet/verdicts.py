@@ -140,7 +140,9 @@ class _Wording:
         if absence is None:
             return replace(place, reason="not judged: the time was spent before it was taken out", judged=False)
         reason = "no check notices it"
-        if ran and any(hunk.text.strip() for hunk in edit.hunks):
+        if not absence.was_alone:
+            reason = "no check notices it, or the other edits that change no running code"
+        elif ran and any(hunk.text.strip() for hunk in edit.hunks):
             reason = f"it ran, but no check fails {'with its body emptied' if absence.is_emptied else 'without it'}"
         if absence.untried:
             reason += f" (for lack of time, {absence.untried:,} of the tests were left out)"
