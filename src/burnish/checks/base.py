@@ -25,6 +25,8 @@ class CheckContext:
     """The tests that matter this time. A check may run others too."""
     traced: Sequence[str] = ()
     """The files of code whose coverage is wanted this time."""
+    terse: bool = False
+    """Only the verdicts matter this time."""
     doubting: Draft | None = None
     """If set, a critic judges afresh whatever text differs from this draft, instead of reusing its verdict."""
     repeat: int = 0

@@ -36,6 +36,8 @@ class Question:
     """Distinguishes repeats of the same question that must not share a cached answer."""
     traced: bool = False
     """Checks that run in full also record which of the changed files' statements ran."""
+    terse: bool = False
+    """Only the verdicts matter, so a runner need not spend time on explaining its failures."""
     ahead: Sequence["Question"] = ()
     """What may be asked next, the likeliest first. Idle work copies can start on it."""
 

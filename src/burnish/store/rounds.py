@@ -30,7 +30,7 @@ _FINDING_KEYS = (
     Key("end_line", absent=None),
 )
 _VERDICT_KEYS = (*_FINDING_KEYS, Key("priority"), Key("section"), Key("verified"))
-_EVIDENCE = ("source", "clues", "suspects")
+_EVIDENCE = ("source", "values", "clues", "suspects")
 FINDINGS: dict[str, Form[Any]] = {
     "finding": Form(Finding, *_FINDING_KEYS),
     "failure": Form(Failure, *_FINDING_KEYS, unstored=_EVIDENCE),

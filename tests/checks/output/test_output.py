@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from burnish.checks import output as formats
+from burnish.checks.output.base import Output, failure
 from burnish.checks.scores import read_score
 from burnish.core.findings.finding import Unread
 from burnish.core.findings.suite_results import cases_of
@@ -399,3 +400,15 @@ def test_a_flood_of_one_piece_is_read_to_the_end(piece):
 )
 def test_a_score_is_the_one_number_on_the_last_line(output, score):
     assert read_score(output) == score if score else "no score" in read_score(output)
+
+
+@pytest.mark.parametrize(
+    ("detail", "values"),
+    [
+        ('- Expected  - 1\n+ Received  + 1\n\n-   "cost": 5,\n+   "cost": 7,', '- "cost": 5,\n+ "cost": 7,'),
+        ("operator: deepEqual\nexpected: |-\n  [ 5 ]\nactual: |-\n  [ 7 ]", "actual: |- [ 7 ]"),
+        ("Expected: 5\nReceived: 9", ""),
+    ],
+)
+def test_a_failure_keeps_the_values_that_its_headline_lacks(detail, values):
+    assert failure("t", "it got Received: 9", detail, Output("test", "", 1, lambda path: None)).values == values

@@ -65,3 +65,7 @@ def test_damaged_files_never_raise_and_a_file_never_loosens_itself():
         path, text = rng.choice(list(TEST_FILES.items()))
         text = damaged(text, rng)
         assert all(0 <= test.span.start < test.span.end <= len(text) for test in declared_tests(path, File(text)))
+
+
+def test_a_setting_of_ruffs_that_moves_under_lint_is_the_same():
+    assert loosenings("pyproject.toml", '[tool.ruff]\nignore = ["E1"]\n', '[tool.ruff.lint]\nignore = ["E1"]\n') == []

@@ -119,7 +119,7 @@ class CommandCheck:
         request = known_runners.request(call, results, context.only or ())
         folders = {copy.folder(folder), *(copy.mirror.of(step.folder) for step in steps)}
         reports = Watched(self.line, folders, (".xml", ".sarif", ".tap", ".json"))
-        variables = known_runners.variables(self.line, folder, junit, context.only)
+        variables = known_runners.variables(self.line, folder, junit, context.only, terse=context.terse)
         probe = None if self.is_known_linter else Probe(copy, python_files(traced), chosen=context.only or ())
         tracing = Tracing(self.line, copy, traced, folders, probe, text_of) if traced and probe else None
         arguments = list(request.arguments)

@@ -113,13 +113,16 @@ def _of_cargo(given: Sequence[str], only: Sequence[str]) -> AddedArguments:
     return AddedArguments([*start, *sorted(set(names))], selectable=True)
 
 
-def variables(line: str, folder: Path, junit: Path, only: frozenset[str] | None) -> dict[str, str]:
+def variables(
+    line: str, folder: Path, junit: Path, only: frozenset[str] | None, *, terse: bool = False
+) -> dict[str, str]:
     """Return environment variables to make `go test` verbose, and pytest write `junit` and run `only` these tests.
 
     Unlike arguments, variables also reach a runner inside a script or a Makefile. The choice of tests made here is
     a rough one, for a pytest that the probe does not reach.
     """
     asked = ["--continue-on-collection-errors", *([] if "no:junitxml" in line else [f"--junitxml={junit}"])]
+    asked += ["--tb=native"] if terse else []  # pytest's own tracebacks take many times longer than most tests
     words = sorted({family(name).rpartition("::")[2].rpartition("/")[2] for name in only or ()})
     if 0 < len(words) <= MOST_SELECTED and all(re.fullmatch(r"[\w.]+", word) for word in words):
         asked += "-k", " or ".join(words)

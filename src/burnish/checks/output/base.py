@@ -23,6 +23,7 @@ LONGEST_DETAIL = 1200
 _FOREIGN = regex(r"site-packages|node_modules|/lib/python\d|\bnode:|/rustc/|/go/src/|<frozen ")
 _MILD = {"warning", "warn", "note", "notice", "info", "information", "suggestion", "hint", "none"}
 _BY_CHANCE = regex(r"(?<= at )0x[0-9a-f]+|/(?:tmp|var/folders)/[^\s'\"]+")
+_VALUE = regex(r"^[ \t]*(?:[-+] +(?!Expected|Received|actual|expected)\S|(?:actual|Received):(?: \|-\n)?).*", re.M)
 _NUMBERED_FRAME = regex(r"\s*(?:\d+: \S*::|at async )")
 
 
@@ -134,7 +135,10 @@ def failure(name: str | None, headline: str, detail: str, output: Output) -> Fai
     path, line = next(iter([place for place in places if is_test(place[0])] + places), (None, None))
     headline = excerpt(headline, 300) or next((line.strip() for line in lines if line.strip()), "failed")
     hint = detail if detail != headline else ""
-    return Failure(f"{name}: {headline}" if name else headline, rule=name, path=path, line=line, hint=hint or None)
+    values = [" ".join(found.split()) for found in _VALUE.findall(hint)]
+    values = [value for value in values if value not in " ".join(headline.split())]
+    message = f"{name}: {headline}" if name else headline
+    return Failure(message, rule=name, path=path, line=line, hint=hint or None, values="\n".join(values))
 
 
 def subtest_name(test: str, description: str, taken: dict[str, int]) -> str:

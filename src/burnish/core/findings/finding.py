@@ -68,6 +68,8 @@ class Failure(Finding):
 
     source: str = field(default="", compare=False, repr=False)
     """The test's own code, to be shown and never edited."""
+    values: str = field(default="", compare=False, repr=False)
+    """The lines of its output that say what the test got and what it expected, where the message does not."""
     clues: str = field(default="", compare=False, repr=False)
     """Text whose names lead to the code under test. It is searched, and never sent."""
     suspects: Mapping[str, Mapping[int, float]] = field(default_factory=dict, compare=False, repr=False)

@@ -52,6 +52,7 @@ def loosenings(path: str, old: str, new: str) -> list[Loosening]:
         before, after = _values(name, old), _values(name, new)
     except (MalformedError, configparser.Error):
         return []
+    before, after = ({_as_it_is_now(name, keys): value for keys, value in each.items()} for each in (before, after))
     if not before:  # the checker is being set up
         return []
     found = []
@@ -60,6 +61,11 @@ def loosenings(path: str, old: str, new: str) -> list[Loosening]:
         if concerns_a_checker and (change := _change(keys, before.get(keys), after.get(keys))):
             found.append(Loosening(".".join(keys), change))
     return found
+
+
+def _as_it_is_now(name: str, keys: Keys) -> Keys:
+    """ruff reads a linter's setting with or without `lint` before it, so a move between the two changes nothing."""
+    return tuple(key for key in keys if key != "lint") if "ruff" in (*keys[:2], *name.split(".")) else keys
 
 
 def _values(name: str, text: str) -> dict[Keys, Any]:

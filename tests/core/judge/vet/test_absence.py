@@ -90,7 +90,7 @@ def test_tests_that_an_edit_brings_in_are_not_fixed_by_it():
     old = BASE | {"test_n.py": "import m\n"}
     _, vetted = vet({"test_n.py": "import m\nfrom test_m import test_fee\n"}, old=old)
     assert [(edit.verdict, edit.reason) for edit in vetted.edits] == [
-        ("companion", "it makes tests: test_n.py::test_fee run")
+        ("companion", "it changes only tests, and more of them pass")
     ]
 
 
@@ -103,7 +103,7 @@ def test_the_tests_that_are_left_out_for_lack_of_time_are_counted():
     many = {"test_n.py": "import m\n" + "".join(f"\n\ndef test_{n}():\n    m.rate()\n" for n in range(99))}
     new = {"m.py": OLD.replace("2", "3"), "a.md": "A\n"}
     _, vetted = vet(new, executing(seconds=100, each=1), old=BASE | many)
-    assert "for lack of time, 50 of the tests were left out" in vetted.edits[0].reason
+    assert "for lack of time, 25 of the tests were left out" in vetted.edits[0].reason
 
 
 @pytest.mark.parametrize(("thorough", "runs"), [(False, 2), (True, 12)])

@@ -1,9 +1,10 @@
 """Take each edit out, or empty its new functions, and see which checks then do worse."""
 
+import math
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
 from burnish.core.edits.edit import Edit
 from burnish.core.edits.hunks import Hunk
@@ -20,7 +21,7 @@ from burnish.text.code.definitions import bodies_at, emptied, functions_within
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_generated, is_settings_file
 
-PLAIN_RUNS, SECONDS_AN_EDIT, MOST_EDITS = 3.0, 1.0, 60
+PLAIN_RUNS, SECONDS_AN_EDIT, MOST_EDITS = 3.5, 1.0, 60
 """A vet may take this many plain runs of the checks, and this long for each edit, up to so many."""
 LEAST_SECONDS = 6.0
 """However little of that is left, small trials go on for this long."""
@@ -54,6 +55,7 @@ class Absences:
         self._hunks = [hunk for edit in edits for hunk in edit.hunks]
         self.standard = trials.result(edits)
         self.reach = Reach(sides.offer.base.draft, self._hunks, self.standard)
+        self._quickest: dict[str, float] = {}
         self.found: dict[Edit, Absence] = {}
         self._gained = {(defect.finding.check, defect.key) for defect in gains(trials.base, self.standard)}
         self._timings = cache(lambda check: Timings(self.standard, check))
@@ -71,7 +73,7 @@ class Absences:
             inert = [edit for edit in waiting if self._is_inert(edit)]
             groups = deque([edit] for edit in waiting if edit not in inert)
             groups += [inert] if inert else []
-            while groups and (is_due or self._spent < max(self.seconds, LEAST_SECONDS)):
+            while groups and (is_due or self._spent + self._quickest.get(check, 0) <= max(self.seconds, LEAST_SECONDS)):
                 share = 0 if is_due else (self.seconds - self._spent) / len(groups) - SECONDS_AN_EDIT
                 group = groups.popleft()
                 absence = Absence(is_emptied=self.emptied(group[0]) is not None, was_alone=len(group) == 1)
@@ -120,12 +122,13 @@ class Absences:
     ) -> Measuring[list[Harm]]:
         standard = self.standard
         for tests in self._batches(hunks, check, share, absence):
-            trial = yield from run_check(check, draft, standard, tests)
+            trial = yield from run_check(check, draft, standard, tests, terse=True)
             self._spent += trial.cost(check).seconds
+            self._quickest[check] = min(self._quickest.get(check, math.inf), trial.cost(check).seconds)
             found = loss(self._trials, standard, trial)
-            if tests and found and all(harm.rule in tests - self._touched(check) for harm in found):
+            if tests and found and {harm.rule for harm in found} <= tests - self._touched(check):
                 # An old test may fail only because the tests before it were left out.
-                control = yield from run_check(check, standard.draft, standard, tests)
+                control = yield from run_check(check, standard.draft, standard, {harm.rule for harm in found})
                 self._spent += control.cost(check).seconds
                 found = [harm for harm in found if harm not in harms(standard.of([check]), control)]
             if found:
@@ -155,6 +158,12 @@ class Absences:
             yield from (first, chosen - first)
         elif chosen:
             yield None if chosen == timings.tests else chosen
+
+    @cached_property
+    def mends_a_test(self) -> bool:
+        """Whether some test fails on the base, or cannot load there, and passes now."""
+        base = self._trials.base
+        return any(self._mended(check) or not base.complete[check] for check in self.standard.cases)
 
     def _mended(self, check: str) -> frozenset[str]:
         old = self._trials.base.cases.get(check)

@@ -45,6 +45,13 @@ class Evidence:
         blamed = self.blamed
         return frozenset(self.sides.offer.edits) - blamed.harmful.keys() - blamed.dependent - blamed.unjudged.keys()
 
+    def only_adds_to_tests(self, edit: Edit) -> bool:
+        """Whether it changes only tests, in a diff that has more of them pass and mends none. It can fix nothing."""
+        absences, base = self.absences, self.trials.base
+        if absences is None or self.sides.code_of(edit) or absences.mends_a_test:
+            return False
+        return any(absences.standard.reached(check) > base.reached(check) for check in absences.standard.cases)
+
     def is_settled(self, edit: Edit) -> bool:
         """Whether its verdict is known without taking it out."""
         old = self.old_tests
@@ -94,6 +101,7 @@ def look_for_fixes(found: Evidence, *, thorough: bool) -> Measuring[None]:
     # An import or a constant is as needed as the edits that use it.
     edits = [edit for edit in _unsettled(found) if edit not in absences.found]
     edits = [edit for edit in edits if not edit.supports or absences.emptied(edit)]
+    edits = [edit for edit in edits if not found.only_adds_to_tests(edit)]
     edits.sort(key=lambda edit: not found.sides.code_of(edit))  # in case the time runs out
     yield from absences.try_each(edits)
 

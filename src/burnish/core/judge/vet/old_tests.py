@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from burnish.core.bisection import bisect
 from burnish.core.edits.edit import Edit, with_needs, without
 from burnish.core.edits.hunks import Hunk
-from burnish.core.findings.finding import headline
+from burnish.core.findings.finding import Failure
 from burnish.core.findings.gradient import Measurement
 from burnish.core.judge.blame import blame
 from burnish.core.judge.harm import Harm, harms, is_absence
@@ -119,7 +119,7 @@ class _Run:
         """Record an edit that fails old tests. `rest` is the new code without it."""
         found, gone = self.found, self._removed_names(edit)
         found.changes[edit] = list(dict.fromkeys([*found.changes.get(edit, ()), *broken]))
-        others = [harm for harm in broken if gone.isdisjoint(_words(new_result(harm)))]
+        others = [harm for harm in broken if gone.isdisjoint(_words(_message(harm)))]
         if others and (yield from self._is_pinned(rest, broken)):
             others = []
         found.outdated.update(harm.rule for harm in broken if harm not in others)
@@ -182,10 +182,12 @@ class _Run:
 
 def new_result(harm: Harm) -> str:
     """What an old test now says, without its name."""
-    if harm.defect is None:
-        return harm.description
-    finding = harm.defect.finding
-    return headline(finding).removeprefix(f"{harm.rule}: ") if harm.rule else finding.message
+    finding = harm.defect.finding if harm.defect else None
+    return f"{_message(harm)}\n{finding.values if isinstance(finding, Failure) else ''}".strip()
+
+
+def _message(harm: Harm) -> str:
+    return harm.defect.finding.message.removeprefix(f"{harm.rule}: ") if harm.defect else harm.description
 
 
 def _words(text: str) -> set[str]:

@@ -11,13 +11,13 @@ from burnish.text.draft import Draft
 
 
 def run_check(
-    check: str, draft: Draft, like: Measurement, tests: Collection[str] | None, repeat: int = 0
+    check: str, draft: Draft, like: Measurement, tests: Collection[str] | None, repeat: int = 0, *, terse: bool = False
 ) -> Measuring[Measurement]:
     """Run these tests of a check, or with None all of it. The other tests keep the results that they have in `like`."""
     only = narrowed((), like.reports.keys() - {check})
     if tests:
         only[check] = frozenset(tests)
-    trial = yield Question(draft, like, only, repeat=repeat)
+    trial = yield Question(draft, like, only, repeat=repeat, terse=terse)
     return trial.of([check]).without(like.flaky)
 
 
@@ -27,11 +27,12 @@ class Timings:
     def __init__(self, measured: Measurement, check: str) -> None:
         report, cases = measured.reports[check], measured.cases[check]
         known = report.seconds if isinstance(report, Suite) else {}
-        average = measured.cost(check).seconds / max(1, cases.ran)
+        # Of the time that no test is charged with, about half goes to handling them, and half to starting up.
+        unexplained = max(0, measured.cost(check).seconds - sum(known.values())) / max(1, cases.ran)
         self.tests = frozenset(name for name in cases.passed if (check, name) not in measured.flaky)
         self._seconds: dict[str, float] = defaultdict(float)
         for name in cases.tests:
-            self._seconds[family(name)] += known.get(name, average)
+            self._seconds[family(name)] += known[name] + unexplained / 2 if name in known else unexplained
 
     def of(self, tests: Iterable[str]) -> float:
         return sum(self._seconds[each] for each in set(map(family, tests)))

@@ -124,6 +124,8 @@ class _Wording:
         absence = self._absences.get(edit)
         if absence and absence.harms:
             return self._verdict_on_missed(edit, place, absence)
+        if found.only_adds_to_tests(edit):
+            return replace(place, reason="it changes only tests, and more of them pass")
         if absence is None and edit.supports and found.absences and not found.absences.emptied(edit):
             users = self._users.get(edit, ())
             if needed := [self._place(user) for user in users if self._is_needed(user)]:
