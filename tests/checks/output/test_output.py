@@ -408,7 +408,8 @@ def test_a_score_is_the_one_number_on_the_last_line(output, score):
         ('- Expected  - 1\n+ Received  + 1\n\n-   "cost": 5,\n+   "cost": 7,', '- "cost": 5,\n+ "cost": 7,'),
         ("operator: deepEqual\nexpected: |-\n  [ 5 ]\nactual: |-\n  [ 7 ]", "actual: |- [ 7 ]"),
         ("Expected: 5\nReceived: 9", ""),
+        ("E   At index 0 diff: 7 != 5\nE    +  where 7 = f()", "At index 0 diff: 7 != 5"),
     ],
 )
 def test_a_failure_keeps_the_values_that_its_headline_lacks(detail, values):
-    assert failure("t", "it got Received: 9", detail, Output("test", "", 1, lambda path: None)).values == values
+    assert failure("t", "[1, ...] got Received: 9", detail, Output("test", "", 1, lambda path: None)).values == values

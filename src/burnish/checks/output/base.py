@@ -23,7 +23,10 @@ LONGEST_DETAIL = 1200
 _FOREIGN = regex(r"site-packages|node_modules|/lib/python\d|\bnode:|/rustc/|/go/src/|<frozen ")
 _MILD = {"warning", "warn", "note", "notice", "info", "information", "suggestion", "hint", "none"}
 _BY_CHANCE = regex(r"(?<= at )0x[0-9a-f]+|/(?:tmp|var/folders)/[^\s'\"]+")
-_VALUE = regex(r"^[ \t]*(?:[-+] +(?!Expected|Received|actual|expected)\S|(?:actual|Received):(?: \|-\n)?).*", re.M)
+_VALUE = regex(
+    r"^[ \t]*(?:[-+] +(?!Expected|Received|actual|expected|where |and )\S|At index |\{.*\} != |(?:actual|Received):(?: \|-\n)?).*",
+    re.M,
+)
 _NUMBERED_FRAME = regex(r"\s*(?:\d+: \S*::|at async )")
 
 
@@ -135,7 +138,8 @@ def failure(name: str | None, headline: str, detail: str, output: Output) -> Fai
     path, line = next(iter([place for place in places if is_test(place[0])] + places), (None, None))
     headline = excerpt(headline, 300) or next((line.strip() for line in lines if line.strip()), "failed")
     hint = detail if detail != headline else ""
-    values = [" ".join(found.split()) for found in _VALUE.findall(hint)]
+    shown = re.sub(r"(?m)^E ", "", hint) if "..." in headline else hint  # pytest abridges, and then explains
+    values = [" ".join(found.split()) for found in _VALUE.findall(shown)]
     values = [value for value in values if value not in " ".join(headline.split())]
     message = f"{name}: {headline}" if name else headline
     return Failure(message, rule=name, path=path, line=line, hint=hint or None, values="\n".join(values))
