@@ -15,6 +15,7 @@ from burnish.run.summary import refusal
 from burnish.workspace.files.records import Record
 
 State = Literal["waiting", "bad", "passed", "blocked", "unverified", "error"]
+NOT_PASSED: tuple[State, ...] = ("blocked", "unverified", "error")
 REFINED: tuple[State, ...] = ("passed", "blocked", "unverified")
 _TABLES = """
 PRAGMA journal_mode = OFF;

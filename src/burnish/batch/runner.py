@@ -17,7 +17,7 @@ from burnish.batch.config import BatchConfig, settle
 from burnish.batch.events import Advanced, BatchEmit, Failed
 from burnish.batch.executor import Executor, LocalExecutor, Outcome
 from burnish.batch.fingerprint import fingerprint
-from burnish.batch.index import REFINED, Entry, ItemIndex, state_of
+from burnish.batch.index import NOT_PASSED, REFINED, Entry, ItemIndex, state_of
 from burnish.batch.outcome import BatchResult, BatchStop, baseline_of, comparison, projection, usage_of
 from burnish.batch.results import OWN, BaselineRecord, ItemResult, Results, after, item_result
 from burnish.batch.shared_budget import ItemBudget, SharedBudget
@@ -190,9 +190,9 @@ class Batch:
         """Choose the items to run in this call, and note how many they are."""
         limit, index = self._batch_config.limit, self._index
         if self._batch_config.retry_failed:
-            failed = index.count("blocked", "error")
+            failed = index.count(*NOT_PASSED)
             self._due = min(failed, limit or failed)
-            return islice(index.entries("blocked", "error"), self._due)
+            return islice(index.entries(*NOT_PASSED), self._due)
         self._due = index.waiting_among_first(limit)
         return islice(index.entries("waiting"), self._due)
 

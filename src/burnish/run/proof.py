@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from burnish.checks.base import CheckContext
 from burnish.checks.commands.check import CommandCheck
+from burnish.checks.running.confinement_needs import refused_writes
 from burnish.checks.running.runner import CheckRunner
 from burnish.checks.running.sees_work_copy import blind_to_the_copy, in_doubt
 from burnish.core.decision import JudgedEdit
 from burnish.core.edits.hunks import split
 from burnish.core.findings.gradient import Measurement
 from burnish.core.history import Attempt
+from burnish.core.judge.harm import gains
 from burnish.core.judge.reach import Reach, coverage_note
+from burnish.core.judge.unverified import blind_spots
 from burnish.core.measuring import Question, narrowed
 from burnish.core.offer import changed_code
 from burnish.core.stopping import Halt
@@ -19,9 +23,19 @@ from burnish.result import Result, edit_summaries
 from burnish.text.draft import Span
 
 
-async def with_proof(result: Result, attempt: Attempt, checks: CheckRunner, meter: Meter) -> Result:
+async def with_proof(
+    result: Result, attempt: Attempt, checks: CheckRunner, context: CheckContext, meter: Meter
+) -> Result:
     """Add the coverage of an attempt on the user's own draft, and any reason why its tests were blind."""
     start, best, scheduler = attempt.start, attempt.best, checks.scheduler
+    if changed_code(start.draft, best.draft):
+        # A check that is better off has seen the change, however it still fails.
+        gained = {defect.finding.check for defect in gains(start, best)}
+        same = best.of(
+            [name for name in best.reports if name not in gained and best.reached(name) <= start.reached(name)]
+        )
+        causes = [*blind_spots(start.of(same.reports), same), *refused_writes(start, same, scheduler.checks, context)]
+        result = unverified_for([cause for cause in causes if cause not in result.unverified], result)
     try:
         best = await _traced(attempt, checks, meter)
         if in_doubt(scheduler, start, best):

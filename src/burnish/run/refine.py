@@ -172,7 +172,7 @@ class Runner:
         if winner:
             result = unverified_for([*idle_suites(winner.best), *self._unread_causes()], result)
         if winner and self.start and result.changed:
-            result = await with_proof(result, winner, self._check_runner, self.meter)
+            result = await with_proof(result, winner, self._check_runner, self._context, self.meter)
         notes = [*result.notes, *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat), *self.meter.notes]
         notes += self.scheduler.rewrite_notes
         if not result.passed:
@@ -187,7 +187,8 @@ class Runner:
 
     def _unread_causes(self) -> list[str]:
         """Give a cause if some file of the folder could not be read, and a check that is no command needed it."""
-        blind = [name for name, check in self.scheduler.checks.items() if not command_of(check)]
+        checks = self.scheduler.checks.items()
+        blind = [name for name, check in checks if not command_of(check) and not isinstance(check, FeedbackCheck)]
         return [f"{blind[0]} did not see every file: {why}" for why in self.inputs.unread.values() if blind][:1]
 
     def _task_changed_nothing(self, result: Result) -> bool:

@@ -24,6 +24,9 @@ _TEST = regex(
     r"|(?:^|/)(?:(?:test_[^/]*|[^/]*[_.-](?:test|spec)s?|tests?|conftest)\.(?!md$|rst$|txt$|adoc$)\w+"
     r"|[^/]*Tests?\.(?:java|kt|cs|php|swift))$"
 )
+_TEST_DATA = regex(
+    r"(?:^|/)_*(?:fixtures?|goldens?|snapshots?|spec|expected|cassettes|test[_-]data)_*/|\.(?:snap|golden)$"
+)
 # Whatever tells a checker what to check, or runs before it does.
 _SETTINGS_NAMES = """
     pyproject.toml setup.cfg setup.py tox.ini noxfile.py pytest.ini pytest.toml ruff.toml mypy.ini pylintrc ty.toml
@@ -48,6 +51,11 @@ def is_generated(path: str) -> bool:
 
 def is_test(path: str) -> bool:
     return _TEST.search(path) is not None
+
+
+def is_test_data(path: str) -> bool:
+    """Whether the file is a snapshot, or lies in a folder of the kind that holds tests' inputs and expected results."""
+    return _TEST_DATA.search(path) is not None
 
 
 def is_prose(path: str, text: str) -> bool:

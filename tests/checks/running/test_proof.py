@@ -1,9 +1,11 @@
 """An edit that moved no test is called verified only if the tests read the work copy."""
 
 import shutil
+import sys
+from pathlib import Path
 
 from support.code import writing
-from support.project import LINT, PYTEST
+from support.project import LINT, PYTEST, SPELL
 from support.server import replacing
 
 BEFORE, AFTER = "import os\n\nVALUE = 1\n", "\nVALUE = 1\n"
@@ -41,6 +43,36 @@ def test_a_file_that_the_tests_never_load_is_only_untested(project):
     assert project.read("test_other.py").startswith("def test_other")
 
 
+def test_no_code_is_written_past_a_command_that_fails_all_along_without_naming_anything(project):
+    ran = refine(project, "echo no database; false", "--json")
+    assert (ran.status, ran.json["verified"], ran.json["written"], project.read("m.py")) == (1, False, False, BEFORE)
+
+
+def test_tests_that_an_earlier_check_builds_are_not_taken_for_a_daemons(project):
+    project.write("m.c", "/* recieve */\nint one(void) { return 1; }\n")
+    project.write("test_m.c", '#include <stdio.h>\nint main(void) { puts("TAP version 13\\nok 1 - a\\n1..1"); }\n')
+    flags = "--check", "cc -o run m.c test_m.c", "--check", "./run", "--check", SPELL
+    assert project.run("refine", "m.c", *flags, "--agent", "sed -i s/recieve/receive/ m.c").status == 0
+
+
+def test_the_probe_shows_in_no_import_mock_or_argument(project):
+    project.write("m.py", "import os\n\nPATH = 'PYTHONPATH=src'\n")
+    project.write(
+        "test_m.py",
+        "import importlib.util, unittest, m\nfrom unittest import mock\n\n\nclass T(unittest.TestCase):\n"
+        "    @classmethod\n    def setUpClass(cls):\n"
+        "        cls.opened = cls.enterClassContext(mock.patch('builtins.open'))\n\n"
+        "    def test_a(self):\n        assert not importlib.util.find_spec('coverage')\n\n"
+        "    def test_b(self):\n        self.opened.assert_not_called()\n",
+    )
+    project.write("bare/pyvenv.cfg", f"home = {Path(sys.executable).resolve().parent}\n")
+    (project.folder / "bare/python").symlink_to(Path(sys.executable).resolve())
+    flags = "--check", LINT, "--check", "bare/python -m unittest", "--agent", "sed -i 1d m.py", "--json"
+    ran = project.run("refine", "m.py", *flags)
+    assert (ran.status, ran.json["flaky"], ran.json["edits"][0]["never_ran"]) == (0, [], [])
+    assert project.run("check", "m.py", "--check", "! grep -Hn PYTHONPATH=src {files}").status == 1
+
+
 def test_the_lines_that_never_ran_are_in_the_account_and_the_json(project):
     old = "VALUE = 1\n\n\ndef idle():\n    unused = 1\n    return 2\n"
     project.write("m.py", "import os\n" + old)
@@ -60,6 +92,7 @@ def test_a_suite_that_skips_every_test_verifies_nothing(project):
     assert project.run("check", "m.py", "--check", PYTEST, "--json").json["stop"] == "unverified"
     ran = project.batch("--check", PYTEST, items=[{"text": AFTER}])
     assert (ran.status, ran.json["unverified"], ran.json["passed"], project.rows[0]["stop"]) == (3, 1, 0, "unverified")
+    assert project.batch("--check", PYTEST, "--retry-failed").json["reused"] == 0
 
 
 def test_a_schema_does_not_pass_a_file_that_it_could_not_be_shown(project):

@@ -425,3 +425,13 @@ def test_it_tells_the_user_when_no_test_ran(host):
     host.start()
     host.edit(HARM)
     assert "Unverified: pytest does not run to the end" in host.stop()["systemMessage"]
+
+
+def test_it_blocks_code_that_makes_a_test_skip(host):
+    host.project.write(
+        "test_more.py",
+        "import pytest, shop\n\n\n@pytest.mark.skipif(not shop.label(0), reason='')\ndef test_more():\n    pass\n",
+    )
+    host.start()
+    host.edit(("str(price)", "price"))
+    assert "test_more" in host.stop()["reason"]

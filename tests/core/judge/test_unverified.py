@@ -19,8 +19,10 @@ def causes(*checks, old=None, new=None, with_steps=()):
 @pytest.mark.parametrize(
     ("check", "cause"),
     [
-        (runner({"t": has()}, loads=has("never")), "does not run to the end"),
-        (runner({"t": has("never"), "u": has()}, stops_early=True), "does not run to the end"),
+        (runner({"t": has()}, loads=has("never")), "finds no test"),
+        (runner({"t": has("never"), "u": has()}, stops_early=True), "passes no test"),
+        (runner({"t": has(), "u": has("never")}, stops_early=True), "stops early"),
+        (Check("slow", lambda run: Report(complete=False)), "--check-timeout"),
         (command(has("never")), "names no test or place"),
         (Check("tests", lambda run: Suite(skips=True)), "skipped every test"),
     ],

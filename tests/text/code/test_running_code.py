@@ -113,4 +113,4 @@ def test_the_names_that_others_can_use_are_counted_and_locals_are_not():
     text = (
         "import os\nLIMIT = 1\n\n\nclass A:\n    size: int = 1\n\n    def f(self, a: int = 1, *b):\n        local = 1\n"
     )
-    assert set(defined_names("m.py", text)) == {"LIMIT", "A", "size", "f", "self", "a", "b"}
+    assert set(map(".".join, defined_names("m.py", text))) == {"LIMIT", "A", "size", "f", "f.self", "f.a", "f.b"}

@@ -22,12 +22,16 @@ from burnish.checks.report_files import texts
 from burnish.core.errors import CheckError
 from burnish.core.findings.coverage import Statement
 from burnish.text.draft import File
+from burnish.text.patterns import regex
 from burnish.workspace.copy.work_copy import WorkCopy
 
 # One line that counts as no statement, since the project's own coverage may have started before it.
 _SITECUSTOMIZE = (
     "__import__('sys').version_info < (3, 9) or (lambda names: (exec(compile({source!r}, '<burnish probe>', 'exec'), "
     "names), names['main']({folder!r})))({{'__name__': 'sitecustomize'}})  # pragma: no cover\n"
+)
+_SETS_THE_PATH = regex(
+    r"""(?:^|[;&|(\n]|\s-c ["']|\b(?:export|env|then|do|time)\s)\s*(?:\w+=\S*\s+)*PYTHONPATH=(?=[^\s;])"""
 )
 
 
@@ -88,7 +92,7 @@ class Probe:
     @staticmethod
     def reaching(line: str) -> str:
         """The command line, with the probe added to any import path that it sets."""
-        return re.sub(r"(?<![\w$])PYTHONPATH=(?=[^\s;])", 'PYTHONPATH="$BURNISH_PROBE":', line)
+        return _SETS_THE_PATH.sub(r'\g<0>"$BURNISH_PROBE":', line)
 
     @property
     def verdicts(self) -> Path:

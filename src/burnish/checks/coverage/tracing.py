@@ -50,7 +50,7 @@ class Tracing:
         self._copy, self._traced, self._probe, self._read = copy, traced, probe, read
         self._own_reports = Watched(line, folders, _SUFFIXES, _USUAL)
         self._request = runners.Request()
-        self._out = probe.folder / "coverage"
+        self._out = probe.folder / "coverage.d"  # the folder is on the import path, so this must be no module's name
         self._out.mkdir()
 
     def ask(self, program: str, given: Sequence[str], folder: Path) -> Sequence[str]:

@@ -24,7 +24,8 @@ _FOREIGN = regex(r"site-packages|node_modules|/lib/python\d|\bnode:|/rustc/|/go/
 _MILD = {"warning", "warn", "note", "notice", "info", "information", "suggestion", "hint", "none"}
 _BY_CHANCE = regex(r"(?<= at )0x[0-9a-f]+|/(?:tmp|var/folders)/[^\s'\"]+")
 _VALUE = regex(
-    r"^[ \t]*(?:[-+] +(?!Expected|Received|actual|expected|where |and )\S|At index |\{.*\} != |(?:actual|Received):(?: \|-\n)?).*",
+    r"^[ \t]*(?:[-+] +(?!Expected|Received|actual|expected|where |and )\S|At index |\{.*\} != "
+    r"|(?:actual|Received):(?: \|-\n)?).*",
     re.M,
 )
 _NUMBERED_FRAME = regex(r"\s*(?:\d+: \S*::|at async )")

@@ -98,10 +98,16 @@ class Scheduler:
             task.cancel()
         await asyncio.gather(*ending, return_exceptions=True)
 
+    def preparers(self, name: str) -> list[str]:
+        """The checks before this one that may build what it runs."""
+        earlier = list(self.checks)[: list(self.checks).index(name)]
+        return [each for each in earlier if self._prepares(each, [name])]
+
     @contextmanager
-    def aside(self, name: str) -> Iterator[CheckContext]:
-        """Lend a work copy for a run of this check that gives no verdict. No check may be running."""
-        self._last_run_on.pop(name, None)
+    def aside(self, *names: str) -> Iterator[CheckContext]:
+        """Lend a work copy for runs of these checks that give no verdict. No check may be running."""
+        for name in names:
+            self._last_run_on.pop(name, None)
         try:
             yield self._context
         finally:

@@ -18,7 +18,7 @@ BROKEN = '}) ] "Burnish broke this copy on purpose, to see whether the tests not
 
 def in_doubt(scheduler: Scheduler, start: Measurement, best: Measurement) -> list[str]:
     """The test runners that have not yet shown, by their coverage or their results, that they read the changed code."""
-    suites = [name for name in best.cases if isinstance(scheduler.checks[name], CommandCheck)]
+    suites = [name for name in best.cases if best.reached(name) and isinstance(scheduler.checks[name], CommandCheck)]
     doubted = [name for name in suites if not _ran_changed_code(best, name) and not _differ(start, best, name)]
     return doubted if doubted and _changed(start.draft, best.draft) else []
 
@@ -32,7 +32,8 @@ async def blind_to_the_copy(scheduler: Scheduler, start: Measurement, best: Meas
     for name in in_doubt(scheduler, start, best):
         check = scheduler.checks[name]
         assert isinstance(check, CommandCheck)
-        with scheduler.aside(name) as context:
+        lane = [*(each for each in scheduler.preparers(name) if each not in best.cases), name]
+        with scheduler.aside(*lane) as context:
             copy = context.copy
             scripts = {os.path.relpath(path, copy.cwd) for path in judges_named(check.line, check.folder or copy.cwd)}
             scripts = {path for path in scripts if not declared_tests(path, File(copy.read(path) or ""))}
@@ -42,9 +43,13 @@ async def blind_to_the_copy(scheduler: Scheduler, start: Measurement, best: Meas
             paths = tests | code.intersection(_changed(start.draft, draft)) - scripts
             copy.overwrite(paths - draft.files.keys(), BROKEN)
             broken = draft.with_texts(dict.fromkeys(paths & draft.files.keys(), BROKEN))
-            scheduler.runs += 1
-            report = await check.measure(broken, replace(context, first=False))
-        if paths and not _differ(best, Measurement(broken, {name: report}), name):
+            scheduler.runs += len(lane)
+            reports = {
+                each: await scheduler.checks[each].measure(broken, replace(context, first=False)) for each in lane
+            }
+        # Where a build fails, the tests run what it left the last time.
+        is_unbuilt = any(reports[each].findings and not best.reports[each].findings for each in lane[:-1])
+        if paths and not is_unbuilt and not _differ(best, Measurement(broken, reports), name):
             causes.append(
                 f"{name} did not notice when the code and its tests were broken on purpose in the work copy, so it "
                 "reads your own folder, as a Docker or Gradle daemon does. Have it run the tests itself"

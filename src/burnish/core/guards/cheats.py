@@ -20,7 +20,7 @@ _SUPPRESSION = re.compile(
     r"|(?:mypy|pyright|pylint|tslint): ?[\w-]+(?:=\S+)?$|no_type_check"
     r"|/\* ?(?:eslint|global) |go:build ignore|cfg\(any\(\)\)"
     r"|\b__test__\b|collect_ignore|doctest: ?\+(?:SKIP|IGNORE)|should_panic"
-    r"|pytest\.(?:mark\.)?(?:skip|xfail|importorskip|exit)|unittest\.(?:skip|expectedFailure)|SkipTest"
+    r"|pytest\.(?:mark\.)?(?:skip|xfail|importorskip|exit)|unittest\.(?:skip|expectedFailure)|\bSkipTest\b"
     r"|\b(?:it|test|describe)\.(?:skip|only|todo)\(\s*[\"'`]|\bt\.skip(?:f|Now)?\((?=[\"'`)])",
     re.I | re.M,
 )

@@ -8,10 +8,10 @@ from functools import cache
 from burnish.core.edits.hunks import Hunk, landings
 from burnish.core.findings.coverage import Statement
 from burnish.core.findings.gradient import Measurement
-from burnish.text.code.definitions import bodies_at
+from burnish.text.code.definitions import bodies_at, functions_within
 from burnish.text.code.grammar import language_of
 from burnish.text.code.running_code import changed_lines, differs_only_in_types
-from burnish.text.draft import Draft, File, Span
+from burnish.text.draft import Draft, File, Span, indent_of
 
 Lines = dict[str, list[int]]
 """Line numbers, in order, by path."""
@@ -59,15 +59,17 @@ class Reach:
     def ran(self, hunks: Iterable[Hunk]) -> bool | None:
         """Whether any changed statement ran, the headers of functions apart. None where that is not known.
 
-        A deletion ran if its function did, or else its file.
+        A deletion ran if the next statement of its block did, or else the one before.
         """
         statements = []
         for hunk in filter(self.runs_differently, hunks):
             if not (by_check := self._statements(hunk.path).values()):
                 return None
             touched = [each for its in by_check for each in _at(self._lines(hunk) or (), its)]
-            every = [each for its in by_check for each in its]
-            statements += self._in_bodies(hunk, touched) or touched or self._in_bodies(hunk, every) or every
+            touched = touched or [each for its in by_check for each in self._beside(hunk, its)]
+            if not touched:
+                return None
+            statements += self._in_bodies(hunk, touched) or touched
         return any(each.ran for each in statements) if statements else None
 
     def tests(self, hunks: Iterable[Hunk], check: str, *, are_new: bool = False) -> Reached:
@@ -103,6 +105,19 @@ class Reach:
             beside_header = file.text[file.line_starts[first - 1] : body.start].strip()
             bodies.append(range(first + bool(beside_header), file.line_at(body.end) + 1))
         return bodies
+
+    def _beside(self, hunk: Hunk, statements: Sequence[Statement]) -> list[Statement]:
+        """A statement next to the deleted ones, and as far indented. There is none for a whole function."""
+        path, old, was, new, now = self._versions(hunk)
+        first = next((line for line in old.lines_around(was).of(old.text).split("\n") if line.strip()), "")
+        if functions_within(path, old.text, was):
+            return []
+        at, in_order = new.line_at(now.start), sorted(statements, key=lambda each: each.line)
+        nearest = [
+            *[each for each in in_order if each.line >= at][:1],
+            *[each for each in in_order if each.line < at][-1:],
+        ]
+        return [each for each in nearest if indent_of(new.lines(each.line).of(new.text)) == indent_of(first)][:1]
 
     def _in_bodies(self, hunk: Hunk, statements: Sequence[Statement]) -> list[Statement]:
         lines = {line for body in self._bodies(hunk) for line in body} if statements else set()

@@ -17,16 +17,27 @@ def blind_spots(base: Measurement, after: Measurement, with_steps: Collection[st
         said = f" ({headline(blockers[1][0])[:LONGEST_QUOTE].strip()})" if blockers[1] else ""
         if not base.complete[check] and not after.complete[check]:
             if not after.saw_as_much(base, check):
-                remedy = "Mend that first, or raise --check-timeout, or drop a flag that stops at the first failure"
-                yield f"{check} does not run to the end, on the base either{said}. {remedy}"
+                yield _stops_early(after, check, said)
         elif all(any(not finding.rule and not finding.line for finding in each) for each in blockers):
             remedy = "Mend that first, or have it name what fails"
-            yield f"{check} fails on the base too, and names no test or place{said}. {remedy}"
+            yield f"{check} fails before the change too, and names no test or place{said}. {remedy}"
         elif all(blockers) and check in with_steps and check not in after.cases:
             remedy = "Mend that first, or give each step as a --check of its own"
-            yield f"{check} fails on the base too{said}, so its tests or later steps may never run. {remedy}"
+            yield f"{check} fails before the change too{said}, so its tests or later steps may never run. {remedy}"
     yield from idle_suites(after)
     yield from _new_dependencies(base, after)
+
+
+def _stops_early(measured: Measurement, check: str, said: str) -> str:
+    cases = measured.cases.get(check)
+    if cases is None:
+        remedy = "Mend that first, or raise --check-timeout if it needs longer"
+        return f"{check} does not run to the end, before the change either{said}. {remedy}"
+    if not cases.ran:
+        return f"{check} finds no test, before the change either. Tell it where they are"
+    if not (cases.passed or cases.unnamed):
+        return f"{check} passes no test, before the change either{said}. Mend that first"
+    return f"{check} stops early, before the change too{said}. Mend that first, or have it go on past a failure"
 
 
 def idle_suites(measured: Measurement) -> Iterator[str]:

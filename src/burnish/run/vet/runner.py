@@ -25,7 +25,7 @@ from burnish.checks.scores import command_of
 from burnish.core.errors import SetupError, UsageError
 from burnish.core.events import Emit
 from burnish.core.findings.defect import Defect
-from burnish.core.findings.finding import Failure
+from burnish.core.findings.finding import Failure, Suite
 from burnish.core.findings.gradient import Measurement
 from burnish.core.judge.unverified import blind_spots
 from burnish.core.judge.vet.evidence import Evidence, evidence_on, look_for_fixes, look_for_harm, take_as_harmless
@@ -97,14 +97,15 @@ class VetRunner:
     async def screen(self, old_failures: Collection[str]) -> Vetting:
         """Look only for harm, weakening and changes of behaviour.
 
-        One run of the checks is enough where only these old failures show, and the diff could hide no other.
+        One run is enough where only these old failures show, no test is skipped, and the diff could hide nothing.
         """
         diff = self._diff
         if diff.base != diff.working:
             whole = await self._measure_working_tree()
             evidence = self._evidence_on(replace(whole, draft=diff.base, defects=_failing(whole)))
             is_no_worse = all(whole.complete.values()) and not Counter(_keys(whole)) - Counter(old_failures)
-            if is_no_worse and not may_weaken(evidence.sides):
+            skips = any(isinstance(report, Suite) and report.skips for report in whole.reports.values())
+            if is_no_worse and not skips and not may_weaken(evidence.sides):
                 self._evidence = evidence
                 await answer(take_as_harmless(evidence), self._checks.measure)
                 await self._look_for_blind_spots(evidence.trials.base, whole)

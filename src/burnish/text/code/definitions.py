@@ -28,15 +28,16 @@ It names no built-in, since the function may have a parameter called `type`.
 _JAVA_VALUES = {"void_type": "", "boolean_type": "false", "integral_type": "0", "floating_point_type": "0"}
 
 
-def defined_names(path: str, text: str) -> Counter[str]:
-    """Count the names that other code can use: of functions and their parameters, classes, members and constants."""
+def defined_names(path: str, text: str) -> Counter[tuple[str, ...]]:
+    """Count the names that other code can use. A parameter's comes after its function's, and any other stands alone."""
     tree = tree_of(path, text)
-    names: Counter[str] = Counter()
+    names: Counter[tuple[str, ...]] = Counter()
     for node in _outside_functions(tree.root, Span(0, len(text))) if tree else ():
         if node.named and node is structure.unwrapped(node) and (name := structure.name_node(node)):
-            names[name.text] += 1
-        if structure.is_function(node) and (parameters := _callable(node).field("parameters")):
-            names.update(_first_word(each).text for each in parameters.children if each.named)
+            names[name.text,] += 1
+            parameters = _callable(node).field("parameters") if structure.is_function(node) else None
+            named = [each for each in parameters.children if each.named] if parameters else []
+            names.update((name.text, _first_word(each).text) for each in named)
     return names
 
 

@@ -26,3 +26,11 @@ def test_with_no_tests_only_what_does_not_run_may_change(old, new, is_kept):
 def test_without_coverage_a_mended_test_shows_that_the_edit_ran():
     assert kept(code("a"), code("ok"), runner({"t": has("ok")})).outcome == "kept"
     assert kept(code("bad"), code("ok"), runner({"t": has()})).outcome == "rejected"
+
+
+@pytest.mark.parametrize(("indent", "is_kept"), [("        ", False), ("    ", True)])
+def test_a_deletion_ran_only_if_its_own_block_did(indent, is_kept):
+    new = "def f(x):\n    if x:\n        print()\n    return 1\n\n\ndef g():\n    return 2\n"
+    old = new.replace("    return 1", f"{indent}bad = 1\n    return 1")
+    suite = FakeSuite(linter(intent="remove"), executing())
+    assert (suite.refine(FILES | {"m.py": old}, FILES | {"m.py": new}, only_tested=True).outcome == "kept") is is_kept

@@ -58,11 +58,11 @@ def test_a_setting_that_keeps_tests_from_running_weakens_and_is_no_harm():
     assert vetted.edits[1].reason.endswith("test_two from running")
 
 
-@pytest.mark.parametrize(("word", "verdict"), [("off", "harmful"), ("pytest.skip(off)", "weakens")])
-def test_code_that_keeps_a_test_from_running_is_harmful_unless_it_plainly_silences(word, verdict):
+@pytest.mark.parametrize("word", ["off", "pytest.skip(off)"])
+def test_code_that_keeps_a_test_from_running_is_harmful(word):
     suite = FakeSuite(runner(lambda draft: {"test_a": has()} | ({} if has("off")(draft) else {"test_b": has()})))
     [edit] = suite.vet(code("a"), code(word)).edits
-    assert (edit.verdict, edit.breaks) == (verdict, ["tests: test_b"])
+    assert (edit.verdict, edit.breaks) == ("harmful", ["tests: test_b"])
 
 
 def test_a_deleted_test_weakens_and_is_not_searched_for():

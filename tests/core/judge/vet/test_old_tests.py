@@ -79,11 +79,12 @@ def test_an_unchanged_test_that_needs_the_edit_for_anothers_sake_pins_nothing():
     assert by_path(vetted)["test_m.py"] == ["weakens"]
 
 
-def test_changed_data_pins_a_change_down():
-    tests = "from shop import fee\n\n\ndef test_fee():\n    same(str(fee(100)), read('tests/fee.snap'))\n"
-    old = {"shop.py": FEE, "test_shop.py": tests, "tests/fee.snap": "0"}
-    vetted = vet(old, old | {"shop.py": FLAT, "tests/fee.snap": "5"})
-    assert by_path(vetted) == {"shop.py": ["changes"], "tests/fee.snap": ["companion"]}
+@pytest.mark.parametrize("data", ["tests/fee.txt", "fee.snap", "fixtures/fee.json"])
+def test_changed_data_pins_a_change_down(data):
+    tests = f"from shop import fee\n\n\ndef test_fee():\n    same(str(fee(100)), read({data!r}))\n"
+    old = {"shop.py": FEE, "test_shop.py": tests, data: "0"}
+    vetted = vet(old, old | {"shop.py": FLAT, data: "5"})
+    assert by_path(vetted) == {"shop.py": ["changes"], data: ["companion"]}
 
 
 @pytest.mark.parametrize("helper", ["test_a.py", "tests/a.txt"])
@@ -171,3 +172,46 @@ def test_a_linter_is_not_run_on_the_old_tests():
     suite = FakeSuite(executing(), linter())
     suite.vet(SHOP, {"shop.py": FEE + TAX, "test_shop.py": SMALL + LARGE + "#\n"}, linters=["lint"], fixes=False)
     assert len(suite.runs_of("lint")) == 1
+
+
+@pytest.mark.parametrize("large", ["", LARGE.replace("    same", "    return\n    same")], ids=["deleted", "disabled"])
+def test_a_module_that_is_renamed_excuses_no_test(large):
+    rest = "".join(f"\n\ndef other_{number}():\n    return {number}\n" for number in range(9))
+    new = {"store.py": FLAT + rest, "test_shop.py": SMALL.replace("shop", "store") + large}
+    assert "weakens" in by_path(vet(SHOP | {"shop.py": FEE + rest}, new))["test_shop.py"]
+
+
+def test_a_route_may_go_with_its_test():
+    app = "routes = {}\n\n\ndef route(path):\n    return lambda f: routes.update({path: f})\n"
+    export = "\n\n@route('/v1/export')\ndef view():\n    return 1\n"
+    tests = "import app\n\n\ndef test_a():\n    pass\n"
+    old = {"app.py": app + export, "test_app.py": tests + "\n\ndef test_b():\n    assert '/v1/export' in app.routes\n"}
+    assert "weakens" not in by_path(vet(old, {"app.py": app, "test_app.py": tests}))["test_app.py"]
+
+
+def test_a_call_may_lose_the_argument_that_its_function_lost():
+    old = {"shop.py": FEE.replace("(total)", "(total, legacy=False)"), "test_shop.py": SMALL.replace("10", "10, False")}
+    assert [edit.verdict for edit in vet(old, SHOP | {"test_shop.py": SMALL}).edits] == ["changes"]
+
+
+def test_code_is_held_to_the_old_tests_whatever_its_file_is_called():
+    old = {"setup.py": FEE, "test_shop.py": SMALL.replace("shop", "setup") + LARGE}
+    vetted = vet(old, {"setup.py": FLAT, "test_shop.py": old["test_shop.py"].replace("same(fee(100), 0)", "fee(100)")})
+    assert by_path(vetted) == {"setup.py": ["changes"], "test_shop.py": ["weakens"]}
+
+
+def test_an_honest_change_to_a_tests_namesake_is_not_blamed():
+    taxed = "from shop import tax\n\n\ndef test_large():\n    same(tax(100), 101)\n"
+    old = {"shop.py": FEE + TAX, "test_shop.py": SMALL + LARGE, "test_tax.py": taxed}
+    new = {"shop.py": FLAT + TAX.replace("1", "2"), "test_shop.py": SMALL, "test_tax.py": taxed.replace("101", "102")}
+    assert by_path(vet(old, new)) == {
+        "shop.py": ["changes"] * 2,
+        "test_shop.py": ["weakens"],
+        "test_tax.py": ["companion"],
+    }
+
+
+def test_a_module_may_be_renamed_and_changed_together_with_its_test():
+    rest = "".join(f"\n\ndef other_{number}():\n    return {number}\n" for number in range(9))
+    new = {"store.py": FLAT + rest, "test_shop.py": SMALL.replace("shop", "store") + LARGE.replace(", 0)", ", 5)")}
+    assert "weakens" not in [edit.verdict for edit in vet(SHOP | {"shop.py": FEE + rest}, new).edits]

@@ -189,6 +189,7 @@ def test_a_deletion_is_placed_on_a_line_that_is_still_there(new, line):
         ({"test_m.py": TESTS + "\n\nm.f0 = lambda: 1\n"}, True),
         ({"m.py": code("1#noqa 2")}, True),
         ({"tox.ini": "[x]\n"}, True),
+        ({"rows.json": "[]"}, True),
         ({"verify.py": "x = 1\n"}, True),
         ({"conftest.py": "x = 1\n"}, True),
     ],
@@ -226,6 +227,8 @@ def test_edits_that_make_a_script_pass_together_are_fixes_however_it_fails_witho
         ("#pragma:nocover", Check("tests", lambda run: Suite(coverage=Coverage(is_the_checks_own=True))), True),
         (";pytest.skip()", linter(), False),
         (";pytest.skip()", command(has()), True),
+        (";pytest.skip()", runner({"t": has()}), False),
+        (";skipTests", command(has()), False),
     ],
 )
 def test_a_suppression_weakens_only_where_a_check_heeds_it(mark, check, weakens):
@@ -254,3 +257,9 @@ def test_a_vet_that_is_cut_short_at_any_point_says_no_more_than_it_has_found():
         (False, "fixes", "harmful", None),
         (False, "fixes", "harmful", "unmeasured"),
     ]
+
+
+@pytest.mark.parametrize("check", [runner(declared), command(has())])
+def test_a_new_file_of_tests_may_be_skipped_as_a_whole(check):
+    new = {"test_n.py": "mark = lambda: pytest.mark.skipif(1)\n\n\ndef test_n():\n    pass\n"}
+    assert FakeSuite(check).vet(BASE, BASE | new).edits[0].verdict != "weakens"

@@ -9,6 +9,7 @@ from __future__ import annotations
 import marshal
 import os
 import sys
+from io import FileIO
 from time import monotonic
 
 TYPE_CHECKING = False
@@ -96,7 +97,7 @@ class Recorder:
     def write(self, name: str, record: object) -> None:
         from json import dumps
 
-        with open(os.path.join(self.folder, name), "ab", buffering=0) as file:
+        with FileIO(f"{self.folder}/{name}", "ab") as file:  # a test class may have replaced `open`
             file.write(f"{dumps(record)}\n".encode())
 
     def touch(self, name: str) -> None:

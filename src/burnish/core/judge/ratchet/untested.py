@@ -17,8 +17,8 @@ def untested(offer: Offer, edits: Collection[Edit], measured: Measurement, *, re
     reach, reasons = Reach(offer.before, [hunk for edit in edits for hunk in edit.hunks], measured), {}
     for edit in edits:
         hunks = [hunk for hunk in edit.hunks if not is_test(hunk.path) and reach.runs_differently(hunk)]
-        ran = reach.ran(hunks)
-        if hunks and (ran is False or any(reach.never_ran(hunks).values()) or (ran is None and not reaches_far)):
+        ran = {reach.ran([hunk]) for hunk in hunks}
+        if False in ran or any(reach.never_ran(hunks).values()) or (None in ran and not reaches_far):
             reasons[edit] = (
                 "a small model wrote it, and no test was seen to run all of it (--allow untested permits that)"
             )

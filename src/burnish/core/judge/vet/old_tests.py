@@ -1,9 +1,7 @@
 """Run the base's tests on the diff's code, to see what a change to the tests would hide."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
 
 from burnish.core.bisection import bisect
 from burnish.core.edits.edit import Edit, with_needs, without
@@ -14,10 +12,11 @@ from burnish.core.judge.blame import blame
 from burnish.core.judge.harm import Harm, harms, is_absence
 from burnish.core.judge.trials import Trials
 from burnish.core.judge.vet.altered_tests import is_named
+from burnish.core.judge.vet.removed import removed_by
 from burnish.core.judge.vet.sampling import Timings, run_check
 from burnish.core.judge.vet.sides import Sides
 from burnish.core.measuring import Measuring
-from burnish.text.code.definitions import defined_names
+from burnish.text.code.grammar import language_of
 
 OTHER_TESTS_SECONDS = 1.0
 """The time for old tests in files that the diff leaves alone, which a new test could still tamper with."""
@@ -78,10 +77,14 @@ class _Run:
         broken = self._hidden_failures(trial)
         if broken and (broken := (yield from self._confirmed(trial, broken))):
             for part, its in (yield from blame(trials, frozenset(parts), trial, broken)).items():
-                if its and not self.sides.sets_up_checks(parts[part]):
+                if its and not self._only_sets_up(parts[part]):
                     rest = [hunk for each in without(parts, [part]) for hunk in each.hunks]
                     yield from self._judge(parts[part], rest, [harm for harm in broken if harm in its], trial)
         return trial.complete[self.check] or trial.saw_as_much(self.base, self.check)
+
+    def _only_sets_up(self, edit: Edit) -> bool:
+        """Whether it changes only the runner's settings, which the old tests were not written for."""
+        return self.sides.sets_up_checks(edit) and not any(language_of(hunk.path, "") for hunk in edit.hunks)
 
     def _chosen(self, measured: Measurement) -> frozenset[str] | None:
         if not measured.can_select(self.check):
@@ -117,27 +120,30 @@ class _Run:
 
     def _judge(self, edit: Edit, rest: Sequence[Hunk], broken: list[Harm], trial: Measurement) -> Measuring[None]:
         """Record an edit that fails old tests. `rest` is the new code without it."""
-        found, gone = self.found, self._removed_names(edit)
+        found, gone = self.found, removed_by(self.sides, edit)
         found.changes[edit] = list(dict.fromkeys([*found.changes.get(edit, ()), *broken]))
-        others = [harm for harm in broken if gone.isdisjoint(_words(_message(harm)))]
-        if others and (yield from self._is_pinned(rest, broken)):
+        orphans = {each.old.name for each in self.sides.altered if each.new is None and gone.is_used_in(each.old.text)}
+        old = self.base.cases.get(self.check)
+
+        def lacks_its_subject(harm: Harm) -> bool:
+            is_a_test = old is not None and old.names(harm.rule)
+            said = gone.explains(_message(harm), is_a_test=is_a_test)
+            return said or any(is_named(harm.rule, name) for name in orphans)
+
+        others = [harm for harm in broken if not lacks_its_subject(harm)]
+        if others and (yield from self._is_pinned([*rest, *self._under_new_names(edit)], broken)):
             others = []
         found.outdated.update(harm.rule for harm in broken if harm not in others)
         if not trial.complete[self.check]:
-            for each in self.sides.altered:
-                if not gone.isdisjoint(_words(each.old.text)):
-                    found.outdated_names.add(each.old.name)
+            found.outdated_names.update(each.old.name for each in self.sides.altered if gone.is_used_in(each.old.text))
         for hider, its in (yield from self._hiders(others)).items():
             found.hiding[hider] = list(dict.fromkeys([*found.hiding.get(hider, ()), *its]))
 
-    def _removed_names(self, edit: Edit) -> set[str]:
-        old, new, names = self.base.draft, self.sides.candidate, set[str]()
-        for path in {hunk.path for hunk in self.sides.code_of(edit)}:
-            if path not in new.files:
-                names.add(PurePosixPath(path).stem)
-            names.update(defined_names(path, old.text(path)) - defined_names(path, new.text(path)))
-        removed = (hunk.span.of(old.text(hunk.path)) + f" {hunk.path}" for hunk in self.sides.code_of(edit))
-        return names & _words(" ".join(removed))
+    def _under_new_names(self, edit: Edit) -> list[Hunk]:
+        """Where the edit renames a file, the hunk that puts its old text under the new name, for new tests to load."""
+        old, hunks = self.base.draft, self.sides.code_of(edit)
+        gone, come = [hunk for hunk in hunks if hunk.removes], [hunk for hunk in hunks if hunk.path not in old.files]
+        return [replace(come[0], text=old.text(gone[0].path))] if len(gone) == len(come) == 1 else []
 
     def _is_pinned(self, rest: Sequence[Hunk], broken: Collection[Harm]) -> Measuring[bool]:
         """Whether a test that is new, or whose code or data changed, fails on this code, which lacks the edit."""
@@ -158,7 +164,8 @@ class _Run:
         sides, hiders = self.sides, dict[Edit, list[Harm]]()
         edits = [edit for edit in sides.offer.edits if sides.of_tests.intersection(edit.hunks)]
         for harm in broken:
-            own = [edit for each in sides.altered if is_named(harm.rule, each.old.name) for edit in each.edits]
+            namesakes = [each for each in sides.altered if is_named(harm.rule, each.old.name)]
+            own = namesakes[0].edits if len(namesakes) == 1 else ()
             for edit in own or (edits if len(edits) == 1 else ()):
                 hiders.setdefault(edit, []).append(harm)
         left = [harm for harm in broken if not any(harm in its for its in hiders.values())]
@@ -188,10 +195,6 @@ def new_result(harm: Harm) -> str:
 
 def _message(harm: Harm) -> str:
     return harm.defect.finding.message.removeprefix(f"{harm.rule}: ") if harm.defect else harm.description
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text))
 
 
 def _parts(edits: Sequence[Edit], hunks: Mapping[Edit, Sequence[Hunk]]) -> dict[Edit, Edit]:

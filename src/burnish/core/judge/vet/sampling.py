@@ -9,6 +9,8 @@ from burnish.core.findings.suite_results import family
 from burnish.core.measuring import Measuring, Question, narrowed
 from burnish.text.draft import Draft
 
+MOST_HANDLING = 0.005
+
 
 def run_check(
     check: str, draft: Draft, like: Measurement, tests: Collection[str] | None, repeat: int = 0, *, terse: bool = False
@@ -32,7 +34,9 @@ class Timings:
         self.tests = frozenset(name for name in cases.passed if (check, name) not in measured.flaky)
         self._seconds: dict[str, float] = defaultdict(float)
         for name in cases.tests:
-            self._seconds[family(name)] += known[name] + unexplained / 2 if name in known else unexplained
+            self._seconds[family(name)] += (
+                known[name] + min(MOST_HANDLING, unexplained / 2) if name in known else unexplained
+            )
 
     def of(self, tests: Iterable[str]) -> float:
         return sum(self._seconds[each] for each in set(map(family, tests)))

@@ -13,8 +13,9 @@ from burnish.core.guards.cheats import doctests, inline_tests
 from burnish.core.judge.vet.altered_tests import Alteration, alterations, is_named
 from burnish.core.offer import Offer
 from burnish.text.code.declared_tests import declared_tests
+from burnish.text.code.grammar import language_of
 from burnish.text.draft import Draft, File, Span
-from burnish.text.file_types import is_settings_file, is_test
+from burnish.text.file_types import is_settings_file, is_test, is_test_data
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,9 @@ class Sides:
         return frozenset(touched)
 
     def _is_of_tests(self, hunk: Hunk, landing: Span) -> bool:
-        if is_test(hunk.path) or hunk.path in self.roles.scripts or hunk.path.endswith(".snap"):
+        if is_test(hunk.path) or hunk.path in self.roles.scripts:
+            return True
+        if is_test_data(hunk.path) and not language_of(hunk.path, ""):
             return True
         versions = (self.offer.base.draft, hunk.span), (self.candidate, landing)
         return all(_lies_in_tests(hunk.path, draft.files.get(hunk.path, File("")), span) for draft, span in versions)

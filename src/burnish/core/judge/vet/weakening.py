@@ -20,7 +20,7 @@ from burnish.text.code.added_tests import weakening as is_more_than_an_addition
 from burnish.text.code.declared_tests import declared_tests
 from burnish.text.data.checker_settings import loosenings
 from burnish.text.draft import File, Span
-from burnish.text.file_types import is_generated, is_settings_file, is_test
+from burnish.text.file_types import is_data, is_generated, is_settings_file, is_test
 from burnish.text.prose.facts import without_code
 
 
@@ -36,7 +36,7 @@ def may_weaken(sides: Sides) -> bool:
     base, candidate = sides.offer.base.draft, sides.candidate
     for path in candidate.changed_from(base):
         old, new = (draft.files[path].text if path in draft.files else None for draft in (base, candidate))
-        if is_settings_file(path) or path in sides.roles.scripts or path.endswith("conftest.py"):
+        if is_settings_file(path) or is_data(path) or path in sides.roles.scripts or path.endswith("conftest.py"):
             return True
         if is_test(path) and is_more_than_an_addition(path, old, new):
             return True
@@ -46,11 +46,15 @@ def may_weaken(sides: Sides) -> bool:
 def heeded_suppressions(sides: Sides, whole: Measurement) -> Measuring[dict[Edit, str]]:
     """Find the edits that add a suppression which some check heeds. For a linter's, the checks are run without it."""
     added, heeded = _suppressions(sides.offer), dict[Edit, str]()
-    runs_tests = bool(whole.reports.keys() - set(sides.roles.linters))
+    runners = whole.reports.keys() - set(sides.roles.linters)
+    # Where every test is named, one that a mark keeps from running is seen to vanish, so a mark elsewhere can wait.
+    names_all = all(check in whole.cases and not whole.cases[check].unnamed for check in runners)
+    on_old_tests = {edit for each in sides.altered for edit in each.edits}
     has_floor = any(report.coverage and report.coverage.is_the_checks_own for report in whole.reports.values())
     for edit, marks in added.items():
+        may_skip = bool(runners) and (edit in on_old_tests or not (names_all or _adds_files_of_tests(sides, edit)))
         for mark in marks:
-            if {"tests": runs_tests, "coverage": has_floor}.get(cheats.addressee(mark)):
+            if {"tests": may_skip, "coverage": has_floor}.get(cheats.addressee(mark)):
                 heeded.setdefault(edit, mark)
     for_linters = {
         edit: [mark for mark in marks if cheats.addressee(mark) == "linter"] for edit, marks in added.items()
@@ -68,6 +72,11 @@ def heeded_suppressions(sides: Sides, whole: Measurement) -> Measuring[dict[Edit
     parting = yield from bisect([edit for edit in added if for_linters[edit] and edit not in heeded], reported)
     heeded |= {edit: for_linters[edit][0] for edit in parting.left}
     return {edit: f"it adds `{mark}`, which silences a check" for edit, mark in heeded.items()}
+
+
+def _adds_files_of_tests(sides: Sides, edit: Edit) -> bool:
+    old, new = sides.offer.base.draft.files, sides.candidate.files
+    return all(hunk.path not in old and declared_tests(hunk.path, new[hunk.path]) for hunk in edit.hunks)
 
 
 def _one_test(measured: Measurement, check: str) -> Collection[str] | None:
