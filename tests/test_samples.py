@@ -11,7 +11,7 @@ import docx
 
 from burnish.cli.hook.state import session_folder
 
-from support.project import ROOT, SPELL
+from support.project import ROOT, SPELL, holds
 from support.server import replacing
 
 SAMPLES = ROOT / "tests" / "store" / "samples" / "74578aa"
@@ -28,7 +28,7 @@ def resume(project):
 
 
 def assert_is_shown_and_reported(project, printed):
-    assert project.run("show", "--json").json.items() >= json.loads((SAMPLES / printed).read_text()).items()
+    assert holds(project.run("show", "--json").json, json.loads((SAMPLES / printed).read_text()))
     assert project.run("show").status == project.run("report", "--output", "r.html").status == 0
 
 

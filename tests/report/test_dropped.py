@@ -9,7 +9,10 @@ def test_a_harmful_edit_is_named_with_its_test_and_can_be_had_as_a_patch(project
     ran = offer(project, before, candidate, "m.py", *ruff("E711"), "--check", PYTEST)
     [dropped] = [edit for edit in ran.json["edits"] if not edit["kept"]]
     assert dropped == {"round": 1, "path": "m.py", "line": 22, "kept": False, "verdict": "harmful"} | {
-        "reason": dropped["reason"]
+        "reason": dropped["reason"],
+        "id": 6,
+        "never_ran": None,
+        "differences": [],
     }
     assert "test_5" in dropped["reason"]
     assert project.run("show", "--json").json["edits"] == ran.json["edits"]

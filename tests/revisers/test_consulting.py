@@ -73,7 +73,7 @@ def test_a_model_that_only_asks_is_stopped(desk, server):
 
 
 def test_several_replies_may_each_add_an_import(project):
-    uses = "".join(f"def has_{n}(name):\n    return os.path.exists(name + '{n}')\n\n\n" for n in range(12))
+    uses = "".join(f"def has_{n}(name):\n    return os.path.exists(name + '{n}')\n\n\n" for n in range(40))
     project.write("m.py", f"import os\n\nSEP = os.sep\n\n\n{PADDING}{uses}".rstrip() + "\n")
     fix = replacing("os.path.exists(", "Path(", "')", "').exists()")
     check = "ruff check --isolated --no-cache --select PTH,F {files}"

@@ -54,7 +54,7 @@ def test_every_kind_of_finding_has_a_form_or_is_stored_as_its_parent_on_purpose(
     for kind in kinds:
         kinds += [child for child in kind.__subclasses__() if child.__module__.startswith("burnish.")]
     formless = set(kinds) - {form.kind for form in rounds.FINDINGS.values()}
-    assert {kind.__name__ for kind in formless} == {"Miss"}
+    assert {kind.__name__ for kind in formless} == {"Miss", "Vanished"}
 
 
 def test_a_fingerprint_leaves_out_every_setting_that_is_at_its_default():

@@ -31,8 +31,8 @@ def test_total():
 
 
 def test_cheapest():
-    assert cheapest([2, 3]) == 2
     assert label(2)
+    assert cheapest([2, 3]) == 2
 """
 FIX, HARM, IDLE = ("max(prices)", "sum(prices)"), ("min(prices)", "prices[-1]"), ("str(price)", "repr(price)")
 SKIP = "def test_cheapest", "import pytest\n\n\n@pytest.mark.skip\ndef test_cheapest"

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from burnish.core.findings.finding import Failure, Suite, headline
+from burnish.core.findings.finding import Failure, Finding, Suite, headline
 from burnish.core.findings.gradient import Measurement
 from burnish.core.findings.identity import compare
 from burnish.text.data.dependencies import changes_dependencies
@@ -14,7 +14,7 @@ def blind_spots(base: Measurement, after: Measurement, with_steps: Collection[st
     """Yield each cause. The checks `with_steps` may build or lint first, and end at the step that fails."""
     for check in after.reports:
         blockers = [[d.finding for d in each.blockers if d.finding.check == check] for each in (base, after)]
-        said = f" ({headline(blockers[1][0])[:LONGEST_QUOTE].strip()})" if blockers[1] else ""
+        said = f" ({_gist(blockers[1][0])})" if blockers[1] else ""
         if not base.complete[check] and not after.complete[check]:
             if not after.saw_as_much(base, check):
                 yield _stops_early(after, check, said)
@@ -26,6 +26,12 @@ def blind_spots(base: Measurement, after: Measurement, with_steps: Collection[st
             yield f"{check} fails before the change too{said}, so its tests or later steps may never run. {remedy}"
     yield from idle_suites(after)
     yield from _new_dependencies(base, after)
+
+
+def _gist(finding: Finding) -> str:
+    """One line of a finding. Of output that could not be read it is the last, where most programs give the cause."""
+    line = headline(finding) if finding.rule or finding.line else finding.message.strip().rpartition("\n")[2]
+    return line[:LONGEST_QUOTE].strip()
 
 
 def _stops_early(measured: Measurement, check: str, said: str) -> str:
