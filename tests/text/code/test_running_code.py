@@ -109,6 +109,12 @@ def test_what_an_emptied_python_function_gives_can_be_used_and_fails_any_compari
     )
 
 
+def test_an_emptied_python_function_gives_as_many_values_as_it_did():
+    names = {}
+    exec(hollow("m.py", "def f():\n    return 1, 2\n"), names)
+    assert [bool(each) for each in names["f"]()] == [False, False]
+
+
 def test_the_names_that_others_can_use_are_counted_and_locals_are_not():
     text = (
         "import os\nLIMIT = 1\n\n\nclass A:\n    size: int = 1\n\n    def f(self, a: int = 1, *b):\n        local = 1\n"

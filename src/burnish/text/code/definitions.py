@@ -41,26 +41,31 @@ def defined_names(path: str, text: str) -> Counter[tuple[str, ...]]:
     return names
 
 
+def functions_at(path: str, text: str, span: Span) -> list[Node]:
+    """The outermost functions that the span reaches into."""
+    tree = tree_of(path, text)
+    return list(filter(structure.is_function, _outside_functions(tree.root, span))) if tree else []
+
+
 def functions_within(path: str, text: str, span: Span) -> list[Node]:
     """The outermost functions that lie wholly in the span."""
-    tree = tree_of(path, text)
-    functions = filter(structure.is_function, _outside_functions(tree.root, span) if tree else ())
-    return [node for node in functions if span.start <= node.start and node.end <= span.end]
+    return [node for node in functions_at(path, text, span) if span.start <= node.start and node.end <= span.end]
 
 
 def bodies_at(path: str, text: str, span: Span) -> list[Span]:
-    """The bodies of the outermost functions that the span reaches into."""
-    tree = tree_of(path, text)
-    functions = filter(structure.is_function, _outside_functions(tree.root, span) if tree else ())
-    return [body.span for node in functions if (body := _callable(node).field("body"))]
+    return [body.span for node in functions_at(path, text, span) if (body := _callable(node).field("body"))]
+
+
+def name_of(function: Node) -> str:
+    name = structure.name_node(function)
+    return name.text if name else ""
 
 
 def emptied(path: str, text: str, functions: Sequence[Node]) -> str:
     """Make these functions return at once. Beside others a constructor is spared, since they need it."""
     tree = tree_of(path, text)
     assert tree
-    named = [(node, structure.name_node(node)) for node in functions]
-    others = [node for node, name in named if not (name and name.text in grammar.CONSTRUCTORS)]
+    others = [node for node in functions if name_of(node) not in grammar.CONSTRUCTORS]
     for function in sorted(others or functions, key=lambda node: -node.start):
         if change := _early_return(tree.language, _callable(function), text):
             span, new = change
@@ -97,7 +102,7 @@ def _early_return(language: str, function: Node, text: str) -> tuple[Span, str] 
         if (first := next(code, None)) is None:
             return None
         margin = text[text.rfind("\n", 0, first.start) + 1 : first.start]
-        statement = f"return {_BLANK}" if language == "python" and _gives_a_value(function) else "return"
+        statement = f"return {_blanks(function)}".strip() if language == "python" else "return"
         return Span(first.start, first.start), f"{statement}; " if margin.strip() else f"{statement}\n{margin}"
     if function.kind == "arrow_function" and not structure.is_body(body):
         return body.span, f"{{ {_RETURNS[language]} return ({body.text}); }}"
@@ -105,12 +110,15 @@ def _early_return(language: str, function: Node, text: str) -> tuple[Span, str] 
     return (Span(body.start + 1, body.start + 1), f" {early} ") if early else None
 
 
-def _gives_a_value(function: Node) -> bool:
-    """Whether a Python function returns something of its own choosing, unlike a generator or a special method."""
-    name, inner = structure.name_node(function), list(_outside_functions(function, function.span))
-    if (name and name.text.startswith("__")) or any(node.kind == "yield" for node in inner):
-        return False
-    return any(node.kind == "return_statement" and node.children[1:] for node in inner)
+def _blanks(function: Node) -> str:
+    """As many blanks as a Python function returns values. A generator or a special method gets none."""
+    inner = list(_outside_functions(function, function.span))
+    if name_of(function).startswith("__") or any(node.kind == "yield" for node in inner):
+        return ""
+    values = [node.children[1] for node in inner if node.kind == "return_statement" and node.children[1:]]
+    several = [each for each in values if each.kind in ("expression_list", "tuple")]
+    count = sum(child.named for child in several[0].children) if several else len(values[:1])
+    return ", ".join([_BLANK] * count)
 
 
 def _returning(language: str, function: Node) -> str | None:

@@ -138,3 +138,16 @@ def test_edits_to_no_running_code_go_out_together_and_alone_only_if_they_are_mis
         runs,
         verdicts,
     )
+
+
+def test_the_export_of_a_new_function_fixes_nothing():
+    tests = f"{TESTS}\n\ndef test_tax():\n    m.ALL['tax'](2)\n"
+    old = BASE | {"m.py": OLD + "\n\nALL = {}\n"}
+    _, vetted = vet({"m.py": OLD + TAX + "\n\nALL = {'tax': tax}\n", "test_m.py": tests}, old=old)
+    assert [edit.verdict for edit in vetted.edits] == ["unmeasured", "companion", "companion"]
+
+
+def test_a_function_with_a_new_name_is_emptied_too():
+    tests = f"{TESTS}\n\ndef test_tax():\n    m.tax(2)\n"
+    _, vetted = vet({"m.py": OLD + TAX, "test_m.py": tests}, old=BASE | {"m.py": OLD + TAX.replace("tax", "levy")})
+    assert "fixes" not in [edit.verdict for edit in vetted.edits]

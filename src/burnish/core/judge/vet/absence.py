@@ -17,7 +17,7 @@ from burnish.core.judge.trials import Trials
 from burnish.core.judge.vet.sampling import Timings, run_check
 from burnish.core.judge.vet.sides import Sides
 from burnish.core.measuring import Measuring
-from burnish.text.code.definitions import bodies_at, emptied, functions_within
+from burnish.text.code.definitions import emptied, functions_at, name_of
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_generated, is_settings_file
 
@@ -84,6 +84,12 @@ class Absences:
                 for edit in group:
                     if absence.harms or edit not in self.found:
                         self.found[edit] = absence
+
+    def only_names_a_function(self, edit: Edit) -> bool:
+        """Whether the edit lies outside any function and refers to a new one, as an export does."""
+        draft = self.standard.draft
+        inside = any(functions_at(hunk.path, draft.text(hunk.path), self.reach.landed[hunk]) for hunk in edit.hunks)
+        return not inside and any(map(self.emptied, edit.needs))
 
     def _is_inert(self, edit: Edit) -> bool:
         """Whether it changes only documents, settings, comments, layout or type annotations."""
@@ -179,14 +185,15 @@ class Absences:
         return self._sides.draft_of(hunk for hunk in self._hunks if hunk not in left_out)
 
     def _emptied(self, edit: Edit) -> Draft | None:
-        """The draft with the edit's functions emptied. None unless it adds some, and changes none that was there."""
+        """The draft with the edit's functions emptied. None unless it has some, and each is new or has a new name."""
         draft, old, texts = self.standard.draft, self._sides.offer.base.draft, {}
         for path in dict.fromkeys(hunk.path for hunk in self._sides.code_of(edit)):
-            hunks = [hunk for hunk in self._sides.code_of(edit) if hunk.path == path]
-            if any(bodies_at(path, old.text(path), hunk.span) for hunk in hunks):
+            hunks, text = [hunk for hunk in self._sides.code_of(edit) if hunk.path == path], draft.text(path)
+            functions = {each: None for hunk in hunks for each in functions_at(path, text, self.reach.landed[hunk])}
+            changed = {name_of(each) for hunk in hunks for each in functions_at(path, old.text(path), hunk.span)}
+            if not changed.isdisjoint(map(name_of, functions)):
                 return None
-            text = draft.text(path)
-            if functions := [each for hunk in hunks for each in functions_within(path, text, self.reach.landed[hunk])]:
-                texts[path] = emptied(path, text, functions)
+            if functions:
+                texts[path] = emptied(path, text, list(functions))
         hollow = draft.with_texts(texts)
         return None if hollow == draft else hollow

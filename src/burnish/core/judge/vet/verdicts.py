@@ -186,7 +186,9 @@ class _Wording:
         if before is None or test in before.failed:
             return True
         is_new = now.names(test) and (not before.names(test) or self.found.sides.is_altered(test))
-        return is_new and bool(self.found.sides.code_of(edit))  # a test does not fix itself
+        # A test does not fix itself, and any test that names a function would miss its export.
+        is_export = self.found.absences is not None and self.found.absences.only_names_a_function(edit)
+        return is_new and bool(self.found.sides.code_of(edit)) and not is_export
 
     def _is_needed(self, edit: Edit) -> bool:
         return self.found.is_settled(edit) or (edit in self._absences and bool(self._absences[edit].harms))
