@@ -177,7 +177,7 @@ def test_a_renamed_test_is_not_confused_with_one_whose_name_starts_alike():
 
 def test_an_edit_to_both_a_function_and_the_test_beside_it_is_a_fix():
     old = "fn sum_of() -> i32 {\n    1\n}\n\n#[test]\nfn works() {\n    assert_eq!(sum_of(), 1);\n}\n"
-    suite = FakeSuite(runner({"works": has("fn total")}))
+    suite = FakeSuite(runner({"works": has("fn total() -> i32 {\n    1")}))
     assert verdicts(suite.vet({"lib.rs": old}, {"lib.rs": old.replace("sum_of", "total")})) == ["fixes"]
 
 
