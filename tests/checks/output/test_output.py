@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from burnish.checks import output as formats
 from burnish.checks.output.base import Output, failure
+from burnish.checks.output.test_runners import tap
 from burnish.checks.scores import read_score
 from burnish.core.findings.finding import Unread
 from burnish.core.findings.suite_results import cases_of
@@ -406,10 +407,18 @@ def test_a_score_is_the_one_number_on_the_last_line(output, score):
     ("detail", "values"),
     [
         ('- Expected  - 1\n+ Received  + 1\n\n-   "cost": 5,\n+   "cost": 7,', '- "cost": 5,\n+ "cost": 7,'),
-        ("operator: deepEqual\nexpected: |-\n  [ 5 ]\nactual: |-\n  [ 7 ]", "actual: |- [ 7 ]"),
         ("Expected: 5\nReceived: 9", ""),
         ("E   At index 0 diff: 7 != 5\nE    +  where 7 = f()", "At index 0 diff: 7 != 5"),
     ],
 )
 def test_a_failure_keeps_the_values_that_its_headline_lacks(detail, values):
     assert failure("t", "[1, ...] got Received: 9", detail, Output("test", "", 1, lambda path: None)).values == values
+
+
+def test_tapes_failure_says_what_it_got():
+    text = (
+        "TAP version 13\nnot ok 1 a\n  ---\n    expected: |-\n      [ 5 ]\n    actual: |-\n      [ 7 ]\n  ...\n1..1\n"
+    )
+    assert (
+        tap.parse(Output("tape", text, 1, lambda path: None)).findings[0].message == "a: expected: [ 5 ], actual: [ 7 ]"
+    )

@@ -25,7 +25,7 @@ _MILD = {"warning", "warn", "note", "notice", "info", "information", "suggestion
 _BY_CHANCE = regex(r"(?<= at )0x[0-9a-f]+|/(?:tmp|var/folders)/[^\s'\"]+")
 _VALUE = regex(
     r"^[ \t]*(?:[-+] +(?!Expected|Received|actual|expected|where |and )\S|At index |\{.*\} != "
-    r"|(?:actual|Received):(?: \|-\n)?).*",
+    r"|Received:).*",
     re.M,
 )
 _NUMBERED_FRAME = regex(r"\s*(?:\d+: \S*::|at async )")

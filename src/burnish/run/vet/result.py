@@ -12,6 +12,7 @@ from burnish.core.judge.vet.verdicts import Verdicts, VettedEdit
 from burnish.run.options.config import RunConfig
 from burnish.run.options.resolve import rules_of
 from burnish.run.summary import VetSummary, summarised
+from burnish.text.code.grammar import language_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,7 +73,7 @@ def vetting_of(
         vetting = replace(vetting, stop="interrupted", reason=reason)
     elif unverified and not is_blocked:
         vetting = replace(vetting, stop="unverified", reason=unverified[0])
-    elif not all(edit.judged for edit in verdicts.edits):
+    elif any(not edit.judged and language_of(edit.path, "") for edit in verdicts.edits):
         notes = [*notes, "There was no time to judge every edit. With --max-seconds, it takes as long as you allow."]
     others = [f"Unverified: {cause}." for cause in unverified if cause != vetting.reason]
     return replace(vetting, notes=[*others, *notes, *coverage_note(verdicts.whole)])

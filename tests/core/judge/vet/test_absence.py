@@ -103,10 +103,10 @@ def test_the_tests_that_are_left_out_for_lack_of_time_are_counted():
     many = {"test_n.py": "import m\n" + "".join(f"\n\ndef test_{n}():\n    m.rate()\n" for n in range(99))}
     new = {"m.py": OLD.replace("2", "3"), "a.md": "A\n"}
     _, vetted = vet(new, executing(seconds=100, each=1), old=BASE | many)
-    assert "for lack of time, 25 of the tests were left out" in vetted.edits[0].reason
+    assert "left out for lack of time: 40 of the tests" in vetted.edits[0].reason
 
 
-@pytest.mark.parametrize(("thorough", "runs"), [(False, 2), (True, 12)])
+@pytest.mark.parametrize(("thorough", "runs"), [(False, 1), (True, 12)])
 def test_a_slow_check_gets_only_its_share_of_the_time_unless_more_is_given(thorough, runs):
     words = [f"w{number}x" for number in range(12)]
     suite = FakeSuite(command(has(*words), seconds=SLOW))
@@ -151,3 +151,14 @@ def test_a_function_with_a_new_name_is_emptied_too():
     tests = f"{TESTS}\n\ndef test_tax():\n    m.tax(2)\n"
     _, vetted = vet({"m.py": OLD + TAX, "test_m.py": tests}, old=BASE | {"m.py": OLD + TAX.replace("tax", "levy")})
     assert "fixes" not in [edit.verdict for edit in vetted.edits]
+
+
+def test_a_check_that_there_was_no_time_to_ask_is_named():
+    old = BASE | {"m.py": OLD + "\n\ndef idle():\n    return 7\n"}
+    _, vetted = vet(
+        {"m.py": old["m.py"].replace("7", "8").replace("2", "3").replace("5", "+5")},
+        executing(),
+        linter(seconds=SLOW),
+        old=old,
+    )
+    assert ["left out for lack of time: lint" in edit.reason for edit in vetted.edits[:2]] == [False, True]

@@ -97,4 +97,5 @@ def _headline(point: _Point) -> str:
     for index, line in enumerate(point.detail):
         if line.startswith(("error:", "message:")) and (stated := line.partition(":")[2].strip()):
             return " ".join(point.detail[index + 1 : index + 3]) if stated.startswith("|") else stated
-    return ""
+    values = re.search(r"(?m)^expected:(?: \|-)?\s+(.*)\n\s*actual:(?: \|-)?\s+(.*)", "\n".join(point.detail))
+    return f"expected: {values[1]}, actual: {values[2]}" if values else ""

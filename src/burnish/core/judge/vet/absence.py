@@ -1,7 +1,7 @@
 """Take each edit out, or empty its new functions, and see which checks then do worse."""
 
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -21,10 +21,10 @@ from burnish.text.code.definitions import emptied, functions_at, name_of
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_generated, is_settings_file
 
-PLAIN_RUNS, SECONDS_AN_EDIT, MOST_EDITS = 3.5, 1.0, 60
+PLAIN_RUNS, SECONDS_AN_EDIT, MOST_EDITS = 3.2, 1.0, 60
 """A vet may take this many plain runs of the checks, and this long for each edit, up to so many."""
 LEAST_SECONDS = 6.0
-"""However little of that is left, small trials go on for this long."""
+"""However little of that is left, edits to running code are tried for this long."""
 QUICK_SECONDS = 0.5
 """Tests that take no longer than this are not worth a start of their own."""
 
@@ -56,6 +56,7 @@ class Absences:
         self.standard = trials.result(edits)
         self.reach = Reach(sides.offer.base.draft, self._hunks, self.standard)
         self._quickest: dict[str, float] = {}
+        self._asked: dict[Edit, set[str]] = defaultdict(set)
         self.found: dict[Edit, Absence] = {}
         self._gained = {(defect.finding.check, defect.key) for defect in gains(trials.base, self.standard)}
         self._timings = cache(lambda check: Timings(self.standard, check))
@@ -63,27 +64,36 @@ class Absences:
         self.emptied = cache(self._emptied)
 
     def try_each(self, edits: Sequence[Edit], *, is_due: bool = False) -> Measuring[None]:
-        """Fill in `found`, until the time is spent. Edits that are `is_due` are tried briefly, whatever is left.
+        """Fill in `found`, until the time is spent. Edits that are `is_due` are tried whatever is left.
 
         The tests are asked of every edit before any other check is. Edits that change no running code are first taken
-        out together, and alone only if a check then does worse.
+        out together, with few tests, and alone only if a check then does worse.
         """
         for check in self._checks():
             waiting = [edit for edit in edits if edit not in self.found or not self.found[edit].harms]
             inert = [edit for edit in waiting if self._is_inert(edit)]
             groups = deque([edit] for edit in waiting if edit not in inert)
             groups += [inert] if inert else []
-            while groups and (is_due or self._spent + self._quickest.get(check, 0) <= max(self.seconds, LEAST_SECONDS)):
-                share = 0 if is_due else (self.seconds - self._spent) / len(groups) - SECONDS_AN_EDIT
+            while groups:
                 group = groups.popleft()
+                limit = self.seconds if group[0] in inert else max(self.seconds, LEAST_SECONDS)
+                if not is_due and self._spent + self._quickest.get(check, 0) > limit:
+                    break
+                share = (self.seconds - self._spent) / (len(groups) + 1) - SECONDS_AN_EDIT
+                share = QUICK_SECONDS if group[0] in inert else max(QUICK_SECONDS, share)
                 absence = Absence(is_emptied=self.emptied(group[0]) is not None, was_alone=len(group) == 1)
-                absence.harms = yield from self._without_group(group, check, max(QUICK_SECONDS, share), absence)
+                absence.harms = yield from self._without_group(group, check, share, absence)
                 if absence.harms and group[1:]:
                     groups += ([edit] for edit in group)
                     continue
                 for edit in group:
+                    self._asked[edit].add(check)
                     if absence.harms or edit not in self.found:
                         self.found[edit] = absence
+
+    def unasked(self, edit: Edit) -> list[str]:
+        """The checks that there was no time to run without this edit."""
+        return [check for check in self._checks() if check not in self._asked[edit]]
 
     def only_names_a_function(self, edit: Edit) -> bool:
         """Whether the edit lies outside any function and refers to a new one, as an export does."""

@@ -146,8 +146,10 @@ class _Wording:
             reason = "no check notices it, or the other edits that change no running code"
         elif ran and any(hunk.text.strip() for hunk in edit.hunks):
             reason = f"it ran, but no check fails {'with its body emptied' if absence.is_emptied else 'without it'}"
-        if absence.untried:
-            reason += f" (for lack of time, {absence.untried:,} of the tests were left out)"
+        left_out = [f"{absence.untried:,} of the tests"] if absence.untried else []
+        left_out += found.absences.unasked(edit) if found.absences else ()
+        if left_out:
+            reason += f" (left out for lack of time: {', '.join(left_out)})"
         return replace(place, verdict="unmeasured", reason=reason)
 
     def _verdict_on_missed(self, edit: Edit, place: VettedEdit, absence: Absence) -> VettedEdit:
