@@ -57,8 +57,8 @@ def _keywords():
 def _members(*classes):
     """The public fields, properties and methods of these classes, and of the classes that their fields hold."""
     for kind in classes:
-        internal = [field.name for field in fields(kind) if not field.repr]
-        public = [field.name for field in fields(kind) if field.repr and not field.name.startswith("_")]
+        internal = ["coverage"] if kind is burnish.Report else []  # only Burnish's own checks fill it in
+        public = [field.name for field in fields(kind) if not field.name.startswith(("_", *internal))]
         yield kind.__name__, public + [name for name in vars(kind) if not name.startswith("_") and name not in internal]
         for name in public:
             hint = get_type_hints(kind)[name]

@@ -86,6 +86,7 @@ def test_the_same_text_is_a_new_candidate_once_it_is_executable(project, tmp_pat
 def test_a_resumed_run_can_make_a_file_that_it_wrote_executable(project):
     agent = "if test -e src/new.sh; then chmod 750 src/new.sh; else cat src/old.sh > src/new.sh; fi"
     assert refine(project, RUNS, agent, "--check", "test -e src/new.sh", "--rounds", "1").status == 1
+    assert project.run("apply").status == 0  # one check still fails without naming anything, so it was held back
     assert mode(project, "src/new.sh") & 0o111 == 0
     assert (project.run("resume", "--rounds", "2").status, mode(project, "src/new.sh")) == (0, 0o750)
 
