@@ -196,8 +196,14 @@ class Scheduler:
     async def _ask(self, name: str, question: Question, context: CheckContext) -> Report:
         check = self.checks[name]
         only = _selected(question, name)
-        context = replace(context, first=self.first, only=only, doubting=question.doubting, repeat=question.repeat)
-        context = replace(context, terse=question.terse)
+        context = replace(
+            context,
+            first=self.first,
+            only=only,
+            doubting=question.doubting,
+            repeat=question.repeat,
+            terse=question.terse,
+        )
         if question.traced and not only and context.original:
             context = replace(context, traced=changed_code(context.original, question.draft))
         self._emit(Progress(f"Checking with {name}"))

@@ -40,5 +40,5 @@ def render(run: StoredRun, *, markdown: bool) -> str:
     with run.database.explained():
         summary = stored_summary(run)
         if isinstance(summary, VetSummary):
-            return vet_views.page(summary, markdown=markdown, diffs=vetted_diffs(run))
+            return vet_views.page(summary, markdown=markdown, diffs=None if markdown else vetted_diffs(run))
         return markdown_report(run, summary) if markdown else html_report(run, summary)

@@ -1,5 +1,6 @@
 """What the hook says of a vetting: to the agent, what it must mend, and to the user, what a pass leaves in doubt."""
 
+from burnish.core.findings.finding import headline
 from burnish.report.never_ran import by_file
 from burnish.report.vet_views import new_results, place
 from burnish.run.options.config import RunConfig
@@ -13,7 +14,7 @@ def harm_in(vetting: Vetting, config: RunConfig) -> list[str]:
     blocking = ("harmful",) if "weakening" in config.allow else ("harmful", "weakens")
     lines = [f"{place(edit)}: {edit.reason}" for edit in vetting.edits if edit.verdict in blocking]
     if not lines and vetting._verdicts and vetting._verdicts.untraced:
-        lines = [finding.message.partition("\n")[0] for finding in vetting.findings]
+        lines = [headline(finding) for finding in vetting.findings]
     return _at_most(MOST_HARMFUL, lines)
 
 

@@ -50,8 +50,7 @@ class Reach:
         for hunk in hunks:
             by_check = self._statements(hunk.path).values()
             if by_check:
-                lines = self._lines(hunk) or ()
-                touched = [each for statements in by_check for each in _at(lines, statements)]
+                touched = self._touched(hunk)
                 ran = {line for statements in by_check for line in _lines_that_ran(statements)}
                 missed[hunk.path] |= {each.line for each in touched if not each.ran} - ran
         return {path: sorted(lines) for path, lines in missed.items()}
@@ -65,8 +64,7 @@ class Reach:
         for hunk in filter(self.runs_differently, hunks):
             if not (by_check := self._statements(hunk.path).values()):
                 return None
-            touched = [each for its in by_check for each in _at(self._lines(hunk) or (), its)]
-            touched = touched or [each for its in by_check for each in self._beside(hunk, its)]
+            touched = self._touched(hunk) or [each for its in by_check for each in self._beside(hunk, its)]
             if not touched:
                 return None
             statements += self._in_bodies(hunk, touched) or touched
@@ -96,6 +94,10 @@ class Reach:
         """The file's statements, by each check that measured it."""
         coverages = {check: report.coverage for check, report in self._after.reports.items() if report.coverage}
         return {check: each.files[path] for check, each in coverages.items() if path in each.files}
+
+    def _touched(self, hunk: Hunk) -> list[Statement]:
+        """The statements on the hunk's changed lines, as each check measured them."""
+        return [each for its in self._statements(hunk.path).values() for each in _at(self._lines(hunk) or (), its)]
 
     def _bodies(self, hunk: Hunk) -> list[range]:
         """The lines of each function body that the hunk reaches into, less one that also holds the header."""

@@ -94,13 +94,16 @@ class _Run:
         chosen = touched | timings.within(OTHER_TESTS_SECONDS, timings.tests - touched)
         return None if chosen == timings.tests else chosen
 
+    def _failures(self, before: Measurement, after: Measurement) -> list[Harm]:
+        """What this check finds worse, apart from tests that no longer run."""
+        return [harm for harm in harms(before.of([self.check]), after) if not is_absence(harm)]
+
     def _hidden_failures(self, trial: Measurement) -> list[Harm]:
         """What fails with the old tests, and not with the diff's own."""
-        base, check = self.base.of([self.check]), self.check
-        open_harms = [harm for harm in harms(base, self.whole.of([check])) if not is_absence(harm)]
+        open_harms = self._failures(self.base, self.whole.of([self.check]))
         if any(harm.key is None for harm in open_harms):  # that harm hides all else, and is reported as it is
             return []
-        hidden = [harm for harm in harms(base, trial) if harm not in open_harms and not is_absence(harm)]
+        hidden = [harm for harm in self._failures(self.base, trial) if harm not in open_harms]
         return [harm for harm in hidden if harm.defect] or hidden
 
     def _confirmed(self, trial: Measurement, broken: list[Harm]) -> Measuring[list[Harm]]:
@@ -157,7 +160,7 @@ class _Run:
         if tests == set():
             return False
         trial = yield from run_check(check, sides.draft_of([*rest, *sides.of_tests]), whole, tests)
-        return any(is_new_or_changed(harm.rule) for harm in harms(whole.of([check]), trial) if not is_absence(harm))
+        return any(is_new_or_changed(harm.rule) for harm in self._failures(whole, trial))
 
     def _hiders(self, broken: Sequence[Harm]) -> Measuring[dict[Edit, list[Harm]]]:
         """Find the edits to tests that keep these failures from showing."""
@@ -177,7 +180,7 @@ class _Run:
         def hidden_by(some: Sequence[Edit], ahead: Iterator[Sequence[Edit]]) -> Measuring[list[Harm]]:
             draft = sides.draft_of([*code, *(hunk for edit in with_needs(some) for hunk in edit.hunks)])
             trial = yield from run_check(self.check, draft, self.base, tests)
-            shown = [harm for harm in harms(self.base.of([self.check]), trial) if not is_absence(harm)]
+            shown = self._failures(self.base, trial)
             return [harm for harm in left if harm not in shown]
 
         if left:

@@ -1,6 +1,6 @@
 """From the evidence on a diff to a verdict on each of its edits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -181,7 +181,7 @@ class _Wording:
         if now is None or not isinstance(harm.defect.finding, Failure):
             if harm.key is None:
                 return any(defect.finding.check == harm.check for defect in base.blockers)
-            return harm.defect.key in {defect.key for defect in gains(base, self._harmless)}
+            return harm.defect.key in self._gained
         before, test = base.cases.get(harm.check), harm.rule
         if is_absence(harm):
             return False
@@ -208,6 +208,11 @@ class _Wording:
     @cached_property
     def _harmless(self) -> Measurement:
         return self.found.trials.result(self.found.harmless)
+
+    @cached_property
+    def _gained(self) -> set[Hashable]:
+        """The keys of the base's defects that are gone."""
+        return {defect.key for defect in gains(self.found.trials.base, self._harmless)}
 
     @cached_property
     def _users(self) -> Mapping[Edit, Sequence[Edit]]:
