@@ -4,6 +4,7 @@
         --lint 'ruff check --output-format concise --select {rules:E,F,B} {files}'
     python benchmarks/replay run LABEL [--burnish PROGRAM]
     python benchmarks/replay hidden|merged|functions LABEL [--burnish PROGRAM] [--only WORD] [--jobs N]
+    python benchmarks/replay undone|refactorings LABEL --model SPEC --base-url URL
     python benchmarks/replay requests LABEL [--burnish PROGRAM]
     python benchmarks/replay vet LABEL [--burnish PROGRAM] [--slopcut PROGRAM]
     python benchmarks/replay solve LABEL --model SPEC [--base-url URL] [--count N]
@@ -11,7 +12,8 @@
 `find` saves the cases in the cache folder, by the rule in selection.py. `run` replays them, and continues where a
 run with the same label stopped. `requests` measures what a model is shown, `vet` has each bug fix judged as a
 diff, and `solve` has a real model fix some of the bugs. `hidden`, `merged` and `functions` measure `vet` on whole
-suites; the module of each name has its rule, and `find` takes their cases only when asked.
+suites; the module of each name has its rule, and `find` takes their cases only when asked. `undone` and
+`refactorings` measure `vet --probe`, by the rules in probing.py.
 All run the repository's own code, with your rights.
 """
 
@@ -25,14 +27,16 @@ import first_request
 import functions
 import hidden
 import merged
+import probing
 import running
 import selection
 import solving
 import stages
 import table
 import vetting
+from replies import remembered
 
-FINDERS = {"hidden": hidden.find, "merged": merged.find, "functions": functions.find}
+FINDERS = {"hidden": hidden.find, "merged": merged.find, "functions": functions.find, "refactorings": probing.find}
 
 
 def find(options):
@@ -90,6 +94,14 @@ def vet_functions(options):
     functions.run(chosen(options, "functions"), options.burnish, folder, options.jobs, options.all_ways, shared)
 
 
+def vet_with_probes(options):
+    is_undone = options.kind == "undone"
+    found = [case for case in chosen(options) if case.kind == "bug"] if is_undone else chosen(options, options.kind)
+    with remembered(options.base_url, options.cache / "replies") as url:
+        command = options.burnish, "--probe", "--model", options.model, "--base-url", url
+        probing.run(found, command, options.cache / options.kind / options.label, options.jobs)
+
+
 def requests(options):
     bugs = [case for case in cases.load(options.cache / "cases") if case.kind == "bug"]
     first_request.run(bugs, options.burnish, options.cache / "requests" / options.label)
@@ -137,6 +149,7 @@ def parser():
     finder.add_argument("--hidden", type=int, default=0, help="how many fixes to take for `hidden`")
     finder.add_argument("--merged", type=int, default=0, help="how many commits to take for `merged`")
     finder.add_argument("--functions", type=int, default=0, help="how many new functions to take for `functions`")
+    finder.add_argument("--refactorings", type=int, default=0, help="how many commits to take for `refactorings`")
     finder.add_argument(
         "--link",
         action="append",
@@ -174,6 +187,12 @@ def parser():
     hollower = commands.add_parser("functions", parents=[picked], help="vet new functions with real and hollow tests")
     hollower.set_defaults(stage=vet_functions)
     hollower.add_argument("--all-ways", action="store_true", help="both strip and mock each case's tests")
+
+    for kind in ("undone", "refactorings"):
+        prober = commands.add_parser(kind, parents=[picked], help="vet with probes, and count the differences")
+        prober.set_defaults(stage=vet_with_probes, kind=kind)
+        prober.add_argument("--model", required=True, metavar="SPEC")
+        prober.add_argument("--base-url", required=True, metavar="URL")
 
     asker = commands.add_parser("requests", parents=[measured], help="see what a model is first shown of each bug")
     asker.set_defaults(stage=requests)

@@ -29,9 +29,9 @@ def commit_files(case):
     return files_at(case.repository, case.commit, changed_lines(case.repository, case.commit))
 
 
-def vet(case, root, burnish):
+def vet(case, root, burnish, *flags):
     """Return the exit status, CPU seconds and report. Vets of one working tree share a state folder, at first empty."""
-    status, seconds, output, errors = timed([burnish, "vet", "--json", "--check", case.test], root)
+    status, seconds, output, errors = timed([burnish, "vet", "--json", "--check", case.test, *flags], root)
     try:
         report = json.loads(output)
     except json.JSONDecodeError:

@@ -6,12 +6,14 @@ from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from burnish.core.budget import Usage
-from burnish.core.decision import Decision, Rejection
+from burnish.core.deciding import Ask
+from burnish.core.decision import Decision, Rejection, Rules
 from burnish.core.events import AttemptStarted, Checkpoint, Emit, RoundEnded, RoundStarted
 from burnish.core.findings.gradient import Measurement
 from burnish.core.history import Attempt, History, Request, Revision
 from burnish.core.measuring import Question, T, baseline, unmeasured
 from burnish.core.next_action import attempt_ending, fixers_due, lesson_due, stop
+from burnish.core.probes import ProbeQuestion
 from burnish.core.review import Review, ReviewRequest
 from burnish.core.search.base import Search
 from burnish.core.stopping import Ending, Halt, Limits
@@ -34,6 +36,7 @@ class Backend(Protocol):
     async def measure(self, question: Question) -> Measurement: ...
     async def revise(self, request: Request) -> Revision: ...
     async def review(self, request: ReviewRequest) -> Review: ...
+    async def probe(self, question: ProbeQuestion) -> object: ...
     async def approve(self, before: Measurement, decision: Decision, decide: Decide | None) -> Decision: ...
     async def reflect(self, attempt: Attempt) -> str: ...
 
@@ -62,10 +65,11 @@ async def _round(history: History, search: Search, limits: Limits, backend: Back
     if request.by_fixers and revision.draft == request.draft:
         return history.fixers_idle()
 
-    if revision.by_small_model and not history.from_task and "untested" not in limits.rules.allow:
-        limits = replace(limits, rules=replace(limits.rules, only_tested=True))
+    limits = replace(limits, rules=_rules_for(revision, limits.rules, from_task=history.from_task))
 
-    async def reply(question: Question | ReviewRequest) -> Measurement | Review:
+    async def reply(question: Ask) -> object:
+        if isinstance(question, ProbeQuestion):
+            return await backend.probe(question)
         return await (backend.measure(question) if isinstance(question, Question) else backend.review(question))
 
     async def decide(candidate: Draft) -> Decision:
@@ -75,6 +79,16 @@ async def _round(history: History, search: Search, limits: Limits, backend: Back
     after = history.record(request, revision, decision, backend.usage, cut_short=bool(backend.halted))
     emit(RoundEnded(after.attempts[-1], revision.draft))
     return after
+
+
+def _rules_for(revision: Revision, rules: Rules, *, from_task: bool) -> Rules:
+    """Add what follows from who revised. A model's own first draft has no behaviour that the user relies on."""
+    if from_task:
+        return rules
+    only_tested = revision.by_small_model and "untested" not in rules.allow
+    return replace(
+        rules, only_tested=only_tested, probe=revision.by_strong_model if rules.probe is None else rules.probe
+    )
 
 
 async def _start(history: History, limits: Limits, backend: Backend) -> Measurement | Rejection:

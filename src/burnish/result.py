@@ -16,6 +16,7 @@ from burnish.core.findings.identity import compare
 from burnish.core.findings.scores import Score
 from burnish.core.history import History, RoundRecord
 from burnish.core.judge.reach import Lines
+from burnish.core.judge.wording import probes_in_words
 from burnish.core.search.base import Search
 from burnish.core.stopping import Ending, Stop
 from burnish.core.word_comments import with_causes
@@ -194,7 +195,9 @@ def result_of(
         usage=usage,
         suite=_accuracy(history.attempts[0].start, best) if winner else None,
         edits=edit_summaries(winner.rounds if winner else ()),
-        notes=[f"The reviser says: {note}" for note in history.notes] + _cases_lost(first, best),
+        notes=[f"The reviser says: {note}" for note in history.notes]
+        + _cases_lost(first, best)
+        + probes_in_words([step.probes for step in winner.rounds] if winner else ()),
         _history=history,
         _start=start,
         _best=with_causes(
@@ -218,7 +221,10 @@ def edit_summaries(
         for edit in step.edits:
             if edit.verdict == "refused" or not carried:
                 judged = number, edit.path, edit.line, edit.kept, edit.verdict, edit.reason
-                summaries.append(EditSummary(*judged, len(summaries) + 1, never_ran(edit) if edit.kept else None))
+                undone = {probe for later in steps[number:] for probe in later.probes.undone} if edit.kept else set()
+                differences = [each for each in edit.differences if each.input not in undone]
+                missed = never_ran(edit) if edit.kept else None
+                summaries.append(EditSummary(*judged, len(summaries) + 1, missed, differences))
     return summaries
 
 

@@ -40,6 +40,8 @@ class Project:
     def __init__(self, folder, server):
         self.folder, self.server = folder, server
         self.use_model("openai:scripted")
+        self.probing = ["--no-probe"]
+        """Most scripts only revise. A test of the default empties this."""
 
     def use_model(self, spec):
         """The name under which the scripted server is asked."""
@@ -77,14 +79,25 @@ class Project:
 
     def refine(self, *arguments, script=None, stdin=b"", json=True):
         self.server.script = script if script is not None else self.server.script
-        return self.run("refine", *self.model, *["--json"] * json, *arguments, stdin=stdin)
+        return self.run(
+            "refine", *self.model, *self._unless_given(arguments), *["--json"] * json, *arguments, stdin=stdin
+        )
 
     def batch(self, *arguments, items=None, script=None, source="items.jsonl", json=True):
         """Writes `items` first, if they are given. The results are in `rows`."""
         if items is not None:
             self.write_lines(source, items)
         self.server.script = script if script is not None else self.server.script
-        return self.run("batch", source, "--output", "out.jsonl", *self.model, *["--json"] * json, *arguments)
+        return self.run(
+            "batch",
+            source,
+            "--output",
+            "out.jsonl",
+            *self.model,
+            *self._unless_given(arguments),
+            *["--json"] * json,
+            *arguments,
+        )
 
     def write_lines(self, name, records):
         self.write(name, "".join(f"{each if isinstance(each, str) else json.dumps(each)}\n" for each in records))
@@ -95,7 +108,11 @@ class Project:
 
     def library(self, script=None, **arguments):
         self.server.script = script if script is not None else self.server.script
-        return burnish.refine(model=self.spec, base_url=self.server.url, **arguments)
+        defaults = {"probe": False} if self.probing else {}
+        return burnish.refine(model=self.spec, base_url=self.server.url, **defaults | arguments)
+
+    def _unless_given(self, arguments):
+        return [] if "--probe" in arguments else self.probing
 
     def spawn(self, *arguments, **options):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

@@ -34,7 +34,13 @@ class Call:
 
     @property
     def kind(self):
-        kinds = {"<changes>": "review", "<rubric>": "critic", "<attempt>": "lesson", "<passage": "revise"}
+        kinds = {
+            "<to-probe>": "probe",
+            "<changes>": "review",
+            "<rubric>": "critic",
+            "<attempt>": "lesson",
+            "<passage": "revise",
+        }
         return next((kind for tag, kind in kinds.items() if tag in self.prompt), "draft")
 
     @property
@@ -78,6 +84,10 @@ def tagged(text, number=1):
 
 def edit(path, find, replace):
     return f'<edit path="{path}">\n<find>\n{find}\n</find>\n<replace>\n{replace}\n</replace>\n</edit>\n'
+
+
+def probes(*programs):
+    return "\n".join(f"<probe>\n{program}\n</probe>" for program in programs)
 
 
 def thinking(script, tokens):

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from burnish.checks.commands.check import CommandCheck
 from burnish.checks.coverage.probe.names import without_folder
-from burnish.checks.coverage.python import Probe
+from burnish.checks.coverage.python import CoverageProbe
 from burnish.checks.running.scheduler import Scheduler
 from burnish.core.errors import CheckError
 from burnish.core.events import Emit, Progress
@@ -60,7 +60,7 @@ class SuspectLines:
             with self._scheduler.aside(name) as context:
                 context = replace(context, timeout=min(context.timeout, self._seconds))
                 seconds = SHARE_FOR_PASSING * context.timeout
-                probe = Probe(context.copy, sources, failing=tests, seconds_for_passing=seconds)
+                probe = CoverageProbe(context.copy, sources, failing=tests, seconds_for_passing=seconds)
                 options = f"{os.environ.get('PYTEST_ADDOPTS', '')} --continue-on-collection-errors --tb=no"
                 done = await check.run(draft, context, {"PYTEST_ADDOPTS": options}, probe=probe)
                 scores = ochiai(_lines_run(probe), tests)
@@ -89,7 +89,7 @@ def _with_suspects(defect: Defect, scores: Scores | None) -> Defect:
     return defect
 
 
-def _lines_run(probe: Probe) -> Ran:
+def _lines_run(probe: CoverageProbe) -> Ran:
     lines: dict[int, list[tuple[str, int]]] = defaultdict(list)
     for path, statements in probe.loaded.items():
         for line, _, slot in statements:

@@ -86,7 +86,11 @@ def _audit(*path: str, **flags: Any) -> int:
 
 
 @takes_flags(
-    Group.OUTPUT,
+    Group.SPENDING,
+    probe={"help": "Have a model write inputs for each edit to code, and run them on both versions."},
+    task={"help": "What the diff is for. With --probe, an edit that changes any other result is harmful."},
+    model={"help": "The model that writes the probes, as PROVIDER:NAME. Default: BURNISH_MODEL."},
+    critic={"help": "The model that compares their differences with --task. Default: --model."},
     check={"help": "A shell command that must exit with 0; {files} becomes the changed files."},
     allow={"help": "weakening: accept deleted tests, new suppressions and loosened settings. network: for the checks."},
     strict={"help": "Also block on suggestions, and on changed lines that never ran."},
@@ -106,7 +110,7 @@ def _vet(
     verbose: Annotated[bool, Parameter(help="List every edit, and not only those to act on.")] = False,
     **flags: Any,
 ) -> int:
-    """Say what each uncommitted edit breaks, weakens, changes or fixes. It calls no model.
+    """Say what each uncommitted edit breaks, weakens, changes or fixes. It calls no model without --probe.
 
     Parameters
     ----------
@@ -178,11 +182,16 @@ def _show(
     /,
     *,
     dropped: Annotated[bool, Parameter(help="Print only the dropped edits, as a patch on the result.")] = False,
+    probes: Annotated[bool, Parameter(help="Print only the probes that showed a difference, as a test file.")] = False,
     json: Json = False,
 ) -> int:
     """Show a run: its diff, its rounds and its ending."""
     from burnish.cli.commands import stored
 
+    if dropped and probes:
+        raise UsageError("give either --dropped or --probes, not both")
+    if probes:
+        return stored.show_probes(run, json)
     return stored.show_dropped(run, json) if dropped else stored.show(run, json)
 
 

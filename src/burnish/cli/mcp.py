@@ -73,11 +73,12 @@ class Tools:
         except BurnishError as error:
             raise ToolError(str(error)) from None
 
-    async def submit(self, context: Context, edits: list[Edit]) -> dict[str, Any]:
+    async def submit(self, context: Context, edits: list[Edit], task: str | None = None) -> dict[str, Any]:
         """Offer edits. They are measured in a copy, and only the part that helps and breaks nothing is written.
 
         Where the checks pass already, every edit that breaks nothing is written.
         Use this instead of writing the files yourself. `rejected` says why the rest was not kept.
+        `task` says what the edits are for. If the server runs probes, one that changes other behaviour is dropped.
         """
         unapplied: list[str] = []
 
@@ -108,9 +109,9 @@ class Tools:
             rounds=1,
             attempts=1,
             strategy=None,
-            max_total_tokens=None,
-            max_cost=None,
             takes_harmless=True,
+            max_cost=self._config.max_cost if self._config.probe else None,  # only probes can cost anything
+            task=task or self._config.task,
         )
         summary = self._finish(*await self._run(context, config, writes=True))
         return summary | {"rejected": unapplied + summary["rejected"]}
@@ -124,17 +125,22 @@ class Tools:
             *await self._run(context, replace(self._within(paths), task=task or self._config.task), writes=True)
         )
 
-    async def vet(self, context: Context, paths: list[str] | None = None, base: str | None = None) -> dict[str, Any]:
+    async def vet(
+        self, context: Context, paths: list[str] | None = None, base: str | None = None, task: str | None = None
+    ) -> dict[str, Any]:
         """Give each edit in the working tree a verdict: what it fixes, breaks, changes or weakens, and what never ran.
 
         It compares with `base` (default HEAD), and writes nothing. `paths` narrows the changes to look at.
+        If the server runs probes, `task` says what the changes are for, and any other change of behaviour is harm.
         """
         within = [self._inside(path) for path in paths or ()] or self._paths
         async with _reporting(context) as watch, self._turn:
             try:
                 with base_for(base) as against:
                     settings = settings_in(against.snapshots, against.commit, Path.cwd())
-                    config = config_for(within, self._flags, settings)
+                    config = config_for(
+                        within, {**self._flags, "task": task if self._flags.get("probe") else None}, settings
+                    )
                     vetting = await vet_against(against, config, watch, store=None, drop=False, own=_head())
             except BurnishError as error:
                 raise ToolError(str(error)) from None
@@ -245,7 +251,7 @@ def bounded(summary: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_unremarkable(edit: dict[str, Any]) -> bool:
-    return edit["kept"] and edit["verdict"] not in ("harmful", "weakens", "changes")
+    return edit["kept"] and not edit["differences"] and edit["verdict"] not in ("harmful", "weakens", "changes")
 
 
 def _shortened(value: Any, items: int, text: int) -> Any:

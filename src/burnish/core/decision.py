@@ -43,6 +43,8 @@ class Rules:
     """A draft that passes still gets one round, and keeps each edit that breaks nothing."""
     only_tested: bool = False
     """An edit to running code is kept only if the checks ran all of it."""
+    probe: bool | None = None
+    """Whether edits to code are probed. With None, those of a strong model to the user's own draft are."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,14 @@ class Rejection:
     dropped: str | None = None
     """The file, where the edit was to one that may not be edited."""
     kind: RejectionKind = field(default="refused", kw_only=True)
+    evidence: str = field(default="", kw_only=True)
+    """What a reviser needs besides the reason, such as the probe that showed the harm."""
 
     def __str__(self) -> str:
         """The reason, with the start of the edit's text, for a reviser that cannot see the rejected edit."""
         text = " ".join(self.text.split())
-        return f'{self.reason} (the edit: "{text[:160]}")' if text else self.reason
+        said = f'{self.reason} (the edit: "{text[:160]}")' if text else self.reason
+        return f"{said}\n{self.evidence}" if self.evidence else said
 
 
 def carried(rejections: Iterable[Rejection], now: Mapping[Defect, Defect]) -> list[Rejection]:
@@ -79,6 +84,27 @@ class Difference:
     """The test's name, or the probe."""
     before: str
     after: str
+    asked: bool | None = None
+    """Whether the critic found that a finding or the task asked for it. None where it was not reviewed."""
+
+    def __str__(self) -> str:
+        return f"This program:\n{self.input}\nprinted before the edit:\n{self.before}\nand after it:\n{self.after}"
+
+
+@dataclass(frozen=True)
+class ProbeTally:
+    """What became of the probes for one candidate or diff."""
+
+    agreed: int = 0
+    differed: int = 0
+    raised: Sequence[str] = ()
+    """The kind of exception of each that raised it on both versions, and printed nothing."""
+    unsteady: int = 0
+    """How many gave no result that repeats, or were stopped."""
+    notes: Sequence[str] = ()
+    """What was not probed and why, and questions for the user."""
+    undone: Sequence[str] = ()
+    """The probes that showed a side effect of an earlier round, and give their old results again."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +125,8 @@ class JudgedEdit:
     """The draft that `places` refer to, until the edit's round is recorded."""
     old: str = ""
     new: str = ""
-    """For an edit that was dropped: the text that it would have replaced, and its own."""
+    """For an edit that was dropped or has differences: the text that it replaces, and its own."""
+    differences: Sequence[Difference] = ()
 
 
 @dataclass(frozen=True)
@@ -121,3 +148,4 @@ class Decision:
     """Where the search keeps an archive: the digest of what the candidate was built on."""
     child: Measurement | None = None
     """The candidate, where it belongs in that archive."""
+    probes: ProbeTally = field(default_factory=ProbeTally)

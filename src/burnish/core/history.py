@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from burnish.core.budget import Usage
 from burnish.core.causes import placed_in
-from burnish.core.decision import Decision, JudgedEdit, Outcome, Rejection, carried
+from burnish.core.decision import Decision, JudgedEdit, Outcome, ProbeTally, Rejection, carried
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.gradient import Measurement
 from burnish.core.findings.identity import compare
+from burnish.core.side_effects import SideEffect, side_effects_of
 from burnish.text.draft import Draft
 
 MOST_LESSONS = 8
@@ -56,6 +57,7 @@ class Revision:
     """What the reviser wants the user to know."""
     by_small_model: bool = False
     """A small model wrote some of it, and is trusted with running code only as far as the tests reach."""
+    by_strong_model: bool = False
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,7 @@ class RoundRecord:
     notes: Sequence[str] = ()
     disputed: Sequence[Defect] = ()
     """The standing defects that the reviser has disputed or refused to work on, in this round or before it."""
+    probes: ProbeTally = field(default_factory=ProbeTally)
 
     @property
     def gained(self) -> bool:
@@ -158,6 +161,14 @@ class Attempt:
         return [defect for defect in self.working.gradient if not disputed or defect not in disputed]
 
     @property
+    def side_effects(self) -> list[SideEffect]:
+        """What the reviser's last round changed unasked while it fixed a finding. The next round may undo that."""
+        rounds = [record for record in self.rounds if not record.by_fixers]
+        if not rounds or not rounds[-1].fixed or rounds[-1].birth:
+            return []
+        return side_effects_of(rounds[-1].edits)
+
+    @property
     def rejections(self) -> dict[Hashable, Rejection]:
         """The latest rejection for each defect, by its site."""
         latest: dict[int, Rejection] = {}
@@ -204,6 +215,8 @@ class History:
             # Findings that every model has failed to fix go last, so that they cannot starve the others.
             gradient.sort(key=lambda defect: (not defect.blocks, tries[defect.key] // tiers))
             gradient = gradient[:focus]
+        if not by_fixers:
+            gradient += [Defect(each.failure) for each in attempt.side_effects]
         return Request(
             draft=attempt.working.draft,
             gradient=gradient,
@@ -292,6 +305,7 @@ class History:
             birth=_birth(decision),
             notes=revision.notes,
             disputed=[standing[defect] for defect in dict.fromkeys(disputed) if defect in standing],
+            probes=decision.probes,
         )
         if decision.child and decision.child.draft.digest not in attempt.members:
             attempt = replace(attempt, archive=(*attempt.archive, decision.child))

@@ -14,6 +14,8 @@ def stop(history: History, search: Search, limits: Limits, halted: Ending | None
     ending = attempt_ending(history, search, limits)
     if ending and ending.stop == "passed":
         return ending
+    if halted and history.attempts[-1].side_effects:  # their round was only a courtesy
+        return passed(history.attempts[-1]) or halted
     if halted:  # a round that a cap cut short is no evidence of a plateau
         return halted
     if ending and (ending.stop == "settled" or _is_disputed(history)):
@@ -34,6 +36,8 @@ def attempt_ending(history: History, search: Search, limits: Limits) -> Ending |
         return None
     counted = tuple(record for record in latest.rounds if not (record.cut_short or record.by_fixers))
     attempt = replace(latest, rounds=counted)
+    if latest.side_effects and not out_of_rounds(attempt, limits):
+        return None
     return (
         passed(attempt)
         or only_disputes_left(latest)

@@ -1,11 +1,9 @@
-"""A critic's review of changes to a document: what it is asked, and what it answers."""
+"""A critic's review of changes, to a document or to behaviour: what it is asked, and what it answers."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from burnish.core.findings.defect import Defect
-from burnish.core.measuring import Question, T
 from burnish.text.draft import Draft, Span
 
 
@@ -20,6 +18,8 @@ class ProposedChange:
     new: str
     in_parts: bool = False
     """The edit spans several places, each of which is shown after the words that stand before it."""
+    made_by: str = ""
+    """Where the change is to what a probe prints: the edit behind it, as a diff."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,10 @@ class ReviewRequest:
     draft: Draft
     findings: Sequence[Defect]
     changes: Sequence[ProposedChange]
+
+
+class DifferenceReview(ReviewRequest):
+    """The same request about what probes print. With no findings, only the task can have asked for a difference."""
 
 
 @dataclass(frozen=True)
@@ -48,5 +52,3 @@ class Opinion:
 
 Review = Mapping[ProposedChange, Opinion]
 """A change that is missing was not reviewed, and the guards alone decide on it."""
-Deciding = Generator[Question | ReviewRequest, Any, T]
-"""A `Measuring` that may also ask for a review."""

@@ -21,7 +21,7 @@ Stop = Literal[
     "time",
     "rounds",
 ]
-CAPS = ("tokens", "cost", "time")
+CAPS: tuple[Stop, ...] = ("tokens", "cost", "time")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from burnish.core.budget import Usage
 from burnish.core.diagnosis import unread
 from burnish.core.findings.finding import Finding
 from burnish.core.findings.gradient import Measurement
+from burnish.report.differences import probe_differences, show_differences
 from burnish.report.never_ran import show_never_ran
 from burnish.report.progress import standing
 from burnish.report.screen import Screen, count, some
@@ -20,6 +21,7 @@ MOST = 20
 
 def show_account(screen: Screen, result: Result) -> None:
     winner, summary = result._history.winner, summary_of(result)
+    show_differences(screen, summary.edits)
     _show_findings(screen, result)
     _show_scores(screen, result)
     for line in learning_in_words(summary):
@@ -196,6 +198,8 @@ def caveat_of_a_pass(summary: RunSummary) -> str:
     if not summary.verified:
         return " The change is not verified by the tests."
     doubts = []
+    if number := sum(each.is_side_effect for each in probe_differences(summary.edits)):
+        doubts.append(f"{count(number, 'result')} changed that nothing asked to change")
     if number := len(unmeasured_edits(summary)):
         doubts.append(f"{count(number, 'kept edit')} {'is' if number == 1 else 'are'} unmeasured")
     if lines := sum(map(len, summary.never_ran.values())):

@@ -12,6 +12,7 @@ from burnish.report.changes.layout import Reading
 from burnish.report.changes.listing import ChangedFile, Group, changed_files, changes_in, grouped, starting_draft
 from burnish.report.changes.marking import Comparison, Piece
 from burnish.report.changes.side_by_side import Row, rows
+from burnish.report.differences import probe_differences
 from burnish.report.family_tree import Member, family
 from burnish.report.finding_lives import lives
 from burnish.report.never_ran import by_file
@@ -66,6 +67,7 @@ def _values(run: StoredRun, summary: RunSummary) -> dict[str, Any]:
         "next_step": next_step(run) if summary.changed else None,
         "remaining": list(loose_ends.remaining(run, summary.findings[:MOST])),
         "questions": questions,
+        "differences": probe_differences(summary.edits),
         "notes": [
             *(f"Never ran under the checks: {line}." for line in by_file(summary.never_ran)),
             *(note for note in summary.notes if not note.endswith(tuple(questions))),

@@ -11,13 +11,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from burnish.core.decision import Difference
 from burnish.core.judge.vet.verdicts import VettedEdit
+from burnish.report.account import cost_in_words
+from burnish.report.differences import probe_differences, show_differences
 from burnish.report.never_ran import in_words, ranges, show_never_ran
 from burnish.report.pages import filled
 from burnish.report.screen import Screen, count, some
 from burnish.run.summary import VetSummary
 
 MOST_EDITS, MOST_DIFFERENCES, LONGEST_RESULT = 10, 3, 200
+MOST_IN_A_COMMENT = 30
 _STYLES = {
     "harmful": "bold red",
     "weakens": "bold yellow",
@@ -32,7 +36,7 @@ _OUTCOME_STYLES = {"Passed": "bold green", "Failed": "bold red"}
 _SARIF_RULES = {
     "harmful": "The edit breaks a test or brings a finding.",
     "weakens": "The edit weakens the checks.",
-    "changes": "The edit changes what an old test expected.",
+    "changes": "The edit changes what an old test expected, or what a probe prints.",
     "never-ran": "No check ran these changed lines.",
     "unmeasured": "No check notices the edit.",
 }
@@ -75,8 +79,13 @@ def tally(summary: VetSummary) -> str:
 
 def new_results(edit: VettedEdit, most: int = MOST_DIFFERENCES) -> list[str]:
     """A line for each of the first old tests that an edit fails, with what that test now says."""
-    lines = [f"{each.input} now gives: {_one_line(each.after)}" for each in edit.differences[:most]]
-    return lines + ([f"and {len(edit.differences) - most:,} more"] if edit.differences[most:] else [])
+    failing = _old_tests(edit)
+    lines = [f"{each.input} now gives: {_one_line(each.after)}" for each in failing[:most]]
+    return lines + ([f"and {len(failing) - most:,} more"] if failing[most:] else [])
+
+
+def _old_tests(edit: VettedEdit) -> list[Difference]:
+    return [each for each in edit.differences if each.source == "test"]
 
 
 def _one_line(text: str) -> str:
@@ -102,13 +111,15 @@ def show(screen: Screen, summary: VetSummary, *, verbose: bool = False) -> None:
             _show_edit(screen, edit, verbose=verbose)
         if edits[MOST_EDITS:] and not verbose:
             screen.line((f"{'':<11}and {len(edits) - MOST_EDITS:,} more", "dim"))
+    show_differences(screen, summary.edits, verbose=verbose)
     show_never_ran(screen, summary.never_ran, verbose=verbose)
     for edit in others if verbose else ():
         _show_edit(screen, edit, verbose=True)
     _show_asides(screen, summary)
     more = " --verbose lists them all." if others and not verbose else ""
     runs = count(summary.check_runs, "check run")
-    screen.line((f"{tally(summary)}, {runs}, {summary.usage.seconds:.1f} s.{more}", "dim"))
+    cost = cost_in_words(summary.usage) if summary.usage.calls else f"{summary.usage.seconds:.1f} s"
+    screen.line((f"{tally(summary)}, {runs}, {cost}.{more}", "dim"))
 
 
 def _show_asides(screen: Screen, summary: VetSummary) -> None:
@@ -146,10 +157,12 @@ def page(summary: VetSummary, *, markdown: bool, diffs: Mapping[str, str] | None
         "urgent": urgent,
         "others": others,
         "verbose": verbose,
+        "differences": probe_differences(summary.edits),
+        "most": MOST_IN_A_COMMENT,
         "tally": tally(summary),
         "diffs": {path: list(_marked(diff, summary.never_ran.get(path, ()))) for path, diff in (diffs or {}).items()},
     }
-    filters = {"place": place, "label": label, "lines": in_words}
+    filters = {"place": place, "label": label, "lines": in_words, "old_tests": _old_tests}
     return filled("vet.md.j2" if markdown else "vet.html.j2", values, **filters)
 
 
@@ -179,7 +192,8 @@ def sarif(summary: VetSummary, cwd: Path, root: Path, *, verbose: bool = False) 
     results = []
     for edit in [*urgent, *(edit for edit in others if verbose and edit.verdict == "unmeasured")]:
         level = {"changes": "warning", "unmeasured": "note"}.get(edit.verdict, "warning" if summary.passed else "error")
-        text = "\n".join([f"{edit.reason[0].upper()}{edit.reason[1:]}.", *new_results(edit)])
+        probed = [str(each.difference) for each in probe_differences([edit])[:MOST_DIFFERENCES]]
+        text = "\n".join([f"{edit.reason[0].upper()}{edit.reason[1:]}.", *new_results(edit), *probed])
         results.append(result(edit.verdict, level, text, edit.path, {"startLine": edit.current_line}))
     for path, lines in summary.never_ran.items():
         for first, last in ranges(lines):

@@ -65,7 +65,8 @@ class ModelReviser:
     async def revise(self, request: Request) -> Revision:
         """Make a candidate: first the edits for defects with no place, then the passages around the others."""
         tiers = [self._tier_for(request, [defect]) for defect in request.gradient] or self._tiers[:1]
-        return replace(await self._revise(request), by_small_model=any(tier.client.profile.small for tier in tiers))
+        small = {tier.client.profile.small for tier in tiers}
+        return replace(await self._revise(request), by_small_model=True in small, by_strong_model=False in small)
 
     async def _revise(self, request: Request) -> Revision:
         for tier in self._tiers:

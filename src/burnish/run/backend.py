@@ -1,8 +1,10 @@
-"""The input and output that the loop asks for: drafting, revising, measuring, reviewing, approving and reflecting."""
+"""The input and output that the loop asks for: drafting, revising, measuring, probing, approving and so on."""
 
 import math
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING
 
 from burnish.checks.critic.change_review import ChangeReviewer
 from burnish.checks.running.runner import CheckRunner
@@ -13,6 +15,7 @@ from burnish.core.events import Emit, Progress
 from burnish.core.findings.gradient import Measurement
 from burnish.core.history import Attempt, History, Request, Revision
 from burnish.core.measuring import Question
+from burnish.core.probes import ProbeQuestion
 from burnish.core.review import Review, ReviewRequest
 from burnish.core.stopping import Ending, Halt
 from burnish.loop import Decide
@@ -22,6 +25,9 @@ from burnish.revisers.model import ModelReviser
 from burnish.run.approval import Approval
 from burnish.run.inputs import Inputs
 from burnish.text.draft import Draft, File
+
+if TYPE_CHECKING:
+    from burnish.run.probes.prober import Prober
 
 
 class LiveBackend:
@@ -38,6 +44,7 @@ class LiveBackend:
         fixers: Reviser,
         outsider: Reviser | None,
         critic: ChangeReviewer | None,
+        prober: Callable[[], "Prober"],
         approval: Approval | None,
         halving: bool,
         screen_start: Callable[[Measurement], Awaitable[None]],
@@ -47,7 +54,7 @@ class LiveBackend:
         With `halving`, each round may use half of what the one before could. `screen_start` is given the run's first
         measurement, and may refuse to go on from it.
         """
-        self._screen_start = screen_start
+        self._screen_start, self._prober = screen_start, cache(prober)
         self._inputs, self._meter, self._check_runner, self._emit = inputs, meter, check_runner, emit
         self._writer, self._fixers, self._outsider = writer, fixers, outsider
         self._critic, self._approval, self._halving = critic, approval, halving
@@ -71,7 +78,7 @@ class LiveBackend:
             return inputs.start
         blank = Draft({inputs.name or "draft.txt": File("")})
         if not history.begun:
-            await self._meter.guard(lambda: self._check_runner.scheduler.probe(blank))
+            await self._meter.guard(lambda: self._check_runner.scheduler.try_commands(blank))
             await self._fix(Request(blank, (), {}, {}, attempt))  # to find one that cannot run
         self._emit(Progress("Writing a first draft"))
         if self._outsider:
@@ -136,6 +143,11 @@ class LiveBackend:
             return {}
         with self._meter.allowing(self._round):
             return await self._meter.guard(lambda: critic.review(request))
+
+    async def probe(self, question: ProbeQuestion) -> object:
+        await self._check_runner.scheduler.stop()  # a probe has only seconds, and must not wait for a core
+        with self._meter.allowing(self._round):
+            return await self._prober().answer(question)
 
     async def approve(self, before: Measurement, decision: Decision, decide: Decide | None) -> Decision:
         if self._approval is None:

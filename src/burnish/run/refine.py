@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from burnish import loop
 from burnish.checks.answer_check import AnswerCheck
@@ -31,6 +32,7 @@ from burnish.core.findings.finding import SLOT
 from burnish.core.findings.gradient import Measurement
 from burnish.core.history import History
 from burnish.core.judge.unverified import idle_suites
+from burnish.core.stopping import CAPS
 from burnish.models.metering.client import MeteredClient
 from burnish.models.metering.journal import Journal
 from burnish.models.metering.meter import Meter
@@ -65,6 +67,9 @@ from burnish.workspace.copy.work_copy import WorkCopy
 from burnish.workspace.files.since import Since
 from burnish.workspace.project import store_folder
 from burnish.workspace.shell.running import Shell
+
+if TYPE_CHECKING:
+    from burnish.run.probes.prober import Prober
 
 CHECK_TIMEOUT = 300.0
 AGENT_PATIENCE = 6
@@ -281,9 +286,23 @@ class Runner:
             fixers=Fixers(self.config.fixers, context, emit),
             outsider=outsider,
             critic=self._change_reviewer(context) if approval is None or self.resolved.criteria else None,
+            prober=self._new_prober,
             approval=approval,
             halving=strategy.halving,
             screen_start=self._screen_start,
+        )
+
+    def _new_prober(self) -> "Prober":
+        from burnish.run.probes.prober import Prober  # it loads the judge, which a clean draft never needs
+
+        return Prober(
+            self.config,
+            self._resources,
+            self.meter,
+            self._watcher,
+            references=self.instructions.references,
+            new_copy=lambda: self._new_context().copy,
+            endured=CAPS,
         )
 
     async def _screen_start(self, start: Measurement) -> None:
@@ -357,8 +376,7 @@ class Runner:
         return RunLessons(config.playbook, folder, topic, wording, self._watcher)
 
     def _client(self, spec: object, *, judging: bool = False) -> MeteredClient:
-        load = partial(self._resources.model, spec)
-        return MeteredClient(self.meter, spec, load, self._resources.habits(spec), self.resolved.price, judging=judging)
+        return self._resources.client(self.meter, spec, judging=judging)
 
     def _emit(self, event: Event) -> None:
         if self._recorder:

@@ -4,13 +4,14 @@ import os
 import threading
 from collections.abc import Collection, Sequence
 from concurrent.futures import Future
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from burnish import models
-from burnish.core.chat import Model
+from burnish.core.chat import Model, Price
 from burnish.core.events import Emit
-from burnish.models.metering.client import Habits
+from burnish.models.metering.client import Habits, MeteredClient
+from burnish.models.metering.meter import Meter
 from burnish.run.inputs import sources_of
 from burnish.run.options.config import RunConfig
 from burnish.text.draft import File
@@ -54,11 +55,15 @@ class Resources:
             threading.Thread(target=work, daemon=True).start()
         return self._models[key]
 
-    def habits(self, spec: object) -> Habits:
+    def _habits_of(self, spec: object) -> Habits:
         """Return the shared record of what this model's replies have shown about it so far."""
         if _key(spec) not in self._habits:
             self._habits[_key(spec)] = Habits(models.name_of(spec))
         return self._habits[_key(spec)]
+
+    def client(self, meter: Meter, spec: object, *, judging: bool = False) -> MeteredClient:
+        price = Price(*self._config.price) if self._config.price else None
+        return MeteredClient(meter, spec, partial(self.model, spec), self._habits_of(spec), price, judging=judging)
 
     def borrow_copy(self, scope: Scope, named: Sequence[Path], config: RunConfig) -> WorkCopy:
         """Lend an idle work copy, or a new one, reset for this run."""

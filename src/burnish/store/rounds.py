@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from burnish.core.decision import JudgedEdit, Rejection, RejectionKind
+from burnish.core.decision import Difference, JudgedEdit, ProbeTally, Rejection, RejectionKind
 from burnish.core.findings.defect import Defect, once_for_each
 from burnish.core.findings.finding import Failure, Feedback, Finding, Gap, Verdict, Violation, headline
 from burnish.core.history import Birth, RoundRecord
@@ -53,6 +53,8 @@ DEFECT = Form(
     ),
 )
 BIRTH = Form(Birth, Key("parent"), Key("child"), Key("loss"), Key("score"))
+DIFFERENCE = Form(Difference, Key("source"), Key("input"), Key("before"), Key("after"), Key("asked"))
+PROBE_TALLY = Form(ProbeTally, *map(Key, ("agreed", "differed", "raised", "unsteady", "notes", "undone")))
 _OLD_REASONS: dict[str, RejectionKind] = {
     "the text came back unchanged": "unchanged",
     "the reply was cut off": "cut_off",
@@ -95,6 +97,7 @@ def rejection_form(table: DefectTable) -> Form[Rejection]:
         Key("text", write=lambda text: text[:LONGEST_REJECTED_TEXT]),
         Key("dropped"),
         Key("kind", absent="refused"),
+        Key("evidence", absent=""),
     )
 
 
@@ -110,6 +113,7 @@ def edit_form(table: DefectTable) -> Form[JudgedEdit]:
         Key("places", absent=(), read=each(tuple)),
         Key("old", absent=""),
         Key("new", absent=""),
+        Key("differences", absent=(), write=each(DIFFERENCE.write), read=each(DIFFERENCE.read)),
         unstored=("against",),
     )
 
@@ -162,6 +166,7 @@ def step_form(table: DefectTable) -> Form[RoundRecord]:
         Key("edits", absent=(), write=each(edit.write), read=each(lambda old: edit.read(_with_causes(old, table)))),
         Key("notes", absent=()),
         Key("disputed", absent=(), write=table.numbers, read=table.defects),
+        Key("probes", absent=ProbeTally(), write=PROBE_TALLY.write, read=PROBE_TALLY.read),
     )
 
 

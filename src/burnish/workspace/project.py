@@ -37,6 +37,11 @@ def project_root(folder: Path) -> Path:
     return git_root(folder) or folder
 
 
+def import_root(module: Path) -> Path:
+    """The folder from which a file of Python is imported: the nearest above it that is no package."""
+    return next(above for above in module.parents if not (above / "__init__.py").exists() or above == above.parent)
+
+
 def store_folder() -> Path:
     return project_root(Path.cwd()) / ".burnish"
 

@@ -26,7 +26,7 @@ class Scratch:
 
     def close(self) -> None:
         if self._lock >= 0:
-            _remove(self.path)
+            remove_folder(self.path)
             os.close(self._lock)
             self._lock = -1
 
@@ -43,12 +43,12 @@ def _clear_if_abandoned(folder: Path) -> None:
     lock = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        _remove(folder)
+        remove_folder(folder)
     finally:
         os.close(lock)
 
 
-def _remove(top: Path) -> None:
+def remove_folder(top: Path) -> None:
     """Delete a folder, even with the read-only subfolders that overlays and Go leave in it."""
     shutil.rmtree(top, ignore_errors=True)
     for above, folders, _ in os.walk(top):

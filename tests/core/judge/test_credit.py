@@ -76,7 +76,7 @@ def test_edits_stay_untested_once_the_allowance_of_trials_is_spent():
     trials, *edits = suite.trials(code("a " * 7), code("b " * 6 + "ok"))
     for number in range(1, 128):
         some = [edit for bit, edit in enumerate(edits) if number >> bit & 1]
-        suite.drive(trials.probe(some, {"script": None}, bool, ()))
+        suite.drive(trials.try_out(some, {"script": None}, bool, ()))
     suite.drive(trials.measure(edits, ["script"]))
     found = suite.drive(credit(trials, frozenset(edits), edits[:1], slow_runs=9))
     assert (found.untested, found.rest) == ({edits[0]}, set(edits))

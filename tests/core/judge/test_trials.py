@@ -12,7 +12,7 @@ TESTS = {"test_a": has("ok"), "test_b": lacks("boom")}
 
 
 def probe(suite, trials, edits, concerns, *, settled=False, ahead=()):
-    return suite.drive(trials.probe(edits, concerns, lambda trial: settled, ahead))
+    return suite.drive(trials.try_out(edits, concerns, lambda trial: settled, ahead))
 
 
 def test_a_subset_is_measured_once_and_the_base_never():

@@ -11,7 +11,7 @@ from burnish.checks import output as formats
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands import failure_context, invocation, known_runners
 from burnish.checks.commands.paths import Paths, whereabouts
-from burnish.checks.coverage.python import Probe
+from burnish.checks.coverage.python import CoverageProbe
 from burnish.checks.coverage.tracing import RUN_UNTRACED, Tracing, python_files
 from burnish.checks.notebook_findings import in_cells
 from burnish.checks.output.test_runners import pytest
@@ -120,7 +120,7 @@ class CommandCheck:
         folders = {copy.folder(folder), *(copy.mirror.of(step.folder) for step in steps)}
         reports = Watched(self.line, folders, (".xml", ".sarif", ".tap", ".json"))
         variables = known_runners.variables(self.line, folder, junit, context.only, terse=context.terse)
-        probe = None if self.is_known_linter else Probe(copy, python_files(traced), chosen=context.only or ())
+        probe = None if self.is_known_linter else CoverageProbe(copy, python_files(traced), chosen=context.only or ())
         tracing = Tracing(self.line, copy, traced, folders, probe, text_of) if traced and probe else None
         arguments = list(request.arguments)
         if tracing and call and (asked := tracing.ask(call.program, call.arguments, call.folder)):
@@ -141,8 +141,9 @@ class CommandCheck:
             written.insert(0, junit)
         report = paths.settled(formats.read(output, [*map(copy.scrub, texts(results, *written))]))
         report = in_cells(report, draft, sources)
-        if request.selectable and isinstance(report, Suite) and not report.unnamed:
-            report = replace(report, selectable=True)
+        if isinstance(report, Suite):
+            selectable = report.selectable or (request.selectable and not report.unnamed)
+            report = replace(report, selectable=selectable, interpreter=probe.interpreter() if probe else None)
         if tracing:
             report = replace(report, coverage=tracing.gather(report, output, results))
             if done.status and tracing.may_have_failed(report, done.output):
@@ -164,7 +165,7 @@ class CommandCheck:
         context: CheckContext,
         variables: Mapping[str, str],
         arguments: Sequence[str] = (),
-        probe: Probe | None = None,
+        probe: CoverageProbe | None = None,
     ) -> Finished:
         """Run the command on the draft in the work copy, with `arguments` added to the end of its line."""
         line = known_runners.unabridged(self.line)

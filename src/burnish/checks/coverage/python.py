@@ -21,6 +21,7 @@ from burnish.checks.output.base import dig
 from burnish.checks.report_files import texts
 from burnish.core.errors import CheckError
 from burnish.core.findings.coverage import Statement
+from burnish.core.findings.finding import Interpreter
 from burnish.text.draft import File
 from burnish.text.patterns import regex
 from burnish.workspace.copy.work_copy import WorkCopy
@@ -33,9 +34,10 @@ _SITECUSTOMIZE = (
 _SETS_THE_PATH = regex(
     r"""(?:^|[;&|(\n]|\s-c ["']|\b(?:export|env|then|do|time)\s)\s*(?:\w+=\S*\s+)*PYTHONPATH=(?=[^\s;])"""
 )
+_OF_ONE_RUN = regex(r"PYTEST_|BURNISH_|COV(?:ERAGE)?_|(?:PYTHONPATH|PWD|OLDPWD|SHLVL|_)$")
 
 
-class Probe:
+class CoverageProbe:
     """The probe for one run of a command. Making it clears away what the last one recorded."""
 
     def __init__(
@@ -63,6 +65,7 @@ class Probe:
             "twins": any(re.search(r" #\d+$", name) for name in chosen),
             "failing": sorted(failing),
             "seconds_for_passing": seconds_for_passing,
+            "given": {name: crc32(os.fsencode(text)) for name, text in os.environ.items()},
         }
         try:
             self._install(plan)
@@ -106,6 +109,18 @@ class Probe:
     @property
     def met_other_coverage(self) -> bool:
         return (self.folder / "own-coverage").exists()
+
+    def interpreter(self) -> Interpreter | None:
+        """Read how the first Python that ran tests was set up."""
+        lines, scratch = "".join(texts(self.folder / "interpreter.jsonl")).split("\n"), str(self._copy.mirror.scratch)
+        with suppress(ValueError, TypeError, AttributeError, RecursionError):
+            executable, path, added = json.loads(lines[0])
+            return Interpreter(
+                executable.removeprefix(scratch),
+                [each.removeprefix(scratch) for each in path if not each.startswith(f"{scratch}/.burnish")],
+                {name: text for name, text in added.items() if scratch not in text and not _OF_ONE_RUN.match(name)},
+            )
+        return None
 
     @cached_property
     def loaded(self) -> dict[str, list[tuple[int, int, int]]]:

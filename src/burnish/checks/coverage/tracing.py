@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from burnish.checks.coverage import formats, runners
-from burnish.checks.coverage.python import Probe
+from burnish.checks.coverage.python import CoverageProbe
 from burnish.checks.output.base import Output
 from burnish.checks.report_files import Watched, texts
 from burnish.core.findings.coverage import Coverage, Statement
@@ -43,7 +43,7 @@ class Tracing:
         copy: WorkCopy,
         traced: Mapping[str, File],
         folders: Collection[Path],
-        probe: Probe,
+        probe: CoverageProbe,
         read: Callable[[Path], str],
     ) -> None:
         """`folders` are where the command runs, in the copy. `read` gives the text of a file of the project."""

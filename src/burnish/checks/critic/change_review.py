@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from burnish.checks.critic.model import SOURCES_BUDGET, whole_text
 from burnish.checks.critic.verdicts import last_list, text_of
 from burnish.core.chat import Message, ModelClient, Prompt
 from burnish.core.events import Emit, Notice, Progress
 from burnish.core.findings.defect import Defect
+from burnish.core.findings.finding import Feedback
 from burnish.core.review import Opinion, ProposedChange, Review, ReviewRequest
 from burnish.models.concurrency import gather_calls
 from burnish.prompts import render
@@ -25,7 +26,7 @@ SHORT_DRAFT, LONGEST_DRAFT = 8_000, 48_000
 """A draft is shown whole up to the first size, and up to the second where a change adds a passage."""
 NEW_PASSAGE, AROUND = 200, 250
 SUPPORT_BUDGET, OVERVIEW_BUDGET = 24_000, 1_500
-_OWN_TAG = re.compile(r"<(?=/?(?:changes?|old|new)\b)", re.I)
+_OWN_TAG = re.compile(r"<(?=/?(?:change|old|new)\b)", re.I)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class _Shown:
 
 class ChangeReviewer:
     """Asks the critic about changes."""
+
+    unread = "The critic's review of some changes could not be read, so the guards alone judge them."
 
     def __init__(self, client: ModelClient, task: str | None, sources: Mapping[str, File], emit: Emit) -> None:
         self._client, self._task, self._sources, self._emit = client, task, sources, emit
@@ -55,7 +58,7 @@ class ChangeReviewer:
         review = {change: opinion for part in parts for change, opinion in part.items()}
         if not review.keys() >= set(request.changes) and not self._has_warned:
             self._has_warned = True
-            self._emit(Notice("The critic's review of some changes could not be read, so the guards alone judge them."))
+            self._emit(Notice(self.unread))
         return review
 
     def _prompt(self, draft: Draft, findings: Sequence[Defect], changes: Sequence[ProposedChange]) -> Prompt:
@@ -74,10 +77,34 @@ class ChangeReviewer:
             rest=overview(draft, (), claims, OVERVIEW_BUDGET) if claims and not (is_whole or added) else (),
             findings=[defect.finding for defect in findings],
             changes=[_shown(change, draft, AROUND // 4 if is_whole else AROUND) for change in changes],
-            plain=lambda text: _OWN_TAG.sub("&lt;", text),
+            plain=_plain,
         )
-        messages = Message("system", render("review.j2")), Message("user", asked)
-        return Prompt(messages, 400 + 100 * len(changes), least_output=40 * len(changes))
+        return _prompt("review.j2", asked, len(changes))
+
+
+class DifferenceReviewer(ChangeReviewer):
+    """Asks the critic about the differences that probes showed. With no finding, the task is what may have asked."""
+
+    unread = "The critic's review of some differences could not be read, so they do not count as asked for."
+
+    async def review(self, request: ReviewRequest) -> Review:
+        findings = request.findings or ([Defect(Feedback(self._task))] if self._task else [])
+        return await super().review(replace(request, findings=findings)) if findings else {}
+
+    def _prompt(self, draft: Draft, findings: Sequence[Defect], changes: Sequence[ProposedChange]) -> Prompt:
+        listed = [defect.finding for defect in findings]
+        task = None if listed[0].message == self._task else self._task
+        asked = render("differences.j2", task=task, findings=listed, changes=changes, plain=_plain)
+        return _prompt("review_differences.j2", asked, len(changes))
+
+
+def _plain(text: str) -> str:
+    return _OWN_TAG.sub("&lt;", text)
+
+
+def _prompt(role: str, asked: str, changes: int) -> Prompt:
+    messages = Message("system", render(role)), Message("user", asked)
+    return Prompt(messages, 400 + 100 * changes, least_output=40 * changes)
 
 
 def read_review(reply: str, findings: Sequence[Defect], changes: Sequence[ProposedChange]) -> Review:

@@ -70,7 +70,7 @@ class Scheduler:
             notes.append(f"{name} rewrites {changed}, and what a check writes is never kept.{advice}")
         return notes
 
-    async def probe(self, draft: Draft) -> None:
+    async def try_commands(self, draft: Draft) -> None:
         """Run each command briefly, to find one that cannot start before a model is paid for a first draft."""
         for check in filter(command_of, self.checks.values()):
             await check.measure(draft, replace(self._context, timeout=min(self._context.timeout, 10)))

@@ -9,6 +9,7 @@ from burnish.core.budget import require_count
 from burnish.core.errors import EditedError, UsageError
 from burnish.report import vet_views
 from burnish.report.account import cost_in_words, learning_in_words, show_edits
+from burnish.report.differences import show_differences
 from burnish.report.diffs import show_diff
 from burnish.report.dropped_edits import dropped
 from burnish.report.screen import Screen, count, done, print_object, some
@@ -75,6 +76,7 @@ def show(name: str | None, as_json: bool | None) -> int:
             for finding in findings[:30]:
                 place = ":".join(str(part) for part in (finding.path, finding.line) if part)
                 screen.line((f"{title}: ", "bold"), f"{place} {finding.message}".strip())
+        show_differences(screen, summary.edits, verbose=True)
         show_edits(screen, summary)
         for line in (*learning_in_words(summary), *summary.notes, *summary.lessons, *summary.diagnosis):
             screen.line(str(line))
@@ -116,6 +118,24 @@ def show_dropped(name: str | None, as_json: bool | None) -> int:
         )
     elif not patches and not unpatchable:
         Screen(sys.stderr).line(f"Run {run.id} dropped no edit.")
+    return PASSED
+
+
+def show_probes(name: str | None, as_json: bool | None) -> int:
+    """Print the probes that showed a difference, as a file of tests. Standard output is that file alone."""
+    from burnish.report.probe_tests import test_files  # it loads the judge
+
+    run, aside = find(name), Screen(sys.stderr)
+    with run.database.explained():
+        files = test_files(stored_summary(run).edits, folder_of(run.settings, run.database.folder))
+    if as_json:
+        print_object({"run": run.id, "files": files, "error": None})
+    elif not files:
+        aside.line(f"No probe showed a difference in run {run.id}.")
+    else:
+        first, *others = files
+        sys.stdout.buffer.write(files[first].encode())
+        aside.line(f"Save this as {first}.", f" --json also gives {others[0]}." if others else "")
     return PASSED
 
 

@@ -16,7 +16,7 @@ from burnish.report.status import status_of
 from burnish.run.options.config import RunConfig, configure
 from burnish.run.options.declared import Options
 from burnish.run.options.declaring import Group
-from burnish.run.vet.api import VET_OPTIONS, base_for, vet_against
+from burnish.run.vet.api import PROBE_OPTIONS, VET_OPTIONS, base_for, vet_against
 from burnish.run.vet.result import vet_summary
 from burnish.workspace.project import store_folder
 
@@ -48,10 +48,10 @@ def vet(paths: Sequence[str], flags: Flags, *, base: str | None, drop: bool, for
 def config_for(paths: Sequence[str], flags: Flags, settings: Settings) -> RunConfig:
     """Take the options that vetting has from the flags, and under them from the settings."""
     from_file = settings.left_by(flags, Group.REVISING)
-    from_file.pop("max_seconds", None)  # there, it is a cap on refining
+    for name in ("max_seconds", "probe", "task"):  # there, they are about refining
+        from_file.pop(name, None)
     given = from_file | dict(flags)
     folder = settings.folder if "check" in from_file else None
     checks = [CommandCheck(line, folder) for line in given.get("check", ())]
-    return configure(
-        Options(paths=paths, checks=checks, **{name: given[name] for name in VET_OPTIONS if name in given})
-    )
+    names = *VET_OPTIONS, *(PROBE_OPTIONS if given.get("probe") else ["task"])
+    return configure(Options(paths=paths, checks=checks, **{name: given[name] for name in names if name in given}))

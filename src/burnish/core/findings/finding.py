@@ -145,6 +145,17 @@ class Report:
             raise TypeError("a report's cases must be a list of names")
 
 
+@dataclass(frozen=True)
+class Interpreter:
+    """The Python in which a suite's tests ran, as it was once they had been loaded."""
+
+    executable: str
+    import_path: Sequence[str]
+    """Without the folders that it would search anyway."""
+    variables: Mapping[str, str]
+    """Those that the command, its settings or the tests had set."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Suite(Report):
     """A test runner's report. Some runners count the tests that passed without naming them."""
@@ -161,6 +172,7 @@ class Suite(Report):
     """The files or groups that failed as a whole, if only they make the report incomplete. The other tests ran."""
     seconds: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     """How long each test took, where the runner says."""
+    interpreter: Interpreter | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -82,7 +82,7 @@ class _Search:
             return [harm for harm in harms_of(trials, trial) if harm in wanted or harm.key is None]
 
         concerns = self._concerns(sought)
-        trial = yield from trials.probe(chosen, concerns, lambda trial: bool(shown(trial)), map(with_needs, ahead))
+        trial = yield from trials.try_out(chosen, concerns, lambda trial: bool(shown(trial)), map(with_needs, ahead))
         return None if trial is None else shown(trial)
 
     def _concerns(self, sought: Sequence[Harm]) -> Concerns:

@@ -80,7 +80,7 @@ class _Search:
             return [_WORSE]
         if trials.slow_runs >= self.slow_limit:
             return None
-        trial = yield from trials.probe(
+        trial = yield from trials.try_out(
             rest, self.concerns, lambda trial: bool(loss(trials, self.best, trial)), map(self.rest, ahead)
         )
         if trial is None:

@@ -10,7 +10,7 @@ from burnish.core.findings.coverage import Statement
 from burnish.core.findings.gradient import Measurement
 from burnish.text.code.definitions import bodies_at, functions_within
 from burnish.text.code.grammar import language_of
-from burnish.text.code.running_code import changed_lines, differs_only_in_types
+from burnish.text.code.running_code import changed_lines, differs_only_in_types, holds_only_imports
 from burnish.text.draft import Draft, File, Span, indent_of
 
 Lines = dict[str, list[int]]
@@ -40,6 +40,10 @@ class Reach:
     def changes_only_types(self, hunk: Hunk) -> bool:
         """Whether the hunk is to code, and seems to change no more than its comments, layout and type annotations."""
         return self.is_code(hunk) and differs_only_in_types(*self._versions(hunk))
+
+    def changes_only_imports(self, hunk: Hunk) -> bool:
+        path, old, was, new, now = self._versions(hunk)
+        return holds_only_imports(path, old, was) and holds_only_imports(path, new, now)
 
     def is_code(self, hunk: Hunk) -> bool:
         return language_of(hunk.path, self._after.draft.text(hunk.path) or self._before.text(hunk.path)) is not None

@@ -117,7 +117,7 @@ class Trials:
             self.base, sampled = yield from settle(self.base, (yield from rescore(known.measurement)))
             self._known[draft] = _Known(sampled, known.ran)
 
-    def probe(
+    def try_out(
         self,
         edits: Collection[Edit],
         concerns: Concerns,
@@ -126,7 +126,7 @@ class Trials:
     ) -> Measuring[Measurement | None]:
         """Run the checks concerned, the cheapest first, until one `settles` the question.
 
-        Gives what they said, or None once the allowance of trials is spent. `ahead` is what may be probed next.
+        Gives what they said, or None once the allowance of trials is spent. `ahead` is what may be tried next.
         """
         draft, charged = self._draft_with(frozenset(edits)), False
         drafts = [draft, *map(self.offer.draft_with, islice(ahead, self.offer.rules.jobs - 1))]

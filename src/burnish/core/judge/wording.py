@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from burnish.core.decision import ProbeTally
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Failure, Vanished
 from burnish.core.findings.gradient import Measurement
@@ -38,3 +39,19 @@ def what_it_breaks(harms: Sequence[Harm], base: Measurement) -> str:
     before = base.cases.get(first.check)
     is_new_test = before is not None and bool(first.rule) and not before.unnamed and not before.covers(first.rule)
     return f"brings a failure: {described}" if is_new_test else f"breaks {described}"
+
+
+def probes_in_words(tallies: Sequence[ProbeTally]) -> list[str]:
+    """Say how many probes agreed, what was not probed, and what is asked of the user."""
+    raised = [kind for each in tallies for kind in each.raised]
+    counts = {
+        "differed": sum(each.differed for each in tallies),
+        f"raised the same error on both versions ({', '.join(list(dict.fromkeys(raised))[:MOST_NAMED])})": len(raised),
+        "gave no steady result": sum(each.unsteady for each in tallies),
+    }
+    agreed, notes = sum(each.agreed for each in tallies), list(dict.fromkeys(n for each in tallies for n in each.notes))
+    if not (total := agreed + sum(counts.values())):
+        return notes
+    others = "".join(f"; {number:,} {what}" for what, number in counts.items() if number)
+    caveat = ", which proves little" if agreed else ""
+    return [f"Of {total:,} probe{'s' * (total > 1)}, {agreed:,} agreed{caveat}{others}.", *notes]

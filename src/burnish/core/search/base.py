@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
+from burnish.core.deciding import Deciding
 from burnish.core.decision import Decision
 from burnish.core.findings.finding import Finding
 from burnish.core.history import Attempt, History, Revision
-from burnish.core.review import Deciding
 from burnish.core.stopping import Ending, Limits
 
 

@@ -11,11 +11,11 @@ from dataclasses import replace
 from itertools import accumulate
 from statistics import fmean
 
+from burnish.core.deciding import Deciding
 from burnish.core.decision import Decision, Rejection, Rules
 from burnish.core.findings.gradient import Measurement
 from burnish.core.history import History, Revision
 from burnish.core.measuring import Question
-from burnish.core.review import Deciding
 from burnish.core.search.base import Search
 from burnish.core.stopping import Limits
 
@@ -67,15 +67,16 @@ def _challenge_best(decision: Decision, child: Measurement, history: History, ru
 
     It is judged against the start, so it may lose what an earlier best had gained, and nothing that the user had.
     """
-    from burnish.core.judge.ratchet.decide import contest, ratchet
+    from burnish.core.judge.ratchet.decide import contest
+    from burnish.core.judge.ratchet.probed import probed_ratchet
 
     best = decision.best
     if history.from_task:
         judged = yield from contest(best, best, child.draft)
     else:
         start = history.attempts[-1].start.without(best.flaky)
-        judged = yield from ratchet(start, start, child.draft, rules)
-    decision = replace(decision, rejections=[*decision.rejections, *judged.rejections])
+        judged = yield from probed_ratchet(history.attempts[-1], start, start, child.draft, rules)
+    decision = replace(decision, rejections=[*decision.rejections, *judged.rejections], probes=judged.probes)
     if judged.best.rank < best.rank:
         return replace(decision, outcome=judged.outcome, best=judged.best, edits=judged.edits)
     return decision

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from burnish.core.deciding import Deciding
 from burnish.core.decision import Decision
 from burnish.core.findings.defect import Defect
 from burnish.core.history import Attempt, History, Revision
-from burnish.core.review import Deciding
 from burnish.core.search.base import Search
 from burnish.core.stopping import Ending, Limits, out_of_rounds
 
@@ -17,7 +17,8 @@ class Greedy(Search):
 
     def decide(self, history: History, limits: Limits, revision: Revision) -> Deciding[Decision]:
         # The ratchet is slow to load, and a clean draft never needs it.
-        from burnish.core.judge.ratchet.decide import already_met, contest, ratchet
+        from burnish.core.judge.ratchet.decide import already_met, contest
+        from burnish.core.judge.ratchet.probed import probed_ratchet
 
         attempt = history.attempts[-1]
         if revision.afresh:
@@ -25,7 +26,7 @@ class Greedy(Search):
         by_choice = all(each.kind in ("unchanged", "disputed") for each in revision.rejections)
         if revision.draft == attempt.working.draft and by_choice:
             return already_met(attempt.best, attempt.working)
-        return ratchet(attempt.best, attempt.working, revision.draft, limits.rules)
+        return probed_ratchet(attempt, attempt.best, attempt.working, revision.draft, limits.rules)
 
     def ending(self, attempt: Attempt, limits: Limits, *, from_task: bool) -> Ending | None:
         """End an attempt that has settled, cycled, regressed or stalled. The first rule that applies wins."""

@@ -112,7 +112,7 @@ def show_passage(passage: Passage, request: Request, instructions: Instructions)
 
 def _told(rejection: Rejection) -> str:
     tried = f' ("{" ".join(rejection.text.split())}")' if 0 < len(rejection.text.strip()) <= 160 else ""
-    return f"The last revision{tried} was rejected: {rejection.reason}."
+    return f"The last revision{tried} was rejected: {rejection.reason}.\n{rejection.evidence}".strip()
 
 
 def _as_it_first_read(passage: Passage, original: Draft | None) -> str:

@@ -90,7 +90,7 @@ class RunConfig(PlainOptions):
         known = known_agent(self.agent)
         refuse_first(
             (
-                (self.agent or self.reviser) and not known and is_capped,
+                (self.agent or self.reviser) and not (known or self.takes_harmless) and is_capped,
                 "what an agent spends cannot be seen, so a cap on tokens or cost cannot hold; use --max-seconds",
             ),
             (

@@ -206,6 +206,12 @@ class PlainOptions:
         "auto (the default) keeps a fix whole; minimal, only the edits that a check needs; never, all or nothing.",
         "MODE",
     )
+    probe: bool | None = option(
+        None,
+        "Have a model write inputs for each edit to code, and run them before and after it. Default: where a strong "
+        "model revises.",
+        negative="--no-probe",
+    )
     focus: int | None = option(None, "Work on only the N most important findings in each round.", "N")
     shared_context: bool = option(False, "Let the critic see the conversation in which the draft was written.")
     seed_seconds: float | None = option(

@@ -45,18 +45,16 @@ def resolve(config: RunConfig, emit: Emit) -> ResolvedConfig:
     """Fill in the defaults. Raises `UsageError` for a config that cannot be run."""
     config.validate()
     name, strategy = find_strategy(config.strategy)
-    tiers, critic = _models(config)
+    tiers, critic = models_of(config)
     if strategy.own_critic and (critic != tiers[-1] or config.critic_function):
         raise UsageError(f"in {name} one model writes and judges; for another --critic, use {DEFAULT}")
     criteria = _criteria(config, name, strategy, emit)
     needs_critic = (criteria and not config.critic_function) or (config.feedback and not config.review)
-    if needs_critic and not (config.models or config.critic or os.environ.get("BURNISH_MODEL")):
+    if needs_critic and not _names_a_model(config):
         raise UsageError(
             "a rubric or feedback needs a critic, and the embedded model misses most faults. Name a stronger one with "
             "--model, --critic or BURNISH_MODEL, or give --model local to use it all the same"
         )
-    if config.max_cost is not None and config.price is None:
-        _require_known_prices([*tiers, critic])
     tier_count = 1 if config.agent or config.reviser else len(tiers)
     limits = _limits(config, name, strategy, tier_count, emit)
     budget = Budget(
@@ -76,7 +74,7 @@ def resolve(config: RunConfig, emit: Emit) -> ResolvedConfig:
     )
 
 
-def _models(config: RunConfig) -> tuple[list[object], object]:
+def models_of(config: RunConfig) -> tuple[list[object], object]:
     """The models that revise, and the critic."""
     tiers = [models.spec_of(model, config.base_url) for model in config.models or [None]]
     critic = tiers[-1] if config.critic is None else models.spec_of(config.critic, config.base_url)
@@ -84,7 +82,15 @@ def _models(config: RunConfig) -> tuple[list[object], object]:
         raise UsageError("--base-url needs the name of that server's model: add --model openai:NAME")
     if (config.header or config.effort) and all(models.is_embedded(models.name_of(spec)) for spec in (*tiers, critic)):
         raise UsageError("--effort and --header are for a hosted model: add --model PROVIDER:NAME")
+    if config.probe and not _names_a_model(config):
+        raise UsageError("--probe needs a model to write the probes. Name a strong one with --model or BURNISH_MODEL")
+    if config.max_cost is not None and config.price is None:
+        _require_known_prices([*tiers, critic])
     return tiers, critic
+
+
+def _names_a_model(config: RunConfig) -> bool:
+    return bool(config.models or config.critic or os.environ.get("BURNISH_MODEL"))
 
 
 def _require_known_prices(specs: list[object]) -> None:
@@ -129,7 +135,7 @@ def _criteria(config: RunConfig, name: str, strategy: Strategy, emit: Emit) -> l
         return []
     if strategy.search.default_rubric and (config.critic is not None or not config.checks):
         return load_rubric(strategy.search.default_rubric)
-    if strategy.own_critic or (config.critic is not None and not config.feedback):
+    if strategy.own_critic or (config.critic is not None and not (config.feedback or config.probe)):
         emit(Notice("No --rubric was given, so the critic judges by the general one."))
         return load_rubric("general")
     if strategy.needs_a_judge and not (config.checks or config.suite or config.feedback or config.review):
@@ -196,7 +202,7 @@ def rules_of(config: RunConfig) -> Rules:
         allow |= {"deletions", "facts"}
     jobs = _given_or(config.jobs, 1)
     require_count("jobs", jobs, 1)
-    return Rules(trim, allow, tuple(config.keep), os.path.exists, jobs, config.takes_harmless)
+    return Rules(trim, allow, tuple(config.keep), os.path.exists, jobs, config.takes_harmless, probe=config.probe)
 
 
 def _one_of(flag: str, given: object, choices: tuple[T, ...]) -> T:

@@ -1,7 +1,7 @@
 """Vet the working tree against a commit. The command, the library's `vet` and the MCP tool all start here."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import aclosing, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -37,6 +37,11 @@ VET_OPTIONS = (
     "max_seconds",
 )
 """The options of a run that vetting takes too, besides the checks."""
+PROBE_OPTIONS = (
+    *("probe", "task", "model", "critic", "base_url", "header", "effort", "temperature"),
+    *("max_total_tokens", "max_cost", "max_output_tokens", "price"),
+)
+"""Those that it takes for probing."""
 
 
 @dataclass(frozen=True)
@@ -110,14 +115,27 @@ class VetArguments:
     check_timeout: float | None = None
     encoding: str | None = None
     max_seconds: float | None = None
+    probe: bool = False
+    task: str | None = None
+    model: object = ()
+    critic: object = None
+    base_url: str | None = None
+    header: Mapping[str, str] | Sequence[str] = ()
+    effort: str | None = None
+    temperature: float | None = None
+    max_total_tokens: int | None = None
+    max_cost: float | None = None
+    max_output_tokens: int | None = None
+    price: str | tuple[float, float] | None = None
 
 
 async def _vet(arguments: VetArguments) -> Vetting:
-    """Give each edit in the working tree a verdict, by comparing with `base` (default HEAD). It calls no model.
+    """Give each edit in the working tree a verdict, by comparing with `base` (default HEAD).
 
-    Nothing is written unless `drop_harmful` is given. That always stores the run, so that `burnish undo` works.
+    It calls a model only with `probe`. Nothing is written unless `drop_harmful` is given.
+    That always stores the run, so that `burnish undo` works.
     """
-    given = {name: getattr(arguments, name) for name in ("checks", "paths", *VET_OPTIONS)}
+    given = {name: getattr(arguments, name) for name in ("checks", "paths", *VET_OPTIONS, *PROBE_OPTIONS)}
     options = Options(**given)
     require_right_kinds(options)
     config = configure(options)

@@ -40,10 +40,15 @@ class Vetting:
     """The files that were written, to drop harmful edits."""
     check_runs: int = 0
     """How many times a check was started."""
-    seconds: float = 0.0
+    usage: Usage = field(default_factory=Usage)
+    """The time that it took, and what its probes cost."""
     run: str | None = None
     """The vetting's name in the store, or None if it was not stored."""
     _verdicts: Verdicts | None = field(default=None, repr=False)
+
+    @property
+    def seconds(self) -> float:
+        return self.usage.seconds
 
 
 def vetting_of(
@@ -94,9 +99,7 @@ def _outcome(verdicts: Verdicts, untested: int, *, allowed: bool) -> str:
         return f"the diff has {' and '.join(parts)}"
     if not verdicts.edits:
         return "nothing has changed"
-    changing = (
-        f", and {counts['changes']:,} {'changes' if counts['changes'] == 1 else 'change'} what old tests expected"
-    )
+    changing = f", and {counts['changes']:,} {'changes' if counts['changes'] == 1 else 'change'} behaviour"
     return f"no edit does harm that the checks can see{changing if counts['changes'] else ''}"
 
 
@@ -118,5 +121,5 @@ def vet_summary(vetting: Vetting) -> VetSummary:
         changed=vetting.changed,
         written=bool(vetting.changed),
         check_runs=vetting.check_runs,
-        usage=Usage(seconds=vetting.seconds),
+        usage=vetting.usage,
     )

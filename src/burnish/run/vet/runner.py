@@ -2,12 +2,11 @@
 
 import asyncio
 import json
-import time
 from collections import Counter
 from collections.abc import Callable, Collection, Coroutine
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from burnish.checks.base import CheckContext
 from burnish.checks.commands.check import apart
@@ -22,6 +21,8 @@ from burnish.checks.running.runner import CheckRunner, by_name
 from burnish.checks.running.scheduler import Scheduler
 from burnish.checks.running.sees_work_copy import blind_to_the_copy
 from burnish.checks.scores import command_of
+from burnish.core.budget import Budget
+from burnish.core.deciding import Ask
 from burnish.core.errors import SetupError, UsageError
 from burnish.core.events import Emit
 from burnish.core.findings.defect import Defect
@@ -32,8 +33,12 @@ from burnish.core.judge.vet.evidence import Evidence, evidence_on, look_for_fixe
 from burnish.core.judge.vet.sides import Roles
 from burnish.core.judge.vet.verdicts import verdicts_from
 from burnish.core.judge.vet.weakening import may_weaken
+from burnish.core.judge.wording import probes_in_words
 from burnish.core.measuring import Question
+from burnish.core.probes import ProbeQuestion
+from burnish.core.stopping import CAPS
 from burnish.loop import answer
+from burnish.models.metering.meter import Meter
 from burnish.run.inputs import command_lines, judges_of
 from burnish.run.options.config import RunConfig
 from burnish.run.options.resolve import rules_of
@@ -47,9 +52,13 @@ from burnish.tracing import Tracer
 from burnish.workspace.command_files import files_named
 from burnish.workspace.confinement.policy import Confinement
 from burnish.workspace.copy.work_copy import WorkCopy
+from burnish.workspace.files.references import References
 from burnish.workspace.files.scope import Scope
 from burnish.workspace.files.snapshots import Snapshots
 from burnish.workspace.shell.running import Shell
+
+if TYPE_CHECKING:
+    from burnish.run.probes.prober import Prober
 
 NO_CHECKS = "there is nothing to vet with: give a --check, or run `burnish init` to find this project's checks"
 
@@ -62,6 +71,8 @@ class VetRunner:
         if not config.checks:
             raise UsageError(NO_CHECKS)
         config.validate_options()
+        if config.task and not config.probe:
+            raise UsageError("--task is for judging what probes show, so it needs --probe")
         self._config, self._diff, self._base, self._rules = config, diff, base, rules_of(config)
         self._names, self._own_code, self._emit = diff.names, own_code, emit
         self._resources = Resources(config, emit, left_out=self._names)
@@ -75,7 +86,10 @@ class VetRunner:
         filters = FindingFilters(config.ignore, None, None)
         self._checks = CheckRunner(self._scheduler, filters, strict=config.strict)
         self._memory = TestMemory(self._context.copy.root, checks, config.policy)
-        self._began = time.monotonic()
+        self._meter = Meter(
+            Budget(tokens=config.max_total_tokens, cost=config.max_cost), None, Tracer(), emit, config.max_output_tokens
+        )
+        self._prober = self._new_prober() if config.probe else None
         self._evidence: Evidence | None = None
         self._unverified: list[str] = []
         self.old_failures: list[str] | None = None
@@ -143,8 +157,16 @@ class VetRunner:
         self.old_failures = _keys(base)
         await self._look_for_blind_spots(base, whole)
         self._evidence = evidence = self._evidence_on(base)
-        await answer(look_for_harm(evidence), self._checks.measure)
+        await answer(look_for_harm(evidence), self._reply)
         return evidence
+
+    async def _reply(self, question: Ask) -> object:
+        if isinstance(question, Question):
+            return await self._checks.measure(question)
+        assert self._prober
+        assert isinstance(question, ProbeQuestion)
+        await self._scheduler.stop()
+        return await self._prober.answer(question)
 
     async def _look_for_blind_spots(self, base: Measurement, whole: Measurement) -> None:
         """Note why the checks could not have seen harm, as far as that is known before any test is run again."""
@@ -168,10 +190,30 @@ class VetRunner:
             causes.append(unjudged_in_words(diff.unjudged))
         if verdicts.edits and not evidence.harm_is_known and not interrupted:
             causes.append(f"the time ran out before harm was ruled out. Raise --max-seconds ({config.max_seconds:g})")
-        notes = [*diff.notes, *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat)]
+        if (halted := self._meter.halted) and halted.stop == "error":
+            causes.append(f"probing failed: {halted.reason}. Mend that, or do without --probe")
+        notes = [
+            *probes_in_words([verdicts.probes]),
+            *self._meter.notes,
+            *diff.notes,
+            *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat),
+        ]
         notes += *self._scheduler.rewrite_notes, *self.confinement_notes
         vetting = vetting_of(verdicts, causes, notes, config, base=self._base, interrupted=interrupted)
-        return replace(vetting, check_runs=self._scheduler.runs, seconds=round(time.monotonic() - self._began, 3))
+        return replace(vetting, check_runs=self._scheduler.runs, usage=self._meter.usage)
+
+    def _new_prober(self) -> "Prober":
+        from burnish.run.probes.prober import Prober  # without --probe, nothing of the models is loaded
+
+        return Prober(
+            self._config,
+            self._resources,
+            self._meter,
+            self._emit,
+            references=References(tests_in=self._context.copy.root, encoding=self._config.encoding, with_code=True),
+            new_copy=lambda: self._new_context().copy,
+            endured=(*CAPS, "error"),
+        )
 
     def _new_context(self) -> CheckContext:
         config = self._config

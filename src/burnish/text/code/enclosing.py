@@ -49,6 +49,14 @@ def function_name(path: str, file: File, span: Span) -> str | None:
     return name.text if name else None
 
 
+def names_around(path: str, file: File, span: Span) -> list[str]:
+    """The names of the classes and functions that hold the span, the outermost first."""
+    node = _node_at(tree_of(path, file.text), file, span)
+    holders = dict.fromkeys(structure.unwrapped(each) for each in node.lineage() if each.parent) if node else {}
+    defining = [each for each in holders if structure.is_function(each) or "class" in each.kind.split("_")]
+    return [name.text for name in map(structure.name_node, reversed(defining)) if name]
+
+
 def trimmed(text: str, span: Span) -> Span:
     """The span without the white space at its ends."""
     inner = span.of(text)

@@ -41,6 +41,11 @@ def differs_only_in_types(path: str, old: File, was: Span, new: File, now: Span)
     return before is not None and after is not None and untyped(before) == untyped(after)
 
 
+def holds_only_imports(path: str, file: File, span: Span) -> bool:
+    tokens = _tokens(path, file, span)
+    return tokens is not None and all(not grammar.IMPORTS.isdisjoint(token.within) for token in tokens)
+
+
 def is_docstring(node: Node) -> bool:
     """Whether the node is a statement of Python that is only a string."""
     *_, root = node.lineage()

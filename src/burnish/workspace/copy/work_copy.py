@@ -35,8 +35,8 @@ def _stamp(place: str | Path) -> Stamp:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _files_in(folder: str, skipped: Collection[str] = ()) -> Iterator[tuple[str, Stamp]]:
-    """Each file with its stamp, but for the places that are `skipped`, git's files and Burnish's own."""
+def _entries_in(folder: str, skipped: Collection[str] = ()) -> Iterator[os.DirEntry[str]]:
+    """Each file and folder, but for the places that are `skipped`, git's files and Burnish's own."""
     waiting = [folder]
     while waiting:
         with suppress(OSError), os.scandir(waiting.pop()) as entries:
@@ -44,9 +44,15 @@ def _files_in(folder: str, skipped: Collection[str] = ()) -> Iterator[tuple[str,
                 if entry.path in skipped:
                     continue
                 if not entry.is_dir(follow_symlinks=False):
-                    yield entry.path, _stamp(entry.path)
+                    yield entry
                 elif entry.name not in (".git", ".burnish", MOUNTS):
                     waiting.append(entry.path)
+                    yield entry
+
+
+def _files_in(folder: str, skipped: Collection[str] = ()) -> Iterator[tuple[str, Stamp]]:
+    entries = _entries_in(folder, skipped)
+    return ((entry.path, _stamp(entry.path)) for entry in entries if not entry.is_dir(follow_symlinks=False))
 
 
 def is_shown_as_utf8(name: str, file: File) -> bool:
@@ -254,6 +260,11 @@ class WorkCopy:
         files = self._survey(self.mirror)
         return {p: stamp for p, stamp in files if p not in others and self.names.get(p) not in shown}
 
+    def folders(self) -> set[str]:
+        """The places of the copy's own folders."""
+        entries = _entries_in(str(self.mirror.scratch), self._borrowed_places(self.mirror))
+        return {entry.path for entry in entries if entry.is_dir(follow_symlinks=False)}
+
     def borrowed(self) -> dict[Path, object]:
         """The user's entries that the copy borrows and has written to, each with the stamps of what it wrote."""
         written: dict[Path, object] = {}
@@ -304,7 +315,11 @@ class WorkCopy:
         return places
 
     def _survey(self, mirror: Mirror) -> Iterator[tuple[str, Stamp]]:
-        return _files_in(str(mirror.scratch), {str(mirror.of(real)) for real in mirror.lent | mirror.rest})
+        return _files_in(str(mirror.scratch), self._borrowed_places(mirror))
+
+    @staticmethod
+    def _borrowed_places(mirror: Mirror) -> set[str]:
+        return {str(mirror.of(real)) for real in mirror.lent | mirror.rest}
 
     def _take_away(self, name: str) -> None:
         """Remove a file that has left the draft. A test file that was only added to gets its original text back."""

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from burnish.core.errors import UsageError
+from burnish.text.code.grammar import language_of
 from burnish.text.draft import File
 from burnish.text.file_types import is_test
 from burnish.workspace.files.listing import files_in, is_ignored
@@ -30,12 +31,16 @@ class References:
     withheld: Sequence[StrPath] = ()
     """Files of cases, which hold the expected answers."""
     encoding: str | None = None
+    with_code: bool = False
+    """The other code in that folder may be read too."""
 
     @cached_property
     def files(self) -> dict[str, File]:
         tests = {name: file_of_text(text) for name, text in self.companions.items() if is_test(name)}
         if self.tests_in:
-            names = (name for name in _visible(self.tests_in) if is_test(name))
+            names = (
+                name for name in _visible(self.tests_in) if is_test(name) or (self.with_code and language_of(name, ""))
+            )
             tests |= _texts([self.tests_in / name for name in names], self.withheld, self.encoding)
         return {**tests, **self.sources}
 

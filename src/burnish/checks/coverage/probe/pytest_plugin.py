@@ -18,6 +18,7 @@ MOST = (100, 50, 200, 200)
 def pytest_addoption(pluginmanager: Any) -> None:
     if recorder.in_test:
         return
+    pluginmanager.register(Describing())
     if recorder.chosen:
         choice = Choice(recorder.chosen)
         pluginmanager.register(choice)
@@ -27,6 +28,11 @@ def pytest_addoption(pluginmanager: Any) -> None:
         pluginmanager.register(Sample())
     if recorder.files:
         pluginmanager.register(Recording())
+
+
+class Describing:
+    def pytest_collection_finish(self) -> None:
+        recorder.note_interpreter()
 
 
 class Choice:

@@ -35,6 +35,8 @@ class Recorder:
         """If any, these tests are run, and then a sample of the others."""
         self._slots: int = plan["slots"]
         self._seconds_left: float = plan["seconds_for_passing"]
+        self._given: dict[str, int] = plan["given"]
+        """The checksum of each of the user's own variables. Those may be secrets, and are never written down."""
         shared = os.environ.get(SHARED_MARKS, "")
         self.in_test = os.path.dirname(shared) == folder
         """Whether a test is running, here or in a parent. The tests that it runs in turn are none of ours."""
@@ -68,6 +70,15 @@ class Recorder:
             measurer = getattr(sys.modules.get("coverage"), "Coverage", None)
             if hasattr(measurer, "current") and measurer.current():  # type: ignore[union-attr]
                 self.touch("own-coverage")
+
+    def note_interpreter(self) -> None:
+        """Write down how this Python is set up, now that the tests are loaded, so that other code can run likewise."""
+        from zlib import crc32
+
+        own = tuple(os.path.join(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix))
+        path = [os.path.abspath(each) for each in sys.path if isinstance(each, str) and not each.startswith(own)]
+        added = {name: text for name, text in os.environ.items() if self._given.get(name) != crc32(os.fsencode(text))}
+        self.write("interpreter.jsonl", [sys.executable or "", path, added])
 
     def begin(self, test: str) -> None:
         self.credit(None)

@@ -50,6 +50,7 @@ def _recorded(test: unittest.TestCase, result: Any = None) -> Any:
 def _narrowed(runner: unittest.TextTestRunner, test: Any) -> Any:
     if not recorder.in_test:
         recorder.note_runner()
+        recorder.note_interpreter()
         if _chosen:
             _prune(test)
     return _run_suite(runner, test)

@@ -14,6 +14,7 @@ that is dropped does not. So dropping needs evidence, and keeping does not.
    improves a finding that has no place, such as a failing test. Such a fix can need a change anywhere, so all of it
    is kept and doubts are waived.
 5. **Explain** (`explain`). Every edit gets a verdict and a reason.
+6. **Probe** (`probed`). An edit that changes a result unasked is dropped, unless it is part of a fix.
 
 `selection` holds the rule of steps 3 and 4, and `decide` the order of the passes.
 

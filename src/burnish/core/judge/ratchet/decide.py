@@ -5,6 +5,7 @@ from collections.abc import Collection, Hashable
 from dataclasses import replace
 from itertools import product
 
+from burnish.core.deciding import Deciding
 from burnish.core.decision import Decision, JudgedEdit, Outcome, Rejection, Rules, carried
 from burnish.core.edits.edit import Edit, without_orphans
 from burnish.core.edits.respelling import respellings
@@ -21,7 +22,6 @@ from burnish.core.judge.ratchet.untested import untested
 from burnish.core.judge.trials import Trials
 from burnish.core.measuring import Measuring, Question, narrowed, rescore
 from burnish.core.offer import Offer, offer_of
-from burnish.core.review import Deciding
 from burnish.text.draft import Draft
 
 MOST_TRADED = 5

@@ -12,6 +12,7 @@ from burnish.core.findings.gradient import Measurement
 from burnish.core.judge.harm import gains, named_by
 from burnish.core.judge.ratchet.selection import Selection, trimming_for
 from burnish.core.judge.wording import MOST_NAMED, NOT_TRIED, in_brief, listed, what_it_breaks
+from burnish.core.offer import Piece
 
 LONGEST_DROPPED = 2000
 
@@ -30,7 +31,6 @@ class Explanation:
         for edit in offer.edits:
             kept = edit in self.selection.kept
             verdict, reason = self._why_kept(edit) if kept else self._why_dropped(edit)
-            pieces = offer.pieces[edit]
             places = tuple((hunk.path, *hunk.span) for hunk in edit.hunks)
             each = JudgedEdit(
                 edit.hunks[0].path,
@@ -43,7 +43,8 @@ class Explanation:
                 offer.base.draft,
             )
             if not kept:
-                each = replace(each, old=_joined(p.old for p in pieces), new=_joined(p.new for p in pieces))
+                old, new = texts_of(offer.pieces[edit])
+                each = replace(each, old=old, new=new)
             judged.append(each)
         return judged
 
@@ -173,6 +174,11 @@ class Explanation:
 
     def _place(self, edit: Edit) -> str:
         return f"{edit.hunks[0].path}:{self._line(edit)}"
+
+
+def texts_of(pieces: Sequence[Piece]) -> tuple[str, str]:
+    """The text that an edit replaces, and its own."""
+    return _joined(piece.old for piece in pieces), _joined(piece.new for piece in pieces)
 
 
 def _joined(texts: Iterable[str]) -> str:

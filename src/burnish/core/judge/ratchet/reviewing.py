@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import chain, pairwise
 
+from burnish.core.deciding import Deciding
 from burnish.core.edits.edit import Edit
 from burnish.core.edits.hunks import apply
 from burnish.core.findings.defect import Defect
 from burnish.core.offer import Offer, Piece
-from burnish.core.review import Deciding, Opinion, ProposedChange, Review, ReviewRequest
+from burnish.core.review import Opinion, ProposedChange, Review, ReviewRequest
 from burnish.text.draft import Span
 
 NEAR = 400

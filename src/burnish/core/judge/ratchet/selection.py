@@ -31,7 +31,7 @@ def without_harm(trials: Trials, edits: frozenset[Edit], checks: Collection[str]
     """Drop the edits that are to blame for any harm. What is left has been measured by these checks in full."""
     harmful: Culprits = {}
     allowed = edits
-    edits = _without_idle_names(trials.offer, allowed)
+    edits = without_idle_names(trials.offer, allowed)
     while edits:
         trial = yield from trials.verify(edits, checks)
         if not (found := harms_of(trials, trial)):
@@ -41,13 +41,13 @@ def without_harm(trials: Trials, edits: frozenset[Edit], checks: Collection[str]
         allowed = without(allowed, culprits)
         harmful |= {edit: [Harm("", None, fault)] for edit, fault in certain.faulty(trials.offer, allowed).items()}
         allowed = without(allowed, harmful)
-        edits = _without_idle_names(trials.offer, allowed)
+        edits = without_idle_names(trials.offer, allowed)
     if edits != allowed and (yield from _helps_to_add(trials, edits, allowed, checks)):
         edits = allowed
     return Harmless(edits, harmful)
 
 
-def _without_idle_names(offer: Offer, edits: frozenset[Edit]) -> frozenset[Edit]:
+def without_idle_names(offer: Offer, edits: frozenset[Edit]) -> frozenset[Edit]:
     """Drop the added imports and helpers that no remaining edit uses, unless they touch a finding themselves."""
     return without_orphans(edits) | with_needs(edit for edit in edits if edit.supports and offer.touched(edit))
 

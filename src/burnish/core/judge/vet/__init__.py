@@ -7,6 +7,7 @@ settings may change, and an edit that no check notices is reported as that.
 2. **Run the old tests on the new code** (`old_tests`). One that fails there shows a change of behaviour. Unless a new
    test pins that change down, whatever hides the failure weakens the checks.
 3. **Blame** (`harm_kinds`). Tests that no longer run, and then all other harm, are traced to their edits by bisection.
+   With `--probe`, the other edits are then probed (`judge/probing/`).
 4. **Look for other weakening** (`weakening`, `altered_tests`): a lost test or assertion, a loosened setting, a
    suppression that a check heeds, a failing test that was fitted to the code.
 5. **Take each edit out alone** (`absence`), or empty its new functions, for as long as there is time. If a check then

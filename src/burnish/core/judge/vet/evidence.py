@@ -1,14 +1,16 @@
 """Gather the evidence on a diff, step by step. It can be read at any point, so a vet that is cut short has a result."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from burnish.core.decision import Rules
+from burnish.core.deciding import Deciding
+from burnish.core.decision import ProbeTally, Rules
 from burnish.core.edits.edit import Edit
 from burnish.core.edits.hunks import landings
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.gradient import Measurement
-from burnish.core.judge.harm import gains
+from burnish.core.judge.harm import Harm, gains
+from burnish.core.judge.probing.examination import Differences, Examination
 from burnish.core.judge.trials import Trials
 from burnish.core.judge.vet.absence import Absences, allowance
 from burnish.core.judge.vet.altered_tests import added_tests, is_named
@@ -19,6 +21,7 @@ from burnish.core.judge.vet.weakening import heeded_suppressions, weakenings
 from burnish.core.judge.wording import listed
 from burnish.core.measuring import Measuring, timed
 from burnish.core.offer import offer_of
+from burnish.core.side_effects import PROBES
 from burnish.text.draft import Draft
 
 
@@ -36,6 +39,9 @@ class Evidence:
     """Each edit with the findings at its own place that are gone."""
     new_tests: dict[Edit, list[str]] = field(default_factory=dict)
     """Each edit to tests alone with those that it adds or changes, and that pass."""
+    differences: Differences = field(default_factory=dict)
+    """What probes showed of each edit that the checks find harmless."""
+    probes: ProbeTally = field(default_factory=ProbeTally)
     absences: Absences | None = None
     harm_is_known: bool = False
     """All harm and weakening has been looked for. What remains is only to see what the other edits are good for."""
@@ -65,7 +71,7 @@ def evidence_on(base: Measurement, candidate: Draft, rules: Rules, roles: Roles)
     return Evidence(Sides(offer, roles), Trials(offer))
 
 
-def look_for_harm(found: Evidence) -> Measuring[None]:
+def look_for_harm(found: Evidence) -> Deciding[None]:
     """Find the edits that do harm, change behaviour or weaken the checks."""
     sides, trials, old = found.sides, found.trials, found.old_tests
     edits = frozenset(sides.offer.edits)
@@ -75,6 +81,8 @@ def look_for_harm(found: Evidence) -> Measuring[None]:
     found.weakening |= weakenings(sides.offer, lost)
     found.weakening |= yield from heeded_suppressions(sides, whole)
     yield from trace_harm(trials, sides.altered, found.weakening, old.excuses, found.blamed)
+    if sides.offer.rules.probe:
+        yield from _probe(found)
     for edit, tests in (yield from fitted_tests(trials, found.harmless, sides.altered)).items():
         found.weakening.setdefault(edit, f"it makes {listed(tests)} pass by changing the test, and not the code")
 
@@ -84,6 +92,19 @@ def look_for_harm(found: Evidence) -> Measuring[None]:
     _note_what_passes(found, absences.standard)
     yield from absences.try_each([edit for edit in _unsettled(found) if sides.sets_up_checks(edit)], is_due=True)
     found.harm_is_known = True
+
+
+def _probe(found: Evidence) -> Deciding[None]:
+    """Probe the edits that the checks find harmless. One that changes what the task did not ask for is harmful."""
+    trials, examination = found.trials, Examination(found.trials.base)
+    offer = replace(trials.offer, edits=trials.offer.in_order(found.harmless))
+    mended = [defect for defect in gains(trials.base, trials.result(offer.edits)) if defect.span is None]
+    yield from examination.write(offer, mended)
+    found.differences = yield from examination.differences(offer, ())
+    found.probes = examination.tally()
+    if unasked := [edit for edit, its in found.differences.items() if any(each.asked is False for each in its)]:
+        found.blamed.harmful |= {edit: [Harm(PROBES)] for edit in unasked}
+        yield from trace_harm(trials, found.sides.altered, found.weakening, found.old_tests.excuses, found.blamed)
 
 
 def take_as_harmless(found: Evidence) -> Measuring[None]:

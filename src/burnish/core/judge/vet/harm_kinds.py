@@ -45,7 +45,10 @@ def trace_harm(
     is_outdated: Callable[[str], bool],
     found: Blame,
 ) -> Measuring[None]:
-    """Fill in `found`. `weakening` are the edits known to weaken the checks. A test that `is_outdated` may go."""
+    """Fill in `found`, which may hold harmful edits already.
+
+    `weakening` are the edits known to weaken the checks. A test that `is_outdated` may go.
+    """
     offer = trials.offer
     edits = frozenset(offer.edits)
     whole = yield from trials.verify(edits, trials.checks)
@@ -63,7 +66,8 @@ def trace_harm(
     def unexcused(trial: Measurement) -> list[Harm]:
         return [harm for harm in new_harms(trials, trial, altered) if not (is_absence(harm) and harm.key in excused)]
 
-    trial = whole
+    edits = without(edits, found.harmful)
+    trial = yield from trials.verify(edits, trials.checks)
     while edits and (left := unexcused(trial)):
         culprits = yield from blame(trials, edits, trial, left)
         for edit, its in culprits.items():
@@ -127,7 +131,7 @@ def fitted_tests(
     concerns = trials.concerns({check for check, _ in mended}, mended if can_be_named else (), whole)
 
     def mended_by(some: Sequence[Edit], ahead: Iterator[Sequence[Edit]]) -> Measuring[list[str] | None]:
-        trial = yield from trials.probe(with_needs(some), concerns, lambda trial: False, map(with_needs, ahead))
+        trial = yield from trials.try_out(with_needs(some), concerns, lambda trial: False, map(with_needs, ahead))
         return None if trial is None else sorted(name for _, name in _mended(trials.base, trial, altered) & mended)
 
     parting = yield from bisect(suspects, mended_by)

@@ -72,7 +72,7 @@ class _Run:
         trials, tests = Trials(replace(self.sides.offer, base=self.base, edits=list(parts))), self._chosen(self.base)
         if tests == frozenset():
             return True
-        trial = yield from trials.probe(parts, {self.check: tests}, lambda trial: False, ())
+        trial = yield from trials.try_out(parts, {self.check: tests}, lambda trial: False, ())
         assert trial
         broken = self._hidden_failures(trial)
         if broken and (broken := (yield from self._confirmed(trial, broken))):

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from burnish.core.decision import Difference, EditVerdict
+from burnish.core.decision import Difference, EditVerdict, ProbeTally
 from burnish.core.edits.edit import Edit, with_needs
 from burnish.core.edits.hunks import Hunk
 from burnish.core.findings.finding import Failure
@@ -66,6 +66,7 @@ class Verdicts:
     untraced: bool
     """Some harm could not be traced to an edit."""
     never_ran: Lines
+    probes: ProbeTally
 
 
 def verdicts_from(found: Evidence) -> Verdicts:
@@ -84,6 +85,7 @@ def verdicts_from(found: Evidence) -> Verdicts:
         harms=harms,
         untraced=bool(blamed.unjudged) or not (blamed.is_whole or blamed.harmful or all(map(is_absence, harms))),
         never_ran={path: lines for path, lines in reach.never_ran(offer.hunks).items() if lines},
+        probes=found.probes,
     )
 
 
@@ -93,6 +95,20 @@ class _Wording:
     reach: Reach
 
     def verdict_on(self, edit: Edit) -> VettedEdit:
+        verdict, probed = self._by_the_checks(edit), self.found.differences.get(edit, [])
+        if not probed:
+            return verdict
+        verdict = replace(verdict, differences=[*verdict.differences, *probed], judged=True)
+        if any(each.asked is False for each in probed):
+            return replace(verdict, reason="it changes a result that the task did not ask to change", breaks=[])
+        is_asked = all(each.asked for each in probed)
+        if verdict.verdict in ("harmful", "weakens", "changes") or (is_asked and verdict.verdict == "fixes"):
+            return verdict
+        reason = f"it changes what {len(probed)} probe{'s print' if probed[1:] else ' prints'}"
+        reason += ", as the task asks" if is_asked else ""
+        return replace(verdict, verdict="changes", reason=reason + (f"; {verdict.reason}" if verdict.fixes else ""))
+
+    def _by_the_checks(self, edit: Edit) -> VettedEdit:
         found, blamed, old = self.found, self.found.blamed, self.found.old_tests
         place = replace(self._place(edit), kept=edit not in blamed.dependent, differences=self._differences(edit))
         place = replace(place, never_ran=self.reach.never_ran(edit.hunks).get(place.path))

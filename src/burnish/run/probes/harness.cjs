@@ -1,0 +1,86 @@
+// Run the probe on standard input, and print how it ended. The argument is the changed file that it was written for.
+// The project's code is loaded with the compiler that the project has, if it needs one.
+const { createRequire, _extensions: loaders } = require("node:module");
+const [fs, path, url, util] = ["fs", "path", "url", "util"].map((name) => require(`node:${name}`));
+
+const RAISED = 86;
+const changed = path.resolve(process.argv[1]);
+const isTyped = /\.[cm]?tsx?$/.test(changed);
+const code = fs.readFileSync(0, "utf8");
+const file = path.resolve(`burnish-probe-${process.pid}.${isTyped ? "mts" : "mjs"}`);
+const installed = createRequire(changed);
+const present = (...names) => names.find((name) => fs.existsSync(name));
+
+function located(name, from = installed) {
+  try {
+    return from.resolve(name);
+  } catch {
+    return undefined;
+  }
+}
+
+async function withVite(vitest) {
+  const folder = path.dirname(createRequire(vitest).resolve("vite/package.json"));
+  const vite = await import(url.pathToFileURL(path.join(folder, "dist/node/index.js")));
+  const server = await vite.createServer({
+    configFile: present(...["ts", "mts", "js", "mjs"].map((ending) => `vitest.config.${ending}`)),
+    mode: "test",
+    logLevel: "silent",
+    appType: "custom",
+    server: { middlewareMode: true, hmr: false, ws: false, watch: null },
+    optimizeDeps: { noDiscovery: true },
+  });
+  await server.ssrLoadModule(file);
+  await server.close();
+}
+
+function asCommonJs(compile) {
+  const plain = loaders[".js"];
+  for (const ending of [".js", ".jsx", ".ts", ".tsx", ".mts", ".cts"]) {
+    loaders[ending] = (module, name) =>
+      name.includes("node_modules") ? plain(module, name) : module._compile(compile(fs.readFileSync(name, "utf8"), name), name);
+  }
+  const AsyncFunction = (async () => {}).constructor;
+  return new AsyncFunction("exports", compile(code, file.replace(/\.m(?=.s$)/, ".")))({});
+}
+
+function withTypeScript(ts) {
+  const compilerOptions = { module: "commonjs", target: "es2022", jsx: "react-jsx", esModuleInterop: true };
+  return asCommonJs((text, fileName) => ts.transpileModule(text, { fileName, compilerOptions }).outputText);
+}
+
+function withBabel(babel) {
+  const options = { envName: "test", parserOpts: { allowAwaitOutsideFunction: true } };
+  return asCommonJs((text, filename) => babel.transformSync(text, { ...options, filename })?.code ?? text);
+}
+
+async function load() {
+  const vitest = located("vitest/package.json");
+  const usesVite = vitest && (isTyped || /^\s*(import|export)\b/m.test(fs.existsSync(changed) ? fs.readFileSync(changed, "utf8") : ""));
+  const babel = located("@babel/core") && installed("@babel/core");
+  if (usesVite) return withVite(vitest);
+  if (isTyped && located("tsx/esm/api")) {
+    installed("tsx/cjs/api").register();
+    return installed("tsx/esm/api").tsImport(url.pathToFileURL(file).href, url.pathToFileURL(file).href);
+  }
+  if (babel && babel.loadPartialConfigSync({ filename: changed, envName: "test" })?.hasFilesystemConfig()) return withBabel(babel);
+  if (isTyped && located("typescript") && installed("typescript").transpileModule) return withTypeScript(installed("typescript"));
+  return import(url.pathToFileURL(file));
+}
+
+function raised(error) {
+  console.log("raises", error?.constructor?.name ?? String(error));
+  process.exit(RAISED);
+}
+
+fs.writeFileSync(file, code);
+process.on("exit", (status) => {
+  fs.rmSync(file, { force: true });
+  if (status && status !== RAISED) console.log("exits with", status);
+});
+process.on("uncaughtException", raised);
+util.inspect.defaultOptions.depth = 8;
+globalThis.require = createRequire(file);
+delete globalThis.module;
+delete globalThis.exports;
+load().catch(raised);
