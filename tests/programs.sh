@@ -13,9 +13,10 @@ system_programs() {
         echo "Could not install $missing, so the tests that need it are skipped." >&2
 }
 
-# JavaScript's test runners, in versions that run on Node 20.
+# JavaScript's test runners and compilers, in versions that run on Node 20.
 node_programs() {
     packages="jest@30.5.2 mocha@12.0.3 vite@7.3.8 vitest@4.1.12 @vitest/coverage-v8@4.1.12"
+    packages="$packages typescript@5.9.3 tsx@4.23.18 @babel/plugin-transform-modules-commonjs@7.29.17"
     folder="$(dirname "$0")/../.node"
     [ "$(cat "$folder/installed" 2>/dev/null)" = "$packages" ] && return
     mkdir -p "$folder"

@@ -8,11 +8,11 @@ from mcp import Client, StdioServerParameters
 
 from support.code import CALC, FIXED, GATES, TESTS, calculator, snapshot
 from support.project import LINT
-from support.server import replacing
+from support.server import by_kind, probes, replacing, reviewing
 
 
-def session(project, *calls):
-    arguments = ["-m", "burnish", "mcp", *GATES, *project.model]
+def session(project, *calls, flags=("--no-probe",)):
+    arguments = ["-m", "burnish", "mcp", *GATES, *project.model, *flags]
     server = StdioServerParameters(command=sys.executable, args=arguments, cwd=project.folder, env=dict(os.environ))
 
     async def talk():
@@ -92,3 +92,17 @@ def test_where_the_checks_pass_submit_takes_what_is_harmless_and_vet_judges_it(p
     assert ("test_double" in submitted["rejected"][0], project.read("src/calc.py")) == (True, FIXED)
     assert [(edit["path"], edit["verdict"]) for edit in vetted["edits"]] == [("src/more.py", "unmeasured")]
     assert results[3].is_error
+
+
+def test_a_server_with_probes_holds_a_client_to_its_task(project, server):
+    calculator(project, FIXED)
+    project.commit()
+    project.write("src/calc.py", FIXED.replace("a * 2", "abs(a) * 2"))
+    programs = probes("import calc\nprint(calc.half(5))", "import calc\nprint(calc.double(-1))")
+    server.script = by_kind(probe=programs, review=reviewing(cause=lambda old, new: None))
+    edits = [{"path": "src/calc.py", "find": "a / 2", "text": "a // 2"}]
+    calls = ("vet", {}), ("vet", {"task": "Tidy."}), ("submit", {"edits": edits, "task": "Tidy."})
+    _, *results = session(project, *calls, flags=["--probe"])
+    [shown], [blocked], [dropped] = (result.structured_content["edits"] for result in results)
+    assert [edit["verdict"] for edit in (shown, blocked, dropped)] == ["changes", "harmful", "harmful"]
+    assert (dropped["differences"][0]["after"], "//" in project.read("src/calc.py")) == ("2", False)

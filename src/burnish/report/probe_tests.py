@@ -20,7 +20,7 @@ from burnish.workspace.project import import_root
 _NAMES = {"vitest": "probes.test.mjs", "jest": "probes.test.js", "mocha": "probes.test.cjs", "node": "probes.test.cjs"}
 
 
-def test_files(edits: Iterable[EditSummary | VettedEdit], folder: Path) -> dict[str, str]:
+def files_of_tests(edits: Iterable[EditSummary | VettedEdit], folder: Path) -> dict[str, str]:
     """Give the text of a file for Python's probes and of one for the others, each under a name that suits it.
 
     A test expects the old result where the difference was not asked for, and else the new. The fuller file is first.

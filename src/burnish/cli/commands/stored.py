@@ -123,11 +123,11 @@ def show_dropped(name: str | None, as_json: bool | None) -> int:
 
 def show_probes(name: str | None, as_json: bool | None) -> int:
     """Print the probes that showed a difference, as a file of tests. Standard output is that file alone."""
-    from burnish.report.probe_tests import test_files  # it loads the judge
+    from burnish.report.probe_tests import files_of_tests  # it loads the judge
 
     run, aside = find(name), Screen(sys.stderr)
     with run.database.explained():
-        files = test_files(stored_summary(run).edits, folder_of(run.settings, run.database.folder))
+        files = files_of_tests(stored_summary(run).edits, folder_of(run.settings, run.database.folder))
     if as_json:
         print_object({"run": run.id, "files": files, "error": None})
     elif not files:

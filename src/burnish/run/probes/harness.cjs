@@ -11,12 +11,20 @@ const file = path.resolve(`burnish-probe-${process.pid}.${isTyped ? "mts" : "mjs
 const installed = createRequire(changed);
 const present = (...names) => names.find((name) => fs.existsSync(name));
 
-function located(name, from = installed) {
+function located(name) {
   try {
-    return from.resolve(name);
+    return installed.resolve(name);
   } catch {
     return undefined;
   }
+}
+
+function optional(name) {
+  return located(name) && installed(name);
+}
+
+function withNode() {
+  return import(url.pathToFileURL(file));
 }
 
 async function withVite(vitest) {
@@ -56,16 +64,13 @@ function withBabel(babel) {
 
 async function load() {
   const vitest = located("vitest/package.json");
-  const usesVite = vitest && (isTyped || /^\s*(import|export)\b/m.test(fs.existsSync(changed) ? fs.readFileSync(changed, "utf8") : ""));
-  const babel = located("@babel/core") && installed("@babel/core");
-  if (usesVite) return withVite(vitest);
-  if (isTyped && located("tsx/esm/api")) {
-    installed("tsx/cjs/api").register();
-    return installed("tsx/esm/api").tsImport(url.pathToFileURL(file).href, url.pathToFileURL(file).href);
-  }
-  if (babel && babel.loadPartialConfigSync({ filename: changed, envName: "test" })?.hasFilesystemConfig()) return withBabel(babel);
-  if (isTyped && located("typescript") && installed("typescript").transpileModule) return withTypeScript(installed("typescript"));
-  return import(url.pathToFileURL(file));
+  const isModule = !present(changed) || /^(import|export)\b/m.test(fs.readFileSync(changed, "utf8"));
+  if (vitest && (isTyped || isModule)) return withVite(vitest);
+  if (isTyped && located("tsx")) return import(url.pathToFileURL(located("tsx"))).then(withNode);
+  const babel = (isTyped || isModule) && optional("@babel/core");
+  if (babel?.loadPartialConfigSync?.({ filename: changed, envName: "test" })?.hasFilesystemConfig()) return withBabel(babel);
+  if (isTyped && optional("typescript")?.transpileModule) return withTypeScript(optional("typescript"));
+  return withNode();
 }
 
 function raised(error) {

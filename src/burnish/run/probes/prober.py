@@ -22,7 +22,6 @@ from burnish.text.draft import Draft
 from burnish.workspace.confinement import mechanisms
 from burnish.workspace.copy.work_copy import WorkCopy
 from burnish.workspace.files.references import References
-from burnish.workspace.files.secret_files import is_secret_file
 
 
 class Prober:
@@ -59,9 +58,7 @@ class Prober:
             return WrittenProbes(notes=["Nothing was probed, since probes run only where they can be confined."])
         self._emit(Progress("Asking for probes"))
         new, notes = request.offer.draft_with(request.offer.edits), list[str]()
-        code = Draft({path: file for path, file in new.files.items() if _may_be_shown(path, file.text)})
-        sites = sites_of(request.offer, request.edits)
-        sites = [site for site in sites if not is_secret_file(site.path, site.file.text + new.text(site.path))]
+        code = Draft({path: file for path, file in new.files.items() if language_of(path, file.text)})  # no key file
 
         async def ask(group: Sequence[Site]) -> list[Probe]:
             why = "the model's reply held no probe"
@@ -73,7 +70,7 @@ class Prober:
             notes.append(f"Not probed, since {why}: edits to {', '.join(dict.fromkeys(site.path for site in group))}.")
             return []
 
-        written = await gather_calls(ask, list(in_groups(sites)), self._writer.profile)
+        written = await gather_calls(ask, list(in_groups(sites_of(request.offer, request.edits))), self._writer.profile)
         return WrittenProbes([probe for probes in written for probe in probes], sorted(notes))
 
     async def _run(self, run: ProbeRun) -> Outputs:
@@ -105,7 +102,3 @@ class Prober:
         if halt.ending.stop not in self._endured:
             raise halt
         return halt.ending.reason
-
-
-def _may_be_shown(path: str, text: str) -> bool:
-    return language_of(path, text) is not None and not is_secret_file(path, text)

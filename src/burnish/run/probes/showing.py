@@ -96,7 +96,7 @@ def ways_in(site: Site, files: Mapping[str, File]) -> list[str]:
         if tested or not (names := next((use.names for use in uses if use.names), [])):
             break
         seen.append(names)
-    return lines
+    return list(dict.fromkeys(lines))
 
 
 @dataclass(frozen=True)
