@@ -19,6 +19,7 @@ from burnish.core.guards import certain
 from burnish.core.offer import offer_of
 from burnish.text.draft import Draft, File
 from burnish.text.formats import document
+from burnish.text.formats.links import Outside
 
 MOST_LINES, MOST_FILES, LARGEST = 40, 5, 400_000
 
@@ -54,7 +55,7 @@ def changes(repository, ending):
 def refusals(path, old, new):
     """How many edits the change has, and the reason for each that is refused."""
     base = Measurement(Draft({path: File(old)}), {}, ())
-    offer = offer_of(base, Draft({path: File(new)}), Rules(exists=lambda path: True))
+    offer = offer_of(base, Draft({path: File(new)}), Rules(outside=Outside(lambda path: True)))
     refused = certain.refusals(offer)
     refused |= certain.faulty(offer, without(offer.edits, refused))
     return len(offer.edits), list(refused.values())

@@ -36,6 +36,15 @@ def pull_request(repository, number):
     return body if subject.startswith("Merge") else subject.removesuffix(f" (#{number})"), "\n".join(lines)
 
 
+def label_of(entry):
+    """Its label. A program that does not compile is counted apart: Burnish would show no difference for it."""
+    try:
+        compile(entry["test"]["test_code"], "probe", "exec")
+    except SyntaxError:
+        return f"{entry['label']} but does not compile"
+    return entry["label"]
+
+
 def change(test, edit):
     old, new = (f"{test['test_code']}\nIt prints:\n{result_of(test[key])}" for key in ("old_output", "new_output"))
     return ProposedChange("", Span(0, 0), old, new, made_by=edit[:LONGEST_EDIT])
@@ -50,7 +59,7 @@ async def measure(options):
     for path in sorted(options.labels.glob("*.json")):
         record = json.loads(path.read_text())
         title, edit = pull_request(options.repository, record["pr_number"])
-        labelled = [(each["label"], change(each["test"], edit)) for each in record["differentiating_tests"]]
+        labelled = [(label_of(each), change(each["test"], edit)) for each in record["differentiating_tests"]]
         request = DifferenceReview(Draft({}), (), list(dict.fromkeys(each for _, each in labelled)))
         review = await DifferenceReviewer(client, title, {}, quiet).review(request)
         said = {each: "asked" if opinion.accepts else "unasked" for each, opinion in review.items()}

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burnish.revisers.lookups import MOST_TURNS, READING_BUDGET
+from burnish.models.lookups import MOST_TURNS, READING_BUDGET
 from burnish.revisers.replies.parts import split_reply
 
 from support.project import PYTEST, SPELL

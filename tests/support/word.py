@@ -1,6 +1,7 @@
 """Build Word files, and accept or reject their tracked changes, by the standard's rules and in LibreOffice."""
 
 import io
+import re
 import subprocess
 import zipfile
 
@@ -13,9 +14,10 @@ from docx.oxml.ns import nsdecls, nsmap, qn
 from lxml import etree
 
 from burnish.text.packaged.word import WordFile
+from burnish.text.packaged.word.runs import undelete
 
 GIF = b"GIF89a\1\0\1\0\x80\0\0\x30\x70\xc0\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"
-STORIES = ("word/document.xml", "word/footnotes.xml", "word/endnotes.xml")
+STORIES = tuple(f"word/{name}.xml" for name in ("document", "footnotes", "endnotes", "header1", "footer1"))
 _EARLIER = 'w:author="Ann" w:date="2024-01-02T03:04:05Z"'
 
 
@@ -82,6 +84,52 @@ def report():
     return saved(document)
 
 
+def contract(*clauses, linked=False):
+    """Clauses as (level, text), numbered 1., 1.1 and (a). In a text, {name=2} is a cross-reference to {name}.
+
+    With `linked`, the list is reached through a list style.
+    """
+    document = docx.Document()
+    numbering, forms = (
+        document.part.numbering_part.element,
+        [("decimal", "%1."), ("decimal", "%1.%2"), ("lowerLetter", "(%3)")],
+    )
+    levels = "".join(
+        f'<w:lvl w:ilvl="{at}"><w:start w:val="1"/><w:numFmt w:val="{form}"/><w:lvlText w:val="{text}"/></w:lvl>'
+        for at, (form, text) in enumerate(forms)
+    )
+    for number, inner in (90, f'<w:styleLink w:val="Terms"/>{levels}'), (91, '<w:numStyleLink w:val="Terms"/>'):
+        numbering.insert(
+            0, parse_xml(f'<w:abstractNum {nsdecls("w")} w:abstractNumId="{number}">{inner}</w:abstractNum>')
+        )
+        numbering.append(
+            parse_xml(f'<w:num {nsdecls("w")} w:numId="{number}"><w:abstractNumId w:val="{number}"/></w:num>')
+        )
+    for level, text in clauses:
+        xml = [f'<w:pPr><w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{90 + linked}"/></w:numPr></w:pPr>']
+        for at, part in enumerate(re.split(r"[{}]", text)):
+            name, _, shown = part.partition("=")
+            bookmark = f'<w:bookmarkStart w:id="1" w:name="{name}"/><w:bookmarkEnd w:id="1"/>'
+            xml.append(run(part) if at % 2 == 0 else field(f"REF {name} \\r \\h", shown) if shown else bookmark)
+        add(document, *xml)
+    return saved(document)
+
+
+def leaflet():
+    """A document with a header, a footer, and a text box with its copy for old readers."""
+    document = docx.Document()
+    content = f"<w:txbxContent><w:p>{run('A boxed tpyo')}</w:p></w:txbxContent>"
+    shape = f'<w:pict><v:shape style="width:99pt;height:40pt"><v:textbox>{content}</v:textbox></v:shape></w:pict>'
+    spaces = (
+        'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006" xmlns:v="urn:schemas-microsoft-com:vml"'
+    )
+    box = f'<mc:Choice Requires="v">{shape}</mc:Choice><mc:Fallback>{shape}</mc:Fallback>'
+    add(document, run("Body."), f"<w:r><mc:AlternateContent {spaces}>{box}</mc:AlternateContent></w:r>")
+    document.sections[0].header.paragraphs[0].text = "DRAFT"
+    document.sections[0].footer.paragraphs[0].text = "We recieve it"
+    return saved(document)
+
+
 def parts(data):
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
@@ -122,8 +170,7 @@ def settled(data, *, accept):
         for change in _ours(root, going):
             _remove(change)
         for change in _ours(root, staying):
-            for node in change.iter(qn("w:delText")):
-                node.tag = qn("w:t")
+            undelete(change)
             for child in list(change):
                 change.addprevious(child)
             change.getparent().remove(change)
@@ -166,7 +213,8 @@ def _remove(change):
 
 
 def _ours(root, tag):
-    return root.findall(f".//w:{tag}[@w:author='Burnish']", nsmap)
+    tags = tag, {"del": "moveFrom", "ins": "moveTo"}.get(tag, tag)
+    return [each for each in root.iter(*(qn(f"w:{name}") for name in tags)) if each.get(qn("w:author")) == "Burnish"]
 
 
 def _stories(data):
@@ -176,11 +224,13 @@ def _stories(data):
 
 _MACRO = """<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Module1"
  script:language="StarBasic">
-Sub Settle(folder, count)
+Sub Settle(folder, count, ending)
   On Error Resume Next
-  Dim saving(0) As New com.sun.star.beans.PropertyValue
+  Dim saving(1) As New com.sun.star.beans.PropertyValue
   saving(0).Name = "FilterName"
-  saving(0).Value = "MS Word 2007 XML"
+  saving(0).Value = IIf(ending = "txt", "Text (encoded)", "MS Word 2007 XML")
+  saving(1).Name = "FilterOptions"
+  saving(1).Value = "UTF8"
   For number = 0 To CInt(count) - 1
     For Each verb In Array("Accept", "Reject")
       stem = ConvertToURL(folder) + "/" + CStr(number)
@@ -188,7 +238,7 @@ Sub Settle(folder, count)
       command = ".uno:" + verb + "AllTrackedChanges"
       createUnoService("com.sun.star.frame.DispatchHelper").executeDispatch( _
         opened.CurrentController.Frame, command, "", 0, Array())
-      opened.storeToURL(stem + verb + ".docx", saving())
+      opened.storeToURL(stem + verb + "." + ending, saving())
       opened.close(True)
     Next
   Next
@@ -196,14 +246,14 @@ End Sub
 </script:module>"""
 
 
-def settled_in_libreoffice(files, folder):
+def settled_in_libreoffice(files, folder, ending="docx"):
     """For each file: what LibreOffice saves after Accept All, and after Reject All. None where it failed."""
     office = ["soffice", f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless", "--norestore"]
     subprocess.run([*office, "--terminate_after_init"], check=True, capture_output=True, timeout=120)
     (folder / "profile/user/basic/Standard/Module1.xba").write_text(_MACRO)
     for number, data in enumerate(files):
         (folder / f"{number}.docx").write_bytes(data)
-    macro = f'macro:///Standard.Module1.Settle("{folder}","{len(files)}")'
+    macro = f'macro:///Standard.Module1.Settle("{folder}","{len(files)}","{ending}")'
     subprocess.run([*office, macro], check=True, capture_output=True, timeout=60 + 4 * len(files))
-    results = [[folder / f"{number}{verb}.docx" for verb in ("Accept", "Reject")] for number in range(len(files))]
+    results = [[folder / f"{number}{verb}.{ending}" for verb in ("Accept", "Reject")] for number in range(len(files))]
     return [[path.read_bytes() if path.exists() else None for path in pair] for pair in results]

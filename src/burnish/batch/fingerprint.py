@@ -37,7 +37,7 @@ def fingerprint(config: RunConfig) -> str:
     for name in judges_of(config):
         with suppress(OSError):
             given[f"file {name}"] = hashlib.sha256(Path(name).read_bytes()).hexdigest()
-    for name, file in sources_of(config).items():
+    for name, file in sources_of(config, lambda event: None).items():
         given[f"source {name}"] = file.digest.hex()
     return hashlib.sha256(json.dumps(given, sort_keys=True, default=_described).encode()).hexdigest()[:12]
 

@@ -1,12 +1,13 @@
 """What a search decides about a candidate, and the user's rules for deciding."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from burnish.core.findings.defect import Defect, once_for_each
 from burnish.core.findings.gradient import Measurement
 from burnish.text.draft import Draft
+from burnish.text.formats.links import Outside
 
 Outcome = Literal["kept", "trimmed", "sideways", "rejected"]
 Trim = Literal["auto", "minimal", "never"]
@@ -35,8 +36,7 @@ class Rules:
     allow: frozenset[Doubt] = frozenset()
     keep: tuple[str, ...] = ()
     """Phrases that no revision may lose."""
-    exists: Callable[[str], bool] = lambda path: False
-    """Whether a path outside the draft is there for a link to lead to."""
+    outside: Outside = field(default_factory=Outside)
     jobs: int = 1
     """How many trials can run side by side."""
     takes_harmless: bool = False
@@ -86,9 +86,12 @@ class Difference:
     after: str
     asked: bool | None = None
     """Whether the critic found that a finding or the task asked for it. None where it was not reviewed."""
+    fault: str = ""
+    """Where a new result was asked for, and the critic finds this one wrong: its reason."""
 
     def __str__(self) -> str:
-        return f"This program:\n{self.input}\nprinted before the edit:\n{self.before}\nand after it:\n{self.after}"
+        said = f"This program:\n{self.input}\nprinted before the edit:\n{self.before}\nand after it:\n{self.after}"
+        return f"{said}\nThe critic says: {self.fault}" if self.fault else said
 
 
 @dataclass(frozen=True)

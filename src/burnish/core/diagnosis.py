@@ -11,6 +11,7 @@ from burnish.core.search.base import Search
 from burnish.core.stopping import Ending
 from burnish.text.diff import around_differences, line_changes, runs
 from burnish.text.draft import Draft
+from burnish.text.file_types import is_prose
 
 LONG_TEXT = 2_000_000
 """A longer text is read in parts, since a list of its words takes many times its own memory."""
@@ -67,7 +68,7 @@ def _ways_to_ignore(disputed: Sequence[Defect]) -> Iterator[str]:
         finding = defect.finding
         if isinstance(finding, Feedback | Gap):
             continue
-        by_quote = defect.is_word or defect.is_opinion
+        by_quote = defect.is_opinion or (defect.is_word and (defect.choices or is_prose(defect.path or "", "")))
         pattern = (finding.quote or finding.rule) if by_quote else (finding.rule or finding.quote)
         if pattern:
             patterns.append(" ".join(pattern.split()))

@@ -19,7 +19,7 @@ from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import is_data, is_prose, is_test
 from burnish.text.formats import document, is_document, is_readable
 from burnish.text.formats.base import Document
-from burnish.text.packaged import in_code_cell
+from burnish.text.packaged import in_code_cell, renumbered, without_renumbering
 
 
 @dataclass(frozen=True)
@@ -142,16 +142,21 @@ class Offer:
         pieces = self.pieces[edit]
         return all(is_document(p.hunk.path, p.file.text or p.new) and not p.in_record for p in pieces)
 
+    @cached_property
+    def has_only_documents(self) -> bool:
+        return all(map(self.is_in_documents, self.edits)) and not any(map(self.changes_code, self.edits))
+
     def in_order(self, edits: Iterable[Edit]) -> list[Edit]:
         chosen = set(edits)
         return [edit for edit in self.edits if edit in chosen]
 
     def draft_with(self, edits: Iterable[Edit]) -> Draft:
-        return apply(self.base.draft, [hunk for edit in edits for hunk in edit.hunks])
+        return renumbered(self.base.draft, apply(self.base.draft, [hunk for edit in edits for hunk in edit.hunks]))
 
 
 def offer_of(base: Measurement, candidate: Draft, rules: Rules) -> Offer:
     """Cut the candidate into hunks, and tie those that belong together into edits."""
+    candidate = without_renumbering(base.draft, candidate)
     hunks = split(base, candidate)
     names = {hunk.path for hunk in hunks}
     whole = {name for name in names if is_indivisible(name, base.draft.text(name), candidate.text(name))}

@@ -21,9 +21,8 @@ class SideEffect:
 
 def side_effects_of(edits: Iterable[JudgedEdit]) -> list[SideEffect]:
     """The shortest few side effects of a round's edits."""
-    found = {
-        each.input: (edit, each) for edit in edits if edit.kept for each in edit.differences if each.asked is False
-    }
+    unasked = ((edit, each) for edit in edits if edit.kept for each in edit.differences if each.asked is False)
+    found = {each.input: (edit, each) for edit, each in unasked if not each.fault}  # there the old result is wrong too
     effects = []
     for number, code in enumerate(sorted(found, key=len)[:MOST_SIDE_EFFECTS], 1):
         edit, difference = found[code]

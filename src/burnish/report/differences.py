@@ -26,6 +26,8 @@ class ShownDifference:
     @property
     def standing(self) -> str:
         asked = {True: "asked for", False: "nothing asked for it", None: "not reviewed"}[self.difference.asked]
+        if self.difference.fault:
+            asked = f"the critic finds it wrong: {self.difference.fault[:300].rstrip('.')}"
         return asked if self.kept else f"{asked}; the edit was dropped"
 
 

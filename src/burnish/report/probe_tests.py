@@ -25,7 +25,8 @@ def files_of_tests(edits: Iterable[EditSummary | VettedEdit], folder: Path) -> d
 
     A test expects the old result where the difference was not asked for, and else the new. The fuller file is first.
     """
-    found = list({each.difference.input: each for each in reversed(probe_differences(edits))}.values())[::-1]
+    known = [each for each in probe_differences(edits) if not each.difference.fault]
+    found = list({each.difference.input: each for each in reversed(known)}.values())[::-1]
     python = [each for each in found if language_of(each.path, "#!python") == "python"]
     others = [each for each in found if each not in python]
     values = {

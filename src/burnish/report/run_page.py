@@ -1,6 +1,7 @@
 """Gather what the report of a run shows, within the limits of a page or of a comment, and fill in its template."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -17,12 +18,14 @@ from burnish.report.family_tree import Member, family
 from burnish.report.finding_lives import lives
 from burnish.report.never_ran import by_file
 from burnish.report.pages import filled
+from burnish.report.places import place_in_word
 from burnish.report.screen import count
 from burnish.report.stored_run import diff_of
 from burnish.run.recorder import destination_of
 from burnish.run.summary import FindingSummary, RunSummary
 from burnish.store.runs import StoredRun
 from burnish.text.draft import Draft, split_lines
+from burnish.text.packaged.word import WordFile
 
 MOST = 1000
 """How many changes, findings and dropped edits a page lists."""
@@ -60,6 +63,9 @@ def _values(run: StoredRun, summary: RunSummary) -> dict[str, Any]:
     has_places = any(edit.places for each in run.winning_rounds for edit in each.step.edits)
     return {
         "run": run,
+        "in_word": partial(place_in_word, best),
+        "in_original": partial(place_in_word, starting_draft(run)),
+        "has_lines": not all(isinstance(file.package, WordFile) for file in best.files.values()),
         "summary": summary,
         "verdict": verdict(summary),
         "outcome": outcome(summary, len(changes), len(questions)),

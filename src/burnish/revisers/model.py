@@ -26,8 +26,7 @@ from burnish.revisers.small.reviser import SmallReviser
 from burnish.revisers.strong import StrongReviser
 from burnish.text.diff import line_changes
 from burnish.text.draft import Draft
-from burnish.text.file_types import is_prose
-from burnish.text.prose.sections import sections
+from burnish.text.sections import sections
 from burnish.workspace.files.scope import Scope
 
 POLISH = Defect(Finding("Make it clearer and more exact, in its own voice. If it cannot be bettered, leave it."))
@@ -174,6 +173,6 @@ def _everything(draft: Draft) -> list[Passage]:
     """The passages to polish when there is no defect: each file whole, or a long one section by section."""
     passages = []
     for path, file in draft.files.items():
-        spans = [file.body] if len(file.text) <= SHORT_DRAFT else sections(file.text, prose=is_prose(path, file.text))
+        spans = [file.body] if len(file.text) <= SHORT_DRAFT else sections(path, file.text)
         passages += [Passage(path, file, span, (POLISH,)) for span in spans]
     return passages

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from burnish.core.chat import Message, ModelClient, Prompt, Reply
 from burnish.core.decision import Rejection
 from burnish.core.events import Emit, Progress
 from burnish.core.findings.defect import Defect
 from burnish.core.history import Request, Revision
+from burnish.models.lookups import consult
 from burnish.prompts import render
 from burnish.revisers.base import IsMine
 from burnish.revisers.drafting import as_draft, draft_prompt, drafted_text
-from burnish.revisers.lookups import consult
 from burnish.revisers.passages.answers import Answers
 from burnish.revisers.passages.choosing import Passage, field_alone, is_short, select
 from burnish.revisers.passages.documents import (
@@ -26,7 +27,7 @@ from burnish.revisers.passages.documents import (
 from burnish.revisers.passages.grouping import Group, groups_of
 from burnish.revisers.passages.revising import kind_of, passages_prompt, revise_groups, show_passage
 from burnish.revisers.prompting import Instructions, ShownPassage, passages_message
-from burnish.revisers.replies.parts import split_reply
+from burnish.revisers.replies.parts import asks_of_reviser, split_reply
 from burnish.revisers.search_replace.reviser import EditReviser
 from burnish.revisers.step_prompt import step_prompt
 from burnish.text.code.lookup import head_of
@@ -53,7 +54,7 @@ class StrongReviser:
         sources = instructions.sources_about(instructions.for_first_draft)
         prompt = draft_prompt(instructions, sources, name, attempt, lessons)
         if sources.unshown:
-            reply = await consult(self.client, prompt, Draft({}), instructions.references)
+            reply = await consult(self.client, prompt, Draft({}), instructions.references, asks_of_reviser)
             if split_reply(reply.text, "").only_asks:
                 return Rejection("the model only asked to read, and never answered", kind="unusable")
         else:
@@ -93,7 +94,9 @@ class StrongReviser:
                 on_all = show_passage(replace(group[0], defects=tuple(general)), request, self._instructions)
             prompt = passages_prompt(request, group, shown, self._messages(request, group, shown, on_all))
             sent = "\n".join(passage.text for passage in group)
-            return await consult(self.client, prompt, request.draft, self._instructions.references, sent)
+            return await consult(
+                self.client, prompt, request.draft, self._instructions.references, partial(asks_of_reviser, sent=sent)
+            )
 
         groups = in_parts(passages) if general else groups_of(passages, request)
         answers = await revise_groups(list(groups), ask, self.client.profile, self._emit)

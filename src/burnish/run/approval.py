@@ -15,6 +15,7 @@ from burnish.loop import Decide
 from burnish.models.metering.meter import Meter
 from burnish.text.draft import Draft, File
 from burnish.text.line_ends import saved_change
+from burnish.text.packaged import without_renumbering
 from burnish.workspace.shell.user_functions import call
 
 _DECLINED = "a person dropped it"
@@ -52,7 +53,7 @@ class Approval:
         """
         if decide is None and not decision.best.passed:
             return decision
-        hunks, asked = split(before, decision.best.draft), list(self._feedback.items)
+        hunks, asked = split(before, without_renumbering(before.draft, decision.best.draft)), list(self._feedback.items)
         shown = with_files_for(before.draft, hunks)
         answers = await meter.guard(lambda: self._person.approve(shown, hunks, asked, first=decide is None))
         if decide and (dropped := [hunk for hunk in hunks if hunk not in answers.taken]):

@@ -14,7 +14,7 @@ from burnish.core.measuring import Question, baseline
 from burnish.core.stopping import Halt
 from burnish.loop import answer
 from burnish.run.refine import Runner
-from burnish.text.prose.sections import sections
+from burnish.text.sections import sections
 
 _MISSPELT = {"the": "teh", "and": "adn", "which": "wich", "with": "wiht", "that": "taht"}
 
@@ -79,7 +79,7 @@ def _cut_short(text: str) -> str:
 
 
 def _without_a_section(text: str) -> str:
-    spans = [tuple(span) for span in sections(text)]
+    spans = [tuple(span) for span in sections("a.txt", text)]
     if len(spans) < 2:  # with no sections, take paragraphs
         spans = [found.span() for found in re.finditer(r"(?:[^\n]*\S[^\n]*\n?)+", text)]
     start, end = max(spans[1:], key=lambda span: span[1] - span[0], default=(0, 0))

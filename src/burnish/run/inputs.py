@@ -26,8 +26,9 @@ from burnish.workspace.files.reading import (
     read_draft,
     unread_beside,
 )
-from burnish.workspace.files.references import References, read_sources
+from burnish.workspace.files.references import References
 from burnish.workspace.files.scope import Scope
+from burnish.workspace.files.sources import read_sources
 from burnish.workspace.files.writing import Destination, destination
 from burnish.workspace.project import project_root
 
@@ -69,9 +70,9 @@ def _rubric_file(config: RunConfig) -> StrPath | None:
     return config.rubric if isinstance(config.rubric, str | os.PathLike) else None
 
 
-def sources_of(config: RunConfig) -> dict[str, File]:
+def sources_of(config: RunConfig, emit: Emit) -> dict[str, File]:
     """Read the user's sources."""
-    return read_sources(config.source, _case_files(config), config.encoding)
+    return read_sources(config.source, _case_files(config), config.encoding, emit)
 
 
 def references_of(config: RunConfig, sources: Mapping[str, File], start: Draft | None) -> References:

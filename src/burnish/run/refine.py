@@ -60,6 +60,7 @@ from burnish.run.recorder import Recorder
 from burnish.run.resources import Resources
 from burnish.run.resume import restore
 from burnish.text.draft import Draft
+from burnish.text.packaged import with_note_on_numbers
 from burnish.tracing import Tracer
 from burnish.workspace.command_files import files_named
 from burnish.workspace.confinement.policy import TRUSTED, UNCONFINED
@@ -220,12 +221,16 @@ class Runner:
             return []
         return slots_in(method_of(self.start), self.resolved.suite[0].slots)
 
+    @property
+    def _task(self) -> str | None:
+        return with_note_on_numbers(self.config.task, self.start)
+
     def _instructions(self) -> Instructions:
         config, resolved = self.config, self.resolved
         schemas = [check.documents for check in record_checks(config.checks)]
         other_slots = [slot for slot in self._slots() if slot != SLOT]
         return Instructions(
-            task=render("method.j2", task=config.task, slots=other_slots) if config.suite else config.task,
+            task=render("method.j2", task=config.task, slots=other_slots) if config.suite else self._task,
             keep=config.keep,
             in_parts=resolved.strategy.in_parts,
             feedback=config.feedback,
@@ -324,7 +329,7 @@ class Runner:
         client = self._client(self.resolved.critic, judging=True)
         if client.profile.small or (self.config.critic_function and not self.config.feedback):
             return None
-        return ChangeReviewer(client, self.config.task, context.sources, self._watcher)
+        return ChangeReviewer(client, self._task, context.sources, self._watcher)
 
     def _outside_reviser(self, context: CheckContext) -> Reviser | None:
         """Return the agent or the function that revises in place of a model, if there is one."""

@@ -34,7 +34,7 @@ class Resources:
 
     @cached_property
     def sources(self) -> dict[str, File]:
-        return sources_of(self._config)
+        return sources_of(self._config, self._emit)
 
     def model(self, spec: object) -> Future[Model]:
         """Start to load a model, once, in a thread.

@@ -32,11 +32,14 @@ class FindingSummary:
     amount: float | None
     intent: Intent | None = None
     replacements: Sequence[str] = ()
+    source_quote: str | None = None
+    source_place: str | None = None
 
 
 def summarised(findings: Sequence[Finding]) -> list[FindingSummary]:
     names = [each.name for each in fields(FindingSummary)]
-    return [FindingSummary(*(getattr(finding, name) for name in names)) for finding in findings]
+    given = ({name: getattr(finding, name) for name in names if hasattr(finding, name)} for finding in findings)
+    return [FindingSummary(**each) for each in given]
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,14 @@ _FINDING_KEYS = (
     Key("replacements", absent=()),
     Key("end_line", absent=None),
 )
-_VERDICT_KEYS = (*_FINDING_KEYS, Key("priority"), Key("section"), Key("verified"))
+_VERDICT_KEYS = (
+    *_FINDING_KEYS,
+    Key("priority"),
+    Key("section"),
+    Key("verified"),
+    Key("source_quote", absent=None),
+    Key("source_place", absent=None),
+)
 _EVIDENCE = ("source", "values", "clues", "suspects")
 FINDINGS: dict[str, Form[Any]] = {
     "finding": Form(Finding, *_FINDING_KEYS),
@@ -53,7 +60,9 @@ DEFECT = Form(
     ),
 )
 BIRTH = Form(Birth, Key("parent"), Key("child"), Key("loss"), Key("score"))
-DIFFERENCE = Form(Difference, Key("source"), Key("input"), Key("before"), Key("after"), Key("asked"))
+DIFFERENCE = Form(
+    Difference, Key("source"), Key("input"), Key("before"), Key("after"), Key("asked"), Key("fault", absent="")
+)
 PROBE_TALLY = Form(ProbeTally, *map(Key, ("agreed", "differed", "raised", "unsteady", "notes", "undone")))
 _OLD_REASONS: dict[str, RejectionKind] = {
     "the text came back unchanged": "unchanged",

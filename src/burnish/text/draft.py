@@ -79,7 +79,19 @@ class Package(ABC):
 
     @abstractmethod
     def require_writable(self, text: str) -> None:
-        """Raise `PackageError` exactly where `pack` would."""
+        """Raise `PackageError` where `pack` would, or would make a file that does not read as this text."""
+
+    def without_renumbering(self, old: str, new: str) -> str:
+        """Take out of a revised text the changes that `renumbered` would make by itself."""
+        return new
+
+    def renumbered(self, old: str, new: str) -> str:
+        """Give an edited text the numbers that the file would show, and make its references follow them."""
+        return new
+
+    def lost_reference(self, old: str, new: str) -> str | None:
+        """Give the reason if an edited text refers to a part that it no longer has."""
+        return None
 
     @abstractmethod
     def pack(self, text: str, causes: Sequence[Cause]) -> bytes:

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from burnish.text.draft import File, Span
-from burnish.text.file_types import is_prose
-from burnish.text.prose.sections import sections
+from burnish.text.sections import sections
 
 # Chinese, Japanese and Thai put no spaces between words, so there each character counts as one.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\W_\u0e00-\u0e7f\u3040-\u9fff]+")
@@ -77,7 +76,7 @@ def _weights(wanted: frozenset[str], texts: Sequence[frozenset[str]]) -> list[fl
 
 @lru_cache(maxsize=4096)
 def _sections(path: str, file: File) -> list[tuple[Excerpt, frozenset[str]]]:
-    spans = sections(file.text, prose=is_prose(path, file.text))
+    spans = sections(path, file.text)
     return [(Excerpt(path, file, span), _words(span.of(file.text))) for span in spans]
 
 

@@ -4,16 +4,42 @@ import re
 from fnmatch import translate
 from functools import lru_cache
 from pathlib import PurePosixPath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from burnish.text.patterns import regex
 
 Format = Literal["json", "yaml", "toml"]
 
-_PROSE = {".md", ".markdown", ".mdx", ".qmd", ".rst", ".txt", ".text", ".adoc", ".org", ".tex", ".eml"}
+
+class DocumentType(NamedTuple):
+    reader: str
+    """Its module in `formats`, and its class there."""
+    shape: Literal["markup", "plain", "page", "records", "package"]
+    """Markup is prose that may be wrapped at will. A page may also be code, and a package holds more than its text."""
+
+
+_ENDINGS = {
+    ".md .markdown": DocumentType("markdown.Markdown", "markup"),
+    ".qmd .rmd": DocumentType("markdown.Pandoc", "markup"),
+    ".mdx": DocumentType("mdx.Mdx", "markup"),
+    ".rst": DocumentType("rst.Rst", "markup"),
+    ".tex": DocumentType("latex.Latex", "markup"),
+    ".typ": DocumentType("typst.Typst", "markup"),
+    ".adoc .asciidoc": DocumentType("light.AsciiDoc", "markup"),
+    ".org": DocumentType("light.Org", "markup"),
+    ".txt .text .eml": DocumentType("plain.Plain", "plain"),
+    ".html .htm .xhtml": DocumentType("html.Html", "page"),
+    ".csv .tsv": DocumentType("csv.Csv", "records"),
+    ".po .pot": DocumentType("po.Po", "records"),
+    ".srt": DocumentType("subtitles.Srt", "records"),
+    ".vtt": DocumentType("subtitles.Vtt", "records"),
+    ".docx": DocumentType("plain.Plain", "package"),
+    ".ipynb": DocumentType("plain.Plain", "package"),
+}
+DOCUMENTS = {ending: kind for endings, kind in _ENDINGS.items() for ending in endings.split()}
 _CODE_NAMES = {"makefile", "dockerfile", "justfile", "gemfile", "cmakelists.txt", "requirements.txt"}
 _FORMATS: dict[str, Format] = {".json": "json", ".yaml": "yaml", ".yml": "yaml", ".toml": "toml"}
-_DATA = {*_FORMATS, ".jsonl", ".csv", ".tsv", ".xml", ".ini", ".cfg", ".po", ".srt"}
+_DATA = {*_FORMATS, ".jsonl", ".xml", ".ini", ".cfg"}
 _JSON = regex(r'\s*(\{\s*["}]|\[\s*[\[\]{"]|\[\s*-?[\d.]+\s*(,|\]\s*$))')
 _PYTHON = regex(
     r"^(?:(?:async )?def \w+\(|class \w+[(:]|import [\w.]+(?: as \w+|(?:, ?[\w.]+)*)\s*$|from [\w.]+ import )",
@@ -58,6 +84,17 @@ def is_test_data(path: str) -> bool:
     return _TEST_DATA.search(path) is not None
 
 
+def shape_of(path: str) -> str | None:
+    """The `DocumentType.shape` that the file's ending stands for. None if it is no document's."""
+    kind = DOCUMENTS.get(ending_of(path))
+    return kind.shape if kind else None
+
+
+@lru_cache(maxsize=1024)
+def ending_of(path: str) -> str:
+    return PurePosixPath(path.lower()).suffix
+
+
 def is_prose(path: str, text: str) -> bool:
     if path.lower().endswith(".ipynb"):  # read as its cells, and not as JSON
         return text.startswith("<!-- cell")
@@ -72,16 +109,16 @@ def _is_prose_by_name(path: str) -> bool | None:
     name = PurePosixPath(path.lower())
     if name.name in _CODE_NAMES or name.name.startswith("."):
         return False
-    return name.suffix in _PROSE if name.suffix else None
+    return shape_of(path) in ("markup", "plain") if name.suffix else None
 
 
 def is_data(path: str) -> bool:
-    return PurePosixPath(path.lower()).suffix in _DATA
+    return ending_of(path) in _DATA or shape_of(path) == "records"
 
 
 def data_format(path: str, text: str) -> Format:
     """Tell JSON, YAML and TOML apart by the file's name, else by how its text begins."""
-    if known := _FORMATS.get(PurePosixPath(path.lower()).suffix):
+    if known := _FORMATS.get(ending_of(path)):
         return known
     if re.match(r"(?:\s*#[^\n]*\n)*\s*(?:[\w.\"-]+ *=|\[\[?[A-Za-z_][\w.-]*\]\]?\s*\n)", text[:2000]):
         return "toml"

@@ -1,22 +1,19 @@
 """A long document in brief, for a model that is shown only a part of it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 from burnish.text.draft import Draft, File, Span
 from burnish.text.excerpts import Excerpt, relevance
-from burnish.text.outlines.links import outline_of
-from burnish.text.outlines.outline import trimmed
+from burnish.text.formats import outline_of
+from burnish.text.formats.outline import trimmed
 from burnish.text.patterns import regex
-from burnish.text.prose.sections import sections
 from burnish.text.prose.sentences import split_sentences
+from burnish.text.sections import sections
 
 GIST = 160
 _PARAGRAPH = regex(r"[^\s].*(?:\n[ \t]*\S.*)*")
-_HEADING = regex(r"^(?:#{1,6} |\\(?:part|chapter|(?:sub){0,2}section)\*?\{|={1,5} ).*", re.M)
 
 
 @dataclass(frozen=True)
@@ -25,19 +22,11 @@ class _Entry:
     is_heading: bool
 
 
-@lru_cache(maxsize=64)
-def headings(path: str, file: File) -> Sequence[Span]:
-    outline = outline_of(path, file.text)
-    if outline.headings or outline.code:
-        return outline.headings
-    return [Span(*found.span()) for found in _HEADING.finditer(file.text)]
-
-
 def chapters(path: str, file: File) -> list[Span]:
     """Cut a file at each heading. With none, cut it into sections of a usual length."""
-    starts = [file.lines_around(heading).start for heading in headings(path, file)]
+    starts = [file.lines_around(heading).start for heading in outline_of(path, file.text).headings]
     if not starts:
-        return sections(file.text)
+        return sections(path, file.text)
     spans = (trimmed(file.text, Span(*cuts)) for cuts in pairwise([0, *starts, len(file.text)]))
     return [span for span in spans if span.end > span.start]
 
@@ -67,7 +56,7 @@ def overview(draft: Draft, shown: Sequence[Excerpt], topic: str, budget: int) ->
 
 
 def _entries(path: str, file: File) -> Iterator[_Entry]:
-    titles = headings(path, file)
+    titles = outline_of(path, file.text).headings
     cuts = [0, *(at for title in titles for at in title), len(file.text)]
     for index, (start, end) in enumerate(pairwise(cuts)):
         if index % 2:

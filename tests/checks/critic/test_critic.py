@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from burnish.checks.critic.verdicts import find_quote, read_verdicts
-from burnish.text.prose.sections import sections
+from burnish.text.sections import sections
 
 from support.project import SPELL
 from support.server import by_kind, editing, in_turn, judging, replacing
@@ -128,7 +128,7 @@ def test_any_reply_is_read_and_a_quote_is_found_only_where_it_stands(reply, quot
 
 @given(st.lists(st.sampled_from(["# A\n", "\n", "```\n", "word " * 300, "End. ", "x" * 5000, "\r\n"])).map("".join))
 def test_sections_hold_all_of_the_text(text):
-    assert "".join("".join(span.of(text) for span in sections(text)).split()) == "".join(text.split())
+    assert "".join("".join(span.of(text) for span in sections("a.md", text)).split()) == "".join(text.split())
 
 
 def test_a_critic_that_quotes_one_fault_at_a_time_is_still_satisfied(refine, project):

@@ -3,6 +3,7 @@
 import pytest
 
 from burnish.core.findings.finding import Finding, Report
+from burnish.text.formats.links import Outside
 
 from support.plain import decide, flagging, kept, spelling
 
@@ -236,8 +237,8 @@ def test_a_kept_phrase_may_move_but_not_go():
 def test_a_link_that_works_is_not_respelt_and_a_dead_one_may_be():
     old = "We recieve it: see [the form](recieve.md).\n"
     new = old.replace("recieve", "receive")
-    assert kept(old, new, spelling, exists="recieve.md".__eq__) == old.replace("recieve", "receive", 1)
-    assert kept(old, new, spelling, exists="receive.md".__eq__) == new
+    assert kept(old, new, spelling, outside=Outside("recieve.md".__eq__)) == old.replace("recieve", "receive", 1)
+    assert kept(old, new, spelling, outside=Outside("receive.md".__eq__)) == new
 
 
 @pytest.mark.parametrize("fields", [{"quote": "Haus"}, {"column": 5}])

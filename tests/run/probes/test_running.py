@@ -142,6 +142,11 @@ def test_javascript_and_typescript_are_loaded_with_what_the_project_has(project,
     assert results == [Printed("4"), Printed("4\nraises TypeError", "TypeError")]
 
 
+def test_neither_a_stack_nor_a_timer_of_the_projects_spoils_a_result(project):
+    files = {"m.js": 'setInterval(() => {}, 500);\nexports.f = () => new Error("no");\n'}
+    assert printed(project, files, 'console.log(require("./m").f());') == [Printed("Error: no")]
+
+
 @pytest.mark.parametrize("command", ["node --test", "jest", "vitest run", "mocha probes.test.cjs"])
 def test_probes_in_javascript_become_tests_for_the_projects_runner(project, command):
     install(project, "vitest")

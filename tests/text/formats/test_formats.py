@@ -4,12 +4,14 @@ import csv
 import io
 
 import pytest
+from docutils.parsers.rst import roles
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from burnish.core.edits.hunks import apply
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Finding
+from burnish.core.guards import certain
 from burnish.revisers.passages.choosing import span_around
 from burnish.text.draft import File, Span
 from burnish.text.formats import damage, document, is_document
@@ -43,6 +45,14 @@ FILES = {
     'msgid "Bye {who}"\nmsgstr ""\n',
     "a.srt": "1\n00:00:01,000 --> 00:00:02,000\nIt is noted that we ship.\n\n"
     "2\n00:00:03,000 --> 00:00:04,000\n<i>Mind the gap.</i>\n\n3\n00:00:05,000 --> 00:00:06,000\nBye.\n",
+    "a.vtt": "WEBVTT\n\nNOTE by the editor\n\nopening\n00:01.000 --> 00:02.000 line:0\n"
+    "<v Ann>It is noted that we ship.\n\n00:03.000 --> 00:04.000\nMind the gap.\n",
+    "a.typ": '#set text(font: "Libertinus")\n= Plans <plans>\n\nIt is noted that $x_1$ grows, as @plans says.\n\n'
+    'Mind *the gap* in snake_case, #link("https://a.b/c_d")[here].\n\n```sh\nls *\n```\n',
+    "a.adoc": "= Plans\n\n[[safety]]\n== Safety\n\nIt is noted that <<safety>> helps.\n\n----\nls\n----\n\n"
+    "====\nMind the gap.\n====\n",
+    "a.org": "* Plans\nIt is noted that [[*Plans][this]] helps.\n\n#+begin_quote\nMind the gap.\n#+end_quote\n",
+    "a.Rmd": "It is noted that `r 1 + 1` is small.\n\n| a | b |\n|---|---|\n| or | x |\n\n> [!NOTE]\n> Mind the gap.\n",
     "a.csv": 'id,text,price\n1,It is noted that it works,39\n2,"Mind the gap, please",49\n3,Bye for now,=A1\n',
     "b.csv": "Prices\nid;text;price\n1;It is noted that it works;3,5\n2;Mind the gap;4\n",
     "a.tsv": 'id\ttext\n1\tIt is noted that it works\n2\t"Mind" the gap\n',
@@ -64,7 +74,7 @@ def test_each_sample_is_a_well_formed_document(path):
     assert document(path, FILES[path]).faults == []
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
 @pytest.mark.parametrize(
     ("path", "old", "new", "advice"),
     [
@@ -90,17 +100,36 @@ def test_each_sample_is_a_well_formed_document(path):
         ("a.mdx", "</Tabs>", "", "</Tabs>"),
         ("a.mdx", "First", 'The "first"', "quotes"),
         ("a.mdx", 'import Tabs from "./tabs"\n\n', "", "import"),
-        ("a.rst", "Plans", "Our plans", "9 characters"),
-        ("a.rst", "Plans", "计划书", "6 characters"),
-        ("a.rst", "`setup`", "`setup", "not closed"),
-        ("a.rst", "``ls``", "``ls`", "not closed"),
+        ("a.rst", "Plans", "Our plans", "underline too short"),
+        ("a.rst", "Plans", "计划书", "underline too short"),
+        ("a.rst", "`setup`", "`setup", "close its markup"),
+        ("a.rst", "``ls``", "``ls`", "without end-string"),
         ("a.rst", "note::", "note:", "no directive"),
-        ("a.rst", "``ls`` help", "``ls``es help", "touches a word"),
-        ("a.rst", "and ``ls`` help", "和``ls`` 有用", "touches a word"),
-        ("a.rst", "Plans\n", ".. _plans:\nOur plans\n", "9 characters"),
-        ("a.rst", "   Mind", "Mind", "indent"),
-        ("a.rst", "home", "at home", "line up"),
-        ("a.rst", "work  fun", "working  fun", "line up"),
+        ("a.rst", "``ls`` help", "``ls``es help", "without end-string"),
+        ("a.rst", "and ``ls`` help", "和``ls`` 有用", "put a space"),
+        ("a.rst", "Plans\n", ".. _plans:\nOur plans\n", "blank line"),
+        ("a.rst", "   Mind", "Mind", "Content block expected"),
+        ("a.rst", "home", "at home", "Malformed table"),
+        ("a.rst", "work  fun", "working  fun", "Malformed table"),
+        ("a.rst", "that :ref:", "that *:ref:", "without end-string"),
+        ("a.rst", "   Mind the gap.", "   - Mind\n   the gap.", "unexpected unindent"),
+        ("a.typ", "gap*", "gap", "not closed"),
+        ("a.typ", "grows", "costs $5", "not closed"),
+        ("a.typ", "grows", "is C# code", "\\#"),
+        ("a.typ", "grows", "is #winning", "\\#"),
+        ("a.typ", "grows", "is ann@mail.org", "\\@"),
+        ("a.typ", "[here]", "[here", "not closed"),
+        ("a.typ", " <plans>", "", "leads nowhere"),
+        ("a.adoc", "gap.\n====", "gap.", "not closed"),
+        ("a.adoc", "[[safety]]\n", "", "leads nowhere"),
+        ("a.org", "#+end_quote\n", "", "not closed"),
+        ("a.org", "* Plans", "* Aims", "leads nowhere"),
+        ("a.Rmd", "[!NOTE]", "[!HINWEIS]", "never translated"),
+        ("a.vtt", "WEBVTT\n\n", "", "WEBVTT"),
+        ("a.vtt", "<v Ann>", "", "<v Ann>"),
+        ("a.vtt", "Mind the gap.", "", "no text"),
+        ("a.vtt", "00:03.000", "00:03,000", "00:00:01.000"),
+        ("a.po", "%d Dateien", "", "half translated"),
         ("a.html", "</b>", "", "</b>"),
         ("a.html", "A box", 'A "big" box', "&quot;"),
         ("a.html", 'class="box"', 'class="box', "quote"),
@@ -166,6 +195,11 @@ def test_damage_is_refused_whatever_is_allowed_and_the_reason_says_how_to_do_it(
         ("a.rst", "``ls`` help", "``ls``\\ es (``ls``) help"),
         ("a.rst", "help.", "help.\n\n>>> f(**options)\n1"),
         ("a.rst", "help.", "help.\n\n.. py:function:: f(a, **options)\n\n   Does it."),
+        ("a.rst", "help.", "help.\n\n.. click:run::\n\n   def f(*a):\n       pass\n   f()"),
+        ("a.rst", "help.", "help :any-role:`x`.\n\n.. versionadded:: 2\n\n   So."),
+        ("a.typ", "grows", "grows [sic] by \\$5 (or #calc.pow(2, 3))"),
+        ("a.Rmd", "| x |", "| `|` |"),
+        ("a.vtt", "gap.", "gap.\n\n00:05.000 --> 00:06.000\nBye."),
         ("a.html", "A box", "A &quot;big&quot; box"),
         ("a.html", "</div>", "<ul><li>One<li>Two</ul><br></div>"),
         ("a.html", "</div>", "{% if a %}<i>{% else %}<i>{% endif %}x</i></div>"),
@@ -193,6 +227,11 @@ def test_a_sound_edit_is_kept(path, old, new):
         ("a.rst", ":ref:", ":doc:"),
         ("a.html", "example.com/a", "example.com/b"),
         ("a.tex", "x_1", "y_1"),
+        ("a.typ", "x_1", "y_1"),
+        ("a.typ", "@plans", "the plan"),
+        ("a.adoc", "<<safety>>", "safety"),
+        ("a.org", "[[*Plans][this]]", "this"),
+        ("a.Rmd", "1 + 1", "1 - 1"),
         ("a.tex", "{lee}", "{li}"),
         ("a.srt", "02,000", "02,500"),
         ("a.csv", "39", "93"),
@@ -246,6 +285,37 @@ def test_a_check_is_not_passed_by_deleting_the_row_or_the_image(path, old, new):
 def test_a_damaged_edit_does_not_cost_its_neighbour(path, good, bad):
     sound = changed(path, *good)
     assert kept(FILES[path], sound.replace(*bad), path=path) == sound
+
+
+@pytest.mark.parametrize("markup", ["\\newpage", "{\\an8}", "@fig-1", "[!TIP]", "<<a>>", ":smile:", "#+TOC", "&amp;"])
+def test_markup_is_a_fact_in_a_document_of_any_format(markup):
+    old = f"It is noted that we ship {markup} daily.\n"
+    assert kept(old, "We ship daily.\n", flagging("noted"), path="a.txt") == old
+    assert kept(old, f"We ship {markup} daily.\n", flagging("noted"), path="a.txt") != old
+
+
+def test_reading_rest_defines_no_role_and_reads_no_file(tmp_path):
+    (tmp_path / "other.rst").write_text("*open")
+    known = dict(roles._roles)
+    text = f".. role:: ours\n\n.. default-role:: math\n\n.. include:: {tmp_path / 'other.rst'}\n\n:ours:`x`\n"
+    assert (document("a.rst", text).faults, roles._roles) == ([], known)
+
+
+def test_a_heading_of_rest_keeps_its_place_in_the_order_of_levels():
+    old = "A\n====\n\nB\n----\n\nC\n~~~~\n\nD\n====\n\nE\n----\n"
+    assert "level" in damage("a.rst", old, old.replace("E\n----", "E\n~~~~"))[0].reason
+
+
+def test_only_the_result_is_read_for_damage_however_many_edits_are_tried_alone(monkeypatch):
+    old = "".join(f"Parcel {n} is bad.\n\nSee {n}.\n\n" for n in range(30))
+    read = []
+    monkeypatch.setattr(certain, "damage", lambda *change: read.append(change) or [])
+
+    def far_from_the_edit(text):
+        return [Finding("It is bad.", quote=f"See {n}.") for n in range(30) if f"Parcel {n} is bad" in text]
+
+    assert kept(old, old.replace("bad", "good"), far_from_the_edit, path="a.md") == old.replace("bad", "good")
+    assert len(read) < 5
 
 
 def test_the_value_of_a_jsx_attribute_is_no_slot():

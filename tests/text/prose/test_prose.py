@@ -1,7 +1,8 @@
 import pytest
 
 from burnish.text.draft import File, Span
-from burnish.text.prose.sentences import paragraph_around, sentences_around, with_whole_blocks
+from burnish.text.formats.widening import paragraph_around, with_whole_blocks
+from burnish.text.prose.sentences import sentences_around
 
 ROWS = [
     ("| A | B |\n| - | - |\n", "| One. Here it is. | Two. |", "\n| 3 | 4 |\n"),

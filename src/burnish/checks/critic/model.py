@@ -5,16 +5,19 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from burnish.checks.critic.rubrics import Criterion
-from burnish.checks.critic.verdicts import Judgement, find_quote, read_verdicts
+from burnish.checks.critic.verdicts import Judgement, find_quote, last_list, read_verdicts
 from burnish.core.chat import Message, ModelClient, Prompt
 from burnish.core.errors import CheckError
 from burnish.models.concurrency import gather_calls
+from burnish.models.lookups import Read, Search, asks_in, consult
 from burnish.prompts import render
 from burnish.prompts.tags import escape
 from burnish.text.draft import Draft, File
 from burnish.text.excerpts import about
+from burnish.text.file_types import ending_of
+from burnish.workspace.files.references import References
 
-SOURCES_BUDGET = 24_000
+SOURCES_BUDGET, MOST_SOURCE_NAMES = 24_000, 40
 SAMPLING_TEMPERATURE = 0.7
 """The temperature for repeated samples of a score. At 0 a critic repeats itself, and its noise would not show."""
 
@@ -75,7 +78,7 @@ class Critic:
         judgements, why_unusable, asked = None, "", []
         for _ in range(2):
             asked.append(self._prompt(case, criteria, why_unusable))
-            reply = await self._client.ask(asked[-1])
+            reply = await consult(self._client, asked[-1], Draft({}), References(self._sources), self._asks_of)
             if reply.refusal:
                 raise CheckError(f"the critic refused to judge the draft ({reply.refusal}); name another --critic")
             read = "it was cut off" if reply.cut_off else self._read(reply.text, criteria)
@@ -95,7 +98,24 @@ class Critic:
             for prompt in asked:
                 self._client.forget(prompt)
             raise CheckError(f"the critic's reply could not be used, twice: {why_unusable}")
-        return judgements
+        return [self._with_source(judgement) for judgement in judgements]
+
+    def _asks_of(self, reply: str) -> list[Read | Search]:
+        return asks_in(reply) if self._sources and last_list(reply, "verdicts") is None else []
+
+    def _with_source(self, judgement: Judgement) -> Judgement:
+        """Find the words that it quotes from the sources. Words that are in none are not passed on."""
+        for path, file in self._sources.items() if judgement.source else ():
+            if span := find_quote(judgement.source, file.text):
+                heading = file.text.rfind("\n# ", 0, span.start) + 1
+                is_paged = ending_of(path) in (".pdf", ".xlsx", ".xlsm")
+                place = (
+                    f", {file.lines(file.line_at(heading)).of(file.text)[2:]}"
+                    if is_paged
+                    else f":{file.line_at(span.start)}"
+                )
+                return replace(judgement, source=span.of(file.text), source_place=path + place)
+        return replace(judgement, source="")
 
     def _read(self, reply: str, asked: Mapping[str, Criterion]) -> list[Judgement] | str:
         return read_verdicts(reply, asked, [name for name, criterion in asked.items() if criterion.target])
@@ -112,7 +132,13 @@ class Critic:
         topic = "\n".join([case.text, *(criterion.text for criterion in criteria.values())])
         sources = about(topic, self._sources, self.sources_budget)
         is_abridged = sum(each.size for each in sources) < sum(file.body.end for file in self._sources.values())
-        details = {"original": case.original, "part": case.part, "excerpts": sources, "abridged": is_abridged}
+        details: dict[str, object] = {
+            "original": case.original,
+            "part": case.part,
+            "excerpts": sources,
+            "abridged": is_abridged,
+        }
+        details["searchable"] = list(self._sources)[:MOST_SOURCE_NAMES] if is_abridged and self.is_reliable else ()
         messages.append(question(case.text, criteria, task=self._task, why_unusable=why_unusable, **details))
         limit = 512 + 192 * len(criteria)
         if "cut off" in why_unusable:
@@ -125,7 +151,7 @@ class Critic:
 
 def question(text: str, criteria: Mapping[str, Criterion], **details: object) -> Message:
     """The message that asks for verdicts on a text. `details` fill the other places of its template."""
-    empty = dict.fromkeys(("task", "why_unusable", "original", "part", "excerpts", "abridged"))
+    empty = dict.fromkeys(("task", "why_unusable", "original", "part", "excerpts", "abridged", "searchable"))
     return Message("user", render("judge.j2", text=text, criteria=criteria, **empty | details))
 
 

@@ -10,8 +10,7 @@ from burnish.checks.critic.verdicts import Judgement, find_quote
 from burnish.core.findings.finding import Report, Scored, Verdict
 from burnish.core.findings.scores import Goal
 from burnish.text.draft import Draft, Span
-from burnish.text.file_types import is_prose
-from burnish.text.prose.sections import sections
+from burnish.text.sections import sections
 
 MOST_FAULTS = 20
 
@@ -76,7 +75,7 @@ class RubricCheck:
             units.append((Excerpt(whole_text(draft), whole), None))
         if local:
             for path, file in draft.files.items():
-                spans = sections(file.text, prose=is_prose(path, file.text))
+                spans = sections(path, file.text)
                 units += ((Excerpt(span.of(file.text), local, part=len(spans) > 1), (path, span)) for span in spans)
         return units
 
@@ -91,6 +90,8 @@ class RubricCheck:
             path=section[0] if section else None,
             priority=int(judgement.criterion[1:]),
             section=section[1] if section else None,
+            source_quote=judgement.source or None,
+            source_place=judgement.source_place or None,
         )
         whole_files = [(path, Span(0, len(file.text))) for path, file in draft.files.items()]
         for path, within in [section] if section else whole_files:

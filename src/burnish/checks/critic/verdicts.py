@@ -26,6 +26,9 @@ class Judgement:
     intent: Intent | None = None
     score: float | None = None
     """The score, for a criterion with a target. Every verdict on such a criterion is kept, even with no problem."""
+    source: str = ""
+    """The words of a source that the draft departs from."""
+    source_place: str = ""
 
 
 def last_list(reply: str, key: str) -> list[dict[str, Any]] | None:
@@ -68,7 +71,7 @@ def read_verdicts(reply: str, asked: Collection[str], scored: Collection[str] = 
 def _judgement(criterion: str, verdict: dict[str, Any]) -> Judgement:
     quote, problem, fix = (text_of(verdict, key) for key in ("quote", "problem", "fix"))
     intent = next((each for each in get_args(Intent) if each == text_of(verdict, "intent").lower()), None)
-    return Judgement(criterion, quote, problem, fix, intent)
+    return Judgement(criterion, quote, problem, fix, intent, source=text_of(verdict, "source"))
 
 
 def text_of(entry: dict[str, Any], key: str) -> str:

@@ -66,6 +66,7 @@ _LINTERS: Sequence[Format] = (
 )
 _TESTING = regex(r"^(?:FAIL|--- FAIL|not ok|Traceback|E   \w)|AssertionError|\b\d{1,9} fail|panicked at", re.M)
 _SKIPPED = regex(r"\b[1-9]\d{0,9} (?:skipped|pending)\b|\bskipped[= ][1-9]|^\s*--- SKIP|(?i:# SKIP\b)", re.M)
+_FORMATTER = regex(r"^[^;&|]*\b(?:black|isort|yapf|prettier|dprint|\w*fmt|format)\b[^;&|]*$")
 _STOPPED_EARLY = regex(
     r"^E?[ \t]*(?:Syntax|Indentation|Tab|Import|ModuleNotFound|ConnectionRefused)Error\b|^ERROR: setUp|^INTERNALERROR"
     r"|undefined reference to|^error: could not compile|Exception during run: |Error\b.{0,30}: Cannot find module",
@@ -111,7 +112,8 @@ def _other(output: Output, written: Sequence[Output]) -> Report:
 def _opaque(output: Output) -> Report:
     """Make one failure of output that no format could read."""
     message = excerpt(output.text) or f"failed with exit status {output.status}, and printed nothing"
-    failed = Failure(message, hint=f"`{output.command}` must succeed" if len(message) < 200 else None)
+    hint = f"`{output.command}` must succeed" if len(message) < 200 else None
+    failed = Failure(message, hint=hint, intent="layout" if _FORMATTER.search(output.command) else None)
     if _STOPPED_EARLY.search(output.text):
         return Report([failed], complete=False)
     if advised := advice(output):

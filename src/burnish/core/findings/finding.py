@@ -115,6 +115,9 @@ class Verdict(Finding):
     """What was judged, where the criterion is judged section by section."""
     verified: bool = True
     """False if the critic's quote is not in the draft. The reviser is then not asked to fix it."""
+    source_quote: str | None = field(default=None, compare=False)
+    """What the user's sources say, where the draft departs from them. It was found there, at `source_place`."""
+    source_place: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,10 +14,8 @@ from burnish.text import code as syntax
 from burnish.text import packaged
 from burnish.text.draft import Draft, occurrences
 from burnish.text.file_types import is_test
-from burnish.text.formats import damage
+from burnish.text.formats import damage, links
 from burnish.text.formats.base import Loss
-from burnish.text.outlines import links
-from burnish.text.prose.facts import without_code
 from burnish.text.prose.placeholders import placeholder
 
 
@@ -30,6 +28,11 @@ def refusals(offer: Offer) -> dict[Edit, str]:
         if reason := next(filter(None, found), None) or lost_slot(offer, pieces, if_reviewed=True):
             reasons[edit] = reason
     return reasons
+
+
+def faults_in_code(offer: Offer, edits: Iterable[Edit]) -> list[str]:
+    """Like `faults`, but with none where only documents are edited. They are too slow to read again for each trial."""
+    return [] if offer.has_only_documents else faults(offer, edits)
 
 
 def faults(offer: Offer, edits: Iterable[Edit]) -> list[str]:
@@ -45,8 +48,9 @@ def faults(offer: Offer, edits: Iterable[Edit]) -> list[str]:
     for phrase in offer.rules.keep:
         if sum(occurrences(phrase, new.text(path)) - occurrences(phrase, old.text(path)) for path in changed) < 0:
             found.append(f'it loses "{phrase}", which is to be kept')
-    for link in links.broken(old, new, offer.rules.exists):
-        found.append(f"a link in {link.path} that worked now leads nowhere: {link.target}")
+    for link in links.broken(old, new, offer.rules.outside):
+        advice = "" if link.path in new.files else f" (name {link.path} too, so that the link can follow)"
+        found.append(f"a link in {link.path} that worked now leads nowhere: {link.target}{advice}")
     return found
 
 
@@ -67,10 +71,10 @@ def faulty(offer: Offer, edits: Collection[Edit]) -> dict[Edit, str]:
 
 
 def _is_asked_for(offer: Offer, path: str, loss: Loss) -> bool:
-    if loss.place is None:
-        return False
-    if "deletions" in offer.rules.allow:
+    if "deletions" in offer.rules.allow and (loss.place or loss.is_markup):
         return True
+    if loss.place is None:
+        return loss.is_markup and any("markup" in defect.topics for defect in offer.base.defects if defect.path == path)
     there = [defect for defect in offer.base.defects if defect.touches(path, loss.place)]
     return any(
         wants_less(defect) or "markup" in defect.topics or not (isinstance(defect.finding, Verdict) or defect.is_word)
@@ -104,7 +108,7 @@ def _placeholder(pieces: Sequence[Piece]) -> str | None:
 def _suppression(offer: Offer, pieces: Sequence[Piece]) -> str | None:
     def active(piece: Piece, text: str) -> str:
         """The text in which a suppression would take effect. Code that a document quotes is left out."""
-        return without_code(text) if piece.is_prose else text
+        return piece.document.without_code(text) if piece.document and piece.is_prose else text
 
     old = "\n".join(active(piece, piece.old) for piece in pieces)
     new = "\n".join(active(piece, piece.new) for piece in pieces)

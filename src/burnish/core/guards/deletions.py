@@ -33,12 +33,14 @@ def wants_less(defect: Defect) -> bool:
     return defect.finding.intent in ("remove", "shorten")
 
 
-def protected(offer: Offer, piece: Piece) -> list[Span]:
-    """The parts of the old text that no finding allows to go."""
+def protected(offer: Offer, piece: Piece, *, for_facts: bool = False) -> list[Span]:
+    """The parts of the old text that no finding allows to go. A wordy phrase frees its sentence, but not the facts."""
     if any(map(wants_less, offer.unplaced_condensed)):
         return []
     extents = sorted(
-        _extent(piece, defect, defect.span) for defect in piece.touched if defect.span and wants_less(defect)
+        defect.span if for_facts and defect.finding.intent == "shorten" else _extent(piece, defect, defect.span)
+        for defect in piece.touched
+        if defect.span and wants_less(defect)
     )
     parts, (at, end) = [], piece.hunk.span
     for extent in extents:
@@ -48,8 +50,8 @@ def protected(offer: Offer, piece: Piece) -> list[Span]:
     return [part for part in parts if part.start < part.end]
 
 
-def protected_text(offer: Offer, piece: Piece) -> str:
-    return "".join(part.of(piece.file.text) for part in protected(offer, piece))
+def protected_text(offer: Offer, piece: Piece, *, for_facts: bool = False) -> str:
+    return "".join(part.of(piece.file.text) for part in protected(offer, piece, for_facts=for_facts))
 
 
 def _extent(piece: Piece, defect: Defect, span: Span) -> Span:

@@ -36,7 +36,7 @@ def unfaithfulness(offer: Offer, edit: Edit, written: Counter[str]) -> str | Non
     if not pieces or not (touched or opinions or not offer.base.reports):
         return None
     asked = [*touched, *offer.unplaced_condensed]
-    old = [protected_text(offer, piece) for piece in pieces]
+    old = [protected_text(offer, piece, for_facts=True) for piece in pieces]
     flagged = {fact for piece in pieces for fact in _flagged_markup(piece)}
 
     def unasked(found: list[str]) -> list[str]:

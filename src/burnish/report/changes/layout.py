@@ -6,15 +6,13 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from burnish.text.draft import File, Span, split_lines
-from burnish.text.file_types import is_prose
-from burnish.text.outlines.links import outline_of
-from burnish.text.outlines.outline import Outline
+from burnish.text.file_types import is_prose, shape_of
+from burnish.text.formats import document, front_matter, outline_of
+from burnish.text.formats.outline import Outline
 from burnish.text.patterns import regex
 from burnish.text.prose.sentences import WRAP_WIDTH, split_sentences
 
-_FREELY_WRAPPED = (".md", ".markdown", ".mdx", ".qmd", ".rst", ".tex", ".adoc")
 _CARRIES_ON = regex(r"[ \t]*(?!\d+[.)] |```|\[[^\]]*\]:)(?:[\w(\"'“‘«„`\[]|\*+[^\s*])")
-_FRONT_MATTER = regex(r"---\n(?:.*\n){1,200}?---\n")
 
 
 class Unit(NamedTuple):
@@ -43,7 +41,7 @@ class Reading:
     @cached_property
     def flowing(self) -> str:
         """The text with a space for each line end that only wraps a paragraph. Every offset stays the same."""
-        if not self.path.lower().endswith(_FREELY_WRAPPED):
+        if shape_of(self.path) != "markup":
             return self.text
         lines, end = [], 0
         for line in split_lines(self.text):
@@ -84,7 +82,7 @@ class Reading:
     def heading_at(self, offset: int) -> str:
         """Give the title of the section that holds this offset, or nothing."""
         heading = self._heading_before(offset)
-        return heading.of(self.text).strip("#=~^*- \n") if heading else ""
+        return document(self.path, self.text).title(heading) if heading else ""
 
     def is_code_at(self, offset: int) -> bool:
         """Whether this offset is in code, a table or front matter, which are read line by line."""
@@ -111,8 +109,8 @@ class Reading:
         if not self.is_prose:
             return [Span(0, len(self.text))]
         found = [*self._outline.code, *(table.span for table in self._outline.tables)]
-        if front_matter := _FRONT_MATTER.match(self.text):
-            found.append(Span(*front_matter.span()))
+        if matter := front_matter.block_of(self.text):
+            found.append(Span(*matter.span()))
         spans: list[Span] = []
         for span in sorted(found):
             start, end = self.file.lines_around(span)

@@ -10,9 +10,8 @@ from burnish.text.code import function_around, statement_around
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import data_format, is_prose
 from burnish.text.formats import document, is_readable
-from burnish.text.formats.widening import units_around, with_whole_markup
+from burnish.text.formats.widening import paragraph_around, units_around, with_whole_blocks, with_whole_markup
 from burnish.text.packaged import in_code_cell
-from burnish.text.prose.sentences import paragraph_around, with_whole_blocks
 
 SENTENCE = 300
 SUBTREE, SMALL_OBJECT = 1200, 160

@@ -22,9 +22,9 @@ from burnish.revisers.prompting import describe, disputed, unchanged
 from burnish.text.draft import Draft, Span, occurrences
 from burnish.text.excerpts import Excerpt, about
 from burnish.text.formats import is_document
-from burnish.text.outlines.outline import trimmed
+from burnish.text.formats.outline import trimmed
 from burnish.text.overview import chapters, overview
-from burnish.text.prose.sections import sections
+from burnish.text.sections import sections
 
 OVERVIEW_BUDGET, OUTLINE_BUDGET = 1_500, 8_000
 """The size in characters of a document's summary: beside passages, and for a finding about its structure."""
@@ -65,13 +65,13 @@ def widened(request: Request, passage: Passage) -> Passage:
         return passage
     if is_short(request.draft):
         return replace(passage, span=passage.file.body)
-    spans = [passage.span, *filter(passage.span.touches, sections(passage.file.text))]
+    spans = [passage.span, *filter(passage.span.touches, sections(passage.path, passage.file.text))]
     return replace(passage, span=Span(min(span.start for span in spans), max(span.end for span in spans)))
 
 
 def every_section(draft: Draft, defects: Sequence[Defect]) -> list[Passage]:
     files = draft.files.items()
-    return [Passage(path, file, span, tuple(defects)) for path, file in files for span in sections(file.text)]
+    return [Passage(path, file, span, tuple(defects)) for path, file in files for span in sections(path, file.text)]
 
 
 def in_parts(passages: Sequence[Passage]) -> Iterator[list[Passage]]:

@@ -1,38 +1,19 @@
 """Split a reviser's reply into its parts: passages, edits, notes, and what it asks to read."""
 
-import html
 import re
 from dataclasses import dataclass, field
 
+from burnish.models.lookups import ATTRIBUTES, Read, Search, asks_in, attributes_of
 from burnish.prompts.tags import unescape, without_thoughts
 from burnish.revisers.replies.replacing import Replacement, read_edits
 from burnish.text.line_ends import with_line_feeds
 
 MOST_NOTES, LONGEST_NOTE = 8, 1000
 LIKENESS = 70
-_VALUE = r"""\s*=\s*(?:"([^"\n]{0,500})"|'([^'\n]{0,500})'|([^\s"'<>]{1,500}?)(?=\s|/?>))"""
-_ATTRIBUTE = re.compile(rf"(\w{{1,20}}){_VALUE}")
 _OPENING = re.compile(
     r"<(?P<tag>passage|edit|create|delete|note|read|search)"
-    rf"(?P<attributes>(?:\s+\w{{1,20}}{_VALUE}){{0,8}})\s*(?P<empty>/)?>"
+    rf"{ATTRIBUTES}\s*(?P<empty>/)?>"
 )
-
-
-@dataclass(frozen=True)
-class Read:
-    """A request for a file or folder, or for one definition or some lines of a file."""
-
-    path: str
-    name: str = ""
-    lines: str = ""
-
-
-@dataclass(frozen=True)
-class Search:
-    """A request for the lines that hold a text, in all files or under one path."""
-
-    text: str
-    path: str = ""
 
 
 @dataclass(frozen=True)
@@ -85,6 +66,12 @@ def split_reply(reply: str, sent: str) -> ReplyParts:
     return parts
 
 
+def asks_of_reviser(reply: str, sent: str = "") -> list[Read | Search]:
+    """What a reply asks to read, unless it answers too."""
+    parts = split_reply(reply, sent)
+    return parts.asks if parts.only_asks else []
+
+
 def _resembles(text: str, sent: str) -> bool:
     """Whether a bare text beside an edit or a note is the passage given back, and not talk about it."""
     from rapidfuzz.fuzz import ratio
@@ -108,19 +95,15 @@ def _end(reply: str, opening: re.Match[str], sent: str) -> int:
 
 
 def _take(parts: ReplyParts, opening: re.Match[str], element: str) -> None:
-    found = _ATTRIBUTE.findall(opening["attributes"])
-    attributes = {name: html.unescape("".join(values)) for name, *values in found}
     match opening["tag"]:
         case "passage":
             parts.rest += element
             parts.has_passages = True
-        case "read":
-            parts.asks.append(Read(*(attributes.get(name, "") for name in ("path", "name", "lines"))))
-        case "search":
-            parts.asks.append(Search(attributes.get("text", ""), attributes.get("path", "")))
+        case "read" | "search":
+            parts.asks += asks_in(opening[0])
         case "note":
             text = " ".join(unescape(element[len(opening[0]) :].removesuffix("</note>")).split())
-            number = attributes.get("passage", "")
+            number = attributes_of(opening).get("passage", "")
             if text and len(parts.notes) < MOST_NOTES:
                 parts.notes.append(Note(_shortened(text), int(number) if number.isdecimal() else None))
         case _:

@@ -1,14 +1,14 @@
 """Search-and-replace edits: read them from a reply, find the one place that each means, and apply them in scope."""
 
-import os
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from burnish.core.decision import Rejection
 from burnish.core.findings.defect import Defect
 from burnish.core.history import Request, Revision
+from burnish.models.lookups import resolve, undecorated
 from burnish.prompts.tags import unescape, without_thoughts
 from burnish.revisers.candidate import admit
 from burnish.revisers.typography import with_typography
@@ -57,19 +57,6 @@ def _closed(tag: str, text: str) -> str | None:
     body, closed, _ = text.partition(f"</{tag}>")
     head, line_end, last = body.rpartition("\n")
     return unescape(head if line_end and not last.strip() else body) if closed else None
-
-
-def resolve(printed: str, names: Collection[str]) -> list[str]:
-    """Return the `names` that a path written by a model may mean, allowing for added markup and missing folders."""
-    name = printed if printed in names else undecorated(printed)
-    if name in names or name.startswith(("/", "../")):
-        return [name] if name in names else []
-    return [known for known in names if known.endswith(f"/{name}") or name in (f"a/{known}", f"b/{known}")]
-
-
-def undecorated(printed: str) -> str:
-    name = re.sub(r"(?i)^(?:#+ |file(?:name)?: *)", "", printed.strip()).strip("`*'\" ")
-    return os.path.normpath(re.sub(r":\d*$", "", name).strip("`*").replace("\\", "/"))
 
 
 def replace_in(file: File, find: str, text: str, retype: Callable[[str, str], str] | None = None) -> File | str:

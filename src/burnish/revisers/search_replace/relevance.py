@@ -12,8 +12,8 @@ from burnish.text.code import function_around, statement_around
 from burnish.text.code.lookup import constants, docstring_of, head_of
 from burnish.text.draft import Draft, File, Span
 from burnish.text.excerpts import Excerpt
-from burnish.text.file_types import is_generated, is_prose
-from burnish.text.prose.sentences import paragraph_around
+from burnish.text.file_types import is_generated, is_prose, shape_of
+from burnish.text.formats.widening import paragraph_around
 
 LONG_DOCSTRING, LONGEST_HEAD, LONGEST_CONSTANT = 400, 1200, 4000
 NAMED_BONUS = 0.25
@@ -99,7 +99,7 @@ class _Search:
             parts = path.split("/")
             stem = parts[-1].rpartition(".")[0] or parts[-1]
             self._stems[parts[-2] if stem in ("__init__", "index", "mod") and parts[1:] else stem].append(path)
-            if path.endswith((".md", ".rst", ".txt")):
+            if shape_of(path) in ("markup", "plain"):
                 continue
             for found in _DEFINITION.finditer(file.text):
                 if _MODIFIERS.fullmatch(file.text, file.text.rfind("\n", 0, found.start()) + 1, found.start()):

@@ -8,9 +8,9 @@ from burnish.core.edits.hunks import apply
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Gap, Verdict
 from burnish.core.history import Request, Revision
+from burnish.models.lookups import consult
 from burnish.prompts import render
 from burnish.revisers.drafting import temperature
-from burnish.revisers.lookups import consult
 from burnish.revisers.passages.answers import without_answer
 from burnish.revisers.passages.choosing import Passage
 from burnish.revisers.passages.documents import OUTLINE_BUDGET, is_editorial, sections_concerned, the_rest
@@ -26,7 +26,7 @@ from burnish.revisers.prompting import (
     tests_of,
     unfinished,
 )
-from burnish.revisers.replies.parts import split_reply
+from burnish.revisers.replies.parts import asks_of_reviser, split_reply
 from burnish.revisers.replies.replacing import with_edits
 from burnish.revisers.replies.wire import read_passages
 from burnish.revisers.search_replace.relevance import relevant
@@ -87,7 +87,7 @@ class EditReviser:
             least_output=200,
             sample=sample(request, defects),
         )
-        reply = await consult(self._client, prompt, request.draft, self._instructions.references)
+        reply = await consult(self._client, prompt, request.draft, self._instructions.references, asks_of_reviser)
         if reply.cut_off:
             return Revision(request.draft, [unfinished(reply, defects)])
         parts = split_reply(reply.text, "")

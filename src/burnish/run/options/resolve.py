@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar, get_args
 
@@ -20,6 +21,8 @@ from burnish.models.prices import price_of
 from burnish.run.options.config import RunConfig
 from burnish.run.options.declared import StrPath
 from burnish.strategies import DEFAULT, STRATEGIES, Strategy, find_strategy
+from burnish.text.formats.links import Outside
+from burnish.workspace.files.references import linking_pages
 
 T = TypeVar("T")
 ROUNDS_WITH_A_PERSON = 10
@@ -202,7 +205,9 @@ def rules_of(config: RunConfig) -> Rules:
         allow |= {"deletions", "facts"}
     jobs = _given_or(config.jobs, 1)
     require_count("jobs", jobs, 1)
-    return Rules(trim, allow, tuple(config.keep), os.path.exists, jobs, config.takes_harmless, probe=config.probe)
+    is_in_place = config.paths and config.output is None
+    outside = Outside(os.path.exists, cache(partial(linking_pages, Path.cwd())) if is_in_place else dict)
+    return Rules(trim, allow, tuple(config.keep), outside, jobs, config.takes_harmless, probe=config.probe)
 
 
 def _one_of(flag: str, given: object, choices: tuple[T, ...]) -> T:

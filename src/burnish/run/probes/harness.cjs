@@ -3,7 +3,8 @@
 const { createRequire, _extensions: loaders } = require("node:module");
 const [fs, path, url, util] = ["fs", "path", "url", "util"].map((name) => require(`node:${name}`));
 
-const RAISED = 86;
+const [RAISED, LINGERING] = [86, 2000];
+const FRAME = /\n +at .*(?::\d+:\d+\)?|\(<anonymous>\)|\(index \d+\))|\n +\.\.\. \d+ lines matching cause.*/g;
 const changed = path.resolve(process.argv[1]);
 const isTyped = /\.[cm]?tsx?$/.test(changed);
 const code = fs.readFileSync(0, "utf8");
@@ -88,4 +89,8 @@ util.inspect.defaultOptions.depth = 8;
 globalThis.require = createRequire(file);
 delete globalThis.module;
 delete globalThis.exports;
-load().catch(raised);
+// The places in a printed error move with any edit.
+const write = process.stdout.write.bind(process.stdout);
+process.stdout.write = (text, ...rest) => write(typeof text === "string" ? text.replace(FRAME, "") : text, ...rest);
+// A timer or a socket of the project's may keep Node going for ever.
+load().then(() => setTimeout(process.exit, LINGERING).unref(), raised);

@@ -7,9 +7,10 @@ from pathlib import Path
 from burnish.core.chat import Message, ModelClient, Prompt
 from burnish.core.findings.finding import headline
 from burnish.core.probes import Probe, ProbeRequest
+from burnish.models.lookups import consult
 from burnish.prompts import render
 from burnish.prompts.tags import unescape, without_thoughts
-from burnish.revisers.lookups import consult
+from burnish.revisers.replies.parts import asks_of_reviser
 from burnish.run.probes.showing import Site, ways_in
 from burnish.text.draft import Draft, File
 from burnish.text.line_ends import with_line_feeds
@@ -49,7 +50,9 @@ async def write_probes(
         sites=[(site, _module(site), ways_in(site, files)) for site in sites],
     )
     messages = Message("system", render("probe.j2")), Message("user", asked)
-    reply = await consult(client, Prompt(messages, 400 + 200 * most, least_output=400), code, references)
+    reply = await consult(
+        client, Prompt(messages, 400 + 200 * most, least_output=400), code, references, asks_of_reviser
+    )
     path = next((site.path for site in sites if site.edits), sites[0].path)
     return [Probe(code, path) for code in read_probes(reply.text)[:most]]
 

@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import ClassVar, Self
 
 from burnish.text.draft import Span
-from burnish.text.prose.facts import facts, slots
+from burnish.text.formats.outline import Outline, overlapping, without_blocks
+from burnish.text.prose.facts import facts, slots, without_code_spans
 from burnish.text.prose.sentences import REACH, sentence_starts
 
 
@@ -32,6 +33,8 @@ class Loss:
     reason: str
     place: Span | None = None
     """Where it stood. A check's finding there, or a finding that wants text removed, permits the loss."""
+    is_markup: bool = False
+    """A check's finding about the file's markup permits the loss, and no opinion does."""
 
 
 class Document:
@@ -50,9 +53,16 @@ class Document:
         self.path = path
         self.text = text
 
-    def revised(self, text: str) -> Self:
-        """A later version of this file."""
-        return type(self)(self.path, text)
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline()
+
+    def code_in(self, part: str) -> list[Span]:
+        """The blocks of code in this file's text, or in some units of it."""
+        return []
+
+    def title(self, heading: Span) -> str:
+        return heading.of(self.text).strip("#=~^*- \n")
 
     @cached_property
     def faults(self) -> list[Fault]:
@@ -60,6 +70,10 @@ class Document:
 
     def find_faults(self) -> Iterator[Fault]:
         return iter(())
+
+    def faults_beside(self, new: Self) -> tuple[list[Fault], list[Fault]]:
+        """The faults of this version and of a later one. Those in parts that the two share may be left out."""
+        return self.faults, new.faults
 
     def losses(self, new: Self) -> Iterator[Loss]:
         return iter(())
@@ -116,11 +130,18 @@ class Document:
         return [" ".join(markup[0].split())]
 
     def slots(self, part: str) -> list[str]:
-        return slots(part)
+        return slots(self.without_code(part))
+
+    def without_code(self, part: str) -> str:
+        return without_code_spans(without_blocks(part, self.code_in(part)))
 
     def is_code(self, span: Span) -> bool:
         """Whether the span lies in a program's source, where braces and percent signs are no slots."""
-        return False
+        return any(span.start >= block.start for block in overlapping(self.programs, span))
+
+    @cached_property
+    def programs(self) -> list[Span]:
+        return self.code_in(self.text)
 
 
 def shown(text: str) -> str:

@@ -6,11 +6,11 @@ The other cells and the names of the columns are facts.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from pathlib import PurePath
 from typing import NamedTuple, Self
 
 from burnish.text.data.tables import OPENING_LINES, Dialect, find_header, read_rows
 from burnish.text.draft import Span, split_lines
+from burnish.text.file_types import ending_of
 from burnish.text.formats.base import Document, Fault, Loss, shown
 from burnish.text.patterns import regex
 from burnish.text.prose.facts import facts
@@ -33,18 +33,22 @@ class Csv(Document):
     has_records = True
     escaped_quote = r'(?<![^,;\t\n])"|""'
 
-    def revised(self, text: str) -> Self:
+    def faults_beside(self, new: Self) -> tuple[list[Fault], list[Fault]]:
+        return self.faults, self._read_alike(new).faults
+
+    def _read_alike(self, new: Self) -> Self:
         """A later version of this file. While the header stays, so does the separator, whatever the rows suggest."""
-        later = super().revised(text)
-        if len(self._header.cells) > 1 and text.startswith(self.text[: self._header.span.end]):
-            later._layout = self._layout
-        return later
+        keeps_header = len(self._header.cells) > 1 and new.text.startswith(self.text[: self._header.span.end])
+        if keeps_header and new._layout != self._layout:
+            new = type(self)(self.path, new.text)
+            new._layout = self._layout
+        return new
 
     @cached_property
     def _layout(self) -> tuple[Dialect, int]:
         """Its dialect, and its header's line."""
         opening = split_lines(self.text)[:OPENING_LINES]
-        return find_header(opening, PurePath(self.path).suffix.lower())
+        return find_header(opening, ending_of(self.path))
 
     @property
     def _separator(self) -> str:
@@ -130,7 +134,7 @@ class Csv(Document):
             yield Fault("width", reason, may_be_custom=is_jagged)
 
     def losses(self, new: Self) -> Iterator[Loss]:
-        header = self._header
+        header, new = self._header, self._read_alike(new)
         if len(header.cells) > 1 and len(new._header.cells) > 1 and new._separator != self._separator:
             yield Loss(f"its cells must stay separated by a {self._separator_name}", header.span)
         elif self._loses_header(new):

@@ -5,33 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from burnish.text.formats.base import Fault
 
-VOID = frozenset(
-    ["area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "param", "source", "track", "wbr"]
-)
-END_IS_OPTIONAL = frozenset(
-    [
-        "html",
-        "head",
-        "body",
-        "p",
-        "li",
-        "dt",
-        "dd",
-        "tr",
-        "td",
-        "th",
-        "thead",
-        "tbody",
-        "tfoot",
-        "caption",
-        "colgroup",
-        "option",
-        "optgroup",
-        "rt",
-        "rp",
-    ]
-)
-
 
 def faults(tags: Iterable[tuple[str, bool]]) -> Iterator[Fault]:
     """Yield a fault for each unpaired or badly nested tag. Each tag is a name, and whether it is a closing tag."""

@@ -8,13 +8,35 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from burnish.text.draft import Span
 from burnish.text.formats.base import Document, Fault, Loss, shown
-from burnish.text.outlines.latex import OPENER_OF, VERBATIM, tokens
+from burnish.text.formats.outline import Link, LinkTarget, Outline, Pair, normal_name
 from burnish.text.patterns import regex
 
+# Text in which no character is special.
+_VERBATIM = (
+    r"\\begin\{(?P<listing>[vV]erbatim\*?|lstlisting|minted|comment|alltt|filecontents\*?)\}"
+    r"(?s:.*?)(?:(?P<listing_end>\\end\{(?P=listing)\})|\Z)"
+    r"|\\(?:verb\*?|lstinline|mintinline\{\w+\})(?P<bar>[^\sA-Za-z{\[]).{0,500}?(?P=bar)"
+    r"|\\(?:url|href|path|nolinkurl|lstinline)\{[^{}\n]{0,2000}\}"
+)
+_TOKEN = regex(
+    rf"""(?P<verbatim>{_VERBATIM})
+    | (?P<comment>%[^\n]*)
+    | \\begin\s*\{{(?P<begin>[^{{}}\s]{{1,80}})\}} | \\end\s*\{{(?P<end>[^{{}}\s]{{1,80}})\}}
+    | \\label\s*\{{(?P<label>[^{{}}\#]{{1,200}})\}}
+    | \\(?:eq|page|auto|name|[cCv])?ref\*?\{{(?P<ref>[^{{}}\#]{{1,400}})\}}
+    | (?P<maths>\\[\[\]()]|\$)
+    | (?P<command>\\[A-Za-z@]+\*?(?:\[[^\[\]{{}}$%\n]{{0,200}}\]){{0,2}}|\\[^\n])
+    | (?P<brace>[{{}}]) | (?P<special>[&_^\#]) | (?P<blank>\n[ \t]*\n)
+    """,
+    re.X,
+)
+_OPENER_OF = {"}": "{", r"\]": r"\[", r"\)": r"\("}
+_HEADING = regex(r"^\\(?:part|chapter|(?:sub){0,2}section)\*?\{.*?\}(?=\\label|[ %]*$)", re.M)
 _IN_PARAGRAPH = r"(?:\\.|[^$\\\n]|\n(?![ \t]*\n))"
 _MARKUP = regex(
-    rf"""(?P<escaped>\\[\\$%&_\#]) | {VERBATIM} | %[^\n]*
+    rf"""(?P<escaped>\\[\\$%&_\#]) | {_VERBATIM} | %[^\n]*
     | (?P<formula>\$\${_IN_PARAGRAPH}{{1,3000}}+\$\$ | \${_IN_PARAGRAPH}{{1,1000}}+\$
       | \\\((?s:.{{1,1000}}?)\\\) | \\\[(?s:.{{1,3000}}?)\\\]
       | \\begin\{{(?P<name>(?:equation|align|alignat|gather|multline|eqnarray|displaymath)\*?)\}}
@@ -25,33 +47,14 @@ _MARKUP = regex(
     re.X,
 )
 # Only in these is text known to be text. Any other environment or command may be maths, a table or a file name.
-_TEXT_ENVIRONMENTS = frozenset(
-    [
-        "document",
-        "abstract",
-        "itemize",
-        "enumerate",
-        "description",
-        "quote",
-        "quotation",
-        "center",
-        "figure",
-        "table",
-        "frame",
-        "minipage",
-        "theorem",
-        "lemma",
-        "proof",
-        "definition",
-        "remark",
-        "example",
-        "corollary",
-        "proposition",
-    ]
+_TEXT_ENVIRONMENT = regex(
+    "document|abstract|itemize|enumerate|description|quote|quotation|center|figure|table|frame|minipage"
+    "|theorem|lemma|proof|definition|remark|example|corollary|proposition"
 )
 _TEXT_COMMAND = regex(
     r"\\(?:emph|text(?:bf|it|tt|sc)|(?:sub)*(?:section|paragraph)|chapter|title|caption|footnote)\b.*"
 )
+_WORDS_IN_COMMAND = regex(rf"({_TEXT_COMMAND.pattern.removesuffix('.*')})\*?\{{")
 _DEFINITION = regex(r"\\(?:(?:re)?new(?:command|environment)|providecommand|[gex]?def|(?:New|Renew)Document\w+)\b.*")
 _AFTER_NUMBER = regex(r"(?<=\d)%[^\n]*?\w")
 # A % that ends its line before a command, such as \footnote, is there to swallow the line end.
@@ -74,13 +77,27 @@ class Latex(Document):
     markup = _MARKUP
     unit_start = regex(r"\n[ \t]*(?=\\(?:begin|end|item|(?:sub)*section|chapter|paragraph|caption)\b|%)|\\\\[ \t]*\n")
 
+    @cached_property
+    def _read(self) -> "_Reader":
+        return _Reader(self.text)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return self._read.outline
+
+    def title(self, heading: Span) -> str:
+        return heading.of(self.text).partition("{")[2].removesuffix("}")
+
     def find_faults(self) -> Iterator[Fault]:
-        return _Reader(self.text).faults()
+        return iter(self._read.faults)
 
     def losses(self, new: Self) -> Iterator[Loss]:
         (escaped, comments), (still_escaped, now_comments) = _percent_signs(self.text), _percent_signs(new.text)
         if still_escaped < escaped and now_comments > comments:
             yield Loss("a % turns the rest of its line into a comment; write \\% for a percent sign")
+
+    def prose(self, part: str) -> str:
+        return _WORDS_IN_COMMAND.sub(r"\1 ", super().prose(part))
 
     def facts_of_markup(self, markup: re.Match[str]) -> list[str]:
         if markup["escaped"] or not markup[0].strip("% \t"):
@@ -113,23 +130,23 @@ class _Reader:
         self._stack = [_Group("", is_text=not _SHORTHAND.search(text))]
         self._command = ""
         """The command whose arguments are being read."""
-        self._found: list[Fault] = []
-
-    def faults(self) -> Iterator[Fault]:
+        self.faults: list[Fault] = []
+        self.outline = Outline(headings=[Span(*heading.span()) for heading in _HEADING.finditer(text)])
         reached = 0
-        for token in tokens(self._text):
+        for token in _TOKEN.finditer(text):
             if self._text[reached : token.start()].strip():
                 self._command = self._command if _DEFINITION.match(self._command) else ""
             reached = token.end()
             self._read(token)
         for group in self._stack[1:]:
             self._unclosed(group)
-        return iter(self._found)
 
     def _read(self, token: re.Match[str]) -> None:
         top, mark = self._stack[-1], token[0]
         if token["listing"] and not token["listing_end"]:
             self._unclosed(_Group(token["listing"], False, token.start()))
+        elif token["listing"] or token["label"] or token["ref"]:
+            self._note(token)
         elif token["command"]:
             self._command = self._command if _DEFINITION.match(self._command) else mark
         elif token["brace"]:
@@ -140,6 +157,15 @@ class _Reader:
                 self._unclosed(self._stack.pop())
         elif not top.defines and not _DEFINITION.match(self._command):
             self._read_in_use(token)
+
+    def _note(self, token: re.Match[str]) -> None:
+        span = Span(*token.span())
+        if token["label"]:
+            self.outline.targets.append(LinkTarget("project", normal_name(token["label"]), span))
+        elif token["ref"]:
+            self.outline.links += [Link("project", name.strip(), "", span) for name in token["ref"].split(",")]
+        else:
+            self.outline.code.append(span)
 
     def _read_brace(self, token: re.Match[str]) -> None:
         top = self._stack[-1]
@@ -157,18 +183,18 @@ class _Reader:
         top, mark, start = self._stack[-1], token[0], token.start()
         if mark == "$":
             self._read_dollar(token)
-        elif token["end"] or mark in OPENER_OF:
-            self._close(token["end"] or OPENER_OF[mark], token)
+        elif token["end"] or mark in _OPENER_OF:
+            self._close(token["end"] or _OPENER_OF[mark], token)
         elif token["begin"] or token["maths"]:
-            is_text = top.is_text and token["begin"] in _TEXT_ENVIRONMENTS
+            is_text = top.is_text and _TEXT_ENVIRONMENT.fullmatch(token["begin"] or "") is not None
             self._stack.append(_Group(token["begin"] or mark, is_text, start))
         elif token["special"] and top.is_text:
             escape = r"\^{}" if mark == "^" else f"\\{mark}"
             reason = f"{mark} is special in {self._around(start)}; write {escape} for it in text"
-            self._found.append(Fault(mark, reason, may_be_custom=True))
+            self.faults.append(Fault(mark, reason, may_be_custom=True))
         elif token["comment"] and self._is_percent_sign(start):
             reason = f"% starts a comment in {self._around(start)}; write \\% for a percent sign"
-            self._found.append(Fault("%", reason, hides=True))
+            self.faults.append(Fault("%", reason, hides=True))
 
     def _is_percent_sign(self, at: int) -> bool:
         in_text = self._stack[-1].is_text and _AFTER_NUMBER_IN_TEXT.match(self._text, at)
@@ -184,22 +210,23 @@ class _Reader:
             self._stack.pop()
             if _TWO_PRICES.match(self._text, top.start):
                 reason = f"$ starts a formula in {self._around(top.start)}; write \\$ for a dollar sign"
-                self._found.append(Fault("$", reason))
+                self.faults.append(Fault("$", reason))
         if top.mark == "$$" and self._text.startswith("$", token.end()):
             self._stack[-2:] = [_Group("$", False, top.start)]
 
     def _close(self, mark: str, token: re.Match[str]) -> None:
         if not any(group.mark == mark for group in self._stack[-20:]):
             reason = f"{token[0]} closes nothing in {self._around(token.start())}; keep what opened it"
-            self._found.append(Fault("pairs", reason, hides=True))
+            self.faults.append(Fault("pairs", reason, hides=True))
             return
         while (group := self._stack.pop()).mark != mark:
             self._unclosed(group)
+        self.outline.pairs.append(Pair(mark, Span(group.start, group.start + 1), Span(*token.span())))
 
     def _unclosed(self, group: _Group) -> None:
         advice = "close it, or write \\$ for a dollar sign" if group.mark == "$" else "close it"
         reason = f"the {group.mark} in {self._around(group.start)} is not closed; {advice}"
-        self._found.append(Fault("pairs", reason, hides=True))
+        self.faults.append(Fault("pairs", reason, hides=True))
 
     def _around(self, offset: int) -> str:
         return shown(self._text[max(0, offset - 20) : offset + 25])

@@ -10,7 +10,7 @@ from typing import Self
 from burnish.text.draft import Span, split_lines
 from burnish.text.formats.base import Document, Fault, Loss, shown
 from burnish.text.patterns import regex
-from burnish.text.prose.facts import facts, without_code
+from burnish.text.prose.facts import facts, without_code_spans
 
 _LINE = regex(r"(?P<keyword>msgctxt|msgid_plural|msgid|msgstr(?:\[\d+\])?)?\s*(?P<string>.*)", re.S)
 _STRINGS = regex(r"""(?:"(?:[^"\\]|\\[abfnrtvx0-7\\"'?])*+"\s*)++""")
@@ -60,7 +60,7 @@ class _Entry:
         if _ICU_CHOICE.search(text):
             text = _ICU_BRANCH.sub(" ", text)
         found: dict[str, str] = {}
-        for slot in _FLAGGED_SLOT.finditer(text) if is_flagged else _LIKELY_SLOT.finditer(without_code(text)):
+        for slot in _FLAGGED_SLOT.finditer(text) if is_flagged else _LIKELY_SLOT.finditer(without_code_spans(text)):
             if slot["type"]:
                 found[f"%{slot['name'] or slot['position'] or len(found) + 1} {slot['type']}"] = slot[0]
             elif slot[0] != "%%":
@@ -167,6 +167,8 @@ def _form_faults(entry: _Entry, plurals: int | None) -> Iterator[Fault]:
         expected = [f"msgstr[{index}]" for index in range(plurals if plurals and is_translated else len(forms))]
     if forms != expected:
         yield Fault(f"forms {entry.key}", f"the entry {name} needs exactly {', '.join(expected)}")
+    if any(entry.translations.values()) and not all(entry.translations.values()):
+        yield Fault(f"half {entry.key}", f"the entry {name} is half translated; fill in each of {', '.join(forms)}")
     for text in entry.translations.values():
         if entry.source and text and text.endswith("\\n") != entry.source.endswith("\\n"):
             yield Fault(f"line end {entry.key}", f"the msgstr of {name} must end in \\n exactly if its msgid does")

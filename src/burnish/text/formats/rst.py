@@ -1,64 +1,109 @@
-"""reStructuredText. Underlines, directives, inline markup and tables must stay well formed; roles are facts."""
+"""reStructuredText. docutils finds its faults. It gives no offsets, so the outline is read from the layout."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain, pairwise
 from typing import Self
 
-from burnish.text.draft import Span, indent_of
+from burnish.text.draft import File, Span, indent_of
 from burnish.text.formats.base import Document, Fault, Loss, shown
-from burnish.text.outlines.rst import GRID_TABLE, RULE, SIMPLE_TABLE, code_blocks, without_blocks
+from burnish.text.formats.outline import (
+    Link,
+    LinkTarget,
+    Outline,
+    Pair,
+    Table,
+    normal_name,
+    overlapping,
+    slug,
+    trimmed,
+    without_blocks,
+)
+from burnish.text.formats.rst_faults import faults_in
 from burnish.text.patterns import regex
-from burnish.text.prose.sentences import overlapping, width_of
 
-_WRAPPED = r"(?:[^`\n]|\n(?![ \t]*\n))"
+RULE = regex(r"(?<![^\n])([!-/:-@\[-`{-~])\1++(?= *(?:\n|\Z))")
+"""An underline or an overline."""
+
+_CODE = r"code|code-block|sourcecode|doctest|test\w+|math|raw|toctree|productionlist|graphviz|mermaid|ipython|plot"
+_OPENS_CODE = regex(rf" *(?:\.\. (?:{_CODE})::.*|(?!\.\. ).*::)")
+_GRID_TABLE = regex(r"^ *\+[-=+]{3,} *(?:\n *[+|].*)+", re.M)
+_SIMPLE_TABLE = regex(r"^( *=+(?: +=+)+) *\n(?:.*\n){1,500}?\1(?= *(?:\n *\n|\s*\Z))", re.M)
+_NAME = r"[^\W_]++(?:[-_.:+][^\W_]++)*+"
+_WRAPPED = r"(?:[^`\n]|\n(?![ ]*\n))"
+_INLINE = regex(
+    rf"""
+    ^\ *\.\.\ +_(?P<target>`[^`\n]+`|(?:\\.|[^:\\\n])+):(?:\ +|\ *\n\ +(?=\S+\ *$)|$)(?P<address>.*)
+    | ^\ *\.\.\ +\[(?P<note>[^\]\s]+)\]
+    | ^\ *\.\.\ +(?:\|[^|\n]+\|\ +)?(?P<directive>image|figure|include|literalinclude)::\ +(?P<file>\S+)
+    | (?<![\w`\\])(?P<literal>``(?=\S)(?:.|\n(?!\ *\n)){{1,1000}}?``)
+    | (?<![\w`\\])(?P<role>:[\w:.+-]{{1,40}}:|_)?`(?P<phrase>(?=\S){_WRAPPED}{{1,1000}}+)`(?P<tail>_{{0,2}})
+    | (?<![\w*\\])(?P<stars>\*\*?)(?=[^\s*])(?:[^*\n]|\n(?!\ *\n)){{1,1000}}+(?<=\S)(?P=stars)
+    | (?<![\w\]])\[(?P<cited>[^\[\]\s]{{1,100}})\]_
+    | \|(?P<substituted>[^|\s][^|\n]{{0,100}})\|_(?!\w)
+    | (?<![^\s(\[<"'])(?P<word>{_NAME})_(?![^\s.,;:!?)\]>"'/-])
+    """,
+    re.M | re.X,
+)
+_EMBEDDED = regex(r"([^<]*)<([^<>]+)>")
 _LITERAL = r"``(?=\S)(?:.|\n(?![ \t]*\n)){1,1000}?(?<=\S)``+"
 _ROLE = rf"(?P<role>:[\w:.+-]{{1,40}}:)`(?P<content>{_WRAPPED}{{1,1000}}+)`"
-_WORDED = "note|warning|tip|hint|important|caution|danger|attention|error|seealso"
-_DIRECTIVE = rf"^[ \t]*\.\. (?:(?:{_WORDED}|admonition|rubric|topic|sidebar|todo|\w*table)::|[\w:-]+::.*)"
-_CLOSED = regex(
-    rf"{_LITERAL}|\\.|`(?=\S){_WRAPPED}{{1,1000}}+(?<=\S)`|\*\*(?=\S)(?:.|\n(?! *\n)){{1,1000}}?(?<=\S)\*\*"
-)
-_OPENS = regex(r"(?<![^\s(\[])(?::[\w:.+-]{1,40}:)?(?:`+|\*\*)(?=[^\s`*'\")\]])")
-_SPOILT_ROLE = regex(r"(?<![\w:`])(?::(?:ref|doc|func|class|meth|mod|term|math) ?|(?:ref|doc|func|meth):)`\w")
-_SPOILT_DIRECTIVE = regex(
-    rf"^ *(?:\.\. (?:{_WORDED}|code-block|image|figure|toctree|include|math):(?!:)|\.\.[\w-]+::|\.\. [\w-]+::[^\s:])",
-    re.M,
-)
-_NEEDS_BODY = regex(rf" *\.\. (?:(?:{_WORDED}|math)::|(?:code-block|code|admonition)::.*)")
-_COMMENT = regex(r"^( *)\.\.(?: (?![\w:-]+::|[_\[|]).*)?$(?:\n(?:\1 .*| *$))*", re.M)
-_SIGNATURE_OR_DOCTEST = regex(
-    r"^ *(?:\.\. (?:\w+:)?(?:auto)?(?:function|class|\w*method|decorator)::|>>> ).*(?:\n *[^\s].*)*", re.M
-)
+_WORDED = r"note|warning|tip|hint|important|caution|danger|attention|error|seealso|admonition|rubric|topic|sidebar|todo"
+_DIRECTIVE = rf"^[ \t]*\.\. (?:(?:{_WORDED}|\w*table)::|[\w:-]+::.*)"
+# What follows a blank line at the margin does not depend on what came before, unless that is a table or ends in "::".
+_GAP = regex(r"(?<![:\n]):?\n\n+(?=\S)")
 
 
 class Rst(Document):
     markup = regex(rf"{_LITERAL}|{_ROLE}|{_DIRECTIVE}|(?<![^\s(])\|\w[\w -]{{0,40}}(?<=\w)\|", re.M)
 
     @cached_property
-    def _code(self) -> list[Span]:
-        return list(code_blocks(self.text))
+    def outline(self) -> Outline:
+        found, source = Outline(code=self.programs), self._source
+        _read_headings(File(source), found)
+        for pattern in (_GRID_TABLE, _SIMPLE_TABLE):
+            # Every line of these tables has to line up with the others, so all of it counts as the head.
+            spans = [trimmed(source, Span(*table.span())) for table in pattern.finditer(source)]
+            found.tables += [Table(span, span, ()) for span in spans]
+        found.tables.sort()
+        for markup in _INLINE.finditer(source):
+            _read_inline(markup, found)
+        return found
+
+    def code_in(self, part: str) -> list[Span]:
+        return list(_code_blocks(part))
 
     @cached_property
     def _source(self) -> str:
-        """The text without its blocks of code."""
-        return without_blocks(self.text, self._code)
+        return without_blocks(self.text, self.programs)
+
+    @cached_property
+    def _parts(self) -> Counter[str]:
+        """The stretches that docutils can read apart, and the headings together, whose levels must follow in order."""
+        cuts = [gap.end() for gap in _GAP.finditer(self.text) if not overlapping(self._tables, Span(*gap.span()))]
+        parts = [self.text[start:end] for start, end in pairwise([0, *cuts, len(self.text)])]
+        return Counter([*parts, "".join(map(self._as_level, self.outline.headings))])
+
+    @cached_property
+    def _tables(self) -> list[Span]:
+        return [table.span for table in self.outline.tables]
+
+    def _as_level(self, heading: Span) -> str:
+        *over, _, under = heading.of(self.text).split("\n")
+        return "\n".join([under[0] * 7] * len(over) + ["Heading", under[0] * 7, "\n"])
+
+    def find_faults(self) -> Iterator[Fault]:
+        return (fault for part in self._parts.elements() for fault in faults_in(part))
+
+    def faults_beside(self, new: Self) -> tuple[list[Fault], list[Fault]]:
+        was, now = self._parts - new._parts, new._parts - self._parts
+        return list(chain(*map(faults_in, was.elements()))), list(chain(*map(faults_in, now.elements())))
 
     @cached_property
     def _listings(self) -> Counter[str]:
-        return Counter(block for span in self._code if (block := span.of(self.text)).strip())
-
-    def find_faults(self) -> Iterator[Fault]:
-        source = self._source
-        yield from _underline_faults(source.split("\n"))
-        yield from _body_faults(source.split("\n"), self.text.split("\n"))
-        for found in _SPOILT_DIRECTIVE.finditer(source):
-            yield Fault("directive", f'{shown(found[0])} is no directive; write two dots, a space, its name and ":: "')
-        yield from _table_faults(source)
-        for not_prose in (GRID_TABLE, SIMPLE_TABLE, _COMMENT, _SIGNATURE_OR_DOCTEST):
-            source = not_prose.sub("", source)
-        yield from _inline_faults(source)
+        return Counter(block for span in self.programs if (block := span.of(self.text)).strip())
 
     def losses(self, new: Self) -> Iterator[Loss]:
         for block in self._listings - new._listings:
@@ -71,57 +116,96 @@ class Rst(Document):
             return [f"{markup['role']}`{markup['content'][:-1].rpartition('<')[2]}`"]
         return super().facts_of_markup(markup)
 
-    def is_code(self, span: Span) -> bool:
-        return any(span.start >= block.start for block in overlapping(self._code, span))
 
-
-def _underline_faults(lines: list[str]) -> Iterator[Fault]:
-    lines = ["", "", *(line.rstrip() for line in lines)]
-    for above, title, rule in zip(lines, lines[1:], lines[2:], strict=False):
-        if len(rule) < 3 or not title or not RULE.fullmatch(rule) or RULE.fullmatch(title):
+def _code_blocks(text: str) -> Iterator[Span]:
+    """The indented lines after `::` or a directive for code."""
+    file = File(text)
+    lines = file.text.split("\n")
+    index = 0
+    while index < len(lines):
+        opening = lines[index].rstrip()
+        index += 1
+        if not _OPENS_CODE.fullmatch(opening):
             continue
-        has_overline = above[:1] == rule[0] and RULE.fullmatch(above)
-        if above and not RULE.fullmatch(above) and not above.startswith(".. _"):
+        depth, first = len(opening) - len(re.sub(r"^\s*(?:(?:[-*+]|[\d#]+\.) +)?", "", opening)), index
+        while index < len(lines) and (not lines[index].strip() or len(indent_of(lines[index])) > depth):
+            index += 1
+        if index > first:
+            yield trimmed(file.text, file.lines(first + 1, index))
+
+
+def _read_headings(file: File, into: Outline) -> None:
+    def line(number: int) -> str:
+        return file.lines(number).of(file.text).rstrip() if number >= 1 else ""
+
+    for rule in RULE.finditer(file.text):
+        number = file.line_at(rule.start())
+        title, above = line(number - 1).strip(), line(number - 2)
+        if not title or RULE.match(title) or len(rule[0]) < min(len(title), 4):
             continue
-        if len(rule) < width_of(title) or (has_overline and above != rule):
-            reason = f"the underline of {shown(title)}, and any overline, must be {width_of(title)} characters long"
-            yield Fault("underline", reason)
+        if above and not RULE.match(above) and not above.startswith((".. ", " ")):
+            continue
+        first = file.lines(number - 1).start
+        closes_another = into.headings and into.headings[-1].end > file.lines(number - 2).start
+        if above[:1] == rule[1] and RULE.match(above) and not closes_another:
+            first = file.lines(number - 2).start
+        span = Span(first, rule.end())
+        into.headings.append(span)
+        plain = re.sub(r":[\w:]+:(?=`)|[`*]", "", title)
+        into.targets.append(LinkTarget("file", normal_name(plain), span))
+        for anchor in dict.fromkeys([slug(plain), "-".join(re.findall(r"[^\W_]+", plain.lower()))]):
+            into.targets.append(LinkTarget("url", anchor, span))
 
 
-def _body_faults(lines: list[str], with_code: list[str]) -> Iterator[Fault]:
-    """Yield a fault for each directive whose content lost its indentation."""
-    for number, line in enumerate(lines):
-        if _NEEDS_BODY.fullmatch(line.rstrip()):
-            body = next((each for each in with_code[number + 1 : number + 10] if each.strip()), "")
-            if len(indent_of(body).expandtabs()) <= len(indent_of(line)):
-                yield Fault("content", f"{shown(line)} has no content; indent its text below it")
+def _read_inline(markup: re.Match[str], into: Outline) -> None:
+    span = Span(*markup.span())
+    if markup["target"]:
+        _read_target(markup, into)
+    elif markup["note"]:
+        into.targets.append(LinkTarget("file", normal_name(markup["note"].lstrip("#") or "#"), span))
+    elif markup["file"]:
+        into.includes |= markup["directive"] == "include"
+        into.links.append(Link("url", markup["file"], "", span))
+    elif name := markup["cited"] or markup["substituted"] or markup["word"]:
+        into.links.append(Link("file", name.lstrip("#") or "#", name, span))
+    else:
+        mark = markup["stars"] or ("``" if markup["literal"] else "`")
+        into.pairs.append(Pair(mark, Span(span.start, span.start + 1), Span(span.end - 1, span.end)))
+        if markup["phrase"]:
+            _read_phrase(markup, span, into)
 
 
-def _table_faults(source: str) -> Iterator[Fault]:
-    advice = "pad each cell so that the columns line up, or widen the column in every line"
-    for table in GRID_TABLE.finditer(source):
-        border, *rows = (line.rstrip() for line in table[0].split("\n"))
-        for row in rows:
-            if width_of(row) != len(border) or row[-1] not in "+|":
-                yield Fault("table", f"the row {shown(row)} does not fit its table; {advice}")
-    for table in SIMPLE_TABLE.finditer(source):
-        border, *rows = table[0].split("\n")
-        margins = [gap.span() for gap in re.finditer(r"(?<==) +(?==)", border)]
-        for row, below in zip(rows, [*rows[1:], ""], strict=True):
-            spans_columns = not row.strip("-= ") or (below.strip() and not below.strip("- "))
-            if not spans_columns and width_of(row) == len(row) and any(row[a:b].strip() for a, b in margins):
-                yield Fault("table", f"the row {shown(row)} does not fit its table; {advice}")
+def _read_target(markup: re.Match[str], into: Outline) -> None:
+    """Read `.. _name: address`. With no address, it names the place where it stands."""
+    name, span = normal_name(markup["target"].strip("`").replace("\\", "")), Span(*markup.span("target"))
+    into.targets.append(LinkTarget("file", name, span))
+    if address := markup["address"].strip():
+        into.links.append(_link_to(address, name, Span(*markup.span("address"))))
+    else:
+        into.targets += LinkTarget("project", name, span), LinkTarget("url", slug(name), span)
 
 
-def _inline_faults(source: str) -> Iterator[Fault]:
-    for found in _SPOILT_ROLE.finditer(source):
-        yield Fault("role", f"{shown(found[0])} is no role; write it as :name:`text`")
-    for found in _CLOSED.finditer(source):
-        around = source[max(0, found.start() - 1) : found.end() + 1]
-        if found[0][0] == "`" and (around[0].isalnum() or around[-1].isalnum()):
-            reason = f'the markup in {shown(around)} touches a word; put a space or "\\ " between them'
-            yield Fault("touching", reason, may_be_custom=True)
-    rest = _CLOSED.sub("x", source)
-    for found in _OPENS.finditer(rest):
-        start = shown(rest[found.start() : found.start() + 30])
-        yield Fault("inline", f"the markup at {start} is not closed; end it with the same mark, after no space")
+def _read_phrase(markup: re.Match[str], span: Span, into: Outline) -> None:
+    """Read text in single backquotes."""
+    text = address = markup["phrase"]
+    if embedded := _EMBEDDED.fullmatch(text):
+        text, address = embedded[1].strip(), embedded[2]
+    if markup["role"] == "_":
+        into.targets.append(LinkTarget("file", normal_name(text), span))
+    elif markup["role"] == ":ref:":
+        into.links.append(Link("project", address, text, span))
+    elif markup["role"] in (":doc:", ":download:"):
+        into.links.append(Link("url", address, text, span))
+    elif embedded and markup["tail"]:
+        into.links.append(_link_to(address, text, span))
+        if markup["tail"] == "_":
+            into.targets.append(LinkTarget("file", normal_name(text), Span(span.start, span.start + 1 + len(text))))
+    elif markup["tail"] == "_":
+        into.links.append(Link("file", text, text, span))
+
+
+def _link_to(address: str, text: str, span: Span) -> Link:
+    """Make a link to a reST address: a URL or, with a final underscore, the name of another target."""
+    if address.endswith("_") and "/" not in address:
+        return Link("file", address[:-1].strip("`"), text, span)
+    return Link("url", "".join(address.split()), text, span)

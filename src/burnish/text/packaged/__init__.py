@@ -4,24 +4,30 @@ Such a `File` has a view of its words as `text`, and the file as it was read as 
 ratchet work on the text alone, and `File.encode` puts it back.
 """
 
-from collections.abc import Iterator
-from pathlib import PurePosixPath
+from collections.abc import Callable, Iterator
 
 from burnish.text.draft import Draft, File, Package, PackageError, Span
+from burnish.text.file_types import ending_of
 from burnish.text.packaged.notebook import Notebook, view
-from burnish.text.packaged.word import WordFile
+from burnish.text.packaged.word import StoredWordFile, WordFile
 
-KINDS: dict[str, type[Package]] = {each.kind: each for each in (Notebook, WordFile)}
+KINDS: dict[str, type[Package]] = {each.kind: each for each in (Notebook, WordFile, StoredWordFile)}
+_BY_ENDING: dict[str, type[Package]] = {".ipynb": Notebook, ".docx": WordFile}
+_ON_NUMBERS = (
+    "Word numbers this document's clauses. A new line needs the indent, and the form of number, of its peers. "
+    "Other numbers, and the references to them, stay as they are: they are all brought up to date afterwards."
+)
 _IN_THE_COPY = {
-    "docx": "Each .docx file to edit is plain UTF-8 text here, one paragraph a line. Edit it as text, with a shell "
-    "command if need be. Add no Markdown emphasis or links. Your edits become tracked changes in the real file.",
-    "ipynb": "Each notebook to edit is here without its outputs, which are kept. Change only the cells' sources, and "
+    ".docx": "Each .docx file to edit is plain UTF-8 text here, one paragraph a line. Edit it as text, with a shell "
+    "command if need be. Add no Markdown emphasis or links, and renumber nothing. Your edits become tracked changes "
+    "in the real file.",
+    ".ipynb": "Each notebook to edit is here without its outputs, which are kept. Change only the cells' sources, and "
     "delete no cell. The line numbers above count the cells' sources, not the JSON, so go by the quoted words.",
 }
 
 
 def kind_of(path: str) -> type[Package] | None:
-    return KINDS.get(PurePosixPath(path.lower()).suffix[1:])
+    return _BY_ENDING.get(ending_of(path))
 
 
 def unpack(kind: type[Package], data: bytes) -> File:
@@ -49,12 +55,40 @@ def refusals(old: Draft, new: Draft) -> Iterator[str]:
             yield f"{path} would be plain text under the name of a Word file"
         elif reason := refusal(path, new.files[path]):
             yield reason
+        elif (package := new.files[path].package) and (
+            reason := package.lost_reference(old.text(path), new.text(path))
+        ):
+            yield f"{path} {reason}"
+
+
+def without_renumbering(old: Draft, new: Draft) -> Draft:
+    return _with_each(old, new, lambda package: package.without_renumbering)
+
+
+def renumbered(old: Draft, new: Draft) -> Draft:
+    return _with_each(old, new, lambda package: package.renumbered)
+
+
+def _with_each(old: Draft, new: Draft, change: Callable[[Package], Callable[[str, str], str]]) -> Draft:
+    """Change the text of each packaged file that differs between the drafts."""
+    files = {path: new.files[path] for path in new.changed_from(old) if path in old.files and path in new.files}
+    return new.with_texts(
+        {path: change(file.package)(old.text(path), file.text) for path, file in files.items() if file.package}
+    )
 
 
 def notes_for_agents(draft: Draft) -> list[str]:
     """Notes that tell a coding agent how the draft's Word files and notebooks appear in the work copy."""
-    kinds = {file.package.kind for file in draft.files.values() if file.package}
-    return [_IN_THE_COPY[kind] for kind in sorted(kinds)]
+    kinds = {ending_of(path) for path, file in draft.files.items() if file.package}
+    return [note for ending, note in _IN_THE_COPY.items() if ending in kinds]
+
+
+def with_note_on_numbers(task: str | None, draft: Draft | None) -> str | None:
+    """Add to a task what a model must know of a Word file whose clauses are numbered."""
+    for file in draft.files.values() if draft else ():
+        if type(file.package) is WordFile and any(part.is_counted for part in file.package.clauses(file.text).parts):
+            return "\n\n".join(filter(None, [task, _ON_NUMBERS]))
+    return task
 
 
 def as_code(path: str, draft: Draft) -> tuple[str, str] | None:

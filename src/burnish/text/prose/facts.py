@@ -31,14 +31,16 @@ _FACT = regex(
     r"""`[^`]{1,200}`                                   # a code span
     |https?://[^\s<>)\]"`\u3000-\u303f\uff00-\uffef]*[^\s<>)\]"`\u3000-\u303f\uff00-\uffef.,;:!?]  # an address
     |(?<=\]\()[^)\s]+                                   # the target of a link
-    |\[[@^][^\]\n]{1,100}\]|\[[\w-]{1,40}\]_            # a citation or a footnote
-    |\\(?:cite\w*|\w*ref)\{[^}\n]{1,200}\}
-    |&(?:[A-Za-z]\w{1,30}|\#\d{1,7}|\#x[\dA-Fa-f]{1,6});  # an entity
+    # Markup, whatever the format, is a mark joined to a name:
+    |(?:[\\@&]|\#\+?)[A-Za-z](?:[\w:.-]{0,80}\w)?;?|&\#\w{1,7};  # a command, a reference or an entity
+    |(?<![\w:]):[A-Za-z][\w:.+-]{0,40}:                 # a role or an attribute
+    |\{+[^\s{}]{1,200}\}+|<+[^\s<>]{1,200}>+            # a group in braces or angles
+    |\[+[^\s\[\]]{1,200}+\]++(?![(\[])                  # a keyword in brackets, which is not the words of a link
     """
     f"|(?P<number>{NUMBER})",
     re.X,
 )
-_CODE = regex(r"^[ \t]*(```+|~~~+).*?(?:^[ \t]*\1|\Z)|``[^`]{1,200}``|`[^`\n]{1,200}`", re.M | re.S)
+_CODE_SPAN = regex(r"``[^`]{1,200}``|`[^`\n]{1,200}`")
 _SLOT = regex(
     r"""\{\{\s*[\w.| -]{1,80}\}\}
     |\$\{[\w.]{1,80}\}
@@ -79,7 +81,7 @@ def _from_han(numeral: str) -> str:
 
 
 def facts(text: str) -> list[str]:
-    """The numbers, links, citations, entities and code spans, in their order."""
+    """The numbers, links, code spans and markup, in their order."""
     found = _FACT.finditer(_LIST_MARKER.sub("", text))
     return [plain_number(fact[0]) if fact["number"] else " ".join(fact[0].split()) for fact in found]
 
@@ -88,11 +90,10 @@ def without_facts(text: str) -> str:
     return _FACT.sub("", text)
 
 
-def without_code(text: str) -> str:
-    """The prose, less its fenced blocks and code spans."""
-    return _CODE.sub(" ", text)
+def without_code_spans(text: str) -> str:
+    return _CODE_SPAN.sub(" ", text)
 
 
 def slots(text: str) -> list[str]:
     """The places where a program fills in a value, such as `{name}`, `{{ name }}` and `%(name)s`."""
-    return ["".join(slot.split()) for slot in _SLOT.findall(without_code(text))]
+    return ["".join(slot.split()) for slot in _SLOT.findall(text)]

@@ -1,15 +1,12 @@
-"""Sentences and paragraphs, found by punctuation and layout. Offsets are exact; the grammar is a heuristic."""
+"""Sentences, found by punctuation and layout. Offsets are exact; the grammar is a heuristic."""
 
 import re
 import unicodedata
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice, pairwise
 
-from burnish.text.draft import File, Span
-from burnish.text.outlines.links import outline_of
-from burnish.text.outlines.outline import Outline, Table
+from burnish.text.draft import Span
 from burnish.text.patterns import regex
 from burnish.text.prose.sentence_ends import ends_sentence
 
@@ -21,7 +18,9 @@ _GAP = regex(
     rf"|(?:(?<=[{_WIDE_STOPS}])|(?<=\D．))(?:[」』）】》”’]|\*+(?!\w)|</\w{{1,10}}>){{0,8}}+(?![{_WIDE_STOPS}]|(?<=[」』）])[とっのをがは、])\s*"
     r"|\n\s*"
 )
-_BLOCK = regex(r"[-*+•] |\d+[.)] |#|\||```|~~~|\.\. |[=~^-]{3}|\[[^\]\n]{1,80}\]: |<")
+# In any format, a line that opens with marks in place of a word is no part of the line above. Some also end with it.
+_LINE_ALONE = regex(r"[#|]|=+ |([`~=^-])\1\1")
+_BLOCK = regex(rf"{_LINE_ALONE.pattern}|(?:[-+•]|\*+|\d+[.)]|\.+|\[[^\]\n]{{1,80}}\]:) |<")
 _BLANK_LINE = regex(r"\n[ \t]*\n")
 _WORD = regex(r"\w(?:[\w'’-]*\w)?")
 # Between an article and its word there may be markup, or the start of the next line of a comment.
@@ -49,6 +48,10 @@ def starts_sentence(text: str, offset: int) -> bool:
     """Whether the word at `offset` opens a sentence, a heading, a list item or a cell."""
     before = text[max(0, offset - 80) : offset]
     return _SENTENCE_START.search(before if offset > 80 else f"\0{before}") is not None
+
+
+def opens_block(line: str) -> bool:
+    return _BLOCK.match(line) is not None
 
 
 def width_of(line: str) -> int:
@@ -79,7 +82,7 @@ def sentence_starts(text: str, begin: int = 0) -> Iterator[int]:
             stopped = bool(
                 _BLANK_LINE.search(gap[0])
                 or _BLOCK.match(text, end)
-                or line.startswith(("#", "|", "```", "===", "---"))
+                or _LINE_ALONE.match(line)
                 or (width_of(line) < WRAP_WIDTH and not following.islower())
             )
         if stopped and end < len(text):
@@ -114,56 +117,3 @@ def _cuts_around(text: str, span: Span) -> Span:
         elif cut >= span.end:
             return Span(start, cut)
     return Span(start, len(text))
-
-
-def with_whole_blocks(path: str, file: File, span: Span) -> Span:
-    """The span, widened to hold all of each table row, code block and reST heading that it reaches into."""
-    outline = outline_of(path, file.text)
-    if path.lower().endswith(".rst"):
-        span = _widened(span, outline.headings)
-    if tables := _tables_in(outline, span):
-        span = _widened(file.lines_around(span), [table.head for table in tables])
-    return _widened(span, outline.code)
-
-
-def paragraph_around(path: str, file: File, span: Span) -> Span:
-    """The paragraph, list item, table row or code block, as whole lines."""
-    outline = outline_of(path, file.text)
-    if _tables_in(outline, span):
-        return with_whole_blocks(path, file, span)
-    return file.lines_around(_widened(_widened(_lines_around(file, span), outline.code), outline.items))
-
-
-def _tables_in(outline: Outline, span: Span) -> list[Table]:
-    first = bisect_right(outline.tables, span.start, key=lambda table: table.span.end)
-    return outline.tables[first : bisect_left(outline.tables, span.end, key=lambda table: table.span.start)]
-
-
-def overlapping(blocks: Sequence[Span], span: Span) -> Sequence[Span]:
-    """Those of the blocks that the span reaches into. The blocks are in order."""
-    first = bisect_right(blocks, span.start, key=lambda block: block.end)
-    return blocks[first : bisect_left(blocks, span.end, key=lambda block: block.start)]
-
-
-def _widened(span: Span, blocks: Sequence[Span]) -> Span:
-    """The span with the blocks that it reaches into, apart from very long ones."""
-    spans = [span, *(block for block in overlapping(blocks, span) if block.end - block.start <= REACH)]
-    return Span(min(each.start for each in spans), max(each.end for each in spans))
-
-
-def _lines_around(file: File, span: Span) -> Span:
-    """Whole lines, up to a blank line, a heading or the next list item."""
-
-    def line(number: int) -> str:
-        return file.lines(number).of(file.text).strip()
-
-    def joined(upper: int) -> bool:
-        above, below = line(upper), line(upper + 1)
-        return bool(above and below) and not _BLOCK.match(below) and not above.startswith(("#", "```", "==="))
-
-    first, last = file.line_at(span.start), file.line_at(max(span.start, span.end - 1))
-    while first > 1 and joined(first - 1) and span.start - file.lines(first - 1).start < REACH // 3:
-        first -= 1
-    while last < len(file.line_starts) and joined(last) and file.lines(last + 1).end - span.end < REACH // 3:
-        last += 1
-    return file.lines(first, last)

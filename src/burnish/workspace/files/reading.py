@@ -15,6 +15,7 @@ from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Notice
 from burnish.text import packaged
 from burnish.text.draft import Draft, File, PackageError
+from burnish.text.file_types import ending_of
 from burnish.text.packaged.notebook import Notebook
 from burnish.workspace.files.scope import Scope
 from burnish.workspace.files.secret_files import is_secret_file
@@ -32,6 +33,13 @@ _BOMS = (
 OPENING = 8192
 _UNMARKED_UTF16 = re.compile(rb"(?:[\t\n\r -\xff]\0){8}|(?:\0[\t\n\r -\xff]){8}")
 _WORD_LOCK = "~$"
+_ARCHIVES = {
+    ".odt": "an OpenDocument text; save it as .docx",
+    ".ods": "an OpenDocument spreadsheet; save it as .csv, or as .xlsx for a --source",
+    ".xlsx": "a workbook, which can only be a --source; save a sheet as .csv",
+    **dict.fromkeys([".odp", ".pptx"], "a presentation; save it as a PDF for a --source"),
+    ".epub": "an e-book; give the pages within it",
+}
 _DECLARED = re.compile(rb"\A(?:#.*\n)?#.*?coding[:=] *([\w-]+)|\A<\?xml[^>]*encoding=[\"']([\w-]+)")
 
 
@@ -57,7 +65,8 @@ def decode(data: bytes, name: str, encoding: str | None = None, flag: str | None
     chosen = marked or codec(encoding or _declared(data) or "utf-8")
     if b"\0" in data and not chosen.startswith(("utf-16", "utf-32")):
         advice = f"give {flag} utf-16-le" if flag else "save it as UTF-8"
-        raise UsageError(f"{name} is a binary file (if it is UTF-16 text, {advice})")
+        hint = f" (if it is UTF-16 text, {advice})" if 3 * data[:OPENING].count(0) > len(data[:OPENING]) else ""
+        raise UsageError(f"{name} is a binary file{hint}")
     try:
         file = File(data[len(bom) :].decode(chosen), chosen, bom)
     except UnicodeError as error:
@@ -73,9 +82,12 @@ def file_of(data: bytes, name: str, encoding: str | None = None, flag: str | Non
     """Read a Word file or a notebook as the text that it holds, and any other file as text."""
     kind, base = packaged.kind_of(name), Path(name).name
     if data.startswith(b"%PDF-"):
-        raise UsageError(f"{name} is a PDF, which Burnish cannot read; give the file that it was made from")
+        raise UsageError(f"{name} is a PDF, which can only be a --source; give the file that it was made from")
     if data.startswith(b"\xd0\xcf\x11\xe0") and base.lower().endswith(".doc"):
         raise UsageError(f"{name} is in Word's old .doc format; save it as .docx")
+    if kind is None and data.startswith(b"PK\3\4"):
+        what = _ARCHIVES.get(ending_of(name), "a zip archive; give the files within it")
+        raise UsageError(f"{name} is {what}")
     if kind is None:
         return decode(data, name, encoding, flag)
     if base.startswith(_WORD_LOCK):
@@ -109,12 +121,15 @@ def read_at_most(stream: BinaryIO, name: str) -> bytes:
 
 
 def read_file(path: str | os.PathLike[str], encoding: str | None = None, flag: str | None = "--encoding") -> File:
-    name = os.fspath(path)
-    if Path(path).is_dir():
+    return file_of(read_bytes(os.fspath(path)), os.fspath(path), encoding, flag)
+
+
+def read_bytes(name: str) -> bytes:
+    if Path(name).is_dir():
         raise UsageError(f"{name} is a folder, not a file")
     try:
-        with Path(path).open("rb") as stream:
-            return file_of(read_at_most(stream, name), name, encoding, flag)
+        with Path(name).open("rb") as stream:
+            return read_at_most(stream, name)
     except OSError as error:
         raise UsageError(f"cannot read {name}: {error.strerror}") from None
 

@@ -11,8 +11,9 @@ from burnish.core.errors import UsageError
 from burnish.text.code.grammar import language_of
 from burnish.text.draft import File
 from burnish.text.file_types import is_test
+from burnish.text.formats.links import has_links
 from burnish.workspace.files.listing import files_in, is_ignored
-from burnish.workspace.files.reading import file_of, file_of_text, plain_bytes, read_file
+from burnish.workspace.files.reading import file_of, file_of_text, plain_bytes
 from burnish.workspace.files.secret_files import is_secret_file
 from burnish.workspace.project import ignored, project_root
 
@@ -39,26 +40,18 @@ class References:
         tests = {name: file_of_text(text) for name, text in self.companions.items() if is_test(name)}
         if self.tests_in:
             names = (
-                name for name in _visible(self.tests_in) if is_test(name) or (self.with_code and language_of(name, ""))
+                name
+                for name in visible_files(self.tests_in)
+                if is_test(name) or (self.with_code and language_of(name, ""))
             )
             tests |= _texts([self.tests_in / name for name in names], self.withheld, self.encoding)
         return {**tests, **self.sources}
 
 
-def read_sources(paths: Sequence[StrPath], withheld: Sequence[StrPath], encoding: str | None) -> dict[str, File]:
-    """Read `--source`. A named file must be text. In a folder, dotfiles, links, keys and ignored ones are skipped."""
-    sources: dict[str, File] = {}
-    for path in map(Path, paths):
-        if _is_among(path, withheld):
-            raise UsageError(f"{path} holds cases with their answers, so it cannot be a --source")
-        if not path.is_dir():
-            sources[os.path.relpath(path)] = read_file(path, encoding)
-            continue
-        found = _texts([path / name for name in _visible(path.absolute())], withheld, encoding)
-        if not found:
-            raise UsageError(f"the source {path} holds no text file")
-        sources |= found
-    return sources
+def linking_pages(folder: Path) -> dict[str, File]:
+    """Read the project's documents that can hold links."""
+    root = project_root(folder)
+    return _texts([root / name for name in visible_files(root) if has_links(name)], (), None)
 
 
 def is_private(path: Path, folder: Path) -> bool:
@@ -69,7 +62,7 @@ def is_private(path: Path, folder: Path) -> bool:
     return _is_dotted(real.relative_to(root).as_posix()) or (real != root and is_ignored(real, root))
 
 
-def _visible(top: Path) -> Iterator[str]:
+def visible_files(top: Path) -> Iterator[str]:
     """The names of a folder's files, without dotfiles, ignored files and whatever lies behind a link."""
     hidden = set() if is_ignored(top, Path.cwd()) else ignored(top)
     real_top = top.resolve()
@@ -84,7 +77,7 @@ def _texts(paths: Sequence[Path], withheld: Sequence[StrPath], encoding: str | N
     files, size = {}, 0
     for path in paths:
         name = os.path.relpath(path)
-        data = None if _is_among(path, withheld) else plain_bytes(name)
+        data = None if is_among(path, withheld) else plain_bytes(name)
         if data is None:
             continue
         with suppress(UsageError):
@@ -100,5 +93,5 @@ def _is_dotted(name: str) -> bool:
     return name != "." and "/." in f"/{name}"
 
 
-def _is_among(path: Path, others: Sequence[StrPath]) -> bool:
+def is_among(path: Path, others: Sequence[StrPath]) -> bool:
     return path.exists() and any(Path(other).exists() and path.samefile(other) for other in others)

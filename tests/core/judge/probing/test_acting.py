@@ -1,15 +1,23 @@
 """What `refine` and `vet` make of the differences that probes show."""
 
+from dataclasses import replace
+
 import pytest
 
+from burnish.checks.output.base import Output
+from burnish.checks.output.reader import report_of
+from burnish.core.decision import Difference
+from burnish.core.findings.finding import Report
 from burnish.core.judge.wording import probes_in_words
 from burnish.core.next_action import stop
 from burnish.core.search.greedy import Greedy
+from burnish.core.side_effects import side_effects_of
 from burnish.core.stopping import Ending, Limits
+from burnish.report.differences import probe_differences
 from burnish.result import edit_summaries
 
 from support.probing import ProbingSuite
-from support.suite import code, critic, has, linter, runner, scorer, words_of
+from support.suite import Check, code, critic, has, linter, runner, scorer, words_of
 
 LINT, TEST = linter("+0"), runner({"test_a": has("return 7")})
 BOTH = ["f0()", "f1()"]
@@ -164,3 +172,31 @@ def test_vet_traces_each_of_many_differences_to_its_own_edit():
     assert {n: [d.input for d in edit.differences] for n, edit in enumerate(edits) if edit.differences} == {
         n: [f"f{n}()"] for n in (1, 6, 11)
     }
+
+
+def test_two_edits_that_change_one_result_are_each_shown_with_their_own():
+    edits = ProbingSuite(LINT, probes=["f0() + f1()"], asked=lambda probe: None).vet(code("1 2"), code("10 20")).edits
+    assert [edit.differences[0].after for edit in edits] == ["12", "21"]
+
+
+def test_lint_that_is_mended_at_another_line_is_no_part_of_a_fix():
+    lint = linter("+0", unless=has("return 5"))
+    assert kept(ProbingSuite(TEST, lint, probes=BOTH).rounds(code("1 2 3+0"), code("7 5 3+0"))) == "7 2 3+0"
+
+
+def test_a_formatters_failure_asks_for_no_behaviour():
+    failure = report_of(Output("black --check .", "would reformat m.py", 1, str), ()).findings
+    formatter = Check("black", lambda run: Report(failure if "+0" in run.draft.text("m.py") else []))
+    assert kept(ProbingSuite(formatter, probes=["f0()"]).rounds(code("2+0"), code("3"))) == "2+0"
+
+
+def test_bringing_back_the_users_own_result_is_no_difference():
+    history = fixing("7 3", "7 2")
+    assert [edit.differences for edit in history.winner.rounds[1].edits] == [()]
+
+
+def test_a_wrong_result_that_was_asked_for_is_not_to_be_restored():
+    wrong = Difference("probe", "f0()", "raises ValueError", "None", asked=False, fault="It should be 0.")
+    [edit] = fixing("7 2").winner.rounds[0].edits
+    assert side_effects_of([replace(edit, differences=[wrong])]) == []
+    assert "should be 0" in probe_differences([replace(edit, differences=[wrong])])[0].standing

@@ -27,8 +27,9 @@ def test_a_difference_shows_beside_what_varies():
     assert not differ(["1 True", "3 True"], ["2 True", "4 True"])
 
 
-def test_a_result_that_wavers_on_one_side_only_is_no_difference():
-    assert not differ(["1", "1"], ["2", "3"])
+def test_a_steady_result_that_comes_to_waver_is_a_difference_and_the_reverse_is_none():
+    assert differ(["1", "1"], ["2", "3"])
+    assert not differ(["1", "1"], ["2", "1"])
     assert not differ(["2", "3"], ["1", "1"])
 
 

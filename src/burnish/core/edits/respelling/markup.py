@@ -11,9 +11,10 @@ from burnish.core.edits.hunks import Hunk
 from burnish.core.edits.respelling.pieces import Pieces
 from burnish.text.diff import Change
 from burnish.text.draft import Span
-from burnish.text.outlines.links import LinkAddress, address_of, destination, outline_of
-from burnish.text.outlines.outline import Link, slug
-from burnish.text.outlines.rst import RULE
+from burnish.text.formats import outline_of
+from burnish.text.formats.links import LinkAddress, address_of, destination
+from burnish.text.formats.outline import Link, slug
+from burnish.text.formats.rst import RULE
 
 _PADDING = re.compile(r" +\|?|\||-{2,}|={2,}")
 

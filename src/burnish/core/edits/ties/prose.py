@@ -9,8 +9,8 @@ from itertools import pairwise
 from burnish.core.edits.edit import Tie
 from burnish.core.edits.hunks import Hunk, apply, landings
 from burnish.text.draft import Draft, Span
-from burnish.text.formats import document, is_readable
-from burnish.text.outlines.links import LinkAddress, address_of, destination, outline_of
+from burnish.text.formats import document, is_readable, outline_of
+from burnish.text.formats.links import LinkAddress, address_of, destination
 from burnish.text.prose.sentences import article_before
 
 _REPEAT = re.compile(r"-\d+$")

@@ -1,13 +1,14 @@
 """Have probes written and run, and find the differences that each edit makes."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from burnish.core.deciding import Deciding
 from burnish.core.decision import Difference, ProbeTally
-from burnish.core.edits.edit import Edit
+from burnish.core.edits.edit import Edit, with_needs
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Failure, Interpreter, Suite
 from burnish.core.findings.gradient import Measurement
@@ -20,7 +21,7 @@ from burnish.core.judge.trials import Trials
 from burnish.core.measuring import Measuring
 from burnish.core.offer import Offer
 from burnish.core.probes import Outputs, Printed, Probe, ProbeRequest, ProbeRun, WrittenProbes
-from burnish.core.review import DifferenceReview, ProposedChange, Review
+from burnish.core.review import DifferenceReview, Opinion, ProposedChange, Review
 from burnish.core.side_effects import PROBES
 from burnish.text.draft import Draft, Span
 
@@ -57,13 +58,14 @@ class _Pair:
 class Examination:
     """The probes for one candidate or diff, and all that they printed. No run or review is asked for twice."""
 
-    def __init__(self, base: Measurement, probes: Iterable[Probe] = ()) -> None:
-        """`probes` are run along with those that will be written."""
+    def __init__(self, base: Measurement, probes: Iterable[Probe] = (), start: Draft | None = None) -> None:
+        """`probes` are run along with those that will be written. `start` is the draft as the user gave it."""
+        self._start = start or base.draft
         suites = (report for report in base.reports.values() if isinstance(report, Suite))
         self._interpreter: Interpreter | None = next((each.interpreter for each in suites if each.interpreter), None)
         self._probes, self._notes = list(probes), list[str]()
         self._printed: dict[tuple[Draft, Probe, int], Printed] = {}
-        self._asked: dict[ProposedChange, bool | None] = {}
+        self._asked: dict[ProposedChange, Opinion | None] = {}
         self._pairs: dict[Probe, _Pair] = {}
         self._found: Differences = {}
         self._fixed: Sequence[Defect] = ()
@@ -96,13 +98,27 @@ class Examination:
         old, new = offer.base.draft, offer.draft_with(offer.edits)
         self._pairs = yield from self._compare(old, new)
         shown = {probe: pair.difference(probe) for probe, pair in self._pairs.items() if pair.differs}
+        if self._start != old:  # to bring back the result that the user had is no change
+            first = yield from self.run(self._start, list(shown))
+            shown = {p: each for p, each in shown.items() if p not in first or not matches(first[p].text, each.after)}
         culprits = yield from self._trace(offer, shown)
         # Had the old result moved with the clock meanwhile, it would have been blamed on any edit.
         last = yield from self.run(old, list(shown), RUNS)
         steady = {probe for probe, printed in last.items() if matches(printed.text, shown[probe].before)}
-        found = {edit: [shown[probe] for probe in probes if probe in steady] for edit, probes in culprits.items()}
-        self._found = yield from self._reviewed(offer, {edit: its for edit, its in found.items() if its}, aims)
+        shared = Counter(probe for probes in culprits.values() for probe in probes)
+        found: Differences = defaultdict(list)
+        for edit, probe in ((edit, probe) for edit, probes in culprits.items() for probe in probes if probe in steady):
+            own = (yield from self._alone(offer, edit, probe, shown[probe])) if shared[probe] > 1 else shown[probe]
+            found[edit].append(own)
+        self._found = yield from self._reviewed(offer, found, aims)
         return self._found
+
+    def _alone(self, offer: Offer, edit: Edit, probe: Probe, joint: Difference) -> Deciding[Difference]:
+        """Give the difference that this edit makes by itself, where others change the same result."""
+        draft, results = offer.draft_with(with_needs([edit])), []
+        for turn in range(RUNS_IF_STOPPED):
+            results += [printed.text for printed in (yield from self.run(draft, [probe], turn)).values()]
+        return replace(joint, after=repeated(results)) if results and not matches(results[0], joint.before) else joint
 
     def tally(self, also_differed: Iterable[Difference] = ()) -> ProbeTally:
         """Count what the probes showed in the last comparison. Those that `also_differed` did so in an earlier one."""
@@ -152,9 +168,9 @@ class Examination:
         changes = {(edit, each): _change(offer, edit, each) for edit in offer.in_order(found) for each in found[edit]}
         if due := [change for change in dict.fromkeys(changes.values()) if change not in self._asked]:
             review: Review = yield DifferenceReview(offer.base.draft, aims, due)
-            self._asked |= {change: review[change].accepts if change in review else None for change in due}
+            self._asked |= {change: review.get(change) for change in due}
         return {
-            edit: [replace(each, asked=self._asked[changes[edit, each]]) for each in found[edit]]
+            edit: [_judged(each, self._asked[changes[edit, each]]) for each in found[edit]]
             for edit in offer.in_order(found)
         }
 
@@ -166,12 +182,24 @@ class Examination:
             (probe, pair.old[0].raised)
             for probe, pair in self._pairs.items()
             if pair.agrees and pair.old[0].raised and (self._fixed or wanted)
-            if pair.old[0].raised in mended or any(pair.old[0].raised in each.finding.message for each in self._fixed)
+            if pair.old[0].raised in mended or any(_ended_in(pair.old[0].raised, each) for each in self._fixed)
         ]
         return [
             f"A question: this still raises {kind}, as the input that was fixed did. Should it?\n{probe.code}"
             for probe, kind in sorted(left, key=lambda each: len(each[0].code))[:MOST_NEIGHBOURS]
         ]
+
+
+def _judged(difference: Difference, opinion: Opinion | None) -> Difference:
+    if opinion is None:
+        return difference
+    is_wrong = opinion.cause is not None and not opinion.accepts
+    return replace(difference, asked=opinion.accepts, fault=(opinion.why or "it is wrong") if is_wrong else "")
+
+
+def _ended_in(kind: str, failure: Defect) -> bool:
+    """Whether a test failed by raising this kind of exception. JavaScript's runners call any failure an Error."""
+    return kind != "Error" and re.search(rf"\b{re.escape(kind)}: ", failure.finding.message) is not None
 
 
 def _change(offer: Offer, edit: Edit, difference: Difference) -> ProposedChange:

@@ -38,6 +38,8 @@ def matches(result: str, expected: str) -> bool:
 
 
 def differ(old: Sequence[str], new: Sequence[str]) -> bool:
-    """Whether no result of either version is one that the other might have given."""
+    """Whether no result of either version is one that the other might have given. A steady old one must stay so."""
     before, after = repeated(old), repeated(new)
-    return not any(matches(each, before) for each in new) and not any(matches(each, after) for each in old)
+    if any(matches(each, before) for each in new):
+        return False
+    return VARIES not in before or not any(matches(each, after) for each in old)

@@ -39,7 +39,7 @@ def probed_ratchet(
     effects = attempt.side_effects
     if not (rules.probe or effects):
         return (yield from ratchet(best, working, candidate, rules))
-    examination = Examination(best, _that_caught_harm(attempt))
+    examination = Examination(best, _that_caught_harm(attempt), attempt.start.draft)
     deciding = _Probed(examination, rules).decide
     if not effects:
         return (yield from deciding(best, working, candidate))
@@ -138,8 +138,10 @@ class _Probed:
 
 
 def _asks_for_behaviour(defect: Defect) -> bool:
-    """Whether the finding is a failing test, or what a person or a critic wants, and not lint or a score."""
-    return defect.is_judged or (defect.span is None and not isinstance(defect.finding, Gap))
+    """Whether the finding is a failing test, or what a person or a critic wants, and not lint, layout or a score."""
+    if defect.is_judged:
+        return True
+    return defect.span is None and defect.finding.intent != "layout" and not isinstance(defect.finding, Gap)
 
 
 def _aims(offer: Offer, gained: Sequence[Defect]) -> list[Defect]:
@@ -148,14 +150,15 @@ def _aims(offer: Offer, gained: Sequence[Defect]) -> list[Defect]:
 
 
 def _is_a_fix(trials: Trials, edit: Edit, gained: Sequence[Defect]) -> Deciding[bool]:
-    """Whether the edit was made for a failing test or feedback. One that also clears lint is taken out, to see."""
-    cleared = [defect for defect in trials.offer.touched(edit) if defect in gained]
-    wishes = [defect for defect in gained if _asks_for_behaviour(defect) and (defect.span is None or defect in cleared)]
-    if not wishes or not cleared or any(defect.is_judged for defect in wishes):
+    """Whether the edit was made for a failing test or feedback. Where lint was cleared too, it is taken out, to see."""
+    touched = trials.offer.touched(edit)
+    wishes = {defect for defect in gained if _asks_for_behaviour(defect) and (defect.span is None or defect in touched)}
+    lint = {defect for defect in gained if not _asks_for_behaviour(defect)}
+    if not wishes or not lint or any(defect.is_judged for defect in wishes):
         return bool(wishes)
-    checks = {defect.finding.check or "" for defect in wishes}
-    trial = yield from trials.measure(without(trials.offer.edits, [edit]), checks)
-    return not set(wishes) <= set(gains(trials.base, trial))
+    checks = {defect.finding.check or "" for defect in (*wishes, *lint)}
+    left = set(gains(trials.base, (yield from trials.measure(without(trials.offer.edits, [edit]), checks))))
+    return not wishes <= left or lint <= left
 
 
 def _reason(differences: Collection[Difference]) -> str:

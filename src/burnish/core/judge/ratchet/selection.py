@@ -36,7 +36,7 @@ def without_harm(trials: Trials, edits: frozenset[Edit], checks: Collection[str]
         trial = yield from trials.verify(edits, checks)
         if not (found := harms_of(trials, trial)):
             break
-        culprits = yield from blame(trials, edits, trial, found, partial(certain.faults, trials.offer))
+        culprits = yield from blame(trials, edits, trial, found, partial(certain.faults_in_code, trials.offer))
         harmful |= culprits
         allowed = without(allowed, culprits)
         harmful |= {edit: [Harm("", None, fault)] for edit, fault in certain.faulty(trials.offer, allowed).items()}
@@ -75,8 +75,11 @@ def without_needless(
     """
     tied = with_needs(asked_for)
     tied |= {edit for edit in edits if edit.tidying and edit.needs and tied.issuperset(edit.needs)}
-    faults = partial(certain.faults, trials.offer)
-    return credit(trials, edits, edits - tied, slow_runs=SLOW_RUNS, faults=faults, must_improve=must_improve)
+    search = partial(credit, trials, edits, edits - tied, slow_runs=SLOW_RUNS, must_improve=must_improve)
+    found = yield from search(faults=partial(certain.faults_in_code, trials.offer))
+    if found.rest != edits and certain.faults(trials.offer, found.rest):
+        found = yield from search(faults=partial(certain.faults, trials.offer))
+    return found
 
 
 def without_lowering_scores(trials: Trials, edits: frozenset[Edit]) -> Measuring[Credit]:

@@ -21,7 +21,6 @@ from burnish.text.code.declared_tests import declared_tests
 from burnish.text.data.checker_settings import loosenings
 from burnish.text.draft import File, Span
 from burnish.text.file_types import is_data, is_generated, is_settings_file, is_test
-from burnish.text.prose.facts import without_code
 
 
 def weakenings(offer: Offer, altered: Sequence[Alteration]) -> dict[Edit, str]:
@@ -145,8 +144,9 @@ def _marks_added(piece: Piece) -> Counter[str]:
 
 def _marks(piece: Piece, text: str, span: Span) -> Counter[str]:
     """Count the suppressions in a span. A document or a string may speak of a mark without using it."""
-    if piece.is_prose:
-        comments = (line for line in without_code(span.of(text)).splitlines() if "<!--" in line or ".. " in line)
+    if piece.document and piece.is_prose:
+        lines = piece.document.without_code(span.of(text)).splitlines()
+        comments = (line for line in lines if "<!--" in line or ".. " in line)
         return Counter(found[0] for found in cheats.suppressions("\n".join(comments)))
     marks: Counter[str] = Counter()
     for found in cheats.suppressions(span.of(text)):

@@ -19,6 +19,11 @@ _ENCRYPTED = "is encrypted; save a copy without a password"
 _TYPES = "[Content_Types].xml"
 
 
+def name_of(element: Element) -> str:
+    """Its tag without the namespace. It is empty for an XML comment."""
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
 def damaged(why: str) -> PackageError:
     return PackageError(f"is a damaged Word file: {why}")
 

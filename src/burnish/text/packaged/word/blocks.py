@@ -12,16 +12,8 @@ Element = Any
 LINE_BREAK = "<br>"
 NEXT_IN_CELL = "¶"
 OBJECT = r"\[\^[0-9]{1,6}\]|\[(?:figure|equation|symbol)\]"
-_MARKER = regex(r"(#{1,9}) +|( *)(?:([-*+])|[0-9]{1,9}[.)]) +|(\[\^[0-9]{1,6}\]:) +")
-
-
-def marker_of(line: str) -> tuple[str, str]:
-    """Split a line into its role and the rest. The role is its marker, as "1." or "-" for any number or bullet."""
-    found = _MARKER.match(line)
-    if found is None:
-        return "", line.strip()
-    role = found[1] or found[4] or f"{'  ' * (len(found[2]) // 2)}{'-' if found[3] else '1.'}"
-    return role, line[found.end() :].strip()
+ROW = regex(r"\s*\|.*\|\s*")
+RULE = regex(r"[\s|:]*-[\s|:-]*")
 
 
 @dataclass(eq=False)
@@ -35,6 +27,10 @@ class Wrapper:
     """The field's instruction, if it is a field."""
     is_locked: bool = False
     """Word fills it in, so an edit would not last."""
+    is_number: bool = False
+    """It is a cross-reference that shows a clause's number. It changes only whole, as a new field."""
+    nodes: list[Element] = field(default_factory=list)
+    """A field's marks and instruction."""
 
 
 @dataclass(eq=False)
@@ -56,11 +52,17 @@ class Piece:
 @dataclass(eq=False)
 class Paragraph:
     element: Element
+    """The one with its mark. Where a tracked change joins several paragraphs, that is the last."""
+    opening: Element
     pieces: list[Piece]
     style: str = ""
     is_title: bool = False
     marker: str = ""
-    """What shows that it is a heading, an item of a list or part of a footnote."""
+    """What shows that it is a heading, an item of a list, or part of a note, a text box, a header or a footer."""
+    role: str = ""
+    """The kind of that marker, such as "#" or "-". A typed marker is part of the text."""
+    is_cited: bool = False
+    """A cross-reference or a link leads to a bookmark in it."""
     ends_in_field: bool = False
     """A field goes on after it, as a table of contents does."""
     joins_next: bool = False
@@ -87,18 +89,14 @@ class Paragraph:
     def line(self) -> str:
         return self.marker + self.whole.strip()
 
-    @cached_property
-    def role(self) -> str:
-        """The kind of marker that its formatting gives it, such as "#" or "-". A typed marker is part of the text."""
-        return marker_of(self.marker)[0]
-
     @property
     def is_note(self) -> bool:
-        return self.marker.startswith("[")
+        """Whether it lies outside the body."""
+        return self.marker.startswith("[") and self.marker.endswith("]: ")
 
     @cached_property
     def is_fixed(self) -> bool:
-        return self.is_note or self.ends_in_field or any(piece.is_fixed for piece in self.pieces)
+        return self.is_note or self.is_cited or self.ends_in_field or any(piece.is_fixed for piece in self.pieces)
 
 
 @dataclass(eq=False)

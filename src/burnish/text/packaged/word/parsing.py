@@ -1,15 +1,20 @@
 """Read a Word document's XML as blocks. Earlier tracked changes are read as if they were accepted."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 
 from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
 from docx.oxml.ns import nsmap, qn
 
-from burnish.text.packaged.word.archive import Archive, Element, damaged
+from burnish.text.packaged.word.archive import Archive, Element, damaged, name_of
 from burnish.text.packaged.word.blocks import LINE_BREAK, NEXT_IN_CELL, Block, Paragraph, Piece, Row, Wrapper
+from burnish.text.packaged.word.markers import Markers
+from burnish.text.packaged.word.runs import as_field
+from burnish.text.packaged.word.styles import Styles, value_of
 
 _NOTES = {"footnote": RELATIONSHIP_TYPE.FOOTNOTES, "endnote": RELATIONSHIP_TYPE.ENDNOTES}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "cr": LINE_BREAK, "noBreakHyphen": "‑"}
@@ -18,23 +23,21 @@ _WRAPPERS = {"hyperlink", "fldSimple", "sdt", "smartTag", "customXml", "dir", "b
 _FILLED_BY_WORD = {"dataBinding", "showingPlcHdr", "dropDownList", "date", "checkbox"}
 _SPACES = str.maketrans("\r\n", "  ")
 _IN_A_CELL = str.maketrans(f"|{NEXT_IN_CELL}", "¦⁋")
-
-DEEPEST_HEADING = 6
-
-
-def name_of(element: Element) -> str:
-    """Its tag without the namespace. It is empty for an XML comment."""
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+_MARGINS = {qn("w:headerReference"): "[header]: ", qn("w:footerReference"): "[footer]: "}
+_NUMBER_FIELD = re.compile(r"\s*REF\s+\S+.*\\[rwn]\b")
+_CITING = re.compile(r'\s*(?:REF|NOTEREF|PAGEREF|HYPERLINK\s+\\l)\s+"?([^\s"]+)')
 
 
 class Document:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, stored_text: str | None = None) -> None:
+        """With a `stored_text`, which has only the body and its notes, each line gets the marker that it has there."""
+        self.is_whole = stored_text is None
         self.archive = archive = Archive(data)
         self.styles = Styles(archive)
         self.parts = [archive.main]
         """The parts of the archive that hold the document's blocks."""
         self.note_marks: dict[Element, Element] = {}
-        """For each note that is shown, its mark in the body."""
+        """For each note or text box that is shown, its mark in the body."""
         self._notes: dict[tuple[str, str], Element] = {}
         for kind, relationship in _NOTES.items():
             if part := archive.related(archive.main, relationship):
@@ -45,7 +48,20 @@ class Document:
         body = archive.xml(archive.main).find(qn("w:body"))
         if body is None:
             raise damaged("it holds no document")
+        if self.is_whole:
+            _lengthen_number_fields(body)
         self.blocks = list(self._blocks(body))
+        if stored_text is None:
+            self.markers = self.styles.markers
+            self.blocks += self._margins(body)
+            self._note_citations()
+        else:
+            self.markers = Markers()
+            for block, line in zip(self.blocks, filter(None, stored_text.split("\n")), strict=False):
+                if isinstance(block, Paragraph):
+                    block.marker = line.removesuffix(block.whole.strip())
+        for paragraph in self.paragraphs:
+            paragraph.role = self.markers.split(paragraph.marker)[0]
         self.text = _laid_out(self.blocks)
 
     @property
@@ -56,25 +72,108 @@ class Document:
             else:
                 yield block
 
+    @cached_property
+    def bookmarks(self) -> dict[str, Paragraph]:
+        return {
+            mark.get(qn("w:name")): each
+            for each in self.paragraphs
+            for mark in each.element.iter(qn("w:bookmarkStart"))
+        }
+
+    @cached_property
+    def cited_numbers(self) -> set[tuple[str, str]]:
+        """Each cross-reference to a clause's number, as its bookmark and what it shows."""
+        fields = (group for each in self.paragraphs for group in groupby(each.pieces, lambda piece: piece.wrapper))
+        return {
+            (wrapper.instruction.split()[1], "".join(piece.text for piece in pieces))
+            for wrapper, pieces in fields
+            if wrapper and wrapper.is_number
+        }
+
+    def _note_citations(self) -> None:
+        for wrapper in {piece.wrapper for each in self.paragraphs for piece in each.pieces if piece.wrapper}:
+            field = _CITING.match(wrapper.instruction)
+            name = field[1] if field else wrapper.first.get(qn("w:anchor"), "")
+            if name in self.bookmarks and not name.startswith("_Toc"):
+                self.bookmarks[name].is_cited = True
+
     def _blocks(self, body: Element) -> Iterator[Block]:
-        """Yield the body's blocks in order, with each note after the paragraph or table that refers to it."""
-        story, count = _Story(self._notes), 0
+        """Yield the body's blocks in order, with each note and text box after the paragraph or table that has it."""
+        story, count = _Story(self._notes, is_whole=self.is_whole), 0
         for element in _within(body, "p", "tbl"):
             if name_of(element) == "tbl":
-                yield from _rows(element, story)
-            else:
-                paragraph = story.paragraph(element)
+                yield from self._rows(element, story)
+            elif paragraph := story.paragraph(element):
+                if not paragraph.pieces and element.find("w:pPr/w:sectPr", nsmap) is not None:
+                    continue  # a section break alone gets no number
                 paragraph.marker = self.styles.next_marker(element)
                 paragraph.is_title = self.styles.is_title(paragraph.style)
                 if paragraph.whole.strip():
                     yield paragraph
             for number, (note, mark) in enumerate(story.notes[count:], count + 1):
                 self.note_marks[note] = mark
-                for paragraph in _paragraphs(note, _Story({})):
-                    paragraph.marker = f"[^{number}]: "
-                    if paragraph.whole.strip():
-                        yield paragraph
+                yield from self._apart(note, f"[^{number}]: ")
             count = len(story.notes)
+            yield from self._boxes(story)
+
+    def _apart(self, container: Element, marker: str) -> Iterator[Paragraph]:
+        """Yield the paragraphs of a note, a text box, a header or a footer. A page's number alone is not shown."""
+        story = _Story({}, is_whole=self.is_whole)
+        for paragraph in _paragraphs(container, story):
+            paragraph.marker = marker
+            if any(piece.text.strip() and (marker[1] == "^" or not piece.is_fixed) for piece in paragraph.pieces):
+                yield paragraph
+        yield from self._boxes(story)
+
+    def _boxes(self, story: "_Story") -> Iterator[Paragraph]:
+        while story.figures and self.is_whole:
+            figure = story.figures.pop(0)
+            for box in boxes_in(figure[0] if name_of(figure) == "AlternateContent" and len(figure) else figure):
+                self.note_marks[box] = figure
+                yield from self._apart(box, "[text box]: ")
+
+    def _margins(self, body: Element) -> Iterator[Paragraph]:
+        archive = self.archive
+        for reference in sorted(body.iter(*_MARGINS), key=lambda each: name_of(each) == "footerReference"):
+            target = archive.target(archive.main, reference.get(qn("r:id")))
+            if target and (part := PackURI.from_rel_ref(archive.main.baseURI, target)) not in self.parts:
+                self.parts.append(part)
+                yield from self._apart(archive.xml(part), _MARGINS[reference.tag])
+
+    def _rows(self, table: Element, story: "_Story") -> Iterator[Row]:
+        rows = []
+        for element in _within(table, "tr"):
+            cells = [list(_paragraphs(cell, story)) for cell in _within(element, "tc")]
+            for paragraph in (paragraph for cell in cells for paragraph in cell):
+                for piece in paragraph.pieces:
+                    piece.text = piece.text.translate(_IN_A_CELL)
+                marker = self.styles.next_marker(paragraph.element, in_cell=True)
+                paragraph.marker = marker if self.is_whole and paragraph.whole.strip() else ""
+            if shown := [[each for each in cell if each.line] or cell[:1] for cell in cells if cell]:
+                rows.append(Row(table, shown))
+        if rows:
+            yield from (rows[0], Row(table, columns=len(rows[0].cells)), *rows[1:])
+
+
+def _lengthen_number_fields(body: Element) -> None:
+    """Write each cross-reference to a number in the long form of a field, since only that can be tracked."""
+    for field in list(body.iter(qn("w:fldSimple"))):
+        if _NUMBER_FIELD.match(instruction := field.get(qn("w:instr"), "")):
+            at = field.getparent().index(field)
+            field.getparent()[at : at + 1] = as_field(instruction, list(field))
+
+
+def boxes_in(figure: Element) -> list[Element]:
+    """The contents of a figure's text boxes, without the boxes that lie within those."""
+    boxes = list(figure.iter(qn("w:txbxContent")))
+    return [box for box in boxes if next(box.iterancestors(qn("w:txbxContent")), None) not in boxes]
+
+
+def neighbour(paragraph: Element, *, after: bool) -> Element | None:
+    """The paragraph directly before or after this one. None if there is none, or a table or control comes first."""
+    blocks = (each for each in paragraph.itersiblings(preceding=not after) if name_of(each) in ("p", "tbl", "sdt"))
+    found = next(blocks, None)
+    return found if found is not None and name_of(found) == "p" else None
 
 
 def _within(container: Element, *names: str) -> Iterator[Element]:
@@ -90,22 +189,10 @@ def _within(container: Element, *names: str) -> Iterator[Element]:
 def _paragraphs(container: Element, story: "_Story") -> Iterator[Paragraph]:
     """All its paragraphs, those of tables within it included."""
     for element in _within(container, "p", "tbl", "tr", "tc"):
-        if name_of(element) == "p":
-            yield story.paragraph(element)
-        else:
+        if name_of(element) != "p":
             yield from _paragraphs(element, story)
-
-
-def _rows(table: Element, story: "_Story") -> Iterator[Row]:
-    rows = []
-    for element in _within(table, "tr"):
-        cells = [list(_paragraphs(cell, story)) for cell in _within(element, "tc")]
-        for piece in (piece for cell in cells for paragraph in cell for piece in paragraph.pieces):
-            piece.text = piece.text.translate(_IN_A_CELL)
-        if shown := [[each for each in cell if each.line] or cell[:1] for cell in cells if cell]:
-            rows.append(Row(table, shown))
-    if rows:
-        yield from (rows[0], Row(table, columns=len(rows[0].cells)), *rows[1:])
+        elif paragraph := story.paragraph(element):
+            yield paragraph
 
 
 def _laid_out(blocks: list[Block]) -> str:
@@ -145,15 +232,19 @@ class _Field:
 class _Story:
     """Reads the paragraphs of the body or of one note, in order. A field may run over several."""
 
-    def __init__(self, notes: dict[tuple[str, str], Element]) -> None:
+    def __init__(self, notes: dict[tuple[str, str], Element], *, is_whole: bool) -> None:
         self.notes: list[tuple[Element, Element]] = []
         """The notes that have been referred to so far, each with its mark."""
-        self._unmet = notes
+        self.figures: list[Element] = []
+        self._unmet, self._is_whole = notes, is_whole
+        self._unended: Paragraph | None = None
+        """What has been read of a paragraph whose mark is deleted."""
         self._fields: list[_Field] = []
         self._field: Wrapper | None = None
         """The wrapper of the outermost field that is open."""
 
-    def paragraph(self, element: Element) -> Paragraph:
+    def paragraph(self, element: Element) -> Paragraph | None:
+        """Read a paragraph. Give None where its mark is deleted, so that it is part of the next."""
         self._field = Wrapper(element, None, is_locked=True) if self._fields else None
         control = None
         if any(map(_is_filled_by_word, element.iterancestors(qn("w:sdt")))):
@@ -165,7 +256,15 @@ class _Story:
         is_plain = element.find("w:pPr/w:sectPr", nsmap) is None and not self._fields
         joins_next = is_plain and following is not None and name_of(following) == "p"
         style = value_of(element, "w:pPr/w:pStyle") or ""
-        return Paragraph(element, pieces, style, ends_in_field=bool(self._fields), joins_next=joins_next)
+        paragraph = Paragraph(element, element, pieces, style, ends_in_field=bool(self._fields), joins_next=joins_next)
+        if self._unended and self._unended.pieces:
+            paragraph.opening, paragraph.pieces = self._unended.opening, self._unended.pieces + pieces
+        marks = map(name_of, element.iterfind("w:pPr/w:rPr/*", nsmap))
+        runs_on = (
+            self._is_whole and not {"del", "moveFrom"}.isdisjoint(marks) and neighbour(element, after=True) is not None
+        )
+        self._unended = paragraph if runs_on else None
+        return None if runs_on else paragraph
 
     def _pieces(self, container: Element, wrapper: Wrapper | None) -> Iterator[Piece]:
         for child in container:
@@ -192,8 +291,9 @@ class _Story:
             name = name_of(node)
             if name == "fldChar":
                 self._note_field(node, wrapper)
-            elif name == "instrText" and self._fields:
+            elif name == "instrText" and self._field:
                 self._fields[-1].instruction += node.text or ""
+                self._field.nodes.append(node)
             elif not is_hidden and all(field.shows for field in self._fields):
                 text, is_object = self._shown(node, name)
                 if text:
@@ -211,6 +311,8 @@ class _Story:
         if note is not None:
             self.notes.append((note, node))
             return f"[^{len(self.notes)}]", True
+        if _OBJECTS.get(name) == "[figure]":
+            self.figures.append(node)
         return _CHARACTERS.get(name) or _OBJECTS.get(name, ""), name in _OBJECTS
 
     def _note_field(self, node: Element, wrapper: Wrapper | None) -> None:
@@ -218,81 +320,19 @@ class _Story:
         if step == "begin":
             self._fields.append(_Field())
             self._field = self._field or wrapper or Wrapper(node, None)
-        elif step == "separate" and self._field:
+        if self._field:
+            self._field.nodes.append(node)
+        if step == "separate" and self._field:
             self._fields[-1].shows = True
             is_link = _is_link(self._fields[-1].instruction)
             self._field.is_link |= is_link
             self._field.instruction = self._fields[-1].instruction
-            self._field.is_locked |= not is_link
+            is_alone = len(self._fields) == 1 and name_of(self._field.first) == "fldChar" and self._is_whole
+            self._field.is_number = is_alone and _NUMBER_FIELD.match(self._field.instruction) is not None
+            self._field.is_locked |= not (is_link or self._field.is_number)
         elif step == "end" and self._field:
             self._fields.pop()
             if not self._fields:
                 if name_of(self._field.first) == "fldChar":
                     self._field.last = node
                 self._field = None
-
-
-def value_of(element: Element | None, path: str) -> str | None:
-    found = None if element is None else element.find(path, nsmap)
-    return None if found is None else str(found.get(qn("w:val"), ""))
-
-
-def _number(text: str | None, default: int) -> int:
-    return int(text) if text and re.fullmatch("[0-9]{1,6}", text) else default
-
-
-class Styles:
-    def __init__(self, archive: Archive) -> None:
-        self._styles = _by_id(archive, RELATIONSHIP_TYPE.STYLES, "w:style", "w:styleId")
-        self._lists = _by_id(archive, RELATIONSHIP_TYPE.NUMBERING, "w:num", "w:numId")
-        self._list_forms = _by_id(archive, RELATIONSHIP_TYPE.NUMBERING, "w:abstractNum", "w:abstractNumId")
-        self._counts: dict[str, dict[int, int]] = defaultdict(dict)
-
-    def heading_style(self, level: int) -> str | None:
-        named = (key for key, style in self._styles.items() if _name_of(style) == f"heading {level}")
-        return next(named, None)
-
-    def is_title(self, style: str) -> bool:
-        return style in self._styles and _name_of(self._styles[style]) == "title"
-
-    def next_marker(self, paragraph: Element) -> str:
-        """Give a paragraph's marker. Call it for each in order, since it counts the items of lists."""
-        lineage = [paragraph, *self._lineage(value_of(paragraph, "w:pPr/w:pStyle"))]
-
-        def setting(path: str) -> str | None:
-            return next((value for each in lineage if (value := value_of(each, f"w:pPr/{path}")) is not None), None)
-
-        level = _number(setting("w:outlineLvl"), 9) + 1
-        if named := re.fullmatch("heading ([1-9])|title", _name_of(lineage[1]) if lineage[1:] else ""):
-            level = int(named[1] or 1)
-        if level <= 9:
-            return f"{'#' * min(level, DEEPEST_HEADING)} "
-        return self._item(setting("w:numPr/w:numId") or "", min(_number(setting("w:numPr/w:ilvl"), 0), 8))
-
-    def _item(self, identity: str, depth: int) -> str:
-        form = self._list_forms.get(value_of(self._lists.get(identity), "w:abstractNumId") or "")
-        level = f"w:lvl[@w:ilvl='{depth}']"
-        numbering = value_of(form, f"{level}/w:numFmt")
-        if numbering in (None, "none"):
-            return ""
-        if numbering == "bullet":
-            return f"{'  ' * depth}- "
-        counts = self._counts[identity] = {at: count for at, count in self._counts[identity].items() if at <= depth}
-        counts[depth] = counts[depth] + 1 if depth in counts else _number(value_of(form, f"{level}/w:start"), 1)
-        return f"{'  ' * depth}{counts[depth]}. "
-
-    def _lineage(self, name: str | None) -> Iterator[Element]:
-        seen = set()
-        while name in self._styles and name not in seen:
-            seen.add(name)
-            yield self._styles[name]
-            name = value_of(self._styles[name], "w:basedOn")
-
-
-def _name_of(style: Element) -> str:
-    return (value_of(style, "w:name") or "").lower()
-
-
-def _by_id(archive: Archive, relationship: str, tag: str, key: str) -> dict[str, Element]:
-    part = archive.related(archive.main, relationship)
-    return {each.get(qn(key), ""): each for each in archive.xml(part).iterfind(qn(tag))} if part else {}

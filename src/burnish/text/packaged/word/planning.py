@@ -14,15 +14,16 @@ from rapidfuzz import fuzz, process
 from burnish.text.draft import PackageError, Span
 from burnish.text.line_ends import with_line_feeds
 from burnish.text.packaged.word.alignment import HEAVY, differences, links
-from burnish.text.packaged.word.blocks import NEXT_IN_CELL, Block, Paragraph, Piece, Row, marker_of
+from burnish.text.packaged.word.blocks import NEXT_IN_CELL, ROW, RULE, Block, Paragraph, Piece, Row
+from burnish.text.packaged.word.markers import Markers
+from burnish.text.packaged.word.parsing import Document
 from burnish.text.packaged.word.rewording import Splice, Styled, refuse_fixed, refuse_unfit, restyled, splices
-from burnish.text.patterns import regex
 
 MOVED_LIKENESS = 70
-_ROW = regex(r"\s*\|.*\|\s*")
-_RULE = regex(r"[\s|:]*-[\s|:-]*")
 _TABLE_SHAPE = "must keep its tables' rows and columns as they are; only the text in a cell can change"
-_NOTES = "must keep each footnote, with its mark, after its paragraph"
+_NOTES = (
+    "must keep each footnote, with its mark, after its paragraph, and can get no new note, text box, header or footer"
+)
 
 
 @dataclass(frozen=True)
@@ -60,27 +61,33 @@ Group = tuple[list[int], list[int]]
 """The indexes of blocks, and of the lines that they become."""
 
 
-def plan(blocks: Sequence[Block], text: str) -> list[Step]:
+def plan(document: Document, text: str) -> list[Step]:
     lines = [line.rstrip() for line in with_line_feeds(text).split("\n") if line.strip()]
-    return list(_Planner(blocks, lines).steps())
+    lines = [
+        line
+        for line in lines
+        if document.markers.split(line)[1] or not line.startswith(("[header", "[footer", "[text box"))
+    ]
+    return list(_Planner(document.blocks, lines, document.markers).steps())
 
 
-def _key(line: str, typed: Collection[str]) -> Hashable:
+def _key(line: str, typed: Collection[str], markers: Markers) -> Hashable:
     """The key by which lines are compared. A marker counts as formatting, except in the `typed` lines."""
     if line.strip() in typed:
         return line.strip()
-    if _ROW.fullmatch(line):
-        return "rule" if _RULE.fullmatch(line) else tuple(cell.strip() for cell in line.strip().split("|"))
-    return marker_of(line)
+    if ROW.fullmatch(line):
+        return "rule" if RULE.fullmatch(line) else tuple(cell.strip() for cell in line.strip().split("|"))
+    return markers.split(line)
 
 
 class _Planner:
     """Plans the steps that turn the blocks of the body, or of one table cell, into the new lines."""
 
-    def __init__(self, blocks: Sequence[Block], lines: Sequence[str]) -> None:
-        self._blocks, self._lines = blocks, lines
+    def __init__(self, blocks: Sequence[Block], lines: Sequence[str], markers: Markers) -> None:
+        self._blocks, self._lines, self._markers, self._split = blocks, lines, markers, markers.split
         typed = {block.line for block in blocks if isinstance(block, Paragraph) and not block.marker}
-        self._old, self._new = [_key(block.line, typed) for block in blocks], [_key(line, typed) for line in lines]
+        self._old = [_key(block.line, typed, markers) for block in blocks]
+        self._new = [_key(line, typed, markers) for line in lines]
         weights = Counter({key: HEAVY for key, block in zip(self._old, blocks, strict=True) if block.is_fixed})
         self._changes = differences(self._old, self._new, weights)
         gone = [index for change in self._changes for index in range(*change.old)]
@@ -127,15 +134,15 @@ class _Planner:
 
     def _may_become(self, i: int, j: int) -> bool:
         block, line = self._blocks[i], self._lines[j]
-        if bool(_ROW.fullmatch(block.line)) != bool(_ROW.fullmatch(line)):
+        if bool(ROW.fullmatch(block.line)) != bool(ROW.fullmatch(line)):
             return False
-        roles = marker_of(block.line)[0], marker_of(line)[0]
+        roles = self._split(block.line)[0], self._split(line)[0]
         return roles[0] == roles[1] or not any(role.startswith("[") for role in roles)
 
     def _is_one_flow(self, old: list[int], new: list[int]) -> bool:
         blocks = [block for index in old if isinstance(block := self._blocks[index], Paragraph)]
-        roles = {marker_of(self._lines[index])[0] for index in new} | {block.role for block in blocks}
-        if len(blocks) < len(old) or len(roles) > 1 or any(_ROW.fullmatch(self._lines[index]) for index in new):
+        roles = {self._split(self._lines[index])[0] for index in new} | {block.role for block in blocks}
+        if len(blocks) < len(old) or len(roles) > 1 or any(ROW.fullmatch(self._lines[index]) for index in new):
             return False
         if len(old) > 1 and len(old) == len(new):
             return False
@@ -144,14 +151,16 @@ class _Planner:
     def _reworded(self, blocks: Sequence[Block], new: Sequence[int]) -> Iterator[Step]:
         first = blocks[0]
         if isinstance(first, Row):
-            yield from _row(first, self._lines[new[0]])
+            yield from _row(first, self._lines[new[0]], self._markers)
             return
-        role, _ = marker_of(self._lines[new[0]])
-        bodies = [marker_of(self._lines[index])[1] for index in new]
-        if role != first.role:
+        role, _ = self._split(self._lines[new[0]])
+        bodies = [self._split(self._lines[index])[1] for index in new]
+        if role != first.role and first.role and role == self._split(first.line)[0]:  # a heading with a typed number
+            bodies[0] = Markers().split(self._lines[new[0]])[1]
+        elif role != first.role:
             form, bodies[0] = self._form_for(self._lines[new[0]], first)
             line = self._lines[new[0]].strip()
-            was_typed, has_no_like = marker_of(first.line)[0] == role, bodies[0] == line
+            was_typed, has_no_like = self._split(first.line)[0] == role, bodies[0] == line
             if not first.role and (was_typed or has_no_like or self._opens_with_a_figure(new[0])):
                 bodies[0] = line
             else:
@@ -161,8 +170,8 @@ class _Planner:
 
     def _opens_with_a_figure(self, j: int) -> bool:
         """Whether a line such as "3. Oktober" is no list item: it is not numbered 1, and no item is next to it."""
-        roles = [marker_of(line)[0].strip() for line in self._lines[max(j - 1, 0) : j + 2]]
-        role = marker_of(self._lines[j])[0]
+        roles = [self._split(line)[0].strip() for line in self._lines[max(j - 1, 0) : j + 2]]
+        role = self._split(self._lines[j])[0]
         return role == "1." and roles.count(role) == 1 and not self._lines[j].startswith(("1.", "1)"))
 
     def _unlike(self, old: range, new: range) -> Iterator[Step]:
@@ -184,7 +193,7 @@ class _Planner:
         source = self._source_of(self._lines[j])
         if source and source is not self._blocks[i] and not self._blocks[i].is_fixed:
             return False
-        return not self._blocks[i].line or marker_of(self._blocks[i].line)[0] == marker_of(self._lines[j])[0]
+        return not self._blocks[i].line or self._split(self._blocks[i].line)[0] == self._split(self._lines[j])[0]
 
     def _source_of(self, line: str) -> Paragraph | None:
         """The paragraph that this line was moved from, perhaps with changes."""
@@ -205,19 +214,20 @@ class _Planner:
         place = Span(start, later[0].start if later else start + 2)
         if deleted:
             place = Span(deleted[0].start, deleted[-1].start + len(deleted[-1].line))
-        if not self._blocks:
+        if inserted and not (above or below):
             raise PackageError("has no text to edit")
         return Replaced(deleted, inserted, above or below, above is not None, place)
 
     def _inserted(self, line: str, near: Block | None) -> tuple[Form, Styled]:
-        role, body = marker_of(line)
+        role, body = self._split(line)
         source = self._source_of(line)
-        if _ROW.fullmatch(line) and not source:
+        if ROW.fullmatch(line) and not source:
             raise PackageError(_TABLE_SHAPE)
         if role.startswith("["):
             raise PackageError(_NOTES)
         refuse_unfit(source.whole if source and not source.is_fixed else "", line)
-        if source and not source.is_fixed and source.role == role:
+        # A numbered paragraph is set like its new peers, since it may have moved to another list.
+        if source and not source.is_fixed and source.role == role and not self._markers.numbered(line):
             return Form(source), restyled(source, body)
         form, body = self._form_for(line, near)
         if source and not source.is_fixed:
@@ -226,9 +236,9 @@ class _Planner:
 
     def _form_for(self, line: str, near: Block | None) -> tuple[Form, str]:
         """Set a line like the nearest paragraph of its role. Also give its text, with any marker that must be typed."""
-        role, body = marker_of(line)
+        role, body = self._split(line)
         paragraphs = [block for block in self._blocks if isinstance(block, Paragraph) and not block.ends_in_field]
-        alike = [each for each in paragraphs if marker_of(each.line)[0] == role and not each.is_title]
+        alike = [each for each in paragraphs if self._split(each.line)[0] == role and not each.is_title]
         usual = Counter[str]()
         for each in alike:
             usual[each.style] += len(each.line)
@@ -237,7 +247,9 @@ class _Planner:
             alike = [each for each in alike if usual[each.style] == max(usual.values())]
         like = min(alike, key=lambda each: abs(each.start - at), default=None)
         if like is None and role.startswith("#"):
-            return Form(heading=len(role)), body
+            return Form(heading=role.count("#")), body
+        if like and like.role and like.role != role:  # a heading with a typed number
+            body = Markers().split(line)[1]
         return Form(like), body if like and like.role else line.strip()
 
 
@@ -256,23 +268,27 @@ def _usual_piece(paragraph: Paragraph) -> Piece | None:
 def _deletable(block: Block) -> Paragraph:
     if isinstance(block, Row):
         raise PackageError(_TABLE_SHAPE)
-    if block.is_note:
+    if block.marker.startswith("[^"):
         raise PackageError(_NOTES)
+    if block.is_cited:
+        raise PackageError(f'cannot have "{block.line[:40]}" deleted or moved, since a cross-reference leads to it')
     refuse_fixed(block.pieces)
     return block
 
 
-def _row(row: Row, line: str) -> Iterator[Step]:
+def _row(row: Row, line: str, markers: Markers) -> Iterator[Step]:
     cells = line.strip()[1:-1].split("|")
-    if len(cells) != len(row.cells) or _RULE.fullmatch(line):
+    if len(cells) != len(row.cells) or RULE.fullmatch(line):
         raise PackageError(_TABLE_SHAPE)
     for paragraphs, cell in zip(row.cells, cells, strict=True):
         lines = [part.strip() for part in cell.split(NEXT_IN_CELL) if part.strip()]
         if lines != [paragraph.line for paragraph in paragraphs if paragraph.line]:
-            yield from _CellPlanner(paragraphs, lines).steps()
+            yield from _CellPlanner(paragraphs, lines, markers).steps()
 
 
 class _CellPlanner(_Planner):
     def _form_for(self, line: str, near: Block | None) -> tuple[Form, str]:
-        """Format a line like its neighbour. A cell's paragraphs have no role, so any marker is typed as text."""
+        """Format a line like its neighbour. In a cell, any marker but a number of Word's is typed as text."""
+        if self._markers.numbered(line) and any(isinstance(each, Paragraph) and each.role for each in self._blocks):
+            return super()._form_for(line, near)
         return Form(near if isinstance(near, Paragraph) else None), line.strip()

@@ -8,7 +8,7 @@ from itertools import groupby
 from burnish.text.diff import Change, in_characters, runs
 from burnish.text.draft import PackageError, Span
 from burnish.text.packaged.word.alignment import HEAVY, WORD, differences
-from burnish.text.packaged.word.blocks import OBJECT, Paragraph, Piece
+from burnish.text.packaged.word.blocks import OBJECT, Paragraph, Piece, Wrapper
 from burnish.text.patterns import regex
 
 _NOT_XML = regex("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -92,10 +92,10 @@ def _changes(old: str, new: str, owners: Sequence[Piece | None]) -> list[Change]
     left, right = WORD.findall(old), WORD.findall(new)
     weights = Counter[Hashable]({word: 3 for word in left if word.strip()})
     for found in WORD.finditer(old):
-        if found[0].strip() and (owner := owners[found.start()]) and owner.is_fixed:
+        if found[0].strip() and (owner := owners[found.start()]) and (owner.is_fixed or _number_field(owner)):
             weights[found[0]] = HEAVY
     changes: list[Change] = []
-    for change in in_characters(differences(left, right, weights), left, right):
+    for change in _with_whole_fields(in_characters(differences(left, right, weights), left, right), owners):
         if changes and old[changes[-1].old.end : change.old.start] == " ":
             joined = Change(Span(changes[-1].old.start, change.old.end), Span(changes[-1].new.start, change.new.end))
             pieces = owners[joined.old.start : joined.old.end]
@@ -104,6 +104,29 @@ def _changes(old: str, new: str, owners: Sequence[Piece | None]) -> list[Change]
                 continue
         changes.append(change)
     return changes
+
+
+def _number_field(piece: Piece | None) -> Wrapper | None:
+    return piece.wrapper if piece and piece.wrapper and piece.wrapper.is_number else None
+
+
+def _with_whole_fields(changes: Sequence[Change], owners: Sequence[Piece | None]) -> list[Change]:
+    """Widen each change to all of any cross-reference that it cuts into."""
+
+    def cuts_a_field(at: int) -> bool:
+        field = _number_field(owners[at]) if 0 < at < len(owners) else None
+        return field is not None and field is _number_field(owners[at - 1])
+
+    widened: list[Change] = []
+    for (a, b), (c, d) in changes:
+        while cuts_a_field(a):
+            a, c = a - 1, c - 1
+        while cuts_a_field(b):
+            b, d = b + 1, d + 1
+        if widened and a < widened[-1].old.end:
+            (a, _), (c, _) = widened.pop()
+        widened.append(Change(Span(a, b), Span(c, d)))
+    return widened
 
 
 def _refuse_change(owners: Sequence[Piece | None], span: Span, text: str) -> None:
@@ -135,7 +158,7 @@ def _styled(old: str, owners: Sequence[Piece | None], span: Span, text: str) -> 
     """Format new text like what it replaces, letter by letter within a word. An addition goes by its neighbours."""
     deleted = owners[span.start : span.end]
     if any(deleted):
-        first = next(filter(None, deleted))
+        first = min(filter(None, deleted), key=lambda piece: _number_field(piece) is not None)
         likes: list[Piece | None] = [first] * len(text)
         if text.isalnum() and span.of(old).isalnum():
             likes = list(_letter_by_letter(span.of(old), deleted, text))

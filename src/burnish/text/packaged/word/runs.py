@@ -8,13 +8,13 @@ from itertools import count
 from docx.oxml.ns import nsmap, qn
 from lxml import etree
 
-from burnish.text.packaged.word.archive import Element
+from burnish.text.packaged.word.archive import Element, name_of
 from burnish.text.packaged.word.blocks import LINE_BREAK, Piece
-from burnish.text.packaged.word.parsing import name_of
 
 AUTHOR = "Burnish"
 FIRST_ID = 10_000
 """The lowest id to give out. LibreOffice 7.4 can mix up the footnotes where a comment's id is lower than theirs."""
+DELETED_AS = {"t": "delText", "instrText": "delInstrText"}
 _CHANGES = {"ins", "del", "moveFrom", "moveTo", "rPrChange", "pPrChange", "numberingChange"}
 _AFTER_THE_SETTINGS = ("rPr", "sectPr", "pPrChange")
 
@@ -62,6 +62,18 @@ def as_field(instruction: str, result: list[Element]) -> list[Element]:
     code = make("instrText")
     set_text(code, instruction)
     return [begin, make("r", code), separate, *result, end]
+
+
+def undelete(element: Element) -> None:
+    """Turn the deleted text within an element into ordinary text."""
+    for name, deleted in DELETED_AS.items():
+        for node in element.iter(qn(f"w:{deleted}")):
+            node.tag = qn(f"w:{name}")
+
+
+def text_in(element: Element) -> str:
+    """All of its text, deleted or not."""
+    return "".join(each.text or "" for each in element.iter(qn("w:t"), qn("w:delText")))
 
 
 def settings_of(paragraph: Element) -> Element:
@@ -120,8 +132,8 @@ class Marker:
         self.split_before(node)
         self.split_after(node)
         run = node.getparent()
-        if name_of(node) == "t":
-            node.tag = qn("w:delText")
+        if name_of(node) in DELETED_AS:
+            node.tag = qn(f"w:{DELETED_AS[name_of(node)]}")
             set_text(node, node.text)
         deletion = run.getprevious()
         if deletion is None or name_of(deletion) != "del" or deletion.get(qn("w:author")) != AUTHOR:
@@ -138,6 +150,17 @@ class Marker:
         of_mark = settings.find(qn("w:rPr"))
         if of_mark.find(qn(f"w:{tag}")) is None:
             of_mark.insert(len(of_mark.findall(qn("w:ins"))), self.change(tag))
+
+    def as_move(self, deleted: Element, inserted: Element) -> None:
+        """Track a paragraph that was deleted whole, and one that was inserted whole, as a move."""
+        name = f"move{self.next_id()}"
+        undelete(deleted)
+        for paragraph, old, new in (deleted, "del", "moveFrom"), (inserted, "ins", "moveTo"):
+            for change in list(paragraph.iter(qn(f"w:{old}"))):
+                change.tag = qn(f"w:{new}")
+            start = make(f"{new}RangeStart", id=self.next_id(), author=AUTHOR, name=name)
+            settings_of(paragraph).addnext(start)
+            paragraph.addnext(make(f"{new}RangeEnd", id=start.get(qn("w:id"))))
 
     def reform(self, paragraph: Element, form: list[Element]) -> None:
         """Give the paragraph these settings, as a tracked change."""

@@ -8,9 +8,10 @@ from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.oxml.ns import nsmap, qn
 
 from burnish.text.draft import Cause, Span
-from burnish.text.packaged.word.archive import Archive, Element
+from burnish.text.packaged.word.archive import Archive, Element, name_of
 from burnish.text.packaged.word.blocks import Paragraph, Piece, Row
-from burnish.text.packaged.word.parsing import Document, name_of
+from burnish.text.packaged.word.cancelling import cancel_out
+from burnish.text.packaged.word.parsing import Document, boxes_in, neighbour
 from burnish.text.packaged.word.planning import Form, Reformed, Replaced, Reworded, Step
 from burnish.text.packaged.word.rewording import Splice, Styled
 from burnish.text.packaged.word.runs import (
@@ -22,6 +23,7 @@ from burnish.text.packaged.word.runs import (
     new_run,
     set_text,
     settings_of,
+    text_in,
     text_node,
     untracked,
 )
@@ -44,6 +46,8 @@ def track(document: Document, steps: Sequence[Step], causes: Sequence[Cause]) ->
             case Replaced():
                 tracker.replace(step)
     tracker.settle_last_marks()
+    if document.is_whole:
+        tracker.tidy()
     return document.archive.packed()
 
 
@@ -56,6 +60,8 @@ class _Tracker:
         self._marker = Marker([*self._parts, self._comments])
         self._whole: dict[Element, str] = {}
         """The paragraphs that are inserted or deleted whole, each with "ins" or "del"."""
+        self._figures: dict[Element, None] = {}
+        """Those whose text boxes have changed."""
 
     def reword(self, splices: Sequence[Splice]) -> None:
         for _, group in groupby(splices, lambda splice: splice.paragraph):
@@ -69,16 +75,16 @@ class _Tracker:
 
     def reform(self, step: Reformed) -> None:
         paragraph = step.paragraph
-        for element in paragraph.element, _with_its_mark(paragraph.element):
+        for element in paragraph.opening, _with_its_mark(paragraph.element):
             self._marker.reform(element, self._settings(step.form))
-        content = [each for each in paragraph.element if name_of(each) != "pPr"]
+        content = [each for each in paragraph.opening if name_of(each) != "pPr"]
         place = Span(paragraph.start, paragraph.start + len(paragraph.marker))
         self._comment(content[0], content[-1], cause_at(place, self._causes))
 
     def replace(self, step: Replaced) -> None:
         changes = []
         for paragraph in step.deleted:
-            changes += [self._marker.delete(piece.node) for piece in paragraph.pieces]
+            changes += self._delete(paragraph.pieces)
             if paragraph.element.find("w:pPr/w:sectPr", nsmap) is None:
                 self._whole[paragraph.element] = "del"
         made = [self._paragraph(form, text) for form, text in step.inserted]
@@ -86,7 +92,10 @@ class _Tracker:
         for element in made:
             self._whole[element] = "ins"
             changes += element.iter(qn("w:ins"))
-        if changes:
+        if any(paragraph.is_note for paragraph in step.deleted):
+            for change in changes:
+                self._note_change(change)
+        elif changes:
             # The comment is a point within the change. With a range over it, LibreOffice would give the paragraph's
             # style to the next one when the paragraph goes.
             self._note_change(changes[-1])
@@ -99,15 +108,27 @@ class _Tracker:
         paragraph is tracked instead, as Word does.
         """
         marks = dict(self._whole)
-        for last in [element for element in self._whole if _neighbour(element, after=True) is None]:
+        for last in [element for element in self._whole if neighbour(element, after=True) is None]:
             self._shift_marks(last, marks)
         for element, tag in marks.items():
             self._marker.mark(element, tag)
 
+    def tidy(self) -> None:
+        """Mark moves as such, cancel out what undoes an earlier run, and update the copy that a text box may have."""
+        inserted = {text_in(each): each for each, tag in self._whole.items() if tag == "ins" and _is_only(each, tag)}
+        for deleted in (each for each, tag in self._whole.items() if tag == "del" and _is_only(each, tag)):
+            if text_in(deleted) in inserted:
+                self._marker.as_move(deleted, inserted.pop(text_in(deleted)))
+        for root in self._parts:
+            cancel_out(root, self._comments)
+        for figure in self._figures:
+            for box, copy in zip(boxes_in(figure[0]), boxes_in(figure[-1]), strict=False):
+                copy[:] = list(self._marker.copied(box))
+
     def _shift_marks(self, last: Element, marks: dict[Element, str]) -> None:
         tag, before = marks[last], last
         while before is not None and marks.get(before) == tag:
-            before = _neighbour(before, after=False)
+            before = neighbour(before, after=False)
         if before is None or before.find("w:pPr/w:sectPr", nsmap) is not None:
             if tag == "del":
                 del marks[last]  # an empty paragraph stays
@@ -133,17 +154,26 @@ class _Tracker:
         if marks.pop(first, None):
             marks[before] = "ins"
 
+    def _delete(self, pieces: Sequence[Piece]) -> list[Element]:
+        """Delete the pieces, and the fields of the cross-references among them. Give the deletions in order."""
+        nodes: list[Element] = []
+        for wrapper, own in groupby(pieces, lambda piece: piece.wrapper):
+            marks = wrapper.nodes if wrapper and wrapper.is_number else []
+            nodes += [*marks[:-1], *(piece.node for piece in own), *marks[-1:]]
+        return [self._marker.delete(node) for node in nodes]
+
     def _splice(self, splice: Splice, pieces: Sequence[tuple[int, Piece]]) -> list[Element]:
         """Make one replacement, and give its deletions and insertions in order."""
         marker, (start, end) = self._marker, splice.span
         deleted = [piece for offset, piece in pieces if start <= offset < end]
-        changes = [marker.delete(piece.node) for piece in deleted]
+        changes = self._delete(deleted)
         before = next((piece for offset, piece in reversed(pieces) if offset < end), None)
         after = next((piece for offset, piece in pieces if offset >= end), None)
         spot = make("spot")
         if splice.text:
             is_split = any("\n" in text for text, _ in splice.text)
             replaces_within = bool(deleted) and deleted[0].wrapper is deleted[-1].wrapper and not is_split
+            replaces_within &= not any(piece.wrapper and piece.wrapper.is_number for piece in deleted)
             self._place(spot, splice.paragraph, before, after, stays_within=replaces_within)
             for text, like in splice.text:
                 changes += self._insert(spot, text, like)
@@ -183,7 +213,10 @@ class _Tracker:
                 self._split_paragraph(spot)
             if line:
                 of_mark = spot.getparent().find("w:pPr/w:rPr", nsmap)  # an empty paragraph's font is that of its mark
-                insertions.append(self._marker.change("ins", new_run(line, like, of_mark)))
+                runs = [new_run(line, like, of_mark)]
+                if like and like.wrapper and like.wrapper.is_number:
+                    runs = as_field(like.wrapper.instruction, runs)
+                insertions.append(self._marker.change("ins", *runs))
                 spot.addprevious(insertions[-1])
         if not insertions:  # something for the comment to hold on to
             insertions.append(make("r"))
@@ -207,7 +240,7 @@ class _Tracker:
             for run in runs:
                 if lacks_style and run.find(qn("w:rPr")) is None:
                     run.insert(0, make("rPr", make("b")))
-            if wrapper and wrapper.is_link:
+            if wrapper and (wrapper.is_link or wrapper.is_number):
                 runs = as_field(wrapper.instruction or self._instruction_for(wrapper.first), runs)
             paragraph.append(self._marker.change("ins", *runs))
         return paragraph
@@ -232,9 +265,11 @@ class _Tracker:
         return [make("keepNext"), make("outlineLvl", val=str(form.heading - 1))]
 
     def _put_beside(self, step: Replaced, made: Sequence[Element]) -> None:
-        assert step.beside
+        if step.beside is None:
+            return
         element = step.beside.table if isinstance(step.beside, Row) else step.beside.element
         if not step.after:
+            element = step.beside.opening if isinstance(step.beside, Paragraph) else element
             while name_of(element.getparent()) == "sdtContent" and element.getprevious() is None:
                 element = element.getparent().getparent()
             for paragraph in made:
@@ -253,13 +288,17 @@ class _Tracker:
     def _comment(self, first: Element, last: Element, message: str) -> None:
         self._note_change(first)
         marks = self._document.note_marks
-        if note := [each for each in first.iterancestors() if each in marks]:
-            first = last = marks[note[0]].getparent()  # LibreOffice cannot open a file with a comment in a note
+        # Only the body can hold a comment. One on a note or a text box goes on its mark, and a header gets none.
+        while note := [each for each in first.iterancestors() if each in marks]:
+            first = last = marks[note[0]].getparent()
             self._note_change(first)
+        if name_of(first.getroottree().getroot()) in ("hdr", "ftr"):
+            return
         first, last = _outside_insertions(first), _outside_insertions(last)
         attach(add_comment(self._comments, self._marker, message), first, last)
 
     def _note_change(self, element: Element) -> None:
+        self._figures |= {each: None for each in element.iterancestors("{*}AlternateContent") if len(each) > 1}
         self._document.archive.changing(self._parts[element.getroottree().getroot()])
 
 
@@ -286,21 +325,20 @@ def _outside_insertions(element: Element) -> Element:
     return parent if name_of(parent) in _EARLIER_INSERTIONS else element
 
 
-def _neighbour(paragraph: Element, *, after: bool) -> Element | None:
-    """The paragraph directly before or after this one. None if there is none, or a table or control comes first."""
-    blocks = (each for each in paragraph.itersiblings(preceding=not after) if name_of(each) in ("p", "tbl", "sdt"))
-    found = next(blocks, None)
-    return found if found is not None and name_of(found) == "p" else None
-
-
 def _with_its_mark(paragraph: Element) -> Element:
     """The paragraph whose mark will end this one. That is a later one where an earlier change deleted all up to it."""
     while paragraph.find("w:pPr/w:rPr/w:del", nsmap) is not None:
-        following = _neighbour(paragraph, after=True)
+        following = neighbour(paragraph, after=True)
         if following is None or _shows_text(following):
             break
         paragraph = following
     return paragraph
+
+
+def _is_only(paragraph: Element, tag: str) -> bool:
+    """Whether the paragraph's mark has this change, and the paragraph has no other kind."""
+    others = (qn(f"w:{name}") for name in ("ins", "del", "moveFrom", "moveTo", "pPrChange") if name != tag)
+    return paragraph.find(f"w:pPr/w:rPr/w:{tag}", nsmap) is not None and next(paragraph.iter(*others), None) is None
 
 
 def _ends_a_field(element: Element) -> bool:

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -72,6 +74,22 @@ def normal_name(name: str) -> str:
 def blanked(text: str) -> str:
     """Spaces in place of everything but line feeds."""
     return re.sub(r"[^\n]", " ", text)
+
+
+def without_blocks(text: str, blocks: Sequence[Span]) -> str:
+    """The text with spaces in place of these blocks, which are in order."""
+    pieces: list[str] = []
+    at = 0
+    for block in blocks:
+        pieces += text[at : block.start], blanked(block.of(text))
+        at = block.end
+    return "".join(pieces) + text[at:]
+
+
+def overlapping(blocks: Sequence[Span], span: Span) -> Sequence[Span]:
+    """Those of the blocks that the span reaches into. The blocks are in order."""
+    first = bisect_right(blocks, span.start, key=lambda block: block.end)
+    return blocks[first : bisect_left(blocks, span.end, key=lambda block: block.start)]
 
 
 def trimmed(text: str, span: Span) -> Span:

@@ -5,11 +5,10 @@ import zlib
 from itertools import pairwise
 
 from burnish.text.draft import Span
-from burnish.text.patterns import regex
+from burnish.text.formats import outline_of
 
 USUAL, LONGEST = 1500, 4000
-_HEADING = regex(r"#{1,6} |[^\n]{1,200}\n(?:={3,}|-{3,}|~{3,})[ \t]*\n")
-_GAPS = (r"\n(?:[ \t]*\n)+|\n(?=#{1,6} )", r"\n", r"[.!?] +", r"(?s).{1500}")
+_GAPS = (r"\n(?:[ \t]*\n)+", r"\n", r"[.!?] +", r"(?s).{1500}")
 
 
 def _blocks(text: str, span: Span, level: int = 0) -> list[Span]:
@@ -19,18 +18,15 @@ def _blocks(text: str, span: Span, level: int = 0) -> list[Span]:
     return [block for p in parts for block in (_blocks(text, p, level + 1) if p.end - p.start > LONGEST else [p])]
 
 
-def sections(text: str, *, prose: bool = True) -> list[Span]:
+def sections(path: str, text: str) -> list[Span]:
     """Cut at headings, and in long stretches at blocks chosen by their own opening words, not by their offsets."""
-    chapters: list[list[Span]] = [[]]
-    fenced = False
-    for block in _blocks(text, Span(0, len(text))):
-        has_body = any(not _HEADING.match(text, *b) or "\n" in b.of(text).strip() for b in chapters[-1][-2:])
-        if prose and not fenced and has_body and _HEADING.match(text, *block):
-            chapters.append([])
-        chapters[-1].append(block)
-        fenced ^= block.of(text).count("```") % 2 == 1
+    starts, reached = [0], 0
+    for heading in outline_of(path, text).headings:
+        if text[reached : heading.start].strip():  # a heading with no text below it goes with the next
+            starts.append(heading.start)
+        reached = heading.end
     cuts = []
-    for blocks in filter(None, chapters):
+    for blocks in filter(None, (_blocks(text, Span(*chapter)) for chapter in pairwise([*starts, len(text)]))):
         cuts.append(blocks[0].start)
         for block in blocks[1:] if blocks[-1].end - blocks[0].start > LONGEST else ():
             drawn = zlib.crc32(block.of(text)[:60].encode("utf-8", "replace")) % USUAL < block.end - block.start

@@ -2,15 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from burnish.text.outlines import links
-from burnish.text.outlines.links import Broken, broken, outline_of
+from burnish.text.formats import links, outline_of
+from burnish.text.formats.links import Broken, Outside, broken
 
 from support.hunks import draft_from
 
 
 def reported(old, changes, outside=("forms/recieve.md", "logo.png")):
     draft = draft_from(old)
-    return broken(draft, draft.with_texts(changes), outside.__contains__)
+    return broken(draft, draft.with_texts(changes), Outside(outside.__contains__))
 
 
 @pytest.mark.parametrize(
@@ -128,10 +128,22 @@ BITS = [*'[]()`*_<>|#!^:\\"\0\t\r', "\n", "\n\n", "\r\n", " ", "a", "é", "```",
 BITS += ["<a href=", "</a>", "<!--", "-->", "[a]: b\n", "[a](#a)", "[^a]", ".. _a:", "`a`_", "| a |\n| - |\n"]
 
 
-@given(st.lists(st.sampled_from(BITS)).map("".join), st.sampled_from(["a.md", "a.rst", "a.html", "a.txt"]))
+@given(
+    st.lists(st.sampled_from(BITS)).map("".join),
+    st.sampled_from(["a.md", "a.rst", "a.html", "a.txt", "a.typ", "a.adoc", "a.org", "a.tex"]),
+)
 def test_every_place_in_an_outline_lies_in_the_text_and_added_text_breaks_no_link(text, path):
     outline = outline_of(path, text)
     spans = [each.span for each in (*outline.links, *outline.targets, *outline.tables)]
     spans += [*outline.headings, *outline.code, *outline.items, *(end for pair in outline.pairs for end in pair[1:])]
     assert all(0 <= start <= end <= len(text) for start, end in spans)
     assert reported({path: text}, {path: f"{text}\n\nMore.\n"}) == []
+
+
+def test_a_link_from_a_page_outside_the_draft_must_go_on_working(project):
+    project.write("docs/a.md", "# Kilns\n\n## Safty\n\nIt is hot.\n")
+    project.write("docs/b.md", "See [the rules](a.md#safty).\n")
+    flags = "--check", "! grep -Hn Safty docs/a.md", "--agent", "sed -i 's/Safty/Safety/; s/safty/safety/' docs/*.md"
+    alone = project.run("refine", "docs/a.md", *flags, "--rounds", "1", "--json")
+    assert (alone.status, "name docs/b.md too" in alone.json["edits"][0]["reason"]) == (1, True)
+    assert project.run("refine", "docs", *flags).status == 0

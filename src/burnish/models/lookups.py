@@ -3,14 +3,14 @@
 Each request is the first one with all that has been read added to its last message, so all share a prefix.
 """
 
+import html
+import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from burnish.core.chat import Message, ModelClient, Prompt, Reply
 from burnish.prompts import render
-from burnish.revisers.replies.parts import Read, Search, split_reply
-from burnish.revisers.replies.replacing import resolve, undecorated
 from burnish.text.code.lookup import defined_as
 from burnish.text.draft import Draft, File, Span
 from burnish.text.excerpts import Excerpt
@@ -19,11 +19,33 @@ from burnish.workspace.files.references import References
 LONGEST_READ = 20_000
 MOST_DEFINITIONS, MOST_MATCHES, MOST_NAMES, LONGEST_LINE = 5, 40, 200, 200
 _LINES = re.compile(r"\s*L?(\d{1,9})\s*(?:[-–:,]\s*L?(\d{0,9}))?\s*")
+_VALUE = r"""\s*=\s*(?:"([^"\n]{0,500})"|'([^'\n]{0,500})'|([^\s"'<>]{1,500}?)(?=\s|/?>))"""
+_ATTRIBUTE = re.compile(rf"(\w{{1,20}}){_VALUE}")
+ATTRIBUTES = rf"(?P<attributes>(?:\s+\w{{1,20}}{_VALUE}){{0,8}})"
+"""A pattern for those of a tag in a reply."""
+_ASK = re.compile(rf"<(?P<tag>read|search){ATTRIBUTES}\s*/?>")
 
 MOST_TURNS, MOST_ASKS = 5, 12
 """How often a model may ask to read before it must answer, and how much in one reply."""
 READING_BUDGET, LEAST_ROOM = 60_000, 500
 """How many characters a model may read for one request and its follow-ups, and the least worth another read."""
+
+
+@dataclass(frozen=True)
+class Read:
+    """A request for a file or folder, or for one definition or some lines of a file."""
+
+    path: str
+    name: str = ""
+    lines: str = ""
+
+
+@dataclass(frozen=True)
+class Search:
+    """A request for the lines that hold a text, in all files or under one path."""
+
+    text: str
+    path: str = ""
 
 
 @dataclass(frozen=True)
@@ -38,6 +60,31 @@ class Lookup:
     @property
     def size(self) -> int:
         return len(self.words) + sum(each.size for each in self.excerpts) + sum(map(len, self.listing))
+
+
+def attributes_of(tag: re.Match[str]) -> dict[str, str]:
+    return {name: html.unescape("".join(values)) for name, *values in _ATTRIBUTE.findall(tag["attributes"])}
+
+
+def asks_in(reply: str) -> list[Read | Search]:
+    asks: list[Read | Search] = []
+    for tag in _ASK.finditer(reply):
+        path, name, lines, text = (attributes_of(tag).get(key, "") for key in ("path", "name", "lines", "text"))
+        asks.append(Read(path, name, lines) if tag["tag"] == "read" else Search(text, path))
+    return asks
+
+
+def resolve(printed: str, names: Collection[str]) -> list[str]:
+    """Return the `names` that a path written by a model may mean, allowing for added markup and missing folders."""
+    name = printed if printed in names else undecorated(printed)
+    if name in names or name.startswith(("/", "../")):
+        return [name] if name in names else []
+    return [known for known in names if known.endswith(f"/{name}") or name in (f"a/{known}", f"b/{known}")]
+
+
+def undecorated(printed: str) -> str:
+    name = re.sub(r"(?i)^(?:#+ |file(?:name)?: *)", "", printed.strip()).strip("`*'\" ")
+    return os.path.normpath(re.sub(r":\d*$", "", name).strip("`*").replace("\\", "/"))
 
 
 def look_up(ask: Read | Search, files: Mapping[str, File], room: int) -> Lookup:
@@ -111,19 +158,25 @@ def _search(text: str, files: Mapping[str, File]) -> Lookup:
     return Lookup(f'Matches of "{text}": {count}.{more}', listing=list(matches.values()))
 
 
-async def consult(client: ModelClient, prompt: Prompt, draft: Draft, references: References, sent: str = "") -> Reply:
+async def consult(
+    client: ModelClient,
+    prompt: Prompt,
+    draft: Draft,
+    references: References,
+    asks_of: Callable[[str], list[Read | Search]],
+) -> Reply:
     """Send the prompt, answer the model's requests to read or search files, and return its last reply.
 
-    `sent` is the text that the model is asked to rewrite.
+    `asks_of` gives the requests in a reply, and none where it is an answer.
     """
     *earlier, asked = prompt.messages
     lookups: dict[Read | Search, Lookup] = {}
     reply = await client.ask(prompt)
     for turn in range(1, MOST_TURNS + 1):
-        parts = split_reply(reply.text, sent)
-        if reply.cut_off or not parts.only_asks:
+        asks = asks_of(reply.text)
+        if reply.cut_off or not asks:
             break
-        new = [ask for ask in dict.fromkeys(parts.asks) if ask not in lookups][:MOST_ASKS]
+        new = [ask for ask in dict.fromkeys(asks) if ask not in lookups][:MOST_ASKS]
         _answer(new, {**references.files, **draft.files}, lookups)
         is_last = turn == MOST_TURNS or not new or _room(lookups) < LEAST_ROOM
         read = render("lookups.j2", lookups=lookups.values(), is_last=is_last)

@@ -4,28 +4,19 @@ import posixpath
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from burnish.text.diff import Carrier
-from burnish.text.draft import Draft
-from burnish.text.file_types import is_prose
-from burnish.text.outlines import html, latex, markdown, rst
-from burnish.text.outlines.outline import Link, LinkTarget, Outline, Scope, normal_name
+from burnish.text.draft import Draft, File
+from burnish.text.file_types import ending_of, shape_of
+from burnish.text.formats import LONGEST_TEXT, outline_of
+from burnish.text.formats.outline import Link, LinkTarget, Outline, Scope, normal_name
 from burnish.text.patterns import regex
 
-LONGEST_TEXT = 2_000_000
-SHORT_TEXT = 100_000
 SAME_TARGET = 60
-_READERS = {
-    **dict.fromkeys([".md", ".markdown", ".mdx", ".qmd"], markdown.outline),
-    **dict.fromkeys([".html", ".htm", ".xhtml"], html.outline),
-    ".rst": rst.outline,
-    ".tex": latex.outline,
-}
-_LOOKS_LIKE_RST = regex(r"^\.\. \S|\S *\n(?:~{4,}|\^{4,}) *$", re.M)
 _BUILT_IN_ANCHOR = regex(r"|top|readme|l\d+(?:-l\d+)?|user-content-.+")
 _EXTERNAL_OR_TEMPLATE = regex(r"^(?:[a-zA-Z][\w+.-]*:|//)|[{}<>$*\0]")
 
@@ -45,18 +36,16 @@ class LinkAddress(NamedTuple):
     name: str = ""
 
 
-def outline_of(path: str, text: str) -> Outline:
-    """Read a file's outline, which is cached and must not be changed. Empty for other formats and very long texts."""
-    suffix = _suffix(path)
-    if len(text) > LONGEST_TEXT:
-        return Outline()
-    if suffix in _READERS:
-        return _read(_READERS[suffix], text)
-    if suffix in (".docx", ".ipynb") and is_prose(path, text):
-        return _read(markdown.outline, text)
-    if suffix in ("", ".txt", ".text") and is_prose(path, text):
-        return _read(_guess_outline, text)
-    return Outline()
+class Outside(NamedTuple):
+    """What lies around a draft."""
+
+    exists: Callable[[str], bool] = lambda path: False
+    pages: Callable[[], Mapping[str, File]] = dict
+    """The project's documents. They are asked for only when a change takes away something that they may link to."""
+
+
+def has_links(path: str) -> bool:
+    return shape_of(path) in ("markup", "page")
 
 
 def address_of(path: str, target: LinkTarget) -> LinkAddress:
@@ -75,19 +64,23 @@ def destination(path: str, link: Link) -> LinkAddress | None:
     return LinkAddress("url", path, unquote(fragment).lower().partition(":~:")[0])
 
 
-def broken(old: Draft, new: Draft, exists: Callable[[str], bool]) -> list[Broken]:
-    """The links that worked in `old` and lead nowhere in `new`. `exists` tells of paths outside the draft."""
+def broken(old: Draft, new: Draft, outside: Outside) -> list[Broken]:
+    """The links, in the draft and in the pages around it, that worked with `old` and lead nowhere with `new`."""
     changed = [path for path in new.changed_from(old) if path in old.files]
-    changed = [path for path in changed if path not in new.files or _suffix(path) in _READERS]
+    changed = [path for path in changed if path not in new.files or has_links(path)]
     if not changed:
         return []
-    before = _Site(old, changed, exists, absent=set(new.files) - set(old.files))
-    after = _Site(new, new.changed_from(old), exists, absent=set(old.files) - set(new.files))
+    before = _Site(old, changed, outside.exists, absent=set(new.files) - set(old.files))
+    after = _Site(new, new.changed_from(old), outside.exists, absent=set(old.files) - set(new.files))
     lost = _lost_names(changed, before, after)
+    pages = {path: file for path, file in new.files.items() if path in old.files and has_links(path)}
+    if lost:
+        pages |= {path: file for path, file in outside.pages().items() if path not in old.files}
     found = []
-    for path, file in new.files.items():
-        if path in old.files and _suffix(path) in _READERS and (path in changed or _mentions(file.text, lost)):
-            found += [Broken(path, link.target) for link in _broken_in(path, before, after)]
+    for path, file in pages.items():
+        if path in changed or _mentions(file.text, lost):
+            was = old.files.get(path, file).text
+            found += [Broken(path, link.target) for link in _broken_in(path, was, file.text, before, after)]
     return list(dict.fromkeys(found))
 
 
@@ -121,7 +114,7 @@ class _Site:
             return any(self._has(source) for source in _sources(address.path))
         if address.scope == "url" and _BUILT_IN_ANCHOR.fullmatch(address.name):
             return True
-        readable = address.path in self.draft.files and _suffix(address.path) in _READERS
+        readable = address.path in self.draft.files and has_links(address.path)
         if not readable or len(self.draft.text(address.path)) > LONGEST_TEXT:
             return True
         return address in self.addresses(address.path)
@@ -151,8 +144,8 @@ class _Site:
         return self._exists(path) or any(each.startswith(f"{path}/") for each in self.draft.files)
 
 
-def _broken_in(path: str, before: _Site, after: _Site) -> Iterator[Link]:
-    old, new = before.outline(path).links, after.outline(path).links
+def _broken_in(path: str, was: str, now: str, before: _Site, after: _Site) -> Iterator[Link]:
+    old, new = outline_of(path, was).links, outline_of(path, now).links
     pointed_at = {destination(path, link) for link in old}
     altered = []
     for link in new:
@@ -167,7 +160,7 @@ def _broken_in(path: str, before: _Site, after: _Site) -> Iterator[Link]:
         return
     counts = Counter((link.text, link.target) for link in old) - Counter((link.text, link.target) for link in new)
     gone = [link for link in old if counts[link.text, link.target]]
-    carry = Carrier(before.draft.text(path), after.draft.text(path))
+    carry = Carrier(was, now)
     gone = [link._replace(span=carry(link.span)) for link in gone]
     for link in altered:
         forerunners = _forerunners(link, gone)
@@ -194,7 +187,7 @@ def _loose(anchor: str) -> str:
 
 def _sources(path: str) -> list[str]:
     """The files from which a site generator would build the page `path`."""
-    if _suffix(path) in _READERS.keys() - {".html"}:
+    if has_links(path) and ending_of(path) != ".html":
         return []
     return [path.removesuffix(".html") + suffix for suffix in (".md", ".rst")]
 
@@ -215,27 +208,3 @@ def _mentions(text: str, names: set[str]) -> bool:
         return False
     plain = unquote(text).lower()
     return any(name in plain for name in names)
-
-
-def _suffix(path: str) -> str:
-    return posixpath.splitext(path)[1].lower()
-
-
-def _guess_outline(text: str) -> Outline:
-    return rst.outline(text) if _LOOKS_LIKE_RST.search(text) else markdown.outline(text)
-
-
-def _read(reader: Callable[[str], Outline], text: str) -> Outline:
-    if len(text) > SHORT_TEXT:
-        return _read_long(reader, text)
-    return _read_short(reader, text)
-
-
-@lru_cache(maxsize=256)
-def _read_short(reader: Callable[[str], Outline], text: str) -> Outline:
-    return reader(text)
-
-
-@lru_cache(maxsize=8)
-def _read_long(reader: Callable[[str], Outline], text: str) -> Outline:
-    return reader(text)

@@ -1,1 +1,0 @@
-"""The headings, links and code blocks of marked-up text, in exact offsets."""

@@ -1,0 +1,173 @@
+"""The numbered clauses in a Word file's text, and the references to them that are typed, such as "clause 4.2(a)"."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from burnish.text.draft import Span
+from burnish.text.packaged.word.markers import Markers
+from burnish.text.patterns import regex
+
+_CLAUSE = (
+    r"(?:sub-?)?(?:clause|section)s?|articles?|chapters?|§§?|abschnitt(?:e?s|en?)?|ziffern?|klauseln?|artikels?"
+    r"|cláusulas?|secci(?:ón|ones)|artículos?|articol[oi]|see(?=\s\d+\.\d)"
+)
+_ITEM = r"(?:sub-?)?paragraphe?s?|items?|steps?|points?|absatz|punkt"
+_ATTACHMENT = r"schedule|annex|appendix|exhibit|anlage|anhang"
+_WORD = rf"(?i:(?P<clause>{_CLAUSE})|(?P<item>{_ITEM})|(?P<attachment>{_ATTACHMENT})s?)"
+_NUMBER = (
+    r"(?:\d{1,3}|[IVX]{1,6}\b|[A-Z]\b)(?:\.\d{1,3})*+(?: ?\((?:[a-z]{1,2}|[ivx]{1,5}|[A-Z]|\d{1,2})\))*+(?![\w%]|-\w)"
+)
+_TITLE = r"(?:\s\([^()\n]{3,80}\))?"
+_AND = r"(?:,|,? (?:and/or|and|or|to|through|und|bis|et|y|&)| ?–)\s?\u200e?(?=\d)"
+_REFERENCE = regex(
+    rf"(?<!\w){_WORD}\s?\u200e?(?P<numbers>{_NUMBER}{_TITLE}(?:{_AND}{_NUMBER}(?!\s(?:day|week|month|year)){_TITLE})*)"
+    r"(?: (?:of|des|der) (?:the )?(?P<of>[A-Z\d][\w-]*(?: [A-Z][\w-]*)*))?"
+)
+_NUMBER_OR_TITLE = regex(rf"(?P<number>{_NUMBER})|\([^()]*\)")
+_NAMED = regex(_WORD)
+_STATUTE = regex(r"(?:[A-Z]\.[A-Z]\.|\b(?:USC|CFR|Code|Act|Stat\.))\s?\Z")
+_TYPED = regex(r"(?:\d{1,3}(?:\.\d{1,3})*\.|\(\w{1,4}\))\s+|\d{1,3}(?:\.\d{1,3})+\s+(?![a-z\d])|\d{1,3}\t")
+_TYPED_IN_HEADING = regex(rf"(?:{_WORD}\s(?:[IVX]+|[A-Z])\b|(?:\w+\s)??\d{{1,3}}(?:\.\d{{1,3}})*)[.:]?(?:\s+|$)")
+_PART = regex(r"(?<=\| )[^|¶\n]+(?= [|¶])|(?<=¶ )[^|¶\n]+(?= [|¶])|^[^|\n].*", re.M)
+_IN_CONTENTS = regex(r"\t\d+$")
+COUNT = regex(r"\d+|[A-Za-z]+")
+LETTERED = 9
+"""The depth of an item such as (a) whose indent does not say it."""
+
+Address = tuple[str, ...]
+"""The counts that lead to a clause, such as 4, 2 and a."""
+
+
+@dataclass(eq=False)
+class Part:
+    """A paragraph, on its line or in a cell."""
+
+    marker: Span
+    """What Word puts before it. A typed number is no part of that."""
+    is_counted: bool
+    """Whether Word gives it a number."""
+    label: str
+    """Its number, counted or typed."""
+    words: Span
+    address: Address = ()
+    depth: int = 0
+    series: tuple[bool, int] = (False, 0)
+    """The run of clauses from 1 that it is in: whether they are headings, and which of the document's runs it is."""
+
+    @property
+    def number(self) -> str:
+        """Its full number, such as 4.2(a)."""
+        return written(self.address, "") if self.address else self.label
+
+
+class Reference(NamedTuple):
+    span: Span
+    """That of its number."""
+    address: Address
+    kind: str
+    """What it calls its target: a clause, an item, or a kind of attachment."""
+
+
+class Clauses:
+    """One version of the text."""
+
+    def __init__(self, text: str, markers: Markers) -> None:
+        self.text = text
+        found = (each for each in _PART.finditer(text) if not _IN_CONTENTS.search(each[0]))
+        self.parts = [_part(each, markers) for each in found]
+        self.numbered = [part for part in self.parts if part.label]
+        above: list[Part] = []
+        runs = Counter[bool]()
+        for part in self.numbered:
+            counts = tuple(COUNT.findall(_NAMED.sub("", part.label, count=1) if len(part.label) > 5 else part.label))
+            above = [each for each in above if each.depth < part.depth]
+            part.address = above[-1].address + counts if above and len(counts) == 1 else counts
+            is_heading = part.marker.of(text).startswith("#")
+            runs[is_heading] += part.address in (("1",), ("I",))
+            part.series = above[-1].series if above else (is_heading, runs[is_heading])
+            above.append(part)
+
+    def references_in(self, part: Part) -> Iterator[Reference]:
+        """Yield those that may lead into this document, which "section 5 of the Companies Act" does not."""
+        for found in _REFERENCE.finditer(self.text, *part.words):
+            before = self.text[max(0, found.start() - 10) : found.start()]
+            if _STATUTE.search(before) or (found["of"] and not self._calls_itself(found["of"])):
+                continue
+            for each in _NUMBER_OR_TITLE.finditer(self.text, *found.span("numbers")):
+                if each["number"]:
+                    yield Reference(Span(*each.span()), tuple(COUNT.findall(each[0])), _kind(found))
+
+    def _calls_itself(self, name: str) -> bool:
+        """Whether a name is that of this document or of a part of it: it stands after "this", or opens a title."""
+        name = re.escape(name)
+        return (
+            re.search(rf"\b(?:this|these|diese[rms]?) {name}|^(?:#+ )?[\w ]{{0,40}}{name}$", self.text, re.I | re.M)
+            is not None
+        )
+
+    def target(self, reference: Reference, within: Part) -> Part | None:
+        """The clause that a reference leads to. "4.2(a)" leads to 4.2 where (a) is no paragraph of its own."""
+        for length in range(len(reference.address), 0, -1):
+            fitting = [each for each in self._at.get(reference.address[:length], ()) if _may_be(each, reference)]
+            if fitting and reference.kind == "item":
+                return min(fitting, key=lambda each: (each.series[0], abs(each.words.start - within.words.start)))
+            if fitting:
+                own = next((each for each in reversed(self.numbered) if each.words.start <= within.words.start), within)
+                return max(fitting, key=lambda each: self._rank(each, own))
+            if reference.address[length - 1].isdigit():
+                break
+        return None
+
+    def _rank(self, part: Part, own: Part) -> tuple[bool, bool, bool, int]:
+        """Of clauses with one number, the likeliest is in the same terms as the reference, or else in the main ones."""
+        size = self._subclauses[part.series]
+        return part.series == own.series and size > 0, part.series[0], size > 0 or part.is_counted, size
+
+    @cached_property
+    def _at(self) -> dict[Address, list[Part]]:
+        found: dict[Address, list[Part]] = {}
+        for part in self.numbered:
+            found.setdefault(part.address, []).append(part)
+        return found
+
+    @cached_property
+    def _subclauses(self) -> Counter[tuple[bool, int]]:
+        return Counter(part.series for part in self.numbered if len(part.address) > 1)
+
+
+def _part(found: re.Match[str], markers: Markers) -> Part:
+    line, (start, end) = found[0].rstrip(), found.span()
+    end, rank = start + len(line), len(line) - len(line.lstrip("#"))
+    lead = len(line) - len(line.lstrip("# "))
+    if counted := markers.numbered(line):
+        marker = words = len(line) - len(counted[1])
+    else:
+        typed = (_TYPED_IN_HEADING if rank else _TYPED).match(line, lead)
+        marker, words = lead, typed.end() if typed else lead
+    label = line[lead:words].strip()
+    depth = max(rank - 1 if rank else lead // 2, len(re.findall(r"\.\d", label)))
+    if not depth and re.match(r"\(|[a-z]", label):
+        depth = LETTERED
+    return Part(Span(start, start + marker), bool(counted), label, Span(start + words, end), depth=depth)
+
+
+def _kind(found: re.Match[str]) -> str:
+    return (found["attachment"] or ("item" if found["item"] else "clause")).lower()
+
+
+def _may_be(part: Part, reference: Reference) -> bool:
+    named = _NAMED.match(part.label)
+    kinds = {_kind(named)} if named and named["attachment"] else {"clause", "item"}
+    return reference.kind in kinds
+
+
+def written(address: Address, like: str) -> str:
+    """Write an address with the marks of another reference, or else as 4.2(a) is written."""
+    if len(COUNT.findall(like)) == len(address):
+        counts = iter(address)
+        return COUNT.sub(lambda _: next(counts), like)
+    return address[0] + "".join(f".{count}" if count.isdigit() else f"({count})" for count in address[1:])
