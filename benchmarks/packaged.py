@@ -19,7 +19,7 @@ from common import scratch
 from support import word
 
 NEW = "zqxword"
-NOT_WORDS = r"<!-- cell.*|`{3,}.*|\[(?:figure|equation|symbol)\]"
+NOT_WORDS = r"<!-- cell.*|`{3,}.*|\[(?:figure|equation|symbol|header|footer|text box)\]"
 
 
 def words_in(text):
@@ -52,10 +52,12 @@ def word_fault(old, new, text):
         return "accepting does not give the refined text"
     if word.content(word.settled(new, accept=False)) != word.content(old):
         return "rejecting does not give the original"
-    if word.comments(new) != ["Use another word."]:
+    in_margin = re.search(rf"\[(?:head|foot)er\].*{NEW}", text)
+    if word.comments(new) != ([] if in_margin else ["Use another word."]):
         return "the comment does not name the finding"
     before, after = word.parts(old), word.parts(new)
-    allowed = r"word/(?:document|footnotes|endnotes|comments)\d*\.xml|word/_rels/document.*|\[Content_Types].xml"
+    allowed = r"word/(?:document|footnotes|endnotes|comments|header|footer)\d*\.xml"
+    allowed += r"|word/_rels/document.*|\[Content_Types].xml"
     changed = [name for name in before if before[name] != after.get(name) and not re.fullmatch(allowed, name)]
     return f"{changed[0]} changed" if changed else None
 

@@ -17,7 +17,7 @@ from burnish.text.packaged.word import WordFile
 from burnish.text.packaged.word.runs import undelete
 
 GIF = b"GIF89a\1\0\1\0\x80\0\0\x30\x70\xc0\0\0\0,\0\0\0\0\1\0\1\0\0\2\2D\1\0;"
-STORIES = tuple(f"word/{name}.xml" for name in ("document", "footnotes", "endnotes", "header1", "footer1"))
+STORY = r"word/(?:document|footnotes|endnotes|header|footer)\d*\.xml"
 _EARLIER = 'w:author="Ann" w:date="2024-01-02T03:04:05Z"'
 
 
@@ -219,7 +219,7 @@ def _ours(root, tag):
 
 def _stories(data):
     entries = parts(data)
-    return {name: etree.fromstring(entries[name]) for name in STORIES if name in entries}
+    return {name: etree.fromstring(entries[name]) for name in sorted(entries) if re.fullmatch(STORY, name)}
 
 
 _MACRO = """<script:module xmlns:script="http://openoffice.org/2000/script" script:name="Module1"

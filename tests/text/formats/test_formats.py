@@ -289,9 +289,9 @@ def test_a_damaged_edit_does_not_cost_its_neighbour(path, good, bad):
 
 @pytest.mark.parametrize("markup", ["\\newpage", "{\\an8}", "@fig-1", "[!TIP]", "<<a>>", ":smile:", "#+TOC", "&amp;"])
 def test_markup_is_a_fact_in_a_document_of_any_format(markup):
-    old = f"It is noted that we ship {markup} daily.\n"
-    assert kept(old, "We ship daily.\n", flagging("noted"), path="a.txt") == old
-    assert kept(old, f"We ship {markup} daily.\n", flagging("noted"), path="a.txt") != old
+    old = f"It is noted that we deliver parcels {markup} daily.\n"
+    assert kept(old, "We deliver parcels daily.\n", flagging("noted"), path="a.txt") == old
+    assert kept(old, f"We deliver parcels {markup} daily.\n", flagging("noted"), path="a.txt") != old
 
 
 def test_reading_rest_defines_no_role_and_reads_no_file(tmp_path):

@@ -114,8 +114,7 @@ def test_libreoffice_accepts_and_rejects_every_kind_of_edit(tmp_path):
         for got, wanted in (accepted, edited(name)), (rejected, word.text_of(original)):
             if word.text_of(got) != wanted:
                 wrong[name, got is accepted] = set(lines(word.text_of(got))) ^ set(lines(wanted))
-    # LibreOffice 7.4 gets the words right here, but gives the moved paragraph's style to the heading after it.
-    assert wrong in ({}, {("a moved paragraph with a link", False): {"## Install", "Install"}})
+    assert wrong == {}
 
 
 def test_only_the_changed_words_are_tracked_and_each_keeps_its_formatting():

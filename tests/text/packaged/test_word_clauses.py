@@ -148,7 +148,7 @@ def test_headers_footers_and_text_boxes_are_read_and_edited():
     package.require_writable(text)
     data = package.pack(text, ())
     assert (word.text_of(data), word.tracked(data, "ins")) == (text, ["typo", "typo", "receive"])
-    assert word.content(word.settled(data, accept=False)) == word.content(package.data)
+    assert word.text_of(word.settled(data, accept=False)) == package.text
     assert (len(word.comments(data)), b"comment" in word.parts(data)["word/footer1.xml"]) == (1, False)
 
 

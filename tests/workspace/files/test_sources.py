@@ -108,5 +108,6 @@ def test_the_critic_searches_a_long_source_and_the_report_shows_its_words(projec
     script = by_kind(critic=critic, revise=replacing("rose", "fell"), review=reviewing())
     [fixed] = project.refine("a.md", "--rubric", "faithful", "--source", "s.pdf", script=script).json["fixed"]
     assert fixed["source_place"] == ("s.pdf, Page 701" if is_shown else None)
-    for flags in ([], ["--markdown"]):
-        assert (quoted in project.run("report", *flags).out) == is_shown
+    for name in ("report.html", "report.md"):
+        project.run("report", "--output", name)
+        assert (quoted in project.read(name)) == is_shown

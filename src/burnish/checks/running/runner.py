@@ -16,6 +16,7 @@ from burnish.core.findings.scores import Goal, Score
 from burnish.core.measuring import Question
 from burnish.text import packaged
 from burnish.text.draft import Draft
+from burnish.text.packaged.notebook import Notebook
 
 
 def by_name(checks: Sequence[Check]) -> dict[str, Check]:
@@ -37,7 +38,7 @@ class CheckRunner:
 
     async def measure(self, question: Question) -> Measurement:
         draft = question.draft
-        if reason := _unwritable(draft):  # the guards refuse such an edit, but a person's choice of hunks can make one
+        if reason := _unwritable(draft):  # a trial of some edits can be, and then no check can be given it
             return self._combine(draft, dict.fromkeys(self.checks, Report([Failure(reason)], complete=False)))
         reports = await self.scheduler.run(question)
         self.scheduler.first = False
@@ -77,7 +78,8 @@ class CheckRunner:
 
 
 def _unwritable(draft: Draft) -> str | None:
-    return next(filter(None, (packaged.refusal(path, file) for path, file in draft.files.items())), None)
+    notebooks = ((path, file) for path, file in draft.files.items() if isinstance(file.package, Notebook))
+    return next(filter(None, (packaged.refusal(path, file) for path, file in notebooks)), None)
 
 
 def _fails(report: Report) -> bool:

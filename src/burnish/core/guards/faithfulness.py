@@ -12,7 +12,8 @@ from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Feedback, Verdict
 from burnish.core.guards.deletions import protected_text
 from burnish.core.offer import Offer, Piece
-from burnish.text.formats import document
+from burnish.text.formats import document, outline_of
+from burnish.text.formats.outline import overlapping
 from burnish.text.prose.facts import facts, without_facts
 
 _WORD = re.compile(r"\w+")
@@ -38,6 +39,9 @@ def unfaithfulness(offer: Offer, edit: Edit, written: Counter[str]) -> str | Non
     asked = [*touched, *offer.unplaced_condensed]
     old = [protected_text(offer, piece, for_facts=True) for piece in pieces]
     flagged = {fact for piece in pieces for fact in _flagged_markup(piece)}
+    if any(overlapping(outline_of(piece.hunk.path, piece.file.text).headings, piece.hunk.span) for piece in pieces):
+        # A link follows its heading, and a certain guard sees that it still leads there.
+        flagged |= {fact for piece in pieces for fact in _facts(piece, f"{piece.old} {piece.new}") if "#" in fact}
 
     def unasked(found: list[str]) -> list[str]:
         return [fact for fact in found if fact not in flagged and not any(_is_about(each, fact) for each in asked)]

@@ -14,6 +14,7 @@ from burnish.text.prose.facts import facts
 _TIME = r"(?:(\d{1,3}):)?([0-5]\d):([0-5]\d)([,.])(\d{3})"
 _TIMING = regex(rf"{_TIME} +--> +{_TIME}(?: +[A-Za-z]\w*:\S+)*")
 _TIMING_LINE = r"(?P<timing>[\d:,. ]{5,20}[-–—]+ ?>[^\n]*)"
+_NEW_BLOCK = r"(?:\A|(?<=\n\n))"
 _TAG = regex(r"\{\\[^{}\n]*\}|<[A-Za-z\d][^<>\n]*>")
 _STYLE = regex(r"<(/?)(i|b|u|font)\b[^<>]*>", re.I)
 
@@ -84,7 +85,9 @@ class Srt(Document):
 
 
 class Vtt(Srt):
-    head = regex(rf"(?<![^\n])(?:(?<=\n\n)(?P<number>(?:(?!-->).)+)\n)?{_TIMING_LINE}|(?<=\n\n)(?:NOTE|STYLE|REGION)\b")
+    head = regex(
+        rf"(?<![^\n])(?:{_NEW_BLOCK}(?P<number>(?:(?!-->).)+)\n)?{_TIMING_LINE}|{_NEW_BLOCK}(?:NOTE|STYLE|REGION)\b"
+    )
     decimal_mark = "."
 
     def _order_faults(self, cues: Sequence[str]) -> Iterator[Fault]:

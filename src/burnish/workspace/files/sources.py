@@ -108,6 +108,8 @@ def _workbook(data: bytes, name: str, emit: Emit) -> Iterator[str]:
                 rows = (" | ".join(map(_cell, row)).rstrip(" |") for row in sheet.iter_rows(values_only=True))
                 if sheet.sheet_state == "visible" and (text := "\n".join(filter(None, rows))):
                     yield f"# Sheet {sheet.title}\n\n{text}"
+    except UsageError:
+        raise
     except (zipfile.BadZipFile, KeyError, ValueError, TypeError, OSError, ParseError, SyntaxError):
         raise UsageError(f"{name} is damaged or encrypted; save it as a workbook without a password") from None
 

@@ -51,7 +51,7 @@ class WordFile(Package):
 
     def renumbered(self, old: str, new: str) -> str:
         with suppress(PackageError):
-            if self._renumbering(old, new).is_due:
+            if self.clauses(old).numbered and self._renumbering(old, new).is_due:
                 return self._renumbering(old, _read_back(self, new)).followed()
         return new
 

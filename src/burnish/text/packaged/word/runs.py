@@ -132,9 +132,10 @@ class Marker:
         self.split_before(node)
         self.split_after(node)
         run = node.getparent()
+        if name_of(node) == "t":
+            set_text(node, node.text)
         if name_of(node) in DELETED_AS:
             node.tag = qn(f"w:{DELETED_AS[name_of(node)]}")
-            set_text(node, node.text)
         deletion = run.getprevious()
         if deletion is None or name_of(deletion) != "del" or deletion.get(qn("w:author")) != AUTHOR:
             deletion = self.change("del")

@@ -1,5 +1,6 @@
 """Make the planned changes in a Word document's XML, as tracked changes with comments."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -115,10 +116,10 @@ class _Tracker:
 
     def tidy(self) -> None:
         """Mark moves as such, cancel out what undoes an earlier run, and update the copy that a text box may have."""
-        inserted = {text_in(each): each for each, tag in self._whole.items() if tag == "ins" and _is_only(each, tag)}
+        inserted = {_words(each): each for each, tag in self._whole.items() if tag == "ins" and _is_only(each, tag)}
         for deleted in (each for each, tag in self._whole.items() if tag == "del" and _is_only(each, tag)):
-            if text_in(deleted) in inserted:
-                self._marker.as_move(deleted, inserted.pop(text_in(deleted)))
+            if _words(deleted) in inserted:
+                self._marker.as_move(deleted, inserted.pop(_words(deleted)))
         for root in self._parts:
             cancel_out(root, self._comments)
         for figure in self._figures:
@@ -333,6 +334,12 @@ def _with_its_mark(paragraph: Element) -> Element:
             break
         paragraph = following
     return paragraph
+
+
+def _words(paragraph: Element) -> str:
+    """Its text without the numbers of its cross-references, which may change as it moves."""
+    has_fields = paragraph.find(".//w:fldChar", nsmap) is not None
+    return re.sub(r"\d+|\(\w+\)", "", text_in(paragraph)) if has_fields else text_in(paragraph)
 
 
 def _is_only(paragraph: Element, tag: str) -> bool:
