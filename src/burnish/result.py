@@ -22,7 +22,7 @@ from burnish.core.stopping import Ending, Stop
 from burnish.core.word_comments import with_causes
 from burnish.store.lessons import Update
 from burnish.text.draft import Draft
-from burnish.text.packaged import as_saved
+from burnish.text.packaged import as_saved, notes_on_references
 from burnish.text.patch import unified_diff
 from burnish.workspace.confinement.policy import is_code
 from burnish.workspace.files.writing import Changes, Destination, Target, write
@@ -197,6 +197,7 @@ def result_of(
         edits=edit_summaries(winner.rounds if winner else ()),
         notes=[f"The reviser says: {note}" for note in history.notes]
         + _cases_lost(first, best)
+        + list(notes_on_references(best.draft))
         + probes_in_words([step.probes for step in winner.rounds] if winner else ()),
         _history=history,
         _start=start,

@@ -174,3 +174,96 @@ def test_a_clause_is_added_on_feedback_and_the_critic_sees_only_that(project, se
     assert word.text_of(path.read_bytes()) == approved(LEASE, WITH_PETS)
     assert "brought up to date" in server.calls[0].prompt
     assert "a.docx, clause 2" in project.run("report", "--markdown").out
+
+
+TERMS = [
+    (0, "Terms"),
+    (0, "Payment"),
+    (1, "Pay monthly."),
+    (2, "by card"),
+    (2, "by cheque"),
+    (1, "Late sums cost more."),
+]
+WITH_SERVICES = "2. Payment", "2. Services\n\n2. Payment"
+WITH_CASH = "    (a) by card", "    (a) in cash\n\n    (a) by card"
+
+
+def citing(sentence, *changes):
+    """The last paragraph of the terms, as it is approved after these replacements, and the whole text."""
+    package = WordFile.read(word.contract(*TERMS, (1, sentence)))
+    text = package.text
+    for old, new in zip(changes[::2], changes[1::2], strict=True):
+        text = text.replace(old, new)
+    text = approved(package, text)
+    package.require_writable(text)
+    if reason := package.lost_reference(package.text, text):
+        raise PackageError(reason)
+    return text.splitlines()[-1].split(maxsplit=1)[1], package.left_alone(text)
+
+
+@pytest.mark.parametrize(
+    ("before", "changes", "after"),
+    [
+        ("Clauses 2.1-2.2; and 2.3 hold.", WITH_SERVICES, "Clauses 3.1-3.2; and 3.3 hold."),
+        ("Under clause 2.2, 2 bills are sent.", WITH_SERVICES, "Under clause 3.2, 2 bills are sent."),
+        ("SECTION 2.2 SHALL HOLD.", WITH_SERVICES, "SECTION 3.2 SHALL HOLD."),
+        ("Clause 2.1(a) and (b).", WITH_CASH, "Clause 2.1(b) and (c)."),
+        ("Mind clause 2.1.", (*WITH_CASH, "clause 2.1", "clause 2.2"), "Mind clause 2.2."),
+        (
+            "All this outlasts the end. So does clause 2.2.",
+            (*WITH_SERVICES, " So", "\n\n  2.4 So"),
+            "So does clause 3.2.",
+        ),
+        (
+            "Section 2 says what is owed.",
+            ("2. Payment", "2. Services\n\n3. Payment", "Section 2", "Section 2 lists services, and Section 3"),
+            "Section 2 lists services, and Section 3 says what is owed.",
+        ),
+    ],
+)
+def test_references_lead_where_they_are_meant_to(before, changes, after):
+    assert citing(before, *changes) == (after, [])
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Article 2 GDPR holds.",
+        "Clause 2.1 and Clause 2.2 of the Model Terms hold.",
+        "The Act and Section 2 thereof hold.",
+        "Smith (2020). Kilns, Chapter 2.",
+        "Es gilt § 2 BGB.",
+    ],
+)
+def test_a_reference_to_another_work_is_left_alone_and_quoted(sentence):
+    after, quoted = citing(sentence, *WITH_SERVICES)
+    assert after == sentence
+    assert quoted
+
+
+@pytest.mark.parametrize(
+    ("sentence", "changes", "reason"),
+    [
+        ("Mind clause 2.2.", ("Late sums cost more.", "Bills go by post.\n\n  2.3 Interest is owed."), "is gone"),
+        (
+            "Clauses 2.1 to 2.2 hold.",
+            ("  2.2 Late sums cost more.\n\n", "", "  2.1 Pay", "  2.1 Late sums cost more.\n\n  2.1 Pay"),
+            "range",
+        ),
+    ],
+)
+def test_an_edit_after_which_a_reference_is_in_doubt_is_refused(sentence, changes, reason):
+    with pytest.raises(PackageError, match=reason):
+        citing(sentence, *changes)
+
+
+def test_a_new_list_does_not_count_on_with_another():
+    document, saved = docx.Document(), io.BytesIO()
+    document.add_heading("Steps")
+    document.add_paragraph("Hire.", "List Number")
+    document.add_heading("Next")
+    document.add_paragraph("That is all.")
+    document.save(saved)
+    package = WordFile.read(saved.getvalue())
+    text = package.text + "\n1. Call.\n\n2. Write.\n"
+    assert word.text_of(package.pack(approved(package, text), ())) == text

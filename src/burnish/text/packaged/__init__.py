@@ -13,6 +13,7 @@ from burnish.text.packaged.word import StoredWordFile, WordFile
 
 KINDS: dict[str, type[Package]] = {each.kind: each for each in (Notebook, WordFile, StoredWordFile)}
 _BY_ENDING: dict[str, type[Package]] = {".ipynb": Notebook, ".docx": WordFile}
+MOST_QUOTED = 10
 _ON_NUMBERS = (
     "Word numbers this document's clauses. A new line needs the indent, and the form of number, of its peers. "
     "Other numbers, and the references to them, stay as they are: they are all brought up to date afterwards."
@@ -89,6 +90,15 @@ def with_note_on_numbers(task: str | None, draft: Draft | None) -> str | None:
         if type(file.package) is WordFile and any(part.is_counted for part in file.package.clauses(file.text).parts):
             return "\n\n".join(filter(None, [task, _ON_NUMBERS]))
     return task
+
+
+def notes_on_references(draft: Draft) -> Iterator[str]:
+    for path, file in draft.files.items():
+        if type(file.package) is WordFile and (quotes := file.package.left_alone(file.text)):
+            listed = "; ".join(f"“…{each}…”" for each in quotes[:MOST_QUOTED]) + "; and more" * (
+                len(quotes) > MOST_QUOTED
+            )
+            yield f"{path} is renumbered. These references seem to be to other works, and were left alone: {listed}"
 
 
 def as_code(path: str, draft: Draft) -> tuple[str, str] | None:

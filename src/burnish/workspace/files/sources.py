@@ -5,6 +5,7 @@ import os
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -105,7 +106,7 @@ def _workbook(data: bytes, name: str, emit: Emit) -> Iterator[str]:
         with warnings.catch_warnings(action="ignore"):  # of the features that it does not keep
             for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # many programs state them wrongly
-                rows = (" | ".join(map(_cell, row)).rstrip(" |") for row in sheet.iter_rows(values_only=True))
+                rows = (" | ".join(map(_cell, row)).rstrip(" |") for row in sheet.iter_rows())
                 if sheet.sheet_state == "visible" and (text := "\n".join(filter(None, rows))):
                     yield f"# Sheet {sheet.title}\n\n{text}"
     except UsageError:
@@ -114,9 +115,15 @@ def _workbook(data: bytes, name: str, emit: Emit) -> Iterator[str]:
         raise UsageError(f"{name} is damaged or encrypted; save it as a workbook without a password") from None
 
 
-def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.15g}"
+def _cell(cell: Any) -> str:
+    """A cell's value, unrounded, in the unit that it is shown in."""
+    value, form = cell.value, cell.number_format or ""
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if type(value) in (int, float):
+        digits = len(form) if set(form) == {"0"} else 1
+        return f"{value * 100:.13g}%" if "%" in form else f"{value:0{digits}.15g}"
     return "" if value is None else " ".join(str(value).removesuffix(" 00:00:00").split())
 
 
@@ -126,7 +133,13 @@ def _web_page(data: bytes, name: str, emit: Emit) -> Iterator[str]:
     page: Any = data  # given bytes, it goes by the encoding that the page declares
     try:
         yield markdownify(
-            page, strip=["a", "img"], heading_style="atx", escape_asterisks=False, escape_underscores=False
+            page,
+            strip=["a", "img"],
+            sup_symbol="^",
+            sub_symbol="~",
+            heading_style="atx",
+            escape_asterisks=False,
+            escape_underscores=False,
         )
     except RecursionError:
         raise UsageError(f"{name} nests its elements too deeply; save it as text") from None

@@ -59,6 +59,11 @@ class WordFile(Package):
         renumbering = self._renumbering(old, new)
         return renumbering.dangling() if renumbering.is_due else None
 
+    def left_alone(self, text: str) -> list[str]:
+        """Quote the references in an edited text that were not renumbered, since they seem to be to other works."""
+        renumbering = self._renumbering(self.text, text)
+        return list(renumbering.left_alone()) if renumbering.is_due else []
+
     def for_commands(self, text: str) -> bytes:
         return text.encode("utf-8", "replace")
 

@@ -7,7 +7,7 @@ deleted and inserted. Blank lines, and the numbers of a list's items, count for 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from rapidfuzz import fuzz, process
 
@@ -237,6 +237,8 @@ class _Planner:
     def _form_for(self, line: str, near: Block | None) -> tuple[Form, str]:
         """Set a line like the nearest paragraph of its role. Also give its text, with any marker that must be typed."""
         role, body = self._split(line)
+        if self._is_in_a_new_list(line):
+            return self._form_for("", near)[0], line.strip()
         paragraphs = [block for block in self._blocks if isinstance(block, Paragraph) and not block.ends_in_field]
         alike = [each for each in paragraphs if self._split(each.line)[0] == role and not each.is_title]
         usual = Counter[str]()
@@ -251,6 +253,24 @@ class _Planner:
         if like and like.role and like.role != role:  # a heading with a typed number
             body = Markers().split(line)[1]
         return Form(like), body if like and like.role else line.strip()
+
+    def _is_in_a_new_list(self, line: str) -> bool:
+        """Whether its list starts at 1 under a heading that had none. Word would count it on with another list."""
+        role = self._split(line)[0]
+        if role not in ("1.", "1)"):
+            return False
+        above = list(takewhile(_is_no_heading, reversed(self._lines[: self._lines.index(line) + 1])))
+        first = next(each for each in reversed(above) if self._split(each)[0] == role)
+        heading = self._lines[: self._lines.index(line) + 1 - len(above)][-1:]
+        old = [block.line for block in self._blocks]
+        if heading:
+            old = old[old.index(heading[0]) + 1 :] if heading[0] in old else []
+        had_one = any(self._split(each)[0] == role for each in takewhile(_is_no_heading, old))
+        return first.startswith(role) and not had_one and not self._source_of(first)
+
+
+def _is_no_heading(line: str) -> bool:
+    return not line.startswith("#")
 
 
 def _goes_on_in_field(block: Block | None) -> bool:

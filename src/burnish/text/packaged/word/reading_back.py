@@ -1,5 +1,6 @@
 """Compare what was written to a Word file, with its changes accepted, with the text that was approved."""
 
+import re
 from collections.abc import Hashable
 from itertools import zip_longest
 
@@ -19,10 +20,22 @@ def require_faithful(original: Document, written: Document, text: str) -> None:
                 f'would have "{found[:60]}" where you wrote "{wanted[:60]}"; '
                 "indent and mark each line as its peers are, and use only the levels that the document has"
             )
+        if figure := _figure_taken_for_a_number(wanted, found, original, written):
+            raise PackageError(f'would take the {figure} of "{wanted[:60]}" for a number of its own; open with a word')
     for bookmark, shown in written.cited_numbers - original.cited_numbers:
         label = COUNT.findall(written.bookmarks[bookmark].marker) if bookmark in written.bookmarks else []
         if not label or any(a != b for a, b in zip(reversed(label), reversed(COUNT.findall(shown)), strict=False)):
             raise PackageError(f'would have "{shown}" in a field that Word fills in with another number')
+
+
+def _figure_taken_for_a_number(wanted: str, found: str, *versions: Document) -> str | None:
+    """Give the opening of a line such as "30 days" or "J. Brown", if Word would print another in its place."""
+    opening = re.match(r"(\d+|[A-Z]\.) +(.*)", wanted)
+    if not opening or found.split()[:1] == [opening[1]]:
+        return None
+    markers = {each.marker.strip() for version in versions for each in version.paragraphs}
+    is_new_and_lower = opening[2][:1].islower() and not any(each.line == wanted for each in versions[0].paragraphs)
+    return opening[1] if is_new_and_lower or opening[1] not in markers else None
 
 
 def _lines(text: str, markers: Markers) -> list[str]:

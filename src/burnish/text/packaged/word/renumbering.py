@@ -3,7 +3,8 @@
 Renumbering is no edit of a reviser's. It is taken out of a candidate, and worked out anew for whichever edits are kept.
 """
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 
 from rapidfuzz import fuzz, process
@@ -37,8 +38,14 @@ class Renumbering:
                     del come[j], gone[found[2]]
         for change in changes:
             was, now = [i for i in range(*change.old) if i in gone], [j for j in range(*change.new) if j in come]
+            i, j = change.old.end - 1, change.new.end - 1
             if len(was) == len(now):  # rewritten where they stand
                 pairs.update(zip(now, was, strict=True))
+            elif i in was and j in now and left[i + 1 :] and not self._old.parts[i + 1].label:  # over the same text
+                pairs[j] = i
+            else:
+                was, now = [i for i in was if self._old.parts[i].label], [j for j in now if self._new.parts[j].label]
+                pairs.update(zip(now, was, strict=False) if len(was) == len(now) else ())
         return {self._new.parts[j]: self._old.parts[i] for j, i in pairs.items()}
 
     @cached_property
@@ -60,10 +67,27 @@ class Renumbering:
         for part in self._new.parts:
             source, now = self._source.get(part), list(self._new.references_in(part))
             was = list(self._old.references_in(source)) if source and now else []
-            for reference in now:
-                same = next((each for each in was if each.address == reference.address), None)
-                earlier = was[now.index(reference)] if len(was) == len(now) and not _reordered(was, now) else same
-                yield part, reference, earlier, self._old.target(earlier, source) if earlier and source else None
+            for number, reference in enumerate(now):
+                earlier = self._left_as_it_was.get(_with_setting(reference, part, self._new))
+                if source and len(was) == len(now) and (self._is_alike(source, part) or not _reordered(was, now)):
+                    earlier = was[number], source
+                elif source and (same := [each for each in was if each.address == reference.address]):
+                    target = self._old.target(same[0], source)
+                    if len(was) >= len(now) or (target in self._fate and self._fate[target].address == target.address):
+                        earlier = same[0], source
+                yield part, reference, earlier and earlier[0], self._old.target(*earlier) if earlier else None
+
+    def _is_alike(self, old: Part, new: Part) -> bool:
+        return re.sub(r"\d+", "", old.words.of(self._old.text)) == re.sub(r"\d+", "", new.words.of(self._new.text))
+
+    def _own_references(self) -> Iterator[tuple[Part, Reference, Reference | None, Part | None]]:
+        return (each for each in self._references() if each[1].is_own)
+
+    @cached_property
+    def _left_as_it_was(self) -> dict[Hashable, tuple[Reference, Part]]:
+        """The old references by their number and the words beside it, which know them in a paragraph that was split."""
+        references = ((each, part) for part in self._old.parts for each in self._old.references_in(part))
+        return {_with_setting(each, part, self._old): (each, part) for each, part in references}
 
     def taken_out(self, printed: Clauses | None) -> str:
         """The new text with the old numbers, on the clauses that keep their level and in the references to those.
@@ -76,10 +100,15 @@ class Renumbering:
             if was and was.is_counted and part.is_counted and was.depth == part.depth:
                 changes.append((part.marker, was.marker.of(self._old.text)))
         in_print = Renumbering(self._new, printed)._fate if printed else {}
-        for part, reference, earlier, target in self._references():
-            if earlier and target in self._fate:
-                changes.append((reference.span, earlier.span.of(self._old.text)))
-            elif (not earlier or earlier.address != reference.address) and (meant := self._new.target(reference, part)):
+        for part, reference, earlier, target in self._own_references():
+            fate = self._fate.get(target) if target else None
+            if earlier and target and fate:
+                rest = earlier.address[len(target.address) :]
+                explained = earlier.address, fate.address + rest, in_print.get(fate, fate).address + rest
+                if reference.address in explained or not self._new.target(reference, part):
+                    changes.append(self._rewritten(reference, reference.address, earlier.address))
+                    continue
+            if (not earlier or earlier.address != reference.address) and (meant := self._new.target(reference, part)):
                 changes.append(self._rewritten(reference, meant.address, in_print.get(meant, meant).address))
         return _applied(self._new.text, changes)
 
@@ -87,24 +116,48 @@ class Renumbering:
         """The new text, with each reference that was left as it is made to lead to the clause that it led to."""
         changes = [
             self._rewritten(reference, target.address, self._fate[target].address)
-            for _, reference, earlier, target in self._references()
+            for _, reference, earlier, target in self._own_references()
             if earlier and target and target in self._fate and earlier.address == reference.address
         ]
         return _applied(self._new.text, changes)
 
     def dangling(self) -> str | None:
-        """Give the reason if a reference was left though its clause is gone, and no new clause has taken that place."""
-        for part, reference, earlier, target in self._references():
+        """Give the reason if a reference was left though its clause cannot be traced, or its range has come apart."""
+        previous = None
+        for part, reference, earlier, target in self._own_references():
+            number, within = reference.span.of(self._new.text), part.words.of(self._new.text)[:50]
             if earlier and target and target not in self._fate and earlier.address == reference.address:
-                now = self._new.target(reference, part)
-                if now is None or now in self._source:
-                    clause, within = target.words.of(self._old.text), part.words.of(self._new.text)
-                    number = reference.span.of(self._new.text)
-                    return f'would still refer to {number}, "{clause[:50]}", which is gone; change "{within[:50]}" too'
+                return (
+                    f'would still refer to {number}, "{target.words.of(self._old.text)[:50]}", which is gone; change '
+                    f'"{within}" too. If that clause is only reworded, add or remove its neighbours in another round'
+                )
+            if reference.ends_a_range and previous and target and not self._stays_together(previous, target):
+                return f'would have other clauses in the range that ends with {number}; reword "{within}" too'
+            previous = target
         return None
+
+    def _stays_together(self, first: Part, last: Part) -> bool:
+        """Whether the clauses of a range still stand between its ends."""
+        clauses = (each for each in self._old.numbered if first.words <= each.words <= last.words)
+        places = [self._fate[each].words for each in clauses if each in self._fate and each.depth <= first.depth]
+        return not places or (places[0], places[-1]) == (min(places), max(places))
+
+    def left_alone(self) -> Iterator[str]:
+        """Quote each reference that seems to be to another work, though a clause that bore its number has moved."""
+        for part, reference, earlier, target in self._references():
+            has_moved = target in self._fate and target and self._fate[target].address != target.address
+            if has_moved and not reference.is_own and earlier and earlier.address == reference.address:
+                start, end = reference.span
+                yield self._new.text[max(part.words.start, start - 20) : min(part.words.end, end + 25)]
 
     def _rewritten(self, reference: Reference, was: Address, now: Address) -> tuple[Span, str]:
         return reference.span, written(now + reference.address[len(was) :], reference.span.of(self._new.text))
+
+
+def _with_setting(reference: Reference, part: Part, clauses: Clauses) -> Hashable:
+    start, end = reference.span
+    before, after = clauses.text[part.words.start : start].split(), clauses.text[end : part.words.end].split()
+    return reference.address, *(after[:3] if after[1:] else before[-3:])
 
 
 def _reordered(was: list[Reference], now: list[Reference]) -> bool:
