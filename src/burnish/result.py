@@ -1,10 +1,11 @@
 """What a run gives back: the best draft, what was fixed, what remains, why it stopped, what it cost."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from burnish.checks.critic.feedback import FeedbackCheck
 from burnish.checks.suites.check import SUITE
 from burnish.core.budget import Usage, since
 from burnish.core.decision import Difference, EditVerdict, JudgedEdit, Outcome
@@ -14,12 +15,14 @@ from burnish.core.findings.finding import Finding
 from burnish.core.findings.gradient import Measurement
 from burnish.core.findings.identity import compare
 from burnish.core.findings.scores import Score
-from burnish.core.history import History, RoundRecord
+from burnish.core.history import History, RoundRecord, numbered_edits
 from burnish.core.judge.reach import Lines
 from burnish.core.judge.wording import probes_in_words
+from burnish.core.point_outcomes import PointOutcome, outcomes, unmet_among
+from burnish.core.points import Point
 from burnish.core.search.base import Search
 from burnish.core.stopping import Ending, Stop
-from burnish.core.word_comments import with_causes
+from burnish.core.word_comments import with_causes, with_replies
 from burnish.store.lessons import Update
 from burnish.text.draft import Draft
 from burnish.text.packaged import as_saved, notes_on_references
@@ -112,6 +115,10 @@ class Result:
     """Each reason why the checks could not have seen harm, with its remedy."""
     never_ran: Lines = field(default_factory=dict)
     """By path, the lines of the changed statements that no check ran."""
+    points: list[PointOutcome] = field(default_factory=list)
+    """What became of each point of the feedback and the comments."""
+    rubric: list[str] = field(default_factory=list)
+    """The criteria that the critic wrote, under `rubric="auto"`."""
     _reading: Callable[[Draft], object] | None = field(default=None, repr=False)
     _history: History = field(repr=False)
     _applying: Callable[[Changes, Sequence[Target]], None] = field(default=write, repr=False)
@@ -173,10 +180,16 @@ def result_of(
     start: Draft | None,
     where: Destination | None,
     *,
+    points: Sequence[Point],
     annotated: bool,
+    author: str | None,
 ) -> Result:
     start, winner = start or Draft({}), history.winner
     first, best = (winner.start, winner.best) if winner else [Measurement(start, {})] * 2
+    was_measured = FeedbackCheck.name in best.reports
+    unmet = unmet_among(best.defects) if was_measured else dict.fromkeys(range(1, len(points) + 1), "")
+    answered = outcomes(points, winner.rounds if winner else (), unmet, from_task=history.from_task)
+    attempts = ((attempt.start.draft, attempt.rounds) for attempt in history.attempts)
     return Result(
         passed=best.passed,
         stop=ending.stop,
@@ -199,11 +212,10 @@ def result_of(
         + _cases_lost(first, best)
         + list(notes_on_references(best.draft))
         + probes_in_words([step.probes for step in winner.rounds] if winner else ()),
+        points=answered,
         _history=history,
         _start=start,
-        _best=with_causes(
-            best.draft, ((attempt.start.draft, attempt.rounds) for attempt in history.attempts), annotated=annotated
-        ),
+        _best=with_causes(with_replies(best.draft, points, answered), attempts, annotated=annotated, author=author),
         _destination=where,
     )
 
@@ -211,21 +223,15 @@ def result_of(
 def edit_summaries(
     steps: Sequence[RoundRecord], never_ran: Callable[[JudgedEdit], list[int] | None] = lambda edit: None
 ) -> list[EditSummary]:
-    """List the edits of an attempt's rounds, each with what became of it.
-
-    Edits that a sideways round carried forward are judged again by a later round, and are listed only there.
-    """
-    last = max((number for number, step in enumerate(steps, 1) if step.edits), default=0)
-    summaries: list[EditSummary] = []
-    for number, step in enumerate(steps, 1):
-        carried = step.outcome == "sideways" and number < last
-        for edit in step.edits:
-            if edit.verdict == "refused" or not carried:
-                judged = number, edit.path, edit.line, edit.kept, edit.verdict, edit.reason
-                undone = {probe for later in steps[number:] for probe in later.probes.undone} if edit.kept else set()
-                differences = [each for each in edit.differences if each.input not in undone]
-                missed = never_ran(edit) if edit.kept else None
-                summaries.append(EditSummary(*judged, len(summaries) + 1, missed, differences))
+    """List the edits of an attempt's rounds, each with what became of it."""
+    gone, summaries = {id for step in steps for id in step.taken_back}, []
+    for id, number, edit in numbered_edits(steps):
+        if id in gone:
+            edit = replace(edit, kept=False, verdict="refused", reason="you took it back")
+        judged = number, edit.path, edit.line, edit.kept, edit.verdict, edit.reason
+        undone = {probe for later in steps[number:] for probe in later.probes.undone} if edit.kept else set()
+        differences = [each for each in edit.differences if each.input not in undone]
+        summaries.append(EditSummary(*judged, id, never_ran(edit) if edit.kept else None, differences))
     return summaries
 
 

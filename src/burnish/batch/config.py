@@ -105,6 +105,7 @@ def _refuse_misfits(batch_config: BatchConfig, config: RunConfig) -> None:
         (batch_config.field is not None and batch_config.whole_row, "give either --field or --whole-row, not both"),
         (config.review, "a batch runs unattended, so it takes no --review"),
         (config.no_write, "a batch never changes its items, and needs its --output: it takes no --no-write"),
+        (config.comments, "comments are on one draft, so a batch takes no --comments; give --feedback"),
         (config.commit, "a batch never changes its items, so it takes no --commit"),
         (
             config.agent and (batch_config.caps.tokens is not None or batch_config.caps.cost is not None),

@@ -12,6 +12,7 @@ from burnish import models
 from burnish.checks.base import RecordCheck
 from burnish.checks.commands.check import CommandCheck
 from burnish.checks.functions import FunctionCheck
+from burnish.checks.prose_limits import Ban
 from burnish.checks.scores import ScoreCheck
 from burnish.run.inputs import judges_of, sources_of
 from burnish.run.options.config import RunConfig
@@ -49,6 +50,8 @@ def _described(thing: object) -> object:
             return thing.line
         case ScoreCheck():
             return thing.source, thing.goal.maximize, thing.goal.target
+        case Ban():
+            return "ban", thing.terms
         case FunctionCheck():
             return thing.function
         case RecordCheck():

@@ -43,7 +43,7 @@ def _read(finding: Finding, finder: QuoteFinder | None) -> Defect:
     """The finding with its fields filled, as a defect that is not yet pinned."""
     file = finder.file if finder and not isinstance(finding, Failure) else None
     prose = file is not None and is_prose(finding.path or "", file.text)
-    if finder and not isinstance(finding, Failure | Violation):
+    if finder and not isinstance(finding, Failure | Violation | Feedback):
         finding = _with_quote(finding, finder, prose=prose)
     words = wording.own_words(finding, _flagged(finding, file, prose=prose))
     has_own_place = bool(file and (finding.line or finding.quote)) and not isinstance(finding, Verdict)

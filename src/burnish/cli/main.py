@@ -156,6 +156,7 @@ def _init(
     no_write={"help": ""},
     since={"help": ""},
     commit={"help": ""},
+    comments={"help": ""},
 )
 def _batch(items: str, /, **flags: Any) -> int:
     """Refine every item of a data set. The same command again goes on where it stopped.
@@ -183,13 +184,16 @@ def _show(
     *,
     dropped: Annotated[bool, Parameter(help="Print only the dropped edits, as a patch on the result.")] = False,
     probes: Annotated[bool, Parameter(help="Print only the probes that showed a difference, as a test file.")] = False,
+    answers: Annotated[bool, Parameter(help="Print only a response letter, with each point's answer.")] = False,
     json: Json = False,
 ) -> int:
     """Show a run: its diff, its rounds and its ending."""
     from burnish.cli.commands import stored
 
-    if dropped and probes:
-        raise UsageError("give either --dropped or --probes, not both")
+    if dropped + probes + answers > 1:
+        raise UsageError("give only one of --dropped, --probes and --answers")
+    if answers:
+        return stored.show_answers(run, json)
     if probes:
         return stored.show_probes(run, json)
     return stored.show_dropped(run, json) if dropped else stored.show(run, json)
@@ -219,7 +223,12 @@ def _export(
 
 
 @takes_flags(
-    Group.SPENDING, rounds={"help": "A new limit on the rounds in one attempt."}, allow={}, env={}, no_sandbox={}
+    Group.SPENDING,
+    rounds={"help": "A new limit on the rounds in one attempt."},
+    allow={},
+    env={},
+    no_sandbox={},
+    feedback={"help": "A further point, or the answer to a question."},
 )
 def _resume(
     run: Run = None,
@@ -230,7 +239,7 @@ def _resume(
     ] = False,
     **flags: Any,
 ) -> int:
-    """Go on with a run that crashed, was interrupted or met a cap."""
+    """Go on with a run that crashed, was interrupted or met a cap, or give it more feedback."""
     from burnish.cli.commands.refine import resume
 
     return resume(run, _given(flags), trust=trust)
@@ -243,8 +252,21 @@ def _apply(run: Run = None, /, *, json: Json = False) -> int:
     return stored.apply(run, json)
 
 
-def _undo(run: Run = None, /, *, json: Json = False) -> int:
+def _undo(
+    run: Run = None,
+    /,
+    *,
+    edit: Annotated[
+        list[int] | None,
+        Parameter(help="Take back only this edit, and those that need it. May be repeated.", metavar="ID"),
+    ] = None,
+    json: Json = False,
+) -> int:
     """Put back what a run wrote, unless it was edited since."""
+    if edit:
+        from burnish.cli.commands.take_back import take_back
+
+        return take_back(run, edit, json)
     from burnish.cli.commands import stored
 
     return stored.undo(run, json)

@@ -56,13 +56,14 @@ def measuring(config: RunConfig) -> RunConfig:
     """Return a configuration with the same checks, that revises nothing."""
     if not (config.checks or config.rubric or config.suite):
         raise UsageError(
-            "there is nothing to measure with: give a --check, --schema, --rubric, --suite, --maximize or --minimize. "
+            "there is nothing to measure with: give a --check, --schema, --rubric, --suite, --ban, --max-words, "
+            "--maximize or --minimize. "
             "`burnish init` finds a project's own checks"
         )
     unset: dict[str, Any] = dict.fromkeys(
         ("agent", "output", "strategy", "seed_seconds", "seed", "playbook", "holdout")
     )
-    return replace(config, rounds=0, attempts=1, feedback=(), fixers=(), commit=False, **unset)
+    return replace(config, rounds=0, attempts=1, feedback=(), comments=(), fixers=(), commit=False, **unset)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from burnish.checks.critic.rubrics import SHIPPED
+from burnish.checks.critic.rubrics import AUTO, SHIPPED
 from burnish.cli.flags import OPTIONS, Flags
 from burnish.core.errors import UsageError
 from burnish.run.options.declaring import Declared, Group
@@ -162,7 +162,7 @@ def _from_folder(folder: Path, each: Declared, value: Any) -> Any:
     """Make the paths in a setting, which start from the file's folder, usable from the current one."""
     if each.name == "protect":  # as in .gitignore, only a pattern with a slash in it starts from that folder
         return [str(folder / glob.lstrip("/")) if "/" in glob.rstrip("/") else glob for glob in value]
-    if each.name == "rubric" and value in SHIPPED and not (folder / value).is_file():
+    if each.name == "rubric" and value in (AUTO, *SHIPPED) and not (folder / value).is_file():
         return value
     if not each.option.is_path:
         return value

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from burnish.core.decision import JudgedEdit
-from burnish.core.findings.finding import headline
+from burnish.core.findings.finding import Feedback, headline
 from burnish.text.diff import carrier_between
 from burnish.text.draft import Draft, Span
 from burnish.text.file_types import is_prose
@@ -39,8 +39,10 @@ def causes_by_path(edits: Iterable[JudgedEdit], *, private: bool) -> dict[str, l
     causes = defaultdict(list)
     for edit in edits:
         told = (defect.finding for defect in edit.causes if private or not defect.is_judged)
+        told = (finding for finding in told if not (isinstance(finding, Feedback) and finding.has_thread))
         cause = "; ".join(dict.fromkeys(map(headline, told)))[:LONGEST_CAUSE]
-        if edit.kept and cause:
+        is_in_a_thread = any(isinstance(d.finding, Feedback) and d.finding.has_thread for d in edit.causes)
+        if edit.kept and (cause or is_in_a_thread):
             for path, start, end in edit.places:
                 causes[path].append((Span(start, end), cause))
     return dict(causes)

@@ -128,7 +128,7 @@ class JudgedEdit:
     """The draft that `places` refer to, until the edit's round is recorded."""
     old: str = ""
     new: str = ""
-    """For an edit that was dropped or has differences: the text that it replaces, and its own."""
+    """For an edit that was dropped, has differences or may be for a point: the text that it replaces, and its own."""
     differences: Sequence[Difference] = ()
 
 

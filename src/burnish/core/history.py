@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 from burnish.core.budget import Usage
 from burnish.core.causes import placed_in
 from burnish.core.decision import Decision, JudgedEdit, Outcome, ProbeTally, Rejection, carried
-from burnish.core.findings.defect import Defect
+from burnish.core.findings.defect import Defect, point_of
 from burnish.core.findings.gradient import Measurement
 from burnish.core.findings.identity import compare
+from burnish.core.points import Answer
 from burnish.core.side_effects import SideEffect, side_effects_of
 from burnish.text.draft import Draft
 
@@ -37,6 +38,8 @@ class Request:
     siblings: int = 0
     """How many candidates were made from this very draft before. The next must be a new sample."""
     by_fixers: bool = False
+    questions: Mapping[int, str] = field(default_factory=dict)
+    """What the reviser has asked the author, by point."""
     free_rounds: int = 0
     """How many of the earlier rounds were the fixers'."""
 
@@ -55,6 +58,7 @@ class Revision:
     """The draft was written anew from the task, and is not an edit of the draft before it."""
     notes: Sequence[str] = ()
     """What the reviser wants the user to know."""
+    answers: Sequence[Answer] = ()
     by_small_model: bool = False
     """A small model wrote some of it, and is trusted with running code only as far as the tests reach."""
     by_strong_model: bool = False
@@ -105,6 +109,9 @@ class RoundRecord:
     disputed: Sequence[Defect] = ()
     """The standing defects that the reviser has disputed or refused to work on, in this round or before it."""
     probes: ProbeTally = field(default_factory=ProbeTally)
+    answers: Sequence[Answer] = ()
+    taken_back: Sequence[int] = ()
+    """The ids of the edits that a person took back. Such a round had no reviser."""
 
     @property
     def gained(self) -> bool:
@@ -114,6 +121,21 @@ class RoundRecord:
     def unchanged(self) -> bool:
         """The reviser chose to give the same text back."""
         return self.candidate is None and all(each.kind == "unchanged" for each in self.rejections)
+
+
+def numbered_edits(steps: Sequence[RoundRecord]) -> list[tuple[int, int, JudgedEdit]]:
+    """List the edits of an attempt's rounds, each after its id and the number of its round.
+
+    Edits that a sideways round carried forward are judged again by a later round, and are listed only there.
+    """
+    last = max((number for number, step in enumerate(steps, 1) if step.edits), default=0)
+    listed = (
+        (number, edit)
+        for number, step in enumerate(steps, 1)
+        for edit in step.edits
+        if edit.verdict == "refused" or step.outcome != "sideways" or number == last
+    )
+    return [(id, number, edit) for id, (number, edit) in enumerate(listed, 1)]
 
 
 @dataclass(frozen=True)
@@ -151,8 +173,12 @@ class Attempt:
     @property
     def disputed(self) -> list[Defect]:
         """The working draft's defects that the reviser has disputed. They are not sent again."""
-        places = {(defect.key, defect.span) for defect in self.rounds[-1].disputed} if self.rounds else set()
-        return [defect for defect in self.working.gradient if (defect.key, defect.span) in places] if places else []
+
+        def place(defect: Defect) -> Hashable:
+            return point_of(defect) or (defect.key, defect.span)
+
+        places = set(map(place, self.rounds[-1].disputed)) if self.rounds else set()
+        return [defect for defect in self.working.gradient if place(defect) in places] if places else []
 
     @property
     def undisputed(self) -> list[Defect]:
@@ -230,6 +256,7 @@ class History:
             turn=self.turn if self.from_task else None,
             siblings=attempt.children[attempt.working.draft.digest],
             by_fixers=by_fixers,
+            questions={a.point: a.text for record in attempt.rounds for a in record.answers if a.status == "question"},
             free_rounds=sum(record.by_fixers for record in attempt.rounds),
         )
 
@@ -306,11 +333,22 @@ class History:
             notes=revision.notes,
             disputed=[standing[defect] for defect in dict.fromkeys(disputed) if defect in standing],
             probes=decision.probes,
+            answers=revision.answers,
         )
         if decision.child and decision.child.draft.digest not in attempt.members:
             attempt = replace(attempt, archive=(*attempt.archive, decision.child))
         rounds = (*attempt.rounds, record)
         return self._with(replace(attempt, best=decision.best, working=decision.working, rounds=rounds))
+
+    def heard(self) -> "History":
+        """Note that a person has given more feedback. It may answer the reviser's questions, so they reopen."""
+        attempt = self.attempts[-1]
+        if not attempt.rounds:
+            return self
+        *earlier, last = attempt.rounds
+        status = {answer.point: answer.status for record in attempt.rounds for answer in record.answers}
+        disputed = [defect for defect in last.disputed if status.get(point_of(defect)) != "question"]
+        return self._with(replace(attempt, rounds=(*earlier, replace(last, heard=True, disputed=disputed))))
 
     def fixers_idle(self) -> "History":
         """Note that the fixers found nothing to repair in the working draft."""

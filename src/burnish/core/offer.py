@@ -11,7 +11,7 @@ from burnish.core.edits.edit import Edit, Tie, edits_of
 from burnish.core.edits.hunks import Hunk, apply, is_indivisible, split, touches, with_files_for
 from burnish.core.edits.ties import code, moves, paths, prose
 from burnish.core.findings.defect import Defect, condensed
-from burnish.core.findings.finding import Failure, Violation
+from burnish.core.findings.finding import Failure, Feedback, Violation
 from burnish.core.findings.gradient import Measurement
 from burnish.core.review import Opinion
 from burnish.text.code.grammar import language_of
@@ -106,7 +106,12 @@ class Offer:
         touched, opinion = self._touched[edit], self.review.get(edit)
         if opinion is None or opinion.cause is None:
             return touched
-        return tuple(dict.fromkeys((opinion.cause, *touched)))
+        return tuple(dict.fromkeys((*opinion.causes, *touched)))
+
+    @cached_property
+    def has_comments(self) -> bool:
+        """Whether a reviewer's comment is open. Edits to code are then reviewed, as those to documents always are."""
+        return any(isinstance(each.finding, Feedback) and each.finding.is_comment for each in self.base.defects)
 
     def passed_review(self, edit: Edit) -> bool:
         return edit in self.review and self.review[edit].accepts

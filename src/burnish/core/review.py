@@ -1,8 +1,9 @@
 """A critic's review of changes, to a document or to behaviour: what it is asked, and what it answers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from burnish.core.edits.hunks import Hunk
 from burnish.core.findings.defect import Defect
 from burnish.text.draft import Draft, Span
 
@@ -20,6 +21,7 @@ class ProposedChange:
     """The edit spans several places, each of which is shown after the words that stand before it."""
     made_by: str = ""
     """Where the change is to what a probe prints: the edit behind it, as a diff."""
+    hunks: Sequence[Hunk] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,14 @@ class Opinion:
     sound: bool
     """The change keeps every fact and meaning that the finding did not ask to change, and adds none unsupported."""
     why: str = ""
+    also: Sequence[Defect] = ()
+    """The other findings that asked for it."""
+    meets: Sequence[Defect] = ()
+    """Those of all these that are points, and that the changes for them meet in full."""
+
+    @property
+    def causes(self) -> tuple[Defect, ...]:
+        return (self.cause, *self.also) if self.cause else ()
 
     @property
     def accepts(self) -> bool:

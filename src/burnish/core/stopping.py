@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from burnish.core.decision import Rules
+from burnish.core.findings.defect import point_of
 from burnish.core.history import Attempt
 
 Stop = Literal[
@@ -77,7 +78,8 @@ def only_disputes_left(attempt: Attempt) -> Ending | None:
     gaps = attempt.working.gaps
     if any(defect.revisable and (defect.blocks or defect in gaps) for defect in attempt.undisputed):
         return None
-    return Ending("plateau", "the reviser declined to change what remains, and the notes say why")
+    said = "its answers" if all(map(point_of, attempt.disputed)) else "the notes"
+    return Ending("plateau", f"the reviser declined to change what remains, and {said} say why")
 
 
 def out_of_rounds(attempt: Attempt, limits: Limits) -> Ending | None:

@@ -7,7 +7,7 @@ from burnish.text.line_ends import with_line_feeds
 # Our own tags, and the special tokens of chat templates.
 _TAGS = (
     "passage|before|after|task|rubric|attempt|test|edit|find|replace|create|delete|original|draft"
-    "|note|read|search|excerpt|changes|to-probe|probe"
+    "|note|read|search|excerpt|changes|to-probe|probe|answer|to-assess"
 )
 _RESERVED = rf"(?=/?(?:{_TAGS})\b|\|\w+\|>)"
 _TO_ESCAPE = re.compile(rf"(?:<|&((?:amp;)*lt;)){_RESERVED}", re.I)

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from burnish.core.budget import Usage
 from burnish.core.diagnosis import unread
-from burnish.core.findings.finding import Finding
+from burnish.core.findings.finding import Feedback, Finding
 from burnish.core.findings.gradient import Measurement
+from burnish.core.points import PASSING
 from burnish.report.differences import probe_differences, show_differences
 from burnish.report.never_ran import show_never_ran
 from burnish.report.progress import standing
@@ -22,6 +23,8 @@ MOST = 20
 def show_account(screen: Screen, result: Result) -> None:
     winner, summary = result._history.winner, summary_of(result)
     show_differences(screen, summary.edits)
+    show_rubric(screen, result.rubric)
+    show_points(screen, summary)
     _show_findings(screen, result)
     _show_scores(screen, result)
     for line in learning_in_words(summary):
@@ -130,22 +133,46 @@ def cost_in_words(usage: Usage) -> str:
     return f"{count(usage.calls, 'call')}, {tokens}{' (estimated)' * usage.estimated}, {price}, {usage.seconds:.1f} s"
 
 
+def show_rubric(screen: Screen, criteria: Sequence[str]) -> None:
+    if criteria:
+        screen.line(("The critic wrote this rubric. ", "bold"), "Save it to a file, to edit it or to use it again:")
+    for criterion in criteria:
+        screen.line(f"- {criterion}")
+
+
+def show_points(screen: Screen, summary: RunSummary) -> None:
+    if not summary.points:
+        return
+    letter = " (`burnish show --answers` gives a response letter)" if summary.run and summary.points[1:] else ""
+    screen.line(("Points", "bold"), f"{letter}:")
+    for point in summary.points:
+        words = " ".join(point.text.split())
+        status = f"{point.status}: ", "green" if point.status in PASSING else "bold yellow"
+        edits = f" [edit{'s' * (len(point.edits) > 1)} {some([*map(str, point.edits)])}]" if point.edits else ""
+        screen.line(f"  {point.id}. ", status, words if len(words) <= 100 else f"{words[:100]}…", (edits, "dim"))
+        if point.answer:
+            screen.line(f"     {point.answer}")
+
+
 def _show_findings(screen: Screen, result: Result) -> None:
     winner = result._history.winner
-    if result.fixed:
-        screen.line((f"Fixed {len(result.fixed)}:", "bold green"))
-        for finding in result.fixed[:MOST_FIXED]:
+    fixed, left = (
+        [each for each in listed if not isinstance(each, Feedback)] for listed in (result.fixed, result.findings)
+    )
+    if fixed:
+        screen.line((f"Fixed {len(fixed)}:", "bold green"))
+        for finding in fixed[:MOST_FIXED]:
             _show_finding(screen, finding, brief=True)
-        _show_rest(screen, result.fixed, MOST_FIXED)
-    if winner and result.findings:
+        _show_rest(screen, fixed, MOST_FIXED)
+    if winner and left:
         screen.line((f"Remaining: {standing(winner.best)}", "bold yellow" if result.passed else "bold red"))
         rejections = winner.rejections
-        shown = set(result.findings[:MOST_REMAINING])
+        shown = set(left[:MOST_REMAINING])
         for defect in [d for d in winner.best.gradient if d.finding in shown][:MOST_REMAINING]:
             _show_finding(screen, defect.finding)
             if rejection := rejections.get(defect.site):
                 screen.line((f"    not fixed: {rejection.reason.partition(' The real lines')[0]}", "dim"))
-        _show_rest(screen, result.findings, MOST_REMAINING)
+        _show_rest(screen, left, MOST_REMAINING)
 
 
 def _show_scores(screen: Screen, result: Result) -> None:
@@ -180,9 +207,12 @@ def unmeasured_edits(summary: RunSummary) -> Sequence[EditSummary]:
     return [edit for edit in summary.edits if edit.kept and edit.verdict == "companion"]
 
 
-def show_edits(screen: Screen, summary: RunSummary) -> None:
-    """Show a run's dropped edits, and then the kept ones that no check was shown to notice."""
+def show_edits(screen: Screen, summary: RunSummary, *, verbose: bool = False) -> None:
+    """Show a run's dropped edits, and the kept ones that no check was shown to notice. With `verbose`, show all."""
     rounds = len(summary.rounds)
+    if verbose and (kept := [edit for edit in summary.edits if edit.kept and edit.verdict != "companion"]):
+        screen.line((f"Kept {count(len(kept), 'edit')}", "bold"), " (`burnish undo --edit ID` takes one back):")
+        _show_each(screen, kept, rounds, most=len(kept))
     if dropped := dropped_edits(summary):
         patch = " (`burnish show --dropped` gives the patch)" if summary.run else ""
         screen.line((f"Dropped {count(len(dropped), 'edit')}", "bold yellow"), f"{patch}:")
@@ -207,10 +237,12 @@ def caveat_of_a_pass(summary: RunSummary) -> str:
     return f" {', and '.join(doubts)}: read the diff." if doubts else ""
 
 
-def _show_each(screen: Screen, edits: Sequence[EditSummary], rounds: int) -> None:
-    for edit in edits[:MOST]:
+def _show_each(screen: Screen, edits: Sequence[EditSummary], rounds: int, most: int = MOST) -> None:
+    for edit in edits[:most]:
         when = f", round {edit.round}" if rounds > 1 else ""
         place = f"{edit.path}:{edit.line}: "
-        screen.line("  ", (place, "cyan"), edit.reason, (f" [{edit.verdict}{when}]", "dim"))
-    if len(edits) > MOST:
-        screen.line((f"  and {len(edits) - MOST:,} more; --json lists them all", "dim"))
+        screen.line(
+            "  ", (place, "cyan"), edit.reason, (f" [{edit.verdict}{when}{f', edit {edit.id}' * edit.kept}]", "dim")
+        )
+    if len(edits) > most:
+        screen.line((f"  and {len(edits) - most:,} more; --json lists them all", "dim"))

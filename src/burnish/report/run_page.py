@@ -5,10 +5,12 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from burnish.checks.critic.feedback import FeedbackCheck
 from burnish.core.budget import Usage, since
 from burnish.core.findings.finding import Finding, headline
 from burnish.report import loose_ends
 from burnish.report.account import caveat_of_a_pass, cost_in_words, learning_in_words, price_in_words, unmeasured_edits
+from burnish.report.answers import answered
 from burnish.report.changes.layout import Reading
 from burnish.report.changes.listing import ChangedFile, Group, changed_files, changes_in, grouped, starting_draft
 from burnish.report.changes.marking import Comparison, Piece
@@ -61,6 +63,7 @@ def _values(run: StoredRun, summary: RunSummary) -> dict[str, Any]:
     questions = loose_ends.reviser_notes(run)
     starts = [attempt.start_loss for attempt in run.checkpoint.attempts]
     has_places = any(edit.places for each in run.winning_rounds for edit in each.step.edits)
+    findings = [each for each in summary.findings if not (summary.points and each.check == FeedbackCheck.name)]
     return {
         "run": run,
         "in_word": partial(place_in_word, best),
@@ -71,7 +74,8 @@ def _values(run: StoredRun, summary: RunSummary) -> dict[str, Any]:
         "outcome": outcome(summary, len(changes), len(questions)),
         "caveat": caveat_of_a_pass(summary).strip() if summary.passed and files else "",
         "next_step": next_step(run) if summary.changed else None,
-        "remaining": list(loose_ends.remaining(run, summary.findings[:MOST])),
+        "points": answered(run, summary.points),
+        "remaining": list(loose_ends.remaining(run, findings[:MOST])),
         "questions": questions,
         "differences": probe_differences(summary.edits),
         "notes": [

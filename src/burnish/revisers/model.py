@@ -20,6 +20,7 @@ from burnish.revisers.drafting import lesson
 from burnish.revisers.passages.answers import Answers
 from burnish.revisers.passages.choosing import SHORT_DRAFT, Passage, is_short, merge
 from burnish.revisers.passages.documents import structural
+from burnish.revisers.points import at_their_spots, with_answers
 from burnish.revisers.prompting import Instructions
 from burnish.revisers.replies.replacing import with_edits
 from burnish.revisers.small.reviser import SmallReviser
@@ -65,7 +66,9 @@ class ModelReviser:
         """Make a candidate: first the edits for defects with no place, then the passages around the others."""
         tiers = [self._tier_for(request, [defect]) for defect in request.gradient] or self._tiers[:1]
         small = {tier.client.profile.small for tier in tiers}
-        return replace(await self._revise(request), by_small_model=True in small, by_strong_model=False in small)
+        revision = with_answers(request, await self._revise(at_their_spots(request)))
+        rejections = [self._left_to_next_tier(request, each) for each in revision.rejections]
+        return replace(revision, rejections=rejections, by_small_model=True in small, by_strong_model=False in small)
 
     async def _revise(self, request: Request) -> Revision:
         for tier in self._tiers:
@@ -86,8 +89,8 @@ class ModelReviser:
             further = with_edits(replace(request, draft=candidate), self._scope, replacements, defects)
             candidate = further.draft
             rejections += further.rejections
-        rejections = [self._left_to_next_tier(request, each) for each in rejections]
-        return Revision(candidate, rejections, notes=[*edited.notes, *answers.notes])
+        notes, to_points = [*edited.notes, *answers.notes], [*edited.answers, *answers.to_points]
+        return Revision(candidate, rejections, notes=notes, answers=to_points)
 
     def _left_to_next_tier(self, request: Request, rejection: Rejection) -> Rejection:
         """Mark a dispute or a model's refusal as "unusable" if a tier is left to try. Only the last may give up."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from burnish.core.chat import Message, Reply
 from burnish.core.decision import Rejection
 from burnish.core.findings.defect import Defect
-from burnish.core.findings.finding import Failure, Gap, Violation
+from burnish.core.findings.finding import Failure, Feedback, Gap, Verdict, Violation
 from burnish.core.findings.suite_results import family
 from burnish.core.history import Request
 from burnish.prompts import render
@@ -112,6 +112,8 @@ class ShownPassage:
     tests: Sequence[str] = ()
     keep: Sequence[str] = ()
     original: str = ""
+    opens_file: str = ""
+    """Its path, where no finding gives that and the passage before it is from another file."""
     replace: Sequence[tuple[str, Sequence[str]]] = ()
     avoid: Sequence[str] = ()
     """With `replace`, the findings once more as plain commands, which a small model needs."""
@@ -120,6 +122,10 @@ class ShownPassage:
 def describe(defect: Defect, flagged: str = "") -> str:
     """Describe a finding for a prompt: its message, plus the `flagged` text and the hint if the message lacks them."""
     finding, words = defect.finding, defect.finding.message
+    if isinstance(finding, Feedback) and finding.priority:
+        words = f"Point {finding.priority}{', a reviewer’s comment' * finding.is_comment}: {words}"
+    if isinstance(finding, Verdict) and finding.source_quote:
+        words += f' {finding.source_place} says: "{finding.source_quote[:500]}"'
     if flagged and flagged.lower() not in words.lower():
         words += f' (at "{flagged}")' if len(flagged) <= 100 else f' (from "{flagged[:80]}")'
     return f"{words} Hint: {finding.hint}" if finding.hint and finding.hint not in words else words

@@ -7,7 +7,8 @@ from functools import partial
 from burnish.core.chat import Message, ModelClient, Prompt, Reply
 from burnish.core.decision import Rejection
 from burnish.core.events import Emit, Progress
-from burnish.core.findings.defect import Defect
+from burnish.core.findings.defect import Defect, point_of
+from burnish.core.findings.finding import Feedback
 from burnish.core.history import Request, Revision
 from burnish.models.lookups import consult
 from burnish.prompts import render
@@ -19,6 +20,7 @@ from burnish.revisers.passages.documents import (
     every_section,
     in_parts,
     is_editorial,
+    is_on_wording,
     of_all_parts,
     structural,
     the_rest,
@@ -37,7 +39,7 @@ from burnish.text.file_types import is_data
 from burnish.text.formats import is_document
 from burnish.workspace.files.scope import Scope
 
-LONGEST_HEAD = 2_500
+LONGEST_HEAD, LONG_PASSAGE = 2_500, 300
 
 
 class StrongReviser:
@@ -90,7 +92,12 @@ class StrongReviser:
             shown = [show_passage(passage, request, self._instructions) for passage in own]
             on_all = None
             if general:
-                shown = [replace(each, before="", after="", original="") for each in shown]
+                is_later = any(isinstance(each.finding, Feedback) and each.finding.is_later for each in general)
+                paths = [each.path * (not at or group[at - 1].path != each.path) for at, each in enumerate(group)]
+                shown = [
+                    replace(each, before="", after="", original=each.original * is_later, opens_file=path)
+                    for each, path in zip(shown, paths, strict=True)
+                ]
                 on_all = show_passage(replace(group[0], defects=tuple(general)), request, self._instructions)
             prompt = passages_prompt(request, group, shown, self._messages(request, group, shown, on_all))
             sent = "\n".join(passage.text for passage in group)
@@ -98,7 +105,7 @@ class StrongReviser:
                 self.client, prompt, request.draft, self._instructions.references, partial(asks_of_reviser, sent=sent)
             )
 
-        groups = in_parts(passages) if general else groups_of(passages, request)
+        groups = in_parts(passages, request) if general else groups_of(passages, request)
         answers = await revise_groups(list(groups), ask, self.client.profile, self._emit)
         return of_all_parts(answers, general) if general else answers
 
@@ -107,10 +114,13 @@ class StrongReviser:
     ) -> tuple[Message, Message]:
         """The messages for one group. Words with named replacements need no sources, reads or edits elsewhere."""
         may_need_more = any(kind_of(passage) != "word" for passage in group)
+        is_long = any(each.prose and len(each.text) > LONG_PASSAGE for each in group)
         role = render("revise.j2")
-        guidance = render("asides.j2", may_need_more=may_need_more)
+        guidance = render("asides.j2", may_need_more=may_need_more, is_long=is_long)
         if any(is_document(each.path, each.file.text) and d.is_judged for each in group for d in each.defects):
             guidance += f"\n\n{render('editorial.j2')}"
+        if any(point_of(defect) for each in group for defect in each.defects):
+            guidance += f"\n\n{render('points.j2')}"
         topic = "\n".join(text for each in filter(None, (general, *shown)) for text in (*each.findings, each.text))
         sources = self._instructions.sources_about(topic) if may_need_more else None
         task, rest = self._instructions.task, the_rest(request.draft, group)
@@ -123,12 +133,12 @@ class StrongReviser:
 
 
 def _general_findings(passages: Sequence[Passage]) -> list[Defect]:
-    """Return the findings about a long document as a whole, if a critic or a person gave any of them.
+    """Return the findings about a long document as a whole, if any of them is on its wording.
 
     In a long draft, those are the only findings that come with a passage but have no place.
     """
     general = dict.fromkeys(defect for passage in passages for defect in passage.defects if defect.span is None)
-    return list(general) if any(defect.is_judged for defect in general) else []
+    return list(general) if any(map(is_on_wording, general)) else []
 
 
 def _heads(group: Group) -> list[Excerpt]:

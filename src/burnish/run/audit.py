@@ -41,12 +41,12 @@ class Audit:
 
 async def audit(runner: Runner) -> Audit:
     """Measure the runner's draft, and then each damaged copy of it."""
-    criteria = {f"c{number}": each.label(f"c{number}") for number, each in enumerate(runner.resolved.criteria, 1)}
     noticed = {}
     async with aclosing(runner):
         try:
             assert runner.start
             start = await answer(baseline(runner.start, thorough=True), runner.backend.measure)
+            criteria = {f"c{n}": each.label(f"c{n}") for n, each in enumerate(runner.criteria, 1)}
             for name, damage in DAMAGES.items():
                 damaged = start.draft.with_texts({path: damage(file.text) for path, file in start.draft.files.items()})
                 if damaged != start.draft:

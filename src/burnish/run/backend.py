@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from burnish.checks.critic.change_review import ChangeReviewer
+from burnish.checks.critic.feedback import FeedbackCheck
 from burnish.checks.running.runner import CheckRunner
 from burnish.core.budget import Spend, Usage
 from burnish.core.decision import Decision, Rejection
@@ -44,6 +45,7 @@ class LiveBackend:
         fixers: Reviser,
         outsider: Reviser | None,
         critic: ChangeReviewer | None,
+        feedback: FeedbackCheck,
         prober: Callable[[], "Prober"],
         approval: Approval | None,
         halving: bool,
@@ -57,6 +59,7 @@ class LiveBackend:
         self._screen_start, self._prober = screen_start, cache(prober)
         self._inputs, self._meter, self._check_runner, self._emit = inputs, meter, check_runner, emit
         self._writer, self._fixers, self._outsider = writer, fixers, outsider
+        self._feedback = feedback
         self._critic, self._approval, self._halving = critic, approval, halving
         # What to keep back for measuring a candidate: what its calls need, and its time.
         self._measuring_spend = Spend()
@@ -89,7 +92,11 @@ class LiveBackend:
 
     async def revise(self, request: Request) -> Revision:
         await self._check_runner.scheduler.stop()  # a reviser may need the work copy
-        return await (self._fix(request) if request.by_fixers else self._revise(request))
+        if request.by_fixers:
+            return await self._fix(request)
+        revision = await self._revise(request)
+        self._feedback.note_revision(request, revision)
+        return revision
 
     async def _fix(self, request: Request) -> Revision:
         async def fix() -> Revision:
@@ -142,7 +149,9 @@ class LiveBackend:
         if critic is None:
             return {}
         with self._meter.allowing(self._round):
-            return await self._meter.guard(lambda: critic.review(request))
+            review = await self._meter.guard(lambda: critic.review(request))
+        self._feedback.note_review(request.draft, review)
+        return review
 
     async def probe(self, question: ProbeQuestion) -> object:
         await self._check_runner.scheduler.stop()  # a probe has only seconds, and must not wait for a core

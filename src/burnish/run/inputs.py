@@ -16,6 +16,7 @@ from burnish.text.draft import Draft, File, occurrences
 from burnish.text.file_types import name_for
 from burnish.text.packaged import kind_of
 from burnish.text.packaged.notebook import Notebook
+from burnish.text.packaged.word import WordFile
 from burnish.workspace.command_files import judges_named
 from burnish.workspace.copy.work_copy import is_shown_as_utf8
 from burnish.workspace.files.reading import (
@@ -63,6 +64,7 @@ def judges_of(config: RunConfig) -> list[str]:
     in_commands = [path for line in command_lines(config) for path in judges_named(*line)]
     of_checks = [check.file for check in record_checks(config.checks)]
     paths = [*in_commands, _rubric_file(config), config.suite, config.holdout, *of_checks, *config.source]
+    paths += (path for path in config.comments if kind_of(os.fspath(path)) is None)  # a Word file may be the draft too
     return [os.path.relpath(path) for path in paths if path]
 
 
@@ -138,7 +140,7 @@ def _with_outputs_hidden(file: File, name: str | None) -> File:
 
 def _asks_for_tests(config: RunConfig, scope: Scope) -> bool:
     """Whether the run can succeed by adding tests alone."""
-    has_goal = bool(config.feedback) or any(isinstance(check, ScoreCheck) for check in config.checks)
+    has_goal = config.has_points or any(isinstance(check, ScoreCheck) for check in config.checks)
     return has_goal and any(scope.takes_tests(os.path.normpath(f"{folder}/new")) for folder in scope.folders)
 
 
@@ -147,12 +149,10 @@ def caveats(config: RunConfig, start: Draft) -> Iterator[str]:
     wide = [path for path, file in start.files.items() if file.is_wide and not is_shown_as_utf8(path, file)]
     if wide and any(map(command_of, config.checks)):
         yield f"{wide[0]} is {start.files[wide[0]].encoding}. Many checkers pass such a file without reading it."
-    for path, file in start.files.items():
-        if file.package and config.paths and is_open_in_an_editor(path):
-            yield f"{path} seems to be open in an editor. Close it, or saving it there will overwrite the result."
+    yield from _of_packages(config, start)
     if config.paths and not start.files and not (config.source or config.agent or config.reviser):
         yield "The model can read only the tests. --source shows it the code that they are for."
-    if config.rubric or config.feedback:
+    if config.rubric or config.has_points:
         yield from _unseen_by_the_critic(config, start)
     if config.agent and (config.max_total_tokens is not None or config.max_cost is not None):
         yield "With an agent, a cap is checked between rounds, and can be passed by one call of the agent."
@@ -163,9 +163,23 @@ def caveats(config: RunConfig, start: Draft) -> Iterator[str]:
             yield f'--keep "{phrase}" protects nothing: it is not in the draft.'
 
 
+def _of_packages(config: RunConfig, start: Draft) -> Iterator[str]:
+    for path, file in start.files.items():
+        if file.package and config.paths and is_open_in_an_editor(path):
+            yield f"{path} seems to be open in an editor. Close it, or saving it there will overwrite the result."
+        if (
+            isinstance(file.package, WordFile)
+            and not (config.comments or config.runs_own_code)
+            and file.package.threads
+        ):
+            yield f"{path} has open comments, which are left as they are. To work through them, give --comments {path}."
+
+
 def _unseen_by_the_critic(config: RunConfig, start: Draft) -> Iterator[str]:
     """Warn of each named file that the critic will not see, since it is protected and so is not in the draft."""
-    read = {Path(path).resolve() for path in (*start.files, *config.source, _rubric_file(config) or "")}
+    read = {
+        Path(path).resolve() for path in (*start.files, *config.source, *config.comments, _rubric_file(config) or "")
+    }
     for name in named(config.paths)[0]:
         if Path(name).resolve() not in read:
             yield f"{name} is protected, so the critic does not see it. To have it read, give --source {name}."

@@ -84,6 +84,8 @@ class Recorder:
         result = replace(result, run=self.id, _applying=self._applying)
         summary = replace(summary_of(result), text=None).to_json()
         self._write(lambda writer: writer.set_summary(summary))
+        if any(file.replies for file in result._best.files.values()):
+            self._write(lambda writer: writer.set_best(result._best))
         return result if self._database else replace(result, run=None)
 
     def release(self) -> None:

@@ -16,7 +16,8 @@ from burnish.checks.commands.check import apart
 from burnish.checks.critic.change_review import ChangeReviewer
 from burnish.checks.critic.feedback import FeedbackCheck
 from burnish.checks.critic.function import FunctionCritic
-from burnish.checks.critic.rubric_checks import rubric_checks
+from burnish.checks.critic.rubric_checks import AutoRubricCheck, TranslationCheck, rubric_checks
+from burnish.checks.critic.rubrics import AUTO, Criterion, is_named
 from burnish.checks.critic.small_model import critic_for
 from burnish.checks.running.confinement_needs import OwnCode, confinement_notes, refuse_if_confinement_fails
 from burnish.checks.running.filters import FindingFilters
@@ -32,6 +33,7 @@ from burnish.core.findings.finding import SLOT
 from burnish.core.findings.gradient import Measurement
 from burnish.core.history import History
 from burnish.core.judge.unverified import idle_suites
+from burnish.core.measuring import Question
 from burnish.core.stopping import CAPS
 from burnish.models.metering.client import MeteredClient
 from burnish.models.metering.journal import Journal
@@ -53,8 +55,9 @@ from burnish.run.holdout import Holdout
 from burnish.run.inputs import caveats, command_lines, destination_for, read_inputs, references_of
 from burnish.run.lessons import RunLessons
 from burnish.run.options.config import RunConfig
-from burnish.run.options.resolve import resolve
+from burnish.run.options.resolve import resolve, with_default_rubric
 from burnish.run.own_code import own_files
+from burnish.run.points import read_points
 from burnish.run.proof import unverified_for, with_proof
 from burnish.run.recorder import Recorder
 from burnish.run.resources import Resources
@@ -96,14 +99,17 @@ class Runner:
         """
         self._own_code = own_code or self._own_files
         self._start_notes: list[str] = []
-        self.config = config
-        self.resolved = resolve(config, emit)
         self._watcher = emit
         self._recorder = recorder
+        config.validate()
 
         resumed = recorder.earlier if recorder else None
         self.inputs = read_inputs(config, resumed.start if resumed else None, emit)
         self.start = self.inputs.start
+        if not resumed:
+            config = replace(with_default_rubric(config, self.start), points=read_points(config, self.start, emit))
+        self.config = config
+        self.resolved = resolve(config, emit)
         require_a_slot(self.resolved.suite, self.start)
         require_a_slot(self.resolved.holdout, self.start)
         self._destination = resumed.destination if resumed else destination_for(config, self.inputs)
@@ -122,11 +128,11 @@ class Runner:
         self._named_files = [path for line in command_lines(config) for path in files_named(*line)]
         self._copies: list[WorkCopy] = []
         self._context = context = self._new_context()
-        checks, feedback = self._checks(judge_feedback=person is None)
+        checks, self._feedback = self._checks(judge_feedback=person is None)
         self._check_runner = self._new_check_runner(checks, context)
         self.scheduler = self._check_runner.scheduler
         self._suspect_lines = SuspectLines(self.scheduler, self.resolved.budget.seconds, emit)
-        self.backend = self._new_backend(context, Approval(person, feedback) if person else None)
+        self.backend = self._new_backend(context, Approval(person, self._feedback) if person else None)
         for caveat in caveats(config, self.start or Draft({})):
             emit(Notice(caveat))
 
@@ -136,6 +142,8 @@ class Runner:
         async with aclosing(self):
             with meter.tracer.run(self.config.strategy) as note:
                 if recorder and recorder.earlier:
+                    for each in recorder.earlier.run.winning_rounds:
+                        self._feedback.recall(each.step)
                     self.history = await restore(recorder, self.config, self.backend, meter, self.history)
                 elif recorder:
                     recorder.begin(self.config, self.start, self._destination)
@@ -143,6 +151,11 @@ class Runner:
                 note({"burnish.stop": result.stop})
             result = recorder.finish(result) if recorder else result
             return self.committer.attach(result) if self.committer else result
+
+    async def measure(self, draft: Draft) -> Measurement:
+        """Run the checks once on a draft, and release what that held."""
+        async with aclosing(self):
+            return await self._check_runner.measure(Question(draft))
 
     async def _refine(self) -> Result:
         """Run the loop, with the playbook's lessons and the held-out cases before and after it."""
@@ -163,13 +176,17 @@ class Runner:
             self.meter.usage,
             self.start,
             self._destination,
+            points=self._feedback.points,
             annotated=self.config.annotate,
+            author=self.config.author,
         )
         lessons = list(result.lessons)
         if run_lessons:
             lessons = list(dict.fromkeys([*lessons, *run_lessons.learnt]))
         reading = next((check.value for check in record_checks(self.config.checks)), None)
         result = replace(result, holdout=accuracy, playbook=update, lessons=lessons, _reading=reading)
+        if is_named(self.config.rubric, AUTO):
+            result = replace(result, rubric=[each.as_written for each in self.criteria])
         return await self._with_caveats(result)
 
     async def _with_caveats(self, result: Result) -> Result:
@@ -215,6 +232,12 @@ class Runner:
         """The best draft so far, with its findings."""
         return self.history.winner.best if self.history.winner else None
 
+    @property
+    def criteria(self) -> list[Criterion]:
+        """Those of the rubric. Under `--rubric auto` there are none until a draft is measured."""
+        written = (check for check in self.scheduler.checks.values() if isinstance(check, AutoRubricCheck))
+        return [*self.resolved.criteria, *(each for check in written for each in check.criteria.values())]
+
     def _slots(self) -> list[str]:
         """The slots of a prompt that its suite's cases fill."""
         if not (self.resolved.suite and self.start):
@@ -233,9 +256,9 @@ class Runner:
             task=render("method.j2", task=config.task, slots=other_slots) if config.suite else self._task,
             keep=config.keep,
             in_parts=resolved.strategy.in_parts,
-            feedback=config.feedback,
+            feedback=[point.in_full for point in config.points],
             schemas=[_schema_text(name, each) for documents in schemas for name, each in documents.items()],
-            criteria=[criterion.text for criterion in resolved.criteria] if config.rubric else (),
+            criteria=[criterion.in_full for criterion in resolved.criteria] if config.rubric else (),
             references=references_of(config, self._resources.sources, self.start),
         )
 
@@ -260,10 +283,14 @@ class Runner:
             checks.append(self._suite(SUITE, resolved.suite))
         if config.critic_function:
             checks.append(FunctionCritic(config.critic_function, [each.text for each in resolved.criteria]))
+        elif is_named(config.rubric, AUTO):
+            checks.append(AutoRubricCheck(critic))
+        elif is_named(config.rubric, "translation"):
+            checks.append(TranslationCheck(resolved.criteria, critic, self.instructions.references.sources))
         else:
             checks += rubric_checks(resolved.criteria, critic)
-        feedback = FeedbackCheck(config.feedback, self.start, critic if judge_feedback else None)
-        if config.feedback or not judge_feedback:
+        feedback = FeedbackCheck(config.points, self.start, critic if judge_feedback else None)
+        if config.points or not judge_feedback:
             checks.append(feedback)
         return checks, feedback
 
@@ -290,7 +317,10 @@ class Runner:
             emit,
             fixers=Fixers(self.config.fixers, context, emit),
             outsider=outsider,
-            critic=self._change_reviewer(context) if approval is None or self.resolved.criteria else None,
+            critic=self._change_reviewer(context)
+            if approval is None or self.config.rubric or self.resolved.criteria
+            else None,
+            feedback=self._feedback,
             prober=self._new_prober,
             approval=approval,
             halving=strategy.halving,
@@ -327,9 +357,9 @@ class Runner:
         feedback.
         """
         client = self._client(self.resolved.critic, judging=True)
-        if client.profile.small or (self.config.critic_function and not self.config.feedback):
+        if client.profile.small or (self.config.critic_function and not self.config.points):
             return None
-        return ChangeReviewer(client, self._task, context.sources, self._watcher)
+        return ChangeReviewer(client, self._task, context.sources, self._watcher, self.start)
 
     def _outside_reviser(self, context: CheckContext) -> Reviser | None:
         """Return the agent or the function that revises in place of a model, if there is one."""

@@ -12,6 +12,7 @@ from burnish.core.stopping import Halt
 from burnish.loop import Backend, answer
 from burnish.models.metering.meter import Meter
 from burnish.run.options.config import RunConfig
+from burnish.run.options.serialize import points_from
 from burnish.run.recorder import Recorder
 from burnish.store.checkpoints import StoredAttempt
 from burnish.store.runs import StoredRun
@@ -43,7 +44,8 @@ async def restore(recorder: Recorder, config: RunConfig, backend: Backend, meter
         raise CheckError(f"run {run.id} could not be resumed, and stays as it was: {halt}") from None
     meter.set_clock(run.seconds)
     recorder.reopen(run, config)
-    return replace(history, attempts=tuple(attempts), blanks=blanks)
+    history = replace(history, attempts=tuple(attempts), blanks=blanks)
+    return history.heard() if attempts and len(config.points) > len(points_from(run.settings)) else history
 
 
 async def _attempt(run: StoredRun, stored: StoredAttempt, backend: Backend, known: dict[str, Measurement]) -> Attempt:

@@ -10,6 +10,7 @@ from burnish.core.diagnosis import unread
 from burnish.core.findings.finding import Finding, Intent, Severity
 from burnish.core.findings.gradient import Measurement
 from burnish.core.judge.vet.verdicts import VettedEdit
+from burnish.core.point_outcomes import PointOutcome
 from burnish.result import Accuracy, EditSummary, Result, Round, ScoreSummary
 from burnish.store.lessons import Update
 
@@ -74,6 +75,8 @@ class Summary(Generic[EditKind]):
     survival: float | None = None
     dropped: Sequence[str] = ()
     edits: Sequence[EditKind] = ()
+    points: Sequence[PointOutcome] = ()
+    rubric: Sequence[str] = ()
     notes: Sequence[str] = ()
     suite: Accuracy | None = None
     holdout: Accuracy | None = None
@@ -121,6 +124,7 @@ def from_json(record: Mapping[str, Any]) -> RunSummary | VetSummary:
         **dict.fromkeys(("fixed", "findings"), each(FindingSummary)),
         **dict.fromkeys(("suite", "holdout"), lambda accuracy: Accuracy(**accuracy)),
         "edits": lambda edits: [edit(number, **fields) for number, fields in enumerate(edits, 1)],
+        "points": each(PointOutcome),
         "rounds": each(lambda usage, **rest: Round(usage=Usage(**usage), **rest)),
         "scores": lambda scores: {check: ScoreSummary(**score) for check, score in scores.items()},
         "loss": lambda loss: Loss(**loss),
@@ -161,6 +165,8 @@ def summary_of(result: Result) -> RunSummary:
         survival=result.survival,
         dropped=history.dropped,
         edits=result.edits,
+        points=result.points,
+        rubric=result.rubric,
         notes=result.notes,
         suite=result.suite,
         holdout=result.holdout,

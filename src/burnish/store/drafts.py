@@ -12,7 +12,8 @@ from burnish.text.draft import Draft, File, Link, Package
 from burnish.text.packaged import KINDS
 
 PACKAGE_AT = 6
-"""Where a packaged file's entry holds its package: the kind, the digest of the bytes, and that of their text."""
+"""Where a packaged file's entry holds its package: the kind, the digest of the bytes, and that of their text.
+Its replies to comments follow, if it has any."""
 LINK = "link"
 """What a symbolic link's entry has in place of an encoding."""
 
@@ -65,7 +66,7 @@ def _put_file(writing: sqlite3.Connection, file: File) -> list[object]:
     if not writing.execute("SELECT 1 FROM packages WHERE digest = ?", (digest,)).fetchone():
         writing.execute("INSERT INTO packages VALUES (?, ?)", (digest, zlib.compress(package.data, 1)))
     stored = [package.kind, digest, _put_text(writing, File(package.text))]
-    return [*stored_entry(file)[: PACKAGE_AT - 1], file.old_tests, stored]
+    return [*stored_entry(file)[: PACKAGE_AT - 1], file.old_tests, stored, *([dict(file.replies)] * bool(file.replies))]
 
 
 def _put_text(writing: sqlite3.Connection, file: File) -> str:
@@ -80,7 +81,8 @@ def _get_file(database: Database, entry: list[Any], earlier: File | None) -> Fil
     file = file_from(_get_text(database, entry[0]), *entry[1:PACKAGE_AT])
     if not entry[PACKAGE_AT:]:
         return file
-    return replace(file, package=(earlier and earlier.package) or _get_package(database, *entry[PACKAGE_AT]))
+    package = (earlier and earlier.package) or _get_package(database, *entry[PACKAGE_AT])
+    return replace(file, package=package, replies=tuple(entry[-1].items()) if entry[PACKAGE_AT + 1 :] else ())
 
 
 def _get_text(database: Database, digest: str) -> str:

@@ -8,6 +8,7 @@ from burnish.core.decision import Difference, JudgedEdit, ProbeTally, Rejection,
 from burnish.core.findings.defect import Defect, once_for_each
 from burnish.core.findings.finding import Failure, Feedback, Finding, Gap, Verdict, Violation, headline
 from burnish.core.history import Birth, RoundRecord
+from burnish.core.points import Answer
 from burnish.store.calls import USAGE
 from burnish.store.forms import Form, Key, Record, each
 from burnish.text.draft import Span
@@ -44,7 +45,12 @@ FINDINGS: dict[str, Form[Any]] = {
     "gap": Form(Gap, *_FINDING_KEYS, Key("maximize"), Key("judged", absent=False), unstored=_EVIDENCE),
     "violation": Form(Violation, *_FINDING_KEYS, Key("pointer"), Key("span")),
     "verdict": Form(Verdict, *_VERDICT_KEYS),
-    "feedback": Form(Feedback, *_VERDICT_KEYS),
+    "feedback": Form(
+        Feedback,
+        *_VERDICT_KEYS,
+        *(Key(name, absent=False) for name in ("is_comment", "has_thread", "is_later")),
+        unstored=("spots",),  # a resumed run asks the critic again
+    ),
 }
 """The form of each kind of finding, by its stored name. An unlisted subclass is stored as its nearest listed parent."""
 _KIND_NAMES = {form.kind: name for name, form in FINDINGS.items()}
@@ -63,6 +69,7 @@ BIRTH = Form(Birth, Key("parent"), Key("child"), Key("loss"), Key("score"))
 DIFFERENCE = Form(
     Difference, Key("source"), Key("input"), Key("before"), Key("after"), Key("asked"), Key("fault", absent="")
 )
+ANSWER = Form(Answer, Key("point"), Key("status"), Key("text"))
 PROBE_TALLY = Form(ProbeTally, *map(Key, ("agreed", "differed", "raised", "unsteady", "notes", "undone")))
 _OLD_REASONS: dict[str, RejectionKind] = {
     "the text came back unchanged": "unchanged",
@@ -176,6 +183,8 @@ def step_form(table: DefectTable) -> Form[RoundRecord]:
         Key("notes", absent=()),
         Key("disputed", absent=(), write=table.numbers, read=table.defects),
         Key("probes", absent=ProbeTally(), write=PROBE_TALLY.write, read=PROBE_TALLY.read),
+        Key("answers", absent=(), write=each(ANSWER.write), read=each(ANSWER.read)),
+        Key("taken_back", absent=()),
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from burnish.core.budget import Spend
 from burnish.core.chat import Reply
-from burnish.core.history import Attempt, History
+from burnish.core.history import Attempt, History, RoundRecord
 from burnish.store.calls import reply_json
 from burnish.store.checkpoints import CHECKPOINT, StoredAttempt, StoredCheckpoint
 from burnish.store.database import Database
@@ -72,13 +72,14 @@ class RunWriter:
 
     def add_round(self, attempt: Attempt, candidate: Draft) -> None:
         """Store the attempt's last round, its candidate, and the newest draft of its archive."""
-        record = _document(step_record(attempt.rounds[-1]) | {PLAIN_OFFSETS: True})
-        self._connection.execute(
-            "INSERT INTO rounds VALUES (?, ?, ?, ?, ?)",
-            (self._run, attempt.number, len(attempt.rounds), self.put(candidate), record),
-        )
+        self.add_step(attempt.number, len(attempt.rounds), attempt.rounds[-1], candidate)
         if attempt.archive:
             self.put(attempt.archive[-1].draft)
+
+    def add_step(self, attempt: int, number: int, step: RoundRecord, candidate: Draft) -> None:
+        record = _document(step_record(step) | {PLAIN_OFFSETS: True})
+        values = self._run, attempt, number, self.put(candidate), record
+        self._connection.execute("INSERT INTO rounds VALUES (?, ?, ?, ?, ?)", values)
 
     def set_checkpoint(self, history: History) -> None:
         """Store where the run stands, with the drafts that resuming needs."""
@@ -89,7 +90,9 @@ class RunWriter:
             winner=winner.number if winner else None,
             remaining=winner.best.gradient if winner else (),
         )
-        best = winner.best.draft.digest if winner else None
+        self.put_checkpoint(checkpoint, winner.best.draft.digest if winner else None)
+
+    def put_checkpoint(self, checkpoint: StoredCheckpoint, best: str | None) -> None:
         self._update("checkpoint = ?, best = ?", _document(CHECKPOINT.write(checkpoint) | {PLAIN_OFFSETS: True}), best)
 
     def set_best(self, draft: Draft) -> None:

@@ -145,7 +145,8 @@ class StoredRun:
             for attempt in self.checkpoint.attempts:
                 yield self.draft(attempt.start), [each.step for each in self.rounds if each.attempt == attempt.number]
 
-        return with_causes(self.draft(digest), attempts(), annotated=self.annotated)
+        author = self.settings.get("order", {}).get("author")
+        return with_causes(self.draft(digest), attempts(), annotated=self.annotated, author=author)
 
     def spending(self) -> tuple[Usage, Spend]:
         """Add up the run's model calls. One that never ended counts as all that it reserved."""

@@ -1,6 +1,7 @@
 """A draft: immutable text files by relative path, each with the byte format it came in."""
 
 import hashlib
+import json
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_right
@@ -58,7 +59,9 @@ class Span(NamedTuple):
 
 
 Cause = tuple[Span, str]
-"""A place that was changed, and the message of the finding behind that."""
+"""A place that was changed, and the message of the finding behind that. It is empty where a thread says why."""
+Replies = tuple[tuple[str, str], ...]
+"""The id of each comment in a Word file that is answered, with the answer."""
 
 
 class PackageError(Exception):
@@ -94,7 +97,7 @@ class Package(ABC):
         return None
 
     @abstractmethod
-    def pack(self, text: str, causes: Sequence[Cause]) -> bytes:
+    def pack(self, text: str, causes: Sequence[Cause], author: str | None = None, replies: Replies = ()) -> bytes:
         """Make the file with this text in place of its own. The same arguments give the same bytes."""
 
     @abstractmethod
@@ -141,6 +144,9 @@ class File:
     """The text with its own line ends and any byte-order mark that `bom` does not hold. None where that is `text`."""
     stands_for: Link | LargeFile | None = None
     """In a diff: the link or large file that this is. Its text is then only a label, which reads as binary."""
+    author: str | None = field(default=None, compare=False)
+    """Who signs the changes and replies in a Word file, if not Burnish."""
+    replies: Replies = ()
 
     @classmethod
     def standing_for(cls, entry: Link | LargeFile) -> "File":
@@ -174,7 +180,7 @@ class File:
     def encode(self) -> bytes:
         if self.package is None:
             return self.bom + self.saved_text.encode(self.encoding)
-        return self.package.data if self.saved_text == self.package.text else self._packed
+        return self.package.data if self.saved_text == self.package.text and not self.replies else self._packed
 
     def for_commands(self) -> bytes:
         """The bytes that are written for this file in the work copy."""
@@ -189,7 +195,7 @@ class File:
     @cached_property
     def _packed(self) -> bytes:
         assert self.package
-        return self.package.pack(self.saved_text, self.causes)
+        return self.package.pack(self.saved_text, self.causes, self.author, self.replies)
 
     def with_text(self, text: str) -> "File":
         """A copy with another text. Lines keep the ends that they had, and new lines get those of their neighbours."""
@@ -242,6 +248,8 @@ class Draft:
             total.update(path.encode("utf-8", "surrogatepass") + b"\0" + self.files[path].digest)
             if mode := self.files[path].given_mode:
                 total.update(b"\0mode %o\0" % mode)
+            if replies := self.files[path].replies:
+                total.update(b"\0replies " + json.dumps(replies).encode())
         return total.hexdigest()
 
     def __eq__(self, other: object) -> bool:
@@ -284,6 +292,12 @@ class Draft:
     def with_modes(self, modes: Mapping[str, int]) -> "Draft":
         """Give these files these permissions. A file that is not in the draft is passed over."""
         given = {path: replace(self.files[path], given_mode=mode) for path, mode in modes.items() if path in self.files}
+        return Draft({**self.files, **given}) if given else self
+
+    def with_replies(self, replies: Mapping[str, Replies]) -> "Draft":
+        """Give these files these replies, and the others none."""
+        files = self.files.items()
+        given = {path: replace(f, replies=replies.get(path, ())) for path, f in files if f.replies or path in replies}
         return Draft({**self.files, **given}) if given else self
 
     def without_added_tests(self) -> "Draft":

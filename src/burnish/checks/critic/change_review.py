@@ -5,14 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from burnish.checks.critic.model import SOURCES_BUDGET, whole_text
-from burnish.checks.critic.verdicts import last_list, text_of
+from burnish.checks.critic.verdicts import last_list, last_value, text_of
 from burnish.core.chat import Message, ModelClient, Prompt
 from burnish.core.events import Emit, Notice, Progress
-from burnish.core.findings.defect import Defect
+from burnish.core.findings.defect import Defect, point_of
 from burnish.core.findings.finding import Feedback
 from burnish.core.review import Opinion, ProposedChange, Review, ReviewRequest
 from burnish.models.concurrency import gather_calls
 from burnish.prompts import render
+from burnish.text.diff import carrier_between
 from burnish.text.draft import Draft, File
 from burnish.text.excerpts import about
 from burnish.text.overview import overview
@@ -35,6 +36,8 @@ class _Shown:
     new: str
     before: str
     after: str
+    first: str
+    """How it read in the starting draft, where that differs and a point may refer to it."""
 
 
 class ChangeReviewer:
@@ -42,7 +45,10 @@ class ChangeReviewer:
 
     unread = "The critic's review of some changes could not be read, so the guards alone judge them."
 
-    def __init__(self, client: ModelClient, task: str | None, sources: Mapping[str, File], emit: Emit) -> None:
+    def __init__(
+        self, client: ModelClient, task: str | None, sources: Mapping[str, File], emit: Emit, start: Draft | None = None
+    ) -> None:
+        self._start = start
         self._client, self._task, self._sources, self._emit = client, task, sources, emit
         self._has_warned = False
 
@@ -68,6 +74,8 @@ class ChangeReviewer:
         is_whole = size <= (LONGEST_DRAFT if added else SHORT_DRAFT)
         claims = "\n".join(change.new for change in changes if not set(facts(change.new)) <= set(facts(change.old)))
         topic = "\n".join([*(defect.finding.message for defect in findings), *(change.new for change in changes)])
+        is_later = any(isinstance(defect.finding, Feedback) and defect.finding.is_later for defect in findings)
+        first = self._start if is_later and self._start else draft
         asked = render(
             "changes.j2",
             task=self._task,
@@ -76,10 +84,10 @@ class ChangeReviewer:
             support=about(added, draft.files, SUPPORT_BUDGET) if added and not is_whole else (),
             rest=overview(draft, (), claims, OVERVIEW_BUDGET) if claims and not (is_whole or added) else (),
             findings=[defect.finding for defect in findings],
-            changes=[_shown(change, draft, AROUND // 4 if is_whole else AROUND) for change in changes],
+            changes=[_shown(change, draft, first, AROUND // 4 if is_whole else AROUND) for change in changes],
             plain=_plain,
         )
-        return _prompt("review.j2", asked, len(changes))
+        return _prompt(render("review.j2", has_points=any(map(point_of, findings))), asked, len(changes))
 
 
 class DifferenceReviewer(ChangeReviewer):
@@ -95,7 +103,7 @@ class DifferenceReviewer(ChangeReviewer):
         listed = [defect.finding for defect in findings]
         task = None if listed[0].message == self._task else self._task
         asked = render("differences.j2", task=task, findings=listed, changes=changes, plain=_plain)
-        return _prompt("review_differences.j2", asked, len(changes))
+        return _prompt(render("review_differences.j2"), asked, len(changes))
 
 
 def _plain(text: str) -> str:
@@ -103,7 +111,7 @@ def _plain(text: str) -> str:
 
 
 def _prompt(role: str, asked: str, changes: int) -> Prompt:
-    messages = Message("system", render(role)), Message("user", asked)
+    messages = Message("system", role), Message("user", asked)
     return Prompt(messages, 400 + 100 * changes, least_output=40 * changes)
 
 
@@ -113,14 +121,17 @@ def read_review(reply: str, findings: Sequence[Defect], changes: Sequence[Propos
     causes |= {f"f{number}": defect for number, defect in enumerate(findings, 1)}
     by_id = {str(number): change for number, change in enumerate(changes, 1)}
     review = {}
+    met = {causes.get(str(name).lower()) for name in last_value(reply, "met") or ()}
     for entry in last_list(reply, "changes") or ():
         named = entry.get("for")
-        if isinstance(named, list):
-            entry = {**entry, "for": named[0] if named else None}
-        change, cause, sound = (text_of(entry, key).lower() for key in ("id", "for", "sound"))
+        names = ["" if name is None else str(name).strip().lower() for name in named] if isinstance(named, list) else []
+        cause, *others = names or ["" if isinstance(named, list) else text_of(entry, "for").lower()]
+        change, sound = (text_of(entry, key).lower() for key in ("id", "sound"))
         is_clear = "for" in entry and cause in causes and (sound in ("true", "false") or causes[cause] is None)
         if change in by_id and is_clear:
-            review[by_id[change]] = Opinion(causes[cause], sound == "true", " ".join(text_of(entry, "why").split()))
+            also = tuple(filter(None, map(causes.get, others)))
+            opinion = Opinion(causes[cause], sound == "true", " ".join(text_of(entry, "why").split()), also)
+            review[by_id[change]] = replace(opinion, meets=tuple(d for d in opinion.causes if d in met and point_of(d)))
     return review
 
 
@@ -136,18 +147,24 @@ def _groups(changes: Sequence[ProposedChange]) -> Iterator[list[ProposedChange]]
 
 
 def _findings_for(changes: Sequence[ProposedChange], findings: Sequence[Defect]) -> list[Defect]:
-    """The findings with no place, those that these changes touch, and the first few others."""
+    """The points, the findings with no place, those that these changes touch, and the first few others."""
     elsewhere = [
         defect
         for defect in findings
-        if defect.span and not any(defect.touches(change.path, change.span) for change in changes)
+        if defect.span
+        and not point_of(defect)
+        and not any(defect.touches(change.path, change.span) for change in changes)
     ]
     left_out = set(elsewhere[MOST_ELSEWHERE:])
     return [defect for defect in findings if defect not in left_out]
 
 
-def _shown(change: ProposedChange, draft: Draft, reach: int) -> _Shown:
+def _shown(change: ProposedChange, draft: Draft, first: Draft, reach: int) -> _Shown:
     text, (start, end) = draft.text(change.path), change.span
     reach = 0 if change.in_parts else reach
     before, after = text[max(0, start - reach) : start], text[end : end + reach]
-    return _Shown(change.old.strip(), change.new.strip(), before.strip(), after.strip())
+    was = first.text(change.path)
+    was = "" if was == text else carrier_between(text, was)(change.span).of(was).strip()
+    return _Shown(
+        change.old.strip(), change.new.strip(), before.strip(), after.strip(), was * (was != change.old.strip())
+    )

@@ -1,23 +1,29 @@
 """A model as a judge: it judges each criterion of a rubric, and must quote the draft for every failure."""
 
+import re
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from burnish.checks.critic.rubrics import Criterion
+from burnish.checks.critic.rubrics import AUTO, Criterion, criteria_in
 from burnish.checks.critic.verdicts import Judgement, find_quote, last_list, read_verdicts
 from burnish.core.chat import Message, ModelClient, Prompt
-from burnish.core.errors import CheckError
+from burnish.core.errors import CheckError, UsageError
 from burnish.models.concurrency import gather_calls
 from burnish.models.lookups import Read, Search, asks_in, consult
 from burnish.prompts import render
-from burnish.prompts.tags import escape
+from burnish.prompts.tags import escape, without_thoughts
+from burnish.text import excerpts
 from burnish.text.draft import Draft, File
-from burnish.text.excerpts import about
 from burnish.text.file_types import ending_of
+from burnish.text.prose.words import words_in
 from burnish.workspace.files.references import References
 
 SOURCES_BUDGET, MOST_SOURCE_NAMES = 24_000, 40
+MOST_WRITTEN = 7
+PACK = 24_000
+"""The most characters of sections to judge in one request."""
 SAMPLING_TEMPERATURE = 0.7
 """The temperature for repeated samples of a score. At 0 a critic repeats itself, and its noise would not show."""
 
@@ -32,6 +38,12 @@ class Excerpt:
     original: str = ""
     sample: int = 0
     """0 for the first judgement. Higher numbers are repeated samples, which measure the noise of a score."""
+    is_section: bool = False
+    """It may share a request with other sections."""
+    sections: tuple[str, ...] = ()
+    """For such a request: the texts that `text` joins."""
+    translates: tuple[excerpts.Excerpt, ...] = ()
+    """The parts of the sources that it is a translation of, which are shown in place of the others."""
 
 
 class Critic:
@@ -48,6 +60,7 @@ class Critic:
         self, client: ModelClient, task: str | None, sources: Mapping[str, File], *, shares_context: bool
     ) -> None:
         self._client, self._task, self._sources, self._shares_context = client, task, sources, shares_context
+        self._sources_size = sum(file.body.end for file in sources.values())
         self._known: dict[Excerpt, list[Judgement]] = {}
         self._doubts: Counter[Hashable] = Counter()
 
@@ -57,13 +70,51 @@ class Critic:
         """Return the critic's judgements on each excerpt. Earlier ones are reused, except for those in `afresh`."""
         wanted = [case for case in dict.fromkeys(cases) if case not in self._known or case in afresh]
 
-        async def one(case: Excerpt) -> None:
-            if case in afresh:
-                self._doubts[case] += 1
-            self._known[case] = await self._judgements(case)
-
-        await gather_calls(one, wanted, self._client.profile)
+        self._doubts.update(case for case in wanted if case in afresh)
+        await gather_calls(self._judge_together, list(self._packs(wanted, afresh)), self._client.profile)
         return {case: self._known[case] for case in cases}
+
+    def _packs(self, cases: Sequence[Excerpt], alone: Sequence[Excerpt]) -> Iterator[list[Excerpt]]:
+        """Group the sections. A long source is searched for each group's words, so the groups are then smaller."""
+        room = PACK if self._sources_size <= self.sources_budget else PACK // 3
+        pack: list[Excerpt] = []
+        for case in cases:
+            if not (case.is_section and self.is_reliable) or case in alone:
+                yield [case]
+                continue
+            if pack and sum(len(each.text) for each in (*pack, case)) > room:
+                yield pack
+                pack = []
+            pack.append(case)
+        yield from [pack] if pack else []
+
+    async def _judge_together(self, pack: Sequence[Excerpt]) -> None:
+        """Judge some sections in one request, or in halves if it is not clear which one a failure is in."""
+        if len(pack) == 1:
+            self._known[pack[0]] = await self._judgements(pack[0])
+            return
+        texts = tuple(each.text for each in pack)
+        judgements = await self._judgements(Excerpt("\n\n".join(texts), pack[0].criteria, sections=texts))
+        places = {judgement: _sections_of(judgement, pack) for judgement in judgements}
+        if all(places.values()):
+            self._known |= {case: [each for each in judgements if case in places[each]] for case in pack}
+        else:
+            await self._judge_together(pack[: len(pack) // 2])
+            await self._judge_together(pack[len(pack) // 2 :])
+
+    async def write_rubric(self, text: str) -> list[Criterion]:
+        """Ask for the criteria that this document's readers would judge it by."""
+        shown = text if len(text) <= PACK else f"{text[: PACK * 3 // 4]}\n[…]\n{text[-PACK // 4 :]}"
+        asked = Message("user", render("assess.j2", text=shown, task=self._task, most=MOST_WRITTEN))
+        for sample in range(2):
+            prompt = Prompt((asked,), 1024, least_output=200, sample=sample)
+            reply = await self._client.ask(prompt)
+            rubric = "" if reply.cut_off else without_thoughts(reply.text, "")
+            with suppress(UsageError):
+                if criteria := list(criteria_in(re.sub(r"(?m)^```.*", "", rubric), AUTO))[:MOST_WRITTEN]:
+                    return [replace(each, target=None, under="") for each in criteria]
+            self._client.forget(prompt)
+        raise CheckError("the critic wrote no criteria for --rubric auto, twice; give a rubric of your own")
 
     async def _judgements(self, case: Excerpt) -> list[Judgement]:
         return await self._ask(case, dict(case.criteria))
@@ -130,17 +181,19 @@ class Critic:
             messages.append(Message("user", escape(self._task or "Write a draft.")))
             messages.append(Message("assistant", escape(case.text)))
         topic = "\n".join([case.text, *(criterion.text for criterion in criteria.values())])
-        sources = about(topic, self._sources, self.sources_budget)
-        is_abridged = sum(each.size for each in sources) < sum(file.body.end for file in self._sources.values())
+        sources = case.translates or excerpts.about(topic, self._sources, self.sources_budget)
+        is_abridged = not case.translates and sum(each.size for each in sources) < self._sources_size
         details: dict[str, object] = {
             "original": case.original,
             "part": case.part,
+            "sections": case.sections,
+            "words": 0 if case.part or case.sections or not self.is_reliable else len(words_in(case.text)),
             "excerpts": sources,
             "abridged": is_abridged,
         }
         details["searchable"] = list(self._sources)[:MOST_SOURCE_NAMES] if is_abridged and self.is_reliable else ()
         messages.append(question(case.text, criteria, task=self._task, why_unusable=why_unusable, **details))
-        limit = 512 + 192 * len(criteria)
+        limit = 512 + 192 * len(criteria) + 96 * len(case.sections)
         if "cut off" in why_unusable:
             limit *= 4
         prompt = Prompt(tuple(messages), limit, least_output=100 * len(criteria), sample=self._doubts[case])
@@ -149,9 +202,19 @@ class Critic:
         return prompt
 
 
+def _sections_of(judgement: Judgement, pack: Sequence[Excerpt]) -> list[Excerpt]:
+    named = [case for number, case in enumerate(pack, 1) if str(number) == judgement.section]
+    holding = [case for case in pack if find_quote(judgement.quote, case.text)]
+    if not judgement.quote:
+        return named
+    return [case for case in named if case in holding] or holding or named or [pack[0]]
+
+
 def question(text: str, criteria: Mapping[str, Criterion], **details: object) -> Message:
     """The message that asks for verdicts on a text. `details` fill the other places of its template."""
-    empty = dict.fromkeys(("task", "why_unusable", "original", "part", "excerpts", "abridged", "searchable"))
+    empty = dict.fromkeys(
+        ("task", "why_unusable", "original", "part", "excerpts", "abridged", "searchable", "sections", "words")
+    )
     return Message("user", render("judge.j2", text=text, criteria=criteria, **empty | details))
 
 

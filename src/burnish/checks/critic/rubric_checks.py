@@ -9,14 +9,19 @@ from burnish.checks.critic.rubrics import Criterion
 from burnish.checks.critic.verdicts import Judgement, find_quote
 from burnish.core.findings.finding import Report, Scored, Verdict
 from burnish.core.findings.scores import Goal
-from burnish.text.draft import Draft, Span
+from burnish.text.draft import Draft, File, Span
 from burnish.text.sections import sections
+from burnish.text.translations import paired
 
 MOST_FAULTS = 20
 
 
+def _named(criteria: Sequence[Criterion]) -> dict[str, Criterion]:
+    return {f"c{number}": criterion for number, criterion in enumerate(criteria, 1)}
+
+
 def rubric_checks(criteria: Sequence[Criterion], critic: Critic) -> list[Check]:
-    named = {f"c{number}": criterion for number, criterion in enumerate(criteria, 1)}
+    named = _named(criteria)
     plain = {name: criterion for name, criterion in named.items() if criterion.target is None}
     scored = {name: criterion for name, criterion in named.items() if name not in plain}
     checks: list[Check] = [RubricCheck(plain, critic)] if plain else []
@@ -76,13 +81,16 @@ class RubricCheck:
         if local:
             for path, file in draft.files.items():
                 spans = sections(path, file.text)
-                units += ((Excerpt(span.of(file.text), local, part=len(spans) > 1), (path, span)) for span in spans)
+                units += (
+                    (Excerpt(span.of(file.text), local, part=len(spans) > 1, is_section=True), (path, span))
+                    for span in spans
+                )
         return units
 
     def _verdict(self, judgement: Judgement, draft: Draft, section: tuple[str, Span] | None) -> Verdict:
         criterion = self.criteria[judgement.criterion]
         verdict = Verdict(
-            f"{judgement.problem or 'It fails'} (criterion: {criterion.text})",
+            f"{judgement.problem or 'It fails'} (criterion: {criterion.in_full})",
             severity=criterion.severity,
             rule=judgement.criterion,
             hint=judgement.fix or None,
@@ -109,3 +117,29 @@ class RubricCheck:
             message=f'unverified, since "{judgement.quote[:80]}" is not in the draft: {verdict.message}',
             verified=False,
         )
+
+
+class TranslationCheck(RubricCheck):
+    """Judges each stretch of the draft beside the stretch of the sources that it translates."""
+
+    def __init__(self, criteria: Sequence[Criterion], critic: Critic, sources: Mapping[str, File]) -> None:
+        super().__init__(_named(criteria), critic)
+        self._sources = sources
+
+    def _units(self, draft: Draft) -> list[tuple[Excerpt, tuple[str, Span] | None]]:
+        criteria, pairs = tuple(self.criteria.items()), list(paired(draft, self._sources))
+        return [
+            (Excerpt(part.text, criteria, part=len(pairs) > 1, translates=original), (part.path, part.span))
+            for part, original in pairs
+        ]
+
+
+class AutoRubricCheck(RubricCheck):
+    """Has the critic write the criteria for the first draft that it measures. They then stay as they are."""
+
+    def __init__(self, critic: Critic) -> None:
+        super().__init__({}, critic)
+
+    async def measure(self, draft: Draft, context: CheckContext) -> Report:
+        self.criteria = self.criteria or _named(await self._critic.write_rubric(whole_text(draft)))
+        return await super().measure(draft, context)

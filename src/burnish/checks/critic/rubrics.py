@@ -12,11 +12,12 @@ from burnish.core.errors import UsageError
 from burnish.core.findings.finding import Severity
 from burnish.text.file_types import data_format
 from burnish.text.patterns import regex
+from burnish.text.prose.lists import entries_in
 from burnish.workspace.files.reading import read_file
 
-SHIPPED = ("general", "readme", "commit-message", "plain-english", "reasoning", "faithful")
+SHIPPED = ("general", "readme", "commit-message", "plain-english", "reasoning", "faithful", "translation")
+AUTO = "auto"
 MOST_CRITERIA = 200
-_ITEM = regex(r"(\s*)(?:[-*+–—](?=\s|$)|[•◦▪‣●·]|\(?\d{1,3}[.)](?=\s|$))\s*(?:\[[ xX]\]\s*)?(.*)")
 _ONE_MARK = r"(?:local|suggestion|blocker|target[ :=]+[\d.]+)"
 _MARK = rf"[\[(]({_ONE_MARK}(?:[, ]+{_ONE_MARK})*)[\])]"
 _MARKS = regex(rf"^{_MARK}:?\s*|\s*{_MARK}(?=\.?$)|^(local|suggestion|blocker):\s+", re.I)
@@ -30,6 +31,17 @@ class Criterion:
     local: bool = False
     target: float | None = None
     """The score to reach. A criterion with a target is scored from 1 to 5, instead of passing or failing."""
+    under: str = ""
+    """The heading of its list, which may turn it round, as "Must not have" does."""
+
+    @property
+    def in_full(self) -> str:
+        return f'{self.text} (It is listed under "{self.under}".)' if self.under else self.text
+
+    @property
+    def as_written(self) -> str:
+        """It with its marks, as an item of a rubric gives it."""
+        return f"{'(suggestion) ' * (self.severity == 'suggestion')}{'(local) ' * self.local}{self.text}"
 
     def label(self, name: str) -> str:
         return f"{name} ({self.text})"
@@ -47,15 +59,20 @@ def load_rubric(source: Rubric) -> list[Criterion]:
     return [_criterion(entry, f"rubric[{index}]") for index, entry in enumerate(source)]
 
 
+def is_named(source: Rubric | None, name: str) -> bool:
+    """Whether the rubric is given by this name of Burnish's, and no file bears it."""
+    return source == name and not Path(name).is_file()
+
+
 def _read(name: str) -> list[Criterion]:
     if name in SHIPPED and not Path(name).is_file():
         text = (files("burnish.checks.critic") / "shipped" / f"{name}.md").read_text(encoding="utf-8")
     elif not Path(name).exists() and name.replace("-", "").isalpha():
-        raise UsageError(f"there is no rubric {name}; give a file, or one of {', '.join(SHIPPED)}")
+        raise UsageError(f"there is no rubric {name}; give a file, or one of {', '.join((AUTO, *SHIPPED))}")
     else:
         text = read_file(name, flag=None).text
     structured = Path(name).suffix.lower() in (".toml", ".yaml", ".yml", ".json")
-    criteria = list(_structured(text, name) if structured else _markdown(text, name))
+    criteria = list(_structured(text, name) if structured else criteria_in(text, name))
     if not criteria:
         form = "a list named criteria" if structured else 'a list, each item starting with "- "'
         raise UsageError(f"{name}:1: the rubric has no criteria; write them as {form}")
@@ -91,25 +108,13 @@ def _with_target(criterion: Criterion, given: object, where: str) -> Criterion:
     return replace(criterion, target=target)
 
 
-def _markdown(text: str, name: str) -> Iterator[Criterion]:
-    """Read a criterion from each top-level list item, with its nested and continued lines. Other text is ignored."""
-    items: list[tuple[int, list[str]]] = []
-    depth, inside, hidden = 0, False, False
-    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text)
-    text = re.sub(r"\x1b\[[\d;]*m|[\u200b\ufeff\u2060]", "", text)  # unseen, and before a bullet they would hide it
-    for number, line in enumerate(text.expandtabs(4).split("\n"), 1):
-        hidden ^= line.lstrip().startswith("```")
-        item = _ITEM.fullmatch(line)
-        if hidden or not line.strip() or re.fullmatch(r"\s*(?:```.*|#.*|(?:[-*_=] *){3,})", line):
-            inside = False
-        elif item and (not items or len(item[1]) <= depth + 1):
-            items.append((number, [item[2]]))
-            depth, inside = len(item[1]), True
-        elif re.match(r"[-*+]\w", line):
-            raise UsageError(f"{name}:{number}: put a space after the bullet")
-        elif items and (inside or line.startswith(" " * (depth + 2))):
-            items[-1][1].append(line)
-    return (_marked(" ".join(lines), f"{name}:{number}") for number, lines in items)
+def criteria_in(text: str, name: str) -> Iterator[Criterion]:
+    """Read a criterion from each top-level item of a list, and each row of a table. Other paragraphs are ignored."""
+    for entry in entries_in(text):
+        if entry.kind in ("item", "row"):
+            yield replace(_marked(entry.text, f"{name}:{entry.line}"), under=entry.lead)
+        elif entry.kind == "paragraph" and re.match(r"[-*+]\w[^*\n]*(?:\n|$)", entry.text):
+            raise UsageError(f"{name}:{entry.line}: put a space after the bullet")
 
 
 def _structured(text: str, name: str) -> Iterator[Criterion]:

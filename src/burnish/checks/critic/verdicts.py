@@ -29,10 +29,18 @@ class Judgement:
     source: str = ""
     """The words of a source that the draft departs from."""
     source_place: str = ""
+    section: str = ""
+    """Where several sections were judged at once: the id of the one that it is on."""
 
 
 def last_list(reply: str, key: str) -> list[dict[str, Any]] | None:
-    """The objects listed under this key in a reply's JSON. Of several such lists the last counts, as the final word."""
+    """The objects listed under this key in a reply's JSON."""
+    found = last_value(reply, key)
+    return None if found is None else [each for each in found if isinstance(each, dict)]
+
+
+def last_value(reply: str, key: str) -> list[Any] | None:
+    """The list under this key in a reply's JSON. Of several such lists the last counts, as the final word."""
     reply, found, at = without_thoughts(reply, ""), None, 0
     for _ in range(200):
         if not (opening := _OPENING.search(reply, at)):
@@ -42,7 +50,7 @@ def last_list(reply: str, key: str) -> list[dict[str, Any]] | None:
             found = value.get(key, found)
         except (ValueError, RecursionError):
             at = opening.end()
-    return [each for each in found if isinstance(each, dict)] if isinstance(found, list) else None
+    return found if isinstance(found, list) else None
 
 
 def read_verdicts(reply: str, asked: Collection[str], scored: Collection[str] = ()) -> list[Judgement] | str:
@@ -71,7 +79,9 @@ def read_verdicts(reply: str, asked: Collection[str], scored: Collection[str] = 
 def _judgement(criterion: str, verdict: dict[str, Any]) -> Judgement:
     quote, problem, fix = (text_of(verdict, key) for key in ("quote", "problem", "fix"))
     intent = next((each for each in get_args(Intent) if each == text_of(verdict, "intent").lower()), None)
-    return Judgement(criterion, quote, problem, fix, intent, source=text_of(verdict, "source"))
+    return Judgement(
+        criterion, quote, problem, fix, intent, source=text_of(verdict, "source"), section=text_of(verdict, "draft")
+    )
 
 
 def text_of(entry: dict[str, Any], key: str) -> str:

@@ -11,7 +11,7 @@ from burnish.core.errors import CheckError, UsageError
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Finding
 from burnish.core.findings.gradient import Measurement
-from burnish.report.account import price_in_words, show_gradient
+from burnish.report.account import price_in_words, show_gradient, show_rubric
 from burnish.report.screen import Screen, count, print_object
 from burnish.report.status import BLOCKED, PASSED, status_of
 from burnish.result import Result
@@ -39,9 +39,11 @@ def check(paths: Sequence[str], flags: Flags) -> int:
         guess = asyncio.run(estimate(runner))
     if options.json:
         print_object(
-            gradient_json(measurement, result.unverified) | {"estimate": guess and asdict(guess), "notes": result.notes}
+            gradient_json(measurement, result.unverified)
+            | {"estimate": guess and asdict(guess), "notes": result.notes, "rubric": result.rubric}
         )
     else:
+        show_rubric(screen, result.rubric)
         for note in result.notes:
             screen.line(("Note: ", "bold yellow"), note)
         show_gradient(screen, measurement, result.reason if result.stop == "unverified" else None)

@@ -8,11 +8,13 @@ from collections.abc import Sequence
 from contextlib import chdir
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from burnish.cli import session
 from burnish.cli.approval import Terminal
 from burnish.cli.flags import Flags
 from burnish.core.errors import CommitError, UsageError, WriteError, refuse_first
+from burnish.core.points import points_in_feedback
 from burnish.report.account import show_account
 from burnish.report.diffs import show_diff
 from burnish.report.screen import Screen, inert, print_object, some
@@ -26,6 +28,7 @@ from burnish.run.summary import summary_of
 from burnish.staging import signals_held
 from burnish.store import runs
 from burnish.store.trust import with_secrets
+from burnish.strategies import find_strategy
 from burnish.text.draft import Draft
 from burnish.workspace.files.writing import rescue
 from burnish.workspace.project import project_root, store_folder
@@ -74,7 +77,21 @@ def resume(name: str | None, flags: Flags, *, trust: bool) -> int:
     with chdir(folder):
         config = config_from(stored, folder, run.start)
         changes |= {name: [*getattr(config, name), *changes[name]] for name in ("allow", "env") if name in changes}
+        if "feedback" in changes:
+            changes = _with_more_feedback(config, run, changes["feedback"]) | changes
+            changes["feedback"] = [*config.feedback, *changes["feedback"]]
         return _run(replace(config, annotate=run.annotated, **changes), run, as_json=bool(flags.get("json")))
+
+
+def _with_more_feedback(config: RunConfig, run: runs.StoredRun, feedback: Sequence[str]) -> dict[str, Any]:
+    """The run's points with the new ones, which are on its best draft, and rounds of their own for them."""
+    given_on = run.winner.best if run.winner else None
+    if run.winner and run.winner is not run.checkpoint.attempts[-1]:
+        raise UsageError(f"the result of run {run.id} is not from its last attempt; give the feedback to a new refine")
+    points = [replace(point, given_on=given_on) for text in feedback for point in points_in_feedback(text)]
+    counted = sum(not (each.step.cut_short or each.step.by_fixers) for each in run.winning_rounds)
+    rounds = counted + find_strategy(config.strategy)[1].usual_rounds
+    return {"points": [*config.points, *points], "rounds": max(rounds, config.rounds or 0)}
 
 
 @dataclass(frozen=True)

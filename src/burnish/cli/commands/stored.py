@@ -8,7 +8,8 @@ from pathlib import Path
 from burnish.core.budget import require_count
 from burnish.core.errors import EditedError, UsageError
 from burnish.report import vet_views
-from burnish.report.account import cost_in_words, learning_in_words, show_edits
+from burnish.report.account import cost_in_words, learning_in_words, show_edits, show_points, show_rubric
+from burnish.report.answers import answered, letter
 from burnish.report.differences import show_differences
 from burnish.report.diffs import show_diff
 from burnish.report.dropped_edits import dropped
@@ -25,7 +26,7 @@ from burnish.store.run_writer import writing
 from burnish.text import packaged
 from burnish.text.draft import Draft, File
 from burnish.text.patch import unified_diff
-from burnish.workspace.files.writing import Destination, Target, encoded, write
+from burnish.workspace.files.writing import Changes, Destination, Target, encoded, write
 from burnish.workspace.project import store_folder
 
 
@@ -77,7 +78,9 @@ def show(name: str | None, as_json: bool | None) -> int:
                 place = ":".join(str(part) for part in (finding.path, finding.line) if part)
                 screen.line((f"{title}: ", "bold"), f"{place} {finding.message}".strip())
         show_differences(screen, summary.edits, verbose=True)
-        show_edits(screen, summary)
+        show_rubric(screen, summary.rubric)
+        show_points(screen, summary)
+        show_edits(screen, summary, verbose=True)
         for line in (*learning_in_words(summary), *summary.notes, *summary.lessons, *summary.diagnosis):
             screen.line(str(line))
         screen.line((f"Stopped ({summary.stop})", "bold"), f": {summary.reason}.")
@@ -139,6 +142,21 @@ def show_probes(name: str | None, as_json: bool | None) -> int:
     return PASSED
 
 
+def show_answers(name: str | None, as_json: bool | None) -> int:
+    """Print a response letter: each point with its answer, and what changed where."""
+    run = find(name, "resumable")
+    summary = stored_summary(run)
+    if not summary.points:
+        raise UsageError(f"run {run.id} has no answers: it had no --feedback or --comments, or has not ended")
+    with run.database.explained():
+        text = letter(answered(run, summary.points))
+    if as_json:
+        print_object({"run": run.id, "letter": text, "error": None})
+    else:
+        print(text, end="")
+    return PASSED
+
+
 def _as_text(path: str, file: File) -> File | None:
     """The file as a patch must see it, or None where it is no text. For a notebook that is its JSON."""
     if file.package is None:
@@ -178,9 +196,13 @@ def _place_within(folder: str, path: str) -> Path:
 def apply(name: str | None, as_json: bool | None) -> int:
     """Write a run's best draft to its files."""
     run = find(name, "with a result")
-    best, start, where = _best(run), run.start or Draft({}), _destination(run)
+    return _report_written(run, apply_run(run), "Wrote", as_json)
+
+
+def apply_run(run: runs.StoredRun) -> Changes:
+    best, start, where = _best(run), run.start or Draft({}), destination_or_refuse(run)
     changes = where.changes(start, best)
-    _require_trust(run, changes)
+    require_trust(run, changes)
     _mark_files(run, "writing")
     try:
         write(changes, where.untouched(start, changes))
@@ -189,7 +211,7 @@ def apply(name: str | None, as_json: bool | None) -> int:
         raise
     with writing(run.database, run.id) as writer:
         writer.mark_written()
-    return _report_written(run, changes, "Wrote", as_json)
+    return changes
 
 
 def undo(name: str | None, as_json: bool | None) -> int:
@@ -200,14 +222,14 @@ def undo(name: str | None, as_json: bool | None) -> int:
     written = [run.written or _best(run)]
     if run.files == "writing":  # it stopped part of the way from that draft to the best
         written.append(_best(run))
-    undoing = _destination(run).undoing(run.start or Draft({}), written)
-    _require_trust(run, undoing)
+    undoing = destination_or_refuse(run).undoing(run.start or Draft({}), written)
+    require_trust(run, undoing)
     write(undoing)
     _mark_files(run, "undone")
     return _report_written(run, undoing, "Restored", as_json)
 
 
-def _destination(run: runs.StoredRun) -> Destination:
+def destination_or_refuse(run: runs.StoredRun) -> Destination:
     where = destination_of(run)
     if where is None:
         raise UsageError(f"the draft of run {run.id} has no file; `burnish export {run.id} --output DIR` gives it")
@@ -216,7 +238,7 @@ def _destination(run: runs.StoredRun) -> Destination:
     return where
 
 
-def _require_trust(run: runs.StoredRun, targets: Iterable[Target]) -> None:
+def require_trust(run: runs.StoredRun, targets: Iterable[Target]) -> None:
     """Refuse to write outside the project, or to a hidden file, for a run that may have come with the repository."""
     if run.trusted:
         return

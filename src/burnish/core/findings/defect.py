@@ -93,6 +93,11 @@ class Defect:
         return f"{finding.check}: {headline}{place}"
 
 
+def point_of(defect: Defect) -> int:
+    """The number of the point that the defect stands for, or 0."""
+    return defect.finding.priority if isinstance(defect.finding, Feedback) else 0
+
+
 def condensed(defects: Iterable[Defect]) -> list[Defect]:
     """Merge the defects that quote nothing and ask for the same fix at the same place, pooling their `mentions`.
 

@@ -122,7 +122,16 @@ class Verdict(Finding):
 
 @dataclass(frozen=True, kw_only=True)
 class Feedback(Verdict):
-    """What a person asked for, while it is not met."""
+    """A point that a person asked for, while it is not met. Its `priority` is its number."""
+
+    is_comment: bool = False
+    """It came from a file, and so may be anyone's words."""
+    has_thread: bool = False
+    """It is a comment in a Word file of the draft, and is answered there."""
+    is_later: bool = False
+    """It was given on a revised draft, and may refer to how that first read."""
+    spots: Sequence[tuple[str, int, int]] = field(default=(), compare=False)
+    """The path, start and end of each place where the critic still finds it unmet."""
 
 
 @dataclass(frozen=True)

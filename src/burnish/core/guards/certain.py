@@ -162,12 +162,13 @@ def lost_slot(offer: Offer, pieces: Sequence[Piece], *, if_reviewed: bool) -> st
     """Give the reason to refuse an edit that loses a template slot, such as `{name}`, or None.
 
     A slot may go if a check names it, or to make way for one that feedback names. Feedback or a critic may name a slot
-    in order to have it kept, so their naming it counts only `if_reviewed`.
+    in order to have it kept, so their naming it counts only `if_reviewed`. A comment from a file never counts.
     """
     prose = [piece for piece in pieces if _may_hold_slots(offer, piece)]
     old = Counter(slot for piece in prose for slot in _slots(piece, piece.old))
     new = Counter(slot for piece in prose for slot in _slots(piece, piece.new))
     asked = (*offer.unplaced_condensed, *(defect for piece in prose for defect in piece.touched))
+    asked = tuple(each for each in asked if not (isinstance(each.finding, Feedback) and each.finding.is_comment))
     given = {slot for defect in asked if isinstance(defect.finding, Feedback) for slot in defect.mentions}
     renames = not given.isdisjoint(new - old)
     asked_to_go = [defect for defect in asked if if_reviewed or renames or not defect.is_judged]

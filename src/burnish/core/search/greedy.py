@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from burnish.core.deciding import Deciding
 from burnish.core.decision import Decision
-from burnish.core.findings.defect import Defect
+from burnish.core.findings.defect import Defect, point_of
 from burnish.core.history import Attempt, History, Revision
 from burnish.core.search.base import Search
 from burnish.core.stopping import Ending, Limits, out_of_rounds
@@ -113,6 +113,8 @@ def _plateau(attempt: Attempt, patience: int) -> Ending | None:
     standing = _standing(attempt)
     if standing and all(defect.in_unread_file for defect in standing):
         return Ending("plateau", "what remains is in files that Burnish cannot read")
+    if standing and all(point_of(defect) and not defect.revisable for defect in standing):
+        return Ending("plateau", "the points that remain are on files outside the draft")
     if standing and not any(defect.revisable for defect in standing):
         reason = "the critic's quotes are not in the draft, so what it failed is unverified and is not revised"
         return Ending("plateau", reason)

@@ -8,6 +8,7 @@ from burnish.core.chat import Reply
 from burnish.core.decision import Rejection
 from burnish.core.edits.hunks import Hunk
 from burnish.core.findings.defect import Defect
+from burnish.core.points import Answer
 from burnish.revisers.passages.choosing import Passage
 from burnish.revisers.passages.splice import splice
 from burnish.revisers.prompting import disputed, unchanged, unfinished
@@ -29,6 +30,7 @@ class Answers:
     """The edits of each reply that had any, with the defects that it was asked about."""
     rejections: list[Rejection] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    to_points: list[Answer] = field(default_factory=list)
 
     @property
     def has_changes(self) -> bool:
@@ -39,6 +41,7 @@ class Answers:
         self.edits += other.edits
         self.rejections += other.rejections
         self.notes += other.notes
+        self.to_points += other.to_points
 
 
 def read_answers(reply: Reply, group: Sequence[Passage]) -> Answers:
@@ -50,10 +53,11 @@ def read_answers(reply: Reply, group: Sequence[Passage]) -> Answers:
         return Answers(rejections=rejections)
     sent = {number: passage.text for number, passage in enumerate(group, 1)}
     parts = split_reply(reply.text, "\n".join(sent.values()))
-    texts = read_passages(parts.rest, sent)
-    answers = Answers(notes=[note.text for note in parts.notes])
-    if parts.edits:
-        answers.edits.append((parts.edits, [defect for passage in group for defect in passage.defects]))
+    is_none = parts.rest.strip(" .\n`").lower() == "none" and len(group[0].text.split()) > 1
+    texts = dict(sent) if is_none else read_passages(parts.rest, sent)
+    answers = Answers(notes=[note.text for note in parts.notes], to_points=parts.answers)
+    if elsewhere := _made_within(parts.edits, group, texts):
+        answers.edits.append((elsewhere, [defect for passage in group for defect in passage.defects]))
     for number, passage in enumerate(group, 1):
         outcome = _judged(passage, texts[number]) if number in texts else without_answer(reply, parts, passage.defects)
         notes = [note for note in parts.notes if note.passage == number or note.passage not in sent]
@@ -68,6 +72,22 @@ def read_answers(reply: Reply, group: Sequence[Passage]) -> Answers:
         elif any(note.passage == number for note in notes):  # else one of the edits may be its fix
             answers.rejections.append(disputed(passage.defects))
     return answers
+
+
+def _made_within(edits: Sequence[Replacement], group: Sequence[Passage], texts: dict[int, str]) -> list[Replacement]:
+    """Make in `texts` each edit whose text stands once in the passages of prose, though maybe often in its file.
+
+    Give the other edits.
+    """
+    others, given = [], {number for number, text in texts.items() if text != group[number - 1].text}
+    for edit in edits:
+        now = {n: texts.get(n, each.text) for n, each in enumerate(group, 1) if each.path.endswith(edit.path)}
+        holding = [n for n, text in now.items() for _ in range(text.count(edit.find or "\0"))]
+        if len(holding) == 1 and edit.find and edit.text and holding[0] not in given and group[holding[0] - 1].prose:
+            texts[holding[0]] = now[holding[0]].replace(edit.find, edit.text)
+        else:
+            others.append(edit)
+    return others
 
 
 def without_answer(

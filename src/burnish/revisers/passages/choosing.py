@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from burnish.core.findings.defect import Defect
+from burnish.core.findings.defect import Defect, point_of
 from burnish.core.findings.finding import Failure, Violation
 from burnish.core.history import Request
 from burnish.text.code import function_around, statement_around
@@ -108,6 +108,7 @@ def _passages(defect: Defect, request: Request) -> list[Passage]:
 def span_around(defect: Defect, span: Span, file: File, tries: int) -> Span:
     """Widen a defect's span to what its fix needs, and further after failed `tries`."""
     finding, path = defect.finding, defect.path or ""
+    tries = max(tries, 1) if point_of(defect) else tries  # a comment is often on more than the words that it marks
     if isinstance(finding, Violation):
         return _subtree(finding, file, SUBTREE * (1 + tries))
     if is_readable(path, file.text) and not is_prose(path, file.text):

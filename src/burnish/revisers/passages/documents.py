@@ -21,20 +21,24 @@ from burnish.revisers.passages.choosing import Passage, is_short, merge
 from burnish.revisers.prompting import describe, disputed, unchanged
 from burnish.text.draft import Draft, Span, occurrences
 from burnish.text.excerpts import Excerpt, about
-from burnish.text.formats import is_document
+from burnish.text.formats import is_document, is_mostly_documents
 from burnish.text.formats.outline import trimmed
 from burnish.text.overview import chapters, overview
 from burnish.text.sections import sections
 
 OVERVIEW_BUDGET, OUTLINE_BUDGET = 1_500, 8_000
 """The size in characters of a document's summary: beside passages, and for a finding about its structure."""
-PARTS_CHARACTERS = 16_000
+PARTS_CHARACTERS, PARTS_TO_ECHO = 48_000, 16_000
+"""The most characters of sections in a request: at first, and once a reply has been cut off."""
+
+
+def is_on_wording(defect: Defect) -> bool:
+    return defect.is_judged or (defect.span is None and defect.finding.intent == "shorten")
 
 
 def is_editorial(draft: Draft, defects: Sequence[Defect]) -> bool:
-    """Whether the draft holds only documents, and some of these findings come from a critic or a person."""
-    judged = any(defect.is_judged for defect in defects)
-    return judged and all(is_document(path, file.text) for path, file in draft.files.items())
+    """Whether the draft is mostly documents, and some of these findings are on their wording."""
+    return any(map(is_on_wording, defects)) and is_mostly_documents(draft)
 
 
 def structural(request: Request) -> list[Defect]:
@@ -74,11 +78,12 @@ def every_section(draft: Draft, defects: Sequence[Defect]) -> list[Passage]:
     return [Passage(path, file, span, tuple(defects)) for path, file in files for span in sections(path, file.text)]
 
 
-def in_parts(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
-    """Group the sections of a document, as many to a request as one reply can give back."""
+def in_parts(passages: Sequence[Passage], request: Request) -> Iterator[list[Passage]]:
+    """Group the sections of a document. Most replies hold only short edits, so the groups start large."""
+    room = PARTS_TO_ECHO if any(each.kind == "cut_off" for each in request.rejections.values()) else PARTS_CHARACTERS
     group: list[Passage] = []
     for passage in passages:
-        if group and sum(len(each.text) for each in (*group, passage)) > PARTS_CHARACTERS:
+        if group and sum(len(each.text) for each in (*group, passage)) > room:
             yield group
             group = []
         group.append(passage)

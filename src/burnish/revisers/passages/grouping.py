@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 
-from burnish.core.findings.defect import Defect
+from burnish.core.findings.defect import Defect, point_of
 from burnish.core.history import Request
 from burnish.revisers.passages.choosing import Passage
 
@@ -15,10 +15,10 @@ Group = Sequence[Passage]
 
 
 def groups_of(passages: Sequence[Passage], request: Request) -> Iterator[Group]:
-    """Fill requests in order of place, a cause at a time. A passage that failed before goes alone."""
+    """Fill requests in order of place, a cause at a time. One that failed before goes alone, unless for a point."""
     fresh = []
     for passage in passages:
-        if any(request.tries.get(defect.key) for defect in passage.defects):
+        if any(request.tries.get(defect.key) and not point_of(defect) for defect in passage.defects):
             yield [passage]
         else:
             fresh.append(passage)
@@ -67,6 +67,8 @@ def _signs(defect: Defect) -> Iterator[tuple[bool, Hashable]]:
     A finding that says how it is to be fixed yields nothing, since it cannot be mended in two ways.
     """
     finding = defect.finding
+    if point_of(defect):  # one review's points bear on each other
+        yield False, finding.check
     if not defect.mentions or defect.choices or finding.intent in ("remove", "layout"):
         return
     yield False, (finding.check, finding.rule, defect.mentions)

@@ -15,6 +15,7 @@ from burnish.models.concurrency import gather_calls
 from burnish.revisers.drafting import temperature
 from burnish.revisers.passages.answers import Answers, read_answers
 from burnish.revisers.passages.choosing import Passage
+from burnish.revisers.passages.documents import is_on_wording
 from burnish.revisers.passages.grouping import Group
 from burnish.revisers.prompting import Instructions, ShownPassage, describe, sample, tests_of
 from burnish.text.diff import carrier_between
@@ -23,6 +24,8 @@ from burnish.text.draft import Draft, Span
 MOST_REJECTIONS = 3
 # Output tokens beyond twice the passages' own, and how many times more after a reply was cut off.
 ROOM, ROOM_TO_ADD, GROWTH = 512, 768, 8
+LEAST_AT_MOST, ECHOED_AT_MOST = 8_000, 16_000
+"""Tokens of reply. A request that holds more than that is answered with edits, or else is cut smaller next time."""
 
 
 async def revise_groups(
@@ -70,8 +73,8 @@ def passages_prompt(
     sizes = [estimate_tokens(each.text) for each in shown]
     return Prompt(
         messages,
-        output_limit=room + sum(2 * size + 16 for size in sizes),
-        least_output=32 + sum(size * 5 // 4 + 12 for size in sizes),
+        output_limit=room + min(sum(2 * size + 16 for size in sizes), max(ECHOED_AT_MOST, 2 * max(sizes) + 16)),
+        least_output=32 + min(LEAST_AT_MOST, sum(size * 5 // 4 + 12 for size in sizes)),
         temperature=temperature(request.attempt + request.siblings),
         attempt=request.attempt,
         sample=sample(request, defects),
@@ -92,7 +95,7 @@ def show_passage(passage: Passage, request: Request, instructions: Instructions)
     lines = instructions.listed(_described(passage))
     rejections = {id(rejection): rejection for rejection in request.rejections_of(passage.defects)}
     rejected = "\n".join(list(dict.fromkeys(map(_told, rejections.values())))[:MOST_REJECTIONS])
-    may_reach_further = not passage.prose or any(defect.is_judged for defect in passage.defects)
+    may_reach_further = not passage.prose or any(map(is_on_wording, passage.defects))
     named = kind_of(passage) != "word" and (may_reach_further or len(request.draft.files) > 1)
     path = passage.path if named else ""
     keep = [phrase for phrase in instructions.keep if " ".join(phrase.split()) in " ".join(passage.text.split())]

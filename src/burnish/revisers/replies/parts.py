@@ -1,8 +1,9 @@
-"""Split a reviser's reply into its parts: passages, edits, notes, and what it asks to read."""
+"""Split a reviser's reply into its parts: passages, edits, notes, answers, and what it asks to read."""
 
 import re
 from dataclasses import dataclass, field
 
+from burnish.core.points import Answer
 from burnish.models.lookups import ATTRIBUTES, Read, Search, asks_in, attributes_of
 from burnish.prompts.tags import unescape, without_thoughts
 from burnish.revisers.replies.replacing import Replacement, read_edits
@@ -11,7 +12,7 @@ from burnish.text.line_ends import with_line_feeds
 MOST_NOTES, LONGEST_NOTE = 8, 1000
 LIKENESS = 70
 _OPENING = re.compile(
-    r"<(?P<tag>passage|edit|create|delete|note|read|search)"
+    r"<(?P<tag>passage|edit|create|delete|note|answer|read|search)"
     rf"{ATTRIBUTES}\s*(?P<empty>/)?>"
 )
 
@@ -34,11 +35,12 @@ class ReplyParts:
     edits: list[Replacement] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     asks: list[Read | Search] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
     has_passages: bool = False
 
     @property
     def only_asks(self) -> bool:
-        return bool(self.asks) and not (self.edits or self.has_passages)
+        return bool(self.asks) and not (self.edits or self.answers or self.has_passages)
 
 
 def split_reply(reply: str, sent: str) -> ReplyParts:
@@ -106,6 +108,12 @@ def _take(parts: ReplyParts, opening: re.Match[str], element: str) -> None:
             number = attributes_of(opening).get("passage", "")
             if text and len(parts.notes) < MOST_NOTES:
                 parts.notes.append(Note(_shortened(text), int(number) if number.isdecimal() else None))
+        case "answer":
+            text = " ".join(unescape(element[len(opening[0]) :].removesuffix("</answer>")).split())
+            number, status = (attributes_of(opening).get(name, "").strip().lower() for name in ("point", "status"))
+            for known in ("already", "declined", "question"):
+                if status == known and number.isdecimal():
+                    parts.answers.append(Answer(int(number), known, _shortened(text)))
         case _:
             parts.edits += read_edits(element)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from burnish.core.chat import Message, ModelClient, Prompt, estimate_tokens
 from burnish.core.edits.hunks import apply
-from burnish.core.findings.defect import Defect
+from burnish.core.findings.defect import Defect, point_of
 from burnish.core.findings.finding import Gap, Verdict
 from burnish.core.history import Request, Revision
 from burnish.models.lookups import consult
@@ -75,6 +75,8 @@ class EditReviser:
             sources=self._instructions.sources_about(topic, max(SOURCES_BUDGET, unused)),
         )
         role = render("edit_document.j2" if editorial else "edit.j2")
+        if any(map(point_of, defects)):
+            role += f"\n\n{render('points.j2')}"
         limit = OUTPUT_LIMIT * (4 if any(each.kind == "cut_off" for each in latest) else 1)
         if editorial:  # a reply holds a moved section twice
             limit += sum(estimate_tokens(passage.text) for passage in shown)
@@ -94,12 +96,12 @@ class EditReviser:
         notes = [note.text for note in parts.notes]
         rewritten = _rewritten(request.draft, shown, parts.rest)
         if parts.edits or rewritten != request.draft:
-            return replace(
-                with_edits(replace(request, draft=rewritten), self._scope, parts.edits, defects), notes=notes
-            )
-        if notes and not parts.asks:
-            return Revision(request.draft, [disputed(defects)], notes=notes)
-        return Revision(request.draft, [without_answer(reply, parts, defects, "the reply held no edit")], notes=notes)
+            revision = with_edits(replace(request, draft=rewritten), self._scope, parts.edits, defects)
+        elif notes and not parts.asks:
+            revision = Revision(request.draft, [disputed(defects)])
+        else:
+            revision = Revision(request.draft, [without_answer(reply, parts, defects, "the reply held no edit")])
+        return replace(revision, notes=notes, answers=parts.answers)
 
     def _test_files(self, defects: Sequence[Defect]) -> list[str]:
         """The files that tests may be added to, where a score or feedback may call for that."""

@@ -12,9 +12,11 @@ from burnish.checks.base import Check
 from burnish.checks.commands.check import CommandCheck
 from burnish.checks.critic.function import CriticFunction
 from burnish.checks.functions import Function, FunctionCheck
+from burnish.checks.prose_limits import Ban, WordLimit
 from burnish.checks.scores import ScoreCheck, Scorer
 from burnish.core.budget import Budget, require_amount
 from burnish.core.errors import UsageError, refuse_first
+from burnish.core.points import Point
 from burnish.models.connection import ModelOptions
 from burnish.revisers.agents.known import known_agent
 from burnish.run.options.declared import Options, PlainOptions, StrPath
@@ -42,6 +44,9 @@ class RunConfig(PlainOptions):
     fixers: Sequence[CommandCheck] = ()
     expose: Sequence[StrPath] = ()
     source: Sequence[StrPath] = ()
+    comments: Sequence[StrPath] = ()
+    points: Sequence[Point] = ()
+    """The feedback and the comments, once they are read. A resumed run keeps them, whatever the files now hold."""
     models: Sequence[object] = ()
     price: tuple[float, float] | None = None
     agent_folder: Path | None = None
@@ -57,6 +62,10 @@ class RunConfig(PlainOptions):
     """Whether a draft that passes still gets one round, which keeps each edit that breaks nothing."""
     runs_own_code: bool = False
     """Nothing is revised, so the commands run only what the user wrote."""
+
+    @property
+    def has_points(self) -> bool:
+        return bool(self.feedback or self.comments)
 
     @property
     def policy(self) -> Policy:
@@ -192,6 +201,10 @@ def _checks(options: Options, score_folder: Path | None) -> list[Check]:
     if options.schema is not None:
         checks.append(built_in.schema(options.schema))
     checks += map(_as_check, options.checks)
+    if options.max_words is not None:
+        checks.append(WordLimit(options.max_words))
+    if terms := _as_list(options.ban):
+        checks.append(Ban(terms))
     return checks + score_checks(options.maximize, options.minimize, options.target, score_folder)
 
 

@@ -74,7 +74,8 @@ class PlainOptions:
 
     rubric: StrPath | Sequence[str | Mapping[str, Any]] | None = option(
         None,
-        "A critic's criteria: a file, or general, readme, commit-message, plain-english, reasoning or faithful.",
+        "A critic's criteria: a file, auto to have them written, or general, readme, commit-message, plain-english, "
+        "reasoning, faithful or translation.",
         "FILE",
         CHECKING,
         is_path=True,
@@ -193,10 +194,22 @@ class PlainOptions:
     seed: int | None = option(None, "For the draws of the evolve strategy. Default: 0.", "N")
     feedback: Sequence[str] = option(
         (),
-        "What you want changed. It outranks every other finding.",
+        "What you want changed: one point, or a list of them. It outranks every other finding.",
         "TEXT",
         free_text=True,
         validator=validators.texts,
+    )
+    comments: StrPath | Iterable[StrPath] = option(
+        (),
+        "A review to work through: a Word file with comments, GitHub's JSON of review comments, or text.",
+        "PATH",
+        is_path=True,
+    )
+    author: str | None = option(
+        None,
+        "Who signs the tracked changes and replies in a Word file. Default: Burnish.",
+        "NAME",
+        validator=validators.name,
     )
     keep: Sequence[str] = option(
         (), "A phrase that no revision may lose.", "TEXT", free_text=True, validator=validators.texts
@@ -261,6 +274,10 @@ class Options(PlainOptions):
     )
     schema: StrPath | Mapping[str, Any] | type | None = option(
         None, "A JSON Schema that the draft, in JSON, YAML or TOML, must meet.", "FILE", CHECKING, is_path=True
+    )
+    max_words: int | None = option(None, "The most words that the draft's prose may have.", "N", CHECKING)
+    ban: str | Iterable[str] = option(
+        (), "A word or phrase that the draft's prose must not use, in any case.", "TERM", CHECKING, free_text=True
     )
     maximize: "str | Scorer | None" = option(
         None, "A command whose last line holds one number, to be raised.", "CMD", CHECKING

@@ -1,13 +1,13 @@
 """Combine a run's config with its strategy's defaults, and refuse the options that do not go together."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar, get_args
 
 from burnish import models
-from burnish.checks.critic.rubrics import Criterion, load_rubric
+from burnish.checks.critic.rubrics import AUTO, Criterion, is_named, load_rubric
 from burnish.checks.suites.check import load_cases
 from burnish.checks.suites.grading import Case, is_command
 from burnish.core.budget import Budget, require_count
@@ -21,6 +21,8 @@ from burnish.models.prices import price_of
 from burnish.run.options.config import RunConfig
 from burnish.run.options.declared import StrPath
 from burnish.strategies import DEFAULT, STRATEGIES, Strategy, find_strategy
+from burnish.text.draft import Draft
+from burnish.text.formats import is_mostly_documents
 from burnish.text.formats.links import Outside
 from burnish.workspace.files.references import linking_pages
 
@@ -52,7 +54,8 @@ def resolve(config: RunConfig, emit: Emit) -> ResolvedConfig:
     if strategy.own_critic and (critic != tiers[-1] or config.critic_function):
         raise UsageError(f"in {name} one model writes and judges; for another --critic, use {DEFAULT}")
     criteria = _criteria(config, name, strategy, emit)
-    needs_critic = (criteria and not config.critic_function) or (config.feedback and not config.review)
+    is_judged = criteria or is_named(config.rubric, AUTO)
+    needs_critic = (is_judged and not config.critic_function) or (config.has_points and not config.review)
     if needs_critic and not _names_a_model(config):
         raise UsageError(
             "a rubric or feedback needs a critic, and the embedded model misses most faults. Name a stronger one with "
@@ -126,22 +129,37 @@ def _cases(config: RunConfig, emit: Emit) -> tuple[list[Case], list[Case]]:
     return suite, holdout
 
 
+def _has_a_judge(config: RunConfig) -> bool:
+    return bool(config.checks or config.suite or config.has_points or config.review)
+
+
+def with_default_rubric(config: RunConfig, start: Draft | None) -> RunConfig:
+    """Have criteria written for documents that are given a model, and nothing to judge them by."""
+    _, strategy = find_strategy(config.strategy)
+    is_unjudged = config.rubric is None and not (_has_a_judge(config) or config.critic_function)
+    wants_one = is_unjudged and strategy.needs_a_judge and not strategy.search.default_rubric and _names_a_model(config)
+    is_fit = start and start.files and is_mostly_documents(start) and not Path(AUTO).is_file()
+    return replace(config, rubric=AUTO) if wants_one and is_fit else config
+
+
 def _criteria(config: RunConfig, name: str, strategy: Strategy, emit: Emit) -> list[Criterion]:
     """The rubric that a critic judges by. It is empty where no critic judges."""
     if config.rubric is not None:
         if not strategy.needs_a_judge:
             raise UsageError(f"{name} uses no rubric; to be judged by one, use self-refine")
-        if config.rubric == "faithful" and not config.source and not Path("faithful").is_file():
-            raise UsageError("--rubric faithful compares the draft with its sources: give a --source")
-        return load_rubric(config.rubric)
+        if not config.source and any(is_named(config.rubric, each) for each in ("faithful", "translation")):
+            raise UsageError(f"--rubric {config.rubric} compares the draft with its sources: give a --source")
+        if is_named(config.rubric, AUTO) and config.critic_function:
+            raise UsageError("--rubric auto needs a model as the critic, and not a function")
+        return [] if is_named(config.rubric, AUTO) else load_rubric(config.rubric)
     if config.critic_function:
         return []
     if strategy.search.default_rubric and (config.critic is not None or not config.checks):
         return load_rubric(strategy.search.default_rubric)
-    if strategy.own_critic or (config.critic is not None and not (config.feedback or config.probe)):
+    if strategy.own_critic or (config.critic is not None and not (config.has_points or config.probe)):
         emit(Notice("No --rubric was given, so the critic judges by the general one."))
         return load_rubric("general")
-    if strategy.needs_a_judge and not (config.checks or config.suite or config.feedback or config.review):
+    if strategy.needs_a_judge and not _has_a_judge(config):
         raise UsageError(
             "there is nothing to judge the draft with: give a --check, --schema, --rubric, --maximize, --minimize, "
             "--suite, --feedback or --review, or choose --strategy self-refine, or --strategy polish, "
@@ -231,5 +249,5 @@ def _refuse_for_search(config: RunConfig, name: str, search: Search, *, from_tas
         raise UsageError(f"{name} answers a --task, and takes no draft")
     if search.stepwise and (config.agent or config.reviser):
         raise UsageError(f"{name} asks a --model for one step at a time, and takes no agent")
-    if search.stepwise and (config.suite or config.feedback or config.focus):
-        raise UsageError(f"{name} takes no --suite, --feedback or --focus")
+    if search.stepwise and (config.suite or config.has_points or config.focus):
+        raise UsageError(f"{name} takes no --suite, --feedback, --comments or --focus")

@@ -15,12 +15,14 @@ from burnish import checks, models
 from burnish.checks.arithmetic_check import ArithmeticCheck
 from burnish.checks.base import Check, RecordCheck
 from burnish.checks.commands.check import CommandCheck
+from burnish.checks.prose_limits import Ban, WordLimit
 from burnish.checks.scores import ScoreCheck
+from burnish.core.points import Point
 from burnish.run.options.config import RunConfig
 from burnish.run.options.declared import PlainOptions
 from burnish.run.options.declaring import declared
 from burnish.store.forms import Form, Key
-from burnish.text.draft import Draft
+from burnish.text.draft import Draft, Span
 from burnish.workspace.files.writing import Destination
 
 _UNSTORED = (
@@ -32,6 +34,7 @@ _UNSTORED = (
         "text",
         "checks",
         "fixers",
+        "points",
         "models",
         "critic",
         "agent_folder",
@@ -56,6 +59,14 @@ def optional_keys(*, without: Collection[str]) -> list[Key]:
 
 
 CONFIG = Form(RunConfig, *optional_keys(without=_UNSTORED), unstored=_UNSTORED)
+POINT = Form(
+    Point,
+    Key("text"),
+    Key("span", absent=None, read=lambda span: Span(*span)),
+    *(Key(name, absent=None) for name in ("path", "thread", "given_on")),
+    *(Key(name, absent="") for name in ("lead", "obstacle")),
+    Key("is_comment", absent=False),
+)
 
 
 def _relative(path: Path | None) -> str | None:
@@ -88,6 +99,8 @@ def serialize(config: RunConfig, destination: Destination | None, store: Path) -
     }
     if config.grade_folder:
         record["grade_folder"] = _relative(config.grade_folder)
+    if config.points:
+        record["points"] = list(map(POINT.write, config.points))
     if config.fixers:
         record["fixers"] = [_check_record(fixer) for fixer in config.fixers]
     return {
@@ -112,6 +125,10 @@ def _check_record(check: Check) -> dict[str, Any] | None:
         return {**(_check_record(check.source) or {}), "maximize": check.goal.maximize, "target": check.goal.target}
     if isinstance(check, ArithmeticCheck):
         return {"arithmetic": True}
+    if isinstance(check, WordLimit):
+        return {"max_words": check.most}
+    if isinstance(check, Ban):
+        return {"ban": check.terms}
     return {"schema": check.file} if isinstance(check, RecordCheck) and check.file else None
 
 
@@ -122,6 +139,7 @@ def config_from(serialized: dict[str, Any], cwd: Path, start: Draft | None) -> R
         text=next(iter(start.files.values())) if stored["text"] and start else None,
         checks=[_check_from(record, cwd) for record in stored["checks"]],
         fixers=[_check_from(record, cwd) for record in stored.get("fixers", ())],
+        points=points_from(serialized),
         models=stored["models"],
         critic=stored["critic"],
         agent_folder=_absolute(cwd, stored["agent_folder"]),
@@ -129,7 +147,17 @@ def config_from(serialized: dict[str, Any], cwd: Path, start: Draft | None) -> R
     )
 
 
+def points_from(serialized: dict[str, Any]) -> list[Point]:
+    """The run's points. Where none are stored, each feedback was one."""
+    stored = serialized.get("order", {})
+    return list(map(POINT.read, stored.get("points", ()))) or list(map(Point, stored.get("feedback", ())))
+
+
 def _check_from(record: dict[str, Any], cwd: Path) -> Check:
+    if "max_words" in record:
+        return WordLimit(record["max_words"])
+    if "ban" in record:
+        return Ban(record["ban"])
     if "arithmetic" in record:
         return ArithmeticCheck()
     if "schema" in record:

@@ -62,3 +62,8 @@ def variable_names(flag: str, values: Sequence[object]) -> None:
     """Require each value to be a variable's name. The message never quotes one, since it may hold a key."""
     if not all(isinstance(value, str) and re.fullmatch(r"[\w.-]+", value) for value in values):
         raise UsageError(f"--{flag} takes the name of a variable, without its value")
+
+
+def name(flag: str, value: object) -> None:
+    if not (isinstance(value, str) and value.strip() and value.isprintable()):
+        raise UsageError(f"--{flag} needs a name, on one line")

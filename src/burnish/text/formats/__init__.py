@@ -8,6 +8,7 @@ from collections import Counter
 from functools import lru_cache
 from importlib import import_module
 
+from burnish.text.draft import Draft, File
 from burnish.text.file_types import DOCUMENTS, ending_of, is_prose, shape_of
 from burnish.text.formats.base import Document, Loss
 from burnish.text.formats.outline import Outline
@@ -18,6 +19,16 @@ SHORT_TEXT, LONGEST_TEXT = 100_000, 5_000_000
 def is_document(path: str, text: str) -> bool:
     """Whether the file is prose, or a structure that holds prose."""
     return is_readable(path, text) or shape_of(path) == "package"
+
+
+def documents_in(draft: Draft) -> dict[str, File]:
+    return {path: file for path, file in draft.files.items() if is_document(path, file.text)}
+
+
+def is_mostly_documents(draft: Draft) -> bool:
+    """Whether its other files, such as a stylesheet, are small enough to be read along with the documents."""
+    size = sum(len(file.text) for file in documents_in(draft).values())
+    return sum(len(file.text) for file in draft.files.values()) - size <= size // 4
 
 
 def is_readable(path: str, text: str) -> bool:

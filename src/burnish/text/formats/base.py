@@ -8,9 +8,12 @@ from itertools import pairwise
 from typing import ClassVar, Self
 
 from burnish.text.draft import Span
-from burnish.text.formats.outline import Outline, overlapping, without_blocks
+from burnish.text.formats.outline import Outline, blanked, overlapping, without_blocks
+from burnish.text.patterns import regex
 from burnish.text.prose.facts import facts, slots, without_code_spans
 from burnish.text.prose.sentences import REACH, sentence_starts
+
+_NO_WORDS = regex(r"`[^`\n]+`|<!--.*?-->|(?<=\])\([^\s)]+\)|https?://[^\s<>)]+|^[ \t#]*\d+(?:\.\d+)*[.)](?=\s)", re.M)
 
 
 @dataclass(frozen=True)
@@ -120,6 +123,21 @@ class Document:
     def prose(self, part: str) -> str:
         """The words of some units, without their markup and data."""
         return self.markup.sub(" ", part) if self.markup else part
+
+    @cached_property
+    def prose_in_place(self) -> str:
+        """The text with spaces for all that is not prose: code, markup, addresses and a record's data."""
+        text = without_blocks(self.text, self.programs)
+        for pattern in filter(None, (self.markup, _NO_WORDS)):
+            text = pattern.sub(lambda found: blanked(found[0]), text)
+        return "".join(map(self._prose_of_record, self.split(self.text))) if self.has_records else text
+
+    def _prose_of_record(self, record: str) -> str:
+        kept, end = list(blanked(record)), len(record)
+        for word in reversed(self.prose(record).split()):
+            if (start := record.rfind(word, 0, end)) >= 0:
+                kept[start : start + len(word)], end = word, start
+        return "".join(kept)
 
     def facts(self, part: str) -> list[str]:
         """What a rewording of some units must carry over."""

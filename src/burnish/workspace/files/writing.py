@@ -3,7 +3,7 @@
 import errno
 import os
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -177,14 +177,16 @@ def write(changes: Changes, untouched: Sequence[Target] = ()) -> None:
             with _explained(target):
                 if not _needs_no_write(target, file):
                     staged[target] = _stage(target, file, stack)
-        for target in (*staged, *untouched) if staged else ():
-            with _explained(target):
-                if target.current() != target.found:
-                    raise EditedError(
-                        f"{os.path.relpath(target.path)} has been edited meanwhile, so nothing was written"
-                    )
+        refuse_if_edited((*staged, *untouched) if staged else ())
         with signals_held():
             _commit(staged)
+
+
+def refuse_if_edited(targets: Iterable[Target]) -> None:
+    for target in targets:
+        with _explained(target):
+            if target.current() != target.found:
+                raise EditedError(f"{os.path.relpath(target.path)} has been edited meanwhile, so nothing was written")
 
 
 def _stage(target: Target, file: File | Content, stack: ExitStack) -> Staged | None:

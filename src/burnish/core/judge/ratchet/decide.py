@@ -132,9 +132,11 @@ def _keep_harmless(trials: Trials, guards: Guards) -> Measuring[Decision]:
 
 
 def _may_reach_far(offer: Offer) -> bool:
-    """Whether the offer changes code while a finding has no place. A page edited for an opinion is not code."""
+    """Whether the offer changes code while a finding has no place. Not so what the critic will review."""
     code = [edit for edit in offer.edits if offer.changes_code(edit)]
-    if all(defect.is_judged for defect in offer.unplaced) and all(map(offer.is_in_documents, code)):
+    if all(defect.is_judged for defect in offer.unplaced) and (
+        offer.has_comments or all(map(offer.is_in_documents, code))
+    ):
         return False
     return bool(offer.unplaced and code)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from burnish.core.decision import EditVerdict, JudgedEdit, Rejection
 from burnish.core.edits.edit import Edit, with_needs
-from burnish.core.findings.defect import Defect, once_for_each
+from burnish.core.findings.defect import Defect, once_for_each, point_of
 from burnish.core.findings.finding import Gap
 from burnish.core.findings.gradient import Measurement
 from burnish.core.judge.harm import gains, named_by
@@ -42,7 +42,7 @@ class Explanation:
                 places,
                 offer.base.draft,
             )
-            if not kept:
+            if not kept or self._has_points:
                 old, new = texts_of(offer.pieces[edit])
                 each = replace(each, old=old, new=new)
             judged.append(each)
@@ -63,6 +63,10 @@ class Explanation:
                 yield Rejection(reason, touched or offer.unplaced, text, kind="refused")
             elif verdict == "unmeasured" and (touched or (offer.unplaced and not selection.kept)):
                 yield Rejection(reason, touched or offer.unplaced, text, kind="no_gain")
+
+    @cached_property
+    def _has_points(self) -> bool:
+        return any(map(point_of, self.selection.offer.base.defects))
 
     @cached_property
     def _gained(self) -> dict[Defect, None]:
@@ -95,9 +99,9 @@ class Explanation:
         touched = self.selection.offer.touched(edit)
         causes = self._gained_among(touched)
         if edit in self.selection.offer.review:
-            cause = self.selection.offer.review[edit].cause
-            if cause is None or cause in self._gained or edit not in self.selection.kept or not causes:
-                causes = [cause] if cause else []
+            opinion = self.selection.offer.review[edit]
+            if opinion.cause is None or opinion.cause in self._gained or edit not in self.selection.kept or not causes:
+                causes = list(opinion.causes)
         elif edit not in self.selection.kept:
             causes = list(touched[:1])
         elif not causes and len(self._far_gains) == 1:

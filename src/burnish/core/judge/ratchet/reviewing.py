@@ -1,7 +1,8 @@
-"""Have the critic review the edits that an opinion or a person's feedback led to in a document."""
+"""Have the critic review the edits that an opinion or a person's feedback led to."""
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 
 from burnish.core.deciding import Deciding
@@ -19,7 +20,7 @@ MOST_OF_CHECKS = 30
 
 
 def to_review(offer: Offer) -> list[Edit]:
-    """List the edits to documents that a critic or a person may have asked for.
+    """List the edits to documents, or for comments, that a critic or a person may have asked for.
 
     Where all that they said has a place, an edit that touches only a check's finding is that check's to judge.
     """
@@ -32,13 +33,15 @@ def to_review(offer: Offer) -> list[Edit]:
         touched = offer.touched(edit)
         return bool(touched) and not anywhere and not any(defect.is_judged for defect in touched)
 
-    return [edit for edit in offer.edits if offer.is_in_documents(edit) and not is_for_a_check(edit)]
+    return [
+        edit for edit in offer.edits if (offer.has_comments or offer.is_in_documents(edit)) and not is_for_a_check(edit)
+    ]
 
 
 def review(offer: Offer, edits: Sequence[Edit]) -> Deciding[dict[Edit, Opinion]]:
     """Give the critic's opinion of each edit that it could review."""
     spacing = {edit: beside for edit in edits if (beside := _spaces_out(offer, edit, edits))}
-    changes = {edit: _change(offer, edit) for edit in edits if edit not in spacing}
+    changes = {edit: replace(_change(offer, edit), hunks=edit.hunks) for edit in edits if edit not in spacing}
     if not changes:
         return {}
     said: Review = yield ReviewRequest(offer.base.draft, _findings(offer, edits), list(changes.values()))

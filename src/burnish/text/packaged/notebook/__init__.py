@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import Any
 
 from burnish.text.data.structured import json_places
-from burnish.text.draft import Cause, Package, PackageError
+from burnish.text.draft import Cause, Package, PackageError, Replies
 from burnish.text.line_ends import plain_offsets
 from burnish.text.packaged.notebook import view
 from burnish.text.packaged.notebook.layout import Layout, dumped, lines_of, new_record, source_of
@@ -29,7 +29,7 @@ class Notebook(Package):
         original = cls(data, "")
         return cls(data, original._text_of(original._cells))
 
-    def pack(self, text: str, causes: Sequence[Cause]) -> bytes:
+    def pack(self, text: str, causes: Sequence[Cause], author: str | None = None, replies: Replies = ()) -> bytes:
         self.require_writable(text)
         return Layout(self.data.decode(), self._document).with_cells(self._cells_in(text)).encode()
 

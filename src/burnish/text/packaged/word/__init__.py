@@ -4,6 +4,7 @@
 - `parsing` turns the XML into blocks, one for each line of the text, with the `markers` that `styles` gives them.
 - `planning` compares the blocks with an edited text, through `alignment` and `rewording`, or refuses the edit.
 - `tracking` makes the planned changes in the XML, through `runs`, with comments that say why each was made.
+- `threads` reads people's comments, and replies to them.
 - `reading_back` refuses a result that does not read as the text. `renumbering` keeps references to `clauses` right.
 
 They need the extra `docx`, so they are imported only when a Word file is met.
@@ -15,12 +16,13 @@ from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from burnish.text.draft import Cause, Package, PackageError
+from burnish.text.draft import Cause, Package, PackageError, Replies
 
 if TYPE_CHECKING:
     from burnish.text.packaged.word.clauses import Clauses
     from burnish.text.packaged.word.parsing import Document
     from burnish.text.packaged.word.renumbering import Renumbering
+    from burnish.text.packaged.word.threads import Thread
 
 
 class WordFile(Package):
@@ -30,13 +32,19 @@ class WordFile(Package):
     def read(cls, data: bytes) -> "WordFile":
         return cls(data, _document_in(data).text)
 
-    def pack(self, text: str, causes: Sequence[Cause]) -> bytes:
+    def pack(self, text: str, causes: Sequence[Cause], author: str | None = None, replies: Replies = ()) -> bytes:
         document = self._parsed()
         from burnish.text.packaged.word.planning import plan
         from burnish.text.packaged.word.tracking import track
 
         steps = plan(document, text)
-        return track(document, steps, causes) if steps else self.data
+        return track(document, steps, causes, author, replies) if steps or replies else self.data
+
+    @property
+    def threads(self) -> "list[Thread]":
+        from burnish.text.packaged.word.threads import open_threads
+
+        return open_threads(self._document)
 
     def require_writable(self, text: str) -> None:
         _read_back(self, text)

@@ -16,6 +16,7 @@ FIRST_ID = 10_000
 """The lowest id to give out. LibreOffice 7.4 can mix up the footnotes where a comment's id is lower than theirs."""
 DELETED_AS = {"t": "delText", "instrText": "delInstrText"}
 _CHANGES = {"ins", "del", "moveFrom", "moveTo", "rPrChange", "pPrChange", "numberingChange"}
+_JOINERS = "\u200c\u200d"
 _AFTER_THE_SETTINGS = ("rPr", "sectPr", "pPrChange")
 
 
@@ -87,10 +88,15 @@ def form_of(paragraph: Element) -> list[Element]:
     return [each for each in paragraph.iterfind("w:pPr/*", nsmap) if name_of(each) not in _AFTER_THE_SETTINGS]
 
 
+def is_own_comment(comment: Element) -> bool:
+    return AUTHOR in (comment.get(qn("w:author")), comment.get(qn("w:initials")))
+
+
 class Marker:
     """Makes tracked changes, each with an id that nothing in the document has."""
 
-    def __init__(self, roots: Iterable[Element]) -> None:
+    def __init__(self, roots: Iterable[Element], author: str | None = None) -> None:
+        self.author = author or AUTHOR
         taken = {each.get(qn("w:id")) for root in roots for each in root.iter(etree.Element)}
         self._ids = (str(number) for number in count(FIRST_ID) if str(number) not in taken)
 
@@ -99,7 +105,14 @@ class Marker:
 
     def change(self, tag: str, *children: Element) -> Element:
         """Make a tracked-change element. It has no date, so that the same edit always gives the same bytes."""
-        return make(tag, *children, id=self.next_id(), author=AUTHOR)
+        return make(tag, *children, id=self.next_id(), author=self.author)
+
+    def comment(self, message: str) -> Element:
+        """Make a comment. Under another name its initials are "Burnish", so that a later run knows it for its own."""
+        text = "".join(character if character.isprintable() or character in _JOINERS else " " for character in message)
+        paragraph = make("p", make("r", make("annotationRef")), new_run(text, None))
+        initials = "B" if self.author == AUTHOR else AUTHOR
+        return make("comment", paragraph, id=self.next_id(), author=self.author, initials=initials)
 
     def copied(self, settings: Element) -> Element:
         """Copy formatting together with earlier changes to it, which get ids of their own."""
@@ -137,7 +150,7 @@ class Marker:
         if name_of(node) in DELETED_AS:
             node.tag = qn(f"w:{DELETED_AS[name_of(node)]}")
         deletion = run.getprevious()
-        if deletion is None or name_of(deletion) != "del" or deletion.get(qn("w:author")) != AUTHOR:
+        if deletion is None or name_of(deletion) != "del" or deletion.get(qn("w:author")) != self.author:
             deletion = self.change("del")
             run.addprevious(deletion)
         deletion.append(run)
@@ -159,7 +172,7 @@ class Marker:
         for paragraph, old, new in (deleted, "del", "moveFrom"), (inserted, "ins", "moveTo"):
             for change in list(paragraph.iter(qn(f"w:{old}"))):
                 change.tag = qn(f"w:{new}")
-            start = make(f"{new}RangeStart", id=self.next_id(), author=AUTHOR, name=name)
+            start = make(f"{new}RangeStart", id=self.next_id(), author=self.author, name=name)
             settings_of(paragraph).addnext(start)
             paragraph.addnext(make(f"{new}RangeEnd", id=start.get(qn("w:id"))))
 

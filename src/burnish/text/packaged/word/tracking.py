@@ -8,7 +8,7 @@ from itertools import groupby
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.oxml.ns import nsmap, qn
 
-from burnish.text.draft import Cause, Span
+from burnish.text.draft import Cause, Replies, Span
 from burnish.text.packaged.word.archive import Archive, Element, name_of
 from burnish.text.packaged.word.blocks import Paragraph, Piece, Row
 from burnish.text.packaged.word.cancelling import cancel_out
@@ -16,7 +16,6 @@ from burnish.text.packaged.word.parsing import Document, boxes_in, neighbour
 from burnish.text.packaged.word.planning import Form, Reformed, Replaced, Reworded, Step
 from burnish.text.packaged.word.rewording import Splice, Styled
 from burnish.text.packaged.word.runs import (
-    AUTHOR,
     Marker,
     as_field,
     form_of,
@@ -28,15 +27,17 @@ from burnish.text.packaged.word.runs import (
     text_node,
     untracked,
 )
+from burnish.text.packaged.word.threads import reply
 
 _EARLIER_INSERTIONS = ("ins", "moveTo")
 
 UNKNOWN_CAUSE = "Revised by Burnish."
-_JOINERS = "\u200c\u200d"
 
 
-def track(document: Document, steps: Sequence[Step], causes: Sequence[Cause]) -> bytes:
-    tracker = _Tracker(document, causes)
+def track(
+    document: Document, steps: Sequence[Step], causes: Sequence[Cause], author: str | None, replies: Replies
+) -> bytes:
+    tracker = _Tracker(document, causes, author)
     # Whole paragraphs come first, while every other paragraph is still in one piece.
     for step in sorted(steps, key=lambda step: isinstance(step, Reworded)):
         match step:
@@ -49,16 +50,17 @@ def track(document: Document, steps: Sequence[Step], causes: Sequence[Cause]) ->
     tracker.settle_last_marks()
     if document.is_whole:
         tracker.tidy()
+    tracker.answer(replies)
     return document.archive.packed()
 
 
 class _Tracker:
-    def __init__(self, document: Document, causes: Sequence[Cause]) -> None:
+    def __init__(self, document: Document, causes: Sequence[Cause], author: str | None) -> None:
         self._forms = {each: form_of(each.element) for each in document.paragraphs}
         self._document, self._causes = document, causes
         self._comments = comments_in(document.archive)
         self._parts = {document.archive.xml(part): part for part in document.parts}
-        self._marker = Marker([*self._parts, self._comments])
+        self._marker = Marker([*self._parts, self._comments], author)
         self._whole: dict[Element, str] = {}
         """The paragraphs that are inserted or deleted whole, each with "ins" or "del"."""
         self._figures: dict[Element, None] = {}
@@ -100,7 +102,12 @@ class _Tracker:
             # The comment is a point within the change. With a range over it, LibreOffice would give the paragraph's
             # style to the next one when the paragraph goes.
             self._note_change(changes[-1])
-            changes[-1].append(add_comment(self._comments, self._marker, cause_at(step.place, self._causes)))
+            if cause := cause_at(step.place, self._causes):
+                changes[-1].append(add_comment(self._comments, self._marker, cause))
+
+    def answer(self, replies: Replies) -> None:
+        for thread, text in replies:
+            reply(self._document, self._comments, thread, self._marker.comment(text))
 
     def settle_last_marks(self) -> None:
         """Track the marks of whole paragraphs.
@@ -121,7 +128,7 @@ class _Tracker:
             if _words(deleted) in inserted:
                 self._marker.as_move(deleted, inserted.pop(_words(deleted)))
         for root in self._parts:
-            cancel_out(root, self._comments)
+            cancel_out(root, self._comments, self._marker.author)
         for figure in self._figures:
             for box, copy in zip(boxes_in(figure[0]), boxes_in(figure[-1]), strict=False):
                 copy[:] = list(self._marker.copied(box))
@@ -293,7 +300,7 @@ class _Tracker:
         while note := [each for each in first.iterancestors() if each in marks]:
             first = last = marks[note[0]].getparent()
             self._note_change(first)
-        if name_of(first.getroottree().getroot()) in ("hdr", "ftr"):
+        if not message or name_of(first.getroottree().getroot()) in ("hdr", "ftr"):
             return
         first, last = _outside_insertions(first), _outside_insertions(last)
         attach(add_comment(self._comments, self._marker, message), first, last)
@@ -375,11 +382,8 @@ def cause_at(place: Span, causes: Sequence[Cause]) -> str:
 
 def add_comment(comments: Element, marker: Marker, message: str) -> Element:
     """Add a comment, and give a run that refers to it."""
-    identity = marker.next_id()
-    text = "".join(character if character.isprintable() or character in _JOINERS else " " for character in message)
-    paragraph = make("p", make("r", make("annotationRef")), new_run(text, None))
-    comments.append(make("comment", paragraph, id=identity, author=AUTHOR, initials="B"))
-    return make("r", make("commentReference", id=identity))
+    comments.append(marker.comment(message))
+    return make("r", make("commentReference", id=comments[-1].get(qn("w:id"))))
 
 
 def attach(reference: Element, first: Element, last: Element) -> None:
