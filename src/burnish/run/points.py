@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -22,6 +23,7 @@ from burnish.workspace.files.reading import read_file
 from burnish.workspace.project import project_root
 
 MOST_POINTS, LONGEST_COMMENT = 500, 20_000
+WORDS_IN_A_ROW, MOST_TRIED = 8, 80
 SHORTEST_ANCHOR = 20
 """A shorter quote in a written review is as likely a term as a place."""
 
@@ -94,11 +96,26 @@ def _only_place(quote: str, draft: Draft) -> tuple[str, Span] | None:
 
 
 def _at_its_quote(point: Point, draft: Draft) -> Point:
-    blocks = [re.sub(r"(?m)^\s*> ?", "", each) for each in re.findall(r"(?m)(?:^[ \t]*>.*\n?)+", point.text)]
-    for quote in (*blocks, *quoted(point.text)):
-        if len(quote) >= SHORTEST_ANCHOR and (place := _only_place(quote.strip(), draft)):
-            return replace(point, path=place[0], span=place[1])
-    return point
+    """Place a written point by what it quotes. A block of quotation then need not be repeated in its text."""
+    for block in re.findall(r"(?m)(?:^[ \t]*>.*\n?)+", point.text):
+        if place := _likest_place(re.sub(r"(?m)^[ \t]*> ?", "", block).strip(), draft):
+            text = textwrap.dedent(point.text.replace(block, "", 1)).strip() or point.text
+            return replace(point, text=text, path=place[0], span=place[1])
+    place = next(filter(None, (_likest_place(quote, draft) for quote in quoted(point.text))), None)
+    return replace(point, path=place[0], span=place[1]) if place else point
+
+
+def _likest_place(quote: str, draft: Draft) -> tuple[str, Span] | None:
+    """People quote loosely, so the place is that of the first few words in a row that stand once in the draft."""
+    words = quote.split()
+    for at in range(0, min(max(1, len(words) - WORDS_IN_A_ROW + 1), MOST_TRIED), 2):
+        piece = " ".join(words[at : at + WORDS_IN_A_ROW])
+        if len(piece) >= SHORTEST_ANCHOR and (place := _only_place(piece, draft)):
+            path, (start, end) = place
+            text = draft.text(path)
+            whole = find_quote(" ".join(words[at:]), text[start : start + 2 * len(quote)])
+            return path, Span(start, start + whole.end if whole else end)
+    return None
 
 
 def _records(name: str, text: str) -> list[dict[str, Any]]:
