@@ -37,7 +37,7 @@ def as_script(kind, text):
 
 def save_word_file_and_notebook():
     document = docx.Document()
-    document.add_paragraph("We recieve parcels.")
+    document.add_comment(document.add_paragraph("We recieve parcels.").runs, "Mind the spelling.", author="Reviewer")
     document.save("report.docx")
     cells = [nbformat.v4.new_markdown_cell("We recieve parcels."), nbformat.v4.new_code_cell("total = 1")]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), "analysis.ipynb")
@@ -58,7 +58,7 @@ def shop(project, server, monkeypatch):
     for who in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{who}_NAME", "test")
         monkeypatch.setenv(f"GIT_{who}_EMAIL", "test@example.org")
-    replies = {"draft": "14 * 36 = 504, so Answer: 504", "lesson": "Be brief."}
+    replies = {"draft": "14 * 36 = 504, so Answer: 504", "lesson": "Be brief.", "probe": "", "rubric": "- It is clear."}
     server.script = by_kind(revise=revise, critic=judging(), review=reviewing(), **replies)
 
 

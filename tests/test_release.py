@@ -53,7 +53,7 @@ def test_a_half_done_batch_pays_only_for_the_item_that_it_had_not_begun(project,
     shutil.copyfile(SAMPLES / "batch.jsonl", "out.jsonl")
     shutil.copyfile(SAMPLES / "batch.calls", ".out.jsonl.calls")
     items = [{"text": f"Note {number} has teh fault."} for number in range(3)]
-    flags = "--check", SPELL, "--rounds", "2", "--keep", "Note"
+    flags, project.probing = ("--check", SPELL, "--rounds", "2", "--keep", "Note"), []
     ran = project.batch(*flags, items=items, script=replacing("teh", "the"))
     assert (ran.status, ran.json["reused"], ran.json["usage"]["calls"]) == (0, 1, 3)
     assert [row["text"] for row in project.rows] == [f"Note {number} has the fault." for number in range(3)]

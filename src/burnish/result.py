@@ -188,7 +188,7 @@ def result_of(
     first, best = (winner.start, winner.best) if winner else [Measurement(start, {})] * 2
     was_measured = FeedbackCheck.name in best.reports
     unmet = unmet_among(best.defects) if was_measured else dict.fromkeys(range(1, len(points) + 1), "")
-    answered = outcomes(points, winner.rounds if winner else (), unmet, from_task=history.from_task)
+    answered = outcomes(points, winner.rounds if winner else (), unmet, best.draft, from_task=history.from_task)
     attempts = ((attempt.start.draft, attempt.rounds) for attempt in history.attempts)
     return Result(
         passed=best.passed,

@@ -265,7 +265,7 @@ def test_a_429_holds_back_every_item(project):
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_after_a_crash_it_goes_on_and_repeats_no_answered_call(project, how):
-    released = threading.Event()
+    released, project.probing = threading.Event(), []
 
     def script(call):
         if "Note 2 has the fault" in call.prompt and not released.is_set():  # its second round

@@ -36,6 +36,7 @@ class Call:
     def kind(self):
         kinds = {
             "<to-probe>": "probe",
+            "<to-assess>": "rubric",
             "<changes>": "review",
             "<rubric>": "critic",
             "<attempt>": "lesson",
@@ -50,7 +51,7 @@ class Call:
 
     @property
     def judged(self):
-        return re.search(r"<draft>\n(.*)\n</draft>", self.prompt, re.S)[1]
+        return "\n\n".join(re.findall(r"<draft[^>\n]*>\n(.*?)\n</draft>", self.prompt, re.S))
 
     @property
     def limit(self):
@@ -131,13 +132,13 @@ def judging(**faults):
     return script
 
 
-def reviewing(is_sound=lambda old, new: True, cause=lambda old, new: "f1"):
+def reviewing(is_sound=lambda old, new: True, cause=lambda old, new: "f1", met=()):
     """A critic of changes."""
 
     def script(call):
         changes = enumerate(call.changes, 1)
         return json.dumps(
-            {"changes": [{"id": n, "for": cause(*each), "sound": is_sound(*each)} for n, each in changes]}
+            {"changes": [{"id": n, "for": cause(*each), "sound": is_sound(*each)} for n, each in changes], "met": met}
         )
 
     return script

@@ -7,9 +7,12 @@ from burnish.checks.base import CheckContext
 from burnish.core.budget import require_count
 from burnish.core.errors import UsageError
 from burnish.core.findings.finding import Finding, Report
-from burnish.text.draft import Draft, loosely
+from burnish.text.draft import Draft
 from burnish.text.formats import document, documents_in
 from burnish.text.prose.words import words_in
+
+_BETWEEN_WORDS = r"(?!\s*\n\s*\n)[*_~\]]*\s[\s>]*[*_~\[]*"
+"""White space within a paragraph, and the marks of emphasis, a link or a quotation."""
 
 
 class WordLimit:
@@ -51,7 +54,8 @@ class Ban:
 
 def _as_whole_words(term: str) -> str:
     """A pattern for the term. In scripts with no spaces, any place may be a word's edge."""
-    pattern, is_unspaced = re.sub("['’]", "['’]", loosely(term)), len(words_in(term)) > len(term.split())
+    pattern = _BETWEEN_WORDS.join(re.sub("['’]", "['’]", re.escape(word)) for word in term.split())
+    is_unspaced = len(words_in(term)) > len(term.split())
     return pattern if is_unspaced else rf"(?<![^\W_]){pattern}(?![^\W_])"
 
 

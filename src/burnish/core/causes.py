@@ -15,20 +15,23 @@ from burnish.text.moves import MoveCarrier
 LONGEST_CAUSE = 500
 
 
-def placed_in(start: Draft, edits: Iterable[JudgedEdit]) -> Iterator[JudgedEdit]:
-    """Give the edits again, with their places carried back to the draft that the attempt started from."""
+def placed_in(start: Draft, before: Draft, edits: Iterable[JudgedEdit]) -> Iterator[JudgedEdit]:
+    """Give the edits again, with their places carried back to the drafts that the attempt and the round began with."""
 
     @cache
-    def carrier(against: Draft, path: str) -> Callable[[Span], Span]:
-        now, first = against.text(path), start.text(path)
-        if now == first or path not in start.files:
+    def carrier(against: Draft, earlier: Draft, path: str) -> Callable[[Span], Span]:
+        now, first = against.text(path), earlier.text(path)
+        if now == first or path not in earlier.files:
             return lambda span: span
         return MoveCarrier(now, first) if is_prose(path, first) else carrier_between(now, first)
 
+    def places(edit: JudgedEdit, earlier: Draft) -> tuple[tuple[str, int, int], ...]:
+        against = edit.against or earlier
+        return tuple((path, *carrier(against, earlier, path)(Span(begin, end))) for path, begin, end in edit.places)
+
     for edit in edits:
-        against = edit.against or start
-        places = tuple((path, *carrier(against, path)(Span(begin, end))) for path, begin, end in edit.places)
-        yield replace(edit, places=places, against=None)
+        later = places(edit, before) if edit.kept and before != start else ()
+        yield replace(edit, places=places(edit, start), later_places=later, against=None)
 
 
 def causes_by_path(edits: Iterable[JudgedEdit], *, private: bool) -> dict[str, list[tuple[Span, str]]]:

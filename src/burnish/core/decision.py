@@ -130,6 +130,8 @@ class JudgedEdit:
     new: str = ""
     """For an edit that was dropped, has differences or may be for a point: the text that it replaces, and its own."""
     differences: Sequence[Difference] = ()
+    later_places: Sequence[tuple[str, int, int]] = ()
+    """The same places in the best draft before its round, where that was not the starting one."""
 
 
 @dataclass(frozen=True)

@@ -175,7 +175,7 @@ class Attempt:
         """The working draft's defects that the reviser has disputed. They are not sent again."""
 
         def place(defect: Defect) -> Hashable:
-            return point_of(defect) or (defect.key, defect.span)
+            return point_of(defect) or (defect.key, defect.span and defect.span.start)
 
         places = set(map(place, self.rounds[-1].disputed)) if self.rounds else set()
         return [defect for defect in self.working.gradient if place(defect) in places] if places else []
@@ -325,7 +325,7 @@ class History:
             heard=decision.heard,
             cut_short=cut_short,
             rejections=(*carried(revision.rejections, standing), *decision.rejections),
-            edits=tuple(placed_in(attempt.start.draft, decision.edits)),
+            edits=tuple(placed_in(attempt.start.draft, attempt.best.draft, decision.edits)),
             by_fixers=request.by_fixers,
             trades=decision.trades,
             usage=usage,

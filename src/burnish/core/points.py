@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from burnish.text.draft import Span
+from burnish.text.patterns import regex
 from burnish.text.prose.lists import Entry, entries_in
 
 Status = Literal["done", "already", "declined", "question", "open"]
+_GREETING = regex(r"[^\n.]{1,30},(?:\n[^\n]{1,40}){0,2}")
 PASSING: tuple[Status, ...] = ("done", "already")
 
 
@@ -52,20 +54,21 @@ def points_in_feedback(text: str) -> list[Point]:
 
 
 def points_in_review(text: str) -> tuple[list[Point], list[str]]:
-    """Make a point of each item, or else of each paragraph. Also give the paragraphs that are passed over."""
-    entries = _with_what_follows(entries_in(text))
-    chosen = [each for each in entries if each.kind in ("item", "row")] or entries
+    """Make a point of each item, and of each paragraph but those that open a review with items. Also give those."""
+    entries = [each for each in _with_what_follows(entries_in(text)) if not _GREETING.fullmatch(each.text)]
+    first = next((each for each in entries if each.kind in ("item", "row")), None)
+    chosen = [each for each in entries if not first or each.line >= first.line or each.lead not in ("", first.lead)]
     passed_over = [each.text for each in entries if each not in chosen]
     return [Point(each.text, each.lead, is_comment=True) for each in chosen], passed_over
 
 
 def _with_what_follows(entries: list[Entry]) -> list[Entry]:
-    """Join to an item the paragraphs after it, and to a paragraph its code and the remark on what it quotes."""
+    """Join to a numbered item the paragraphs after it, and to a paragraph its code and the remark on what it quotes."""
     joined: list[Entry] = []
     for entry in entries:
         last = joined[-1] if joined and joined[-1].lead == entry.lead else None
         ends_in_a_quote = last is not None and last.text.rpartition("\n")[2].startswith(">")
-        if last and (entry.kind == "code" or (entry.kind == "paragraph" and (last.kind == "item" or ends_in_a_quote))):
+        if last and (entry.kind == "code" or (entry.kind == "paragraph" and (last.is_numbered or ends_in_a_quote))):
             last.text += f"\n\n{entry.text}"
         else:
             joined.append(entry)

@@ -1,64 +1,75 @@
 """Take a kept edit out of a run's result, with the edits that need it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Mapping, Sequence
 
 from burnish.core.decision import JudgedEdit, Rules
 from burnish.core.edits.edit import without
 from burnish.core.edits.hunks import Hunk, apply
+from burnish.core.errors import UsageError
 from burnish.core.findings.gradient import Measurement
-from burnish.core.history import RoundRecord, numbered_edits
 from burnish.core.offer import offer_of
-from burnish.text.diff import carrier_between
+from burnish.text.diff import line_changes, piece_changes, shifted
 from burnish.text.draft import Draft, Span
 from burnish.text.packaged import renumbered
 
-Place = tuple[str, Span]
+Places = Sequence[tuple[str, int, int]]
 
 
 def taken_back(
-    id: int, best: Draft, steps: Sequence[RoundRecord], draft_after: Callable[[int], Draft]
+    id: int, edits: Mapping[int, JudgedEdit], before: Draft, after: Draft, best: Draft
 ) -> tuple[Draft, set[int]]:
-    """Give the result without this edit, and the ids of all the edits that go.
+    """Give the best draft without this edit, and the ids of all the edits that go.
 
-    `draft_after` gives the best draft after so many rounds. Only edits of the same round or a later one can need it.
+    `edits` are those kept in its round, which turned the draft `before` into the one `after`.
     """
-    listed = numbered_edits(steps)
-    round = listed[id - 1][1]
-    before = draft_after(round - 1)
-    places = {n: _places(edit, draft_after(0), before) for n, at, edit in listed if edit.kept and at >= round}
-    offer = offer_of(Measurement(before, {}), best, Rules())
+    places = {number: edit.later_places or edit.places for number, edit in edits.items()}
+    offer = offer_of(Measurement(before, {}), after, Rules())
     chosen = [edit for edit in offer.edits if _meet(edit.hunks, places[id])]
     rest = [hunk for edit in offer.in_order(without(offer.edits, chosen)) for hunk in edit.hunks]
     gone = [hunk for hunk in offer.hunks if hunk not in rest]
     with_it = {number for number, own in places.items() if _meet(gone, own)} | {id}
-    neighbours = [place for number in with_it - {id} for place in places[number]]
-    if (
-        len(gone) == len(places[id]) == 1
-        and neighbours
-        and (part := _only_its_words(gone[0], places[id][0][1], neighbours, before))
-    ):
-        rest, with_it = [*rest, part], {id}
-    return renumbered(before, apply(before, rest)), with_it
+    if len(gone) == 1 and len(with_it) > 1:  # separate words of one sentence
+        others = [place for number in with_it - {id} for place in places[number]]
+        words = _word_hunks(before, apply(before, gone), gone[0].path)
+        if not any(_meet([hunk], places[id]) and _meet([hunk], others) for hunk in words):
+            rest, with_it = [*rest, *(hunk for hunk in words if not _meet([hunk], places[id]))], {id}
+    draft = _merged(after, renumbered(before, apply(before, rest)), best)
+    if draft is None or draft == best or _is_needed_later(before, best, places[id], offer.hunks):
+        raise UsageError(f"a later edit builds on edit {id}; `burnish show` lists them, to take that one back first")
+    return draft, with_it
 
 
-def _places(edit: JudgedEdit, start: Draft, draft: Draft) -> list[Place]:
-    def carried(path: str, span: Span) -> Span:
-        is_the_same = start.text(path) == draft.text(path) or path not in start.files
-        return span if is_the_same else carrier_between(start.text(path), draft.text(path))(span)
-
-    return [(path, carried(path, Span(begin, end))) for path, begin, end in edit.places]
+def _meet(hunks: Sequence[Hunk], places: Places) -> bool:
+    return any(hunk.path == path and hunk.span.touches(Span(*span)) for hunk in hunks for path, *span in places)
 
 
-def _meet(hunks: Sequence[Hunk], places: Sequence[Place]) -> bool:
-    return any(hunk.path == path and hunk.span.touches(span) for hunk in hunks for path, span in places)
+def _is_needed_later(before: Draft, best: Draft, places: Places, of_its_round: Sequence[Hunk]) -> bool:
+    edits = offer_of(Measurement(before, {}), best, Rules()).edits
+    chosen = [edit for edit in edits if _meet(edit.hunks, places)]
+    needing = set(edits) - without(edits, chosen) - set(chosen)
+    return any(not _meet(edit.hunks, [(each.path, *each.span) for each in of_its_round]) for edit in needing)
 
 
-def _only_its_words(hunk: Hunk, span: Span, neighbours: Sequence[Place], before: Draft) -> Hunk | None:
-    """Where edits to separate words share a sentence: the hunk with this one's words as they were."""
-    if span.start < hunk.span.start or span.end > hunk.span.end or any(span.touches(other) for _, other in neighbours):
-        return None
-    old = hunk.span.of(before.text(hunk.path))
-    within = Span(span.start - hunk.span.start, span.end - hunk.span.start)
-    start, end = carrier_between(old, hunk.text)(within)
-    return replace(hunk, text=hunk.text[:start] + within.of(old) + hunk.text[end:])
+def _word_hunks(old: Draft, new: Draft, path: str) -> list[Hunk]:
+    was, now, hunks = old.text(path), new.text(path), []
+    for left, right in line_changes(was, now):
+        words = piece_changes(left.of(was), right.of(now), re.compile(r"\w+|\s+|.").findall)
+        hunks += [Hunk(path, each.old, each.new.of(now)) for each in shifted(words, left.start, right.start)]
+    return hunks
+
+
+def _merged(base: Draft, ours: Draft, theirs: Draft) -> Draft | None:
+    """Make the changes of both drafts. None where they change the same words in different ways."""
+    merged = theirs
+    for path in ours.changed_from(base):
+        if theirs.files.get(path) in (base.files.get(path), ours.files.get(path)):
+            merged = merged.with_saved_texts({path: ours.files[path].saved_text if path in ours.files else None})
+            continue
+        later = _word_hunks(base, theirs, path)
+        made = {(hunk.span, hunk.text) for hunk in later}
+        own = [hunk for hunk in _word_hunks(base, ours, path) if (hunk.span, hunk.text) not in made]
+        if path not in ours.files or path not in theirs.files or _meet(own, [(path, *each.span) for each in later]):
+            return None
+        merged = merged.with_texts({path: apply(base, [*later, *own]).text(path)})
+    return merged

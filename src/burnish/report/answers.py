@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from burnish.core.history import numbered_edits
 from burnish.core.point_outcomes import PointOutcome
@@ -9,8 +10,8 @@ from burnish.report.pages import filled
 from burnish.report.places import place_in_word
 from burnish.run.options.serialize import points_from
 from burnish.store.runs import StoredRun
-from burnish.text.diff import carrier_between
-from burnish.text.draft import Draft, Span
+from burnish.text.diff import found_again
+from burnish.text.draft import Draft, File
 from burnish.text.formats import is_document
 
 
@@ -37,16 +38,27 @@ class Answered:
 
 def answered(run: StoredRun, outcomes: Sequence[PointOutcome]) -> list[Answered]:
     best, start = run.best or Draft({}), run.draft(run.winner.start) if run.winner else Draft({})
-    edits = {id: edit for id, _, edit in numbered_edits([each.step for each in run.winning_rounds])}
-    carriers = {path: carrier_between(start.text(path), best.text(path)) for path in best.changed_from(start)}
+    steps = [each.step for each in run.winning_rounds]
+    edits = {id: (round, edit) for id, round, edit in numbered_edits(steps)}
+
+    @cache
+    def draft_before(round: int) -> Draft:
+        return run.draft(steps[round - 2].best) if round > 1 else start
 
     def made(id: int) -> Made:
-        edit, line = edits[id], edits[id].line
-        if edit.places and edit.path in carriers and edit.path in best.files:
-            line = best.files[edit.path].line_at(carriers[edit.path](Span(*edit.places[0][1:])).start)
+        round, edit = edits[id]
+        line, file, new = edit.line, best.files.get(edit.path), edit.new
+        words = new.partition(" ")[2]
+        if file and file.package and words and file.text.count(words) == 1 and new not in file.text:  # it is renumbered
+            new = f"{file.text[: file.text.index(words)].split()[-1]} {words}"
+        if file and new and file.text.count(new) == 1:
+            line = file.line_at(file.text.index(new))
+        elif file and (places := edit.later_places or edit.places):
+            before = File((draft_before(round) if edit.later_places else start).text(edit.path))
+            line = file.line_at(found_again(before.text, file.text, before.lines(before.line_at(places[0][1]))).start)
         in_word = place_in_word(best, edit.path, line)
         place = f"{edit.path}, {in_word or f'line {line}'}"
-        return Made(id, place, edit.old, edit.new, not is_document(edit.path, best.text(edit.path)))
+        return Made(id, place, edit.old, new, not is_document(edit.path, best.text(edit.path)))
 
     points = dict(enumerate(points_from(run.settings), 1))
     listed = []

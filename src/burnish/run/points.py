@@ -14,7 +14,7 @@ from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Notice
 from burnish.core.points import Point, points_in_feedback, points_in_review
 from burnish.run.options.config import RunConfig
-from burnish.text.diff import carrier_between
+from burnish.text.diff import found_again
 from burnish.text.draft import Draft, File, Span
 from burnish.text.file_types import ending_of
 from burnish.text.packaged.word import WordFile
@@ -55,7 +55,7 @@ def _in_review(name: str, file: File, draft: Draft, emit: Emit) -> list[Point]:
     points, passed_over = points_in_review(file.text)
     if passed_over:
         opening = " ".join(passed_over[0].split())[:60]
-        emit(Notice(f'Only the items of {name} are points, and not its paragraphs, such as "{opening}".'))
+        emit(Notice(f'What stands before the first item of {name} is no point, from "{opening}".'))
     return [_at_its_quote(point, draft) for point in points]
 
 
@@ -84,7 +84,7 @@ def _in_word(package: WordFile, own: str | None, draft: Draft) -> Iterator[Point
 def _same_place(text: str, span: Span, draft: Draft) -> tuple[str, Span] | None:
     quote = span.of(text)
     for path, file in draft.files.items() if len(draft.files) == 1 else ():
-        if (carried := carrier_between(text, file.text)(span)).of(file.text) == quote:
+        if (carried := found_again(text, file.text, span)).of(file.text) == quote:
             return path, carried
     return _only_place(quote, draft)
 

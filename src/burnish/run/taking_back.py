@@ -1,8 +1,9 @@
 """Take edits back from a stored run, as one more round of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from burnish.core.decision import JudgedEdit
 from burnish.core.errors import UsageError
 from burnish.core.findings.defect import Defect, point_of
 from burnish.core.findings.finding import Feedback
@@ -17,6 +18,7 @@ from burnish.run.options.serialize import points_from
 from burnish.run.summary import RunSummary, from_json, summarised
 from burnish.store.run_writer import writing
 from burnish.store.runs import StoredRun
+from burnish.text.diff import found_again
 from burnish.text.draft import Draft
 from burnish.text.packaged import refusals
 
@@ -61,52 +63,66 @@ def taking_back(run: StoredRun, ids: Sequence[int]) -> TakingBack:
     steps = [each.step for each in run.winning_rounds]
     kept = {each.id for each in edit_summaries(steps) if each.kept}
     listed = {id: edit for id, _, edit in numbered_edits(steps)}
+    rounds = {id: round for id, round, _ in numbered_edits(steps)}
+    bests = [winner.start, *(step.best for step in steps)]
     for id in ids:
         if id not in kept:
             raise UsageError(f"run {run.id} has no kept edit {id}; `burnish show` lists them")
-        if not listed[id].places or steps[-1].birth:
+        places = listed[id].places if bests[rounds[id] - 1] == winner.start else listed[id].later_places
+        if not places or steps[-1].birth:
             raise UsageError(f"run {run.id} does not record the place of edit {id}; `burnish undo` takes all back")
-    bests = [winner.start, *(step.best for step in steps)]
     draft, gone = run.draft(winner.best), set[int]()
     for id in sorted(ids, reverse=True):
         if id not in gone:
-            draft, with_it = taken_back(id, draft, steps, lambda rounds: run.draft(bests[rounds]))
+            beside = {other: listed[other] for other in kept if rounds[other] == rounds[id]}
+            before, after = map(run.draft, bests[rounds[id] - 1 : rounds[id] + 1])
+            draft, with_it = taken_back(id, beside, before, after, draft)
             gone |= with_it & kept
     if reason := next(refusals(run.draft(winner.start), draft), None):
         raise UsageError(f"that cannot be taken back by itself: {reason}")
 
-    points = points_from(run.settings)
-    reopened = [point.id for point in summary.points if not gone.isdisjoint(point.edits)]
-    defects = [
-        Defect(Feedback(points[n - 1].in_full, check="feedback", rule=f"point {n}", priority=n)) for n in reopened
+    return _without(run, summary, draft, {id: (listed[id], run.draft(bests[rounds[id] - 1])) for id in sorted(gone)})
+
+
+def _without(
+    run: StoredRun, summary: RunSummary, draft: Draft, gone: Mapping[int, tuple[JudgedEdit, Draft]]
+) -> TakingBack:
+    """`gone` has each edit with the draft that it was made to. Its findings are disputed, so no reviser gets them."""
+    assert run.winner
+    steps, points = [each.step for each in run.winning_rounds], points_from(run.settings)
+    reopened = [point.id for point in summary.points if gone.keys() & point.edits]
+    causes = [
+        _carried(cause, before, draft) for edit, before in gone.values() for cause in edit.causes if not point_of(cause)
     ]
+    asked = [Defect(Feedback(points[n - 1].in_full, check="feedback", rule=f"point {n}", priority=n)) for n in reopened]
     step = RoundRecord(
         "trimmed",
         steps[-1].loss,
-        candidate=winner.best,
+        candidate=run.winner.best,
         best=draft.digest,
         cut_short=True,
         usage=steps[-1].usage,
-        disputed=[*steps[-1].disputed, *defects],
-        taken_back=sorted(gone),
+        disputed=[*steps[-1].disputed, *causes, *asked],
+        taken_back=list(gone),
     )
-    unmet = {point.id: point.answer for point in summary.points if point.status not in PASSING}
-    unmet |= dict.fromkeys(reopened, "Its change was taken back.")
-    edits = [
-        new if new.id in gone else old for old, new in zip(summary.edits, edit_summaries([*steps, step]), strict=True)
-    ]
+    unmet = {point.id: point.answer for point in summary.points if point.status not in PASSING or point.id in reopened}
+    edits = zip(summary.edits, edit_summaries([*steps, step]), strict=True)
+    unfixed = summarised([each.finding for each in (*causes, *asked)])
     summary = replace(
         summary,
         passed=False,
         stop="declined",
         reason="you took back some of its edits",
         changed=draft.changed_from(run.start or Draft({})),
-        edits=edits,
-        points=outcomes(points, [*steps, step], unmet),
+        edits=[new if new.id in gone else old for old, new in edits],
+        points=outcomes(points, [*steps, step], unmet, draft),
         fixed=[
-            each
-            for each in summary.fixed
-            if each not in summarised([d.finding for n in gone for d in listed[n].causes])
+            each for each in summary.fixed if each not in unfixed and each.rule not in {d.finding.rule for d in asked}
         ],
     )
     return TakingBack(run, step, draft, summary, reopened)
+
+
+def _carried(defect: Defect, old: Draft, new: Draft) -> Defect:
+    path = defect.path or ""
+    return replace(defect, span=found_again(old.text(path), new.text(path), defect.span)) if defect.span else defect

@@ -127,6 +127,7 @@ def edit_form(table: DefectTable) -> Form[JudgedEdit]:
         Key("reason"),
         Key("causes", absent=(), write=table.numbers, read=table.defects),
         Key("places", absent=(), read=each(tuple)),
+        Key("later_places", absent=(), read=each(tuple)),
         Key("old", absent=""),
         Key("new", absent=""),
         Key("differences", absent=(), write=each(DIFFERENCE.write), read=each(DIFFERENCE.read)),

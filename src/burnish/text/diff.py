@@ -15,6 +15,7 @@ _SPACED_TOKEN = regex(r"\w+\s*|\W\s*")
 SAME_SENTENCE = 55
 MARGIN = 50_000
 """How much of the same text is read on either side of the differences."""
+LIKE_LINES = 70
 
 
 class Change(NamedTuple):
@@ -155,3 +156,21 @@ class Carrier:
 @lru_cache(maxsize=4)  # one round compares the same few drafts again and again
 def carrier_between(old: str, new: str) -> Carrier:
     return Carrier(old, new)
+
+
+def found_again(old: str, new: str, span: Span) -> Span:
+    """Carry one span, also where all the lines around it changed a little, as when clauses are renumbered."""
+    from rapidfuzz import fuzz, process
+
+    carried, quote = carrier_between(old, new)(span), span.of(old)
+    if carried.of(new) == quote != "" or "\n" in quote.strip("\n"):
+        return carried
+    start = old.rfind("\n", 0, span.start) + 1
+    line, lines = old[start:].partition("\n")[0], new.split("\n")
+    there = lines[new.count("\n", 0, carried.start)]
+    likest = process.extractOne(line, lines, scorer=fuzz.ratio, score_cutoff=LIKE_LINES)
+    if not likest or likest[1] <= fuzz.ratio(line, there):
+        return carried
+    within = carrier_between(line, likest[0])(Span(span.start - start, min(span.end - start, len(line))))
+    offset = sum(len(each) + 1 for each in lines[: likest[2]])
+    return Span(offset + within.start, offset + within.end)

@@ -8,7 +8,7 @@ from burnish import BurnishError
 from burnish.checks.critic.rubrics import SHIPPED, Criterion, load_rubric
 
 EXPECTED = [Criterion("It is true."), Criterion("It is short and plain.", "suggestion", local=True)]
-MARKDOWN = "# Title\n\nA note.\n\n- It is true.\n- (local, suggestion) It is short\n  and plain.\n"
+MARKDOWN = "A note.\n\n- It is true.\n- (local, suggestion) It is short\n  and plain.\n"
 YAML = "criteria:\n  - It is true.\n  - text: It is short and plain.\n    Severity: Suggestion\n    local: true\n"
 TOML = '[[criteria]]\ntext = "It is true."\n'
 TOML += '[[criteria]]\ntext = "It is short and plain."\nseverity = "suggestion"\nlocal = true\n'

@@ -66,11 +66,8 @@ def test_every_form_shows_what_changed_and_what_never_ran(mixed):
         *[("never-ran", "note")] * 2,
     ]
     edit = mixed.run("show", "--json").json["edits"][0]
-    assert (edit["id"], edit["never_ran"], edit["differences"]) == (
-        1,
-        [3],
-        [{"source": "test", "input": "test_shop.py::test_large", "before": "passes", "after": "assert 1 == 0"}],
-    )
+    shown = {"source": "test", "input": "test_shop.py::test_large", "before": "passes", "after": "assert 1 == 0"}
+    assert (edit["id"], edit["never_ran"], edit["differences"]) == (1, [3], [shown | {"asked": None, "fault": ""}])
     mixed.run("report", "--output", "r.html")
     assert "<i>9</i><i>+</i><span>        return n.negated()</span><b>never ran</b>" in mixed.read("r.html")
 

@@ -15,11 +15,11 @@ from burnish.core.findings.finding import Feedback, Report
 from burnish.core.history import Request, Revision, RoundRecord
 from burnish.core.points import Point
 from burnish.core.review import ProposedChange, Review
-from burnish.text.diff import carrier_between, line_changes
-from burnish.text.draft import Draft, Span, loosely
+from burnish.text.diff import found_again, line_changes, word_changes
+from burnish.text.draft import Draft, loosely
 from burnish.text.patterns import regex
 
-AROUND_A_DELETION, MOST_SPOTS = 20, 200
+AROUND, MOST_SPOTS = 16, 200
 
 
 class FeedbackCheck:
@@ -67,15 +67,17 @@ class FeedbackCheck:
         self._answered -= changes.keys()
         for number, own in changes.items():
             if all(review[each].accepts and number in map(point_of, review[each].meets) for each in own):
-                self._met[number].append((draft, apply(draft, [hunk for each in own for hunk in each.hunks])))
+                changed = apply(draft, [hunk for each in own for hunk in each.hunks])
+                self._met[number].append((draft, changed))
 
     def recall(self, step: RoundRecord) -> None:
         """Take over a stored round's verdicts, for good: what a person asks later outranks what came before."""
         for number in filter(None, map(point_of, step.fixed)):
             self._met[number].append((Draft({}), Draft({})))
             self._open_on[step.best].discard(number)
-        self._answered = set(filter(None, map(point_of, step.disputed)))
-        for number in self._answered:
+        given_up = set(filter(None, map(point_of, step.disputed)))
+        self._answered = given_up & (self._answered | {answer.point for answer in step.answers})
+        for number in given_up:
             self._met[number].clear()
 
     async def measure(self, draft: Draft, context: CheckContext) -> Report:
@@ -121,7 +123,7 @@ class FeedbackCheck:
         if not (self._start and point.span and point.path and point.path in draft.files):
             return finding
         file = draft.files[point.path]
-        span = carrier_between(self._start.text(point.path), file.text)(point.span)
+        span = found_again(self._start.text(point.path), file.text, point.span)
         line = file.line_at(span.start)
         column, quote = span.start - file.line_starts[line - 1] + 1, span.of(file.text)
         return replace(finding, path=point.path, line=line, column=column, quote=quote if quote.strip() else None)
@@ -131,15 +133,14 @@ def _keeps(draft: Draft, before: Draft, after: Draft) -> bool:
     """Whether the draft has every change from `before` to `after`."""
     for path in after.changed_from(before):
         text, now = after.text(path), draft.text(path)
-        if text == now:
-            continue
-        carried = carrier_between(text, now)
-        for change in line_changes(before.text(path), text):
-            start, end = span = change.new
-            if start == end:
-                span = Span(max(0, start - AROUND_A_DELETION), min(len(text), end + AROUND_A_DELETION))
-            if carried(span).of(now) != span.of(text):
-                return False
+        was = before.text(path)
+        for lines in line_changes(was, text) if text != now else ():
+            for _, (start, end) in word_changes(was, text, lines):
+                first, last = text.rfind("\n", 0, start) + 1, (text + "\n").index("\n", end)
+                words = text[max(first, start - AROUND) : min(last, end + AROUND)].strip()
+                words = words or text[max(0, start - AROUND) : end + AROUND]
+                if now.count(words) < text.count(words):
+                    return False
     return True
 
 

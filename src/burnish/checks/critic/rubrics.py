@@ -110,6 +110,7 @@ def _with_target(criterion: Criterion, given: object, where: str) -> Criterion:
 
 def criteria_in(text: str, name: str) -> Iterator[Criterion]:
     """Read a criterion from each top-level item of a list, and each row of a table. Other paragraphs are ignored."""
+    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text)
     for entry in entries_in(text):
         if entry.kind in ("item", "row"):
             yield replace(_marked(entry.text, f"{name}:{entry.line}"), under=entry.lead)

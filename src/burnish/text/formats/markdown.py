@@ -235,7 +235,7 @@ class _Reader:
                 self._words.append(words)
                 self._pair(self._span(place))
             case {"Start": "Emphasis" | "Strong" | "Strikethrough" as mark}:
-                self._pair(self._span(place), mark)
+                self._pair(span := self._span(place), mark + self._text[span.start])
             case {"Start": {"Heading": _}}:
                 self._words.clear()
             case {"End": {"Heading": _}}:

@@ -170,7 +170,11 @@ def _reason(differences: Collection[Difference]) -> str:
 def _with_differences(edits: Sequence[JudgedEdit], offer: Offer, found: Differences) -> list[JudgedEdit]:
     """Give each difference to the kept edit at its place. Respelt words make the ratchet's cut differ from this one."""
     judged = list(edits)
-    placed = {index: each.places for index, each in enumerate(placed_in(offer.base.draft, edits)) if each.kept}
+    placed = {
+        index: each.places
+        for index, each in enumerate(placed_in(offer.base.draft, offer.base.draft, edits))
+        if each.kept
+    }
 
     def nearness(edit: Edit, index: int) -> tuple[int, bool]:
         places = [(path, Span(start, end)) for path, start, end in placed[index]]
