@@ -147,6 +147,8 @@ def test_a_comment_keeps_its_place_and_its_verdict_while_clauses_are_renumbered(
     assert project.refine("a.docx", "--comments", "a.docx", script=script).status == 0
     assert server.kinds == ["revise", "review"]
     assert "clause 4, this" in project.run("show", "--answers").out
+    project.run("report", "--output", "r.md")
+    assert "Burnish made 2 changes" in project.read("r.md")
 
 
 def test_githubs_comments_are_placed_by_their_lines_and_edits_to_code_are_reviewed(project, server):

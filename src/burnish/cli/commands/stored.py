@@ -74,7 +74,7 @@ def show(name: str | None, as_json: bool | None) -> int:
             for reason in list(dict.fromkeys(rejection.reason for rejection in step.rejections))[:5]:
                 screen.line((f"    rejected: {reason}", "dim"))
         for title, findings in (("Fixed", summary.fixed), ("Remaining", summary.findings)):
-            for finding in findings[:30]:
+            for finding in [each for each in findings if not (summary.points and each.check == "feedback")][:30]:
                 place = ":".join(str(part) for part in (finding.path, finding.line) if part)
                 screen.line((f"{title}: ", "bold"), f"{place} {finding.message}".strip())
         show_differences(screen, summary.edits, verbose=True)

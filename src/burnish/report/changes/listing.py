@@ -16,6 +16,7 @@ from burnish.report.changes.layout import Reading
 from burnish.report.changes.marking import Comparison, compared, compared_spacing
 from burnish.store.runs import StoredRun
 from burnish.text.draft import Draft, File, Span
+from burnish.text.packaged.word import WordFile
 from burnish.text.prose.sentences import sentences_around
 
 Kind = Literal["changed", "added", "removed", "moved", "spacing", "file"]
@@ -163,7 +164,16 @@ def changes_in(run: StoredRun, files: Sequence[ChangedFile]) -> list[ReportedCha
     changes = []
     for file in files:
         changes += sorted(_changes(file, origins[file.path]), key=lambda change: change.new.start)
-    return changes
+    return [change for change in changes if not _is_counted_by_word(change, run.best or Draft({}))]
+
+
+def _is_counted_by_word(change: ReportedChange, best: Draft) -> bool:
+    """Whether only the number that Word gives a clause has changed."""
+    file = best.files.get(change.file.path)
+    if not (file and isinstance(file.package, WordFile)) or change.kind != "changed":
+        return False
+    old, new = change.old.of(change.file.alignment.old.text), change.new.of(file.text)
+    return old != new and file.package.without_numbers(old) == file.package.without_numbers(new)
 
 
 def grouped(changes: Sequence[ReportedChange]) -> list[Group]:

@@ -67,6 +67,11 @@ class WordFile(Package):
         renumbering = self._renumbering(old, new)
         return renumbering.dangling() if renumbering.is_due else None
 
+    def without_numbers(self, lines: str) -> list[str]:
+        """The words of these lines, without the numbers that Word puts before them."""
+        words = (self._document.markers.numbered(f"{line} ") or ("", line) for line in lines.split("\n"))
+        return [word for _, rest in words for word in rest.split()]
+
     def left_alone(self, text: str) -> list[str]:
         """Quote the references in an edited text that were not renumbered, since they seem to be to other works."""
         renumbering = self._renumbering(self.text, text)

@@ -242,6 +242,9 @@ class _Tracker:
 
     def _paragraph(self, form: Form, text: Styled) -> Element:
         paragraph = make("p", make("pPr", *map(untracked, self._settings(form))))
+        of_mark = form.like.element.find("w:pPr/w:rPr", nsmap) if form.like and self._document.is_whole else None
+        if of_mark is not None:  # its number is set in this
+            paragraph[0].append(untracked(of_mark))
         lacks_style = form.heading and not self._document.styles.heading_style(form.heading)
         for wrapper, stretches in groupby(text, lambda stretch: stretch[1].wrapper if stretch[1] else None):
             runs = [new_run(part, like) for part, like in stretches]
