@@ -39,7 +39,7 @@ for number, line in enumerate(open(sys.argv[1]), 1):
 # Reports on the command's process alone, without the checker's, and after the model library is imported.
 MEASURED = """
 import resource, sys, time
-import burnish.models.hosted, pydantic_ai.models.openai
+import burnish.models.hosted.model, burnish.models.hosted.compatible
 from burnish.cli.main import run
 began = time.process_time()
 status = run(sys.argv[1:])

@@ -23,6 +23,13 @@ def test_passing_faults_are_retried_and_use_no_round(project, server):
     assert (ran.status, len(server.calls), ran.outcomes) == (0, 5, ["kept"])
 
 
+@pytest.mark.parametrize("spec", ["openai:some", "openrouter:a/b"])
+def test_an_error_inside_a_200_is_tried_again(project, server, spec):
+    project.use_model(spec)
+    ran = refine(project, in_turn(Raw(200, {"error": {"code": 502, "message": "Provider returned error"}}), FIX))
+    assert (ran.status, len(server.calls)) == (0, 2)
+
+
 def test_retry_after_is_honoured(project):
     times = []
 
@@ -34,10 +41,23 @@ def test_retry_after_is_honoured(project):
     assert times[1] - times[0] >= 1
 
 
-def test_a_wait_of_hours_is_refused(project, server):
-    ran = refine(project, Raw(429, {}, {"Retry-After": "7200"}))
+RETRY_INFO = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "7200s"}
+
+
+@pytest.mark.parametrize(
+    ("spec", "answer"),
+    [
+        ("openai:some", Raw(429, {}, {"Retry-After": "7200"})),
+        ("openai:some", Raw(429, {}, {"retry-after-ms": "7200000"})),
+        ("anthropic:some", Raw(429, {}, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"})),
+        ("google:some", Raw(429, {"error": {"code": 429, "status": "RESOURCE_EXHAUSTED", "details": [RETRY_INFO]}})),
+    ],
+)
+def test_a_wait_of_hours_is_refused_however_it_is_written(project, server, spec, answer):
+    project.use_model(spec)
+    ran = refine(project, answer)
     assert (ran.status, len(server.calls)) == (3, 1)
-    assert "7200 s" in ran.json["error"]
+    assert "it asks for a wait of" in ran.json["error"]
 
 
 def test_a_good_round_is_written_when_the_server_then_fails_for_ever(project, server):

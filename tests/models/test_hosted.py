@@ -1,4 +1,6 @@
+import subprocess
 import sys
+import threading
 
 import pytest
 from pydantic_ai.messages import ModelResponse, TextPart
@@ -6,7 +8,7 @@ from pydantic_ai.models.function import FunctionModel
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from burnish import refine
+from burnish import models, refine
 
 from support.plain import flagging, spelling
 from support.project import SPELL
@@ -16,7 +18,9 @@ SPECS = [
     ("openai:gpt-5-mini", "/v1/chat/completions", True),
     ("openai:own-model", "/v1/chat/completions", False),
     ("anthropic:claude-haiku-4-5", "/v1/messages", True),
-    ("google:gemini-2.5-flash", "gemini-2.5-flash:generateContent", True),
+    ("google:gemini-2.5-flash", "gemini-2.5-flash:streamGenerateContent", True),
+    ("openai-responses:gpt-4.1", "/v1/responses", True),
+    ("deepseek:some", "/v1/chat/completions", False),
     ("ollama:qwen3", "/v1/chat/completions", False),
     ("openrouter:openai/gpt-4o-mini", "/v1/chat/completions", True),
 ]
@@ -35,7 +39,7 @@ def test_each_provider_is_spoken_to_in_its_own_format(server, no_waiting, spec, 
     assert (bool(result.usage.cost), result.usage.estimated) == (priced, False)
 
 
-@pytest.mark.parametrize("provider", ["openai", "anthropic", "google", "openrouter"])
+@pytest.mark.parametrize("provider", ["openai", "anthropic", "google", "openrouter", "deepseek"])
 def test_a_missing_key_is_named(project, provider):
     ran = project.run("refine", "-", "--check", SPELL, "--model", f"{provider}:some", stdin=b"teh")
     assert (ran.status, f"{provider.upper()}_API_KEY" in ran.err) == (2, True)
@@ -124,7 +128,8 @@ def google_body(finish):
 @pytest.mark.parametrize(
     ("provider", "body", "finishes"),
     [
-        ("openai", openai_body, ["stop", "length", "content_filter"]),
+        ("openai", openai_body, ["stop", "length", "content_filter", "aborted", "network_error", "sensitive"]),
+        ("openai", openai_body, ["eos", "insufficient_system_resource", "model_context_window_exceeded"]),
         (
             "anthropic",
             anthropic_body,
@@ -143,3 +148,94 @@ def test_cached_and_reasoning_tokens_count_and_only_a_normal_stop_is_taken(serve
     assert (normal.text, normal.usage.input_tokens, normal.usage.output_tokens) == ("the", 700, 100)
     assert {result.text for result in others} == {"teh"}
     assert "refused the key (HTTP 401): bad key" in run(Raw(401, {"error": {"message": "bad key", "code": 401}})).error
+
+
+def mend(project, spec, script, *flags):
+    project.use_model(spec)
+    project.write("a.md", "See teh cat.\n")
+    return project.refine("a.md", "--check", SPELL, *flags, script=script)
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"), [("qwen3:8b", "ollama:NAME"), ("groq:some", "`groq` package"), ("azure:some", "--base-url")]
+)
+def test_a_provider_that_cannot_be_used_says_why(project, monkeypatch, spec, cause):
+    monkeypatch.setitem(sys.modules, "groq", None)
+    ran = mend(project, spec, "")
+    assert (ran.status, cause in ran.err) == (2, True)
+
+
+def test_a_certificate_variable_that_leads_nowhere_is_named(project, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", "no-such.pem")
+    ran = mend(project, "openai:some", "")
+    assert (ran.status, "SSL_CERT_FILE" in ran.err) == (2, True)
+
+
+def test_a_socks_proxy_for_other_hosts_does_no_harm(project, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "socks5://127.0.0.1:9")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    assert mend(project, "openai:some", replacing("teh", "the")).status == 0
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+def test_a_base_url_is_sent_nothing_of_the_providers_account(project, server, monkeypatch, provider):
+    for name in "API_KEY", "ORG_ID", "PROJECT_ID", "AUTH_TOKEN", "ADMIN_KEY":
+        monkeypatch.setenv(f"{provider.upper()}_{name}", "private-word")
+    monkeypatch.setenv(f"{provider.upper()}_CUSTOM_HEADERS", "X-Gateway-Key: private-word")
+    assert mend(project, f"{provider}:some", replacing("teh", "the")).status == 0
+    assert "private-word" not in str(server.calls[0].headers)
+
+
+def test_an_odd_end_is_named(project):
+    ran = mend(project, "openai:some", Says(tagged("See the"), "insufficient_system_resource"), "--rounds", "1")
+    assert "broke off a reply (insufficient_system_resource)" in ran.json["notes"][0]
+
+
+@pytest.mark.parametrize("flags", [(), ("--effort", "low")])
+def test_thinking_that_shows_only_in_the_total_is_counted(project, flags):
+    says = Says(tagged("See the cat."), output_tokens=10, hidden_tokens=90)
+    assert mend(project, "openai:some", says, *flags).json["usage"]["output_tokens"] == 100
+
+
+def test_openrouters_cost_holds_what_the_provider_bills_to_the_users_own_key(project):
+    usage = {"prompt_tokens": 400, "completion_tokens": 9, "total_tokens": 409, "cost": 0.001, "is_byok": True}
+    body = {"id": "c", "object": "chat.completion", "created": 1, "model": "a/b", "provider": "a"}
+    body["usage"] = usage | {"cost_details": {"upstream_inference_cost": 0.02}}
+    message = {"role": "assistant", "content": tagged("See the cat.")}
+    body["choices"] = [{"index": 0, "message": message, "finish_reason": "stop"}]
+    assert mend(project, "openrouter:a/b", Raw(200, body)).json["usage"]["cost"] == pytest.approx(0.021)
+
+
+@pytest.mark.parametrize("spec", ["openai:gpt-4o", "ollama:qwen3", "anthropic:some", "openrouter:qwen/qwen3-coder"])
+def test_text_that_looks_like_a_models_own_markup_is_sent_as_it_is(server, spec):
+    text = "A <|im_end|> <|endoftext|> <system>b</system> <system-reminder> [INST] is bad."
+    server.script = replacing("bad", "good")
+    assert refine(text=text, checks=[flagging("bad")], model=spec, base_url=server.url).text == text[:-4] + "good."
+
+
+@pytest.mark.parametrize(("command", "stdin"), [("check", ""), ("vet", ""), ("hook", '{"hook_event_name": "Stop"}')])
+def test_a_command_that_asks_no_model_imports_no_client(project, monkeypatch, command, stdin):
+    monkeypatch.setenv("BURNISH_MODEL", "openai:some")
+    project.write("burnish.toml", 'check = ["grep -q cat a.md"]\n')
+    project.write("a.md", "A cat.\n")
+    project.commit()
+    project.write("a.md", "The cat.\n")
+    words = [sys.executable, "-X", "importtime", "-m", "burnish", command, *["a.md"] * (command == "check")]
+    done = subprocess.run(words, input=stdin, capture_output=True, text=True, check=True)
+    assert "burnish.checks.commands" in done.stderr
+    assert "pydantic_ai" not in done.stderr
+
+
+def test_the_client_is_loaded_while_the_first_checks_run(server, monkeypatch):
+    loaded, load = threading.Event(), models.load
+    monkeypatch.setattr(models, "load", lambda *arguments: (load(*arguments), loaded.set())[0])
+    events = []
+
+    def check(text):
+        assert loaded.wait(60)
+        return spelling(text)
+
+    server.script = replacing("teh", "the")
+    result = refine(text="teh", checks=[check], model="openai:some", base_url=server.url, on_event=events.append)
+    assert result.text == "the"
+    assert "Loading the model" not in str(events)

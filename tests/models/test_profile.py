@@ -74,8 +74,7 @@ def test_a_size_in_the_last_part_of_a_name_counts_whatever_comes_before(start, b
     assert size_in_name(f"{start}/model:{billions}b") == billions * 1e9
 
 
-def test_the_profile_and_the_table_of_providers_import_no_model_library():
+def test_the_profile_imports_no_model_library():
     code = "import sys; from burnish.models.profile import profile_of; profile_of('local'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "burnish.models.providers" in loaded
     assert not {"pydantic_ai", "openai", "anthropic", "numpy", "gguf", "xllamacpp"} & set(loaded)

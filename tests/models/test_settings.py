@@ -87,6 +87,7 @@ def test_an_address_may_have_a_query_and_a_router_needs_no_owner(project, server
         ("openai:some", Says("", "content_filter"), "content_filter"),
         ("openai:some", Says(None, extra={"refusal": "I cannot help."}), "I cannot help."),
         ("openai:some", Raw(400, {"error": {"code": "content_filter", "message": "No."}}), "content_filter"),
+        ("openrouter:a/b", Raw(403, {"error": {"code": 403, "metadata": {"reasons": ["x"]}}}), "content_filter"),
         ("google:some", Raw(200, {"candidates": [{"finishReason": "RECITATION"}]}), "RECITATION"),
         ("google:some", Raw(200, {"promptFeedback": {"blockReason": "SAFETY"}}), "content_filter"),
     ],

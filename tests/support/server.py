@@ -1,4 +1,4 @@
-"""A scripted model server on loopback. It speaks OpenAI's, Anthropic's and Google's wire formats."""
+"""A scripted model server on loopback. It speaks OpenAI's, Anthropic's and Google's wire formats, and streams."""
 
 import json
 import re
@@ -22,7 +22,9 @@ class Call:
             content = message.get("content", message.get("parts"))
             return content if isinstance(content, str) else "".join(part["text"] for part in content)
 
-        return [text(message) for message in self.body.get("messages") or self.body["contents"]]
+        return [
+            text(message) for message in self.body.get("messages") or self.body.get("input") or self.body["contents"]
+        ]
 
     @property
     def prompt(self):
@@ -54,8 +56,12 @@ class Call:
         return "\n\n".join(re.findall(r"<draft[^>\n]*>\n(.*?)\n</draft>", self.prompt, re.S))
 
     @property
+    def is_streamed(self):
+        return bool(self.body.get("stream")) or ":streamGenerateContent" in self.path
+
+    @property
     def limit(self):
-        named = self.body.get("max_tokens") or self.body.get("max_completion_tokens")
+        named = next(filter(None, map(self.body.get, ("max_tokens", "max_completion_tokens", "max_output_tokens"))), 0)
         return named or self.body.get("generationConfig", {}).get("maxOutputTokens")
 
 
@@ -67,6 +73,8 @@ class Says:
     usage: bool = True
     input_tokens: int | None = None
     extra: dict = field(default_factory=dict)
+    hidden_tokens: int = 0
+    """Thinking that shows only in the total, as with Gemini's compatible endpoint."""
 
 
 @dataclass
@@ -175,15 +183,55 @@ def _body(call, says):
             "stop_reason": "max_tokens" if cut else "end_turn",
             "usage": {"input_tokens": read, "output_tokens": written},
         }
-    if ":generateContent" in call.path:
+    if "/responses" in call.path:
+        content = [{"type": "output_text", "text": says.content, "annotations": []}]
+        return {
+            "id": "r",
+            "object": "response",
+            "created_at": 1,
+            "model": call.body["model"],
+            "status": "incomplete" if cut else "completed",
+            "incomplete_details": {"reason": "max_output_tokens"} if cut else None,
+            "output": [{"id": "m", "type": "message", "role": "assistant", "content": content}],
+            "usage": {"input_tokens": read, "output_tokens": written},
+        }
+    if "enerateContent" in call.path:
         content = {"role": "model", "parts": [{"text": says.content}]}
         return {
             "candidates": [{"content": content, "finishReason": "MAX_TOKENS" if cut else "STOP"}],
             "usageMetadata": {"promptTokenCount": read, "candidatesTokenCount": written},
         }
-    # No id, model or index: many compatible servers leave them out.
-    body = {"choices": [{"message": {"content": says.content, **says.extra}, "finish_reason": says.finish}]}
-    return body | ({"usage": {"prompt_tokens": read, "completion_tokens": written}} if says.usage else {})
+    message = {"role": "assistant", "content": says.content, **says.extra}
+    body = {"id": "c", "object": "chat.completion", "created": 1, "model": call.body["model"], "provider": "scripted"}
+    body["choices"] = [{"index": 0, "message": message, "finish_reason": says.finish}]
+    usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written + says.hidden_tokens}
+    return body | ({"usage": usage} if says.usage else {})
+
+
+def events_of(call, body):
+    """The events in which each provider streams such a body."""
+    if "content" in body:
+        events = [{"type": "message_start", "message": body | {"content": [], "stop_reason": None}}]
+        for index, block in enumerate(body["content"]):
+            events.append({"type": "content_block_start", "index": index, "content_block": block})
+            events.append({"type": "content_block_stop", "index": index})
+        ending = {"type": "message_delta", "delta": {"stop_reason": body["stop_reason"]}, "usage": body["usage"]}
+        return [*events, ending, {"type": "message_stop"}]
+    if not body.get("choices"):
+        return [body]
+    [choice] = body["choices"]
+    chunk = body | {"object": "chat.completion.chunk", "usage": None}
+    return [
+        chunk | {"choices": [{"index": 0, "delta": choice["message"], "finish_reason": None}]},
+        chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]},
+        chunk | {"choices": [], "usage": body.get("usage") if call.body["stream_options"]["include_usage"] else None},
+    ]
+
+
+def streamed(*events):
+    lines = [f"event: {each['type']}\n" if "type" in each else "" for each in events]
+    text = "".join(f"{line}data: {json.dumps(each)}\n\n" for line, each in zip(lines, events, strict=True))
+    return Raw(200, text.encode(), {"Content-Type": "text/event-stream"})
 
 
 class _Roomy(ThreadingHTTPServer):
@@ -195,6 +243,7 @@ class Server:
         self.script = script or editing(lambda text: text)
         self.calls = []
         self.characters = 0
+        self.can_stream = True
         outer = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -209,6 +258,8 @@ class Server:
                     says = answer if isinstance(answer, Says) else Says(answer)
                     outer.characters += sum(map(len, call.messages)) + len(says.content or "")
                     answer = Raw(200, _body(call, says))
+                if call.is_streamed and outer.can_stream and answer.status == 200 and isinstance(answer.body, dict):
+                    answer = streamed(*events_of(call, answer.body))
                 data = answer.body if isinstance(answer.body, bytes) else json.dumps(answer.body).encode()
                 self.send_response(answer.status)
                 for name, value in {"Content-Type": "application/json", **answer.headers}.items():

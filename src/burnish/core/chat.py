@@ -63,6 +63,8 @@ class Reply:
     """The server's word for why the model, or a filter, would not answer. Such a reply is also cut off."""
     temperature: float | None = None
     """The temperature that was sent, if any."""
+    odd_end: str | None = None
+    """The server's word for an end that was not normal, a refusal or the output limit. Such a reply is also cut off."""
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,20 @@
-"""Validate a model SPEC such as `ollama:qwen3`, and load it. No model library is imported until the first call."""
+"""Validate a model SPEC such as `ollama:qwen3`, and load it. Only loading imports a model library."""
 
 import importlib.util
 import os
 import re
 from pathlib import Path
-from typing import Any, cast
 
 from burnish.core.chat import Model
 from burnish.core.errors import UsageError
 from burnish.core.events import Emit, Progress
-from burnish.models.connection import ModelOptions
-from burnish.models.providers import PROVIDERS, connect
+from burnish.models.options import ModelOptions
 
 DEFAULT_LOCAL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+SPEC_FORMS = (
+    "openai:NAME, anthropic:NAME, google:NAME, ollama:NAME, openrouter:NAME, "
+    "another provider that pydantic-ai knows, local or local:REPO_OR_GGUF"
+)
 
 
 def spec_of(model: object, base_url: str | None) -> object:
@@ -25,9 +27,8 @@ def spec_of(model: object, base_url: str | None) -> object:
             raise UsageError(f"model must be a SPEC or a pydantic-ai model, not {type(spec).__name__}")
         return spec
     provider, _, name = spec.partition(":")
-    if spec != "local" and (provider not in (*PROVIDERS, "local") or not name.strip()):
-        forms = ", ".join(f"{known}:NAME" for known in PROVIDERS)
-        raise UsageError(f"unknown model {spec!r}; use {forms}, local or local:REPO_OR_GGUF")
+    if spec != "local" and not (provider and name.strip()):
+        raise UsageError(f"unknown model {spec!r}; use {SPEC_FORMS}")
     return spec
 
 
@@ -48,17 +49,12 @@ def embedded_source(spec: str) -> str:
 
 def load(spec: object, options: ModelOptions, emit: Emit, at_once: int = 1) -> Model:
     """Connect to the model, or prepare the embedded one. `at_once` is how many runs will share it."""
-    emit(Progress("Loading the model"))
-    if isinstance(spec, str) and is_embedded(spec):
-        return _embedded(spec, options, emit, at_once)
-    from burnish.models.hosted import HostedModel
+    if is_embedded(name_of(spec)):
+        emit(Progress("Loading the model"))
+        return _embedded(name_of(spec), options, emit, at_once)
+    from burnish.models.hosted.model import HostedModel
 
-    if isinstance(spec, str):
-        connection, key_variable = connect(spec, options)
-        return HostedModel(spec, connection, options, key_variable)
-    from burnish.models.through_pydantic_ai import PydanticAiConnection
-
-    return HostedModel(name_of(spec), PydanticAiConnection(cast("Any", spec), options, owned=False), options)
+    return HostedModel(spec, options)
 
 
 def _embedded(spec: str, options: ModelOptions, emit: Emit, at_once: int) -> Model:

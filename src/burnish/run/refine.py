@@ -159,6 +159,8 @@ class Runner:
 
     async def _refine(self) -> Result:
         """Run the loop, with the playbook's lessons and the held-out cases before and after it."""
+        if self.resolved.limits.rounds and not (self.config.agent or self.config.reviser):
+            self._resources.prepare(self.resolved.tiers[0])
         run_lessons, holdout = self._run_lessons(), self._holdout()
         if run_lessons:
             self.history = run_lessons.brief(self.history, self._recorder.id if self._recorder else None)

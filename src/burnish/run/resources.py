@@ -55,6 +55,11 @@ class Resources:
             threading.Thread(target=work, daemon=True).start()
         return self._models[key]
 
+    def prepare(self, spec: object) -> None:
+        """Start to load a hosted model that may be needed, so that the first checks hide its library's import."""
+        if not models.is_embedded(models.name_of(spec)):
+            self.model(spec)
+
     def _habits_of(self, spec: object) -> Habits:
         """Return the shared record of what this model's replies have shown about it so far."""
         if _key(spec) not in self._habits:

@@ -30,6 +30,7 @@ REPLY = Form(
     Key("estimated"),
     Key("thinking_tokens", absent=0),
     Key("refusal", absent=None),
+    Key("odd_end", absent=None),
     unstored=("temperature",),
 )
 USAGE = Form(

@@ -16,6 +16,7 @@ from burnish.core.chat import Message, Price, Prompt, Reply
 from burnish.core.errors import BurnishError, ModelError, SetupError, UsageError
 from burnish.core.events import Emit, Progress
 from burnish.core.stopping import Ending, Halt
+from burnish.models import is_embedded
 from burnish.models.metering.journal import Grant, Journal
 from burnish.models.metering.reservations import Reservation, Reservations
 from burnish.models.metering.room import Sizing
@@ -210,6 +211,8 @@ class Meter:
         if reply.refusal:
             self._refusals[client.name, prompt.messages] = reply
             self._notes.append(f"{client.name} refused a request ({reply.refusal}), which was not sent again.")
+        elif reply.odd_end:
+            self._notes.append(f"{client.name} broke off a reply ({reply.odd_end}), so none of it was used.")
         return reply
 
     def forget(self, client: "MeteredClient", prompt: Prompt) -> None:
@@ -252,6 +255,8 @@ class Meter:
     async def _load(self, client: "MeteredClient") -> None:
         """Load the model, and read from the journal how many tokens it needs for thinking."""
         began = self.seconds
+        if not self._needs and not is_embedded(client.name):
+            self._emit(Progress("Waiting for the model"))
         try:
             await client.load()
         except UsageError as error:

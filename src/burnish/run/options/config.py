@@ -17,7 +17,7 @@ from burnish.checks.scores import ScoreCheck, Scorer
 from burnish.core.budget import Budget, require_amount
 from burnish.core.errors import UsageError, refuse_first
 from burnish.core.points import Point
-from burnish.models.connection import ModelOptions
+from burnish.models.options import ModelOptions
 from burnish.revisers.agents.known import known_agent
 from burnish.run.options.declared import Options, PlainOptions, StrPath
 from burnish.run.options.declaring import declared, values_for
