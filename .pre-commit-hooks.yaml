@@ -17,7 +17,7 @@
 - id: burnish-vet
   name: burnish vet
   description: Refuse a commit that breaks or weakens the checks in burnish.toml. It calls no model.
-  entry: burnish vet
+  entry: burnish vet --staged
   language: python
   pass_filenames: false
   always_run: true

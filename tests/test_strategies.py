@@ -94,7 +94,7 @@ def test_the_critic_may_see_the_drafting_conversation(project, server):
 @pytest.mark.parametrize(
     ("keywords", "cause"),
     [
-        ({"text": "a"}, "--strategy polish"),
+        ({"paths": ["a.py"]}, "--strategy polish"),
         ({"text": "a", "strategy": "best"}, "reflexion"),
         ({"task": "a", "strategy": "gradient", "checks": [spelling]}, "a draft that exists"),
         ({"text": "a", "strategy": "self-refine", "critic": "openai:other"}, "one model"),
@@ -102,6 +102,7 @@ def test_the_critic_may_see_the_drafting_conversation(project, server):
     ],
 )
 def test_what_cannot_be_meant_is_refused_before_any_call(project, server, keywords, cause):
+    project.write("a.py", "a = 1\n")
     with pytest.raises(BurnishError, match=cause):
         project.library(**keywords)
     assert not server.calls

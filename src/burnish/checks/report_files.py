@@ -1,6 +1,6 @@
 """Find and read the reports that a command writes."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,7 +26,7 @@ class Watched:
 
     def _stamps(self) -> dict[Path, int]:
         paths = [path for at in self._folders for path in files_named(self._line, at) if path.suffix in self._suffixes]
-        paths += (path for at in self._folders for pattern in self._usual for path in at.glob(pattern))
+        paths += (path for at in self._folders for pattern in self._usual for path in sorted(at.glob(pattern)))
         return {path: path.stat().st_ctime_ns for path in paths if path.is_file()}
 
 
@@ -35,3 +35,10 @@ def texts(*paths: Path, largest: int = LARGEST_REPORT) -> Iterator[str]:
         with suppress(OSError):
             if path.is_file() and path.stat().st_size < largest:
                 yield path.read_text("utf-8-sig", "replace")
+
+
+def as_one_report(reports: Iterable[str]) -> list[str]:
+    """Join the reports that are JUnit's, since each may hold only one class or module. The others follow."""
+    reports = list(reports)
+    parts = [text for text in reports if "<testsuite" in text[:1000]]
+    return ["\n".join(parts)] * bool(parts) + [text for text in reports if "<testsuite" not in text[:1000]]

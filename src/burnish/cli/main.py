@@ -103,6 +103,12 @@ def _vet(
         str | None,
         Parameter(help="The commit to compare with; for a branch, where it forked. Default: HEAD.", metavar="REF"),
     ] = None,
+    staged: Annotated[
+        bool | None,
+        Parameter(
+            help="Judge what a commit would hold. Default: only in git's pre-commit hook.", negative="--no-staged"
+        ),
+    ] = None,
     drop_harmful: Annotated[
         bool, Parameter(help="Take the harmful edits out of your files. `undo` puts them back.")
     ] = False,
@@ -119,7 +125,9 @@ def _vet(
     """
     from burnish.cli.commands.vet import vet
 
-    return vet(_undashed(path), _given(flags), base=base, drop=drop_harmful, form=format, verbose=verbose)
+    return vet(
+        _undashed(path), _given(flags), base=base, staged=staged, drop=drop_harmful, form=format, verbose=verbose
+    )
 
 
 def _hook() -> int:

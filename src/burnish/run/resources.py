@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Future
 from functools import cached_property, partial
 from pathlib import Path
@@ -70,15 +70,17 @@ class Resources:
         price = Price(*self._config.price) if self._config.price else None
         return MeteredClient(meter, spec, partial(self.model, spec), self._habits_of(spec), price, judging=judging)
 
-    def borrow_copy(self, scope: Scope, named: Sequence[Path], config: RunConfig) -> WorkCopy:
-        """Lend an idle work copy, or a new one, reset for this run."""
+    def borrow_copy(
+        self, scope: Scope, named: Sequence[Path], config: RunConfig, beside: Mapping[str, File] | None = None
+    ) -> WorkCopy:
+        """Lend an idle work copy, or a new one, reset for this run. It has the files `beside` as the project's."""
         if self._idle:
             copy = self._idle.pop()
         else:
             hidden = os.fspath(config.holdout) if config.holdout else None
             copy = WorkCopy(scope, self._left_out, named, self._emit, hidden)
             self._copies.append(copy)
-        copy.start_afresh(config.companions)
+        copy.start_afresh(beside or {name: File(text) for name, text in config.companions.items()})
         return copy
 
     def return_copy(self, copy: WorkCopy) -> None:

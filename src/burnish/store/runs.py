@@ -20,7 +20,9 @@ from burnish.store.calls import reply_from
 from burnish.store.checkpoints import CHECKPOINT, StoredAttempt, StoredCheckpoint
 from burnish.store.database import NAME, Database
 from burnish.store.drafts import drop_unused_texts, get_draft
+from burnish.store.forms import Record
 from burnish.store.migrations.old_offsets import PLAIN_OFFSETS, converted_defects, converted_rounds
+from burnish.store.migrations.old_points import with_point_numbers
 from burnish.store.rounds import step_from
 from burnish.store.trust import seal
 from burnish.text.draft import Draft
@@ -69,7 +71,7 @@ class StoredRun:
     @cached_property
     def checkpoint(self) -> StoredCheckpoint:
         with self.database.explained():
-            record = self._object("checkpoint")
+            record = self._numbered(self._object("checkpoint"), "open")
             checkpoint = CHECKPOINT.read(record)
             if PLAIN_OFFSETS in record or not checkpoint.remaining:
                 return checkpoint
@@ -109,7 +111,7 @@ class StoredRun:
     def rounds(self) -> list[StoredRound]:
         rows = self.database.query("SELECT * FROM rounds WHERE run = ? ORDER BY attempt, round", self.id)
         with self.database.explained():
-            records = [json.loads(row["record"]) for row in rows]
+            records = [self._numbered(json.loads(row["record"]), "defects") for row in rows]
             rounds = [
                 StoredRound(row["attempt"], row["round"], row["candidate"], step_from(record))
                 for row, record in zip(rows, records, strict=True)
@@ -117,6 +119,11 @@ class StoredRun:
             old = [each for each, record in zip(rounds, records, strict=True) if PLAIN_OFFSETS not in record]
             converted = {(each.attempt, each.round): each for each in self._with_plain_offsets(old)}
             return [converted.get((each.attempt, each.round), each) for each in rounds]
+
+    def _numbered(self, record: Record, key: str) -> Record:
+        """The record, with the number of its point in each finding of feedback that it lists under `key`."""
+        feedback = self.settings.get("order", {}).get("feedback")
+        return record | {key: with_point_numbers(record[key], feedback)} if feedback and key in record else record
 
     def _with_plain_offsets(self, rounds: list[StoredRound]) -> Iterator[StoredRound]:
         """Convert rounds from before format 6. Those of a draft with only plain text need nothing, and are left out."""

@@ -267,11 +267,12 @@ class Mirror:
 
     def copy_index(self, real: Path) -> None:
         if self._history and (index := git(real, "rev-parse", "--git-path", "index")):
-            copy = self.of(real) / ".git/index"
-            self.secure(copy.parent)
-            remove(copy)
-            with suppress(OSError):
-                shutil.copyfile(real / index.rstrip("\n"), copy)
+            source, clone = real / index.rstrip("\n"), self.of(real) / ".git"
+            self.secure(clone)
+            for part in (source, *source.parent.glob("sharedindex.*")):
+                remove(clone / part.name)
+                with suppress(OSError):
+                    shutil.copyfile(part, clone / part.name)
 
     def restore(self, real: Path) -> None:
         """Make one entry of the copy what it is in the user's project, which may be nothing."""

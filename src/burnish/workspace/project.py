@@ -46,11 +46,11 @@ def store_folder() -> Path:
     return project_root(Path.cwd()) / ".burnish"
 
 
-def git(folder: Path, *arguments: str) -> str | None:
+def git(folder: Path, *arguments: str, given: str = "") -> str | None:
     """Run git in a folder and return its standard output, or None if git is missing or fails."""
     try:
         done = subprocess.run(
-            ["git", *arguments], cwd=folder, env=environment(), stdin=subprocess.DEVNULL, capture_output=True
+            ["git", *arguments], cwd=folder, env=environment(), input=given.encode(), capture_output=True
         )
     except OSError:
         return None

@@ -108,9 +108,10 @@ def test_settings_written_while_it_asks_are_left(project, name):
     assert (process.returncode != 0, snapshot(project)) == (True, before)
 
 
-@pytest.mark.parametrize("command", [["check", "a.md"], ["audit", "a.md"], ["vet"], ["refine", "a.md"]])
+@pytest.mark.parametrize("command", [["check", "a.md"], ["audit", "a.md"], ["vet"], ["refine", "a.py"]])
 def test_a_command_with_no_checks_points_to_it(project, command):
     project.write("a.md", "Old.\n")
+    project.write("a.py", "x = 1\n")
     project.commit()
     project.write("a.md", "New.\n")
     ran = project.run(*command, *(project.model if "refine" in command else ()))

@@ -216,12 +216,6 @@ def test_a_compaction_is_no_start_even_where_none_was_recorded(quick):
     assert "notes.md:1" in quick.stop()["reason"]
 
 
-def test_a_resumed_session_starts_from_the_tree_that_it_finds(quick):
-    quick.start()
-    quick.project.write("notes.md", "wrong\n")
-    assert (quick.start("resume"), quick.stop()) == ({}, {})
-
-
 def test_sessions_are_kept_apart(quick):
     quick.start()
     quick.project.write("notes.md", "wrong\n")
@@ -374,11 +368,12 @@ def test_a_start_forgets_sessions_that_have_long_been_idle(host, tmp_path, monke
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     sessions = tmp_path / "state/burnish/sessions"
     host.start()
-    (old,) = sessions.iterdir()
+    old = list(sessions.iterdir())
     host.start(session_id="two")
-    os.utime(old, (0, 0))
+    for folder in old:
+        os.utime(folder, (0, 0))
     host.start(session_id="three")
-    assert (old.exists(), len(list(sessions.iterdir()))) == (False, 2)
+    assert (any(folder.exists() for folder in old), len(list(sessions.glob("*/state.json")))) == (False, 2)
 
 
 def test_a_signal_during_the_checks_does_not_block(host):
@@ -435,3 +430,119 @@ def test_it_blocks_code_that_makes_a_test_skip(host):
     host.start()
     host.edit(("str(price)", "price"))
     assert "test_more" in host.stop()["reason"]
+
+
+def shell(line):
+    names = {f"GIT_{who}_{what}": "test@example.org" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+    allowed = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "protocol.file.allow", "GIT_CONFIG_VALUE_0": "always"}
+    subprocess.run(["sh", "-ec", line], env=os.environ | names | allowed, check=True, capture_output=True)
+
+
+def blamed(reply):
+    return sorted(line[2:].partition(":")[0] for line in reply.get("reason", "").splitlines() if line.startswith("- "))
+
+
+@pytest.fixture
+def team(host, tmp_path):
+    """With a remote, a colleague's clone in ../theirs, and an older branch. A line that says "wrong" fails."""
+    host.check_with("! grep -rn wrong --include='*.md' --exclude-dir=.claude .")
+    host.project.write(".gitignore", ".claude\n")
+    host.project.write("notes.md", "".join(f"line {number}\n" for number in range(20)))
+    shell(
+        "git add -A; git commit -qm notes; git branch -M main; git clone -q --bare . ../remote;"
+        "git remote add origin ../remote; git fetch -q; git branch -u origin/main; git clone -q ../remote ../theirs;"
+        "git checkout -qb older HEAD; echo wrong > older.md; git add -A; git commit -qm older; git checkout -q main"
+    )
+    return host
+
+
+def commit(name):
+    return f"echo wrong > {name}.md; git add {name}.md; git commit -qm {name}"
+
+
+THEIRS = f"(cd ../theirs; git pull -q; {commit('theirs')}; git push -q)"
+OWN = commit("own")
+
+
+@pytest.mark.parametrize(
+    ("before", "during", "names"),
+    [
+        ("", f"{THEIRS}; git pull -q", []),
+        ("", f"{THEIRS}; git pull -q ../theirs main", []),
+        ("", f"{THEIRS}; git pull -q; {OWN}", ["own.md"]),
+        ("", f"{THEIRS}; {OWN}; git pull -q --no-rebase --no-edit", ["own.md"]),
+        ("", f"{THEIRS}; {OWN}; git pull -q --no-rebase --no-commit", ["own.md"]),
+        (commit("users"), f"{THEIRS}; {OWN}; git pull -q --rebase", ["own.md"]),
+        (commit("users"), "echo wrong > own.md; git add -A; git commit -q --amend --no-edit", ["own.md"]),
+        ("", f"{OWN}; git push -q; git fetch -q", ["own.md"]),
+        ("", f"{OWN}; git push -q; {THEIRS}; git pull -q", ["own.md"]),
+        ("", "git checkout -q older", []),
+        ("", f"git merge -q older; {OWN}", ["own.md"]),
+        (f"{commit('users')}; echo wrong >> notes.md", f"git checkout -q older; {OWN}", ["own.md"]),
+        (
+            "echo wrong >> notes.md",
+            "(cd ../theirs; sed -i.old 1s/line/wrong/ notes.md; git commit -qam a; git push -q);"
+            "git pull -q --autostash",
+            [],
+        ),
+        ("", f"git worktree add -q ../w; (cd ../w; {OWN}); git merge -q w; git worktree remove ../w", ["own.md"]),
+    ],
+)
+def test_the_agent_answers_for_its_own_commits_and_no_others(team, before, during, names):
+    shell(before)
+    team.start()
+    shell(during)
+    reply = team.stop()
+    assert (blamed(reply), "systemMessage" in reply) == (names, False)
+
+
+@pytest.mark.parametrize("origin", ["HEAD", "older"])
+def test_it_follows_the_agent_into_a_worktree_and_remembers_it(team, origin):
+    team.start()
+    shell(f"git worktree add -q .claude/w -b w {origin}; cd .claude/w; {OWN}")
+    worktree = team.project.folder / ".claude/w"
+    reply = team.stop(cwd=str(worktree))
+    assert (blamed(reply), str(worktree) in reply["reason"], blamed(team.stop())) == (["own.md"], True, ["own.md"])
+    shell("git worktree remove .claude/w")
+    assert team.stop(cwd=str(worktree)) == {}
+
+
+def test_a_submodule_is_part_of_the_project_and_what_it_pulls_is_not_the_agents(team):
+    shell("git submodule add -q $PWD/../remote lib; git commit -qm lib; echo wrong > lib/users.md")
+    team.start()
+    shell(f"{THEIRS}; cd lib; git pull -q")
+    inside = str(team.project.folder / "lib")
+    assert team.stop(cwd=inside) == {}
+    shell(f"cd lib; {OWN}; echo wrong > new.md")
+    assert blamed(team.stop(cwd=inside)) == ["lib/new.md", "lib/own.md"]
+
+
+@pytest.mark.parametrize("folder", ["..", "../theirs"])
+def test_the_project_is_vetted_wherever_the_agent_stops(team, folder):
+    team.start()
+    shell(f"{OWN}; echo wrong > ../theirs/users.md")
+    assert blamed(team.stop(cwd=str(team.project.folder / folder))) == ["own.md"]
+
+
+def test_a_resume_forgives_no_harm(team):
+    team.start()
+    shell(OWN)
+    assert (blamed(team.stop()), team.start("resume"), blamed(team.stop())) == (["own.md"], {}, ["own.md"])
+
+
+def test_what_the_user_commits_between_a_pass_and_a_resume_is_not_the_agents(team):
+    team.start()
+    team.stop()
+    shell(commit("users"))
+    team.start("resume")
+    shell(OWN)
+    assert blamed(team.stop()) == ["own.md"]
+
+
+@pytest.mark.parametrize(("kind", "blocks"), [("subagent", 0), ("shell", 1)])
+def test_a_pause_for_a_background_task_uses_no_block(quick, kind, blocks):
+    quick.start()
+    quick.project.write("notes.md", "wrong\n")
+    pauses = [quick.stop(background_tasks=[{"id": "1", "type": kind, "status": "running"}]) for _ in range(4)]
+    assert sum("decision" in reply for reply in pauses) == blocks
+    assert ["decision" in quick.stop(background_tasks=[]) for _ in range(4)] == [True, True, True, False]

@@ -149,7 +149,7 @@ def test_a_large_file_that_was_never_committed_is_unjudged_only_if_it_changes(pr
 
 
 @pytest.mark.parametrize("committed", [False, True])
-def test_a_submodules_change_is_unjudged(project, tmp_path, committed):
+def test_a_submodules_files_are_judged_like_any_other(project, tmp_path, committed):
     project.write("lib/a.txt", "one\n")
     project.write(".gitmodules", '[submodule "lib"]\npath = lib\nurl = ./lib\n')
     for step in ("init", "-q"), ("add", "-A"), ("commit", "-qm", "start"):
@@ -162,7 +162,7 @@ def test_a_submodules_change_is_unjudged(project, tmp_path, committed):
             project.git("-C", "lib", "commit", "-qam", "two")
 
     diff = diff_since(project, tmp_path, act)
-    assert (diff.unjudged, diff.left_in_place, diff.names) == (["lib"], ["lib"], [])
+    assert (diff.unjudged, diff.base.text("lib/a.txt"), diff.working.text("lib/a.txt")) == ([], "one\n", "two\n")
 
 
 def test_a_link_to_the_dependencies_is_no_edit(project, tmp_path):

@@ -15,7 +15,7 @@ from burnish.checks.coverage.python import CoverageProbe
 from burnish.checks.coverage.tracing import RUN_UNTRACED, Tracing, python_files
 from burnish.checks.notebook_findings import in_cells
 from burnish.checks.output.test_runners import pytest
-from burnish.checks.report_files import Watched, texts
+from burnish.checks.report_files import Watched, as_one_report, texts
 from burnish.core.errors import CheckError, UsageError
 from burnish.core.findings.coverage import Coverage
 from burnish.core.findings.finding import Failure, Report, Suite
@@ -118,7 +118,9 @@ class CommandCheck:
         steps, call = invocation.steps_of(self.line, folder), invocation.sole_call(self.line, folder, text_of)
         request = known_runners.request(call, results, context.only or ())
         folders = {copy.folder(folder), *(copy.mirror.of(step.folder) for step in steps)}
-        reports = Watched(self.line, folders, (".xml", ".sarif", ".tap", ".json"))
+        scripts = invocation.scripts_of(steps, text_of)
+        usual = known_runners.report_places(f"{self.line}\n{scripts}")
+        reports = Watched(self.line, folders, (".xml", ".sarif", ".tap", ".json"), usual)
         variables = known_runners.variables(self.line, folder, junit, context.only, terse=context.terse)
         probe = None if self.is_known_linter else CoverageProbe(copy, python_files(traced), chosen=context.only or ())
         tracing = Tracing(self.line, copy, traced, folders, probe, text_of) if traced and probe else None
@@ -133,13 +135,13 @@ class CommandCheck:
             done = await self.run(draft, context, variables, (), probe)
         if done.status is None:
             return self.timed_out(done, context), bool(tracing and tracing.altered_the_run)
-        scripts = invocation.scripts_of(steps, text_of)
         paths = Paths(copy, draft, sources, whereabouts(folder, steps, scripts, done.output))
         output = formats.Output(self.line, done.output, done.status, paths.resolve, sources, scripts)
-        written = [*reports.written(), *([probe.verdicts] if probe else [])]
-        if len(pytest.totals(output)) < 2:  # each run of pytest overwrites the report of the one before
-            written.insert(0, junit)
-        report = paths.settled(formats.read(output, [*map(copy.scrub, texts(results, *written))]))
+        ours = (
+            [results, junit] if len(pytest.totals(output)) < 2 else [results]
+        )  # a second pytest overwrites its report
+        written = [*texts(*ours), *as_one_report(texts(*reports.written())), *texts(*[probe.verdicts] if probe else [])]
+        report = paths.settled(formats.read(output, [*map(copy.scrub, written)]))
         report = in_cells(report, draft, sources)
         if isinstance(report, Suite):
             selectable = report.selectable or (request.selectable and not report.unnamed)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 import tomllib
 from collections.abc import Iterator, Sequence
@@ -14,6 +15,7 @@ from typing import Any, Literal
 from burnish.checks.output.base import dig
 from burnish.text.file_types import is_test
 from burnish.workspace.files.listing import files_in
+from burnish.workspace.mirror import entries_of, is_dependency
 from burnish.workspace.project import project_root
 
 Role = Literal["tests", "lint", "types", "format", "prose"]
@@ -37,7 +39,7 @@ def suggestions(folder: Path) -> list[Suggestion]:
     """List what the project seems to use, with each fallback after what it stands in for."""
     project = _Project(folder)
     found: list[Suggestion] = []
-    for find in (_python, _javascript, _rust, _go, _prose, _wrappers):
+    for find in (_python, _javascript, _rust, _go, _cmake, _java, _prose, _wrappers):
         for each in find(project):
             has_rival = any(other.role == each.role for other in found)
             found.append(each if has_rival else replace(each, is_fallback=False))
@@ -130,7 +132,7 @@ def _python(project: _Project) -> Iterator[Suggestion]:
     if source := project.set_up_in("black") or project.hook("black"):
         yield Suggestion("format", f"{run('black')} --check .", source, f"{run('black')} .", is_fallback=True)
     if source := project.set_up_in("flake8", ".flake8") or project.hook("flake8"):
-        yield Suggestion("lint", run("flake8"), source)
+        yield Suggestion("lint", run("flake8") + _excluding_dependencies(project, source), source)
     code = "src" if (project.folder / "src").is_dir() else "."
     if source := project.set_up_in("pylint", ".pylintrc", "pylintrc"):
         yield Suggestion("lint", f"{run('pylint')} --recursive=y {code}", source, is_fallback=True)
@@ -140,6 +142,14 @@ def _python(project: _Project) -> Iterator[Suggestion]:
         )
     if source := project.set_up_in("pyright", "pyrightconfig.json"):
         yield Suggestion("types", run("pyright"), source, is_fallback=True)
+
+
+def _excluding_dependencies(project: _Project, source: str) -> str:
+    """flake8 reads no .gitignore. The flag replaces the setting of its name, so that setting's value is repeated."""
+    folders = [f"./{path.name}" for path in sorted(entries_of(project.folder)) if path.is_dir() and is_dependency(path)]
+    own = re.search(r"(?m)^extend[-_]exclude *[=:](.*(?:\n[ \t#].*)*)", project.text(source))
+    patterns = re.findall(r"[^\s,]+", re.sub(r"#.*", "", own[1])) if own else []
+    return " " + shlex.quote(f"--extend-exclude={','.join([*patterns, *folders])}") if folders else ""
 
 
 def _ruff_format_settings(project: _Project) -> str | None:
@@ -229,6 +239,24 @@ def _go(project: _Project) -> Iterator[Suggestion]:
         yield Suggestion("lint", "go vet ./...", "go.mod", "gofmt -w .")
         if source := project.first(".golangci.*"):
             yield Suggestion("lint", "golangci-lint run", source)
+
+
+def _cmake(project: _Project) -> Iterator[Suggestion]:
+    if re.search(r"(?i)\benable_testing\b|\binclude\s*\(\s*CTest\b", project.text("CMakeLists.txt")):
+        build = "cmake -S . -B build && cmake --build build"
+        yield Suggestion("tests", f"{build} && ctest --test-dir build --output-junit report.xml", "CMakeLists.txt")
+
+
+def _java(project: _Project) -> Iterator[Suggestion]:
+    """Offline, since the checks get no network."""
+    if project.first("pom.xml"):
+        maven = "./mvnw" if project.first("mvnw") else "mvn"
+        yield Suggestion("tests", f"{maven} --batch-mode --offline test", "pom.xml")
+    if source := project.first("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"):
+        gradle = "./gradlew" if project.first("gradlew") else "gradle"
+        yield Suggestion(
+            "tests", f"{gradle} --offline --no-daemon test", source, is_fallback=bool(project.first("pom.xml"))
+        )
 
 
 def _prose(project: _Project) -> Iterator[Suggestion]:

@@ -26,6 +26,7 @@ _CHANGE_FOLDER = {
     "poetry": ("-C", "--directory"),
     "just": ("-d", "--working-directory"),
     "go": ("-C",),
+    "ctest": ("--test-dir",),
     "env": ("-C", "--chdir"),
 }
 _RECIPES = ("Makefile", "makefile", "GNUmakefile", "justfile")

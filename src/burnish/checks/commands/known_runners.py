@@ -15,6 +15,9 @@ from burnish.text.patterns import regex
 MOST_SELECTED = 200
 _FAIL_FAST = regex(r"--(?:no-fail-fast|nff|fail-fast|ff|max-fail)\b")
 _CARGO = regex(r"(?<![\w-])cargo (?:\+\S+ )?(?:test|nextest run)(?= |$)")
+_MAVEN = regex(r"(?<![\w.-])mvnw?(?= )")
+_GRADLE = regex(r"(?<![\w.-])gradlew? (?:[^;&|\n]{0,200} )?(?<!-x )(?=test(?: |$))")
+_REPORT_PLACES = {"mvn": "**/target/*-reports/TEST-*.xml", "gradle": "**/build/test-results/**/TEST-*.xml"}
 _OWN_REPORT = regex(r"--(?:json|outputFile|output-file|reporter(?!s)|watch(?:All)?$|listTests|showConfig)|--$")
 _OWN_CHOICE = regex(r"-t|--(?:testNamePattern|test-name-pattern|shard|randomize|sequence)")
 _CARGO_VALUES = regex(r"-[pFj]|--(?:package|features|manifest-path|target|target-dir|test|bin|exclude|profile|jobs)")
@@ -30,8 +33,16 @@ class AddedArguments:
 
 
 def unabridged(line: str) -> str:
-    """Add `--no-fail-fast` to cargo test and nextest, which would otherwise stop early and hide the other tests."""
-    return line if _FAIL_FAST.search(line) else _CARGO.sub(r"\g<0> --no-fail-fast", line)
+    """Have cargo, Maven and Gradle run every test. They stop at a failing module, and Gradle skips an unchanged one."""
+    line = _GRADLE.sub(r"\g<0>--continue cleanTest ", line)
+    if _FAIL_FAST.search(line):
+        return line
+    return _MAVEN.sub(r"\g<0> --fail-at-end", _CARGO.sub(r"\g<0> --no-fail-fast", line))
+
+
+def report_places(commands: str) -> list[str]:
+    """The patterns of the JUnit reports that these commands write without being asked."""
+    return [pattern for tool, pattern in _REPORT_PLACES.items() if re.search(rf"\b{tool}w?\b", commands)]
 
 
 def request(call: Call | None, report: Path, only: Collection[str]) -> AddedArguments:

@@ -23,7 +23,16 @@ from burnish.workspace.project import store_folder
 FORMATS = ("text", "markdown", "sarif")
 
 
-def vet(paths: Sequence[str], flags: Flags, *, base: str | None, drop: bool, form: str | None, verbose: bool) -> int:
+def vet(
+    paths: Sequence[str],
+    flags: Flags,
+    *,
+    base: str | None,
+    staged: bool | None,
+    drop: bool,
+    form: str | None,
+    verbose: bool,
+) -> int:
     """Show the verdict on each edit of the working tree, and return the exit status."""
     form = form and form.strip().lower()
     if form is not None and form not in FORMATS:
@@ -31,7 +40,9 @@ def vet(paths: Sequence[str], flags: Flags, *, base: str | None, drop: bool, for
     with base_for(base) as against, session.watching(rounds=False) as watcher:
         settings = settings_in(against.snapshots, against.commit, Path.cwd())
         config, interrupt = config_for(paths, flags, settings), asyncio.Event()
-        work = vet_against(against, config, watcher, store=store_folder(), drop=drop, interrupt=interrupt)
+        work = vet_against(
+            against, config, watcher, store=store_folder(), drop=drop, staged=staged, interrupt=interrupt
+        )
         summary = vet_summary(session.run(work, interrupt.set))
     as_json = flags.get("json") or (settings.values.get("json") and form is None)
     if form == "sarif":

@@ -7,22 +7,21 @@ Codex refuses a reply with any other key. An exit status of 2 would block the ag
 import json
 import os
 import sys
-from collections.abc import Callable
-from contextlib import aclosing, chdir
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from burnish.cli.hook.state import HookState, forget_old_sessions, session_folder
-from burnish.cli.settings import Settings, load_settings, settings_in
+from burnish.cli.hook.checkout import Checkout
+from burnish.cli.hook.state import checkouts_of, forget_old_sessions, record_checkouts
 from burnish.core.errors import BurnishError, UsageError
 from burnish.report.screen import inert
 from burnish.report.status import PASSED
 from burnish.workspace.files.reading import read_at_most
-from burnish.workspace.files.snapshots import Snapshot, Snapshots, repository_of
-from burnish.workspace.project import INSIDE_BURNISH, git
+from burnish.workspace.files.snapshots import repository_of
+from burnish.workspace.project import INSIDE_BURNISH
 
 MOST_BLOCKS = 3
+_WAKING_TASKS = {"subagent", "workflow"}
+"""The background tasks that may be in the middle of an edit, and that wake the agent when they end."""
 _NO_CHECKS = "the project's settings name no check. `burnish init` finds them"
 Reply = dict[str, str]
 
@@ -56,103 +55,89 @@ def _reply_to(event: dict[str, Any]) -> Reply:
         return {}
     if name == "SessionStart" and event.get("source") == "compact":
         return {}
-    cwd = Path(str(event.get("cwd") or "."))
+    session, cwd = str(event.get("session_id")), Path(str(event.get("cwd") or "."))
+    if name == "SessionStart":
+        return _at_start(session, _existing(cwd), is_resumed=event.get("source") == "resume")
+    tasks = {task.get("type") for task in event.get("background_tasks") or () if task.get("status") != "completed"}
+    if tasks & _WAKING_TASKS:
+        return {}
+    checkouts = _visited(session, cwd)
+    replies = [_at_stop(checkout, is_pause=bool(tasks), is_one_of_several=len(checkouts) > 1) for checkout in checkouts]
+    keys = dict.fromkeys(key for reply in replies for key in reply)
+    return {key: "\n".join(dict.fromkeys(reply[key] for reply in replies if key in reply)) for key in keys}
+
+
+def _existing(cwd: Path) -> Path:
     if not cwd.is_dir():
         raise UsageError(f"the event's folder, {cwd}, does not exist")
-    cwd = cwd.resolve()
-    root = repository_of(cwd)
-    folder = session_folder(root, str(event.get("session_id")))
-    snapshots = Snapshots(root, folder)
-    if name == "SessionStart":
-        state, reply = _at_start(snapshots, cwd)
-    else:
-        state = HookState.read(folder) or _state_at_head(snapshots, cwd)
-        reply = _at_stop(state, snapshots) if state.settings.get("check") else {}
-    state.write(folder)
-    if name == "SessionStart":
-        forget_old_sessions()
-    return reply
+    return cwd.resolve()
 
 
-def _at_start(snapshots: Snapshots, cwd: Path) -> tuple[HookState, Reply]:
-    """Return a new session's state, with its snapshot and settings, and the reply to the agent.
+def _at_start(session: str, cwd: Path, *, is_resumed: bool) -> Reply:
+    """Record the session's files and settings, unless it goes on from an earlier record.
 
     A start that fails is recorded with no checks, or a stop would blame the agent for all uncommitted work.
     """
+    if is_resumed:
+        roots = checkouts_of(session) or [repository_of(cwd)]
+        if checkouts := [each for root in roots if (each := Checkout.recorded(root, session)) and each.has_checks]:
+            for checkout in checkouts:
+                checkout.resume()
+            return {}
+    root = repository_of(cwd)
     try:
-        state, cause = _new_state(snapshots.take().tree, cwd, load_settings), _NO_CHECKS
+        checkout, cause = Checkout.as_it_stands(root, session, cwd), _NO_CHECKS
     except UsageError as error:
-        state, cause = _new_state("", cwd, lambda cwd: Settings()), str(error)
-    if state.settings.get("check"):
-        return state, {}
-    return state, {"systemMessage": f"Burnish will vet nothing in this session: {cause}."}
+        checkout, cause = Checkout.with_no_checks(root, session, cwd), str(error)
+    checkout.save()
+    record_checkouts(session, [root])
+    forget_old_sessions()
+    return {} if checkout.has_checks else {"systemMessage": f"Burnish will vet nothing in this session: {cause}."}
 
 
-def _new_state(tree: str, cwd: Path, load: Callable[[Path], Settings]) -> HookState:
-    with chdir(cwd):
-        settings = load(cwd)
-    return HookState(tree, str(cwd), settings.values, str(settings.file or cwd / "burnish.toml"), vetted=tree)
+def _visited(session: str, cwd: Path) -> list[Checkout]:
+    """The session's project, and those of its worktrees in which the agent has stopped, wherever it is now."""
+    roots = checkouts_of(session)
+    checkouts = [each for root in roots if (each := Checkout.recorded(root, session))]
+    if not checkouts:
+        root = repository_of(cwd := _existing(cwd))
+        return [Checkout.recorded(root, session) or Checkout.at_head(root, session, cwd)]
+    if (worktree := checkouts[0].worktree_around(cwd)) and worktree not in (each.root for each in checkouts):
+        checkouts.append(checkouts[0].for_worktree(worktree, session))
+    record_checkouts(session, [each.root for each in checkouts])
+    return checkouts
 
 
-def _state_at_head(snapshots: Snapshots, cwd: Path) -> HookState:
-    """Where no start was recorded, compare with the last commit, as `burnish vet` does."""
-    tree = git(snapshots.root, "rev-parse", "--verify", "--quiet", "HEAD^{tree}")
-    if tree is None:
-        raise UsageError("the session's start was not recorded, and the repository has no commit to compare with")
-    return _new_state(tree.strip(), cwd, lambda cwd: settings_in(snapshots, tree.strip(), cwd))
-
-
-def _at_stop(state: HookState, snapshots: Snapshots) -> Reply:
+def _at_stop(checkout: Checkout, *, is_pause: bool, is_one_of_several: bool) -> Reply:
     """Vet the agent's work and return the reply. Each note on confinement is added to it only once a session."""
-    told = len(state.notes)
-    reply = _verdict(state, snapshots)
+    state, told = checkout.state, len(checkout.state.notes)
+    if checkout.has_checks:
+        checkout.vet()
+    reply = _verdict(checkout, f" in {checkout.root}" * is_one_of_several, is_pause=is_pause)
+    state.is_at_rest = not state.harm and not is_pause
+    checkout.save()
     message = "\n".join(
         filter(None, [reply.get("systemMessage"), *(f"Burnish: {note}" for note in state.notes[told:])])
     )
     return reply | {"systemMessage": message} if message else reply
 
 
-def _verdict(state: HookState, snapshots: Snapshots) -> Reply:
-    now = snapshots.take()
-    if now.tree == state.tree:
-        state.vetted, state.harm, state.doubts = now.tree, [], []
-    elif now.tree != state.vetted:
-        _vet(state, snapshots, now)
-        state.vetted = now.tree
+def _verdict(checkout: Checkout, where: str, *, is_pause: bool) -> Reply:
+    state = checkout.state
     if not state.harm:
-        state.blocks = 0
-        return (
-            {"systemMessage": "\n".join(["Burnish:", *(f"- {line}" for line in state.doubts)])} if state.doubts else {}
-        )
+        state.blocks, state.was_blocked_in_a_pause = 0, False
+        doubts = [f"- {line}" for line in state.doubts]
+        return {"systemMessage": "\n".join([f"Burnish{where}:", *doubts])} if doubts else {}
     harm = "\n".join(f"- {line}" for line in state.harm)
+    advice = "Mend these edits, or take them back. Do not weaken a test or a check to make it pass."
+    reason = f"Burnish ran this project's checks on your changes{where}.\n{harm}\n{advice}"
+    if is_pause and state.was_blocked_in_a_pause:
+        return {"systemMessage": f"Burnish let the agent pause for a background task. This remains{where}:\n{harm}"}
+    if is_pause:  # the task may be a server that never ends, and then no other stop comes
+        state.was_blocked_in_a_pause = True
+        return {"decision": "block", "reason": reason}
     if state.blocks < MOST_BLOCKS:
         state.blocks += 1
-        advice = "Mend these edits, or take them back. Do not weaken a test or a check to make it pass."
-        return {"decision": "block", "reason": f"Burnish ran this project's checks on your changes.\n{harm}\n{advice}"}
-    # What remains is now the user's to decide on, and no later stop is blocked for it.
-    state.first_tree = state.first_tree or state.tree
-    state.tree, state.harm, state.doubts, state.blocks, state.old_failures = now.tree, [], [], 0, []
-    return {"systemMessage": f"Burnish let the agent stop after {MOST_BLOCKS} tries. This remains:\n{harm}"}
-
-
-def _vet(state: HookState, snapshots: Snapshots, now: Snapshot) -> None:
-    """Vet what changed since the start, and note in the state what should block, and what the user should know."""
-    from burnish.cli import session  # these are slow to load, and a stop with no change needs none of them
-    from burnish.cli.commands.vet import config_for
-    from burnish.cli.hook.messages import doubts_in, harm_in
-    from burnish.run.vet.diff import read_diff
-    from burnish.run.vet.runner import VetRunner, code_at
-
-    async def find() -> None:
-        config = config_for((), {}, Settings(state.settings, Path(state.settings_file)))
-        diff = read_diff(snapshots, state.tree, now, encoding=config.encoding)
-        own_code = partial(code_at, snapshots, state.first_tree or state.tree, config)
-        async with aclosing(VetRunner(config, diff, state.tree, lambda event: None, own_code)) as runner:
-            vetting = await runner.screen(state.old_failures)
-        state.notes = list(dict.fromkeys([*state.notes, *runner.confinement_notes]))
-        if runner.old_failures is not None:
-            state.old_failures = runner.old_failures
-        state.harm, state.doubts = harm_in(vetting, config), doubts_in(vetting)
-
-    with chdir(state.cwd):
-        session.run(find(), None)
+        return {"decision": "block", "reason": reason}
+    checkout.accept_all()  # what remains is now the user's to decide on
+    return {"systemMessage": f"Burnish let the agent stop after {MOST_BLOCKS} tries. This remains{where}:\n{harm}"}

@@ -99,7 +99,7 @@ def serialize(config: RunConfig, destination: Destination | None, store: Path) -
     }
     if config.grade_folder:
         record["grade_folder"] = _relative(config.grade_folder)
-    if config.points:
+    if list(config.points) != list(map(Point, config.feedback)):
         record["points"] = list(map(POINT.write, config.points))
     if config.fixers:
         record["fixers"] = [_check_record(fixer) for fixer in config.fixers]

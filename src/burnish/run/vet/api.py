@@ -67,15 +67,19 @@ async def vet_against(
     *,
     store: Path | None,
     drop: bool,
+    staged: bool | None = False,
     own: str | None = None,
     interrupt: asyncio.Event | None = None,
 ) -> Vetting:
     """Vet the changes within `config.paths`. With `drop`, which needs a `store`, take the harmful ones out.
 
     `own` is the commit that is the user's own, where the base may not be. An `interrupt` ends the vet with
-    what it has found, and drops nothing.
+    what it has found, and drops nothing. With `staged` None, the index is judged only inside git's commit hooks.
     """
-    diff = read_diff(base.snapshots, base.commit, base.snapshots.take(config.paths), config.paths, config.encoding)
+    if staged is None:
+        staged = base.snapshots.index_to_commit is not None
+    now = base.snapshots.take_staged() if staged else base.snapshots.take(config.paths)
+    diff = read_diff(base.snapshots, base.commit, now, config.paths, config.encoding)
     if is_merging(base.snapshots.root):
         diff.notes.append("A merge is in progress, so the diff holds all that it brings in.")
     own_code = partial(code_at, base.snapshots, own or base.commit, config)
@@ -102,6 +106,7 @@ class VetArguments:
     checks: Iterable[Check | Function]
     paths: StrPath | Iterable[StrPath] = ()
     base: str | None = None
+    staged: bool | None = None
     drop_harmful: bool = False
     store: StrPath | bool = False
     allow: Sequence[str] = ()
@@ -132,6 +137,7 @@ class VetArguments:
 async def _vet(arguments: VetArguments) -> Vetting:
     """Give each edit in the working tree a verdict, by comparing with `base` (default HEAD).
 
+    With `staged`, which is the default inside git's pre-commit hook, it judges the index.
     It calls a model only with `probe`. Nothing is written unless `drop_harmful` is given.
     That always stores the run, so that `burnish undo` works.
     """
@@ -143,7 +149,7 @@ async def _vet(arguments: VetArguments) -> Vetting:
     if arguments.store or arguments.drop_harmful:
         store = store_folder() if isinstance(arguments.store, bool) else Path(arguments.store).absolute()
     with base_for(arguments.base) as base:
-        return await vet_against(base, config, log, store=store, drop=arguments.drop_harmful)
+        return await vet_against(base, config, log, store=store, drop=arguments.drop_harmful, staged=arguments.staged)
 
 
 vet, avet = public_functions("vet", VetArguments, _vet)

@@ -2,9 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -45,9 +45,11 @@ class Diff:
     pinned: Sequence[str] = ()
     """The large files, and those of a file that became a folder or the reverse. They too are judged and not stored."""
     unjudged: Sequence[str] = ()
-    """The changes that were asked about and cannot be judged, such as a submodule's. They are left in place."""
+    """The changes that were asked about and cannot be judged. They are left in place."""
     trees: tuple[str | None, str | None] = None, None
     """git's names for the whole project with the base's files and with the working ones, where it has any."""
+    unstaged: Mapping[str, File | None] = field(default_factory=dict)
+    """Where the index is judged: its version, if any, of each other file that the working tree has otherwise."""
 
     @property
     def never_dropped(self) -> set[str]:
@@ -73,7 +75,9 @@ def read_diff(
 ) -> Diff:
     """Read the files that changed, within `paths` if any are given. Other changes stay in place on both sides."""
     root = snapshots.root
+    base = snapshots.tree_of(base)
     changes = [_with_true_mode(snapshots, change) for change in snapshots.changes(base, now.tree)]
+    stale = {change.path for change in snapshots.changes(now.tree, now.on_disk)} if now.on_disk else set()
     wanted = [_within(root, path, changes) for path in paths] or [PurePosixPath()]
     # A file and the folder that takes its name cannot both be there, so they are judged together or not at all.
     top_of = {change.path: change.path for change in changes}
@@ -81,17 +85,21 @@ def read_diff(
     asked = {top for path, top in top_of.items() if any(map(PurePosixPath(path).is_relative_to, wanted))}
     unrecorded = {top_of[change.path] for change in changes if UNRECORDED in (change.old_mode, change.new_mode)}
     judged = [change for change in changes if top_of[change.path] in asked and top_of[change.path] not in unrecorded]
-    large_blobs = snapshots.large_among([change.old_blob for change in judged if change.old_mode != ABSENT])
+    large_blobs = snapshots.large_among([blob for change in judged for blob in (change.old_blob, change.new_blob)])
 
     old_files, new_files, keys, pinned = {}, {}, [], []
     for change in judged:
         name = os.path.relpath(root / change.path)
-        is_large = change.old_blob in large_blobs or (change.new_mode != ABSENT and snapshots.is_large(change.path))
-        old, new = _versions(snapshots, change, name, encoding, is_large=is_large)
+        on_disk = change.path not in stale
+        is_large = not large_blobs.isdisjoint([change.old_blob, change.new_blob])
+        is_large |= on_disk and change.new_mode != ABSENT and snapshots.is_large(change.path)
+        old, new = _versions(snapshots, change, name, encoding, is_large=is_large, on_disk=on_disk)
         if change.path in of_folders:
             old = _with_mode(old, change.old_mode)  # what has its name in the working tree is something else
         if PurePosixPath(change.path) not in wanted and _holds_keys(name, old, new):
-            if new is None and os.path.lexists(name):  # it is there, and only left out of the snapshot
+            if (
+                new is None and os.path.lexists(name) and not now.on_disk
+            ):  # it is there, and only left out of the snapshot
                 continue
             keys.append(name)
         if is_large or change.path in of_folders:
@@ -102,8 +110,17 @@ def read_diff(
             new_files[name] = new
     in_place = sorted({os.path.relpath(root / path) for path in top_of} - old_files.keys() - new_files.keys())
     unjudged = sorted(os.path.relpath(root / top) for top in asked & unrecorded)
-    trees = None if in_place else snapshots.tree_of(base), None if pinned or unrecorded else now.tree
-    return Diff(Draft(old_files), Draft(new_files), _notes(keys, pinned), in_place, keys, pinned, unjudged, trees)
+    trees = None if in_place else base, None if pinned or unrecorded else now.tree
+    diff = Diff(Draft(old_files), Draft(new_files), _notes(keys, pinned), in_place, keys, pinned, unjudged, trees)
+    return _without_the_unstaged(diff, read_diff(snapshots, now.tree, Snapshot(now.on_disk))) if now.on_disk else diff
+
+
+def _without_the_unstaged(diff: Diff, later: Diff) -> Diff:
+    """`later` leads from the index to the working tree."""
+    judged = set(diff.names)
+    unstaged = {name: later.base.files.get(name) for name in later.names if name not in judged}
+    notes = [f"Only what is staged was judged, and not the other changes to {_some(later.names)}."] * bool(later.names)
+    return replace(diff, unstaged=unstaged, notes=[*diff.notes, *notes])
 
 
 def _with_true_mode(snapshots: Snapshots, change: ChangedFile) -> ChangedFile:
@@ -116,8 +133,9 @@ def _with_true_mode(snapshots: Snapshots, change: ChangedFile) -> ChangedFile:
 
 def unjudged_in_words(names: Sequence[str]) -> str:
     return (
-        f"the change to {_some(names)} was not judged. A submodule, or a file of over {LARGEST >> 20} MB whose "
-        "earlier version was never committed, stays as it is on both sides. Check it yourself, or name the other paths"
+        f"the change to {_some(names)} was not judged. A submodule that is not checked out, or a file of over "
+        f"{LARGEST >> 20} MB whose earlier version was never committed, stays as it is on both sides. "
+        "Check it yourself, or name the other paths"
     )
 
 
@@ -154,18 +172,20 @@ def _within(root: Path, path: StrPath, changes: Sequence[ChangedFile]) -> PurePo
 
 
 def _versions(
-    snapshots: Snapshots, change: ChangedFile, name: str, encoding: str | None, *, is_large: bool
+    snapshots: Snapshots, change: ChangedFile, name: str, encoding: str | None, *, is_large: bool, on_disk: bool
 ) -> tuple[File | None, File | None]:
     was_plain, is_plain = (mode not in (ABSENT, LINK) for mode in (change.old_mode, change.new_mode))
     before = after = None
     if not is_large:
-        before, after = _decoded(name, encoding, *_contents(snapshots, change, name, was_plain, is_plain))
+        before, after = _decoded(name, encoding, *_contents(snapshots, change, name, on_disk=on_disk))
     if is_large and was_plain:
         before = File.standing_for(
             LargeFile(change.old_blob, partial(snapshots.check_out, change.path, change.old_blob))
         )
     if is_large and is_plain:
-        after = File.standing_for(LargeFile(change.new_blob, partial(shutil.copyfile, snapshots.root / change.path)))
+        from_disk = partial(shutil.copyfile, snapshots.root / change.path)
+        from_git = partial(snapshots.check_out, change.path, change.new_blob)
+        after = File.standing_for(LargeFile(change.new_blob, from_disk if on_disk else from_git))
     if change.old_mode == LINK:
         before = File.standing_for(Link(os.fsdecode(snapshots.stored(change.old_blob))))
     if change.new_mode == LINK:
@@ -179,13 +199,16 @@ def _versions(
 
 
 def _contents(
-    snapshots: Snapshots, change: ChangedFile, name: str, was_plain: bool, is_plain: bool
+    snapshots: Snapshots, change: ChangedFile, name: str, *, on_disk: bool
 ) -> tuple[bytes | None, bytes | None]:
-    old = snapshots.checked_out(change.path, change.old_blob) if was_plain else None
-    try:
-        new = Path(name).read_bytes() if is_plain else None
-    except OSError as error:
-        raise UsageError(f"cannot read {name}: {error.strerror}") from None
+    old = new = None
+    if change.old_mode not in (ABSENT, LINK):
+        old = snapshots.checked_out(change.path, change.old_blob)
+    if change.new_mode not in (ABSENT, LINK):
+        try:
+            new = Path(name).read_bytes() if on_disk else snapshots.checked_out(change.path, change.new_blob)
+        except OSError as error:
+            raise UsageError(f"cannot read {name}: {error.strerror}") from None
     if old and new and b"\r\n" in new and b"\r" not in old and b"\r" not in snapshots.stored(change.new_blob):
         old = old.replace(b"\n", b"\r\n")  # git is set to see no difference between the two line ends
     return old, new

@@ -75,7 +75,7 @@ class VetRunner:
             raise UsageError("--task is for judging what probes show, so it needs --probe")
         self._config, self._diff, self._base, self._rules = config, diff, base, rules_of(config)
         self._names, self._own_code, self._emit = diff.names, own_code, emit
-        self._resources = Resources(config, emit, left_out=self._names)
+        self._resources = Resources(config, emit, left_out=[*self._names, *diff.unstaged])
         self._confinement = Confinement(config.policy, beside_code=diff.has_code)
         self._copies: list[WorkCopy] = []
         checks = by_name([part for check in config.checks for part in apart(check)])
@@ -218,7 +218,8 @@ class VetRunner:
     def _new_context(self) -> CheckContext:
         config = self._config
         named = [path for line in command_lines(config) for path in files_named(*line)]
-        copy = self._resources.borrow_copy(Scope(Path.cwd(), self._names, follows_links=False), named, config)
+        staged = {name: file for name, file in self._diff.unstaged.items() if file}
+        copy = self._resources.borrow_copy(Scope(Path.cwd(), self._names, follows_links=False), named, config, staged)
         self._copies.append(copy)
         shell = Shell(copy, self._confinement)
         return CheckContext(copy, shell, config.check_timeout or CHECK_TIMEOUT, self._diff.base, None)

@@ -79,7 +79,7 @@ class WorkCopy:
         self._mtimes: dict[str, float] = {}
         self._others: dict[str, Stamp] = {}
         """The stamp of each project file outside the draft, as it was copied, by its place in the copy."""
-        self._companions: Mapping[str, str] = {}
+        self._companions: Mapping[str, File] = {}
         self._laid: dict[str, str] = {}
         """From the place of each companion that is in the copy to its name."""
         self._as_lent: dict[Path, object] = {}
@@ -236,7 +236,7 @@ class WorkCopy:
                     changed[name] = before
         return changed
 
-    def start_afresh(self, companions: Mapping[str, str]) -> None:
+    def start_afresh(self, companions: Mapping[str, File]) -> None:
         """Reset the copy for another run. `companions` are files to put beside its draft, as part of the project."""
         self._companions = companions
         if "mirror" not in vars(self):
@@ -333,9 +333,9 @@ class WorkCopy:
             self._others[place] = _stamp(place)
 
     def _lay(self, name: str) -> None:
-        place = self.mirror.place(self.real(name))
+        place = self.mirror.place(self.real(name), follow_links=self.scope.follows_links)
         self.mirror.secure(place.parent)
-        self._put(place, name, File(self._companions[name]))
+        self._put(place, name, self._companions[name])
         self._laid[str(place)], self._others[str(place)] = name, _stamp(place)
 
     def _write(self, name: str, file: File) -> None:

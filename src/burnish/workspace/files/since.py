@@ -26,7 +26,7 @@ class Since:
         return changed is not None and (line not in changed if line else not changed)
 
     def _changed_lines(self, path: str, file: File) -> set[int] | None:
-        then = git(self._cwd, "cat-file", "blob", f"{self._commit}:./{path}")
+        then = git(self._cwd, "cat-file", "--filters", f"{self._commit}:./{path}")
         if then is None:
             return None
         data = then.encode("utf-8", "surrogateescape")

@@ -1,10 +1,13 @@
-"""Snapshots of the working tree as git trees, and what changed between two. The user's repository is only read."""
+"""Snapshots of the working tree or the index as git trees, and what changed between two.
+
+A submodule's files count as files of the project. The user's repository is only read.
+"""
 
 import os
 import shutil
 import stat
 import subprocess
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -19,12 +22,14 @@ LARGEST = 5 << 20
 """The size above which a file is neither recorded in a snapshot nor read into memory."""
 ABSENT, PLAIN, EXECUTABLE, LINK = "000000", "100644", "100755", "120000"
 UNRECORDED = "160000"
-"""The mode of an entry whose content a tree does not hold: a submodule, or a large file in a snapshot."""
+"""The mode of an entry whose content a tree does not hold: a submodule that is not checked out, or a large file."""
 
 
 @dataclass(frozen=True)
 class Snapshot:
     tree: str
+    on_disk: str | None = None
+    """For a snapshot of the index, the working tree."""
 
 
 @dataclass(frozen=True)
@@ -79,23 +84,58 @@ class Snapshots:
         if places is None:
             raise UsageError(f"git cannot read the repository in {root}; `git status` there says why")
         objects, self._index = (root / place for place in places.splitlines())
-        (folder / "objects/info").mkdir(parents=True, exist_ok=True, mode=0o700)
-        (folder / "objects/info/alternates").write_bytes(os.fsencode(objects.resolve()) + b"\n")
+        alternates = folder / "objects/info/alternates"
+        alternates.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        known = alternates.read_bytes().splitlines() if alternates.exists() else []
+        lenders = dict.fromkeys([*filter(os.path.isdir, known), os.fsencode(objects.resolve())])
+        alternates.write_bytes(b"\n".join(lenders) + b"\n")
+        self._submodules: dict[str, Snapshots] = {}
+
+    @property
+    def index_to_commit(self) -> Path | None:
+        """The index that git is about to commit, if this runs in one of its hooks. `git commit FILE` makes its own."""
+        named = os.environ.get("GIT_INDEX_FILE")
+        index = self.root / named if named else None
+        return index if index and index.parent.resolve() == self._index.parent.resolve() else None
 
     def take(self, named: Collection[str | os.PathLike[str]] = ()) -> Snapshot:
-        """Record every file that git does not ignore, as it stands. New key files count only if they are `named`.
+        """Record every file that git does not ignore, as it stands. New key files count only if they are `named`."""
+        return Snapshot(self.with_submodules(self.working_tree(named), lambda inner, _: inner.working_tree(named)))
 
-        Of a large file or a submodule with changes, the tree holds only a name that changes when it does.
-        """
-        index = self._folder / "index"
-        index.unlink(missing_ok=True)
-        if self._index.exists():
-            shutil.copy2(self._index, index)  # with its time, by which git knows which of its entries to trust
-        if conflicted := self._names("ls-files", "-z", "--unmerged"):
-            name = conflicted[0].partition("\t")[2]
-            raise UsageError(
-                f"a merge is in progress, and {name} still has a conflict; resolve it and `git add` it first"
-            )
+    def take_staged(self) -> Snapshot:
+        """Record what a commit would hold."""
+        self._start_from(self.index_to_commit or self._index)
+        return Snapshot(self.tree_of(self._written()), on_disk=self.take().tree)
+
+    def tree_of(self, commit: str) -> str:
+        """The files of a commit or tree, with those of the commits that it pins its submodules to."""
+        return self.with_submodules(self._line("rev-parse", f"{commit}^{{tree}}"), lambda inner, pin: inner.held(pin))
+
+    def held(self, commit: str) -> str | None:
+        """The commit, if this repository has it."""
+        return commit if git(self.root, "cat-file", "-e", commit) is not None else None
+
+    def with_submodules(self, tree: str, version: Callable[["Snapshots", str], str | None]) -> str:
+        """Put the files of each submodule in place of its entry. `version` is given the submodule and its pin."""
+        if not (self.root / ".gitmodules").exists():
+            return tree
+        for header, _, name in (entry.partition("\t") for entry in self._names("ls-tree", "-r", "-z", tree)):
+            if not header.startswith(UNRECORDED) or not (self.root / name / ".git").exists():
+                continue
+            if name not in self._submodules:
+                self._submodules[name] = Snapshots(self.root / name, self._folder)
+            inner = self._submodules[name]
+            if own := version(inner, header.split()[2]):
+                files = inner.with_submodules(own, version)
+                self._git("read-tree", tree)
+                self._git("update-index", "--force-remove", "--", name)
+                self._git("read-tree", "-i", f"--prefix={name}/", files)
+                tree = self._written()
+        return tree
+
+    def working_tree(self, named: Collection[str | os.PathLike[str]] = ()) -> str:
+        """This repository's own files. Of a large one, the tree holds only a name that changes when it does."""
+        self._start_from(self._index)
         untracked = self._names("ls-files", "-z", "--others", "--exclude-standard")
         names = self._names("ls-files", "-z", "--modified")
         wanted = {Path(path).resolve() for path in named}
@@ -104,28 +144,41 @@ class Snapshots:
             if not name.endswith("/") and not is_dependency(path) and (path in wanted or not holds_keys(path)):
                 names.append(name)
         names = [name for name in names if not self._is_behind_a_link(name)]  # the link replaces their entries
-        states = {name: self._state(name) for name in names if self.is_large(name)} | self._changed_submodules()
+        states = {name: self._state(name) for name in names if self.is_large(name)}
         if listing := os.fsencode("".join(f"{name}\0" for name in names if name not in states)):
             self._git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", given=listing)
-        self._record_states(states)
-        return Snapshot(self._git("write-tree").decode().strip())
+        self._set_entries({name: (UNRECORDED, self._new_blob(state.encode())) for name, state in states.items()})
+        return self._written()
+
+    def carried(self, changes: Iterable[ChangedFile], old: str, onto: str) -> str:
+        """Make the changes from the tree `old` in the tree `onto`. Where both changed a line, the changes win."""
+        others = {each.path: each for each in self.changes(old, onto)}
+        entries = {}
+        for change in changes:
+            other, blob = others.get(change.path), change.new_blob
+            if other and {change.old_mode, change.new_mode, other.new_mode} <= {PLAIN, EXECUTABLE}:
+                blob = self._merged(other.new_blob, change.old_blob, change.new_blob)
+            entries[change.path] = change.new_mode, blob
+        self._git("read-tree", onto)
+        self._set_entries(entries)
+        return self._written()
 
     def changes(self, old: str, new: str) -> Iterator[ChangedFile]:
         fields = self._names("diff-tree", "-r", "-z", "--no-renames", old, new)
         for header, path in zip(fields[::2], fields[1::2], strict=True):
             yield ChangedFile(path, *header.lstrip(":").split()[:4])
 
-    def tree_of(self, commit: str) -> str:
-        return self._git("rev-parse", f"{commit}^{{tree}}").decode().strip()
-
-    def checked_out(self, path: str, blob: str) -> bytes:
-        """The bytes that git would write for this version of a file."""
-        return self._git("cat-file", "--filters", f"--path={path}", blob)
+    def checked_out(self, path: str, blob: str, into: IO[bytes] | int = subprocess.PIPE) -> bytes:
+        """The bytes that git would write for this version of a file, through its own repository's filters."""
+        for name, inner in self._submodules.items():
+            if path.startswith(f"{name}/"):
+                return inner.checked_out(path.removeprefix(f"{name}/"), blob, into)
+        return self._git("cat-file", "--filters", f"--path={path}", blob, into=into)
 
     def check_out(self, path: str, blob: str, place: Path) -> None:
         """Write those bytes to a new file, without holding them in memory."""
         with place.open("xb") as stream:
-            self._git("cat-file", "--filters", f"--path={path}", blob, into=stream)
+            self.checked_out(path, blob, stream)
 
     def large_among(self, blobs: Collection[str]) -> set[str]:
         given = "".join(f"{blob}\n" for blob in blobs).encode()
@@ -145,8 +198,9 @@ class Snapshots:
 
     def file_in(self, tree: str, path: Path) -> bytes | None:
         """The bytes of a file in a tree or commit, or None where it has no such file."""
-        entry = self._names("ls-tree", "-z", tree, "--", path.relative_to(self.root).as_posix())
-        return self.stored(entry[0].split()[2]) if entry and entry[0].startswith("100") else None
+        name = path.relative_to(self.root).as_posix()
+        entry = self._names("ls-tree", "-z", tree, "--", name)
+        return self.checked_out(name, entry[0].split()[2]) if entry and entry[0].startswith("100") else None
 
     def _is_behind_a_link(self, name: str) -> bool:
         return any((self.root / folder).is_symlink() for folder in Path(name).parents[:-1])
@@ -155,23 +209,36 @@ class Snapshots:
         status = (self.root / name).stat()
         return f"{status.st_size} {status.st_mtime_ns} {status.st_mode}"
 
-    def _changed_submodules(self) -> dict[str, str]:
-        """Map each submodule whose tracked files differ from its commit to their differences."""
-        if not (self.root / ".gitmodules").exists():
-            return {}
-        entries = (entry.partition("\t") for entry in self._names("ls-files", "-z", "--stage"))
-        names = [name for header, _, name in entries if header.startswith(UNRECORDED)]
-        states = {
-            name: git(self.root / name, "--no-optional-locks", "diff", "--no-ext-diff", "--no-textconv", "HEAD")
-            for name in names
-            if (self.root / name / ".git").exists()
-        }
-        return {name: state for name, state in states.items() if state}
+    def _start_from(self, index: Path) -> None:
+        own = self._folder / "index"
+        own.unlink(missing_ok=True)
+        if index.exists():
+            shutil.copy2(index, own)  # with its time, by which git knows which of its entries to trust
+        if conflicted := self._names("ls-files", "-z", "--unmerged"):
+            name = conflicted[0].partition("\t")[2]
+            raise UsageError(
+                f"a merge is in progress, and {name} still has a conflict; resolve it and `git add` it first"
+            )
 
-    def _record_states(self, states: Mapping[str, str]) -> None:
-        for name, state in states.items():
-            digest = self._git("hash-object", "--stdin", given=os.fsencode(state)).decode().strip()
-            self._git("update-index", "--add", "--replace", "--cacheinfo", UNRECORDED, digest, name)
+    def _set_entries(self, entries: Mapping[str, tuple[str, str]]) -> None:
+        if listing := "".join(f"{mode} {blob}\t{name}\0" for name, (mode, blob) in entries.items()):
+            self._git("update-index", "-z", "--index-info", given=os.fsencode(listing))
+
+    def _merged(self, ours: str, base: str, theirs: str) -> str:
+        places = [self._folder / name for name in ("ours", "base", "theirs")]
+        for place, blob in zip(places, (ours, base, theirs), strict=True):
+            place.write_bytes(self.stored(blob))
+        is_text = git(self._folder, "merge-file", "--theirs", *map(str, places)) is not None
+        return self._new_blob(places[0].read_bytes()) if is_text else theirs
+
+    def _new_blob(self, data: bytes) -> str:
+        return self._line("hash-object", "-w", "--stdin", given=data)
+
+    def _written(self) -> str:
+        return self._line("write-tree")
+
+    def _line(self, *arguments: str, given: bytes = b"") -> str:
+        return self._git(*arguments, given=given).decode().strip()
 
     def _names(self, *arguments: str) -> list[str]:
         return os.fsdecode(self._git(*arguments)).split("\0")[:-1]

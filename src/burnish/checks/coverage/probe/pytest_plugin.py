@@ -19,6 +19,7 @@ def pytest_addoption(pluginmanager: Any) -> None:
     if recorder.in_test:
         return
     pluginmanager.register(Describing())
+    pluginmanager.register(Forgetting())
     if recorder.chosen:
         choice = Choice(recorder.chosen)
         pluginmanager.register(choice)
@@ -28,6 +29,16 @@ def pytest_addoption(pluginmanager: Any) -> None:
         pluginmanager.register(Sample())
     if recorder.files:
         pluginmanager.register(Recording())
+
+
+class Forgetting:
+    """Keeps one measurement from deciding which tests the next one runs, as it would under `--lf` or testmon."""
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> None:
+        config.option.cacheclear = True
+        if getattr(config.option, "testmon", False):
+            config.option.testmon_noselect = True
 
 
 class Describing:
@@ -72,11 +83,6 @@ class Sample:
     def pytest_configure(self, config: pytest.Config) -> None:
         config.option.maxfail = 0
         config.option.stepwise = False
-
-    def pytest_sessionstart(self, session: pytest.Session) -> None:
-        """Keep this run out of what `--lf` remembers."""
-        if cache := getattr(session.config, "cache", None):
-            cache.set = lambda key, value: None
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:

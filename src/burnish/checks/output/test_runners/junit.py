@@ -9,8 +9,12 @@ from burnish.checks.output.base import Output, distinct, duration, failure, subt
 from burnish.checks.output.test_runners import pytest
 from burnish.core.findings.finding import Failure, Suite
 from burnish.core.findings.suite_results import subtest
+from burnish.text.patterns import regex
 
 _UNLOADED = "collection failure"
+_DECLARATION = regex(r"<\?xml[^>\n]{0,200}>")
+_START = regex(r"^[ \t]*(?:<\?xml[^>\n]{0,200}>[ \t]*)?(<testsuites?[ >\n])", re.M)
+_END = regex(r"</testsuites?>")
 
 
 def parse(output: Output) -> Suite | None:
@@ -27,12 +31,13 @@ def parse(output: Output) -> Suite | None:
             seconds[name] = sum(duration(entry.get("time")) for entry in entries)
         faults = [child for entry in entries for child in entry if child.tag in ("failure", "error")]
         if not faults:
-            passed += [name] if entries[-1].find("skipped") is None else []
+            passed += [name] if _ran(entries[-1]) else []
             continue
         parts = _subtests(name, faults, described.get(_tail(name), [])) if from_pytest else {}
         for part, fault in (parts or {name: faults[0]}).items():
             headlines.append(fault.get("message") or "")
-            failures.append(_failure(part, headlines[-1], fault.text or "", entries[-1], output))
+            detail = fault.text or entries[-1].findtext("system-out") or ""
+            failures.append(_failure(part, headlines[-1], detail, entries[-1], output))
     unloaded = [each for each, headline in zip(failures, headlines, strict=True) if headline == _UNLOADED]
     in_set_up = all(headline.startswith("failed on setup") for headline in headlines if headline != _UNLOADED)
     blind = not passed and in_set_up and bool(failures or output.status)
@@ -45,6 +50,10 @@ def parse(output: Output) -> Suite | None:
         gaps=() if blind else _gaps([each.rule or "" for each in unloaded], output),
         seconds=seconds,
     )
+
+
+def _ran(case: Element) -> bool:
+    return case.find("skipped") is None and case.get("status") not in ("disabled", "notrun")
 
 
 def _gaps(unloaded: list[str], output: Output) -> tuple[str, ...]:
@@ -92,13 +101,14 @@ def _subtests(test: str, faults: list[Element], descriptions: list[str]) -> dict
 
 
 def _root(text: str) -> Element | None:
-    start = re.search(r"^[ \t]*(?:<\?xml[^>\n]{0,200}>[ \t]*)?(<(testsuites?)[ >\n])", text, re.M)
-    if start is None:
+    """One element around every report in the text. Surefire and Gradle write one for each class."""
+    start, ends = _START.search(text), list(_END.finditer(text))
+    if start is None or not ends:
         return None
-    # Parsed from its root element on, it can declare no entities to expand.
-    end = text.rfind(f"</{start[2]}>")
+    # Parsed from a root element on, they can declare no entities to expand.
+    reports = _DECLARATION.sub("", text[start.start(1) : ends[-1].end()])
     try:
-        return ElementTree.fromstring(text[start.start(1) : end] + f"</{start[2]}>")
+        return ElementTree.fromstring(f"<reports>{reports}</reports>")
     except (ElementTree.ParseError, ValueError):
         return None
 
@@ -117,7 +127,7 @@ def _name(group: str, name: str, output: Output) -> str:
     for depth in range(len(parts), 0, -1):
         if path := output.resolve("/".join(parts[:depth]) + ".py"):
             return "::".join([path, *parts[depth:], *([name] if group else [])])
-    return f"{group}::{name}" if group else name
+    return f"{group}::{name}" if group and group != name else name
 
 
 def _failure(name: str, headline: str, detail: str, case: Element, output: Output) -> Failure:
