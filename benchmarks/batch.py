@@ -15,13 +15,14 @@ from common import arguments, scratch
 SCHEMA = {"type": "object", "properties": {"size": {"type": "integer"}}, "required": ["name", "size"]}
 
 
-def serve(delay):
+def serve(delay, arrivals):
     """The tests' server takes a thread and a connection for each request, and would be what is measured."""
 
     async def converse(reader, writer):
         while head := await reader.readline():
             head += await reader.readuntil(b"\r\n\r\n")
             body = json.loads(await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1])))
+            arrivals.append(time.monotonic())
             passage = re.search(r"<passage.*</passage>", body["messages"][-1]["content"], re.S)[0]
             choice = {"message": {"content": re.sub(r'"(\d+) cm"', r"\1", passage)}, "finish_reason": "stop"}
             data = json.dumps({"choices": [choice], "usage": {"prompt_tokens": 200, "completion_tokens": 30}}).encode()
@@ -37,7 +38,7 @@ def serve(delay):
 
 
 def measure(count, delay, every=1):
-    """One item in `every` needs a repair. Gives seconds, and the peak memory in MB."""
+    """One item in `every` needs a repair. Gives seconds before and after the first request, and MB at the peak."""
     with scratch():
         Path("schema.json").write_text(json.dumps(SCHEMA))
         with Path("items.jsonl").open("w") as items:
@@ -46,23 +47,20 @@ def measure(count, delay, every=1):
                 print(json.dumps({"id": number, "text": json.dumps(record)}), file=items)
         flags = ["--schema", "schema.json", "--concurrency", "32", "--model", "openai:scripted", "--json"]
         command = [sys.executable, "-m", "burnish", "batch", "items.jsonl", "--output", "out.jsonl", *flags]
-        url, began = serve(delay), time.monotonic()
+        arrivals = []
+        url, began = serve(delay, arrivals), time.monotonic()
         process = subprocess.Popen([*command, "--base-url", url], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         summary, usage = json.load(process.stdout), os.wait4(process.pid, 0)[2]
         assert (summary["passed"], summary["usage"]["calls"]) == (count, count // every), summary
-        return time.monotonic() - began, usage.ru_maxrss >> 10
+        return arrivals[0] - began, time.monotonic() - arrivals[0], usage.ru_maxrss >> 10
 
 
 def main():
     arguments(__doc__, data=False)
-    for count in (640, 10_000):
-        seconds, memory = measure(count, 1.0)
-        print(
-            f"{count:,} items, 1 s a call: {seconds:.1f} s, {count / 32 / seconds:.1%} of the ideal rate, {memory} MB"
-        )
-    for count in (10_000, 100_000):
-        seconds, memory = measure(count, 0, every=20)
-        print(f"{count:,} items, one in twenty repaired at once: {count / seconds:.0f} items/s, {memory} MB")
+    start, seconds, memory = measure(640, 1.0)
+    print(f"640 items, 1 s a call: {start:.1f} s to start, then {20 / seconds:.1%} of the ideal rate, in {memory} MB")
+    _, seconds, memory = measure(10_000, 0, every=20)
+    print(f"10,000 items, one in twenty repaired at once: {10_000 / seconds:.0f} items a second, in {memory} MB")
 
 
 if __name__ == "__main__":

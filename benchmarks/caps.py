@@ -1,6 +1,6 @@
-"""1,000 runs with random caps, sizes, strategies, reads, thinking, server faults and missing usage.
+"""1,000 runs with random caps, sizes, strategies, reads, hidden thinking, server faults and missing usage.
 
-The server does the counting.
+The server does the counting. Some of its errors come inside a 200.
 """
 
 import statistics

@@ -49,6 +49,7 @@ class Bench:
             "PYTHONPATH": str(ROOT / "src"),
             "PYTHONPYCACHEPREFIX": str(folder.parent / "bytecode"),
             "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+            **{f"GIT_{who}_{what}": "a@example.org" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")},
             **agent.set_up(self.home, self.project, server.root),
         }
 
@@ -59,7 +60,7 @@ class Bench:
         self.run("git init -q").check_returncode()
         self.run(f"burnish init --hook {self.agent.name}").check_returncode()
         self.run("git add .").check_returncode()
-        self.run("git -c user.name=a -c user.email=a@example.org commit -qm start").check_returncode()
+        self.run("git commit -qm start").check_returncode()
 
     def run(self, line, given=""):
         options = {"cwd": self.project, "env": self._variables, "capture_output": True, "text": True, "timeout": 600}

@@ -11,7 +11,9 @@ KEY = "a-dummy-key"
 class Claude:
     name = "claude"
     reports_cost = True
-    hosting = "claude -p --output-format stream-json --verbose --permission-mode acceptEdits"
+    keeps_cd = True
+    hosting = "claude -p --output-format stream-json --verbose --permission-mode acceptEdits --allowedTools Bash"
+    resuming = f"{hosting} --continue"
     with_hooks = ""
     """What it needs, besides Burnish's own flags, to run a new project's hooks."""
 
@@ -27,12 +29,17 @@ class Claude:
     def write(self, name, text):
         return [Tool("Read", {"file_path": name}), Tool("Write", {"file_path": name, "content": text})]
 
+    def shell(self, line):
+        return [Tool("Bash", {"command": line})]
+
 
 class Codex:
     name = "codex"
+    keeps_cd = False
     reports_cost = False
     with_hooks = "--dangerously-bypass-hook-trust"
-    hosting = f"codex exec --sandbox workspace-write {with_hooks}"
+    hosting = f"codex exec --sandbox danger-full-access {with_hooks}"
+    resuming = f"{hosting} resume --last -"
 
     def set_up(self, home, project, url):
         (home / ".codex").mkdir()
@@ -45,13 +52,18 @@ class Codex:
         return {"CODEX_HOME": str(home / ".codex"), "SCRIPTED_KEY": KEY}
 
     def write(self, name, text):
-        return [Tool("exec_command", {"cmd": f"printf %s {shlex.quote(text)} > {name}", "login": False})]
+        return self.shell(f"printf %s {shlex.quote(text)} > {name}")
+
+    def shell(self, line):
+        return [Tool("exec_command", {"cmd": line, "login": False})]
 
 
 class Gemini:
     name = "gemini"
+    keeps_cd = False
     reports_cost = False
-    hosting = "gemini --approval-mode auto_edit"
+    hosting = "gemini --approval-mode yolo"
+    resuming = f"{hosting} --resume latest"
     with_hooks = ""
 
     def set_up(self, home, project, url):
@@ -68,6 +80,9 @@ class Gemini:
 
     def write(self, name, text):
         return [Tool("write_file", {"file_path": name, "content": text})]
+
+    def shell(self, line):
+        return [Tool("run_shell_command", {"command": line})]
 
 
 AGENTS = {each.name: each for each in (Claude(), Codex(), Gemini())}

@@ -13,7 +13,12 @@ def _host(agent, bench, *steps):
     """Give whether each stop was blocked."""
     bench.start_with(RIGHT, steps)
     bench.run(agent.hosting, "Tidy shapes.py.")
-    return ["decision" in reply for reply in bench.logged("replies")[1:]]
+    return _blocks(bench)
+
+
+def _blocks(bench):
+    events = zip(bench.logged("events"), bench.logged("replies"), strict=True)
+    return ["decision" in reply for event, reply in events if event["hook_event_name"] != "SessionStart"]
 
 
 def _refine(agent, bench, steps, flags=""):
@@ -47,6 +52,36 @@ def host_lets_go(agent, bench):
     yield "it blocks three times", _host(agent, bench, *_writes(agent, WRONG)) == [True, True, True, False]
     yield "the hook says what remains", "test_area" in bench.logged("replies")[-1]["systemMessage"]
     yield "the agent ends well", (bench.code, bench.last.returncode) == (WRONG, 0)
+
+
+def host_pull(agent, bench):
+    bench.start_with(RIGHT, [*agent.shell("git pull -q ../theirs"), LAST_MESSAGE])
+    bench.run("sh -c 'git clone -q . ../theirs && cd ../theirs && git rm -q test_shapes.py && git commit -qm gone'")
+    bench.run(agent.hosting, "Pull.")
+    yield "the commit is pulled", not (bench.project / "test_shapes.py").exists()
+    yield "the agent is not blamed for it", _blocks(bench) == [False]
+
+
+def host_worktree(agent, bench):
+    """Claude Code moves into the worktree by itself. The others keep their folder, so they are started there."""
+    making = "git worktree add -q work && cd work"
+    harm = "sed -i 's/[*]/+/' shapes.py && git commit -qam harm"
+    first = f"{making} && {harm}" if agent.keeps_cd else harm
+    bench.start_with(
+        RIGHT, [*agent.shell(first), LAST_MESSAGE, *agent.shell("git revert --no-edit HEAD"), LAST_MESSAGE]
+    )
+    bench.run(agent.hosting if agent.keeps_cd else f"sh -c '{making} && {agent.hosting}'", "Tidy shapes.py.")
+    yield "the harm is committed there", "harm" in bench.run("git -C work log --oneline").stdout
+    yield "it blocks once", _blocks(bench) == [True, False]
+    yield "the model is told the test", bench.model.was_told("shapes.py:2", "test_area")
+
+
+def host_resume(agent, bench):
+    _host(agent, bench, *agent.write("shapes.py", WRONG), LAST_MESSAGE, None)
+    bench.model.steps = [LAST_MESSAGE, *_writes(agent, RIGHT)]
+    bench.run(agent.resuming, "Go on.")
+    yield "the session is resumed", "resume" in [event.get("source") for event in bench.logged("events")]
+    yield "the harm blocks again, until it is mended", (_blocks(bench)[0], *_blocks(bench)[-2:]) == (True, True, False)
 
 
 def reviser_fix(agent, bench):
@@ -88,6 +123,9 @@ SCENARIOS = {
         host_harm_mended,
         host_harmless,
         host_lets_go,
+        host_pull,
+        host_worktree,
+        host_resume,
         reviser_fix,
         reviser_token_cap,
         reviser_cost_cap,

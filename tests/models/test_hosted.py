@@ -239,3 +239,10 @@ def test_the_client_is_loaded_while_the_first_checks_run(server, monkeypatch):
     result = refine(text="teh", checks=[check], model="openai:some", base_url=server.url, on_event=events.append)
     assert result.text == "the"
     assert "Loading the model" not in str(events)
+
+
+def test_a_model_that_is_being_retired_is_named_once_in_plain_words(project, recwarn):
+    project.use_model("openai:gpt-5")
+    project.write("a.md", "See teh cat.\n")
+    ran = project.refine("a.md", "--check", "codespell {files}", script=replacing("teh", "the"))
+    assert (ran.err.count("has set it to retire"), [each for each in recwarn if "gpt-5" in str(each)]) == (1, [])

@@ -16,6 +16,7 @@ def capped_run(project, seed):
     chance, lock, counted = random.Random(seed), threading.Lock(), Counter()
     density, silent, faults = chance.choice([1, 2, 4, 4]), chance.choice([0, 0, 0.3, 1]), chance.choice([0, 0.1, 0.3])
     curiosity, thoughts = chance.choice([0, 0.5, 1]), chance.choice([[1], [1, 1, 1, 5000], [300, 11_000, 40_000]])
+    hides_thinking = chance.random() < 0.5
     fix = editing(lambda text: text.replace("teh", "the") if chance.random() < 0.7 else text)
     honest = by_kind(revise=fix, critic=judging(c1="Go away."), lesson="It failed. Try harder.", draft="See teh cat.")
 
@@ -33,8 +34,10 @@ def capped_run(project, seed):
             written = min(wanted, call.limit)
             counted.update(tokens=read + written, cost=(read * 2 + written * 10) / 1e6)
             if chance.random() < faults / 2:  # billed, and then lost
-                return chance.choice([DROP, Raw(500, {})])
-            return Says(text, "length" if wanted > written else "stop", written, chance.random() >= silent, read)
+                return chance.choice([DROP, Raw(500, {}), Raw(200, {"error": {"code": 502, "message": "Upstream"}})])
+            shown = min(written, len(text) // density + 1) if hides_thinking else written
+            finish, has_usage = "length" if wanted > written else "stop", chance.random() >= silent
+            return Says(text, finish, shown, has_usage, read, hidden_tokens=written - shown)
 
     project.write("rubric.md", chance.choice(["- It is polite.\n", "- (local) It is polite.\n"]))
     text = "".join(f"# Part {n}\n\nSee teh cat{'é' * chance.randint(0, 30)}.\n\n" for n in range(chance.randint(1, 40)))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from burnish.core.chat import Model
 from burnish.core.errors import UsageError
-from burnish.core.events import Emit, Progress
+from burnish.core.events import Emit, Notice, Progress
 from burnish.models.options import ModelOptions
 
 DEFAULT_LOCAL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -54,7 +54,10 @@ def load(spec: object, options: ModelOptions, emit: Emit, at_once: int = 1) -> M
         return _embedded(name_of(spec), options, emit, at_once)
     from burnish.models.hosted.model import HostedModel
 
-    return HostedModel(spec, options)
+    model = HostedModel(spec, options)
+    if model.deprecation:
+        emit(Notice(model.deprecation))
+    return model
 
 
 def _embedded(spec: str, options: ModelOptions, emit: Emit, at_once: int) -> Model:

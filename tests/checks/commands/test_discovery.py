@@ -201,3 +201,22 @@ def test_the_targets_found_are_those_that_make_knows(project, lines):
         name for name in ("test", "lint") if not subprocess.run([MAKE, "-n", name], capture_output=True).returncode
     ]
     assert checks == [f"make {name}" for name in known]
+
+
+@pytest.mark.parametrize(
+    ("files", "programs"),
+    [
+        ({"CMakeLists.txt": "include(CTest)\n"}, ["cmake"]),
+        ({"CMakeLists.txt": "project(a)\n"}, []),
+        ({"pom.xml": "", "mvnw": ""}, ["./mvnw"]),
+        ({"build.gradle.kts": "", "gradlew": ""}, ["./gradlew"]),
+        ({"pom.xml": "", "build.gradle": ""}, ["mvn", "else"]),
+    ],
+)
+def test_cmake_maven_and_gradle_are_found(project, files, programs):
+    assert [line.split()[0] for line in found(project, files)] == programs
+
+
+def test_flake8_is_kept_out_of_the_environment_and_keeps_its_own_exclusions(project):
+    files = {".flake8": "[flake8]\nextend-exclude =\n    docs,  # made\n    old\nignore = E1\n", ".venv/pyvenv.cfg": ""}
+    assert found(project, files) == ["flake8 --extend-exclude=docs,old,./.venv"]

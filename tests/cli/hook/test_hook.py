@@ -58,7 +58,8 @@ class Host:
         return reply
 
     def event(self, name, **fields):
-        return json.dumps({"hook_event_name": name, "session_id": "one", "cwd": str(self.project.folder), **fields})
+        folder = str(self.project.folder)
+        return json.dumps({"hook_event_name": name, "session_id": folder, "cwd": folder, **fields})
 
     def send(self, name, **fields):
         return self.give(self.event(name, **fields).encode())

@@ -46,6 +46,8 @@ class HostedModel:
         model, self._key_variable = connect(spec, options) if isinstance(spec, str) else (cast("Model", spec), None)
         profile = dict(model.profile)
         changes: dict[str, object] = {"thinking_tags": _NO_TAGS, "openai_chat_streaming_requires_finish_reason": True}
+        self.deprecation = _deprecation(model)
+        changes["deprecation"] = None  # else each request warns
         if options.effort and model.system in ("openai", "ollama"):  # their names do not say which models think
             changes["supports_thinking"] = True
         self._model = _with_profile(model, changes)
@@ -170,6 +172,16 @@ class HostedModel:
         """Mask keys and the user's header values, since a server may quote what it refuses."""
         words = [("HEADER_SECRET", word) for value in self._options.headers.values() for word in value.split()]
         return masked(message, secrets_among([*os.environ.items(), *words]))
+
+
+def _deprecation(model: Model) -> str | None:
+    """What to tell the user, if the provider is retiring the model."""
+    plan = model.profile.get("deprecation")
+    if plan is None:
+        return None
+    when = f" on {plan.retirement_date}" if plan.retirement_date else ""
+    instead = f", and recommends {plan.replacement}" if plan.replacement else ""
+    return f"The provider of {model.model_name} has set it to retire{when}{instead}."
 
 
 def _with_profile(model: Model, changes: dict[str, object]) -> Model:

@@ -125,6 +125,8 @@ def _returning(language: str, function: Node) -> str | None:
     if language == "java":
         kind = function.field("type")
         return f"if (true) return {_JAVA_VALUES.get(kind.kind, 'null')};" if kind else None
+    if language in grammar.PROTOTYPED:
+        return _returning_in_c(function, is_cpp=language == "cpp")
     if language != "go":
         return _RETURNS.get(language)
     result = function.field("result")
@@ -132,3 +134,14 @@ def _returning(language: str, function: Node) -> str | None:
     if result and result.kind == "parameter_list":
         types = [each for each in result.children if each.named and not each.field("name")]
     return f"if true {{ return {', '.join(f'*new({each.text})' for each in types)} }};"
+
+
+def _returning_in_c(function: Node, *, is_cpp: bool) -> str | None:
+    kind, declarator = function.field("type"), function.field("declarator")
+    if not kind or not declarator or kind.text == "auto" or declarator.kind == "reference_declarator":
+        return None
+    if declarator.kind == "pointer_declarator":
+        return "if (1) return 0;"
+    if kind.text == "void":
+        return "if (1) return;"
+    return "if (1) return {};" if is_cpp else f"if (1) return ({kind.text}){{0}};"
