@@ -1,6 +1,7 @@
 """What the benchmarks share: their arguments, a cache of real replies, and the tests' scripted server."""
 
 import argparse
+import asyncio
 import json
 import os
 import re
@@ -8,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import chdir, contextmanager
 from pathlib import Path
@@ -56,6 +58,29 @@ def scratch(*files):
         for file in files:
             shutil.copyfile(file, file.name)
         yield Path(folder)
+
+
+def quick_server(reply_to, delay):
+    """Serve Chat Completions, and give the address. The tests' server takes a thread for each request."""
+
+    async def converse(reader, writer):
+        while head := await reader.readline():
+            head += await reader.readuntil(b"\r\n\r\n")
+            body = json.loads(await reader.readexactly(int(re.search(rb"(?i)content-length: (\d+)", head)[1])))
+            message = {"role": "assistant", "content": reply_to(body["messages"][-1]["content"])}
+            reply = {"id": "c", "object": "chat.completion", "created": 1, "model": body["model"]}
+            reply["choices"] = [{"index": 0, "message": message, "finish_reason": "stop"}]
+            reply["usage"] = {"prompt_tokens": 400, "completion_tokens": 30, "total_tokens": 430}
+            data = json.dumps(reply).encode()
+            await asyncio.sleep(delay)
+            writer.write(
+                b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s" % (len(data), data)
+            )
+
+    loop = asyncio.new_event_loop()
+    server = loop.run_until_complete(asyncio.start_server(converse, "127.0.0.1", 0, backlog=512))
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
 
 
 def misspellings(path):

@@ -63,14 +63,14 @@ def test_reflexion_starts_afresh_with_its_lessons(run, server):
 
 
 def test_gradient_lists_three_parts_and_never_starts_again(run, server):
-    assert run(SAME, text="See teh cat.", strategy="gradient", check=SPELL, rounds=50)[1] == "plateau"
-    assert server.kinds == ["revise"] * 2
-    assert "Defects:\n- teh ==> the\nGate rejections:\n- none\nScore gaps:\n- none" in server.calls[0].prompt
+    assert run(SAME, text="See teh cat.", strategy="gradient", check=SPELL, rounds=50)[1] == "tokens"
+    assert server.kinds == ["revise"]
+    assert "Defects:\n- none\nGate rejections:\n- teh ==> the\nScore gaps:\n- none" in server.calls[0].prompt
 
 
 def test_gradient_clamps_its_rounds_and_patience_1_stops_at_once(project, server):
-    ran = project.refine("-", "--check", SPELL, "--strategy", "gradient", "--rounds", "0", script=FIX, stdin=b"teh")
-    assert (ran.status, "clamped to 1" in ran.err) == (0, True)
+    ran = project.refine("-", "--check", SPELL, "--strategy", "gradient", "--rounds", "11", script=FIX, stdin=b"teh")
+    assert (ran.status, "clamped to 10" in ran.err) == (0, True)
     assert len(project.library(SAME, text="teh", checks=[spelling], strategy="gradient", patience=1).rounds) == 1
 
 

@@ -11,8 +11,14 @@ from burnish.result import EditSummary, Result
 __all__ = ["AttemptStarted", "Event", "Notice", "RoundEnded", "RoundStarted", "RunEnded"]
 
 
+@dataclass(frozen=True, kw_only=True)
+class _OfARun:
+    item: object = None
+    """In a batch, the id of the item."""
+
+
 @dataclass(frozen=True)
-class AttemptStarted:
+class AttemptStarted(_OfARun):
     """The draft that an attempt starts from has been measured."""
 
     attempt: int
@@ -21,7 +27,7 @@ class AttemptStarted:
 
 
 @dataclass(frozen=True)
-class RoundStarted:
+class RoundStarted(_OfARun):
     """The reviser is about to be asked to fix these findings."""
 
     attempt: int
@@ -31,7 +37,7 @@ class RoundStarted:
 
 
 @dataclass(frozen=True)
-class RoundEnded:
+class RoundEnded(_OfARun):
     """A candidate was decided on. `files` and `findings` are the best draft's, and `usage` is the run's so far."""
 
     attempt: int
@@ -46,7 +52,7 @@ class RoundEnded:
 
 
 @dataclass(frozen=True)
-class Notice:
+class Notice(_OfARun):
     """Something that the user should know, though the run goes on."""
 
     text: str
@@ -54,7 +60,7 @@ class Notice:
 
 
 @dataclass(frozen=True)
-class RunEnded:
+class RunEnded(_OfARun):
     result: Result
     kind: Literal["run_ended"] = "run_ended"
 

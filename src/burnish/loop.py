@@ -60,6 +60,7 @@ async def run(history: History, search: Search, limits: Limits, backend: Backend
 
 async def _round(history: History, search: Search, limits: Limits, backend: Backend, emit: Emit) -> History:
     request = history.request(limits.focus, limits.tiers, by_fixers=fixers_due(history, limits))
+    request = search.informed(request, history.attempts[-1])
     emit(RoundStarted(request))
     revision = await backend.revise(request)
     if request.by_fixers and revision.draft == request.draft:

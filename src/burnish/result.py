@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from statistics import fmean
+from typing import Any, Generic
+
+from typing_extensions import TypeVar
 
 from burnish.checks.critic.feedback import FeedbackCheck
-from burnish.checks.suites.check import SUITE
 from burnish.core.budget import Usage, since
 from burnish.core.decision import Difference, EditVerdict, JudgedEdit, Outcome
 from burnish.core.diagnosis import diagnose, survival
@@ -14,6 +16,7 @@ from burnish.core.errors import UsageError
 from burnish.core.findings.finding import Finding
 from burnish.core.findings.gradient import Measurement
 from burnish.core.findings.identity import compare
+from burnish.core.findings.samples import Shift, case_scores, sample_in, scores_of
 from burnish.core.findings.scores import Score
 from burnish.core.history import History, RoundRecord, numbered_edits
 from burnish.core.judge.reach import Lines
@@ -29,6 +32,9 @@ from burnish.text.packaged import as_saved, notes_on_references
 from burnish.text.patch import unified_diff
 from burnish.workspace.confinement.policy import is_code
 from burnish.workspace.files.writing import Changes, Destination, Target, write
+
+Value = TypeVar("Value", default=Any)
+"""The type of a schema's records."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +80,7 @@ class ScoreSummary:
 
 @dataclass(frozen=True)
 class Accuracy:
-    """The share of the cases that passed, at the start and with the best draft. None where not all were scored."""
+    """The share of the cases that passed, or their mean score, before and after. None where not all were scored."""
 
     cases: int
     start: float | None
@@ -82,7 +88,7 @@ class Accuracy:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class Result(Generic[Value]):
     passed: bool
     """The best draft has no blocker, and meets every target. The checks could have seen harm."""
     stop: Stop
@@ -119,7 +125,7 @@ class Result:
     """What became of each point of the feedback and the comments."""
     rubric: list[str] = field(default_factory=list)
     """The criteria that the critic wrote, under `rubric="auto"`."""
-    _reading: Callable[[Draft], object] | None = field(default=None, repr=False)
+    _reading: Callable[[Draft], Any] | None = field(default=None, repr=False)
     _history: History = field(repr=False)
     _applying: Callable[[Changes, Sequence[Target]], None] = field(default=write, repr=False)
     _start: Draft = field(repr=False)
@@ -142,7 +148,7 @@ class Result:
         return next(iter(self.files.values())) if len(self._best.files) == 1 else None
 
     @cached_property
-    def value(self) -> Any:
+    def value(self) -> Value | None:
         """The best draft as the object of its Pydantic model, or as plain data. None unless it meets the schema."""
         return self._reading(self._best) if self._reading else None
 
@@ -209,7 +215,7 @@ def result_of(
         suite=_accuracy(history.attempts[0].start, best) if winner else None,
         edits=edit_summaries(winner.rounds if winner else ()),
         notes=[f"The reviser says: {note}" for note in history.notes]
-        + _cases_lost(first, best)
+        + _cases_moved(first, best)
         + list(notes_on_references(best.draft))
         + probes_in_words([step.probes for step in winner.rounds] if winner else ()),
         points=answered,
@@ -224,10 +230,12 @@ def edit_summaries(
     steps: Sequence[RoundRecord], never_ran: Callable[[JudgedEdit], list[int] | None] = lambda edit: None
 ) -> list[EditSummary]:
     """List the edits of an attempt's rounds, each with what became of it."""
-    gone, summaries = {id for step in steps for id in step.taken_back}, []
+    gone = {id: step.rejections for step in steps for id in step.taken_back}
+    summaries = []
     for id, number, edit in numbered_edits(steps):
         if id in gone:
-            edit = replace(edit, kept=False, verdict="refused", reason="you took it back")
+            reason = next((each.reason for each in gone[id]), "you took it back")
+            edit = replace(edit, kept=False, verdict="refused", reason=reason)
         judged = number, edit.path, edit.line, edit.kept, edit.verdict, edit.reason
         undone = {probe for later in steps[number:] for probe in later.probes.undone} if edit.kept else set()
         differences = [each for each in edit.differences if each.input not in undone]
@@ -235,18 +243,18 @@ def edit_summaries(
     return summaries
 
 
-def _cases_lost(start: Measurement, best: Measurement) -> list[str]:
-    if not (SUITE in start.cases and SUITE in best.cases):
-        return []
-    lost = sorted((start.cases[SUITE].passed & best.cases[SUITE].failed) - {name for _, name in best.flaky})
-    return [f"These cases passed before, and were traded for the gain: {', '.join(lost)}."] if lost else []
+def _cases_moved(start: Measurement, best: Measurement) -> list[str]:
+    shift = Shift.between(case_scores(start), case_scores(best))
+    lost = f": {', '.join(shift.lost)}" if shift.lost else ""
+    return [f"On the suite, the result {shift}{lost}."] if shift.gained or shift.lost else []
 
 
 def _accuracy(start: Measurement, best: Measurement) -> Accuracy | None:
-    if not (SUITE in start.cases and SUITE in best.cases and start.cases[SUITE].selectable):
+    old, new = sample_in(start), sample_in(best)
+    if not (old and new):
         return None
-    count = start.cases[SUITE].ran
-    return Accuracy(count, len(start.cases[SUITE].passed) / count, len(best.cases[SUITE].passed) / count)
+    before, after = (scores_of(each.cases, each.findings).values() for each in (old, new))
+    return Accuracy(len(before), fmean(before), fmean(after))
 
 
 def round_summaries(attempts: Iterable[tuple[int, float, Sequence[RoundRecord]]]) -> Iterator[Round]:

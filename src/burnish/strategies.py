@@ -23,10 +23,15 @@ class Strategy:
     """Each failed attempt leaves a lesson for the next."""
     restarts: bool = True
     """Whether it may start from a task or make further attempts. If not, it needs a draft and makes one attempt."""
-    rounds: range | None = None
-    """The numbers of rounds that it allows. Any other is clamped to these."""
+    most_rounds: int | None = None
+    """A higher number is clamped to this."""
+    only_near_misses: bool = False
+    """It is meant for a draft that is nearly right, and says so of one that is not."""
     halving: bool = False
-    """The first round may use half of the caps on tokens and time, and each later one half of the one before."""
+    """The first round may use half of the caps on tokens and time, and each later one half of the one before.
+
+    With no cap on tokens, the halving starts from what the first round used.
+    """
     in_parts: bool = False
     """Requests list defects, gate rejections and score gaps apart."""
     search: Search = field(default_factory=Greedy)
@@ -39,7 +44,7 @@ STRATEGIES = {
     "self-refine": Strategy(own_critic=True),
     "evaluator-optimizer": Strategy(),
     "reflexion": Strategy(attempts_from_draft=3, reflects=True),
-    "gradient": Strategy(restarts=False, rounds=range(1, 11), halving=True, in_parts=True),
+    "gradient": Strategy(restarts=False, most_rounds=10, only_near_misses=True, halving=True, in_parts=True),
     "evolve": Strategy(attempts_from_task=1, search=Evolve(), usual_rounds=20),
     "steps": Strategy(attempts_from_task=1, search=Steps(), usual_rounds=30),
 }

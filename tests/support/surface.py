@@ -15,7 +15,7 @@ import burnish
 from burnish.batch.outcome import BatchResult
 from burnish.cli import main as cli
 from burnish.cli.flags import OPTIONS
-from burnish.revisers.agents.brief import Brief
+from burnish.revisers.function import Brief
 
 from support.project import ROOT, SPELL
 from support.server import replacing

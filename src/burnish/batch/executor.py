@@ -13,6 +13,7 @@ from burnish.core.errors import BurnishError, SetupError, StoreError, UsageError
 from burnish.core.events import AttemptStarted, Emit, Event, Notice
 from burnish.core.findings.finding import Failure
 from burnish.models.metering.journal import Journal
+from burnish.run.hooks import HookedRun, Hooks
 from burnish.run.options.config import RunConfig
 from burnish.run.refine import Runner
 from burnish.run.resources import Resources
@@ -43,16 +44,18 @@ class ItemJournal(Journal, Protocol):
 
 
 class Executor(Protocol):
-    async def run(self, changes: Mapping[str, Any], journal: ItemBudget) -> Outcome: ...
+    async def run(self, changes: Mapping[str, Any], journal: ItemBudget, item: object = None) -> Outcome: ...
     async def close(self) -> None: ...
 
 
 class LocalExecutor:
-    def __init__(self, config: RunConfig, emit: Emit, at_once: int, left_out: Collection[str]) -> None:
-        self._config, self._emit = config, emit
+    def __init__(
+        self, config: RunConfig, emit: Emit, at_once: int, left_out: Collection[str], hooks: Hooks | None = None
+    ) -> None:
+        self._config, self._emit, self._hooks = config, emit, hooks or Hooks()
         self._resources = Resources(config, emit, at_once=at_once, left_out=left_out)
 
-    async def run(self, changes: Mapping[str, Any], journal: ItemJournal) -> Outcome:
+    async def run(self, changes: Mapping[str, Any], journal: ItemJournal, item: object = None) -> Outcome:
         firsts = []
 
         def watch(event: Event) -> None:
@@ -62,10 +65,11 @@ class LocalExecutor:
                 self._emit(event)
 
         try:
-            runner = Runner(replace(self._config, **changes), watch, shared=(self._resources, journal))
+            hooked = HookedRun(replace(self._config, **changes), self._hooks, watch, (self._resources, journal), item)
+            runner = hooked.runner
             usage = reduce(charge, (reply for _, reply in journal.replies), Usage())
             runner.meter.carry_on(usage, Spend(usage.tokens, usage.cost or 0))
-            result = await runner.run()
+            result = await hooked.run()
         except (SetupError, StoreError):
             raise
         except BurnishError as error:

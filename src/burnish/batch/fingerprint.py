@@ -23,7 +23,7 @@ from burnish.store.forms import Form
 
 _LEFT_OUT = (
     *(each.name for each in declared(PlainOptions) if not each.option.changes_result),
-    *("price", "agent_folder", "grade_folder"),  # these change no result either
+    *("price", "agent_folder", "grade_folder", "api_key"),  # these change no result either
     *("text", "task", "companions"),  # these are in each item's own digest
     *("models", "critic"),  # `fingerprint` adds their names
 )
@@ -32,7 +32,9 @@ SETTINGS = Form(RunConfig, *optional_keys(without=_LEFT_OUT), unstored=_LEFT_OUT
 
 
 def fingerprint(config: RunConfig) -> str:
-    given = SETTINGS.write(replace(config, allow=[kind for kind in config.allow if kind != "network"]))
+    allow = [kind for kind in config.allow if kind != "network"]
+    task_model = config.task_model and models.name_of(config.task_model)
+    given = SETTINGS.write(replace(config, allow=allow, task_model=task_model))
     given["models"] = [models.name_of(models.spec_of(model, None)) for model in config.models or [None]]
     given["critic"] = config.critic and models.name_of(config.critic)
     for name in judges_of(config):

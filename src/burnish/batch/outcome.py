@@ -4,12 +4,15 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Generic, Literal
 
 from burnish.batch.index import REFINED, ItemIndex, State
 from burnish.batch.results import BaselineRecord, ItemResult
 from burnish.core.budget import Usage, total
+from burnish.result import Value
 from burnish.store.calls import USAGE
+from burnish.text.draft import Draft, File
+from burnish.text.file_types import name_for
 
 BatchStop = Literal["finished", "limit", "interrupted", "error", "tokens", "cost", "time"]
 
@@ -35,7 +38,7 @@ class Baseline:
 
 
 @dataclass(frozen=True, kw_only=True)
-class BatchResult:
+class BatchResult(Generic[Value]):
     """How a batch ended: why it stopped, how many items are in each state, and what they cost."""
 
     stop: BatchStop
@@ -60,10 +63,17 @@ class BatchResult:
     baseline: Baseline | None
     output: str
     _rows: Callable[[], Iterator[dict[str, Any]]] = field(repr=False)
+    _reading: Callable[[Draft], Any] | None = field(repr=False)
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """Go through the full results, one for each item. For a table, they are those of the file beside it."""
         return self._rows()
+
+    def values(self) -> Iterator[Value | None]:
+        """Go through the records, one for each row, as `Result.value` gives them."""
+        for row in self.rows():
+            text, name = row["text"], next(iter(row["changed"]), None)
+            yield self._reading(Draft({name or name_for(text): File(text)})) if self._reading and text else None
 
 
 def usage_of(index: ItemIndex, *states: State) -> Usage:

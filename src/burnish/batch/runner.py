@@ -23,10 +23,12 @@ from burnish.batch.results import OWN, BaselineRecord, ItemResult, Results, afte
 from burnish.batch.shared_budget import ItemBudget, SharedBudget
 from burnish.batch.tables.file import is_table, results_path
 from burnish.batch.tables.rows import OutputTable
+from burnish.checks.base import record_checks
 from burnish.checks.running.confinement_needs import FLAGS_IN_WORDS
 from burnish.core.budget import Spend, Usage, charge, total
 from burnish.core.errors import UsageError
 from burnish.core.events import Notice
+from burnish.run.hooks import Hooks
 from burnish.run.options.config import RunConfig
 from burnish.store.calls import USAGE
 
@@ -61,14 +63,20 @@ class _BaselineTokens:
 class Batch:
     """One call of a batch: it loads the items, adopts earlier results, and runs the rest."""
 
-    def __init__(self, config: RunConfig, batch_config: BatchConfig, emit: BatchEmit) -> None:
-        self._config = config
+    def __init__(
+        self, config: RunConfig, batch_config: BatchConfig, emit: BatchEmit, hooks: Hooks | None = None
+    ) -> None:
+        self._config, self._hooks = config, hooks or Hooks()
+        if batch_config.ray is not None and self._hooks != Hooks():
+            raise UsageError("items on a cluster run elsewhere, so ray takes no on_event, review or store")
         self._batch_config = batch_config
         self._emit = emit
         self._began = time.monotonic()
         self._mapping = settle(batch_config, config, emit)
         self._results = Results(results_path(batch_config.output), batch_config.ceiling)
-        self._index = ItemIndex(self._mapping, fingerprint(config), _lifting_flags(config))
+        self._index = ItemIndex(
+            self._mapping, fingerprint(replace(config, review=bool(self._hooks.review))), _lifting_flags(config)
+        )
         self._table: OutputTable | None = None
         self._ending: tuple[BatchStop, str] | None = None
         self._running: set[asyncio.Task[None]] = set()
@@ -158,7 +166,7 @@ class Batch:
         if self._table:
             own += map(os.path.relpath, self._table.file.files)
         if batch_config.ray is None:
-            return LocalExecutor(self._config, self._emit, batch_config.concurrency, own)
+            return LocalExecutor(self._config, self._emit, batch_config.concurrency, own, self._hooks)
         from burnish.batch.cluster.driver import Cluster
 
         return Cluster(batch_config.ray, self._config, self._emit, batch_config.concurrency, own)
@@ -219,7 +227,7 @@ class Batch:
     async def _attempt(self, entry: Entry, key: str, changes: dict[str, Any]) -> tuple[Outcome, Spend] | None:
         """Run an item once, and return its outcome and what it spent; None if the batch's cap left it unfinished."""
         item_budget = ItemBudget(self._shared_budget, key)
-        outcome = await self._executor.run(changes, item_budget)
+        outcome = await self._executor.run(changes, item_budget, entry.id)
         result = outcome.result
         self._usage = total(self._usage, result.usage)
         if item_budget.starved and not result.passed:
@@ -355,6 +363,7 @@ class Batch:
             baseline=comparison(index) if batch_config.baseline and finished and not self._ending else None,
             output=self._table.file.name if self._table else self._results.name,
             _rows=partial(_rows, self._results.path),
+            _reading=next((check.value for check in record_checks(self._config.checks)), None),
         )
 
 

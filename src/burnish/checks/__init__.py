@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from types import UnionType
 from typing import Any
 
 from burnish.checks.arithmetic_check import ArithmeticCheck
@@ -21,12 +22,12 @@ def command(line: str) -> Check:
     return CommandCheck(line)
 
 
-def schema(source: str | os.PathLike[str] | Mapping[str, Any] | type) -> Check:
+def schema(source: str | os.PathLike[str] | Mapping[str, Any] | type | UnionType) -> Check:
     """A JSON Schema, as a file or a mapping, or a Pydantic model. It is for a draft in JSON, YAML or TOML."""
     if isinstance(source, str | os.PathLike | Mapping):
         from burnish.checks.schemas import SchemaCheck
 
         return SchemaCheck(source)
-    from burnish.checks.pydantic_models import ModelCheck
+    from burnish.checks.pydantic_models import check_for
 
-    return ModelCheck(source)
+    return check_for(source)

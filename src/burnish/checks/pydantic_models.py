@@ -4,16 +4,34 @@ import inspect
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from functools import lru_cache
+from typing import Any, get_args
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
+from pydantic_core.core_schema import ErrorType
 
 from burnish.checks.schemas import RawViolation, SchemaCheck
 from burnish.core.errors import CheckError, UsageError
 from burnish.text.data.structured import Pointer, StructuredData
 
+_OWN_ERRORS = set(get_args(ErrorType)) - {"value_error", "assertion_error"}
+"""The kinds of error that Pydantic raises itself."""
 _RULES = {"missing": "required", "extra_forbidden": "additionalProperties"}
+
+
+def check_for(model: Any) -> "ModelCheck":
+    """Making a check takes longer than most uses of it, so a running service makes one for each type."""
+    try:
+        hash(model)
+    except TypeError:
+        return ModelCheck(model)
+    return _remembered(model, repr(model))  # unions in another order are equal, and validate differently
+
+
+@lru_cache(maxsize=128)
+def _remembered(model: Any, spelling: str) -> "ModelCheck":
+    return ModelCheck(model)
 
 
 class ModelCheck(SchemaCheck):
@@ -52,13 +70,15 @@ class ModelCheck(SchemaCheck):
         rule, given, context = _RULES.get(details["type"], details["type"]), details["input"], details.get("ctx", {})
         pointer = _pointer(document, details["loc"], is_missing=rule == "required")
         message = details["msg"].removeprefix("Value error, ")
+        by_validator = details["type"] not in _OWN_ERRORS
         if rule == "required":
             message = f"{pointer[-1]!r} is a required property"
         elif not isinstance(given, dict | list) and rule != "additionalProperties":
             message += f" (it is {given!r:.80})"
         bound = context.get("max_length", context.get("min_length"))
         amount = abs(len(given) - bound) if isinstance(given, str | list) and isinstance(bound, int) else None
-        return RawViolation(rule, (index, *pointer), message, _rules_at(self.documents[""], pointer), amount)
+        rules = _rules_at(self.documents[""], pointer)
+        return RawViolation(rule, (index, *pointer), message, rules, amount, by_validator=by_validator)
 
 
 def _pointer(value: Any, location: tuple[int | str, ...], *, is_missing: bool) -> Pointer:

@@ -16,7 +16,7 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
 from burnish.checks.base import CheckContext, RecordCheck
-from burnish.core.errors import CheckError, UsageError
+from burnish.core.errors import BurnishError, CheckError, UsageError
 from burnish.core.findings.finding import Finding, Report, Violation
 from burnish.text.data.structured import MalformedError, OverLimitError, Pointer, StructuredData, parse
 from burnish.text.draft import Draft, File
@@ -106,7 +106,7 @@ class SchemaCheck(RecordCheck):
         if len(draft.files) != 1:
             return None
         [(path, file)] = draft.files.items()
-        with suppress(MalformedError):
+        with suppress(MalformedError, BurnishError):
             tree = parse(file.text, data_format(path, file.text))
             if len(tree.documents) == 1 and not any(self._violations(tree)):
                 return self.value_of(tree.documents[0])
@@ -156,8 +156,16 @@ class SchemaCheck(RecordCheck):
 
 class RawViolation:
     def __init__(
-        self, rule: str, pointer: Pointer, message: str, rules: Any = None, amount: float | None = None
+        self,
+        rule: str,
+        pointer: Pointer,
+        message: str,
+        rules: Any = None,
+        amount: float | None = None,
+        *,
+        by_validator: bool = False,
     ) -> None:
+        self.by_validator = by_validator
         self.rule, self.pointer, self.message, self.amount = rule, pointer, message, amount
         self.rules = rules if isinstance(rules, dict) else {}
         self.default = self.rules.get("default", self.rules.get("const", _MISSING))
@@ -181,6 +189,7 @@ class RawViolation:
             amount=self.amount,
             pointer=self.pointer,
             span=(place.lead, place.end),
+            by_validator=self.by_validator,
         )
 
 

@@ -21,7 +21,7 @@ RejectionKind = Literal[
     "unusable",  # its reply was empty, or held nothing that was asked for
     "refused",  # by a guard, or since the edit could not be applied
     "harmful",
-    "traded",  # it gained far more cases than it lost, which is not allowed
+    "traded",  # it gained more cases than it lost, but not enough
     "no_gain",
     "declined",  # by a person
     "failed_step",
@@ -43,6 +43,8 @@ class Rules:
     """A draft that passes still gets one round, and keeps each edit that breaks nothing."""
     only_tested: bool = False
     """An edit to running code is kept only if the checks ran all of it."""
+    strict: bool = False
+    """A prompt may lose none of its cases, whatever it gains."""
     probe: bool | None = None
     """Whether edits to code are probed. With None, those of a strong model to the user's own draft are."""
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Failure, Feedback, Gap, Miss, Unread
 from burnish.core.findings.gradient import Measurement
-from burnish.core.history import Attempt, RoundRecord
+from burnish.core.history import Attempt
 from burnish.core.search.base import Search
-from burnish.core.stopping import Ending
+from burnish.core.stopping import Ending, critic_keeps_pace
+from burnish.text.code.validity import parses
 from burnish.text.diff import around_differences, line_changes, runs
 from burnish.text.draft import Draft
 from burnish.text.file_types import is_prose
@@ -26,6 +27,19 @@ def unread(measurement: Measurement) -> list[str]:
     ]
 
 
+def far_from_right(start: Measurement) -> str | None:
+    """Say why a draft is not nearly right, if it does not parse or fails most of its tests."""
+    unparsed = [defect.path for defect in start.blockers if defect.finding.rule == "syntax" and defect.path]
+    unparsed += (
+        path for path, file in start.draft.files.items() if start.blockers and parses(path, file.text) is False
+    )
+    if unparsed:
+        return f"{unparsed[0]} does not parse"
+    failed = sum(len(cases.failures) for cases in start.cases.values())
+    ran = sum(cases.ran for cases in start.cases.values())
+    return f"it fails {failed:,} of {ran:,} tests" if 2 * failed > ran else None
+
+
 def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
     """Say what kept the attempt from passing and what to change, with a sentence or two for each cause."""
     best = attempt.best
@@ -34,8 +48,12 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
         return
     yield from _refused_trades(attempt)
     yield from search.diagnose(attempt, ending)
-    if _critic_keeps_pace(attempt.rounds):
-        yield "The critic raises as many points as get fixed. Make the criteria more exact, or audit the critic."
+    keeps_pace = critic_keeps_pace(attempt.rounds)
+    if keeps_pace:
+        yield (
+            "The critic raises as many points as get fixed, so further rounds will not help. Change the feedback: "
+            "make the criteria more exact, or audit the critic."
+        )
     unverified = [defect.finding.rule or "" for defect in best.blockers if defect.is_judged and not defect.revisable]
     if unverified:
         yield f"The critic quoted text that is not in the draft for {', '.join(unverified)}. Try a stronger --critic."
@@ -52,13 +70,19 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
     last = attempt.rounds[-1]
     if last.unchanged:
         yield "The reviser leaves the text as it is. Use --ignore for a false alarm, or else a stronger --model."
-    if ending.stop == "rounds" and last.gained:
+    if last.marginal:
+        yield (
+            "The score now gains too little for further rounds to pay. Change the feedback: "
+            "have the score's command print what holds it back, or say in --task what to try."
+        )
+    elif ending.stop == "rounds" and last.gained and not keeps_pace:
         yield "The last round still gained, so more --rounds may finish the job."
 
 
 def _refused_trades(attempt: Attempt) -> list[str]:
     trades = [each for record in attempt.rounds for each in record.rejections if each.kind == "traded"]
-    return [f"A candidate was not kept whole: {each.reason}. --allow trades keeps such a gain." for each in trades[-1:]]
+    advice = "More cases would tell a gain from chance, and --allow trades, without --strict, keeps any net gain."
+    return [f"A candidate was not kept: {each.reason}. {advice}" for each in trades[-1:]]
 
 
 def _ways_to_ignore(disputed: Sequence[Defect]) -> Iterator[str]:
@@ -77,18 +101,6 @@ def _ways_to_ignore(disputed: Sequence[Defect]) -> Iterator[str]:
             f"--ignore{'=' if p.startswith('-') else ' '}{shlex.quote(p)}" for p in dict.fromkeys(patterns)
         )
         yield f"If the reviser is right that these are false alarms, set them aside with: {flags}"
-
-
-def _critic_keeps_pace(rounds: Sequence[RoundRecord]) -> bool:
-    """Whether a critic raised new points, and at least as many as were fixed."""
-    raised = fixed = 0
-    for record in rounds:
-        fixed += sum(defect.is_opinion for defect in record.fixed)
-        raised += sum(defect.is_opinion for defect in record.raised)
-        raised += sum(broken.is_opinion for _, broken in record.trades)
-        if record.outcome == "sideways" and any(defect.is_opinion for defect in record.worked_on):
-            raised += 1
-    return raised > 0 and raised >= fixed
 
 
 def _is_vague(defect: Defect, measurement: Measurement) -> bool:

@@ -8,13 +8,27 @@ from burnish.core.budget import Usage
 from burnish.core.causes import placed_in
 from burnish.core.decision import Decision, JudgedEdit, Outcome, ProbeTally, Rejection, carried
 from burnish.core.findings.defect import Defect, point_of
+from burnish.core.findings.finding import Miss, Success
 from burnish.core.findings.gradient import Measurement
 from burnish.core.findings.identity import compare
+from burnish.core.findings.samples import of_every_kind, sample_in
 from burnish.core.points import Answer
 from burnish.core.side_effects import SideEffect, side_effects_of
 from burnish.text.draft import Draft
 
 MOST_LESSONS = 8
+
+
+@dataclass(frozen=True)
+class ArchiveView:
+    """What a reviser is shown of a search's archive."""
+
+    best: Measurement
+    parent: Measurement
+    tried: Sequence[Measurement | str]
+    """What earlier rounds made of this parent: each candidate, or why there was none."""
+    others: Sequence[Measurement]
+    """The best of the other members."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +56,11 @@ class Request:
     """What the reviser has asked the author, by point."""
     free_rounds: int = 0
     """How many of the earlier rounds were the fixers'."""
+    first_round_tokens: int | None = None
+    """What the reviser's first round used, once it has had one."""
+    successes: Sequence[Success] = ()
+    """For a prompt: the cases that it passes, with every kind among the first."""
+    archive: ArchiveView | None = None
 
     def rejections_of(self, defects: Sequence[Defect]) -> list[Rejection]:
         return [self.rejections[defect.site] for defect in defects if defect.site in self.rejections]
@@ -111,7 +130,9 @@ class RoundRecord:
     probes: ProbeTally = field(default_factory=ProbeTally)
     answers: Sequence[Answer] = ()
     taken_back: Sequence[int] = ()
-    """The ids of the edits that a person took back. Such a round had no reviser."""
+    """The ids of the edits that a person took back, or else why is in `rejections`. Such a round had no reviser."""
+    marginal: bool = False
+    """All that it gained was a little in a score."""
 
     @property
     def gained(self) -> bool:
@@ -237,12 +258,15 @@ class History:
         tries = attempt.tries
         offered = attempt.working.gradient if by_fixers else attempt.undisputed
         gradient = [defect for defect in offered if defect.revisable]
+        gradient = _with_misses_spread(gradient, seed=len(attempt.rounds))
         if focus and not by_fixers:
             # Findings that every model has failed to fix go last, so that they cannot starve the others.
             gradient.sort(key=lambda defect: (not defect.blocks, tries[defect.key] // tiers))
             gradient = gradient[:focus]
         if not by_fixers:
             gradient += [Defect(each.failure) for each in attempt.side_effects]
+        sample = sample_in(attempt.working)
+        successes = ((each.expected, each) for each in (sample.successes if sample else ()))
         return Request(
             draft=attempt.working.draft,
             gradient=gradient,
@@ -258,6 +282,8 @@ class History:
             by_fixers=by_fixers,
             questions={a.point: a.text for record in attempt.rounds for a in record.answers if a.status == "question"},
             free_rounds=sum(record.by_fixers for record in attempt.rounds),
+            first_round_tokens=next((each.usage.tokens for each in attempt.rounds if not each.by_fixers), None),
+            successes=of_every_kind(successes, seed=len(attempt.rounds)),
         )
 
     @property
@@ -334,6 +360,7 @@ class History:
             disputed=[standing[defect] for defect in dict.fromkeys(disputed) if defect in standing],
             probes=decision.probes,
             answers=revision.answers,
+            marginal=_is_marginal(attempt.best, decision.best),
         )
         if decision.child and decision.child.draft.digest not in attempt.members:
             attempt = replace(attempt, archive=(*attempt.archive, decision.child))
@@ -350,6 +377,25 @@ class History:
         disputed = [defect for defect in last.disputed if status.get(point_of(defect)) != "question"]
         return self._with(replace(attempt, rounds=(*earlier, replace(last, heard=True, disputed=disputed))))
 
+    def without_gains(self, number: int, reason: str, usage: Usage) -> "History":
+        """Take back all that an attempt kept, as one more round of it."""
+
+        def undone(attempt: Attempt) -> Attempt:
+            start = attempt.start
+            record = RoundRecord(
+                "rejected",
+                start.loss,
+                candidate=attempt.best.draft.digest,
+                best=start.draft.digest,
+                cut_short=True,
+                rejections=[Rejection(reason, kind="harmful")],
+                usage=usage,
+                taken_back=[id for id, _, edit in numbered_edits(attempt.rounds) if edit.kept],
+            )
+            return replace(attempt, best=start, working=start, rounds=(*attempt.rounds, record))
+
+        return replace(self, attempts=tuple(undone(each) if each.number == number else each for each in self.attempts))
+
     def fixers_idle(self) -> "History":
         """Note that the fixers found nothing to repair in the working draft."""
         attempt = self.attempts[-1]
@@ -361,6 +407,19 @@ class History:
 
     def _with(self, latest: Attempt) -> "History":
         return replace(self, attempts=(*self.attempts[:-1], latest))
+
+
+def _with_misses_spread(gradient: Sequence[Defect], seed: int) -> list[Defect]:
+    """Put a prompt's failing cases last, with one for each expected answer among the first of them."""
+    misses = [(each.finding.expected, each) for each in gradient if isinstance(each.finding, Miss)]
+    return [*(each for each in gradient if not isinstance(each.finding, Miss)), *of_every_kind(misses, seed)]
+
+
+def _is_marginal(old: Measurement, new: Measurement) -> bool:
+    if not new.rank < old.rank or old.rank._replace(scores=()) != new.rank._replace(scores=()):
+        return False
+    risen = [(old.scores.get(check), score) for check, score in new.scores.items() if score != old.scores.get(check)]
+    return all(before and score.is_marginal_gain_on(before) for before, score in risen)
 
 
 def _still_standing(worked_on: Sequence[Defect], fixed: Sequence[Defect]) -> list[Defect]:

@@ -1,11 +1,12 @@
 """The limits of a run, the ways in which it can end, and the stop rules that hold for every search."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from burnish.core.decision import Rules
 from burnish.core.findings.defect import point_of
-from burnish.core.history import Attempt
+from burnish.core.history import Attempt, RoundRecord
 
 Stop = Literal[
     "interrupted",
@@ -87,3 +88,15 @@ def out_of_rounds(attempt: Attempt, limits: Limits) -> Ending | None:
     if len(attempt.rounds) >= limits.rounds:
         return Ending("rounds", f"the limit on rounds ({limits.rounds}) was reached")
     return None
+
+
+def critic_keeps_pace(rounds: Sequence[RoundRecord]) -> bool:
+    """Whether a critic raised new points, and at least as many as were fixed."""
+    raised = fixed = 0
+    for record in rounds:
+        fixed += sum(defect.is_opinion for defect in record.fixed)
+        raised += sum(defect.is_opinion for defect in record.raised)
+        raised += sum(broken.is_opinion for _, broken in record.trades)
+        if record.outcome == "sideways" and any(defect.is_opinion for defect in record.worked_on):
+            raised += 1
+    return raised > 0 and raised >= fixed

@@ -53,8 +53,9 @@ def load(spec: object, options: ModelOptions, emit: Emit, at_once: int = 1) -> M
         emit(Progress("Loading the model"))
         return _embedded(name_of(spec), options, emit, at_once)
     from burnish.models.hosted.model import HostedModel
+    from burnish.models.hosted.sharing import shared_model
 
-    model = HostedModel(spec, options)
+    model = shared_model(spec, options) if isinstance(spec, str) else HostedModel(spec, options)
     if model.deprecation:
         emit(Notice(model.deprecation))
     return model

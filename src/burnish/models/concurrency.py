@@ -4,22 +4,20 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from typing import TypeVar
 
-from burnish.core.chat import ModelProfile
-
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 MOST_CALLS = 4
 
 
 async def gather_calls(
-    work: Callable[[Item], Awaitable[Outcome]], items: Iterable[Item], profile: ModelProfile
+    work: Callable[[Item], Awaitable[Outcome]], items: Iterable[Item], *, one_at_a_time: bool
 ) -> list[Outcome]:
     """Do the work for each item, a few at a time, and return the outcomes in the items' order.
 
-    A small model gets one at a time, since its cache holds one prefix. The first error is raised only when all the
+    A small model needs one at a time, since its cache holds one prefix. The first error is raised only when all the
     work has ended, so that no call that is paid for goes unrecorded.
     """
-    turns = asyncio.Semaphore(1 if profile.small else MOST_CALLS)
+    turns = asyncio.Semaphore(1 if one_at_a_time else MOST_CALLS)
 
     async def in_turn(item: Item) -> Outcome:
         async with turns:

@@ -1,6 +1,5 @@
 """The user's settings for every model of a run."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl
 
@@ -10,7 +9,8 @@ class ModelOptions:
     base_url: str | None = None
     effort: str | None = None
     temperature: float | None = None
-    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    api_key: str | None = field(default=None, repr=False)
 
     @property
     def address(self) -> str | None:

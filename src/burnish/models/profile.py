@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from burnish.core.chat import ModelProfile
@@ -35,6 +36,7 @@ def profile_of(spec: object) -> ModelProfile:
     return ModelProfile(small=size is not None and size < SMALL_BELOW)
 
 
+@lru_cache
 def size_in_name(name: str) -> float | None:
     """The number of parameters that a name states, as in `llama3.2:1b`, `SmolLM2-135M` or `mixtral:8x7b`.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from burnish.core.budget import Usage
 from burnish.core.diagnosis import unread
-from burnish.core.findings.finding import Feedback, Finding
+from burnish.core.findings.finding import Feedback, Finding, Miss
 from burnish.core.findings.gradient import Measurement
 from burnish.core.points import PASSING
 from burnish.report.differences import probe_differences, show_differences
@@ -15,7 +15,7 @@ from burnish.report.screen import Screen, count, some
 from burnish.result import EditSummary, Result
 from burnish.run.summary import RunSummary, summary_of
 
-MOST_FIXED, MOST_REMAINING = 12, 30
+MOST_FIXED, MOST_REMAINING, MOST_CASES = 12, 30, 3
 
 MOST = 20
 
@@ -157,7 +157,7 @@ def show_points(screen: Screen, summary: RunSummary) -> None:
 def _show_findings(screen: Screen, result: Result) -> None:
     winner = result._history.winner
     fixed, left = (
-        [each for each in listed if not isinstance(each, Feedback)] for listed in (result.fixed, result.findings)
+        [each for each in listed if not isinstance(each, Feedback | Miss)] for listed in (result.fixed, result.findings)
     )
     if fixed:
         screen.line((f"Fixed {len(fixed)}:", "bold green"))
@@ -173,6 +173,11 @@ def _show_findings(screen: Screen, result: Result) -> None:
             if rejection := rejections.get(defect.site):
                 screen.line((f"    not fixed: {rejection.reason.partition(' The real lines')[0]}", "dim"))
         _show_rest(screen, left, MOST_REMAINING)
+    if misses := [each for each in result.findings if isinstance(each, Miss)]:
+        screen.line((f"Failing: {count(len(misses), 'case')}", "bold red"))
+        for miss in misses[:MOST_CASES]:
+            _show_finding(screen, miss)
+        _show_rest(screen, misses, MOST_CASES)
 
 
 def _show_scores(screen: Screen, result: Result) -> None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from burnish.core.chat import Message, Reply
 from burnish.core.decision import Rejection
 from burnish.core.findings.defect import Defect
-from burnish.core.findings.finding import Failure, Feedback, Gap, Verdict, Violation
+from burnish.core.findings.finding import Failure, Feedback, Finding, Gap, Miss, Verdict
 from burnish.core.findings.suite_results import family
 from burnish.core.history import Request
 from burnish.prompts import render
@@ -14,7 +15,7 @@ from burnish.text.excerpts import Excerpt, about
 from burnish.workspace.files.references import References
 
 MOST_FINDINGS, MOST_TESTS = 30, 5
-TRACEBACKS_BUDGET = 3000
+TRACEBACKS_BUDGET, CASES_BUDGET = 3000, 24_000
 TITLES = ("Defects:", "Gate rejections:", "Score gaps:")
 SOURCES_BUDGET, MOST_SOURCE_NAMES = 12_000, 40
 
@@ -62,15 +63,24 @@ class Instructions:
 
     def listed(self, described: Sequence[tuple[Defect, str]]) -> list[str]:
         """The lines that list the findings, each once, under titles if `in_parts`."""
-        described = list({line: (defect, line) for defect, line in described}.values())[:MOST_FINDINGS]
-        described = list(_with_few_tracebacks(described))
+        described = list({line: (defect, line) for defect, line in described}.values())
+        fitting = set(as_many_as_fit([defect for defect, _ in described]))
+        described = list(_with_few_tracebacks([each for each in described if each[0] in fitting]))
         if not self.in_parts:
             return [line for _, line in described]
         lines = []
         for title in TITLES:
-            part = [line for defect, line in described if _title_of(defect) == title]
+            part = [line for defect, line in described if title_of(defect.finding) == title]
             lines += [title, *(part or ["none"])]
         return lines
+
+
+def as_many_as_fit(defects: Sequence[Defect]) -> list[Defect]:
+    """The first findings. A prompt's failing cases have room of their own, since a rule is found from many."""
+    misses = [defect for defect in defects if isinstance(defect.finding, Miss)]
+    sizes = accumulate(len(describe(defect)) for defect in misses)
+    others = [defect for defect in defects if not isinstance(defect.finding, Miss)]
+    return [*others[:MOST_FINDINGS], *(miss for miss, size in zip(misses, sizes, strict=True) if size <= CASES_BUDGET)]
 
 
 def _with_few_tracebacks(described: Sequence[tuple[Defect, str]]) -> Iterator[tuple[Defect, str]]:
@@ -90,13 +100,12 @@ def _with_few_tracebacks(described: Sequence[tuple[Defect, str]]) -> Iterator[tu
             yield defect, line
 
 
-def _title_of(defect: Defect) -> str:
+def title_of(finding: Finding) -> str:
+    """A critic or a person names defects, and a check is a gate."""
     defects, gate_rejections, score_gaps = TITLES
-    if isinstance(defect.finding, Gap):
+    if isinstance(finding, Gap):
         return score_gaps
-    if isinstance(defect.finding, Failure | Violation):
-        return gate_rejections
-    return defects
+    return defects if isinstance(finding, Verdict) else gate_rejections
 
 
 @dataclass(frozen=True)
@@ -169,10 +178,12 @@ def passages_message(
     heads: Sequence[Excerpt] = (),
     rest: Sequence[str] = (),
     general: ShownPassage | None = None,
+    background: Sequence[str] = (),
 ) -> Message:
     """The message that asks for these passages to be revised.
 
     `heads` are the imports of their files, and `rest` sums up their document. `general` has the findings on all of it.
     """
-    values = {"task": task, "lessons": lessons, "sources": sources or ShownSources(), "heads": heads}
-    return Message("user", render("passages.j2", titles=TITLES, items=shown, rest=rest, general=general, **values))
+    values: dict[str, object] = {"task": task, "lessons": lessons, "sources": sources or ShownSources(), "heads": heads}
+    values |= {"rest": rest, "general": general, "background": background}
+    return Message("user", render("passages.j2", titles=TITLES, items=shown, **values))

@@ -12,6 +12,7 @@ from burnish.core.findings.finding import Feedback
 from burnish.core.history import Request, Revision
 from burnish.models.lookups import consult
 from burnish.prompts import render
+from burnish.revisers.background import background, is_open_ended
 from burnish.revisers.base import IsMine
 from burnish.revisers.drafting import as_draft, draft_prompt, drafted_text
 from burnish.revisers.passages.answers import Answers
@@ -27,7 +28,7 @@ from burnish.revisers.passages.documents import (
     widened,
 )
 from burnish.revisers.passages.grouping import Group, groups_of
-from burnish.revisers.passages.revising import kind_of, passages_prompt, revise_groups, show_passage
+from burnish.revisers.passages.revising import ROOM, kind_of, passages_prompt, revise_groups, show_passage
 from burnish.revisers.prompting import Instructions, ShownPassage, passages_message
 from burnish.revisers.replies.parts import asks_of_reviser, split_reply
 from burnish.revisers.search_replace.reviser import EditReviser
@@ -40,6 +41,7 @@ from burnish.text.formats import is_document
 from burnish.workspace.files.scope import Scope
 
 LONGEST_HEAD, LONG_PASSAGE = 2_500, 300
+ROOM_TO_REWRITE = 6_000
 
 
 class StrongReviser:
@@ -99,7 +101,10 @@ class StrongReviser:
                     for each, path in zip(shown, paths, strict=True)
                 ]
                 on_all = show_passage(replace(group[0], defects=tuple(general)), request, self._instructions)
-            prompt = passages_prompt(request, group, shown, self._messages(request, group, shown, on_all))
+            messages = self._messages(request, group, shown, on_all)
+            prompt = passages_prompt(
+                request, group, shown, messages, room=ROOM_TO_REWRITE if is_open_ended(request) else ROOM
+            )
             sent = "\n".join(passage.text for passage in group)
             return await consult(
                 self.client, prompt, request.draft, self._instructions.references, partial(asks_of_reviser, sent=sent)
@@ -115,7 +120,7 @@ class StrongReviser:
         """The messages for one group. Words with named replacements need no sources, reads or edits elsewhere."""
         may_need_more = any(kind_of(passage) != "word" for passage in group)
         is_long = any(each.prose and len(each.text) > LONG_PASSAGE for each in group)
-        role = render("revise.j2")
+        role = render("revise.j2", is_open_ended=is_open_ended(request))
         guidance = render("asides.j2", may_need_more=may_need_more, is_long=is_long)
         if any(is_document(each.path, each.file.text) and d.is_judged for each in group for d in each.defects):
             guidance += f"\n\n{render('editorial.j2')}"
@@ -124,7 +129,9 @@ class StrongReviser:
         topic = "\n".join(text for each in filter(None, (general, *shown)) for text in (*each.findings, each.text))
         sources = self._instructions.sources_about(topic) if may_need_more else None
         task, rest = self._instructions.task, the_rest(request.draft, group)
-        asked = passages_message(shown, task, request.lessons, sources, _heads(group), rest, general)
+        asked = passages_message(
+            shown, task, request.lessons, sources, _heads(group), rest, general, background(request)
+        )
         return Message("system", f"{role} {guidance}"), asked
 
     def step_prompt(self, request: Request, fixed: Sequence[str], faults: Sequence[Defect]) -> Prompt:

@@ -77,7 +77,13 @@ class Approval:
         best = replace(again, scores=best.scores).without(best.flaky)
         if answers.stop:
             meter.halt(Ending("declined", "a person stopped the run"))
-        return replace(decision, best=best, working=best, heard=bool({*answers.feedback} - {*asked}))
+        goes_on = decision.outcome == "sideways" and {*answers.feedback} == {*asked}
+        return replace(
+            decision,
+            best=best,
+            working=decision.working if goes_on else best,
+            heard=bool({*answers.feedback} - {*asked}),
+        )
 
 
 def _declined(before: Measurement, hunk: Hunk) -> Rejection:

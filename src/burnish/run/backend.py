@@ -3,6 +3,7 @@
 import math
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -112,18 +113,33 @@ class LiveBackend:
         share = 2 ** (request.free_rounds - request.round) if self._halving else math.inf
         if self._halving and budget.tokens is not None:
             self._round = Allowance(min(budget.tokens, meter.spent.tokens + int(budget.tokens * share)))
+        likely = None
+        if self._halving and budget.tokens is None and request.first_round_tokens:
+            likely = int(2 * request.first_round_tokens * share)
         deadline = None
         if budget.seconds is not None:
             deadline = min(budget.seconds, meter.seconds + budget.seconds * share) - self._measuring_seconds
         calls = meter.usage.calls
-        with meter.allowing(Allowance(self._round.tokens, deadline, self._measuring_spend)):
+        with meter.allowing(Allowance(self._round.tokens, deadline, self._measuring_spend, likely)):
             if outsider := self._outsider:
                 return await meter.guard(lambda: outsider.revise(request))
-            revision = await self._writer.revise(request)
+            revision = await self._revise_what_fits(request)
         # A round that used up its own share has not used up the run's: the next, smaller one may still gain.
         if self._halving and meter.usage.calls > calls:
             meter.lift_allowance_halt()
         return revision
+
+    async def _revise_what_fits(self, request: Request) -> Revision:
+        """Where a halved round has no room even for its first call, try the more urgent half of its findings."""
+        calls = self._meter.usage.calls
+        try:
+            return await self._writer.revise(request)
+        except Halt as halt:
+            had_no_room = self._halving and halt.ending.stop == "tokens" and self._meter.usage.calls == calls
+            if not (had_no_room and request.gradient[1:]):
+                raise
+        self._meter.lift_allowance_halt()
+        return await self._revise_what_fits(replace(request, gradient=request.gradient[: len(request.gradient) // 2]))
 
     async def measure(self, question: Question) -> Measurement:
         meter = self._meter

@@ -1,10 +1,12 @@
 """Cases that are scored before and after a run. They are no check, so no reviser ever hears of them."""
 
 from dataclasses import dataclass
+from statistics import fmean
 
 from burnish.checks.suites.check import SuiteCheck
 from burnish.core.budget import Spend
 from burnish.core.events import Emit, Notice
+from burnish.core.findings.samples import Scores, Shift, scores_of
 from burnish.core.history import History
 from burnish.core.stopping import Halt
 from burnish.models.metering.meter import Meter
@@ -22,37 +24,36 @@ class Holdout:
     check: SuiteCheck
     meter: Meter
     emit: Emit
-    start: float | None = None
 
     async def before(self, start: Draft | None) -> None:
         """Score the starting draft. Under a cap, also keep back enough to score the result."""
         calls, earlier = len(self.meter.needs), self.meter.spent
-        self.start = await self._share(start)
+        await self._scores(start)
         tokens, cost = self.meter.spent.tokens - earlier.tokens, self.meter.spent.cost - earlier.cost
-        dearest = max(self.meter.needs[calls:], key=_tokens, default=Spend())
+        dearest = max(self.meter.needs[calls:], key=lambda spend: spend.tokens, default=Spend())
         self.meter.keep_back(dearest + Spend(GROWTH * tokens, GROWTH * cost))
 
-    async def after(self, history: History) -> Accuracy:
-        """Return the held-out accuracy of the start and the result. The start's replies are reused, not paid again."""
+    async def after(self, start: Draft | None, history: History) -> tuple[Accuracy, str | None]:
+        """Give the held-out accuracy of the start and the result, and the reason if the result is clearly worse."""
         self.meter.keep_back(Spend())
         winner = history.winner
-        start = best = self.start
-        if winner:
-            start, best = await self._share(history.attempts[0].start.draft), await self._share(winner.best.draft)
-        if start is not None and best is not None and best < start:
-            self.emit(Notice("The result does worse on the held-out cases than the start: it may fit only the suite."))
-        return Accuracy(len(self.check.cases), start, best)
+        old = await self._scores(history.attempts[0].start.draft if winner else start)
+        new = await self._scores(winner.best.draft) if winner else old
+        accuracy = Accuracy(len(self.check.cases), *(fmean(each.values()) if each else None for each in (old, new)))
+        shift = Shift.between(old, new)
+        if shift.is_clear_loss:
+            return accuracy, f"on the held-out cases the result {shift}, so it fits only the suite and was not kept"
+        if shift.net < 0:
+            self.emit(Notice("The result does worse on the held-out cases than the start, though within chance."))
+        return accuracy, None
 
-    async def _share(self, draft: Draft | None) -> float | None:
-        """The share of the cases that the draft passes; None if there is no draft, or the run halts first."""
+    async def _scores(self, draft: Draft | None) -> Scores:
+        """Empty if there is no draft, or the run halts first."""
         if draft is None:
-            return None
+            return {}
         try:
-            return len((await self.check.run(draft, self.check.cases)).cases) / len(self.check.cases)
+            sample = await self.meter.guard(lambda: self.check.run(draft, self.check.cases))
         except Halt as halt:
             self.emit(Notice(f"The held-out cases were not all scored: {halt}."))
-            return None
-
-
-def _tokens(spend: Spend) -> int:
-    return spend.tokens
+            return {}
+        return scores_of(sample.cases, sample.findings)

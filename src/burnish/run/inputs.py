@@ -63,7 +63,7 @@ def judges_of(config: RunConfig) -> list[str]:
     """List the scripts, tests, schemas, rubrics and sources that the draft is judged by."""
     in_commands = [path for line in command_lines(config) for path in judges_named(*line)]
     of_checks = [check.file for check in record_checks(config.checks)]
-    paths = [*in_commands, _rubric_file(config), config.suite, config.holdout, *of_checks, *config.source]
+    paths = [*in_commands, _rubric_file(config), *_case_files(config), *of_checks, *config.source]
     paths += (path for path in config.comments if kind_of(os.fspath(path)) is None)  # a Word file may be the draft too
     return [os.path.relpath(path) for path in paths if path]
 
@@ -77,16 +77,21 @@ def sources_of(config: RunConfig, emit: Emit) -> dict[str, File]:
     return read_sources(config.source, _case_files(config), config.encoding, emit)
 
 
-def references_of(config: RunConfig, sources: Mapping[str, File], start: Draft | None) -> References:
-    """Gather what a model may read besides the draft: sources, and the project's tests if a command checks files."""
+def references_of(config: RunConfig, sources: Mapping[str, File], inputs: Inputs) -> References:
+    """Gather what a model may read besides the draft: sources, a score's script, and the tests that judge files."""
+    start = inputs.start
+    scores = (command_of(check) for check in config.checks if isinstance(check, ScoreCheck))
+    scripts = [path for each in scores if each for path in judges_named(each.line, each.folder or Path.cwd())]
+    hidden = [path for path in scripts if inputs.scope.is_protected_by_user(os.path.relpath(path))]
     judged_in_project = (config.paths or config.output) and any(map(command_of, config.checks))
     tests_in = project_root(Path.cwd()) if judged_in_project else None
     apart = {path: file for path, file in sources.items() if not start or path not in start.files}
-    return References(apart, tests_in, config.companions, _case_files(config), config.encoding)
+    withheld = [*_case_files(config), *hidden]
+    return References(apart, tests_in, config.companions, withheld, config.encoding, scripts=scripts)
 
 
 def _case_files(config: RunConfig) -> list[StrPath]:
-    return [path for path in (config.suite, config.holdout) if path]
+    return [path for path in (config.suite_file, config.holdout_file) if path]
 
 
 def destination_for(config: RunConfig, inputs: Inputs) -> Destination | None:

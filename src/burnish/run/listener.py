@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import logging
 from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
 
 from burnish import events
 from burnish.core import events as internal
@@ -17,8 +18,8 @@ OnEvent = Callable[[events.Event], object]
 class Listener:
     """Passes events to the user's `on_event`, awaiting an async one in order. Its errors are logged, not raised."""
 
-    def __init__(self, function: OnEvent | None) -> None:
-        self._function = function
+    def __init__(self, function: OnEvent | None, item: object = None) -> None:
+        self._function, self._item = function, item
         self._latest: asyncio.Future[None] | None = None
 
     def note(self, event: internal.Event) -> None:
@@ -32,7 +33,7 @@ class Listener:
 
     def _tell(self, event: events.Event) -> None:
         try:
-            returned = self._function and self._function(event)
+            returned = self._function and self._function(replace(event, item=self._item))
         except Exception:
             logging.getLogger("burnish").exception("on_event failed at %s", event.kind)
             return

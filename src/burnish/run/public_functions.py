@@ -22,33 +22,40 @@ def log(event: Event) -> None:
         logging.getLogger("burnish").warning("%s", event.text)
 
 
-def public_functions(
+def awaitable(
     name: str, parameters: Callable[P, Arguments], work: Callable[[Arguments], Coroutine[Any, Any, T]]
-) -> tuple[Callable[P, T], Callable[P, Coroutine[Any, Any, T]]]:
-    """Make the blocking and the async form of a function, whose parameters are the fields of a dataclass.
+) -> Callable[P, Coroutine[Any, Any, T]]:
+    """Make an async function whose parameters are the fields of a dataclass, for type checkers and `help()` too."""
 
-    Type checkers, editors and `help()` all see those parameters.
-    """
-    signature = inspect.signature(parameters).replace(return_annotation=get_type_hints(work)["return"])
-
-    def bind(called: str, *arguments: P.args, **keywords: P.kwargs) -> Arguments:
+    async def function(*arguments: P.args, **keywords: P.kwargs) -> T:
         try:
-            signature.bind(*arguments, **keywords)
+            given = parameters(*arguments, **keywords)
         except TypeError as error:
-            raise ArgumentError(f"{called}() {error}") from None
-        return parameters(*arguments, **keywords)
+            raise ArgumentError(f"{name}() {str(error).partition('() ')[2]}") from None
+        return await work(given)
 
-    def blocking(*arguments: P.args, **keywords: P.kwargs) -> T:
-        return _wait_for(work(bind(name, *arguments, **keywords)))
+    _describe(function, name, parameters, work)
+    return function
 
-    async def awaitable(*arguments: P.args, **keywords: P.kwargs) -> T:
-        return await work(bind(f"a{name}", *arguments, **keywords))
 
-    for function, called in ((blocking, name), (awaitable, f"a{name}")):
-        vars(function)["__signature__"] = signature
-        function.__name__ = function.__qualname__ = called
-        function.__module__, function.__doc__ = "burnish", work.__doc__
-    return blocking, awaitable
+def blocking(
+    name: str, parameters: Callable[P, Arguments], work: Callable[[Arguments], Coroutine[Any, Any, T]]
+) -> Callable[P, T]:
+    """Make the same function in a form that waits for its result."""
+    start = awaitable(name, parameters, work)
+
+    def function(*arguments: P.args, **keywords: P.kwargs) -> T:
+        return _wait_for(start(*arguments, **keywords))
+
+    _describe(function, name, parameters, work)
+    return function
+
+
+def _describe(function: Callable[..., object], name: str, parameters: Callable[..., object], work: object) -> None:
+    returned = get_type_hints(work)["return"]
+    vars(function)["__signature__"] = inspect.signature(parameters).replace(return_annotation=returned)
+    function.__name__ = function.__qualname__ = name
+    function.__module__, function.__doc__ = "burnish", work.__doc__
 
 
 def _wait_for(work: Coroutine[Any, Any, T]) -> T:

@@ -24,27 +24,29 @@ from burnish.checks.running.filters import FindingFilters
 from burnish.checks.running.runner import CheckRunner, by_name
 from burnish.checks.running.scheduler import Scheduler
 from burnish.checks.scores import command_of
-from burnish.checks.suites.check import SUITE, SuiteCheck, method_of, require_a_slot, slots_in
-from burnish.checks.suites.grading import Case, grader_for, is_command
+from burnish.checks.suites.answering import by_function, by_model
+from burnish.checks.suites.cases import Case, method_of, require_a_slot, slots_in
+from burnish.checks.suites.check import SUITE, SuiteCheck
+from burnish.checks.suites.grading import grader_for, is_command
 from burnish.checks.suspects import SuspectLines
-from burnish.core.events import Emit, Event, Notice
+from burnish.core.diagnosis import far_from_right
+from burnish.core.events import Checkpoint, Emit, Event, Notice, RoundEnded
 from burnish.core.findings.defect import Defect
-from burnish.core.findings.finding import SLOT
 from burnish.core.findings.gradient import Measurement
 from burnish.core.history import History
 from burnish.core.judge.unverified import idle_suites
 from burnish.core.measuring import Question
-from burnish.core.stopping import CAPS
+from burnish.core.stopping import CAPS, Ending
 from burnish.models.metering.client import MeteredClient
 from burnish.models.metering.journal import Journal
 from burnish.models.metering.meter import Meter
 from burnish.prompts import render
 from burnish.result import Result, result_of
-from burnish.revisers.agents.brief import FunctionReviser
 from burnish.revisers.agents.command import AgentCommand, AgentReviser
 from burnish.revisers.base import Reviser
 from burnish.revisers.drafting import lesson
 from burnish.revisers.fixers import Fixers
+from burnish.revisers.function import FunctionReviser
 from burnish.revisers.model import ModelReviser
 from burnish.revisers.prompting import Instructions
 from burnish.revisers.stepping import StepReviser
@@ -169,7 +171,10 @@ class Runner:
         search, limits = self.resolved.strategy.search, self.resolved.limits
         limits = replace(limits, rules=replace(limits.rules, keep=(*limits.rules.keep, *self._slots())))
         self.history, ending = await loop.run(self.history, search, limits, self.backend, self._emit)
-        accuracy = await holdout.after(self.history) if holdout else None
+        accuracy, overfit = await holdout.after(self.start, self.history) if holdout else (None, None)
+        if overfit:
+            ending = Ending("regression", overfit)
+            self._take_back_gains(overfit)
         update = await run_lessons.learn(self.history, ending) if run_lessons else None
         result = result_of(
             self.history,
@@ -191,15 +196,26 @@ class Runner:
             result = replace(result, rubric=[each.as_written for each in self.criteria])
         return await self._with_caveats(result)
 
+    def _take_back_gains(self, reason: str) -> None:
+        for index, attempt in enumerate(self.history.attempts):
+            if attempt.best.draft != attempt.start.draft:
+                self.history = self.history.without_gains(attempt.number, reason, self.meter.usage)
+                self._emit(RoundEnded(self.history.attempts[index], attempt.best.draft))
+                self._emit(Checkpoint(self.history))
+
     async def _with_caveats(self, result: Result) -> Result:
         """Return the result with notes added on what the checks could not prove."""
         winner = self.history.winner
         if winner:
             result = unverified_for([*idle_suites(winner.best), *self._unread_causes()], result)
+        if result.holdout and result.holdout.best is None and result.changed:
+            result = unverified_for(["the result was not scored on the held-out cases. Resume the run"], result)
         if winner and self.start and result.changed:
             result = await with_proof(result, winner, self._check_runner, self._context, self.meter)
         notes = [*result.notes, *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat), *self.meter.notes]
         notes += self.scheduler.rewrite_notes
+        if winner and self.resolved.strategy.only_near_misses and (why := far_from_right(winner.start)):
+            notes.append(f"The draft is outside this strategy's scope, which is one that is nearly right: {why}.")
         if not result.passed:
             notes += self._start_notes
         if winner:
@@ -253,7 +269,7 @@ class Runner:
     def _instructions(self) -> Instructions:
         config, resolved = self.config, self.resolved
         schemas = [check.documents for check in record_checks(config.checks)]
-        other_slots = [slot for slot in self._slots() if slot != SLOT]
+        other_slots = [slot for slot in self._slots() if not slots_in(slot, ["input"])]
         return Instructions(
             task=render("method.j2", task=config.task, slots=other_slots) if config.suite else self._task,
             keep=config.keep,
@@ -261,7 +277,7 @@ class Runner:
             feedback=[point.in_full for point in config.points],
             schemas=[_schema_text(name, each) for documents in schemas for name, each in documents.items()],
             criteria=[criterion.in_full for criterion in resolved.criteria] if config.rubric else (),
-            references=references_of(config, self._resources.sources, self.start),
+            references=references_of(config, self._resources.sources, self.inputs),
         )
 
     def _checks(self, *, judge_feedback: bool) -> tuple[list[Check], FeedbackCheck]:
@@ -373,7 +389,7 @@ class Runner:
             policy = UNCONFINED if config.no_sandbox else TRUSTED
             return AgentReviser(command, context.copy, policy, self.meter, task, sources, self._watcher)
         if config.reviser:
-            return FunctionReviser(config.reviser, task, sources, context.copy.scope)
+            return FunctionReviser(config.reviser, self.instructions, context.copy.scope)
         return None
 
     async def _locate(self, draft: Draft, defects: Sequence[Defect]) -> list[Defect]:
@@ -394,11 +410,16 @@ class Runner:
         return Holdout(self._suite("held-out cases", self.resolved.holdout), self.meter, self._watcher)
 
     def _suite(self, name: str, cases: Sequence[Case]) -> SuiteCheck:
-        config, client = self.config, self._client(self.resolved.tiers[0], judging=True)
+        config = self.config
         context = self._new_context() if is_command(config.grade) else self._context
         grader = grader_for(config.grade, config.judge, config.grade_folder, context)
         compares = config.judge is None and config.grade in (None, "exact")
-        return SuiteCheck(name, cases, client, grader, self._watcher, compares=compares)
+        if config.task_function:
+            answerer = by_function(config.task_function)
+        else:
+            client = self._client(config.task_model or self.resolved.tiers[0], judging=True)
+            answerer = by_model(client, cases, compares=compares)
+        return SuiteCheck(name, cases, answerer, grader, self._watcher)
 
     def _run_lessons(self) -> RunLessons | None:
         config, client = self.config, self._client(self.resolved.tiers[-1])

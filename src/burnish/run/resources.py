@@ -77,7 +77,7 @@ class Resources:
         if self._idle:
             copy = self._idle.pop()
         else:
-            hidden = os.fspath(config.holdout) if config.holdout else None
+            hidden = os.fspath(config.holdout_file) if config.holdout_file else None
             copy = WorkCopy(scope, self._left_out, named, self._emit, hidden)
             self._copies.append(copy)
         copy.start_afresh(beside or {name: File(text) for name, text in config.companions.items()})

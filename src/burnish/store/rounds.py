@@ -43,7 +43,7 @@ FINDINGS: dict[str, Form[Any]] = {
     "finding": Form(Finding, *_FINDING_KEYS),
     "failure": Form(Failure, *_FINDING_KEYS, unstored=_EVIDENCE),
     "gap": Form(Gap, *_FINDING_KEYS, Key("maximize"), Key("judged", absent=False), unstored=_EVIDENCE),
-    "violation": Form(Violation, *_FINDING_KEYS, Key("pointer"), Key("span")),
+    "violation": Form(Violation, *_FINDING_KEYS, Key("pointer"), Key("span"), Key("by_validator", absent=False)),
     "verdict": Form(Verdict, *_VERDICT_KEYS),
     "feedback": Form(
         Feedback,
@@ -186,6 +186,7 @@ def step_form(table: DefectTable) -> Form[RoundRecord]:
         Key("probes", absent=ProbeTally(), write=PROBE_TALLY.write, read=PROBE_TALLY.read),
         Key("answers", absent=(), write=each(ANSWER.write), read=each(ANSWER.read)),
         Key("taken_back", absent=()),
+        Key("marginal", absent=False),
     )
 
 

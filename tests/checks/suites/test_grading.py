@@ -1,7 +1,6 @@
 """How a suite grades replies, fills slots, and trades cases."""
 
 import json
-import re
 
 import pytest
 from hypothesis import given
@@ -93,28 +92,6 @@ def test_a_prompt_that_loses_a_slot_is_refused(project):
         project, "At {shop}: {input}\n", "Say yes: {input}\n", 2, lambda call: "yes" if "Say" in call.prompt else "no"
     )
     assert (ran.status, "{shop}" in ran.json["edits"][0]["reason"]) == (1, True)
-
-
-def losing_the_first(call):
-    number = int(re.search(r"n=(\d+)", call.prompt)[1])
-    return "yes" if (number > 0 if "carefully" in call.prompt else number < 5) else "no"
-
-
-def test_a_trade_of_cases_is_named_and_kept_only_where_it_is_allowed(project):
-    prompts = "Classify.\n\n{input}\n", "Classify carefully.\n\n{input}\n"
-    ran = offer(project, *prompts, 20, losing_the_first)
-    assert project.read("p.j2") == prompts[0]
-    assert "gains 15 cases, but loses case 1, which passed. --allow trades" in ran.json["diagnosis"][0]
-    ran = offer(project, *prompts, 20, losing_the_first, "--allow", "trades")
-    assert (project.read("p.j2"), ran.json["suite"]["best"]) == (prompts[1], 0.95)
-    assert ran.json["notes"][0].endswith("traded for the gain: 1.")
-
-
-def test_a_trade_within_chance_is_never_kept(project):
-    offer(
-        project, "Classify.\n\n{input}\n", "Classify carefully.\n\n{input}\n", 8, losing_the_first, "--allow", "trades"
-    )
-    assert "carefully" not in project.read("p.j2")
 
 
 VALUES = st.recursive(

@@ -51,12 +51,6 @@ def test_each_case_is_one_user_message(project, server, prompt, sent):
     assert [{"role": "user", "content": sent}] in [call.body["messages"] for call in server.calls]
 
 
-def test_an_edit_that_breaks_a_passing_case_is_trimmed_away(project):
-    script = follower(lambda text: text.replace("Sort it.", "Sort it, minding greens.").replace("Be brief", "Shout"))
-    assert suite(project, script=script).outcomes == ["trimmed"]
-    assert project.read("p.txt") == START.replace("Sort it.", "Sort it, minding greens.")
-
-
 def test_trading_one_case_for_another_is_rejected(project):
     ran = suite(project, script=follower(lambda text: text.replace("Sort it.", "Shout at greens.")))
     assert (ran.status, project.read("p.txt")) == (1, START)

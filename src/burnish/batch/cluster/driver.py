@@ -76,7 +76,7 @@ class Cluster:
         self._connected = 0.0
         self._started_ray = False
 
-    async def run(self, changes: Mapping[str, Any], journal: ItemBudget) -> Outcome:
+    async def run(self, changes: Mapping[str, Any], journal: ItemBudget, item: object = None) -> Outcome:
         """Run one item. If its worker dies, send it to another with the replies that it has had."""
         for _ in range(LOSSES):
             node, number = await self._least_busy(), next(self._numbers)

@@ -60,7 +60,7 @@ class ChangeReviewer:
             reply = await self._client.ask(self._prompt(request.draft, findings, changes))
             return {} if reply.cut_off else read_review(reply.text, findings, changes)
 
-        parts = await gather_calls(ask, list(_groups(request.changes)), self._client.profile)
+        parts = await gather_calls(ask, list(_groups(request.changes)), one_at_a_time=self._client.profile.small)
         review = {change: opinion for part in parts for change, opinion in part.items()}
         if not review.keys() >= set(request.changes) and not self._has_warned:
             self._has_warned = True

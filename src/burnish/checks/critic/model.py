@@ -71,7 +71,9 @@ class Critic:
         wanted = [case for case in dict.fromkeys(cases) if case not in self._known or case in afresh]
 
         self._doubts.update(case for case in wanted if case in afresh)
-        await gather_calls(self._judge_together, list(self._packs(wanted, afresh)), self._client.profile)
+        await gather_calls(
+            self._judge_together, list(self._packs(wanted, afresh)), one_at_a_time=self._client.profile.small
+        )
         return {case: self._known[case] for case in cases}
 
     def _packs(self, cases: Sequence[Excerpt], alone: Sequence[Excerpt]) -> Iterator[list[Excerpt]]:

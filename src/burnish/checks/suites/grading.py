@@ -1,15 +1,15 @@
-"""Ways to grade a model's reply to one case. Each gives None for a pass, or else a reason, which may be empty."""
+"""Ways to grade the reply to one case. A comparison gives None for a pass, or else a reason, which may be empty."""
 
 import asyncio
 import json
 import re
 import tempfile
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from burnish.checks.base import CheckContext
 from burnish.checks.output import excerpt
+from burnish.checks.suites.cases import Case
 from burnish.core.errors import CheckError, UsageError
 from burnish.text.draft import Draft
 from burnish.workspace.shell.user_functions import call, required_parameters
@@ -19,24 +19,11 @@ _FENCED = re.compile(r"\s*```\w*\s*\n(.*)```\s*", re.S)
 _NOT_JSON = object()
 
 
-@dataclass(frozen=True)
-class Case:
-    """An input, and the reply that is expected for it."""
-
-    id: str
-    input: str
-    expected: str
-    slots: Mapping[str, str] = field(default_factory=dict)
-    """Every column but `expected`, as text."""
-    values: Mapping[str, object] = field(default_factory=dict)
-    """Every column, as it was read."""
-    place: str = ""
-    """Its file and line."""
-
-
-Judge = Callable[..., bool | tuple[bool, str] | Awaitable[bool | tuple[bool, str]]]
-Grader = Callable[[str, Case, Draft], Awaitable[str | None]]
-"""Grades a reply, given its case and the prompt's draft. It returns None for a pass, or else a reason."""
+Grade = tuple[float, str]
+"""A reply's score, which is a bool where it only passes or fails, and a reason, which may be empty."""
+Judge = Callable[..., float | Grade | Awaitable[float | Grade]]
+Grader = Callable[[str, Case, Draft], Awaitable[Grade]]
+"""Grades a reply, given its case and the prompt's draft."""
 
 
 def exact(reply: str, expected: str) -> str | None:
@@ -77,29 +64,32 @@ def grader_for(grade: str | None, judge: Judge | None, folder: Path | None, cont
     """Make a grader from `judge`, else from `grade`: a comparison's name, or a command to run in `folder` if given."""
     one_at_a_time = asyncio.Lock()
 
-    async def grader(reply: str, case: Case, draft: Draft) -> str | None:
+    async def grader(reply: str, case: Case, draft: Draft) -> Grade:
         if judge:
             return await _by_function(judge, reply, case)
         if grade and is_command(grade):
             async with one_at_a_time:
-                return await _by_command(grade, folder, {**case.values, "id": case.id, "reply": reply}, draft, context)
-        return (COMPARISONS[grade.strip().lower()] if grade else exact_or_json)(reply, case.expected)
+                reason = await _by_command(grade, folder, case.columns | {"reply": reply}, draft, context)
+        else:
+            reason = (COMPARISONS[grade.strip().lower()] if grade else exact_or_json)(reply, case.expected)
+        return reason is None, reason or ""
 
     return grader
 
 
-async def _by_function(judge: Judge, reply: str, case: Case) -> str | None:
-    whole = [{**case.values, "id": case.id}] if len(required_parameters(judge)) > 2 else []
+async def _by_function(judge: Judge, reply: str, case: Case) -> Grade:
+    whole = [case.columns] if len(required_parameters(judge)) > 2 else []
     try:
         verdict = await call(judge, reply, case.expected, *whole)
     except Exception as error:
         raise CheckError(f"on case {case.id} the judge raised {type(error).__name__}: {error}") from error
-    match verdict:
-        case bool():
-            return None if verdict else ""
-        case (bool() as passes, (str() | None) as reason):
-            return None if passes else (reason or "")[:LONGEST_REASON]
-    raise UsageError(f"the judge returned {verdict!r:.60}; it must return True or False, alone or with a reason")
+    match verdict if isinstance(verdict, tuple | list) else (verdict, None):
+        case (int() | float() as score, (str() | None) as reason) if 0 <= score <= 1:
+            return score, (reason or "")[:LONGEST_REASON]
+    raise UsageError(
+        f"the judge returned {verdict!r:.60}; it must return True or False, or a score from 0 to 1, "
+        "alone or with a reason"
+    )
 
 
 async def _by_command(
@@ -107,7 +97,7 @@ async def _by_command(
 ) -> str | None:
     """Grade a reply with a command. The case and reply go to its stdin, so their text is never in a command line."""
     with tempfile.TemporaryFile() as given:
-        given.write(json.dumps(case).encode() + b"\n")
+        given.write(json.dumps(case, default=str).encode() + b"\n")
         given.seek(0)
         done = await context.shell.run(line, draft, folder, context.timeout, stdin=given)
     said = excerpt(done.output, LONGEST_REASON)

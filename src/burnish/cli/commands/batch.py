@@ -4,7 +4,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import redirect_stdout
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from burnish.batch.config import configure_batch
 from burnish.batch.events import Advanced, Failed
@@ -37,7 +37,7 @@ def batch(items: str, flags: Flags) -> int:
         work = Batch(item_config, batch_config, _Progress(watcher))
         result = session.run(work.run(), work.stop)
     if options.json:
-        summary = {key: value for key, value in asdict(result).items() if key != "_rows"}
+        summary = {key: value for key, value in asdict(replace(result, _reading=None)).items() if key[0] != "_"}
         print_object(summary | {"error": result.reason if result.stop == "error" else None})
     else:
         _show(Screen(sys.stdout), result)

@@ -22,7 +22,7 @@ from burnish.text.draft import Draft
 from burnish.workspace.files.writing import refuse_if_edited
 
 _NO_MODEL: dict[str, Any] = dict.fromkeys(
-    ("rubric", "critic", "suite", "grade", "base_url", "effort", "probe", "max_cost")
+    ("rubric", "critic", "suite", "task_model", "grade", "base_url", "effort", "probe", "max_cost")
 )
 
 

@@ -73,7 +73,7 @@ class Defect:
         """What identifies the finding from one draft to the next, leaving out its place in the file."""
         finding = self.finding
         if isinstance(finding, Violation):
-            return finding.check, finding.rule, finding.path, finding.pointer
+            return finding.check, finding.rule, finding.path, finding.pointer, finding.by_validator and self.gist
         if isinstance(finding, Failure | Verdict):  # a critic words the same fault differently each time
             return finding.check, finding.rule or self.gist
         return finding.check, finding.rule, finding.path, self.gist, finding.quote if self.is_word else None

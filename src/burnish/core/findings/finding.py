@@ -92,7 +92,7 @@ class Gap(Failure):
 
 @dataclass(frozen=True, kw_only=True)
 class Miss(Failure):
-    """A case that a model got wrong when it followed the draft."""
+    """A case that was answered wrongly under the draft. Where a judge scores it, `amount` is 1 less that score."""
 
     given: str = field(default="", compare=False, repr=False)
     expected: str = field(default="", compare=False, repr=False)
@@ -104,6 +104,8 @@ class Violation(Finding):
 
     pointer: tuple[str | int, ...]
     span: tuple[int, int]
+    by_validator: bool = False
+    """The user's own code raised it. That runs only once its value is otherwise valid, and names one rule at a time."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -185,6 +187,21 @@ class Suite(Report):
     seconds: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
     """How long each test took, where the runner says."""
     interpreter: Interpreter | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Success:
+    """A case that was answered rightly under the draft."""
+
+    message: str
+    expected: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sample(Suite):
+    """The report on a prompt's cases. Unlike tests they only stand for other inputs, and some change by chance."""
+
+    successes: Sequence[Success] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

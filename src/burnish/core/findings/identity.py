@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from heapq import merge
@@ -47,6 +47,8 @@ def compare(old: Measurement, new: Measurement) -> Comparison:
     def was_hidden(defect: Defect) -> bool:
         before, after = (each.cases.get(defect.finding.check or "", NO_CASES) for each in (old, new))
         name = defect.finding.rule or ""
+        if _waited_for(defect, gone):
+            return True
         return uncovered(name, before, after) or not (saw_all(old, defect) or before.covers(name))
 
     gone_silently = list(lost(old, new))
@@ -71,6 +73,18 @@ def compare(old: Measurement, new: Measurement) -> Comparison:
         introduced=(*caused, *gone_silently),
         standing=tuple(pairs),
     )
+
+
+def _waited_for(defect: Defect, gone: Sequence[Defect]) -> bool:
+    """Whether a validator raised it, and could not have before: the record had another error that is now gone.
+
+    That may be in any field, since a validator can read the others.
+    """
+    if not (isinstance(defect.finding, Violation) and defect.finding.by_validator):
+        return False
+    holder = defect.finding.pointer[: max(1, len(defect.finding.pointer) - 1)]
+    errors = (each.finding for each in gone if each.path == defect.path)
+    return any(isinstance(each, Violation) and each.pointer[: len(holder)] == holder for each in errors)
 
 
 def _section(defect: Defect) -> Span | None:

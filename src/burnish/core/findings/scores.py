@@ -8,6 +8,7 @@ from functools import total_ordering
 from burnish.core.findings.finding import Gap
 
 DEVIATIONS = 3
+MARGINAL = 0.01
 ENOUGH_SAMPLES, STANDARD_ERRORS = 10, 4
 """With this many samples of each, two scores also differ where their means are this many standard errors apart."""
 
@@ -57,6 +58,12 @@ class Score:
         """The shortfall, between 0 and 1."""
         share = self.shortfall / (abs(self.goal.target or 0) or 1)
         return share / (1 + share) if math.isfinite(share) else 1.0
+
+    def is_marginal_gain_on(self, earlier: "Score") -> bool:
+        """Whether it gains little: of what the earlier one lacked of its target, or with none, of its size."""
+        if self.value is None or earlier.value is None:
+            return False
+        return abs(self.value - earlier.value) < MARGINAL * (earlier.shortfall or abs(earlier.value))
 
     def gap(self, check: str) -> Gap | None:
         target, maximize = self.goal.target, self.goal.maximize

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from burnish.core.deciding import Deciding
 from burnish.core.decision import Decision
 from burnish.core.findings.finding import Finding
-from burnish.core.history import Attempt, History, Revision
+from burnish.core.history import Attempt, History, Request, Revision
 from burnish.core.stopping import Ending, Limits
 
 
@@ -28,6 +28,10 @@ class Search(ABC):
     @abstractmethod
     def decide(self, history: History, limits: Limits, revision: Revision) -> Deciding[Decision]:
         """Decide what to keep of the revision's draft, and where the next round starts."""
+
+    def informed(self, request: Request, attempt: Attempt) -> Request:
+        """Add to a request what only this search knows."""
+        return request
 
     def ending(self, attempt: Attempt, limits: Limits, *, from_task: bool) -> Ending | None:
         """Apply the search's own stop rules to an attempt that has not passed. None lets it go on.

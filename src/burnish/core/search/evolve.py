@@ -14,16 +14,30 @@ from statistics import fmean
 from burnish.core.deciding import Deciding
 from burnish.core.decision import Decision, Rejection, Rules
 from burnish.core.findings.gradient import Measurement
-from burnish.core.history import History, Revision
+from burnish.core.history import ArchiveView, Attempt, History, Request, Revision
 from burnish.core.measuring import Question
 from burnish.core.search.base import Search
 from burnish.core.stopping import Limits
+
+MOST_OTHERS = 3
 
 
 class Evolve(Search):
     """Keeps every sound candidate in an archive, and draws each round's parent from it. It never gives up early."""
 
     takes_seed = True
+
+    def informed(self, request: Request, attempt: Attempt) -> Request:
+        """Show the reviser the best so far, what was tried from this parent, and a few other good members."""
+        parent, members = attempt.working, attempt.members
+        tried: list[Measurement | str] = []
+        for record in attempt.rounds:
+            if record.birth and record.birth.parent == parent.draft.digest:
+                reasons = "; ".join(each.reason for each in record.rejections)
+                tried.append(members.get(record.birth.child or "") or reasons or "it could not be measured")
+        others = (each for each in members.values() if each.draft != parent.draft and each not in tried)
+        best_others = sorted(others, key=lambda each: each.rank)[:MOST_OTHERS]
+        return replace(request, archive=ArchiveView(attempt.best, parent, tried, best_others))
 
     def decide(self, history: History, limits: Limits, revision: Revision) -> Deciding[Decision]:
         """Archive the candidate, see if it beats the best draft, and draw the next round's parent as `working`."""

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from burnish.core.deciding import Deciding
 from burnish.core.decision import Decision
 from burnish.core.findings.defect import Defect, point_of
-from burnish.core.history import Attempt, History, Revision
+from burnish.core.findings.finding import Violation
+from burnish.core.history import Attempt, History, Revision, RoundRecord
 from burnish.core.search.base import Search
-from burnish.core.stopping import Ending, Limits, out_of_rounds
+from burnish.core.stopping import Ending, Limits, critic_keeps_pace, out_of_rounds
 
 
 class Greedy(Search):
@@ -119,9 +120,21 @@ def _plateau(attempt: Attempt, patience: int) -> Ending | None:
         reason = "the critic's quotes are not in the draft, so what it failed is unverified and is not revised"
         return Ending("plateau", reason)
     recent = attempt.rounds[-patience:]
-    if len(recent) == patience and not any(record.gained for record in recent):
-        return Ending("plateau", f"{_in_a_row(patience)} brought no gain")
+    if len(recent) < patience:
+        return None
+    if all(critic_keeps_pace([record]) and all(each.is_opinion for each in record.fixed) for record in recent):
+        return Ending("plateau", f"in {_in_a_row(patience)} the critic raised as many points as were fixed")
+    if not any(map(_made_headway, recent)):
+        gain = "only a marginal gain" if any(record.marginal for record in recent) else "no gain"
+        return Ending("plateau", f"{_in_a_row(patience)} brought {gain}")
     return None
+
+
+def _made_headway(record: RoundRecord) -> bool:
+    """Whether the round gained more than a little, or met one of a validator's rules and so reached the next."""
+    if record.outcome == "sideways":
+        return any(isinstance(each.finding, Violation) and each.finding.by_validator for each in record.raised)
+    return record.gained and not record.marginal
 
 
 def _stalled_repair(attempt: Attempt) -> Ending | None:

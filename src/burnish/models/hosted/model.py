@@ -78,9 +78,11 @@ class HostedModel:
         return replace(reply, cost=0.0) if price_of(self._name) == FREE else reply
 
     async def close(self) -> None:
-        if self._is_ours:
-            async with self._model:  # leaving it closes the provider's connections
-                pass
+        """Do nothing, since a run does not own the client."""
+
+    async def disconnect(self) -> None:
+        async with self._model:  # leaving it closes the provider's connections
+            pass
 
     def _temperature(self, prompt: Prompt) -> float | None:
         """Return the user's temperature, else the prompt's, or None to leave the model its own default.
@@ -170,7 +172,8 @@ class HostedModel:
 
     def _without_keys(self, message: str) -> str:
         """Mask keys and the user's header values, since a server may quote what it refuses."""
-        words = [("HEADER_SECRET", word) for value in self._options.headers.values() for word in value.split()]
+        given = *dict(self._options.headers).values(), self._options.api_key or ""
+        words = [("GIVEN_SECRET", word) for value in given for word in value.split()]
         return masked(message, secrets_among([*os.environ.items(), *words]))
 
 

@@ -17,7 +17,7 @@ OWN_SERVER_KEY = "BURNISH_API_KEY"
 
 
 def connect(spec: str, options: ModelOptions) -> tuple[Model[Any], str | None]:
-    """Return the model for `PROVIDER:NAME`, and the variable that its key is read from, if there is just one.
+    """Return the model for `PROVIDER:NAME`, and where its key is read from, if that is one place.
 
     A provider's key never goes to `--base-url`. That server has a variable of its own, and may do without a key.
     """
@@ -26,9 +26,10 @@ def connect(spec: str, options: ModelOptions) -> tuple[Model[Any], str | None]:
         kind = _provider_class(prefix, spec)
         variables = (OWN_SERVER_KEY,) if options.base_url else kind.credential_env_vars
         variable = next((each for each in variables if _value_of(each)), next(iter(variables), None))
-        if variable and not _value_of(variable) and not options.base_url:
+        key = options.api_key.strip() if options.api_key else variable and _value_of(variable)
+        if variable and not key and not options.base_url:
             raise UsageError(f"{spec} needs a key: set {variable}")
-        provider = _provider(prefix, kind, variable, options)
+        provider = _provider(prefix, kind, (key or "none") if key or variable else None, options)
         model = _model(prefix, name, provider)
     except (ImportError, UserError) as error:  # each names the package or the variable that is missing
         raise UsageError(f"{spec} cannot be used. {error}") from error
@@ -39,7 +40,7 @@ def connect(spec: str, options: ModelOptions) -> tuple[Model[Any], str | None]:
         ) from error
     if options.base_url:
         _forget_account(provider.client)
-    return model, variable
+    return model, "api_key" if options.api_key else variable
 
 
 def _value_of(variable: str) -> str:
@@ -53,10 +54,10 @@ def _provider_class(prefix: str, spec: str) -> type[Provider[Any]]:
         raise UsageError(f"unknown model {spec!r}; use {SPEC_FORMS}") from None
 
 
-def _provider(prefix: str, kind: type[Provider[Any]], variable: str | None, options: ModelOptions) -> Provider[Any]:
+def _provider(prefix: str, kind: type[Provider[Any]], key: str | None, options: ModelOptions) -> Provider[Any]:
     arguments: dict[str, Any] = {}
-    if variable:
-        arguments["api_key"] = _value_of(variable) or "none"
+    if key:
+        arguments["api_key"] = key
     if address := _address(prefix, options):
         arguments["base_url"] = address
     if options.query:
@@ -65,6 +66,8 @@ def _provider(prefix: str, kind: type[Provider[Any]], variable: str | None, opti
         return kind(**arguments)
     if options.base_url:
         raise UsageError(f"{prefix} takes no such --base-url. For a server like OpenAI's, use --model openai:NAME")
+    if options.api_key:
+        raise UsageError(f"{prefix} takes no api_key; set its own variables")
     return infer_provider(prefix)
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Final, TypeVar
 
 from burnish.core.budget import Budget, Spend, Usage, charge, in_words, need, passed_cap, worst_case
-from burnish.core.chat import Message, Price, Prompt, Reply
+from burnish.core.chat import Message, Price, Prompt, Reply, estimate_tokens
 from burnish.core.errors import BurnishError, ModelError, SetupError, UsageError
 from burnish.core.events import Emit, Progress
 from burnish.core.stopping import Ending, Halt
@@ -41,6 +41,8 @@ class Allowance:
     deadline: float | None = None
     held_back: Spend = Spend()  # noqa: RUF009  (it is frozen)
     """The part of the caps that is set aside for measuring the result."""
+    likely_tokens: int | None = None
+    """What the work may use by estimate. It is no cap of the user's, so no worst case is reserved for it."""
 
 
 class Meter:
@@ -236,6 +238,7 @@ class Meter:
 
     async def _retrying(self, client: "MeteredClient", prompt: Prompt, key: str, *, judging: bool) -> Reply:
         """Load the model and ask it. Try again after a transient failure, or with another output limit."""
+        self._use_allowance(prompt)
         await self._load(client)
         sizing = Sizing(prompt, client.habits.room, client.profile, client.model, self._most_output)
         failures = 0
@@ -251,6 +254,15 @@ class Meter:
                 failures += 1
                 await self._wait_after(error, failures)
         raise Halt(self._halted)
+
+    def _use_allowance(self, prompt: Prompt) -> None:
+        if self._allowance.likely_tokens is None:
+            return
+        likely = sum(estimate_tokens(message.text) for message in prompt.messages) + prompt.least_output
+        if likely > self._allowance.likely_tokens:
+            reason = "the next call would pass this round's share of tokens, which --max-total-tokens would set"
+            raise self.halt(Ending("tokens", reason))
+        self._allowance = replace(self._allowance, likely_tokens=self._allowance.likely_tokens - likely)
 
     async def _load(self, client: "MeteredClient") -> None:
         """Load the model, and read from the journal how many tokens it needs for thinking."""

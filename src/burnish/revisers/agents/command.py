@@ -13,7 +13,7 @@ from burnish.core.errors import ModelError
 from burnish.core.events import Emit, Progress
 from burnish.core.history import Request, Revision
 from burnish.core.stopping import Ending, Halt
-from burnish.revisers.agents.brief import brief
+from burnish.revisers.agents.brief import agents_brief
 from burnish.revisers.agents.known import AgentReport, known_agent, require_installed
 from burnish.revisers.candidate import admit
 from burnish.revisers.prompting import unchanged
@@ -73,7 +73,7 @@ class AgentReviser:
         copy.show(request.draft)
         before = Before.of(copy)
         with tempfile.TemporaryFile() as stdin:
-            told = [str(brief(request, self._task, self._sources, copy.scope)), *notes_for_agents(request.draft)]
+            told = [agents_brief(request, self._task, self._sources, copy.scope), *notes_for_agents(request.draft)]
             stdin.write(("\n\n".join(told) + "\n").encode("utf-8", "replace"))
             stdin.seek(0)
             try:

@@ -47,7 +47,7 @@ async def revise_groups(
         return read_answers(reply, group)
 
     answers = Answers()
-    for each in await gather_calls(send, groups, profile):
+    for each in await gather_calls(send, groups, one_at_a_time=profile.small):
         answers.add(each)
     # After a halt, the passages that were answered are still worth measuring.
     if halts and not answers.has_changes:

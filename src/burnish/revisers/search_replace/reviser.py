@@ -10,16 +10,17 @@ from burnish.core.findings.finding import Gap, Verdict
 from burnish.core.history import Request, Revision
 from burnish.models.lookups import consult
 from burnish.prompts import render
+from burnish.revisers.background import background, is_open_ended
 from burnish.revisers.drafting import temperature
 from burnish.revisers.passages.answers import without_answer
 from burnish.revisers.passages.choosing import Passage
 from burnish.revisers.passages.documents import OUTLINE_BUDGET, is_editorial, sections_concerned, the_rest
 from burnish.revisers.passages.splice import splice
 from burnish.revisers.prompting import (
-    MOST_FINDINGS,
     SOURCES_BUDGET,
     TITLES,
     Instructions,
+    as_many_as_fit,
     describe,
     disputed,
     sample,
@@ -49,7 +50,7 @@ class EditReviser:
         self._client, self._instructions, self._scope = client, instructions, scope
 
     async def revise(self, request: Request) -> Revision:
-        defects = request.gradient[:MOST_FINDINGS]
+        defects = as_many_as_fit(request.gradient)
         tries = min(request.tries.get(defect.key, 0) for defect in defects)
         editorial = is_editorial(request.draft, defects)
         if editorial:
@@ -65,6 +66,7 @@ class EditReviser:
             task=self._instructions.task,
             keep=self._instructions.keep,
             lessons=request.lessons,
+            background=background(request),
             titles=TITLES,
             findings=self._instructions.listed([(defect, _described(defect)) for defect in defects]),
             tests=tests_of(defects),
@@ -74,7 +76,7 @@ class EditReviser:
             rest=the_rest(request.draft, shown, OUTLINE_BUDGET) if editorial else (),
             sources=self._instructions.sources_about(topic, max(SOURCES_BUDGET, unused)),
         )
-        role = render("edit_document.j2" if editorial else "edit.j2")
+        role = render("edit_document.j2" if editorial else "edit.j2", is_open_ended=is_open_ended(request))
         if any(map(point_of, defects)):
             role += f"\n\n{render('points.j2')}"
         limit = OUTPUT_LIMIT * (4 if any(each.kind == "cut_off" for each in latest) else 1)

@@ -5,6 +5,7 @@ Asked to better a prompt, a small model copies it. But it follows examples.
 
 from collections.abc import Sequence
 
+from burnish.checks.suites.cases import slots_in
 from burnish.core.findings.finding import SLOT, Miss
 from burnish.core.history import Request, Revision
 
@@ -24,13 +25,14 @@ def showable(request: Request) -> list[Miss]:
 def show(request: Request, misses: Sequence[Miss]) -> Revision:
     """Add missed cases to the prompt as examples, one per expected answer, formatted like its input. Calls no model."""
     [(path, file)] = request.draft.files.items()
-    method = file.text if SLOT in file.text else f"{file.text.rstrip()}\n\nInput: {SLOT}\n"
-    start = method.rfind("\n", 0, method.rindex(SLOT)) + 1
+    slot = next(iter(slots_in(file.text, ["input"])), SLOT)
+    method = file.text if slot in file.text else f"{file.text.rstrip()}\n\nInput: {slot}\n"
+    start = method.rfind("\n", 0, method.rindex(slot)) + 1
     head, form = method[:start], method[start:].rstrip()
     form += "" if form.endswith(":") else "\nAnswer:"
-    turn = (request.round + request.attempt - 2) * MOST % len(misses)
+    turn = (request.attempt - 1) * MOST % len(misses)
     shown = {miss.expected: miss for miss in reversed([*misses[turn:], *misses[:turn]]) if miss.given not in head}
-    examples = [f"{form.replace(SLOT, m.given)} {m.expected}\n\n" for m in [*shown.values()][-MOST:]]
+    examples = [f"{form.replace(slot, m.given)} {m.expected}\n\n" for m in [*shown.values()][-MOST:]]
     words = max(len(miss.expected.split()) for miss in misses)
     if ALONE not in head:
         length = "one word" if words == 1 else f"at most {words} words"

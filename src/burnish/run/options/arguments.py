@@ -6,6 +6,7 @@ The CLI needs none of this, since its parser gives each flag the right type.
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
+from types import UnionType
 from typing import Any
 
 from burnish.core.errors import UsageError
@@ -43,6 +44,11 @@ _FUNCTION: Kind = callable, "a function"
 _PATHS: Kind = _one_or_many(_is_path), "a path, or a list of paths"
 _TEXTS: Kind = _one_or_many(lambda value: isinstance(value, str)), "a string, or a list of strings"
 _SCORE: Kind = (lambda value: isinstance(value, str) or callable(value)), "a command line or a function"
+_CASES: Kind = (lambda value: _is_path(value) or isinstance(value, list | tuple)), "a file of cases, or a list of them"
+_MODEL_OR_FUNCTION: Kind = (
+    lambda value: _is_model(value) or callable(value),
+    "a model's name, a pydantic-ai model or a function",
+)
 _BY_NAME: dict[str, Kind] = {
     **dict.fromkeys(("reviser", "judge", "on_event", "review"), _FUNCTION),
     **dict.fromkeys(("paths", "source", "expose"), _PATHS),
@@ -51,10 +57,12 @@ _BY_NAME: dict[str, Kind] = {
         _one_or_many(lambda value: value is None or _is_model(value)),
         "a name or a pydantic-ai model, or a list",
     ),
-    "critic": (lambda value: _is_model(value) or callable(value), "a model's name, a pydantic-ai model or a function"),
+    **dict.fromkeys(("critic", "task_model"), _MODEL_OR_FUNCTION),
+    **dict.fromkeys(("suite", "holdout"), _CASES),
+    "api_key": (lambda value: isinstance(value, str) and bool(value.strip()), "a string that is not blank"),
     "rubric": (lambda value: _is_path(value) or isinstance(value, list | tuple), "a file, a name or a list"),
     "schema": (
-        lambda value: _is_path(value) or isinstance(value, Mapping) or callable(value),
+        lambda value: _is_path(value) or isinstance(value, Mapping | UnionType) or callable(value),
         "a file, a mapping or a Pydantic model",
     ),
     "header": (lambda value: isinstance(value, Mapping) or _TEXTS[0](value), "a mapping, or a list of NAME:VALUE"),
@@ -78,13 +86,16 @@ def _kind_of(option: Declared) -> Kind:
 
 
 def require_right_kinds(arguments: Options) -> None:
-    options = {each.name: each for each in declared(type(arguments))}
+    declaring: type = type(arguments)
+    options = {each.name: each for each in declared(declaring)}
     for field in fields(arguments):
         name, value = field.name, getattr(arguments, field.name)
+        if value is field.default:
+            continue
         kind = _BY_NAME.get(name) or (_kind_of(options[name]) if name in options else None)
         if kind is None or (value is None and (field.default != () or name == "model")):
             continue
         is_right, wanted = kind
         if not is_right(value):
-            shown = type(value).__name__ if name == "header" else f"{value!r:.60}"
+            shown = type(value).__name__ if name in ("header", "api_key") else f"{value!r:.60}"
             raise UsageError(f"{name} must be {wanted}, not {shown}")

@@ -14,6 +14,7 @@ from burnish.checks.critic.function import CriticFunction
 from burnish.checks.functions import Function, FunctionCheck
 from burnish.checks.prose_limits import Ban, WordLimit
 from burnish.checks.scores import ScoreCheck, Scorer
+from burnish.checks.suites.answering import TaskFunction
 from burnish.core.budget import Budget, require_amount
 from burnish.core.errors import UsageError, refuse_first
 from burnish.core.points import Point
@@ -54,6 +55,7 @@ class RunConfig(PlainOptions):
     grade_folder: Path | None = None
     """Where the `--grade` command runs, if not in the current folder."""
     critic_function: CriticFunction | None = None
+    task_function: TaskFunction | None = None
     review: bool = False
     no_write: bool = False
     first_attempt: int = 1
@@ -66,6 +68,14 @@ class RunConfig(PlainOptions):
     @property
     def has_points(self) -> bool:
         return bool(self.feedback or self.comments)
+
+    @property
+    def suite_file(self) -> StrPath | None:
+        return self.suite if isinstance(self.suite, str | os.PathLike) else None
+
+    @property
+    def holdout_file(self) -> StrPath | None:
+        return self.holdout if isinstance(self.holdout, str | os.PathLike) else None
 
     @property
     def policy(self) -> Policy:
@@ -81,8 +91,8 @@ class RunConfig(PlainOptions):
     @property
     def model_options(self) -> ModelOptions:
         pairs = (header.partition(":") for header in self.header)
-        headers = {name.strip(): value.strip() for name, _, value in pairs}
-        return ModelOptions(self.base_url, self.effort, self.temperature, headers)
+        headers = tuple((name.strip(), value.strip()) for name, _, value in pairs)
+        return ModelOptions(self.base_url, self.effort, self.temperature, headers, self.api_key)
 
     def validate(self) -> None:
         """Raise `UsageError` for the first value, or combination of values, that cannot be meant."""
@@ -112,6 +122,7 @@ class RunConfig(PlainOptions):
             ),
             (self.since is not None and not self.paths, "--since needs files that git knows: name them"),
             (self.holdout is not None and self.suite is None, "--holdout needs a --suite"),
+            ((self.task_model or self.task_function) and self.suite is None, "--task-model needs a --suite"),
             (self.grade is not None and self.suite is None, "--grade needs a --suite"),
             (self.grade is not None and self.judge is not None, "give either grade or judge, not both"),
             (self.judge is not None and self.suite is None, "judge needs a --suite"),
@@ -150,6 +161,8 @@ def configure(options: Options, folders: Mapping[str, Path] | None = None) -> Ru
             plain[each.name] = _as_list(plain[each.name])
     if callable(options.critic):
         plain |= {"critic": None, "critic_function": options.critic}
+    if callable(options.task_model):
+        plain |= {"task_model": None, "task_function": options.task_model}
     return RunConfig(
         **plain,
         text=None if options.text is None else File(options.text),

@@ -5,7 +5,8 @@ To add one, give `PlainOptions` a field, and read it from the `RunConfig` where 
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from types import UnionType
 from typing import TYPE_CHECKING, Any
 
 from burnish.core.budget import Budget
@@ -17,9 +18,10 @@ if TYPE_CHECKING:  # `burnish --help` need not wait for these
     from burnish.checks.functions import Function
     from burnish.checks.scores import Scorer
     from burnish.checks.suites.grading import Judge
-    from burnish.revisers.agents.brief import ReviseFunction
+    from burnish.revisers.function import ReviseFunction
 
 StrPath = str | os.PathLike[str]
+Cases = StrPath | Sequence[Mapping[str, Any]]
 SPENDING, CHECKING = Group.SPENDING, Group.CHECKING
 
 
@@ -80,13 +82,15 @@ class PlainOptions:
         CHECKING,
         is_path=True,
     )
-    suite: StrPath | None = option(
+    suite: Cases | None = option(
         None,
-        "The draft is a prompt: --model follows it on each case, from JSON Lines or CSV with id, input and expected.",
+        "The draft is a prompt, to be tried on these cases: JSON Lines or CSV with id, input and expected.",
         "CASES",
         CHECKING,
         is_path=True,
-        validator=validators.file_of_cases,
+    )
+    task_model: object = option(
+        None, "The model that answers the suite's cases. Default: the first --model.", "SPEC", CHECKING
     )
     grade: str | None = option(
         None,
@@ -110,7 +114,12 @@ class PlainOptions:
         is_path=True,
     )
     critic: object = option(None, "The model that judges. Default: the last --model.", "SPEC", CHECKING)
-    strict: bool = option(False, "Make every suggestion a blocker.", group=CHECKING, negative="--no-strict")
+    strict: bool = option(
+        False,
+        "Make every suggestion a blocker, and let a prompt lose none of its cases.",
+        group=CHECKING,
+        negative="--no-strict",
+    )
     ignore: Sequence[str] = option(
         (), "Set aside findings with this rule or word; * and ? match as in a shell.", "PATTERN", CHECKING
     )
@@ -125,8 +134,8 @@ class PlainOptions:
     )
     allow: Sequence[str] = option(
         (),
-        "Let through what would be refused: deletions, facts that change, trades of cases, a small model's untested "
-        "edits, the checks' use of the network, or for vet, weakening.",
+        "Let through what would be refused: deletions, facts that change, any net gain in cases, a small model's "
+        "untested edits, the checks' use of the network, or for vet, weakening.",
         "KIND",
         CHECKING,
     )
@@ -184,12 +193,11 @@ class PlainOptions:
         "NAME",
         validator=validators.playbook_name,
     )
-    holdout: StrPath | None = option(
+    holdout: Cases | None = option(
         None,
         "Cases like the suite's that are scored before and after, and that the reviser never sees.",
         "FILE",
         is_path=True,
-        validator=validators.file_of_cases,
     )
     seed: int | None = option(None, "For the draws of the evolve strategy. Default: 0.", "N")
     feedback: Sequence[str] = option(
@@ -256,7 +264,8 @@ class PlainOptions:
     attempts: int | None = option(None, "The most attempts. Default: 3 from a task, else 1.", "N")
     patience: int | None = option(None, "End an attempt after this many rounds in a row with no gain. Default: 2.", "N")
 
-    # Functions have no flag.
+    # Functions have no flag, and a key on a command line could be read by other users.
+    api_key: str | None = field(default=None, repr=False)
     reviser: "ReviseFunction | None" = None
     judge: "Judge | None" = None
 
@@ -272,7 +281,7 @@ class Options(PlainOptions):
     price: str | tuple[float, float] | None = option(
         None, "The model's price, in dollars for a million tokens.", "IN,OUT", SPENDING
     )
-    schema: StrPath | Mapping[str, Any] | type | None = option(
+    schema: StrPath | Mapping[str, Any] | type | UnionType | None = option(
         None, "A JSON Schema that the draft, in JSON, YAML or TOML, must meet.", "FILE", CHECKING, is_path=True
     )
     max_words: int | None = option(None, "The most words that the draft's prose may have.", "N", CHECKING)

@@ -1,8 +1,9 @@
 """How an option is declared. Its flag, its settings key, its stored form and its line in the docs follow from this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from enum import IntEnum
+from functools import cache
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -73,7 +74,8 @@ class Declared:
         return str
 
 
-def declared(options: type) -> list[Declared]:
+@cache
+def declared(options: type) -> Sequence[Declared]:
     """List the options of a dataclass, those that it inherits included."""
     return [
         Declared(each.name, each.default, each.type, each.metadata["option"])

@@ -8,8 +8,8 @@ from typing import TypeVar, get_args
 
 from burnish import models
 from burnish.checks.critic.rubrics import AUTO, Criterion, is_named, load_rubric
-from burnish.checks.suites.check import load_cases
-from burnish.checks.suites.grading import Case, is_command
+from burnish.checks.suites.cases import Case, load_cases
+from burnish.checks.suites.grading import is_command
 from burnish.core.budget import Budget, require_count
 from burnish.core.chat import Price
 from burnish.core.decision import Doubt, Rules, Trim
@@ -19,7 +19,7 @@ from burnish.core.search.base import Search
 from burnish.core.stopping import Limits
 from burnish.models.prices import price_of
 from burnish.run.options.config import RunConfig
-from burnish.run.options.declared import StrPath
+from burnish.run.options.declared import Cases
 from burnish.strategies import DEFAULT, STRATEGIES, Strategy, find_strategy
 from burnish.text.draft import Draft
 from burnish.text.formats import is_mostly_documents
@@ -84,14 +84,20 @@ def models_of(config: RunConfig) -> tuple[list[object], object]:
     """The models that revise, and the critic."""
     tiers = [models.spec_of(model, config.base_url) for model in config.models or [None]]
     critic = tiers[-1] if config.critic is None else models.spec_of(config.critic, config.base_url)
-    if config.base_url and not any(isinstance(spec, str) and not models.is_embedded(spec) for spec in (*tiers, critic)):
+    specs = [*tiers, critic, *([models.spec_of(config.task_model, config.base_url)] if config.task_model else [])]
+    providers = {spec.partition(":")[0] for spec in specs if isinstance(spec, str) and not models.is_embedded(spec)}
+    if config.api_key and not providers:
+        raise UsageError("api_key is for a hosted model that is given by name: add model='PROVIDER:NAME'")
+    if config.api_key and len(providers) > 1 and not config.base_url:
+        raise UsageError(f"api_key would go to both {' and '.join(sorted(providers))}; set each provider's variable")
+    if config.base_url and not providers:
         raise UsageError("--base-url needs the name of that server's model: add --model openai:NAME")
-    if (config.header or config.effort) and all(models.is_embedded(models.name_of(spec)) for spec in (*tiers, critic)):
+    if (config.header or config.effort) and all(models.is_embedded(models.name_of(spec)) for spec in specs):
         raise UsageError("--effort and --header are for a hosted model: add --model PROVIDER:NAME")
     if config.probe and not _names_a_model(config):
         raise UsageError("--probe needs a model to write the probes. Name a strong one with --model or BURNISH_MODEL")
     if config.max_cost is not None and config.price is None:
-        _require_known_prices([*tiers, critic])
+        _require_known_prices(specs)
     return tiers, critic
 
 
@@ -117,12 +123,12 @@ def _seconds(config: RunConfig, strategy: Strategy) -> float | None:
 def _cases(config: RunConfig, emit: Emit) -> tuple[list[Case], list[Case]]:
     """The suite's cases, and the held-out ones."""
 
-    def load(path: StrPath | None) -> list[Case]:
-        if path is None:
+    def load(given: Cases | None, name: str) -> list[Case]:
+        if given is None:
             return []
-        return load_cases(path, config.encoding, judged=config.judge is not None or is_command(config.grade))
+        return load_cases(given, name, config.encoding, judged=config.judge is not None or is_command(config.grade))
 
-    suite, holdout = load(config.suite), load(config.holdout)
+    suite, holdout = load(config.suite, "suite"), load(config.holdout, "holdout")
     shared = {case.input for case in suite} & {case.input for case in holdout}
     if shared:
         emit(Notice(f"{len(shared)} of the held-out inputs are in the suite too, where the reviser may see them."))
@@ -208,12 +214,11 @@ def _given_or(given: T | None, default: T) -> T:
 
 def _clamped(rounds: int, name: str, strategy: Strategy, emit: Emit) -> int:
     """Clamp `rounds` to what the strategy allows, with a notice. A non-integer is left for the caller to refuse."""
-    if not strategy.rounds or not isinstance(rounds, int) or rounds in strategy.rounds:
+    most = strategy.most_rounds
+    if most is None or not isinstance(rounds, int) or rounds <= most:
         return rounds
-    least, most = strategy.rounds[0], strategy.rounds[-1]
-    clamped = min(max(rounds, least), most)
-    emit(Notice(f"{name} takes {least} to {most} rounds, so {rounds} is clamped to {clamped}."))
-    return clamped
+    emit(Notice(f"{name} takes 1 to {most} rounds, so {rounds} is clamped to {most}."))
+    return most
 
 
 def rules_of(config: RunConfig) -> Rules:
@@ -225,7 +230,9 @@ def rules_of(config: RunConfig) -> Rules:
     require_count("jobs", jobs, 1)
     is_in_place = config.paths and config.output is None
     outside = Outside(os.path.exists, cache(partial(linking_pages, Path.cwd())) if is_in_place else dict)
-    return Rules(trim, allow, tuple(config.keep), outside, jobs, config.takes_harmless, probe=config.probe)
+    return Rules(
+        trim, allow, tuple(config.keep), outside, jobs, config.takes_harmless, strict=config.strict, probe=config.probe
+    )
 
 
 def _one_of(flag: str, given: object, choices: tuple[T, ...]) -> T:

@@ -6,7 +6,7 @@ These keys are part of the store's format. Paths are relative to the folder that
 import base64
 import os
 from collections.abc import Collection
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, fields, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -26,7 +26,8 @@ from burnish.text.draft import Draft, Span
 from burnish.workspace.files.writing import Destination
 
 _UNSTORED = (
-    *("reviser", "judge", "critic_function"),  # functions cannot be stored
+    *("reviser", "judge", "critic_function", "task_function"),  # functions cannot be stored
+    "api_key",
     "takes_harmless",  # it goes with a function as the reviser
     "runs_own_code",  # only `check` sets it, which stores nothing
     "annotate",  # it has a column of its own
@@ -83,13 +84,16 @@ def serialize(config: RunConfig, destination: Destination | None, store: Path) -
     url_may_hold_key = bool(address.username or address.query)
     specs = [models.spec_of(model, None) for model in config.models or [None]]
     check_records = [_check_record(check) for check in config.checks]
-    models_are_named = all(isinstance(spec, str | None) for spec in (*specs, config.critic))
+    models_are_named = all(isinstance(spec, str | None) for spec in (*specs, config.critic, config.task_model))
+    functions = config.reviser, config.judge, config.critic_function, config.task_function
+    in_files = replace(config, suite=config.suite_file, holdout=config.holdout_file)
     lacks = None
-    if config.reviser or config.judge or config.critic_function or None in check_records or not models_are_named:
+    if any(functions) or None in check_records or not models_are_named or in_files != config:
         lacks = "objects"
     elif url_may_hold_key:
         lacks = "base_url"
-    record = CONFIG.write(config) | {
+    task_model = config.task_model and models.name_of(config.task_model)
+    record = CONFIG.write(replace(in_files, task_model=task_model)) | {
         "base_url": None if url_may_hold_key else config.base_url,
         "text": config.text is not None,
         "checks": check_records,
@@ -107,7 +111,7 @@ def serialize(config: RunConfig, destination: Destination | None, store: Path) -
         "cwd": os.path.relpath(Path.cwd(), store.parent),
         "order": record,
         "lacks": lacks,
-        **({"headers": list(config.model_options.headers)} if config.header else {}),
+        **({"headers": list(dict(config.model_options.headers))} if config.header else {}),
         "destination": destination and _destination_record(destination),
     }
 
@@ -172,7 +176,7 @@ def reach_of(serialized: dict[str, Any]) -> list[str]:
     """List the commands, servers, models and paths that resuming this run would use."""
     stored = serialized["order"]
     reach = [check.get("command") or check.get("schema") for check in stored["checks"] if check]
-    reach += stored.get("agent"), stored["base_url"], *stored["models"], stored["critic"]
+    reach += stored.get("agent"), stored["base_url"], *stored["models"], stored["critic"], stored.get("task_model")
     reach += *stored.get("paths", ()), stored.get("output"), *stored.get("expose", ())
     reach += (fixer["command"] for fixer in stored.get("fixers", ()))
     reach += stored.get("grade"), stored.get("suite"), stored.get("holdout"), *stored.get("source", ())

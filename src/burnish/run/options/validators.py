@@ -1,7 +1,6 @@
 """Validators that raise `UsageError` for an option's invalid value. Each is given the flag, without its dashes."""
 
 import math
-import os
 import re
 from collections.abc import Sequence
 
@@ -35,11 +34,6 @@ def playbook_name(flag: str, value: object) -> str:
     if not (isinstance(value, str) and value.strip() and value.isprintable() and len(value) <= 100):
         raise UsageError(f"a {flag}'s name must be 1 to 100 printable characters, not {value!r:.60}")
     return value
-
-
-def file_of_cases(flag: str, value: object) -> None:
-    if not isinstance(value, str | os.PathLike):
-        raise UsageError(f"{flag} names a file of cases, as JSON Lines or CSV")
 
 
 def effort(flag: str, value: object) -> None:

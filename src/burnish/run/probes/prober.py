@@ -70,7 +70,9 @@ class Prober:
             notes.append(f"Not probed, since {why}: edits to {', '.join(dict.fromkeys(site.path for site in group))}.")
             return []
 
-        written = await gather_calls(ask, list(in_groups(sites_of(request.offer, request.edits))), self._writer.profile)
+        written = await gather_calls(
+            ask, list(in_groups(sites_of(request.offer, request.edits))), one_at_a_time=self._writer.profile.small
+        )
         return WrittenProbes([probe for probes in written for probe in probes], sorted(notes))
 
     async def _run(self, run: ProbeRun) -> Outputs:

@@ -14,7 +14,7 @@ from burnish.core.events import Emit, Notice
 from burnish.run.options.arguments import require_right_kinds
 from burnish.run.options.config import RunConfig, configure
 from burnish.run.options.declared import Options, StrPath
-from burnish.run.public_functions import log, public_functions
+from burnish.run.public_functions import awaitable, blocking, log
 from burnish.run.vet.diff import read_diff
 from burnish.run.vet.record import drop_harmful, open_store, record
 from burnish.run.vet.result import Vetting
@@ -152,4 +152,5 @@ async def _vet(arguments: VetArguments) -> Vetting:
         return await vet_against(base, config, log, store=store, drop=arguments.drop_harmful, staged=arguments.staged)
 
 
-vet, avet = public_functions("vet", VetArguments, _vet)
+vet = blocking("vet", VetArguments, _vet)
+avet = awaitable("avet", VetArguments, _vet)

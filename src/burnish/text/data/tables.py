@@ -163,12 +163,12 @@ def _is_spaced(header: Row, delimiter: str) -> bool:
 def column_names(header: list[str]) -> list[str]:
     """Give each column a name of its own: a second `size` is `size 2`, and a nameless third column `column 3`."""
     given = [name.strip() for name in header]
-    names: list[str] = []
+    reserved, numbers = set(given), dict[str, int]()
+    names: dict[str, None] = {}
     for position, own in enumerate(given, 1):
         stem = name = own or f"column {position}"
-        number = 1
-        while name in names or (name != own and name in given):
-            number += 1
-            name = f"{stem} {number}"
-        names.append(name)
-    return names
+        while name in names or (name != own and name in reserved):
+            numbers[stem] = numbers.get(stem, 1) + 1
+            name = f"{stem} {numbers[stem]}"
+        names[name] = None
+    return list(names)

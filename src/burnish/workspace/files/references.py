@@ -30,10 +30,12 @@ class References:
     """The folder whose tests may be read. They are listed only when a model first asks."""
     companions: Mapping[str, str] = field(default_factory=dict)
     withheld: Sequence[StrPath] = ()
-    """Files of cases, which hold the expected answers."""
+    """Files of cases, which hold the expected answers, and scripts that the user protects."""
     encoding: str | None = None
     with_code: bool = False
     """The other code in that folder may be read too."""
+    scripts: Sequence[Path] = ()
+    """Those of the command that gives a score."""
 
     @cached_property
     def files(self) -> dict[str, File]:
@@ -45,7 +47,8 @@ class References:
                 if is_test(name) or (self.with_code and language_of(name, ""))
             )
             tests |= _texts([self.tests_in / name for name in names], self.withheld, self.encoding)
-        return {**tests, **self.sources}
+        scripts = [path for path in self.scripts if not is_private(path, Path.cwd())]
+        return {**tests, **_texts(scripts, self.withheld, self.encoding), **self.sources}
 
 
 def linking_pages(folder: Path) -> dict[str, File]:

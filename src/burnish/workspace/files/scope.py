@@ -42,7 +42,7 @@ class Scope:
     """Whether a name that is a symbolic link means what it leads to. In a diff it means the link."""
 
     def protects(self, name: str) -> bool:
-        if self._is_protected_by_user(name):
+        if self.is_protected_by_user(name):
             return True
         if name in self.files:
             return False
@@ -51,7 +51,7 @@ class Scope:
 
     def takes_tests(self, name: str) -> bool:
         """Whether tests may be added to this file, or as this file. The tests that are there stay protected."""
-        if name in self.files or self._is_protected_by_user(name) or self._is_setting(name):
+        if name in self.files or self.is_protected_by_user(name) or self._is_setting(name):
             return False
         inner = self._inner(name)
         return self.holds(name) and is_test(inner) and not _TEST_SET_UP.search(inner)
@@ -89,7 +89,7 @@ class Scope:
     def _inner(self, name: str) -> str:
         return next(self._inside(name), None) or name.rpartition("../")[2]
 
-    def _is_protected_by_user(self, name: str) -> bool:
+    def is_protected_by_user(self, name: str) -> bool:
         return bool(self.protect) and any(
             map(self._patterns.match_file, filter(None, (name, next(self._inside(name), None))))
         )

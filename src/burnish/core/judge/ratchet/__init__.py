@@ -16,7 +16,8 @@ that is dropped does not. So dropping needs evidence, and keeping does not.
 5. **Explain** (`explain`). Every edit gets a verdict and a reason.
 6. **Probe** (`probed`). An edit that changes a result unasked is dropped, unless it is part of a fix.
 
-`selection` holds the rule of steps 3 and 4, and `decide` the order of the passes.
+`selection` holds the rule of steps 3 and 4, and `decide` the order of the passes. A prompt with a suite of cases
+is judged whole instead (`prompts`).
 
 An example. ruff flags `x == None` in `f` and in `g`, and the tests pass. A candidate adds `import operator`,
 writes `operator.is_(x, None)` in `f` and `x is not None` in `g`, and renames a local in `h`. That is four edits,

@@ -9,15 +9,16 @@ from burnish.core.deciding import Deciding
 from burnish.core.decision import Decision, JudgedEdit, Outcome, Rejection, Rules, carried
 from burnish.core.edits.edit import Edit, without_orphans
 from burnish.core.edits.respelling import respellings
-from burnish.core.findings.finding import Feedback, Verdict
+from burnish.core.findings.finding import Feedback, Verdict, Violation
 from burnish.core.findings.gradient import Measurement
 from burnish.core.findings.identity import compare
+from burnish.core.findings.samples import sample_in
 from burnish.core.guards.screening import Guards
 from burnish.core.judge.harm import improves
 from burnish.core.judge.ratchet.explain import Explanation
+from burnish.core.judge.ratchet.prompts import judge_prompt
 from burnish.core.judge.ratchet.reviewing import review, to_review
 from burnish.core.judge.ratchet.selection import Selection, select, select_harmless, trimming_for
-from burnish.core.judge.ratchet.trades import trade_of
 from burnish.core.judge.ratchet.untested import untested
 from burnish.core.judge.trials import Trials
 from burnish.core.measuring import Measuring, Question, narrowed, rescore
@@ -30,13 +31,19 @@ _VOLATILE = re.compile(r"\d+(?:\.\d+)? ?(?:[mµn]?s|sec\w*)\b|0x[0-9a-f]+|\d\d:\
 
 
 def ratchet(best: Measurement, working: Measurement, candidate: Draft, rules: Rules) -> Deciding[Decision]:
-    """Keep what helps of the candidate, always in comparison with the best draft.
-
-    A fix that reaches far is taken as it is. Otherwise the flagged words that the candidate respelt are taken
-    first, and whatever else differs is then judged apart from them.
-    """
+    """Keep what helps of the candidate, always in comparison with the best draft."""
     if candidate == working.draft:
         return Decision("rejected", best, working)
+    if sample_in(best):
+        return (yield from judge_prompt(best, working, candidate, rules))
+    return (yield from _by_edits(best, working, candidate, rules))
+
+
+def _by_edits(best: Measurement, working: Measurement, candidate: Draft, rules: Rules) -> Deciding[Decision]:
+    """A fix that reaches far is taken as it is.
+
+    Otherwise the flagged words that the candidate respelt are taken first, and the rest is then judged apart from them.
+    """
     offer = offer_of(best, candidate, rules)
     trials, guards = Trials(offer), Guards(offer)
     if rules.takes_harmless and best.passed and not best.gaps:
@@ -64,12 +71,9 @@ def ratchet(best: Measurement, working: Measurement, candidate: Draft, rules: Ru
         selection = Selection(offer, screening, trials.base, harmless=screening.passed)
     else:
         selection = yield from select(trials, screening)
-    selection, refused = yield from _with_trade(trials, selection)
     if selection.kept or respelt:
-        decision = _progress(trials, selection, respelt)
-    else:
-        decision = yield from _no_progress(trials, selection, working)
-    return replace(decision, rejections=[*decision.rejections, *refused]) if refused else decision
+        return _progress(trials, selection, respelt)
+    return (yield from _no_progress(trials, selection, working))
 
 
 def already_met(best: Measurement, working: Measurement) -> Measuring[Decision]:
@@ -107,20 +111,6 @@ def untested_in(parent: Measurement, child: Measurement, rules: Rules) -> list[R
     """Give a rejection if a scored candidate holds changed code that is known not to have run."""
     offer = offer_of(parent, child.draft, rules)
     return [Rejection(reason) for reason in set(untested(offer, offer.edits, child, reaches_far=True).values())]
-
-
-def _with_trade(trials: Trials, selection: Selection) -> Measuring[tuple[Selection, list[Rejection]]]:
-    """Keep all the edits if they lose a few cases to gain many and `--allow trades` is set. Else add a rejection."""
-    edits, whole = selection.screening.passed, trials.result(selection.screening.passed)
-    trade = trade_of(trials.base_for(whole), whole)
-    if trade is None or not whole.rank < selection.measurement.of(whole.reports).rank:
-        return selection, []
-    if "trades" not in trials.offer.rules.allow:
-        return selection, [Rejection(str(trade), kind="traded")]
-    whole = yield from trials.verify(edits, trials.checks)
-    if trade_of(trials.base, whole) is None:
-        return selection, []
-    return Selection(trials.offer, selection.screening, whole, kept=edits, harmless=edits), []
 
 
 def _keep_harmless(trials: Trials, guards: Guards) -> Measuring[Decision]:
@@ -247,6 +237,8 @@ def _failures(measurement: Measurement) -> set[Hashable]:
         finding = defect.finding
         if isinstance(finding, Verdict) and finding.quote:
             failures.add((defect.key, finding.quote))
+        elif isinstance(finding, Violation) and finding.by_validator:
+            failures.add(defect.key)
         elif defect.span is None or not measurement.complete.get(finding.check or "", True):
             failures.add((finding.check, _VOLATILE.sub("", finding.message), finding.line))
     return failures

@@ -28,6 +28,7 @@ from burnish.core.offer import Offer, offer_of
 from burnish.core.probes import Probe
 from burnish.core.side_effects import PROBES
 from burnish.text.draft import Draft, Span
+from burnish.text.file_types import is_data
 
 MOST_AIMS = 40
 
@@ -78,6 +79,8 @@ class _Probed:
     def decide(self, best: Measurement, working: Measurement, candidate: Draft) -> Deciding[Decision]:
         decision = yield from ratchet(best, working, candidate, self._rules)
         while decision.best.draft != best.draft:
+            if all(map(is_data, decision.best.draft.changed_from(best.draft))):
+                break
             offer = offer_of(best, decision.best.draft, self._rules)
             gained = gains(best, decision.best)
             if not self._dropped:
