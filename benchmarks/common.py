@@ -21,6 +21,7 @@ ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
+CACHE = ROOT / ".benchmarks"
 SPELL = "codespell {files}"
 # A limit on a check, in seconds, that neither a busy machine nor a pause reaches.
 NO_HURRY = 7 * 24 * 3600
@@ -36,7 +37,7 @@ def arguments(description, *, data=True, model=False, trial=False, switches=None
     if model:
         parser.add_argument("--model", default="local")
         parser.add_argument("--whole", action="store_true", help="run every arm on every problem")
-        parser.add_argument("--cache", type=Path, default=ROOT / ".benchmarks", help="where replies are kept")
+        parser.add_argument("--cache", type=Path, default=CACHE, help="where replies are kept")
     if trial:
         parser.add_argument("--trial", action="store_true", help="use the problems that the prompts were chosen on")
     for flag, meaning in (switches or {}).items():

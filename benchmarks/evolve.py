@@ -1,63 +1,51 @@
-"""`evolve` beside the default strategy, with the same reviser and as many candidates."""
+"""Three small problems with a score, 12 candidates each: `evolve`, the default strategy, or the best of fresh tries.
 
+The problems are in problems/. The model may not read their scoring scripts, and nothing is probed, since every gain
+here is a change of results.
+"""
+
+import argparse
 import asyncio
-import random
-from dataclasses import replace
+import shutil
+from pathlib import Path
 
-from burnish.cli.session import config_of
-from burnish.run.options.config import RunConfig, score_checks
-from burnish.text.draft import File
+from burnish import arefine
 
-from arms import Arms, tokens
-from common import ROOT, Replies, arguments, scratch
+from common import scratch
 
-HEIGHTS = [3, 5, 6, 5, 4, 7, 10]
-"""The start is the first. Every way to the top leads down from the 6."""
-SCRIPTED, REAL = 60, 8
+PROBLEMS = Path(__file__).with_name("problems")
+CANDIDATES = 12
+TASK = "Lower the score. Use only the standard library, read no files, and keep a whole run under five seconds."
 
 
-def wandering(seed):
-    """A reviser that steps left or right at random."""
-    chance = random.Random(seed)
-    return lambda request: f"{min(max(int(request.text) + chance.choice((-1, 1)), 0), len(HEIGHTS) - 1)}\n"
+async def solve(name, arm, options):
+    shared = {"paths": f"{name}/solution.py", "minimize": f"python {name}/score.py", "protect": "score.py"}
+    shared |= {"model": options.model, "base_url": options.base_url, "probe": False, "check_timeout": 20}
+    if arm == "fresh":
+        results = [await arefine(task=f"{TASK} (Try {n}.)", rounds=1, **shared) for n in range(1, CANDIDATES + 1)]
+    else:
+        strategy = "evolve" if arm == "evolve" else None
+        results = [await arefine(task=TASK, strategy=strategy, rounds=CANDIDATES, patience=CANDIDATES, **shared)]
+    scores = [result.scores["score"] for result in results]
+    tokens = sum(result.usage.input_tokens + result.usage.output_tokens for result in results)
+    spent = f"{sum(len(result.rounds) for result in results)} candidates, {tokens:,} tokens; {results[-1].reason}"
+    print(f"{name}, {arm}: from {scores[0].start:g} to {min(each.best for each in scores):g}; {spent}", flush=True)
 
 
-def both(config, count, seed):
-    """The default strategy starts again whenever it stalls, so that it makes as many candidates."""
-    return {
-        "evolve": replace(config, strategy="evolve", rounds=count, seed=seed),
-        "default": replace(config, strategy=None, rounds=count, attempts=count, patience=count),
-    }
-
-
-async def scripted():
-    config = RunConfig(text=File("0\n"), checks=score_checks(lambda text: HEIGHTS[int(text)], None, max(HEIGHTS)))
-    arms = Arms(config)
-    for count in (SCRIPTED, 2 * SCRIPTED, 4 * SCRIPTED):
-        for arm in ("evolve", "default"):
-            configs = [both(replace(config, reviser=wandering(seed)), count, seed)[arm] for seed in range(20)]
-            results = [await arms.candidates(each, count) for each in configs]
-            print(f"scripted, {count} candidates, {arm}: {sum(r.passed for r in results)} of 20 seeds reach the top")
-    await arms.close()
-
-
-async def real(model):
-    config = config_of(["agent.py"], {"model": [model]})[0]
-    arms, configs = Arms(config), both(config, REAL, 0)
-    results = await asyncio.gather(*(arms.candidates(each, REAL) for each in configs.values()))
-    await arms.close()
-    for arm, result in zip(configs, results, strict=True):
-        [score] = result.scores.values()
-        spent = f"{len(result.rounds)} candidates, {tokens(result.usage):,} tokens"
-        print(f"the example's agent, {arm}: from {score.start:g} to {score.best:g} of {score.target:g}, {spent}")
+async def solve_all(options):
+    names = sorted(folder.name for folder in PROBLEMS.iterdir())
+    await asyncio.gather(*(solve(name, options.arm, options) for name in names))
 
 
 def main():
-    options = arguments(__doc__, data=False, model=True)
-    Replies(options.cache)
-    with scratch(*(path for path in (ROOT / "examples" / "evolve").iterdir() if path.is_file())):
-        asyncio.run(scripted())
-        asyncio.run(real(options.model))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("arm", choices=("evolve", "default", "fresh"))
+    parser.add_argument("--model", required=True, metavar="SPEC")
+    parser.add_argument("--base-url", metavar="URL")
+    options = parser.parse_args()
+    with scratch() as folder:
+        shutil.copytree(PROBLEMS, folder, dirs_exist_ok=True)
+        asyncio.run(solve_all(options))
 
 
 if __name__ == "__main__":

@@ -186,13 +186,16 @@ def test_a_critic_that_raises_as_many_points_as_were_fixed_ends_the_run():
     assert (result.stop, len(result.rounds), "Change the feedback" in str(result.diagnosis)) == ("plateau", 2, True)
 
 
-def test_with_no_cap_gradient_halves_what_its_first_round_used(project):
+def test_with_no_cap_gradient_halves_what_its_first_round_used(project, server):
     text = "".join(f"See teh cat {n}.\n\n" for n in range(60))
 
     def typos(text):
         return [Finding("A typo.", line=n, quote="teh") for n, line in enumerate(text.split("\n"), 1) if "teh" in line]
 
-    script = editing(lambda text: text.replace("teh", "the") if "1" in text else text + " ")
+    def script(call):
+        is_retry = len(server.calls) > 8
+        return editing(lambda text: text.replace("teh", "the") if is_retry or "1" in text else text)(call)
+
     result = project.library(script, text=text, checks=[typos], strategy="gradient", rounds=5)
     used = [each.usage.input_tokens + each.usage.output_tokens for each in result.rounds]
     assert (len(used) > 1, all(tokens <= used[0] / 2**n for n, tokens in enumerate(used))) == (True, True)

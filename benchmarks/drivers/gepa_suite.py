@@ -1,43 +1,42 @@
-"""GEPA on a suite of cases, until it has used so many tokens. Prints the prompt that it chooses, and its tokens."""
+"""GEPA on a suite of cases. Prints the prompt that it chooses, its task calls, and its reviser's calls and tokens."""
 
 import json
 import sys
 from urllib.request import Request, urlopen
 
 import gepa
+from follower import follow
 from gepa.adapters.default_adapter.default_adapter import EvaluationResult
 
-url, prompt, cases, allowance = json.load(sys.stdin)
-used, known = 0, {}
+url, model, prompt, labels, cases, allowance = json.load(sys.stdin)
+asked, usages = set(), []
 
 
-def ask(text, limit):
-    """As in Burnish, a question that was answered before costs nothing."""
-    global used
-    if text not in known:
-        body = json.dumps({"messages": [{"role": "user", "content": text}], "max_tokens": limit}).encode()
-        reply = json.load(urlopen(Request(f"{url}/chat/completions", body)))
-        used += sum(reply["usage"].values())
-        known[text] = reply["choices"][0]["message"]["content"]
-    return known[text]
+def answer(messages):
+    """As in Burnish, a question that was answered before is not counted again."""
+    question = messages[0]["content"], messages[1]["content"]
+    asked.add(question)
+    return follow(*question, labels)
 
 
-def follow(messages):
-    method, given = messages[0]["content"], messages[1]["content"]
-    return ask(method.replace("{input}", given) if "{input}" in method else f"{method.rstrip()}\n\n{given}", 16)
+def reflect(text):
+    body = json.dumps({"model": model, "messages": [{"role": "user", "content": text}]}).encode()
+    reply = json.load(urlopen(Request(f"{url}/chat/completions", body)))
+    usages.append(reply["usage"]["total_tokens"])
+    return reply["choices"][0]["message"]["content"]
 
 
 def judge(case, reply):
-    right = reply.strip().casefold() == case["answer"]
-    return EvaluationResult(float(right), "Right." if right else f"The whole reply must be {case['answer']!r}.")
+    right = reply == case["answer"]
+    return EvaluationResult(float(right), "Right." if right else f"Wrong: the label is {case['answer']}.")
 
 
 result = gepa.optimize(
     seed_candidate={"prompt": prompt},
-    trainset=[{"input": given, "answer": expected, "additional_context": {}} for given, expected in cases],
-    task_lm=follow,
+    trainset=[{"input": case["input"], "answer": case["expected"], "additional_context": {}} for case in cases],
+    task_lm=answer,
     evaluator=judge,
-    reflection_lm=lambda text: ask(text, 400),
-    stop_callbacks=lambda state: used >= allowance or state.i > 200,
+    reflection_lm=reflect,
+    max_metric_calls=allowance,
 )
-print(json.dumps([result.best_candidate["prompt"], used]))
+print(json.dumps([result.best_candidate["prompt"], len(asked), len(usages), sum(usages)]))

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
 
 class Address(BaseModel):
@@ -36,3 +36,16 @@ class Order(BaseModel):
     status: Literal["open", "paid"]
     customer: Customer
     lines: list[Line]
+    currency: str
+    shipping: str
+    deposit: int
+
+    @model_validator(mode="after")
+    def keeps_the_terms(self):
+        if self.currency != "EUR":
+            raise ValueError("we bill only in euros")
+        if len(self.lines) > 1 and self.shipping == "letter":
+            raise ValueError("several lines need a parcel")
+        if self.deposit < 10:
+            raise ValueError("the deposit is at least ten")
+        return self
