@@ -5,7 +5,8 @@ from pathlib import Path
 
 from burnish.cli.main import build
 
-PAGES = [Path(__file__).with_name(name) for name in ("command.md", "batch.md")]
+PAGES = [Path(__file__).with_name("command.md")]
+REPEATS = " May be repeated."
 
 
 def table(command, without=None):
@@ -18,6 +19,8 @@ def table(command, without=None):
         if not without or name not in flags(without):
             usage = " ".join(filter(None, (name, argument.parameter.metavar)))
             meaning = " ".join(argument.parameter.help.split()).replace("*", r"\*")
+            if meaning.endswith(REPEATS):
+                usage, meaning = f"{usage} …", meaning.removesuffix(REPEATS)
             rows.append(f"| `{usage}` | {meaning} |")
     return "\n".join(rows)
 

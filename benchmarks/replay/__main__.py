@@ -5,15 +5,12 @@
     python benchmarks/replay run LABEL [--burnish PROGRAM]
     python benchmarks/replay hidden|merged|functions LABEL [--burnish PROGRAM] [--only WORD] [--jobs N]
     python benchmarks/replay undone|refactorings LABEL --model SPEC --base-url URL
-    python benchmarks/replay requests LABEL [--burnish PROGRAM]
-    python benchmarks/replay vet LABEL [--burnish PROGRAM] [--slopcut PROGRAM]
-    python benchmarks/replay solve LABEL --model SPEC [--base-url URL] [--count N]
+    python benchmarks/replay jobs FOLDER [--count N]
 
 `find` saves the cases in the cache folder, by the rule in selection.py. `run` replays them, and continues where a
-run with the same label stopped. `requests` measures what a model is shown, `vet` has each bug fix judged as a
-diff, and `solve` has a real model fix some of the bugs. `hidden`, `merged` and `functions` measure `vet` on whole
-suites; the module of each name has its rule, and `find` takes their cases only when asked. `undone` and
-`refactorings` measure `vet --probe`, by the rules in probing.py.
+run with the same label stopped. `hidden`, `merged` and `functions` measure `vet` on whole suites; the module of each
+name has its rule, and `find` takes their cases only when asked. `undone` and `refactorings` measure `vet --probe`,
+by the rules in probing.py.
 All run the repository's own code, with your rights.
 """
 
@@ -23,17 +20,15 @@ from itertools import chain, islice
 from pathlib import Path
 
 import cases
-import first_request
 import functions
 import hidden
+import jobs
 import merged
 import probing
 import running
 import selection
-import solving
 import stages
 import table
-import vetting
 from replies import remembered
 
 FINDERS = {"hidden": hidden.find, "merged": merged.find, "functions": functions.find, "refactorings": probing.find}
@@ -102,20 +97,9 @@ def vet_with_probes(options):
         probing.run(found, command, options.cache / options.kind / options.label, options.jobs)
 
 
-def requests(options):
+def lay_out_jobs(options):
     bugs = [case for case in cases.load(options.cache / "cases") if case.kind == "bug"]
-    first_request.run(bugs, options.burnish, options.cache / "requests" / options.label)
-
-
-def vet(options):
-    bugs = [case for case in cases.load(options.cache / "cases") if case.kind == "bug"]
-    vetting.run(bugs, options.burnish, options.slopcut, options.cache / "vets" / options.label)
-
-
-def solve(options):
-    bugs = [case for case in cases.load(options.cache / "cases") if case.kind == "bug"]
-    model = ["--model", options.model, *(["--base-url", options.base_url] if options.base_url else [])]
-    solving.run(bugs, options.count, model, options.cache / "solved" / options.label)
+    jobs.lay_out(bugs, options.count, options.folder)
 
 
 def parser():
@@ -194,19 +178,10 @@ def parser():
         prober.add_argument("--model", required=True, metavar="SPEC")
         prober.add_argument("--base-url", required=True, metavar="URL")
 
-    asker = commands.add_parser("requests", parents=[measured], help="see what a model is first shown of each bug")
-    asker.set_defaults(stage=requests)
-
-    vetter = commands.add_parser("vet", parents=[measured], help="vet each bug fix, alone and with harm mixed in")
-    vetter.set_defaults(stage=vet)
-    vetter.add_argument("--slopcut", metavar="PROGRAM", help="also count this minimiser's runs of the suite")
-
-    solver = commands.add_parser("solve", parents=[shared], help="have a model fix bugs that are drawn by seed")
-    solver.set_defaults(stage=solve)
-    solver.add_argument("label", help="names the folder of results")
-    solver.add_argument("--model", required=True, metavar="SPEC")
-    solver.add_argument("--base-url", metavar="URL")
-    solver.add_argument("--count", type=int, default=5)
+    layer = commands.add_parser("jobs", parents=[shared], help="lay out some of the bugs for with_and_without.py")
+    layer.set_defaults(stage=lay_out_jobs)
+    layer.add_argument("folder", type=Path)
+    layer.add_argument("--count", type=int, default=5)
     return top
 
 

@@ -28,5 +28,5 @@ class BatchOptions:
         unsafe_setting="send your project anywhere",
     )
     max_item_tokens: int | None = option(None, "The cap on tokens for one item.", "N", BATCH)
-    max_item_cost: float | None = option(None, "The same, in US dollars.", "USD", BATCH)
+    max_item_cost: float | None = option(None, "The cap on cost for one item, in US dollars.", "USD", BATCH)
     max_item_seconds: float | None = option(None, "End an item after this long, with its best draft.", "N", BATCH)

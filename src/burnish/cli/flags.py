@@ -5,28 +5,37 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Annotated, Any, TypeVar
 
+from cyclopts import Group as Heading
 from cyclopts import Parameter
 
 from burnish.batch.options import BatchOptions
 from burnish.run.options.declared import CommandOptions
-from burnish.run.options.declaring import Declared, Group, declared
+from burnish.run.options.declaring import Group, declared
 
 Command = TypeVar("Command", bound=Callable[..., int])
 Flags = Mapping[str, Any]
 """The flags that were given, by the names of their options."""
 
 
-def _in_order_of_help() -> dict[str, Declared]:
-    """Within a group, the options of a subclass come first: they name the checks and the model."""
-    options = {}
-    for kind in (*CommandOptions.__mro__, BatchOptions):
-        own = inspect.get_annotations(kind)
-        if own:
-            options.update({each.name: each for each in declared(kind) if each.name in own})
-    return dict(sorted(options.items(), key=lambda pair: pair[1].option.group))
-
-
-OPTIONS = _in_order_of_help()
+COMMON = "Common options"
+_TOPICS = {
+    COMMON: "check feedback comments rubric model task source output no_write max_cost json",
+    "Batches": "field whole_row limit concurrency retry_failed filename baseline ray "
+    "max_item_tokens max_item_cost max_item_seconds",
+    "Code": "fixer agent agent_timeout probe protect since commit",
+    "Documents": "max_words ban keep review author annotate",
+    "Records, scores and prompts": "schema arithmetic maximize minimize target suite holdout task_model grade",
+    "What counts, and what is kept": "strict ignore allow trim",
+    "Files and checks": "encoding jobs check_timeout env sandbox expose no_sandbox",
+    "More caps": "max_total_tokens max_seconds max_output_tokens price",
+    "Models": "critic base_url header effort temperature",
+    "The loop": "strategy rounds attempts patience focus playbook seed seed_seconds shared_context",
+}
+"""The headings of `--help`, each with its options in order."""
+HEADINGS = {title: Heading(title, sort_key=number) for number, title in enumerate(_TOPICS, 1)}
+_HEADING_OF = {name: HEADINGS[title] for title, names in _TOPICS.items() for name in names.split()}
+_DECLARED = sorted((*declared(CommandOptions), *declared(BatchOptions)), key=lambda one: [*_HEADING_OF].index(one.name))
+OPTIONS = {each.name: each for each in _DECLARED}
 
 
 def parameter(name: str, **changes: Any) -> Parameter:
@@ -39,6 +48,7 @@ def parameter(name: str, **changes: Any) -> Parameter:
         show=bool(option.help),
         negative=option.negative or (),
         allow_leading_hyphen=option.free_text,
+        group=_HEADING_OF[name],
     )
 
 

@@ -5,12 +5,13 @@ import importlib.util
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
+from cyclopts import Group as Heading
 
-from burnish.cli.flags import Flags, parameter, takes_flags
+from burnish.cli.flags import COMMON, HEADINGS, Flags, parameter, takes_flags
 from burnish.core.errors import BurnishError, UsageError
 from burnish.report.screen import Screen, print_object
 from burnish.report.status import BAD_USAGE, FAILED, INTERRUPTED
@@ -47,6 +48,11 @@ def _given(flags: Flags) -> Flags:
 def _refine(*path: str, **flags: Any) -> int:
     """Revise a draft until its checks pass, keeping only what helps.
 
+    For example,
+      burnish refine src --check "pytest -q" --check "ruff check"
+      burnish refine report.docx --comments report.docx
+      burnish refine guide.md --feedback "Too formal."
+
     Parameters
     ----------
     path
@@ -60,6 +66,9 @@ def _refine(*path: str, **flags: Any) -> int:
 @takes_flags(Group.CHECKING)
 def _check(*path: str, **flags: Any) -> int:
     """Measure a draft, print its findings, and estimate what refining would cost.
+
+    For example,
+      burnish check guide.md --check "codespell {files}"
 
     Parameters
     ----------
@@ -118,6 +127,9 @@ def _vet(
 ) -> int:
     """Say what each uncommitted edit breaks, weakens, changes or fixes. It calls no model without --probe.
 
+    For example,
+      burnish vet --check "pytest -q" --base main
+
     Parameters
     ----------
     path
@@ -157,7 +169,8 @@ def _init(
         "help": "The results: your table with the refined values for .csv or .tsv, or else JSON Lines.",
         "metavar": "FILE",
     },
-    max_total_tokens={"help": "Send no request that could take the whole batch past this many tokens, in and out."},
+    max_total_tokens={"help": "The cap on the whole batch's tokens, in and out."},
+    max_cost={"help": "The cap on the whole batch's cost, in US dollars."},
     max_seconds={"help": "Stop after this long."},
     task={"help": "What each item is for; {column} becomes its value. An item with no text is drafted from it."},
     review={"help": ""},
@@ -168,6 +181,9 @@ def _init(
 )
 def _batch(items: str, /, **flags: Any) -> int:
     """Refine every item of a data set. The same command again goes on where it stopped.
+
+    For example,
+      burnish batch notes.csv --check "codespell {files}" --output fixed.csv
 
     Parameters
     ----------
@@ -289,7 +305,7 @@ def _prune(*, keep: Annotated[int, Parameter(help="How many to keep. Default: 20
 
 @takes_flags(Group.REVISING)
 def _mcp(*path: str, **flags: Any) -> int:
-    """Serve the gradient, the ratchet and the loop to an agent, over MCP on standard input and output.
+    """Offer Burnish to a coding agent as tools, over MCP on standard input and output.
 
     Parameters
     ----------
@@ -370,11 +386,18 @@ def build() -> App:
         help_format="plaintext",
         version=_version,
         default_parameter=Parameter(negative=(), show_default=False),
+        group_commands=Heading("More", sort_key=9),
+        group_parameters=HEADINGS[COMMON],
     )
-    on_files = _refine, _check, _vet, _hook, _init, _audit, _batch, _mcp
-    on_runs = _runs, _show, _report, _export, _resume, _apply, _undo, _prune
-    for command in (*on_files, *on_runs):
-        app.command(command, name=command.__name__.removeprefix("_"))
+    commands: dict[str, Sequence[Callable[..., int]]] = {
+        "Work on files": (_refine, _vet, _check, _init, _batch, _audit),
+        "Look at a run, or take it back": (_show, _report, _undo, _apply, _resume, _runs, _export, _prune),
+        "For coding agents": (_hook, _mcp),
+    }
+    for place, (title, its) in enumerate(commands.items()):
+        heading = Heading(title, sort_key=place)
+        for number, command in enumerate(its):
+            app.command(command, name=command.__name__.removeprefix("_"), group=heading, sort_key=number)
 
     lessons = App(
         name="lessons", help="List the lessons of playbooks, and the findings that recur. Or change the lessons."

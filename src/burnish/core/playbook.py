@@ -1,6 +1,9 @@
 """A playbook's rules: which lessons a run is given, how its outcome scores them, and when two are duplicates.
 
 Every update is a small delta to single lessons. None is ever deleted here, and none is reworded.
+
+The counts are evidence and not proof, since the lessons of one run are tried together. A run that was cut short changes
+none. Lessons that differ by a swapped or negated word stay apart, since that may reverse a rule.
 """
 
 import re

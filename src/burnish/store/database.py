@@ -1,4 +1,8 @@
-"""Open the store, bring it up to date, and turn SQLite's failures into messages."""
+"""Open the store, bring it up to date, and turn SQLite's failures into messages.
+
+The format's version is SQLite's `user_version`. Each change to it is a numbered file in `migrations/`, and adds a
+sample to `tests/store/samples`. A store that is damaged or from a later release is left alone.
+"""
 
 import os
 import sqlite3

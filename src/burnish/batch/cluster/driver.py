@@ -1,4 +1,8 @@
-"""Run a batch's items on Ray: one actor on each node, and the caps, the back-off and the results here."""
+"""Run a batch's items on Ray: one actor on each node, and the caps, the back-off and the results here.
+
+Each call takes two messages to this process and two writes to its SQLite file, so expect some hundreds a second at
+most. Every call in flight reserves its worst case, so a large batch narrows well before its cap is spent.
+"""
 
 import asyncio
 import io

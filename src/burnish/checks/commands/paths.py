@@ -2,6 +2,8 @@
 
 One printed path may fit several files, as `src/util.py` fits `web/src/util.py` too. The wrong choice could dismiss a
 finding on the draft as lint elsewhere, so a finding goes to the file whose text matches it.
+
+If the text does not decide, and a script may have changed folders, it goes to the draft's file, so that it blocks.
 """
 
 import os

@@ -1,4 +1,8 @@
-"""Try each known format on a command's output: test runners first, then linters."""
+"""Try each known format on a command's output: test runners first, then linters.
+
+Columns become characters, whether a tool counts UTF-16 units, bytes or tab stops. Where two packages of a workspace
+have a test file of the same path, its failures are all shown under the first.
+"""
 
 import re
 from collections.abc import Callable, Sequence

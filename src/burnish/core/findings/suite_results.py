@@ -1,6 +1,8 @@
 """Tests by name: which passed, which failed, and whose verdict differs between two runs.
 
 Runners name a subtest only when it fails. So a subtest that is not named has passed, if its test ran to the end.
+
+So a subtest that stops running goes unseen.
 """
 
 from collections import Counter

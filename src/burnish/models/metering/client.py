@@ -1,6 +1,8 @@
 """The client through which revisers and checks ask a model, so that every call passes through the meter.
 
-It bounds a prompt's tokens by what the server counted for an earlier one. docs/runs.md gives the argument.
+A prompt has at most a token for each byte. Once the server has counted an earlier prompt, a tighter bound is that count
+plus a token for each byte of the lines that are new. That holds because tokenizers cut text at the start of a line
+before they merge, so a shared line has the same tokens in both prompts.
 """
 
 import asyncio

@@ -1,6 +1,8 @@
 """Every model call and every wait passes through the meter: it holds the caps, counts, and records.
 
 Whatever must end the run becomes a `Halt` here.
+
+A call counts as all that it reserved where the server reports no usage, drops the connection, or may have billed it.
 """
 
 import asyncio

@@ -1,6 +1,6 @@
 """Every option of a run, declared once. Its name is its library keyword, its flag and its key in a settings file.
 
-To add one, give `PlainOptions` a field, and read it from the `RunConfig` where it is needed.
+To add one, give `PlainOptions` a field, name it under a heading in `cli/flags.py`, and read it from the `RunConfig`.
 """
 
 import os
@@ -29,10 +29,8 @@ SPENDING, CHECKING = Group.SPENDING, Group.CHECKING
 class PlainOptions:
     """The options that reach the run as they were given."""
 
-    max_total_tokens: int | None = option(
-        None, "Send no request that could take the run past this many tokens, in and out.", "N", SPENDING
-    )
-    max_cost: float | None = option(None, "The same, in US dollars.", "USD", SPENDING)
+    max_total_tokens: int | None = option(None, "The cap on the run's tokens, in and out.", "N", SPENDING)
+    max_cost: float | None = option(None, "The cap on the run's cost, in US dollars.", "USD", SPENDING)
     max_output_tokens: int | None = option(
         None,
         "Let no request ask for a longer reply than this, thinking included.",
@@ -76,8 +74,7 @@ class PlainOptions:
 
     rubric: StrPath | Sequence[str | Mapping[str, Any]] | None = option(
         None,
-        "A critic's criteria: a file, auto to have them written, or general, readme, commit-message, plain-english, "
-        "reasoning, faithful or translation.",
+        "Criteria for a model to judge by: a file, auto, or a built-in name such as general or faithful.",
         "FILE",
         CHECKING,
         is_path=True,
@@ -134,8 +131,7 @@ class PlainOptions:
     )
     allow: Sequence[str] = option(
         (),
-        "Let through what would be refused: deletions, facts that change, any net gain in cases, a small model's "
-        "untested edits, the checks' use of the network, or for vet, weakening.",
+        "Let through what would be refused: deletions, facts, trades, untested or network.",
         "KIND",
         CHECKING,
     )
@@ -195,14 +191,14 @@ class PlainOptions:
     )
     holdout: Cases | None = option(
         None,
-        "Cases like the suite's that are scored before and after, and that the reviser never sees.",
+        "Cases that the reviser never sees. A result that does clearly worse on them is not kept.",
         "FILE",
         is_path=True,
     )
     seed: int | None = option(None, "For the draws of the evolve strategy. Default: 0.", "N")
     feedback: Sequence[str] = option(
         (),
-        "What you want changed: one point, or a list of them. It outranks every other finding.",
+        "What you want changed, in your own words.",
         "TEXT",
         free_text=True,
         validator=validators.texts,
@@ -291,11 +287,13 @@ class Options(PlainOptions):
     maximize: "str | Scorer | None" = option(
         None, "A command whose last line holds one number, to be raised.", "CMD", CHECKING
     )
-    minimize: "str | Scorer | None" = option(None, "The same, to be lowered.", "CMD", CHECKING)
+    minimize: "str | Scorer | None" = option(
+        None, "A command whose last line holds one number, to be lowered.", "CMD", CHECKING
+    )
     target: float | None = option(None, "The score that is good enough.", "N", CHECKING)
     model: object = option(
         (),
-        "local[:REPO_OR_GGUF] or PROVIDER:NAME. Default: BURNISH_MODEL, else local. Give several cheapest first.",
+        "The model that revises, as PROVIDER:NAME or local. Default: BURNISH_MODEL, else local.",
         "SPEC",
         CHECKING,
     )

@@ -12,7 +12,7 @@ Validator = Callable[[str, Any], object]
 
 
 class Group(IntEnum):
-    """The groups of flags, in the order of `--help`. A command takes one group, and all those before it."""
+    """The groups of flags. A command takes one group, and all those before it."""
 
     OUTPUT = 0
     SPENDING = 1

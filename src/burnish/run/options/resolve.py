@@ -22,7 +22,8 @@ from burnish.run.options.config import RunConfig
 from burnish.run.options.declared import Cases
 from burnish.strategies import DEFAULT, STRATEGIES, Strategy, find_strategy
 from burnish.text.draft import Draft
-from burnish.text.formats import is_mostly_documents
+from burnish.text.file_types import is_data
+from burnish.text.formats import is_document, is_mostly_documents
 from burnish.text.formats.links import Outside
 from burnish.workspace.files.references import linking_pages
 
@@ -166,12 +167,19 @@ def _criteria(config: RunConfig, name: str, strategy: Strategy, emit: Emit) -> l
         emit(Notice("No --rubric was given, so the critic judges by the general one."))
         return load_rubric("general")
     if strategy.needs_a_judge and not _has_a_judge(config):
-        raise UsageError(
-            "there is nothing to judge the draft with: give a --check, --schema, --rubric, --maximize, --minimize, "
-            "--suite, --feedback or --review, or choose --strategy self-refine, or --strategy polish, "
-            "which is unverified. `burnish init` finds a project's own checks"
-        )
+        raise UsageError(f"there is nothing to judge the draft with. {_next_step(config)}")
     return []
+
+
+def _next_step(config: RunConfig) -> str:
+    names = [os.fspath(path) for path in config.paths]
+    if not names:
+        return "Give a --check, a --schema, a --rubric or --feedback"
+    if all(is_document(name, "") for name in names):
+        return "Name a strong model with --model PROVIDER:NAME, and it will write a rubric to judge by"
+    if all(map(is_data, names)):
+        return "Give the JSON Schema that it must meet, with --schema FILE"
+    return "Run `burnish init`, which finds this project's tests and linters, and then run this again"
 
 
 def _limits(config: RunConfig, name: str, strategy: Strategy, tiers: int, emit: Emit) -> Limits:

@@ -2,6 +2,8 @@
 
 Only passes are taken on trust. A test that failed then, fails now or is gone is always run on the base afresh, so a
 stale memory can neither hide harm nor blame the diff for an old failure.
+
+A change to the command, the variables, the installed packages or the ignored files ends the memory.
 """
 
 import json

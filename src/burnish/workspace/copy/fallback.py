@@ -1,4 +1,8 @@
-"""Where the copy cannot be mounted, commands run at its own path. Redirect what would lead them back to the project."""
+"""Where the copy cannot be mounted, commands run at its own path. Redirect what would lead them back to the project.
+
+Editable installs are redirected by a `sitecustomize` module, so not under `python -I` or a command's own `PYTHONPATH`.
+A workspace's links in `node_modules` lead to the copy, except for imports by a third-party package.
+"""
 
 import os
 import re

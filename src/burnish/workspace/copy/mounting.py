@@ -3,6 +3,9 @@
 The copy is mounted on the project. Where it lacks something, such as a linked `.venv`, the mount is an overlay: the
 copy lies on top and takes every write, and the project lies beneath, masked but for what the copy borrows. A linked
 folder is thus no mount point, and a command may remove it or rename it like any other.
+
+An overlay needs a temporary folder that is not itself on one, and no other file system mounted within what is linked.
+In a user namespace, other users' files seem to belong to `nobody`, and a linked folder cannot be moved by `rename()`.
 """
 
 import marshal

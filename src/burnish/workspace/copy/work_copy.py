@@ -1,4 +1,8 @@
-"""The work copy, where checks and agents run: made once, on first use, and then updated by difference."""
+"""The work copy, where checks and agents run: made once, on first use, and then updated by difference.
+
+Other files that a check changes are put back before the next measurement. Files that it adds stay for the run, as a
+build's do. Each version of a file gets a new modification second, so that no cache goes stale.
+"""
 
 import os
 import shutil

@@ -1,6 +1,10 @@
 """Keep clause numbers, and the references to them, right where clauses are added, removed or moved.
 
 Renumbering is no edit of a reviser's. It is taken out of a candidate, and worked out anew for whichever edits are kept.
+
+A reference is known by the word before it, so a bare number is left alone. So is an "Article", a "Chapter" or a "§",
+unless the document calls its own parts so; a note quotes each such guess. An edit is refused where a range of clauses
+would lose one, or a clause that a field of Word's leads to would move. Word itself updates a table of contents.
 """
 
 import re

@@ -1,6 +1,8 @@
 """Confine a command without namespaces: its files by Landlock, and its sockets by a seccomp filter.
 
 Landlock's own rules for the network know only TCP in most kernels, so no socket may be made at all.
+
+It can only allow whole folders, so a trusted command cannot make a new file directly in a folder above the project.
 """
 
 import ctypes
