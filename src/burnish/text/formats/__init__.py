@@ -3,7 +3,7 @@
 Each format has a module with one subclass of `base.Document`. It gives the outline, what is prose, the units of a
 change, and what is malformed. `file_types.DOCUMENTS` names it by ending, and it is imported when a file first needs it.
 
-Known gaps: LaTeX's macros are not expanded, and a bare `&` or `_` is caught only in the usual text environments. Typst's
+Known gaps: LaTeX macros are not expanded, and a bare `&` or `_` is caught only in the usual text environments. Typst's
 scripting is not parsed. In Markdown a lost `**` or `[` is not caught, in reST an unknown directive is not read, and in
 an HTML template the tags of an `else` branch are not paired. Numbers in words are no facts, but for Chinese and
 Japanese numerals before a unit.
