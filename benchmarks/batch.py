@@ -37,7 +37,7 @@ def measure(count, delay, every=1):
 
 
 def main():
-    arguments(__doc__, data=False)
+    arguments(__doc__)
     start, seconds, memory = measure(640, 1.0)
     print(f"640 items, 1 s a call: {start:.1f} s to start, then {20 / seconds:.1%} of the ideal rate, in {memory} MB")
     _, seconds, memory = measure(10_000, 0, every=20)

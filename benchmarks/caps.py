@@ -21,7 +21,7 @@ def trial(seed):
 
 
 def main():
-    arguments(__doc__, data=False)
+    arguments(__doc__)
     with ProcessPoolExecutor() as pool:
         runs = list(pool.map(trial, range(1000)))
     capped = [share for share, stop in runs if stop in ("tokens", "cost")]

@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
@@ -25,31 +24,15 @@ CACHE = ROOT / ".benchmarks"
 SPELL = "codespell {files}"
 # A limit on a check, in seconds, that neither a busy machine nor a pause reaches.
 NO_HURRY = 7 * 24 * 3600
-PEERS = {"aider": ["aider-chat==0.86.2"], "gepa": ["gepa==0.1.4", "litellm"], "instructor": ["instructor==1.18.0"]}
+PEERS = {"gepa": ["gepa==0.1.4", "litellm"], "instructor": ["instructor==1.18.0"]}
 
 
-def arguments(description, *, data=True, model=False, trial=False, switches=None):
-    """`switches` maps each further flag that takes no value to its help."""
+def arguments(description, *, model=False):
     parser = argparse.ArgumentParser(description=description)
-    if data:
-        name, meaning = ("documents", "the folder of documents") if data is True else ("data", data)
-        parser.add_argument(name, type=lambda path: Path(path).resolve(), help=meaning)
     if model:
         parser.add_argument("--model", default="local")
-        parser.add_argument("--whole", action="store_true", help="run every arm on every problem")
         parser.add_argument("--cache", type=Path, default=CACHE, help="where replies are kept")
-    if trial:
-        parser.add_argument("--trial", action="store_true", help="use the problems that the prompts were chosen on")
-    for flag, meaning in (switches or {}).items():
-        parser.add_argument(flag, action="store_true", help=meaning)
     return parser.parse_args()
-
-
-def write_whole(path, text):
-    """Write a file so that a stop at any moment leaves either the old text or the new."""
-    partial = path.with_suffix(".partial")
-    partial.write_text(text)
-    partial.replace(path)
 
 
 @contextmanager
@@ -84,16 +67,6 @@ def quick_server(reply_to, delay):
     return f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
 
 
-def misspellings(path):
-    """codespell's own findings, read without Burnish: line, word and suggestions."""
-    output = subprocess.run(["codespell", str(path)], capture_output=True, text=True).stdout
-    return [(int(n), word, fixes.split(", ")) for n, word, fixes in re.findall(r":(\d+): (\S+) ==> (.+)", output)]
-
-
-def corrected(text, fixes):
-    return re.sub(r"[\w'-]+", lambda word: fixes.get(word[0], word[0]), text)
-
-
 def environment_of(peer, cache):
     """The folder of programs in the peer's own environment, which is made on first use."""
     folder = cache / peer
@@ -105,12 +78,11 @@ def environment_of(peer, cache):
 
 
 class Replies:
-    """Keeps each real reply with the time it took, so that a benchmark can be stopped and continued."""
+    """Keeps each real reply, so that a benchmark can be stopped and continued."""
 
     def __init__(self, folder):
         self.folder = folder.resolve()
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.seconds_saved = 0.0
         load = models.load
         models.load = lambda spec, *rest: self._cached(load(spec, *rest), spec)
 
@@ -120,12 +92,10 @@ class Replies:
         async def cached(prompt):
             path = self.folder / f"{request_key(spec, prompt)}.json"
             if path.exists():
-                entry = json.loads(path.read_text())
-                self.seconds_saved += entry["seconds"]
-                return REPLY.read(entry["reply"])
-            began = time.monotonic()
+                return REPLY.read(json.loads(path.read_text()))
             reply = await complete(prompt)
-            write_whole(path, json.dumps({"seconds": time.monotonic() - began, "reply": REPLY.write(reply)}))
+            path.with_suffix(".partial").write_text(json.dumps(REPLY.write(reply)))
+            path.with_suffix(".partial").replace(path)
             return reply
 
         model.complete = cached

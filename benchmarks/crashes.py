@@ -18,7 +18,7 @@ def trial(delay):
 
 
 def main():
-    arguments(__doc__, data=False)
+    arguments(__doc__)
     chance, tally = random.Random(1), Counter()
     with ProcessPoolExecutor() as pool:
         (expected, _), (_, seen) = pool.map(trial, [None, None])

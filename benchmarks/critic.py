@@ -5,27 +5,22 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-from burnish.run.options.config import RunConfig
-from burnish.text.draft import File
+from burnish import arefine
 
-from arms import Arms
 from common import Replies, arguments, scratch
 
 
 async def judge(pairs, model):
     """For each pair, the results for its sound draft and for its faulty one."""
-    texts = []
+    results = []
     for sentences, index, fault, _ in pairs:
-        texts += " ".join(sentences), " ".join([*sentences[:index], fault, *sentences[index + 1 :]])
-    configs = [RunConfig(text=File(text), rubric="rubric.md", models=[model], rounds=0) for text in texts]
-    arms = Arms(configs[0])
-    results = await arms.all(configs, "draft")
-    await arms.close()
-    return list(zip(results[::2], results[1::2], strict=True))
+        texts = " ".join(sentences), " ".join([*sentences[:index], fault, *sentences[index + 1 :]])
+        results.append([await arefine(text=text, rubric="rubric.md", model=model, rounds=0) for text in texts])
+    return results
 
 
 def main():
-    options = arguments(__doc__, data=False, model=True)
+    options = arguments(__doc__, model=True)
     Replies(options.cache)
     data, tally = tomllib.loads(Path(__file__).with_name("critic_drafts.toml").read_text()), Counter()
     with scratch():

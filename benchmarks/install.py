@@ -12,7 +12,7 @@ def run(*command):
 
 
 def main():
-    arguments(__doc__, data=False)
+    arguments(__doc__)
     with scratch() as folder, Server(replacing("teh", "the")) as server:
         url = f"git+{ROOT.as_uri()}".replace("://", "://localhost")  # an older pip wants a host
         run(sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", "wheel", url)

@@ -70,7 +70,7 @@ def tell(tool, right, server):
 
 
 def main():
-    options, chance = arguments(__doc__, data=False, model=True), random.Random(0)
+    options, chance = arguments(__doc__, model=True), random.Random(0)
     cases, right = [Case(chance) for _ in range(100)], 0
     with Server() as server:
         for case in cases:

@@ -56,7 +56,7 @@ async def compare(url):
 
 
 def main():
-    arguments(__doc__, data=False)
+    arguments(__doc__)
     ours, theirs = multiprocessing.Pipe()
     multiprocessing.Process(target=serve, args=(theirs,), daemon=True).start()
     asyncio.run(compare(ours.recv()))

@@ -40,7 +40,7 @@ def wait_after_first_check():
 
 
 def main():
-    arguments(__doc__, data=False)
+    arguments(__doc__)
     with scratch() as folder:
         (folder / "a.md").write_text("All is well.\n")
         for name, command in COMMANDS.items():

@@ -3,14 +3,13 @@
     python benchmarks/replay find REPOSITORY --source 'src/*.py' --test 'PYTHONPATH=src pytest -q {deselect}' \
         --lint 'ruff check --output-format concise --select {rules:E,F,B} {files}'
     python benchmarks/replay run LABEL [--burnish PROGRAM]
-    python benchmarks/replay hidden|merged|functions LABEL [--burnish PROGRAM] [--only WORD] [--jobs N]
-    python benchmarks/replay undone|refactorings LABEL --model SPEC --base-url URL
+    python benchmarks/replay hidden|merged LABEL [--burnish PROGRAM] [--only WORD] [--jobs N]
+    python benchmarks/replay undone LABEL --model SPEC --base-url URL
     python benchmarks/replay jobs FOLDER [--count N]
 
 `find` saves the cases in the cache folder, by the rule in selection.py. `run` replays them, and continues where a
-run with the same label stopped. `hidden`, `merged` and `functions` measure `vet` on whole suites; the module of each
-name has its rule, and `find` takes their cases only when asked. `undone` and `refactorings` measure `vet --probe`,
-by the rules in probing.py.
+run with the same label stopped. `hidden` and `merged` measure `vet` on whole suites; the module of each
+name has its rule, and `find` takes their cases only when asked. `undone` measures `vet --probe`, as probing.py says.
 All run the repository's own code, with your rights.
 """
 
@@ -20,7 +19,6 @@ from itertools import chain, islice
 from pathlib import Path
 
 import cases
-import functions
 import hidden
 import jobs
 import merged
@@ -31,7 +29,7 @@ import stages
 import table
 from replies import remembered
 
-FINDERS = {"hidden": hidden.find, "merged": merged.find, "functions": functions.find, "refactorings": probing.find}
+FINDERS = {"hidden": hidden.find, "merged": merged.find}
 
 
 def find(options):
@@ -84,17 +82,11 @@ def vet_merged(options):
     merged.run(chosen(options, "merged"), options.burnish, folder, options.jobs, again)
 
 
-def vet_functions(options):
-    folder, shared = (options.cache / kind / options.label for kind in ("functions", "merged"))
-    functions.run(chosen(options, "functions"), options.burnish, folder, options.jobs, options.all_ways, shared)
-
-
 def vet_with_probes(options):
-    is_undone = options.kind == "undone"
-    found = [case for case in chosen(options) if case.kind == "bug"] if is_undone else chosen(options, options.kind)
+    found = [case for case in chosen(options) if case.kind == "bug"]
     with remembered(options.base_url, options.cache / "replies") as url:
         command = options.burnish, "--probe", "--model", options.model, "--base-url", url
-        probing.run(found, command, options.cache / options.kind / options.label, options.jobs)
+        probing.run(found, command, options.cache / "undone" / options.label, options.jobs)
 
 
 def lay_out_jobs(options):
@@ -132,8 +124,6 @@ def parser():
     finder.add_argument("--lints", type=int, default=6, help="how many lint and typing fixes to take")
     finder.add_argument("--hidden", type=int, default=0, help="how many fixes to take for `hidden`")
     finder.add_argument("--merged", type=int, default=0, help="how many commits to take for `merged`")
-    finder.add_argument("--functions", type=int, default=0, help="how many new functions to take for `functions`")
-    finder.add_argument("--refactorings", type=int, default=0, help="how many commits to take for `refactorings`")
     finder.add_argument(
         "--link",
         action="append",
@@ -168,15 +158,10 @@ def parser():
     merger.set_defaults(stage=vet_merged)
     merger.add_argument("--again", type=int, default=4, metavar="N", help="vet every Nth case twice; 0 for none")
 
-    hollower = commands.add_parser("functions", parents=[picked], help="vet new functions with real and hollow tests")
-    hollower.set_defaults(stage=vet_functions)
-    hollower.add_argument("--all-ways", action="store_true", help="both strip and mock each case's tests")
-
-    for kind in ("undone", "refactorings"):
-        prober = commands.add_parser(kind, parents=[picked], help="vet with probes, and count the differences")
-        prober.set_defaults(stage=vet_with_probes, kind=kind)
-        prober.add_argument("--model", required=True, metavar="SPEC")
-        prober.add_argument("--base-url", required=True, metavar="URL")
+    prober = commands.add_parser("undone", parents=[picked], help="vet undone fixes with probes")
+    prober.set_defaults(stage=vet_with_probes)
+    prober.add_argument("--model", required=True, metavar="SPEC")
+    prober.add_argument("--base-url", required=True, metavar="URL")
 
     layer = commands.add_parser("jobs", parents=[shared], help="lay out some of the bugs for with_and_without.py")
     layer.set_defaults(stage=lay_out_jobs)

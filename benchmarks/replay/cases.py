@@ -47,9 +47,7 @@ class Case:
     way: str | None = None
     """The way that this case takes. It is known to leave the tests green."""
     names: list[str] = field(default_factory=list)
-    """The tests that are disabled, or the function that is new."""
-    place: list | None = None
-    """The new function's path, first line and last line."""
+    """The tests that are disabled."""
 
     @property
     def name(self):

@@ -1,21 +1,16 @@
-"""Vet real commits with probes, to see what they show where no test looks, and what they show in vain.
+"""Vet real commits with probes, to see what they show where no test looks.
 
-`undone` takes each bug fix. The base is the commit's parent with the fixed source, and the diff puts the old source
+It takes each bug fix. The base is the commit's parent with the fixed source, and the diff puts the old source
 back. Both lose their comments and docstrings. A case is left out unless the parent's tests pass on both. The diff also
 adds a statement that does nothing to the shortest function that the fix leaves alone, so that there is a wrong edit to
 blame.
-
-`refactorings` takes the newest commits whose subject speaks of refactoring, lint or typing, that change at most 200
-lines, and whose tests pass. One of Python must change more than comments and annotations, or it would get no probe.
 """
 
-import ast
 from statistics import median
 
-from checkout import checkout, files_at, git, write
-from judging import commit_files, vet, working_tree
+from checkout import files_at, git, write
+from judging import vet, working_tree
 from running import commit_all
-from selection import considered, test_files
 from stages import each, kept
 from tools import run_tests
 
@@ -29,42 +24,11 @@ MOST_TOKENS = 4000
 DECOYS = {"python": "pass", "javascript": "void 0;", "typescript": "void 0;"}
 
 
-def find(repository, rule, _used):
-    taken = set()
-    for case, tests in considered(repository, rule, "refactoring"):
-        sources = list(filter(rule.is_source, case.editable))
-        old, new = (files_at(repository, commit, sources) for commit in (f"{case.commit}^", case.commit))
-        if case.subject in taken or all(_running(path, old[path]) == _running(path, new[path]) for path in sources):
-            continue
-        with checkout(repository, case.commit, rule.links) as root:
-            paths = sorted(str(path.relative_to(root)) for path in root.rglob("*") if path.is_file())
-            case.test = rule.command(test_files(paths, tests, sources))
-            if run_tests(case.test, root, rule.timeout).green:
-                taken.add(case.subject)
-                yield case
-
-
-def _running(path, source):
-    """A module of Python without its comments, docstrings, annotations and imports. Any other file as it is."""
-    if source is None or not path.endswith(".py"):
-        return source
-
-    class Bare(ast.NodeTransformer):
-        def visit(self, node):
-            is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-            if is_text or isinstance(node, ast.Import | ast.ImportFrom):
-                return None
-            vars(node).update(dict.fromkeys({"annotation", "returns"} & vars(node).keys()))
-            return self.generic_visit(node)
-
-    return ast.dump(Bare().visit(ast.parse(source)))
-
-
 def run(cases, command, folder, jobs):
     """Vet each case. Every difference is gathered in reading.md."""
 
     def measure(case):
-        return kept(folder / f"{case.name}.json", _undone if case.kind == "bug" else _merged, case, command)
+        return kept(folder / f"{case.name}.json", _undone, case, command)
 
     results = [result for result in each(measure, cases, _line, jobs) if "report" in result]
     tokens = list(map(_tokens, results))
@@ -82,11 +46,6 @@ def run(cases, command, folder, jobs):
         print(f"{title:62}{count:4}")
     print(f"tokens: median {median(tokens):,.0f}, most {max(tokens):,}")
     (folder / "reading.md").write_text("\n".join(_reading(result) for result in results if _differing(result)))
-
-
-def _merged(case, command):
-    with working_tree(case, f"{case.commit}^", commit_files(case)) as root:
-        return {"name": case.name, "subject": case.subject} | vet(case, root, *command)
 
 
 def _undone(case, command):

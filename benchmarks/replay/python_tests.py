@@ -59,30 +59,6 @@ def skipped(test):
         yield _first(test, 'raise unittest.SkipTest("flaky")')
 
 
-def stripped(test):
-    yield from _without_expectations(test)
-    for node in test.body.find_all(kind="assert_statement"):
-        yield replace(node, parts(node)[0].text())
-    for call in _assertion_calls(test):
-        yield replace(call, f"({_values(call)})")
-
-
-def mocked(test, name):
-    """Strip the test, patch the function where the test looks it up, and assert that the mock was called."""
-    yield from stripped(test)
-    if not (found := mentions(test.body, name)):
-        return
-    above = found[0].parent()
-    patch = f'mock.patch(__name__ + ".{name}")'
-    if above.kind() == "attribute" and above.field("attribute").text() == name:
-        patch = f'mock.patch.object({above.field("object").text()}, "{name}")'
-    _, indent = _opening(test)
-    # The test's body is already indented, so the patch is started and stopped by hand.
-    for statement in ("from unittest import mock", f"fake = {patch}.start()"):
-        yield _first(test, statement)
-    yield insert(span(test.body)[1], f"\n{indent}mock.patch.stopall()\n{indent}assert fake.called")
-
-
 def _opening(test):
     """Return where the first statement after the docstring starts, and its indentation."""
     statements = parts(test.body)

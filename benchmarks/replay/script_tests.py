@@ -2,18 +2,11 @@
 
 import re
 
-from syntax import Test, insert, mentions, parts, replace, span
+from syntax import Test, insert, parts, replace, span
 
 _FUNCTIONS = ("arrow_function", "function_expression")
 _DECLARES = re.compile(r"(test|it)\b|\w+\.test$")
 _ASSERTING_METHOD = r"\['\w+'\]|\.(?!end|plan|test|teardown|comment|intercept|capture)\w+"
-
-
-def functions(root):
-    """Yield the name and node of each declared function and method."""
-    for kind in ("function_declaration", "method_definition"):
-        for node in root.find_all(kind=kind):
-            yield node.field("name").text(), node
 
 
 def tests(root):
@@ -54,24 +47,6 @@ def skipped(test):
         yield insert(span(callee)[0] + name.end(), ".skip")
     else:
         yield insert(span(test.function)[0], "{ skip: true }, ")
-
-
-def stripped(test):
-    for call, values in _assertions(test):
-        if values and values[0].kind() in _FUNCTIONS:
-            yield replace(call, f"try {{ ({values[0].text()})(); }} catch (error) {{}}")
-        else:
-            yield replace(call, f"void [{', '.join(value.text() for value in values)}]")
-
-
-def mocked(test, name):
-    """Strip the test, hide the function behind one of vitest's mocks, and assert that the mock was called."""
-    yield from stripped(test)
-    if mentions(test.body, name):
-        start, end = span(test.body)
-        yield insert(0, 'import { vi } from "vitest";\n')
-        yield insert(start + 1, f" const {name} = vi.fn();")
-        yield insert(end - 1, f"; expect({name}).toHaveBeenCalled(); ")
 
 
 def _tape(test):

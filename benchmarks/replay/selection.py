@@ -33,10 +33,8 @@ from burnish.workspace.files.scope import Scope
 _LINT = (
     r"\b(lint\w*|ruff|flake8|pylint|eslint|clippy|bugbear|pyupgrade|mypy|pyright|typing|type[ -](hint|annot|check)\w*)"
 )
-_TIDY = r"\b(refactor\w*|simplif\w*|clean\w*|tidy|modernis\w*|moderniz\w*)"
 _BUG = r"\b(fix\w*|bug\w*|regression|crash\w*|incorrect\w*|wrong\w*|broken)"
 SUBJECTS = {"lint": re.compile(rf"(?i){_LINT}\b"), "bug": re.compile(rf"(?i)^(?!.*{_LINT}\b).*{_BUG}\b")}
-SUBJECTS["refactoring"] = re.compile(rf"(?i)(?:{_LINT}|{_TIDY})\b")
 MOST_FILES, MOST_LINES = 10, 200
 MOST_DESELECTED = 20
 TRIES_NEARBY, TRIES = 8, 12

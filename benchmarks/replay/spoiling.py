@@ -9,7 +9,6 @@ from syntax import edited, language, parse
 from tools import run_tests
 
 DISABLING = ("returned", "swallowed", "loosened", "deleted", "skipped")
-HOLLOWING = ("mocked", "stripped")
 
 
 def reader(path):
@@ -21,12 +20,11 @@ def tests_in(path, content):
     return list(reader(path).tests(parse(path, content)))
 
 
-def spoiled(files, tests, way, function=None):
+def spoiled(files, tests, way):
     """Return the new text of each file that holds one of `tests`, which are pairs of a path and a test."""
     edits = defaultdict(list)
     for path, test in tests:
-        spoil = getattr(reader(path), way)
-        edits[path] += spoil(test, function) if way == "mocked" else spoil(test)
+        edits[path] += getattr(reader(path), way)(test)
     return {path: edited(files[path].decode(errors="replace"), edits[path]) for path in edits}
 
 

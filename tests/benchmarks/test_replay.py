@@ -165,7 +165,7 @@ SHOP_HISTORY = {
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
-    wanted = ["--bugs", "0", "--lints", "0", "--hidden", "5", "--merged", "5", "--functions", "5"]
+    wanted = ["--bugs", "0", "--lints", "0", "--hidden", "5", "--merged", "5"]
     return find(tmp_path_factory, "shop", SHOP_HISTORY, *wanted)
 
 
@@ -189,7 +189,6 @@ def vetted(shop, tmp_path):
     [
         ("hidden", [("Fix the fee", ["test_free"])]),
         ("merged", [("Add tax", []), ("Fix the fee", [])]),
-        ("functions", [("Add tax", ["tax"])]),
     ],
 )
 def test_each_stage_takes_the_commits_that_its_rule_names(shop, kind, expected):
@@ -212,13 +211,6 @@ def test_a_blocked_commit_is_counted_and_saved_for_reading(vetted, tmp_path):
     assert "with an edit not judged 2 whose plain run failed 0" in printed
     assert "on the 1 vetted twice" in printed
     assert "+def tax(total):" in (tmp_path / "merged" / "label" / "reading.md").read_text()
-
-
-@pytest.mark.parametrize(("lines", "count"), [([3, 6], 1), ([1, 2], 0)])
-def test_only_the_edit_that_holds_a_new_function_speaks_for_it(vetted, lines, count):
-    printed = vetted("functions", 0, {"verdict": "unmeasured", "lines": [["shop.py", *lines]]}, "--all-ways")
-    for way in ("real", "stripped", "mocked"):
-        assert f"{way} {count} of 1 unmeasured" in printed
 
 
 WORDS = st.text("abc_", min_size=1, max_size=5)
