@@ -62,7 +62,8 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
 
     filtered = {site for site, rejection in attempt.rejections.items() if rejection.kind == "filtered"}
     yield from _ways_to_ignore([defect for defect in attempt.disputed if defect.site not in filtered])
-    faults = [defect for defect in best.blockers if defect.finding not in search.progress_markers]
+    answered = set(attempt.disputed)
+    faults = [each for each in best.blockers if each.finding not in search.progress_markers and each not in answered]
     vague_checks = dict.fromkeys(defect.finding.check or "" for defect in faults if _is_vague(defect, best))
     if vague_checks:
         checks = ", ".join(vague_checks)

@@ -18,9 +18,12 @@ def place_in_word(draft: Draft | None, path: str | None, line: int | None) -> st
         return f"note {apart[2]}" if apart[1] else apart[2]
     above = [part for part in file.package.clauses(file.text).parts if part.marker.start <= span.end]
     headings = [part for part in above if part.marker.of(file.text).startswith("#")]
-    titles = (part.words.of(file.text) for part in reversed(headings))
-    title = next((each for each in titles if 0 < len(each) <= LONGEST_TITLE), "")
     since = headings[-1].marker.start if headings else 0
     clause = next((part for part in reversed(above) if part.label and part.marker.start >= since), None)
+    if headings and len(address := headings[-1].address) > 1:  # clauses themselves may be set as headings
+        enclosing = (part for part in headings if part.address == address[: len(part.address)])
+        headings = [part for part in enclosing if part.marker.start < span.start]
+    titles = (part.words.of(file.text) for part in reversed(headings))
+    title = next((each for each in titles if 0 < len(each) <= LONGEST_TITLE), "")
     named = f"clause {clause.number}" if clause else ""
     return ", ".join(filter(None, [named, title and f"under “{title}”"])) or f"paragraph {max(1, len(above))}"

@@ -267,3 +267,15 @@ def test_a_new_list_does_not_count_on_with_another():
     package = WordFile.read(saved.getvalue())
     text = package.text + "\n1. Call.\n\n2. Write.\n"
     assert word.text_of(package.pack(approved(package, text), ())) == text
+
+
+def test_clauses_that_all_have_one_heading_style_keep_the_levels_of_their_list():
+    document = docx.Document(io.BytesIO(word.contract(*CLAUSES)))
+    for number, paragraph in enumerate(document.paragraphs):
+        paragraph.style = f"Heading {min(number + 1, 3)}"
+    document.save(saved := io.BytesIO())
+    file = WordFile.read(saved.getvalue())
+    numbers = [part.number for part in file.clauses(file.text).numbered]
+    assert numbers == ["1", "1.1", "1.1(a)", "2", "2.1", "3", "3.1", "3.1(a)", "4"]
+    draft = Draft({"a.docx": File(file.text, package=file)})
+    assert place_in_word(draft, "a.docx", 13) == "clause 3.1, under “Ending”"

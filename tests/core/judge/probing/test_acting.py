@@ -200,3 +200,9 @@ def test_a_wrong_result_that_was_asked_for_is_not_to_be_restored():
     [edit] = fixing("7 2").winner.rounds[0].edits
     assert side_effects_of([replace(edit, differences=[wrong])]) == []
     assert "should be 0" in probe_differences([replace(edit, differences=[wrong])])[0].standing
+
+
+def test_it_is_a_question_too_where_the_fix_only_changed_the_kind_of_exception():
+    suite = ProbingSuite(TEST, probes=[*BOTH, "f2()"], asked=lambda probe: True)
+    [record] = suite.rounds(code("0 [][0] [][0]"), code("7 1/0 [][0]")).winner.rounds
+    assert ["still raises IndexError" in note for note in record.probes.notes] == [True]

@@ -177,7 +177,8 @@ class Examination:
     def _neighbours(self) -> list[str]:
         """Ask about each probe that raises, on both versions, the kind of exception that the fix did away with."""
         wanted = {each.input for its in self._found.values() for each in its if each.asked}
-        mended = {p.old[0].raised for probe, p in self._pairs.items() if probe.code in wanted and not p.new[0].raised}
+        changed = (pair for probe, pair in self._pairs.items() if probe.code in wanted)
+        mended = {pair.old[0].raised for pair in changed if pair.new[0].raised != pair.old[0].raised}
         left = [
             (probe, pair.old[0].raised)
             for probe, pair in self._pairs.items()

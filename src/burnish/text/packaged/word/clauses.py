@@ -197,7 +197,10 @@ def _part(found: re.Match[str], markers: Markers) -> Part:
         typed = (_TYPED_IN_HEADING if rank else _TYPED).match(line, lead)
         marker, words = lead, typed.end() if typed else lead
     label = line[lead:words].strip()
-    depth = max(rank - 1 if rank else lead // 2, len(re.findall(r"\.\d", label)))
+    level = markers.level_of_heading(line)
+    if level is None:
+        level = rank - 1 if rank else lead // 2
+    depth = max(level, len(re.findall(r"\.\d", label)))
     if not depth and re.match(r"\(|[a-z]", label):
         depth = LETTERED
     return Part(Span(start, start + marker), bool(counted), label, Span(start + words, end), depth=depth)

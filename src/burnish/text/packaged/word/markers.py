@@ -13,11 +13,25 @@ class Markers:
 
     def __init__(self) -> None:
         self._forms: dict[tuple[str, str], tuple[str, re.Pattern[str]]] = {}
+        self._heading_levels: dict[tuple[str, str], int] = {}
 
-    def add(self, lead: str, first: str, pattern: str) -> None:
+    def add(self, lead: str, first: str, pattern: str, level: int) -> None:
         """Learn a form of number. `lead` is the indent or heading before it, and `first` has every count at 1."""
         if (lead, pattern) not in self._forms:
             self._forms[lead, pattern] = lead + first, re.compile(f"{pattern} +")
+            if lead.startswith("#"):
+                self._heading_levels[lead, pattern] = level
+
+    def level_of_heading(self, line: str) -> int | None:
+        """A numbered heading's level in its list, if headings have several. One style may serve for all of them."""
+        if len(set(self._heading_levels.values())) < 2:
+            return None
+        fitting = (
+            level
+            for form, level in self._heading_levels.items()
+            if line.startswith(form[0]) and self._forms[form][1].match(line, len(form[0]))
+        )
+        return next(fitting, None)
 
     def split(self, line: str) -> tuple[str, str]:
         """Split a line into its role and the rest. The role is its marker, with 1 for a count and - for a bullet."""

@@ -141,7 +141,7 @@ class Styles:
             label += _printed(self._counts[items.definition].get(int(part) - 1, 1), form)
             pattern += _PATTERNS.get(form, "[0-9]+")
         if label:
-            self.markers.add(lead, _SLOT.sub("1", template), pattern)
+            self.markers.add(lead, _SLOT.sub("1", template), pattern, depth)
         return label
 
     def _lineage(self, name: str | None) -> Iterator[Element]:
