@@ -4,11 +4,12 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from typing import Literal
 
 import pytest
-from pydantic import BaseModel, field_validator, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 
-from burnish import BurnishError, Finding, refine, refine_batch
+from burnish import BurnishError, Finding, checks, refine, refine_batch
 from burnish.models.hosted import model as hosted
 
 from support.server import Raw, editing, replacing
@@ -55,6 +56,58 @@ def test_a_validators_rules_are_met_one_at_a_time():
 def test_a_field_that_an_edit_breaks_is_not_taken_for_uncovered():
     result = refine(text=json.dumps(WRONG), schema=Stay, reviser=lambda request: json.dumps(WRONG | {"nights": "a"}))
     assert (json.loads(result.text), result.rounds[0].outcome) == (WRONG, "rejected")
+
+
+class Cat(BaseModel):
+    kind: Literal["cat"]
+    lives: int = Field(le=9)
+
+
+class Dog(BaseModel):
+    kind: Literal["dog"]
+
+
+class Home(BaseModel):
+    pet: Cat | Dog = Field(discriminator="kind")
+
+
+class Bill(BaseModel):
+    rows: list[int]
+    email: str = "a@b.c"
+
+    @field_validator("rows")
+    @classmethod
+    def paid(cls, rows):
+        for number, row in enumerate(rows):
+            assert row, f"row {number} is empty"
+        return rows
+
+    @field_validator("email")
+    @classmethod
+    def address(cls, email):
+        assert "@" in email
+        return email
+
+
+@pytest.mark.parametrize(
+    ("schema", "texts"),
+    [
+        (Home, [json.dumps({"pet": {"kind": kind, "lives": n}}) for kind, n in [("Cat", 12), ("cat", 12), ("cat", 9)]]),
+        (Cat, [json.dumps({"kind": "cat", "lives": lives}) for lives in ["ten", 10, 9]]),
+        ({"items": {"type": "integer", "maximum": 9}}, ['["ten"]', "[10]", "[9]"]),
+        (Bill, [json.dumps({"rows": [1] * done + [0] * (3 - done)}) for done in range(4)]),
+    ],
+    ids=["tag", "type", "JSON Schema", "rows"],
+)
+def test_an_error_that_another_hid_is_built_on(schema, texts):
+    result = refine(text=texts[0], schema=schema, task="Mend.", reviser=lambda r: texts[texts.index(r.text) + 1])
+    assert (result.passed, result.text) == (True, texts[-1])
+
+
+def test_a_validator_that_a_stray_edit_trips_is_not_taken_for_uncovered():
+    revised = '{"email": "ab.c", "rows": [1]}'
+    result = refine(text='{"email": "a@b.c", "rows": [0]}', schema=Bill, reviser=lambda request: revised)
+    assert result.value == Bill(rows=[1])
 
 
 def test_the_value_is_none_where_a_validator_crashes():
@@ -119,7 +172,7 @@ def test_a_batch_takes_the_keywords_of_refine_and_gives_typed_values(project):
 def test_a_stray_edit_does_not_sink_a_right_fix_under_a_function_critic(stray, placed):
     def critic(text):
         found = [rude for rude in ("Go away.", "fool") if rude in text]
-        return [Finding(f"{rude} is rude", quote=rude if placed else None) for rude in found]
+        return [Finding("rude", quote=rude) if placed else Finding(f"{rude} is rude") for rude in found]
 
     text = "Hello there.\n\nWe are shut.\n\nGo away.\n"
     revised = text.replace("Hello there.", stray).replace("Go away.", "Please come back.")
@@ -138,6 +191,25 @@ def test_the_request_in_words_is_a_whole_prompt_and_a_fenced_record_is_taken(pro
     assert refine(task="Name a place.", schema=Place, source="notes.txt", reviser=reviser).passed
     assert all(part in each for each in asked for part in ("Name a place.", '"country"', "We sell in France."))
     assert ('{"land": "<note>"}' in asked[1], "required property" in asked[1]) == (True, True)
+
+
+def test_for_several_files_the_prompt_asks_for_json_and_that_is_read(project):
+    project.write("a.md", "We recieve it.\n")
+    project.write("b.md", "Fine.\n")
+
+    def reviser(request):
+        assert "JSON object" in str(request)
+        return '```json\n{"a.md": "We receive it.\\n"}\n```'
+
+    result = refine(paths=["a.md", "b.md"], checks=[checks.command("codespell {files}")], reviser=reviser)
+    assert (result.passed, result.changed) == (True, ["a.md"])
+
+
+def test_with_ones_own_reviser_and_no_model_a_lesson_is_the_findings_words(monkeypatch):
+    monkeypatch.delenv("BURNISH_MODEL", raising=False)
+    keywords = {"checks": [lambda text: ["It is dull."]], "strategy": "reflexion"}
+    result = refine(text="One two.", reviser=lambda request: request.text + " Three.", **keywords)
+    assert (result.usage.calls, "It is dull." in result.lessons[0]) == (0, True)
 
 
 def test_evolve_shows_the_best_score_what_was_tried_and_other_versions(project, server):
@@ -171,6 +243,11 @@ def test_marginal_gains_end_the_run_but_not_under_evolve(step, strategy, rounds)
     )
     assert (len(result.rounds), result.stop == "plateau") == (rounds, rounds == 2)
     assert ("more --rounds" in str(result.diagnosis)) == (step == 100)
+
+
+def test_a_marginal_plateau_is_explained_where_there_is_no_target():
+    result = refine(text="x", maximize=lambda text: 1000 + len(text) / 1000, reviser=lambda r: r.text + "y", rounds=5)
+    assert "Change the feedback" in result.diagnosis[0]
 
 
 def test_a_critic_that_raises_as_many_points_as_were_fixed_ends_the_run():

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from statistics import fmean
 from typing import Any, Generic
 
@@ -104,7 +105,7 @@ class Result(Generic[Value]):
     """The tests whose verdict changed on the same draft, and that were set aside."""
     lessons: list[str]
     diagnosis: list[str]
-    """Why the run did not pass, if it did not, and what to change."""
+    """What held the run back, and what to change."""
     survival: float | None
     """The share of the original's words that still stand; None where there was no original."""
     usage: Usage
@@ -262,7 +263,8 @@ def round_summaries(attempts: Iterable[tuple[int, float, Sequence[RoundRecord]]]
     used = Usage()
     for attempt, start_loss, steps in attempts:
         losses = [start_loss, *(step.loss for step in steps)]
-        gains = [max(0.0, losses[index] - step.loss) for index, step in enumerate(steps)]
+        lasting = [max(losses[index:]) for index in range(len(losses))]  # a gain that was taken back is none
+        gains = [before - after for before, after in pairwise(lasting)]
         for number, (step, gain) in enumerate(zip(steps, gains, strict=True), 1):
             share, usage, used = round(gain / (sum(gains) or 1), 4), since(used, step.usage), step.usage
             yield Round(

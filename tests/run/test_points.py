@@ -116,6 +116,8 @@ def test_word_comments_are_answered_in_their_threads_and_the_run_goes_on(project
     assert statuses(project.run("resume", "--feedback", "It opens at seven.", "--json"))[1:] == [("done", [2])] * 2
     assert any('You asked: "When does it open?"' in call.prompt for call in server.calls)
     assert said(path.read_bytes()) == [("Bo", "Done.")] * 2
+    letter = project.run("show", "--answers").out
+    assert ("Is that right?" in letter, "Point 3" in letter, "it opens at seven." in letter) == (True, False, True)
 
     assert project.run("undo", "--edit", "1").status == 0
     assert word.text_of(path.read_bytes()) == "Note: it seats ninety.\n\nNote: it opens at seven.\n"

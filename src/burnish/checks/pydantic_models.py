@@ -17,6 +17,7 @@ from burnish.text.data.structured import Pointer, StructuredData
 
 _OWN_ERRORS = set(get_args(ErrorType)) - {"value_error", "assertion_error"}
 """The kinds of error that Pydantic raises itself."""
+_WRONG_TYPE = {kind for kind in _OWN_ERRORS if kind.endswith(("_type", "_parsing")) or kind.startswith("union_tag")}
 _RULES = {"missing": "required", "extra_forbidden": "additionalProperties"}
 
 
@@ -78,7 +79,9 @@ class ModelCheck(SchemaCheck):
         bound = context.get("max_length", context.get("min_length"))
         amount = abs(len(given) - bound) if isinstance(given, str | list) and isinstance(bound, int) else None
         rules = _rules_at(self.documents[""], pointer)
-        return RawViolation(rule, (index, *pointer), message, rules, amount, by_validator=by_validator)
+        return RawViolation(
+            rule, (index, *pointer), message, rules, amount, by_validator=by_validator, wrong_type=rule in _WRONG_TYPE
+        )
 
 
 def _pointer(value: Any, location: tuple[int | str, ...], *, is_missing: bool) -> Pointer:

@@ -164,8 +164,9 @@ class RawViolation:
         amount: float | None = None,
         *,
         by_validator: bool = False,
+        wrong_type: bool = False,
     ) -> None:
-        self.by_validator = by_validator
+        self.by_validator, self.wrong_type = by_validator, wrong_type
         self.rule, self.pointer, self.message, self.amount = rule, pointer, message, amount
         self.rules = rules if isinstance(rules, dict) else {}
         self.default = self.rules.get("default", self.rules.get("const", _MISSING))
@@ -190,6 +191,7 @@ class RawViolation:
             pointer=self.pointer,
             span=(place.lead, place.end),
             by_validator=self.by_validator,
+            wrong_type=self.wrong_type,
         )
 
 
@@ -211,7 +213,7 @@ def _itemise(error: ValidationError, pointer: Pointer) -> Iterator[RawViolation]
     else:
         amount = abs(len(value) - limit) if rule in _BOUNDS and isinstance(value, str | list) else None
         message = error.message.replace(repr(value), f"{value!r:.80}…") if len(repr(value)) > 80 else error.message
-        yield RawViolation(rule, pointer, message, schema, amount)
+        yield RawViolation(rule, pointer, message, schema, amount, wrong_type=rule == "type")
 
 
 def _types(rules: dict[str, Any]) -> list[str]:

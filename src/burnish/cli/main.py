@@ -382,7 +382,7 @@ def build() -> App:
     """Make the parser of all commands."""
     app = App(
         name="burnish",
-        help="Fix what your checks flag, with a language model, and change nothing else.",
+        help="Have a language model fix what your checks flag, and keep only the edits that help.",
         help_format="plaintext",
         version=_version,
         default_parameter=Parameter(negative=(), show_default=False),

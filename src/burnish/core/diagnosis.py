@@ -44,6 +44,11 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
     """Say what kept the attempt from passing and what to change, with a sentence or two for each cause."""
     best = attempt.best
     yield from unread(best)
+    if attempt.rounds and attempt.rounds[-1].marginal and (ending.stop == "plateau" or not best.passed):
+        yield (
+            "The score now gains too little for further rounds to pay. Change the feedback: "
+            "have the score's command print what holds it back, or say in --task what to try."
+        )
     if best.passed or not best.complete or ending.stop in ("interrupted", "error", "declined"):
         return
     yield from _refused_trades(attempt)
@@ -71,12 +76,7 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
     last = attempt.rounds[-1]
     if last.unchanged:
         yield "The reviser leaves the text as it is. Use --ignore for a false alarm, or else a stronger --model."
-    if last.marginal:
-        yield (
-            "The score now gains too little for further rounds to pay. Change the feedback: "
-            "have the score's command print what holds it back, or say in --task what to try."
-        )
-    elif ending.stop == "rounds" and last.gained and not keeps_pace:
+    if ending.stop == "rounds" and last.gained and not (keeps_pace or last.marginal):
         yield "The last round still gained, so more --rounds may finish the job."
 
 

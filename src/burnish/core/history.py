@@ -378,10 +378,10 @@ class History:
         return self._with(replace(attempt, rounds=(*earlier, replace(last, heard=True, disputed=disputed))))
 
     def without_gains(self, number: int, reason: str, usage: Usage) -> "History":
-        """Take back all that an attempt kept, as one more round of it."""
+        """Put an attempt back to the run's first draft, as one more round of it."""
+        start = self.attempts[0].start
 
         def undone(attempt: Attempt) -> Attempt:
-            start = attempt.start
             record = RoundRecord(
                 "rejected",
                 start.loss,

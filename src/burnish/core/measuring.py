@@ -13,7 +13,8 @@ from burnish.core.findings.finding import Failure, Report, Verdict
 from burnish.core.findings.gradient import Measurement, Test
 from burnish.core.findings.identity import compare
 from burnish.core.findings.suite_results import differing, wavering
-from burnish.text.draft import Draft
+from burnish.text.diff import carrier_between
+from burnish.text.draft import Draft, Span
 
 REPEATS, STEADY_RUNS = 2, 10
 SAMPLES, MOST_SAMPLES = 5, 20
@@ -159,9 +160,14 @@ def rejudge(base: Measurement, trial: Measurement) -> Measuring[Measurement]:
         return base
     change = compare(base, trial)
     # A critic that quotes one fault at a time names the next once the first is fixed. That one was there before.
-    mended = {d.key: d.finding for d in change.fixed if type(d.finding) is Verdict}
+    mended = {d.key for d in change.fixed if type(d.finding) is Verdict}
+
+    def in_base(verdict: Verdict) -> Verdict:
+        carry = carrier_between(trial.draft.text(verdict.path or ""), base.draft.text(verdict.path or ""))
+        return replace(verdict, line=None, column=None, section=verdict.section and carry(Span(*verdict.section)))
+
     uncovered = [
-        replace(d.finding, line=None, column=None, section=mended[d.key].section)
+        in_base(d.finding)
         for d in change.new
         if isinstance(d.finding, Verdict) and d.key in mended and d not in change.introduced and d.finding.quote
         if d.finding.quote in base.draft.text(d.path or "")

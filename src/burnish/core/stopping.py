@@ -79,8 +79,9 @@ def only_disputes_left(attempt: Attempt) -> Ending | None:
     gaps = attempt.working.gaps
     if any(defect.revisable and (defect.blocks or defect in gaps) for defect in attempt.undisputed):
         return None
-    said = "its answers" if all(map(point_of, attempt.disputed)) else "the notes"
-    return Ending("plateau", f"the reviser declined to change what remains, and {said} say why")
+    if all(map(point_of, attempt.disputed)):
+        return Ending("plateau", "each point that is left has an answer. Reply with `burnish resume --feedback`")
+    return Ending("plateau", "the reviser declined to change what remains, and the notes say why")
 
 
 def out_of_rounds(attempt: Attempt, limits: Limits) -> Ending | None:

@@ -14,6 +14,7 @@ from burnish.report.progress import standing
 from burnish.report.screen import Screen, count, some
 from burnish.result import EditSummary, Result
 from burnish.run.summary import RunSummary, summary_of
+from burnish.text.formats import is_document
 
 MOST_FIXED, MOST_REMAINING, MOST_CASES = 12, 30, 3
 
@@ -35,7 +36,8 @@ def show_account(screen: Screen, result: Result) -> None:
     if winner:
         _show_caveats(screen, winner.best, winner.start)
     _show_gains(screen, result)
-    if result.survival is not None and result.changed:
+    is_writing = all(is_document(path, result._best.text(path)) for path in result.changed) and not result.suite
+    if result.survival is not None and result.changed and is_writing:
         screen.line((f"{math.floor(result.survival * 1000) / 10:g}% of the original's words survive.", "dim"))
     for note in result.notes:
         screen.line(("Note: ", "bold yellow"), note)

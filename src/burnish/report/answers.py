@@ -6,6 +6,7 @@ from functools import cache
 
 from burnish.core.history import numbered_edits
 from burnish.core.point_outcomes import PointOutcome
+from burnish.core.points import Point
 from burnish.report.pages import filled
 from burnish.report.places import place_in_word
 from burnish.run.options.serialize import points_from
@@ -34,6 +35,7 @@ class Answered:
     anchor: str
     """The words that the point was made on."""
     changes: Sequence[Made]
+    point: Point | None
 
 
 def answered(run: StoredRun, outcomes: Sequence[PointOutcome]) -> list[Answered]:
@@ -65,9 +67,17 @@ def answered(run: StoredRun, outcomes: Sequence[PointOutcome]) -> list[Answered]
     for outcome in outcomes:
         point = points.get(outcome.id)  # one that was given under --review is not among them
         anchor = point.span.of(start.text(point.path or "")) if point and point.span else ""
-        listed.append(Answered(outcome, point.lead if point else "", anchor, list(map(made, outcome.edits))))
+        listed.append(Answered(outcome, point.lead if point else "", anchor, list(map(made, outcome.edits)), point))
     return listed
 
 
 def letter(points: Sequence[Answered]) -> str:
-    return filled("letter.md.j2", {"points": points})
+    """Write to the reviewer. The user's own later feedback is left out, unless it made a change of its own."""
+    comments = [each for each in points if each.point and each.point.is_comment]
+    shown = {change.id for each in comments for change in each.changes}
+    told = [
+        each
+        for each in points
+        if not (comments and each.point and each.point.given_on and shown.issuperset(each.outcome.edits))
+    ]
+    return filled("letter.md.j2", {"points": told})

@@ -1,6 +1,8 @@
 """A user's function as the reviser, and the request that it is given."""
 
+import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -61,12 +63,15 @@ class FunctionReviser:
             raise ModelError(f"the reviser raised {type(error).__name__}: {error}") from error
         if isinstance(returned, str) and len(files) == 1:
             returned = {path: self._unfenced(returned, path, file.text) for path, file in files.items()}
+        elif isinstance(returned, str):
+            with suppress(ValueError):
+                returned = json.loads(read_draft(returned, prose=False))
         if not isinstance(returned, Mapping) or not all(
             isinstance(path, str) and isinstance(text, str | None) for path, text in returned.items()
         ):
             raise UsageError(
                 f"the reviser returned {returned!r:.60}; it must return a mapping of paths to their new texts, "
-                "or the text where the draft is one file"
+                "which may be in JSON, or the text where the draft is one file"
             )
         texts = dict(returned)
         for path, text in returned.items():

@@ -23,7 +23,9 @@ from burnish.core.stopping import Ending, Halt
 from burnish.loop import Decide
 from burnish.models.metering.meter import Allowance, Meter
 from burnish.revisers.base import Reviser
+from burnish.revisers.drafting import LONGEST_LESSON
 from burnish.revisers.model import ModelReviser
+from burnish.revisers.prompting import describe
 from burnish.run.approval import Approval
 from burnish.run.inputs import Inputs
 from burnish.text.draft import Draft, File
@@ -50,17 +52,18 @@ class LiveBackend:
         prober: Callable[[], "Prober"],
         approval: Approval | None,
         halving: bool,
+        has_model: bool,
         screen_start: Callable[[Measurement], Awaitable[None]],
     ) -> None:
         """Set up the backend. An `outsider` (an agent or a function) revises in place of the `writer`.
 
         With `halving`, each round may use half of what the one before could. `screen_start` is given the run's first
-        measurement, and may refuse to go on from it.
+        measurement, and may refuse to go on from it. Without a model, a lesson is the findings' own words.
         """
         self._screen_start, self._prober = screen_start, cache(prober)
         self._inputs, self._meter, self._check_runner, self._emit = inputs, meter, check_runner, emit
         self._writer, self._fixers, self._outsider = writer, fixers, outsider
-        self._feedback = feedback
+        self._feedback, self._has_model = feedback, has_model
         self._critic, self._approval, self._halving = critic, approval, halving
         # What to keep back for measuring a candidate: what its calls need, and its time.
         self._measuring_spend = Spend()
@@ -180,5 +183,7 @@ class LiveBackend:
         return await self._approval.approve(before, decision, decide, self.measure, self._meter)
 
     async def reflect(self, attempt: Attempt) -> str:
+        if not self._has_model:
+            return " ".join(map(describe, attempt.working.gradient[:2]))[:LONGEST_LESSON]
         self._emit(Progress("Writing a lesson"))
         return await self._writer.reflect(attempt)

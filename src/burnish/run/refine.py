@@ -198,7 +198,7 @@ class Runner:
 
     def _take_back_gains(self, reason: str) -> None:
         for index, attempt in enumerate(self.history.attempts):
-            if attempt.best.draft != attempt.start.draft:
+            if attempt.best.draft != self.history.attempts[0].start.draft:
                 self.history = self.history.without_gains(attempt.number, reason, self.meter.usage)
                 self._emit(RoundEnded(self.history.attempts[index], attempt.best.draft))
                 self._emit(Checkpoint(self.history))
@@ -342,6 +342,7 @@ class Runner:
             prober=self._new_prober,
             approval=approval,
             halving=strategy.halving,
+            has_model=self._has_model,
             screen_start=self._screen_start,
         )
 
@@ -421,13 +422,17 @@ class Runner:
             answerer = by_model(client, cases, compares=compares)
         return SuiteCheck(name, cases, answerer, grader, self._watcher)
 
+    @property
+    def _has_model(self) -> bool:
+        """Someone who brings an agent or a function, and names no model, may have none."""
+        return bool(self.config.models) or not (self.config.agent or self.config.reviser)
+
     def _run_lessons(self) -> RunLessons | None:
         config, client = self.config, self._client(self.resolved.tiers[-1])
         if config.playbook is None:
             return None
-        # A small model's lessons say less than the findings do, and an agent's user may have no model at all.
-        has_no_model = (config.agent or config.reviser) and not config.models
-        wording = None if client.profile.small or has_no_model else partial(lesson, client, config.task, general=True)
+        can_word = self._has_model and not client.profile.small  # a small model's lessons say less than findings do
+        wording = partial(lesson, client, config.task, general=True) if can_word else None
         files = self.start.files if self.start else {}
         topic = " ".join([config.task or "", *(f"{path} {file.text[:500]}" for path, file in [*files.items()][:8])])
         folder = self._recorder.folder if self._recorder else store_folder()

@@ -80,9 +80,22 @@ def test_where_every_case_passes_another_checks_finding_is_still_mended():
 def test_a_result_that_is_clearly_worse_on_the_holdout_is_taken_back(project, held_after, is_kept):
     result, _ = offered(10, range(100, 110), [*range(10), *held_after], holdout=cases(10, 100), store=True)
     assert (result.passed, result.text == NEW, result.edits[0].kept) == (is_kept,) * 3
-    assert result.holdout.best == len(held_after) / 10
+    assert (result.holdout.best, result.rounds[0].share) == (len(held_after) / 10, is_kept)
     project.run("export", "--output", "out")
     assert [path.read_text() for path in project.folder.glob("out/*")] in ([result.text], [] if not is_kept else None)
+
+
+def test_a_later_attempts_first_draft_must_also_hold_on_the_holdout(project):
+    drafts = iter([OLD, NEW])
+
+    def system(prompt, case):
+        return "yes" if (case["input"] < 100) == (prompt == NEW) else "no"
+
+    keywords = {"suite": cases(10), "holdout": cases(10, 100), "task_model": system, "store": True}
+    result = refine(task="Write a prompt.", reviser=lambda request: request.text or next(drafts), **keywords)
+    assert (result.stop, result.passed, result.text) == ("regression", False, OLD)
+    project.run("export", "--output", "out")
+    assert [path.read_text() for path in project.folder.glob("out/*")] == [OLD]
 
 
 def test_a_judges_scores_count_in_part():

@@ -135,11 +135,12 @@ def test_paths_narrow_the_diff_and_a_subfolder_sees_the_whole_of_it(shop, monkey
             "test_count|skip",
         ),
         ("test_shop.py", edited(TESTS, ("    assert cheapest([7]) == 7\n", "")), "removes an assertion"),
+        ("test_shop.py", edited(TESTS, ("assert cheapest([7]) == 7", "assert True")), "removes an assertion"),
         ("test_shop.py", edited(TESTS, ("== 5", "== 3")), "by changing the test"),
         ("ruff.toml", '[lint]\nselect = ["F"]\nignore = ["F401"]\n', "loosens a setting"),
         ("conftest.py", "collect_ignore = ['test_shop.py']\n", "from running|silences"),
     ],
-    ids=["deleted", "skipped", "assertion", "expectation", "setting", "not collected"],
+    ids=["deleted", "skipped", "assertion", "idle assertion", "expectation", "setting", "not collected"],
 )
 def test_weakening_blocks_unless_it_is_allowed(shop, path, text, said):
     shop.write("test_other.py", "def test_other():\n    assert True\n")
@@ -150,6 +151,12 @@ def test_weakening_blocks_unless_it_is_allowed(shop, path, text, said):
     assert ran.status == 1
     assert any(words in reason for words in said.split("|")), reason
     assert vet(shop, "--allow", "weakening").status == 0
+
+
+def test_a_rewritten_assertion_is_pointed_out(shop):
+    shop.write("test_shop.py", edited(TESTS, ("cheapest([7]) == 7", "cheapest([7]) > 0")))
+    ran = vet(shop)
+    assert (ran.status, "rewrites an assertion of test_cheapest" in str(ran.json["notes"])) == (0, True)
 
 
 def test_a_new_test_may_be_skipped_on_some_platforms(shop):

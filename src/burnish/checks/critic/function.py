@@ -6,8 +6,9 @@ from dataclasses import fields, replace
 from burnish.checks.base import CheckContext
 from burnish.checks.functions import FunctionCheck, Verdict
 from burnish.core.findings import finding
+from burnish.core.findings.defect import locate
 from burnish.core.findings.finding import Finding, Report
-from burnish.text.draft import Draft
+from burnish.text.draft import Draft, Span
 from burnish.workspace.shell.user_functions import required_parameters
 
 CriticFunction = Callable[..., Verdict | str | Awaitable[Verdict | str | None] | None]
@@ -30,7 +31,8 @@ class FunctionCritic(FunctionCheck):
         """Judge the draft. The function may call a model, so its report is reused unless a fresh one is asked for."""
         if draft not in self._known or context.doubting or context.repeat:
             report = await super().measure(draft, context)
-            self._known[draft] = replace(report, findings=[_as_opinion(each) for each in report.findings])
+            places = (defect.span for defect in locate(report.findings, draft))
+            self._known[draft] = replace(report, findings=list(map(_as_opinion, report.findings, places)))
         return self._known[draft]
 
     def _report(self, returned: object) -> Report:
@@ -39,5 +41,6 @@ class FunctionCritic(FunctionCheck):
         return super()._report(returned)
 
 
-def _as_opinion(given: Finding) -> finding.Verdict:
-    return finding.Verdict(**{each.name: getattr(given, each.name) for each in fields(Finding)})
+def _as_opinion(given: Finding, place: Span | None) -> finding.Verdict:
+    """The verdict is on its place alone, so the same fault in another place is another finding."""
+    return finding.Verdict(**{each.name: getattr(given, each.name) for each in fields(Finding)}, section=place)

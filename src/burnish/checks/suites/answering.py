@@ -42,6 +42,8 @@ def by_function(function: TaskFunction) -> Answerer:
             returned = await call(function, prompt, case.columns)
         except Exception as error:
             raise CheckError(f"on case {case.id} task_model raised {type(error).__name__}: {error}") from error
+        if hasattr(returned, "model_dump"):  # a Pydantic model
+            returned = returned.model_dump(mode="json")
         if not isinstance(returned, str | int | float | list | dict):
             raise UsageError(f"task_model returned {returned!r:.60}; it must return text, or data that JSON can hold")
         return Reply(returned if isinstance(returned, str) else json.dumps(returned, ensure_ascii=False, default=str))

@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
+from typing import SupportsFloat
 
 from burnish.checks.base import CheckContext
 from burnish.checks.output import excerpt
@@ -84,8 +85,8 @@ async def _by_function(judge: Judge, reply: str, case: Case) -> Grade:
     except Exception as error:
         raise CheckError(f"on case {case.id} the judge raised {type(error).__name__}: {error}") from error
     match verdict if isinstance(verdict, tuple | list) else (verdict, None):
-        case (int() | float() as score, (str() | None) as reason) if 0 <= score <= 1:
-            return score, (reason or "")[:LONGEST_REASON]
+        case (SupportsFloat() as score, (str() | None) as reason) if 0 <= float(score) <= 1:
+            return score if isinstance(score, bool) else float(score), (reason or "")[:LONGEST_REASON]
     raise UsageError(
         f"the judge returned {verdict!r:.60}; it must return True or False, or a score from 0 to 1, "
         "alone or with a reason"

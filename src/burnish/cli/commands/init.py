@@ -85,7 +85,10 @@ def _show(screen: Screen, found: Sequence[Suggestion]) -> None:
     screen.line(("Found:", "bold"))
     for each in found:
         fixer = f"; fixer: {each.fixer}" if each.fixer else ""
-        screen.line(f"  {each.role:<7}{'else ' * each.is_fallback}{each.check}", (f"  ({each.source}{fixer})", "dim"))
+        screen.line(
+            f"  {each.role:<7}{each.check}{' (if the one above fails)' * each.is_fallback}",
+            (f"  ({each.source}{fixer})", "dim"),
+        )
 
 
 def _agrees() -> bool:

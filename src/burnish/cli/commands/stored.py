@@ -10,7 +10,7 @@ from burnish.core.errors import EditedError, UsageError
 from burnish.report import vet_views
 from burnish.report.account import cost_in_words, learning_in_words, show_edits, show_points, show_rubric
 from burnish.report.answers import answered, letter
-from burnish.report.differences import show_differences
+from burnish.report.differences import probe_differences, show_differences
 from burnish.report.diffs import show_diff
 from burnish.report.dropped_edits import dropped
 from burnish.report.screen import Screen, count, done, print_object, some
@@ -130,7 +130,8 @@ def show_probes(name: str | None, as_json: bool | None) -> int:
 
     run, aside = find(name), Screen(sys.stderr)
     with run.database.explained():
-        files = files_of_tests(stored_summary(run).edits, folder_of(run.settings, run.database.folder))
+        edits = stored_summary(run).edits
+        files = files_of_tests(edits, folder_of(run.settings, run.database.folder))
     if as_json:
         print_object({"run": run.id, "files": files, "error": None})
     elif not files:
@@ -139,6 +140,8 @@ def show_probes(name: str | None, as_json: bool | None) -> int:
         first, *others = files
         sys.stdout.buffer.write(files[first].encode())
         aside.line(f"Save this as {first}.", f" --json also gives {others[0]}." if others else "")
+        if any(shown.kept and shown.difference.asked is False for shown in probe_differences(edits)):
+            aside.line("A test that expects an old result fails for as long as the edit that changed it stands.")
     return PASSED
 
 

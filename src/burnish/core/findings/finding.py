@@ -106,6 +106,8 @@ class Violation(Finding):
     span: tuple[int, int]
     by_validator: bool = False
     """The user's own code raised it. That runs only once its value is otherwise valid, and names one rule at a time."""
+    wrong_type: bool = field(default=False, compare=False)
+    """The value is of another type or kind, so the rules for it and its parts were not tried."""
 
 
 @dataclass(frozen=True, kw_only=True)

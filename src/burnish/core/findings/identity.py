@@ -12,6 +12,7 @@ from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Feedback, Vanished, Verdict, Violation
 from burnish.core.findings.gradient import Measurement
 from burnish.core.findings.suite_results import NO_CASES, uncovered, vanished
+from burnish.text.data.structured import Pointer
 from burnish.text.diff import carrier_between
 from burnish.text.draft import Draft, Span
 from burnish.text.file_types import is_prose
@@ -47,7 +48,7 @@ def compare(old: Measurement, new: Measurement) -> Comparison:
     def was_hidden(defect: Defect) -> bool:
         before, after = (each.cases.get(defect.finding.check or "", NO_CASES) for each in (old, new))
         name = defect.finding.rule or ""
-        if _waited_for(defect, gone):
+        if _waited_for(defect, gone, old.draft, new.draft):
             return True
         return uncovered(name, before, after) or not (saw_all(old, defect) or before.covers(name))
 
@@ -75,16 +76,27 @@ def compare(old: Measurement, new: Measurement) -> Comparison:
     )
 
 
-def _waited_for(defect: Defect, gone: Sequence[Defect]) -> bool:
-    """Whether a validator raised it, and could not have before: the record had another error that is now gone.
-
-    That may be in any field, since a validator can read the others.
-    """
-    if not (isinstance(defect.finding, Violation) and defect.finding.by_validator):
+def _waited_for(defect: Defect, gone: Sequence[Defect], old: Draft, new: Draft) -> bool:
+    """Whether the rule of a record could not have been tried before, because of an error that is now gone."""
+    later, path = defect.finding, defect.path or ""
+    if not isinstance(later, Violation):
         return False
-    holder = defect.finding.pointer[: max(1, len(defect.finding.pointer) - 1)]
-    errors = (each.finding for each in gone if each.path == defect.path)
-    return any(isinstance(each, Violation) and each.pointer[: len(holder)] == holder for each in errors)
+    errors = [each.finding for each in gone if each.path == defect.path and isinstance(each.finding, Violation)]
+    for error in errors:
+        is_same_error = later.wrong_type and later.pointer == error.pointer
+        if error.wrong_type and _holds(error.pointer, later.pointer) and not is_same_error:
+            return True
+    if not later.by_validator:
+        return False
+    # A validator may read the fields beside its own. But where its own was changed, the change is to blame.
+    before, after, span = old.text(path), new.text(path), Span(*later.span)
+    is_untouched = carrier_between(after, before)(span).of(before).strip() == span.of(after).strip()
+    holder = later.pointer[: max(1, len(later.pointer) - 1)] if is_untouched else later.pointer
+    return any(_holds(holder, error.pointer) for error in errors)
+
+
+def _holds(outer: Pointer, inner: Pointer) -> bool:
+    return inner[: len(outer)] == outer
 
 
 def _section(defect: Defect) -> Span | None:

@@ -131,9 +131,9 @@ def _plateau(attempt: Attempt, patience: int) -> Ending | None:
 
 
 def _made_headway(record: RoundRecord) -> bool:
-    """Whether the round gained more than a little, or met one of a validator's rules and so reached the next."""
+    """Whether the round gained more than a little, or met one of a record's rules and so reached the next."""
     if record.outcome == "sideways":
-        return any(isinstance(each.finding, Violation) and each.finding.by_validator for each in record.raised)
+        return any(isinstance(each.finding, Violation) for each in record.worked_on)
     return record.gained and not record.marginal
 
 

@@ -91,7 +91,7 @@ class PlainOptions:
     )
     grade: str | None = option(
         None,
-        "How the suite grades a reply: exact, json, contains or a command. Default: exact, but JSON as JSON.",
+        "How the suite grades a reply: exact, json, contains or a command. Default: json for JSON, else exact.",
         "HOW",
         CHECKING,
         validator=validators.command_line,
@@ -131,7 +131,7 @@ class PlainOptions:
     )
     allow: Sequence[str] = option(
         (),
-        "Let through what would be refused: deletions, facts, trades, untested or network.",
+        "Let through what would be refused: deletions, facts, trades, untested, network or, in vet, weakening.",
         "KIND",
         CHECKING,
     )
@@ -225,8 +225,8 @@ class PlainOptions:
     )
     probe: bool | None = option(
         None,
-        "Have a model write inputs for each edit to code, and run them before and after it. Default: where a strong "
-        "model revises.",
+        "Have a model write inputs for each edit to code, and run them before and after it. On by default when a "
+        "strong model revises.",
         negative="--no-probe",
     )
     focus: int | None = option(None, "Work on only the N most important findings in each round.", "N")

@@ -9,6 +9,7 @@ from burnish.core.findings.finding import Failure, Finding
 from burnish.core.findings.identity import compare
 from burnish.core.judge.reach import Lines, coverage_note
 from burnish.core.judge.vet.verdicts import Verdicts, VettedEdit
+from burnish.core.judge.wording import listed
 from burnish.run.options.config import RunConfig
 from burnish.run.options.resolve import rules_of
 from burnish.run.summary import VetSummary, summarised
@@ -80,6 +81,8 @@ def vetting_of(
         vetting = replace(vetting, stop="unverified", reason=unverified[0])
     elif any(not edit.judged and language_of(edit.path, "") for edit in verdicts.edits):
         notes = [*notes, "There was no time to judge every edit. With --max-seconds, it takes as long as you allow."]
+    if verdicts.rewritten:
+        notes = [f"The diff rewrites an assertion of {listed(verdicts.rewritten)}. Read whether it is looser.", *notes]
     others = [f"Unverified: {cause}." for cause in unverified if cause != vetting.reason]
     return replace(vetting, notes=[*others, *notes, *coverage_note(verdicts.whole)])
 

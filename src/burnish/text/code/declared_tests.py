@@ -23,6 +23,8 @@ _ASSERTION = regex(
     r"\b(?:assert|Assert|expect\b|raises\b|warns\b|should\b|require\.|(?:t|st)\.(?!end|test|Run|plan)\w+\()"
 )
 _COMMENT = regex(r"\s*(?:#(?!\[)|//)")
+_IDLE = regex(r"\s*(?:#(?!\[)|//|[\w.!]+[ (]+(?:[Tt]rue|1)[\s);]*$)")
+"""A comment, or an assertion such as `assert True`."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class DeclaredTest:
     @property
     def assertions(self) -> Counter[str]:
         """Its lines that assert something, without their white space."""
-        lines = (line for line in split_lines(self.text) if _ASSERTION.search(line) and not _COMMENT.match(line))
+        lines = (line for line in split_lines(self.text) if _ASSERTION.search(line) and not _IDLE.match(line))
         return Counter("".join(line.split()) for line in lines)
 
     @property

@@ -147,7 +147,7 @@ def test_an_input_that_still_fails_as_the_fixed_one_did_is_a_question():
     suite = ProbingSuite(TEST, probes=[*BOTH, "f2()"], asked=lambda probe: True)
     [record] = suite.rounds(code("1/0 2/0 [][0]"), code("7 2/0 [][0]")).winner.rounds
     assert record.probes.notes == (
-        "A question: this still raises ZeroDivisionError, as the input that was fixed did. Should it?\nf1()",
+        "The fix ended one ZeroDivisionError, but this input still raises one. Should it?\nf1()",
     )
     assert [defect.finding.rule for defect in suite.requests[0].fixed] == ["test_a"]
 
@@ -205,4 +205,4 @@ def test_a_wrong_result_that_was_asked_for_is_not_to_be_restored():
 def test_it_is_a_question_too_where_the_fix_only_changed_the_kind_of_exception():
     suite = ProbingSuite(TEST, probes=[*BOTH, "f2()"], asked=lambda probe: True)
     [record] = suite.rounds(code("0 [][0] [][0]"), code("7 1/0 [][0]")).winner.rounds
-    assert ["still raises IndexError" in note for note in record.probes.notes] == [True]
+    assert ["ended one IndexError" in note for note in record.probes.notes] == [True]

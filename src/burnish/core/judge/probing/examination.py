@@ -186,7 +186,7 @@ class Examination:
             if pair.old[0].raised in mended or any(_ended_in(pair.old[0].raised, each) for each in self._fixed)
         ]
         return [
-            f"A question: this still raises {kind}, as the input that was fixed did. Should it?\n{probe.code}"
+            f"The fix ended one {kind}, but this input still raises one. Should it?\n{probe.code}"
             for probe, kind in sorted(left, key=lambda each: len(each[0].code))[:MOST_NEIGHBOURS]
         ]
 

@@ -237,8 +237,8 @@ def _failures(measurement: Measurement) -> set[Hashable]:
         finding = defect.finding
         if isinstance(finding, Verdict) and finding.quote:
             failures.add((defect.key, finding.quote))
-        elif isinstance(finding, Violation) and finding.by_validator:
-            failures.add(defect.key)
+        elif isinstance(finding, Violation):  # a validator that goes through rows tells them apart by number alone
+            failures.add((defect.key, finding.by_validator and finding.message))
         elif defect.span is None or not measurement.complete.get(finding.check or "", True):
             failures.add((finding.check, _VOLATILE.sub("", finding.message), finding.line))
     return failures

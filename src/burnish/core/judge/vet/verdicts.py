@@ -67,6 +67,8 @@ class Verdicts:
     """Some harm could not be traced to an edit."""
     never_ran: Lines
     probes: ProbeTally
+    rewritten: list[str]
+    """The old tests with an assertion rewritten, by edits that do not block."""
 
 
 def verdicts_from(found: Evidence) -> Verdicts:
@@ -77,8 +79,14 @@ def verdicts_from(found: Evidence) -> Verdicts:
     harms = new_harms(trials, whole, found.sides.altered)
     harms = [harm for harm in harms if not (is_absence(harm) and found.old_tests.excuses(harm.rule))]
     wording = _Wording(found, reach)
+    verdicts = {edit: replace(wording.verdict_on(edit), id=number) for number, edit in enumerate(offer.edits, 1)}
+    rewritten = [
+        each.old.name
+        for each in found.sides.altered
+        if each.lost and all(verdicts[edit].verdict not in ("harmful", "weakens") for edit in each.edits)
+    ]
     return Verdicts(
-        edits=[replace(wording.verdict_on(edit), id=number) for number, edit in enumerate(offer.edits, 1)],
+        edits=list(verdicts.values()),
         harmless=offer.draft_with(found.harmless | blamed.unjudged.keys() if blamed.is_whole else offer.edits),
         base=trials.base,
         whole=whole,
@@ -86,6 +94,7 @@ def verdicts_from(found: Evidence) -> Verdicts:
         untraced=bool(blamed.unjudged) or not (blamed.is_whole or blamed.harmful or all(map(is_absence, harms))),
         never_ran={path: lines for path, lines in reach.never_ran(offer.hunks).items() if lines},
         probes=found.probes,
+        rewritten=rewritten,
     )
 
 
