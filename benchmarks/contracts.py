@@ -115,9 +115,9 @@ def main():
             result, new = refined(data, text)
             if new == data:
                 counts["refused"] += 1
-                print(f"{path.name}, {name}: refused: {[edit.reason for edit in result.edits]}")
+                print(f"{path}, {name}: refused: {[edit.reason for edit in result.edits]}")
             else:
-                written.append((f"{path.name}, {name}", data, new, result.text))
+                written.append((f"{path}, {name}", data, new, result.text))
     files = list(dict.fromkeys(each for _, data, new, _ in written for each in (data, new)))
     with tempfile.TemporaryDirectory() as folder:
         settled = dict(zip(files, word.settled_in_libreoffice(files, Path(folder), "txt"), strict=True))

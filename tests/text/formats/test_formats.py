@@ -323,6 +323,11 @@ def test_the_value_of_a_jsx_attribute_is_no_slot():
     assert kept("<Tip wide={true}>So.</Tip>\n", new, path="a.mdx", allow={"facts"}) == new
 
 
+@pytest.mark.parametrize("markup", ["See {meth}`~a.b`.", "```{note}\nSo.\n```", ":::{note}\nSo.\n:::"])
+def test_a_role_or_directive_of_myst_is_no_slot(markup):
+    assert kept(f"# A\n\n{markup}\n", "# A\n\nSo.\n", path="a.md", allow={"facts", "deletions"}) == "# A\n\nSo.\n"
+
+
 def test_a_preamble_with_makeatletter_does_not_excuse_a_bare_ampersand():
     old = "\\makeatletter\\def\\a@b#1{#1}\\makeatother\nOn research costs.\n"
     assert kept(old, old.replace("research", "R&D"), path="a.tex") == old

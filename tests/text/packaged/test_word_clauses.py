@@ -206,6 +206,7 @@ def citing(sentence, *changes):
     [
         ("Clauses 2.1-2.2; and 2.3 hold.", WITH_SERVICES, "Clauses 3.1-3.2; and 3.3 hold."),
         ("Under clause 2.2, 2 bills are sent.", WITH_SERVICES, "Under clause 3.2, 2 bills are sent."),
+        ("These NDA Rules, or clause 2 of the Rules.", WITH_SERVICES, "These NDA Rules, or clause 3 of the Rules."),
         ("SECTION 2.2 SHALL HOLD.", WITH_SERVICES, "SECTION 3.2 SHALL HOLD."),
         ("Clause 2.1(a) and (b).", WITH_CASH, "Clause 2.1(b) and (c)."),
         ("Mind clause 2.1.", (*WITH_CASH, "clause 2.1", "clause 2.2"), "Mind clause 2.2."),

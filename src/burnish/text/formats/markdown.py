@@ -38,6 +38,8 @@ MATHS = rf"(?<!\\)\$\${_IN_PARAGRAPH}{{1,3000}}+\$\$|(?<![\\$\w])\$(?=[^\s{{])[^
 TAG = r"<[A-Za-z][\w.-]*+(?P<attributes>\s(?:\"[^\"<]{0,1000}+\"|'[^'<]{0,1000}+'|[^'\"<>]){1,1000}+)>"
 CODE_SPAN = r"(?P<code>(?<![`\\])(?P<ticks>`++)(?:[^\n]|\n(?![ \t]*\n)){1,1000}?(?<!`)(?P=ticks)(?!`))"
 _NOT_READ = regex(rf"{CODE_SPAN}|\\[!-/:-@\[-`{{-~]|<!--(?s:.{{0,20000}}?)-->")
+_MYST_NAME = regex(r"(?<=```|:::)\{[\w:-]+\}|(?<!`)\{[\w:-]+\}(?=`)")
+"""That of a directive or a role, as in Sphinx's Markdown."""
 _MATHS = regex(MATHS)
 _DISPLAY_LINE = regex(r"^[ \t>]*\$\$(?!\$).*|^.*(?<!\$)\$\$ *$", re.M)
 _TABLE = regex(r"^(?P<head>.*\|.*\n(?=.*\|)[ \t>]*+\|? *+:?-++:? *+(?:\| *+:?-++:? *+)*+\|? *+$)(?:\n.*\|.*)*", re.M)
@@ -175,7 +177,7 @@ class Markdown(Document):
         return super().facts_of_markup(markup)
 
     def slots(self, part: str) -> list[str]:
-        return super().slots(_MATHS.sub(" ", part))
+        return super().slots(_MATHS.sub(" ", _MYST_NAME.sub("", part)))
 
     @cached_property
     def programs(self) -> list[Span]:

@@ -143,10 +143,8 @@ class Clauses:
     def _calls_itself(self, name: str) -> bool:
         """Whether a name is that of this document or of a part of it: it stands after "this", or opens a title."""
         name = re.escape(name)
-        return (
-            re.search(rf"\b(?:this|these|diese[rms]?) {name}|^(?:#+ )?[\w ]{{0,40}}{name}$", self.text, re.I | re.M)
-            is not None
-        )
+        this = r"\b(?:this|these|diese[rms]?) (?:(?-i:[A-Z]{2,}) )?"  # also as in "these NDA Terms"
+        return re.search(rf"{this}{name}|^(?:#+ )?[\w ]{{0,40}}{name}$", self.text, re.I | re.M) is not None
 
     def target(self, reference: Reference, within: Part) -> Part | None:
         """The clause that a reference leads to. "4.2(a)" leads to 4.2 where (a) stands within its text."""
