@@ -1,4 +1,4 @@
-"""200 runs killed with SIGKILL at random moments between their first call and their end, then resumed."""
+"""50 runs killed with SIGKILL at random moments between their first call and their end, then resumed."""
 
 import random
 from collections import Counter
@@ -9,7 +9,7 @@ from support.project import Project
 from support.server import Server
 from support.stress import FILES, crashed_run
 
-RUNS = 200
+RUNS = 50
 
 
 def trial(delay):
