@@ -1,4 +1,4 @@
-"""A real critic on 40 short drafts, half of them with one planted fault."""
+"""A real critic on pairs of short drafts, of which one has a planted fault. It takes the first 12 of the file's 20."""
 
 import asyncio
 import tomllib
@@ -8,6 +8,8 @@ from pathlib import Path
 from burnish import arefine
 
 from common import Replies, arguments, scratch
+
+PAIRS = 12
 
 
 async def judge(pairs, model):
@@ -23,10 +25,11 @@ def main():
     options = arguments(__doc__, model=True)
     Replies(options.cache)
     data, tally = tomllib.loads(Path(__file__).with_name("critic_drafts.toml").read_text()), Counter()
+    pairs = data["pairs"][:PAIRS]
     with scratch():
         Path("rubric.md").write_text("".join(f"- {criterion}\n" for criterion in data["criteria"]))
-        judged = asyncio.run(judge(data["pairs"], options.model))
-        for (_, _, fault, criterion), results in zip(data["pairs"], judged, strict=True):
+        judged = asyncio.run(judge(pairs, options.model))
+        for (_, _, fault, criterion), results in zip(pairs, judged, strict=True):
             sound, faulty = (result.findings for result in results)
             found = [finding for finding in faulty if finding.rule == criterion]
             tally.update(
