@@ -1,4 +1,4 @@
-"""Seeded trials of the caps and of crashes. The tests run a few, and benchmarks/ runs many."""
+"""Seeded trials of the caps and of crashes. The tests run a few, and the benchmark of the caps runs many."""
 
 import json
 import random

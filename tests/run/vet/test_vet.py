@@ -153,10 +153,11 @@ def test_weakening_blocks_unless_it_is_allowed(shop, path, text, said):
     assert vet(shop, "--allow", "weakening").status == 0
 
 
-def test_a_rewritten_assertion_is_pointed_out(shop):
-    shop.write("test_shop.py", edited(TESTS, ("cheapest([7]) == 7", "cheapest([7]) > 0")))
+@pytest.mark.parametrize(("now", "is_noted"), [("cheapest([7]) > 0", True), ("(cheapest([7,]) == 7)", False)])
+def test_a_rewritten_assertion_is_pointed_out(shop, now, is_noted):
+    shop.write("test_shop.py", edited(TESTS, ("cheapest([7]) == 7", now)))
     ran = vet(shop)
-    assert (ran.status, "rewrites an assertion of test_cheapest" in str(ran.json["notes"])) == (0, True)
+    assert (ran.status, "rewrites an assertion of test_cheapest" in str(ran.json["notes"])) == (0, is_noted)
 
 
 def test_a_new_test_may_be_skipped_on_some_platforms(shop):

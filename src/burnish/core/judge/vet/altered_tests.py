@@ -16,6 +16,8 @@ from burnish.text.draft import Draft
 SAME_TEST = 80
 """How alike two tests must be, in percent, for one to be the other renamed."""
 
+_LAYOUT = r"""['"(),;]"""
+
 
 @dataclass(frozen=True)
 class Alteration:
@@ -31,6 +33,13 @@ class Alteration:
     @property
     def only_loses_assertions(self) -> bool:
         return self.new is not None and bool(self.lost) and not self.new.assertions - self.old.assertions
+
+    @property
+    def rewrites_an_assertion(self) -> bool:
+        """Whether an assertion now reads otherwise, by more than the marks that a formatter changes."""
+        if self.new is None or not self.lost:
+            return False
+        return re.sub(_LAYOUT, "", self.old.body) != re.sub(_LAYOUT, "", self.new.body)
 
 
 def alterations(offer: Offer) -> list[Alteration]:

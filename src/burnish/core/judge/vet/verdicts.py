@@ -83,7 +83,8 @@ def verdicts_from(found: Evidence) -> Verdicts:
     rewritten = [
         each.old.name
         for each in found.sides.altered
-        if each.lost and all(verdicts[edit].verdict not in ("harmful", "weakens") for edit in each.edits)
+        if each.rewrites_an_assertion
+        and all(verdicts[edit].verdict not in ("harmful", "weakens") for edit in each.edits)
     ]
     return Verdicts(
         edits=list(verdicts.values()),
