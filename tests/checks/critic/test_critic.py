@@ -131,14 +131,14 @@ def test_sections_hold_all_of_the_text(text):
     assert "".join("".join(span.of(text) for span in sections("a.md", text)).split()) == "".join(text.split())
 
 
-def test_a_critic_that_quotes_one_fault_at_a_time_is_still_satisfied(refine, project):
+def test_a_critic_that_quotes_one_fault_at_a_time_is_satisfied_given_patience(refine, project):
     project.write("a.md", "Go away, Ann.\n\nGo away, Bo.\n\nGo away, Cy.\n")
 
     def critic(call):
         rude = [line for line in call.judged.split("\n") if "Go away" in line]
         return verdicts(FAIL | {"quote": rude[0]} if rude else PASS, PASS)
 
-    ran = refine(critic)
+    ran = refine(critic, "--patience", "3")
     assert (ran.status, ran.outcomes) == (0, ["kept"] * 3)
 
 

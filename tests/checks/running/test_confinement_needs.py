@@ -18,7 +18,8 @@ NAMES = [f"KEY_{number}" for number in range(7)]
 
 
 def asking(server):
-    return f'__import__(\'urllib.request\').request.urlopen({server.url!r}, b\'{{"messages": [{{"content": ""}}]}}\')'
+    body = json.dumps({"model": "m", "messages": [{"content": ""}]}).encode()
+    return f"__import__('urllib.request').request.urlopen({server.url!r}, {body!r})"
 
 
 def suite(project, first_line):

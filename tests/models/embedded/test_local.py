@@ -4,6 +4,8 @@ import asyncio
 import itertools
 import json
 import signal
+import subprocess
+import sys
 import urllib.error
 import urllib.request
 
@@ -56,11 +58,24 @@ def test_an_interrupted_first_use_leaves_nothing_broken(project, tmp_path, monke
     wait_until(lambda: not list((tmp_path / "cache").rglob("*.partial")))
 
 
+SERVING = """
+import os, sys
+from burnish.models.embedded import worker
+server = worker.serve(sys.argv[1], 1)
+print(server.listening_address, flush=True)
+sys.stdin.read()
+os._exit(0)
+"""
+
+
 def test_the_port_that_the_library_opens_is_locked():
-    server = worker.serve(fetch(SMALL, lambda *step: None), 1)
-    request = urllib.request.Request(f"{server.listening_address}/v1/completions", b'{"prompt": "a", "max_tokens": 1}')
-    with pytest.raises(urllib.error.HTTPError, match="401"):
-        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
+    """The server is in a process of its own, since the library can hang when it is freed."""
+    command = sys.executable, "-c", SERVING, fetch(SMALL, lambda *step: None)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
+        address = next(line.strip() for line in child.stdout if line.startswith("http"))
+        request = urllib.request.Request(f"{address}/v1/completions", b'{"prompt": "a", "max_tokens": 1}')
+        with pytest.raises(urllib.error.HTTPError, match="401"):
+            urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request)
 
 
 def test_a_gguf_file_is_used_as_it_is_and_a_broken_one_is_named(project):
