@@ -43,7 +43,14 @@ FINDINGS: dict[str, Form[Any]] = {
     "finding": Form(Finding, *_FINDING_KEYS),
     "failure": Form(Failure, *_FINDING_KEYS, unstored=_EVIDENCE),
     "gap": Form(Gap, *_FINDING_KEYS, Key("maximize"), Key("judged", absent=False), unstored=_EVIDENCE),
-    "violation": Form(Violation, *_FINDING_KEYS, Key("pointer"), Key("span"), Key("by_validator", absent=False)),
+    "violation": Form(
+        Violation,
+        *_FINDING_KEYS,
+        Key("pointer"),
+        Key("span"),
+        Key("by_validator", absent=False),
+        unstored=("wrong_type",),
+    ),
     "verdict": Form(Verdict, *_VERDICT_KEYS),
     "feedback": Form(
         Feedback,
