@@ -94,7 +94,7 @@ def test_the_critic_may_see_the_drafting_conversation(project, server):
 @pytest.mark.parametrize(
     ("keywords", "cause"),
     [
-        ({"paths": ["a.py"]}, "--strategy polish"),
+        ({"paths": ["a.py"]}, "burnish init"),
         ({"text": "a", "strategy": "best"}, "reflexion"),
         ({"task": "a", "strategy": "gradient", "checks": [spelling]}, "a draft that exists"),
         ({"text": "a", "strategy": "self-refine", "critic": "openai:other"}, "one model"),
