@@ -55,7 +55,8 @@ def _reply_to(event: dict[str, Any]) -> Reply:
         return {}
     if name == "SessionStart" and event.get("source") == "compact":
         return {}
-    session, cwd = str(event.get("session_id")), Path(str(event.get("cwd") or "."))
+    cwd = Path(str(event.get("cwd") or "."))
+    session = str(event.get("session_id") or cwd.absolute())
     if name == "SessionStart":
         return _at_start(session, _existing(cwd), is_resumed=event.get("source") == "resume")
     tasks = {task.get("type") for task in event.get("background_tasks") or () if task.get("status") != "completed"}
