@@ -58,7 +58,7 @@ def test_the_job_that_proposes_a_patch_includes_a_new_file(project, server):
     statuses, summary = run_job(project, "refine", **model)
     project.git("reset", "-q", "--hard")
     project.git("apply", "burnish.patch")
-    assert (statuses, "passed" in summary, "a + b" in project.read("src/plus.py")) == ([0, 0], True, True)
+    assert (statuses, "Burnish: passed" in summary, "a + b" in project.read("src/plus.py")) == ([0, 0], True, True)
 
 
 def test_each_pre_commit_hook_runs_and_a_file_that_was_never_added_fails_the_vet(project):

@@ -163,8 +163,9 @@ def rejudge(base: Measurement, trial: Measurement) -> Measuring[Measurement]:
     mended = {d.key for d in change.fixed if type(d.finding) is Verdict}
 
     def in_base(verdict: Verdict) -> Verdict:
-        carry = carrier_between(trial.draft.text(verdict.path or ""), base.draft.text(verdict.path or ""))
-        return replace(verdict, line=None, column=None, section=verdict.section and carry(Span(*verdict.section)))
+        now, was = trial.draft.text(verdict.path or ""), base.draft.text(verdict.path or "")
+        section = verdict.section and carrier_between(now, was)(Span(*verdict.section))
+        return replace(verdict, line=None, column=None, section=section)
 
     uncovered = [
         in_base(d.finding)

@@ -31,11 +31,14 @@ class Made:
 @dataclass(frozen=True)
 class Answered:
     outcome: PointOutcome
-    lead: str
     anchor: str
     """The words that the point was made on."""
     changes: Sequence[Made]
     point: Point | None
+
+    @property
+    def lead(self) -> str:
+        return self.point.lead if self.point else ""
 
 
 def answered(run: StoredRun, outcomes: Sequence[PointOutcome]) -> list[Answered]:
@@ -67,7 +70,7 @@ def answered(run: StoredRun, outcomes: Sequence[PointOutcome]) -> list[Answered]
     for outcome in outcomes:
         point = points.get(outcome.id)  # one that was given under --review is not among them
         anchor = point.span.of(start.text(point.path or "")) if point and point.span else ""
-        listed.append(Answered(outcome, point.lead if point else "", anchor, list(map(made, outcome.edits)), point))
+        listed.append(Answered(outcome, anchor, list(map(made, outcome.edits)), point))
     return listed
 
 

@@ -49,9 +49,8 @@ def test_the_cases_that_it_missed_become_worked_examples(project, server):
 
     assert project.refine("p.txt", "--suite", "cases.csv", script=script).outcomes == ["kept"]
     example = "Reply with only the last answer, in one word, and nothing else. Examples:\r\n\r\n"
-    example += "Input: leek\r\nAnswer: vegetable\r\n\r\n"
-    written = project.read("p.txt").replace("kale", "leek")  # either case may be drawn
-    assert written == f"Fruit or vegetable?\r\n\r\n{example}Input: {{input}}\r\nAnswer:\r\n"
+    example += "Input: kale\r\nAnswer: vegetable\r\n\r\n"
+    assert project.read("p.txt") == f"Fruit or vegetable?\r\n\r\n{example}Input: {{input}}\r\nAnswer:\r\n"
     assert len(server.calls) == 6
 
 

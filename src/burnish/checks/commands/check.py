@@ -137,9 +137,8 @@ class CommandCheck:
             return self.timed_out(done, context), bool(tracing and tracing.altered_the_run)
         paths = Paths(copy, draft, sources, whereabouts(folder, steps, scripts, done.output))
         output = formats.Output(self.line, done.output, done.status, paths.resolve, sources, scripts)
-        ours = (
-            [results, junit] if len(pytest.totals(output)) < 2 else [results]
-        )  # a second pytest overwrites its report
+        # A second run of pytest overwrites the report of the first.
+        ours = [results, junit] if len(pytest.totals(output)) < 2 else [results]
         written = [*texts(*ours), *as_one_report(texts(*reports.written())), *texts(*[probe.verdicts] if probe else [])]
         report = paths.settled(formats.read(output, [*map(copy.scrub, written)]))
         report = in_cells(report, draft, sources)

@@ -42,7 +42,7 @@ class HostedModel:
     """The model that a SPEC names, or a pydantic-ai model object. The user's own object is never changed or closed."""
 
     def __init__(self, spec: object, options: ModelOptions) -> None:
-        self._name, self._options, self._is_ours = name_of(spec), options, isinstance(spec, str)
+        self._name, self._options, is_ours = name_of(spec), options, isinstance(spec, str)
         model, self._key_variable = connect(spec, options) if isinstance(spec, str) else (cast("Model", spec), None)
         profile = dict(model.profile)
         changes: dict[str, object] = {"thinking_tags": _NO_TAGS, "openai_chat_streaming_requires_finish_reason": True}
@@ -57,10 +57,10 @@ class HostedModel:
         thinks = bool(profile.get("thinking_always_enabled") or profile.get("thinking_enabled_by_default"))
         self.thinks = options.effort != "none" if options.effort else thinks
         self._takes_temperature = not profile.get("anthropic_disallows_sampling_settings")
-        self._can_stream = self._is_ours
+        self._can_stream = is_ours
         self._prefixes = SharedPrefixes() if model.system == "anthropic" else None
         self._unpriced = set[str | None]()
-        self._own_settings = _own_settings(model) if self._is_ours else {}
+        self._own_settings = _own_settings(model) if is_ours else {}
 
     async def complete(self, prompt: Prompt) -> Reply:
         temperature = self._temperature(prompt)

@@ -97,10 +97,8 @@ def read_diff(
         if change.path in of_folders:
             old = _with_mode(old, change.old_mode)  # what has its name in the working tree is something else
         if PurePosixPath(change.path) not in wanted and _holds_keys(name, old, new):
-            if (
-                new is None and os.path.lexists(name) and not now.on_disk
-            ):  # it is there, and only left out of the snapshot
-                continue
+            if new is None and os.path.lexists(name) and not now.on_disk:
+                continue  # it is there, and only left out of the snapshot
             keys.append(name)
         if is_large or change.path in of_folders:
             pinned.append(name)

@@ -23,8 +23,8 @@ _ASSERTION = regex(
     r"\b(?:assert|Assert|expect\b|raises\b|warns\b|should\b|require\.|(?:t|st)\.(?!end|test|Run|plan)\w+\()"
 )
 _COMMENT = regex(r"\s*(?:#(?!\[)|//)")
-_IDLE = regex(r"\s*(?:#(?!\[)|//|[\w.!]+[ (]+(?:[Tt]rue|1)[\s);]*$)")
-"""A comment, or an assertion such as `assert True`."""
+_IDLE = regex(r"\s*[\w.!]+[ (]+(?:[Tt]rue|1)[\s);]*$")
+"""An assertion such as `assert True`."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class DeclaredTest:
     @property
     def assertions(self) -> Counter[str]:
         """Its lines that assert something, without their white space."""
-        lines = (line for line in split_lines(self.text) if _ASSERTION.search(line) and not _IDLE.match(line))
-        return Counter("".join(line.split()) for line in lines)
+        lines = (line for line in split_lines(self.text) if _ASSERTION.search(line) and not _COMMENT.match(line))
+        return Counter("".join(line.split()) for line in lines if not _IDLE.match(line))
 
     @property
     def body(self) -> str:
