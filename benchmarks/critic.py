@@ -1,4 +1,4 @@
-"""A real critic on pairs of short drafts, of which one has a planted fault. It takes the first 12 of the file's 20."""
+"""A real critic on pairs of short drafts, of which one has a planted fault."""
 
 import asyncio
 import tomllib
@@ -8,8 +8,6 @@ from pathlib import Path
 from burnish import arefine
 
 from common import Replies, arguments, scratch
-
-PAIRS = 12
 
 
 async def judge(pairs, model):
@@ -25,7 +23,7 @@ def main():
     options = arguments(__doc__, model=True)
     Replies(options.cache)
     data, tally = tomllib.loads(Path(__file__).with_name("critic_drafts.toml").read_text()), Counter()
-    pairs = data["pairs"][:PAIRS]
+    pairs = data["pairs"]
     with scratch():
         Path("rubric.md").write_text("".join(f"- {criterion}\n" for criterion in data["criteria"]))
         judged = asyncio.run(judge(pairs, options.model))
