@@ -23,7 +23,7 @@ from burnish.batch.results import OWN, BaselineRecord, ItemResult, Results, afte
 from burnish.batch.shared_budget import ItemBudget, SharedBudget
 from burnish.batch.tables.file import is_table, results_path
 from burnish.batch.tables.rows import OutputTable
-from burnish.checks.base import record_checks
+from burnish.checks.base import record_reader
 from burnish.checks.running.confinement_needs import FLAGS_IN_WORDS
 from burnish.core.budget import Spend, Usage, charge, total
 from burnish.core.errors import UsageError
@@ -363,7 +363,7 @@ class Batch:
             baseline=comparison(index) if batch_config.baseline and finished and not self._ending else None,
             output=self._table.file.name if self._table else self._results.name,
             _rows=partial(_rows, self._results.path),
-            _reading=next((check.value for check in record_checks(self._config.checks)), None),
+            _reading=record_reader(self._config.checks),
         )
 
 

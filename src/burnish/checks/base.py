@@ -1,7 +1,7 @@
 """What every check is, and what it is given besides the draft."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
@@ -65,3 +65,8 @@ class RecordCheck(ABC):
 
 def record_checks(checks: Iterable[Check]) -> list[RecordCheck]:
     return [check for check in checks if isinstance(check, RecordCheck)]
+
+
+def record_reader(checks: Iterable[Check]) -> Callable[[Draft], object] | None:
+    """The function that turns a draft into an object of the schema, if one of the checks is a schema."""
+    return next((check.value for check in record_checks(checks)), None)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from burnish import loop
 from burnish.checks.answer_check import AnswerCheck
 from burnish.checks.arithmetic_check import ArithmeticCheck
-from burnish.checks.base import Check, CheckContext, record_checks
+from burnish.checks.base import Check, CheckContext, record_checks, record_reader
 from burnish.checks.commands.check import apart
 from burnish.checks.critic.change_review import ChangeReviewer
 from burnish.checks.critic.feedback import FeedbackCheck
@@ -190,7 +190,7 @@ class Runner:
         lessons = list(result.lessons)
         if run_lessons:
             lessons = list(dict.fromkeys([*lessons, *run_lessons.learnt]))
-        reading = next((check.value for check in record_checks(self.config.checks)), None)
+        reading = record_reader(self.config.checks)
         result = replace(result, holdout=accuracy, playbook=update, lessons=lessons, _reading=reading)
         if is_named(self.config.rubric, AUTO):
             result = replace(result, rubric=[each.as_written for each in self.criteria])

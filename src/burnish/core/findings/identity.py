@@ -38,6 +38,7 @@ def compare(old: Measurement, new: Measurement) -> Comparison:
     """Match the old defects with the new, to tell which were fixed, which still stand and which are new."""
     pairs, gone, appeared = _match(old, new)
     hardened = [after for before, after in pairs if after.blocks and not before.blocks]
+    untried = set(map(id, _untried_before([*appeared, *hardened], gone, old.draft, new.draft)))
 
     def saw_all(measurement: Measurement, defect: Defect) -> bool:
         return measurement.complete.get(defect.finding.check or "", True)
@@ -48,7 +49,7 @@ def compare(old: Measurement, new: Measurement) -> Comparison:
     def was_hidden(defect: Defect) -> bool:
         before, after = (each.cases.get(defect.finding.check or "", NO_CASES) for each in (old, new))
         name = defect.finding.rule or ""
-        if _waited_for(defect, gone, old.draft, new.draft):
+        if id(defect) in untried:
             return True
         return uncovered(name, before, after) or not (saw_all(old, defect) or before.covers(name))
 
@@ -76,27 +77,31 @@ def compare(old: Measurement, new: Measurement) -> Comparison:
     )
 
 
-def _waited_for(defect: Defect, gone: Sequence[Defect], old: Draft, new: Draft) -> bool:
-    """Whether the rule of a record could not have been tried before, because of an error that is now gone."""
-    later, path = defect.finding, defect.path or ""
-    if not isinstance(later, Violation):
-        return False
-    errors = [each.finding for each in gone if each.path == defect.path and isinstance(each.finding, Violation)]
-    for error in errors:
-        is_same_error = later.wrong_type and later.pointer == error.pointer
-        if error.wrong_type and _holds(error.pointer, later.pointer) and not is_same_error:
-            return True
-    if not later.by_validator:
-        return False
-    # A validator may read the fields beside its own. But where its own was changed, the change is to blame.
-    before, after, span = old.text(path), new.text(path), Span(*later.span)
-    is_untouched = carrier_between(after, before)(span).of(before).strip() == span.of(after).strip()
-    holder = later.pointer[: max(1, len(later.pointer) - 1)] if is_untouched else later.pointer
-    return any(_holds(holder, error.pointer) for error in errors)
+def _untried_before(later: Sequence[Defect], gone: Sequence[Defect], old: Draft, new: Draft) -> Iterator[Defect]:
+    """Yield the errors in a record whose rule could not be tried before, because of an error that is now gone."""
+    errors = [(each.path, each.finding) for each in gone if isinstance(each.finding, Violation)]
+    mistyped = {(path, error.pointer) for path, error in errors if error.wrong_type}
+    faulty = {(path, holder) for path, error in errors for holder in _holders(error.pointer)}
+    carrier = cache(lambda path: carrier_between(new.text(path), old.text(path)))
+    for defect in later:
+        error, path = defect.finding, defect.path or ""
+        if not (errors and isinstance(error, Violation)):
+            continue
+        holders = _holders(error.pointer)
+        if any((defect.path, holder) in mistyped for holder in (holders[:-1] if error.wrong_type else holders)):
+            yield defect
+        elif error.by_validator:
+            # A validator may read the fields beside its own. But where its own was changed, the change is to blame.
+            span = Span(*error.span)
+            is_untouched = carrier(path)(span).of(old.text(path)).strip() == span.of(new.text(path)).strip()
+            holder = error.pointer[: max(1, len(error.pointer) - 1)] if is_untouched else error.pointer
+            if (defect.path, holder) in faulty:
+                yield defect
 
 
-def _holds(outer: Pointer, inner: Pointer) -> bool:
-    return inner[: len(outer)] == outer
+def _holders(pointer: Pointer) -> list[Pointer]:
+    """The pointer to each value that holds this one, from the outermost, and then the pointer itself."""
+    return [pointer[:length] for length in range(len(pointer) + 1)]
 
 
 def _section(defect: Defect) -> Span | None:
