@@ -205,6 +205,24 @@ def test_output_that_cannot_be_read_gets_advice_where_a_format_would_help(comman
     assert advised in report.advice if advised else not isinstance(report, Unread)
 
 
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [
+        ("EM101 No literal\n --> a.py:4:1\n  |\n4 | raise AssertionError('2 failed')\n  | ^^^\n", "EM101"),
+        (
+            "EM101 No literal\n --> a.py:4:1\nhelp: Assign\n  - raise AssertionError(a)\n4 + raise AssertionError\n",
+            "EM101",
+        ),
+        ("a.py:4:1: B011 Do not `assert False`, raise `AssertionError()`\n", "B011"),
+        ('a.py:4: error: "AssertionError" has no attribute "x"  [attr-defined]\n', "attr-defined"),
+        ("a.py:4: AssertionError\n", None),
+        ("a.py:4:1: F401 unused\n2 failed\n", None),
+    ],
+)
+def test_a_sign_of_a_failed_test_outranks_lint_unless_it_is_quoted_code(text, rule):
+    assert [finding.rule for finding in read(text).findings] == [rule]
+
+
 PYTEST = {
     "test_calc.py::test_add": 17,
     "test_calc.py::test_div_zero": 21,

@@ -69,6 +69,7 @@ _LINTERS: Sequence[Format] = (
     lines.parse,
 )
 _TESTING = regex(r"^(?:FAIL|--- FAIL|not ok|Traceback|E   \w)|AssertionError|\b\d{1,9} fail|panicked at", re.M)
+_QUOTED_CODE = regex(r'^[ >]*\d* *[|│+-] .*|`[^`\n]*`|"[^"\n]*"', re.M)
 _SKIPPED = regex(r"\b[1-9]\d{0,9} (?:skipped|pending)\b|\bskipped[= ][1-9]|^\s*--- SKIP|(?i:# SKIP\b)", re.M)
 _FORMATTER = regex(r"^[^;&|]*\b(?:black|isort|yapf|prettier|dprint|\w*fmt|format)\b[^;&|]*$")
 _STOPPED_EARLY = regex(
@@ -104,7 +105,8 @@ def report_of(output: Output, files: Sequence[str]) -> Report:
 def _other(output: Output, written: Sequence[Output]) -> Report:
     """Read output that is no test runner's."""
     # The lines of a traceback look like lint, but they are evidence of a failure that must block.
-    testing = output.status and _TESTING.search(output.text) and not output.documents
+    # Code that a linter quotes, in a message or beside line numbers, is no such evidence.
+    testing = output.status and not output.documents and _TESTING.search(_QUOTED_CODE.sub("", output.text))
     report = _first(_DOCUMENTS, *written) or (None if testing else _first(_LINTERS, output))
     if not output.status:
         return Report([replace(finding, severity="suggestion") for finding in report.findings] if report else [])
