@@ -120,6 +120,21 @@ def test_a_line_may_be_merged_or_rewritten_but_the_flagged_one_must_live_on(new,
     assert doubt(old, "def f():\n" + new, replace(HERE, line=line)) == reason
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "line", "reason"),
+    [
+        ("rows = load(path)\n  return rows", "return load(path)", 3, None),
+        ("rows = load(path)\n  verify(rows)", "load(path)", 3, DELETES),
+        ("rows = load(path)\n  return rows", "return", 2, DELETES),
+        ("return dict(\n    a=b,\n  )", 'return {\n    "a": b,\n  }', 2, None),
+        ("return list()", "return []", 2, None),
+        ("return load()", "return []", 2, DELETES),
+    ],
+)
+def test_an_inlined_variable_or_a_literal_in_its_short_form_is_no_loss(old, new, line, reason):
+    assert doubt(f"def f():\n  {old}\n", f"def f():\n  {new}\n", replace(HERE, line=line)) == reason
+
+
 def test_a_line_whose_names_all_stand_in_another_is_no_loss():
     assert doubt("def f():\n  go(x, y)\n  go(x)\n", "def f():\n  go(y, x)\n", replace(HERE, line=3)) is None
 

@@ -20,9 +20,10 @@ from burnish.text.prose.sentences import split_sentences
 SHRINK_FLOOR = 60
 FEW_LETTERS, FEW_WORDS = 20, 8
 SAME_FILE = 80
+# Keywords, constants, and the words that spell a literal the long way. None of them is content.
 _KEYWORD = re.compile(
     r"if|else|elif|for|while|try|except|catch|finally|do|then|end|return|yield|break|continue|pass|not|and|or|in|is"
-    r"|true|false|none|null|nil|undefined|as|with"
+    r"|true|false|none|null|nil|undefined|as|with|dict|list|tuple|set"
 )
 _DIRECTIVE = re.compile(r"\W*(?:type:|noqa|pylint:|pyright:|eslint|@ts-|nolint|fmt:|pragma|-\*-)")
 _SLASHED_COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$))")
@@ -126,10 +127,12 @@ def _guts_code(offer: Offer, pieces: Sequence[Piece]) -> bool:
     before, after = sum(map(len, old)) - len(_words(_quotes(pieces))), sum(map(len, new))
     if before > max(FEW_WORDS, 2 * after):
         return True
-    # A line whose names all live on was merged into another, and one that other words replace was rewritten.
-    # The flagged line itself does not count as rewritten.
-    living = set(chain(*new))
-    gone = [line for line in _gone(old, new, share=1) if not living.issuperset(line)]
+    # A line was merged into another if all its names stand in lines that live on, as an inlined variable does.
+    # One that other words replace was rewritten, unless it is the flagged line itself.
+    missing = _gone(old, new, share=1)
+    lost_lines = set(map(tuple, missing))
+    living = set(chain(*new, *(line for line in old if tuple(line) not in lost_lines)))
+    gone = [line for line in missing if not living.issuperset(line)]
     if not gone:
         return False
     written = (Counter(chain(*new)) - Counter(chain(*old))).total()
