@@ -20,7 +20,7 @@ from pydantic import BaseModel, Field
 
 from burnish.checks.running.confinement_needs import OwnCode
 from burnish.cli import session
-from burnish.cli.commands.check import as_it_stands
+from burnish.cli.commands.check import first_measurement
 from burnish.cli.commands.vet import config_for
 from burnish.cli.flags import Flags
 from burnish.cli.settings import settings_in
@@ -69,7 +69,7 @@ class Tools:
         """
         runner, result = await self._run(context, session.measuring(self._within(paths)))
         try:
-            return bounded(gradient_json(as_it_stands(runner, result), result.unverified))
+            return bounded(gradient_json(first_measurement(runner, result), result.unverified))
         except BurnishError as error:
             raise ToolError(str(error)) from None
 

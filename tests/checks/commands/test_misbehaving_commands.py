@@ -107,16 +107,25 @@ def test_a_formatters_version_is_saved_only_where_it_is_a_fixer(project):
     assert "+x = 1  # the value" in ran.out
 
 
-def test_check_does_not_pass_a_file_that_only_its_fixer_made_right(project):
+@pytest.mark.parametrize("command", [["check"], ["refine", "--rounds", "0"]])
+def test_a_file_does_not_pass_because_its_check_made_it_right(project, command):
+    project.write("a.md", "Hello.\nSee teh cat.\n")
+    ran = project.run(*command, "a.md", "--check", "codespell -w {files}", "--json")
+    [blocker] = [each for each in ran.json["findings"] if each["severity"] == "blocker"]
+    assert (ran.status, blocker["line"], blocker["rule"]) == (1, 2, "rewritten")
+    assert project.read("a.md") == "Hello.\nSee teh cat.\n"
+
+
+def test_a_model_is_told_what_the_check_would_write(project, server):
     project.write("a.md", "See teh cat.\n")
-    assert project.run("check", "a.md", "--check", "codespell -w {files}").status == 1
-    assert project.read("a.md") == "See teh cat.\n"
+    assert project.refine("a.md", "--check", "codespell -w {files}", script=FIX).status == 0
+    assert (project.read("a.md"), "See the cat." in server.calls[0].prompt) == ("See the cat.\n", True)
 
 
 @pytest.mark.parametrize("vandal", ["echo more >> {files}", ": > {files}", "rm {files}"])
 def test_a_check_that_damages_the_file_changes_nothing(project, vandal):
     project.write("a.md", "See teh cat.\n")
-    ran = project.refine("a.md", "--check", vandal, "--check", SPELL, script=FIX)
+    ran = project.refine("a.md", "--check", vandal, "--check", SPELL, "--ignore", "rewritten", script=FIX)
     assert (ran.status, project.read("a.md")) == (0, "See the cat.\n")
 
 

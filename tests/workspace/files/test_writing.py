@@ -101,7 +101,7 @@ def test_without_a_store_no_file_is_replaced_and_the_result_is_kept(project):
 def test_what_a_check_writes_is_never_kept_and_the_account_says_so(project):
     project.write("a.md", "Fine.  \n")
     ran = project.run("refine", "a.md", "--check", "sed -i 's/ *$//' {files}", "--agent", "true")
-    assert (project.read("a.md"), "give it as a --fixer" in " ".join(ran.out.split())) == ("Fine.  \n", True)
+    assert (project.read("a.md"), "as a --fixer" in " ".join(ran.out.split())) == ("Fine.  \n", True)
 
 
 def test_a_report_replaces_only_a_report_that_is_as_it_was_written(project):

@@ -63,6 +63,8 @@ def request(call: Call | None, report: Path, only: Collection[str]) -> AddedArgu
         asked = _of_cargo(call.arguments, only)
     elif call.program in ("biome", "@biomejs/biome"):
         asked = _of_biome(call.arguments)
+    elif call.program == "ruff" and call.arguments[:1] == ["check"] and not {"--", "--no-fix"} & set(call.arguments):
+        asked = AddedArguments(["--no-fix"])  # under the setting `fix`, it would mend findings and not report them
     return AddedArguments([*call.separator, *asked.arguments], asked.selectable) if asked.arguments else asked
 
 

@@ -13,6 +13,7 @@ from dataclasses import replace
 
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands.check import CommandCheck
+from burnish.checks.commands.rewrites import rewrite_findings
 from burnish.checks.critic.feedback import FeedbackCheck
 from burnish.checks.critic.function import FunctionCritic
 from burnish.checks.critic.rubric_checks import CriterionScore, RubricCheck
@@ -55,7 +56,7 @@ class Scheduler:
         self._cost_of: dict[Hashable, Cost] = {}
         self._running: dict[Hashable, asyncio.Task[None]] = {}
         self._last_run_on: dict[str, Draft] = {}
-        self.rewrites: dict[str, set[str]] = {}
+        self._rewrites: dict[str, set[str]] = {}
         """By check, the files of the draft that it changed in the copy. None of that is kept."""
         self._suites: set[str] = set()
         self._always_changed: set[str] = set()
@@ -64,9 +65,9 @@ class Scheduler:
     def rewrite_notes(self) -> list[str]:
         """A note for the user about each check that changed the draft's files in the work copy."""
         notes = []
-        for name, paths in self.rewrites.items():
+        for name, paths in self._rewrites.items():
             changed = min(paths) + (f" and {len(paths) - 1:,} more" if len(paths) > 1 else "")
-            advice = "" if name in self._suites else " If it is a formatter, give it as a --fixer."
+            advice = "" if name in self._suites else " To have it repair files, give it to `refine` as a --fixer."
             notes.append(f"{name} rewrites {changed}, and what a check writes is never kept.{advice}")
         return notes
 
@@ -215,7 +216,10 @@ class Scheduler:
         self.costs[name] = self._cost_of[_key(name, question)] = Cost(time.monotonic() - began, judge=_judges(check))
         self._last_run_on[name] = question.draft
         if command_of(check) and (rewritten := context.copy.rewritten()):
-            self.rewrites.setdefault(name, set()).update(rewritten)
+            self._rewrites.setdefault(name, set()).update(rewritten)
+            # Tests and scores may write files as part of their work.
+            if isinstance(check, CommandCheck) and report.cases is None:
+                report = replace(report, findings=[*report.findings, *rewrite_findings(question.draft, rewritten)])
         if report.cases is not None:
             self._suites.add(name)
         return report

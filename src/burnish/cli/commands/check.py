@@ -8,8 +8,6 @@ from dataclasses import asdict, replace
 from burnish.cli import session
 from burnish.cli.flags import Flags
 from burnish.core.errors import CheckError, UsageError
-from burnish.core.findings.defect import Defect
-from burnish.core.findings.finding import Finding
 from burnish.core.findings.gradient import Measurement
 from burnish.report.account import price_in_words, show_gradient, show_rubric
 from burnish.report.screen import Screen, count, print_object
@@ -32,7 +30,7 @@ def check(paths: Sequence[str], flags: Flags) -> int:
         result = session.run(runner.run(), runner.meter.interrupt)
     if result.stop == "interrupted":
         raise KeyboardInterrupt
-    measurement = as_it_stands(runner, result)
+    measurement = first_measurement(runner, result)
     screen = Screen(sys.stdout)
     guess = None
     if not measurement.passed and runner.history.request().gradient:
@@ -94,11 +92,8 @@ def _show_audit(screen: Screen, found: auditing.Audit, *, passed: bool) -> None:
         screen.line(("Passed", "bold green"), ": each damage was noticed, and each judge noticed some.")
 
 
-def as_it_stands(runner: Runner, result: Result) -> Measurement:
-    """Give the measurement of the unchanged files, with a finding for each file that a check rewrote."""
+def first_measurement(runner: Runner, result: Result) -> Measurement:
+    """Give what a run that only measures found, or raise the error that ended it."""
     if runner.best is None:
         raise CheckError(result.reason)
-    # What passed was a formatter's version, and not the file as it stands.
-    paths = {path for check, its in runner.scheduler.rewrites.items() if check not in runner.best.cases for path in its}
-    rewritten = [Finding("a check rewrites this file", check="burnish", path=path) for path in sorted(paths)]
-    return replace(runner.best, defects=(*map(Defect, rewritten), *runner.best.defects))
+    return runner.best
