@@ -103,7 +103,9 @@ def _audit(*path: str, **flags: Any) -> int:
     check={"help": "A shell command that must exit with 0; {files} becomes the changed files."},
     allow={"help": "weakening: accept deleted tests, new suppressions and loosened settings. network: for the checks."},
     strict={"help": "Also block on suggestions, and on changed lines that never ran."},
-    max_seconds={"help": "Take up to this long, and then give what was found. Default: about four runs of the checks."},
+    max_seconds={
+        "help": "Take up to this long, and then give what was found. Without it, harmless edits get little time."
+    },
     **{name: {} for name in ("env", "no_sandbox", "ignore", "sandbox", "expose", "jobs", "check_timeout", "encoding")},
 )
 def _vet(

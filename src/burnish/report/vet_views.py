@@ -124,7 +124,7 @@ def show(screen: Screen, summary: VetSummary, *, verbose: bool = False) -> None:
 
 def _show_asides(screen: Screen, summary: VetSummary) -> None:
     if summary.old_findings:
-        screen.line(f"Not counted, as the base has them too: {count(summary.old_findings, 'finding')}.")
+        screen.line(f"Not counted: {count(summary.old_findings, 'finding')} that the base has too.")
     if summary.flaky:
         screen.line(("Flaky, and set aside: ", "yellow"), f"{some(summary.flaky)}.")
     for note in summary.notes:

@@ -92,6 +92,26 @@ def test_each_edit_gets_a_verdict_with_its_evidence_and_nothing_is_written(shop)
     assert shop.git("status", "--short") == " M shop.py\n"
 
 
+@pytest.mark.parametrize(("check", "said"), [(RUFF, "F401"), (f"true; {RUFF}", "the check rewrites these lines")])
+def test_new_lint_is_harm_although_the_linter_is_set_to_fix_it(shop, check, said):
+    shop.write("ruff.toml", 'fix = true\n[lint]\nselect = ["F"]\n')
+    shop.write("shop.py", f"import os\n\n\n{SHOP}")
+    shop.commit()
+    shop.write("shop.py", f"import os\n\n\n{edited(SHOP, IDLE)}")
+    assert vet(shop, "--check", check).status == 0
+    shop.write("shop.py", f"import os\n\n\n{SHOP}\n\nimport copy\n")
+    ran = vet(shop, "--check", check)
+    assert (ran.status, [said in edit["reason"] for edit in ran.json["edits"]]) == (1, [True])
+
+
+def test_a_skip_that_the_diff_adds_is_not_put_down_to_the_sandbox(shop):
+    shop.write(
+        "test_shop.py", "import pytest\n" + edited(TESTS, ("def test_cheap", "@pytest.mark.skip\ndef test_cheap"))
+    )
+    ran = vet(shop)
+    assert (ran.status, "--allow network" in str(ran.json["notes"])) == (1, False)
+
+
 def test_old_failures_do_not_block_and_an_untracked_file_is_judged(shop):
     shop.write("shop.py", edited(SHOP, FIX))
     shop.write("extra.py", "LIMIT = 3\n")

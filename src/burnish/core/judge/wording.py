@@ -35,7 +35,7 @@ def what_it_breaks(harms: Sequence[Harm], base: Measurement) -> str:
     if first.defect is None:
         return f"breaks {described}" if first.check else f"leaves a fault: {described}"
     if not isinstance(first.defect.finding, Failure):
-        return f"brings {described}"
+        return f"brings a finding from {described}"
     before = base.cases.get(first.check)
     is_new_test = before is not None and bool(first.rule) and not before.unnamed and not before.covers(first.rule)
     return f"brings a failure: {described}" if is_new_test else f"breaks {described}"

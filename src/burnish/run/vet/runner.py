@@ -95,6 +95,7 @@ class VetRunner:
         self.old_failures: list[str] | None = None
         """The base's blockers, if it was measured, in the form that `screen` takes."""
         self.confinement_notes: list[str] = []
+        self._notes_on_the_diff: list[str] = []
         """What the checks may have missed or failed since they ran confined."""
 
     async def run(self, interrupt: asyncio.Event | None = None) -> Vetting:
@@ -144,7 +145,7 @@ class VetRunner:
         except UsageError:
             await self._checks.measure(Question(self._diff.base))
             whole = await self._checks.measure(question)
-        self._note_confinement(whole)
+        self._notes_on_the_diff = list(confinement_notes(whole, self._scheduler.checks, self._context))
         self._memory.keep(self._diff.trees[1], whole)
         return whole
 
@@ -153,7 +154,7 @@ class VetRunner:
         self.confinement_notes += await refuse_if_confinement_fails(
             base, self._scheduler.checks, self._context, self._own_code, self._emit
         )
-        self._note_confinement(base)
+        self.confinement_notes += confinement_notes(base, self._scheduler.checks, self._context)
         self.old_failures = _keys(base)
         await self._look_for_blind_spots(base, whole)
         self._evidence = evidence = self._evidence_on(base)
@@ -176,10 +177,6 @@ class VetRunner:
     def _evidence_on(self, base: Measurement) -> Evidence:
         return evidence_on(base, self._diff.working, self._rules, self._roles)
 
-    def _note_confinement(self, measured: Measurement) -> None:
-        notes = confinement_notes(measured, self._scheduler.checks, self._context)
-        self.confinement_notes = list(dict.fromkeys([*self.confinement_notes, *notes]))
-
     def _result(self, *, interrupted: bool) -> Vetting:
         diff, config = self._diff, self._config
         evidence = self._evidence or self._evidence_on(Measurement(diff.base, {}))
@@ -198,7 +195,10 @@ class VetRunner:
             *diff.notes,
             *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat),
         ]
-        notes += *self._scheduler.rewrite_notes, *self.confinement_notes
+        # A diff that weakens the checks explains their skipped tests itself.
+        if all(edit.verdict != "weakens" for edit in verdicts.edits):
+            self.confinement_notes += self._notes_on_the_diff
+        notes += *self._scheduler.rewrite_notes, *dict.fromkeys(self.confinement_notes)
         vetting = vetting_of(verdicts, causes, notes, config, base=self._base, interrupted=interrupted)
         return replace(vetting, check_runs=self._scheduler.runs, usage=self._meter.usage)
 

@@ -80,7 +80,7 @@ class Absences:
                 if not is_due and self._spent + self._quickest.get(check, 0) > limit:
                     break
                 share = (self.seconds - self._spent) / (len(groups) + 1) - SECONDS_AN_EDIT
-                share = QUICK_SECONDS if group[0] in inert else max(QUICK_SECONDS, share)
+                share = QUICK_SECONDS if group[0] in inert and share < math.inf else max(QUICK_SECONDS, share)
                 absence = Absence(is_emptied=self.emptied(group[0]) is not None, was_alone=len(group) == 1)
                 absence.harms = yield from self._without_group(group, check, share, absence)
                 if absence.harms and group[1:]:

@@ -165,17 +165,17 @@ class _Wording:
         ran = self.reach.ran(found.sides.code_of(edit))
         if ran is False and (absence or found.harm_is_known):
             return replace(place, verdict="unmeasured", reason="it never ran under the checks")
-        if absence is None:
-            return replace(place, reason="not judged: the time was spent before it was taken out", judged=False)
+        unasked = found.absences.unasked(edit) if found.absences else []
+        if absence is None or not self._harmless.cases.keys().isdisjoint(unasked):
+            return replace(place, reason="not judged: there was no time to run the checks without it", judged=False)
         reason = "no check notices it"
         if not absence.was_alone:
             reason = "no check notices it, or the other edits that change no running code"
         elif ran and any(hunk.text.strip() for hunk in edit.hunks):
             reason = f"it ran, but no check fails {'with its body emptied' if absence.is_emptied else 'without it'}"
-        left_out = [f"{absence.untried:,} of the tests"] if absence.untried else []
-        left_out += found.absences.unasked(edit) if found.absences else ()
-        if left_out:
-            reason += f" (left out for lack of time: {', '.join(left_out)})"
+        untried = [f"{absence.untried:,} of the tests"] if absence.untried else []
+        if untried or unasked:
+            reason += f" (there was no time to run {' or '.join([*untried, *unasked])})"
         return replace(place, verdict="unmeasured", reason=reason)
 
     def _verdict_on_missed(self, edit: Edit, place: VettedEdit, absence: Absence) -> VettedEdit:
