@@ -325,3 +325,15 @@ def test_a_finding_whose_fix_was_taken_back_is_not_sent_again(project, server):
     project.run("resume", "--feedback", "It was May.")
     assert "must not be used" not in server.calls[asked].prompt
     assert "messured the stems in May" in project.read("a.md")
+
+
+def test_a_reply_that_a_lint_fix_meets_is_done_and_the_question_goes(project, server):
+    project.write("m.py", "def missing(x):\n    return x == None\n")
+    lint = "--check", "ruff check --isolated --no-cache --select E711 {files}"
+    asking = by_kind(revise=lambda call: '<note passage="1">Is identity meant?</note>')
+    assert "Is identity meant?" in str(project.refine("m.py", *lint, script=asking).json["notes"])
+    server.script = author(lambda call: edit("m.py", "==", "is"))
+    ran = project.run("resume", "--feedback", "Yes.", "--json")
+    assert (statuses(ran), "Is identity meant?" in str(ran.json["notes"])) == ([("done", [1])], False)
+    asked_again = "".join(call.prompt for call in server.calls[1:] if call.kind == "revise")
+    assert ("Is identity meant?" in asked_again, "E711" in asked_again) == (True, True)

@@ -54,6 +54,8 @@ class Request:
     by_fixers: bool = False
     questions: Mapping[int, str] = field(default_factory=dict)
     """What the reviser has asked the author, by point."""
+    objections: Sequence[str] = ()
+    """The notes in which the reviser disputed findings."""
     free_rounds: int = 0
     """How many of the earlier rounds were the fixers'."""
     first_round_tokens: int | None = None
@@ -137,6 +139,11 @@ class RoundRecord:
     @property
     def gained(self) -> bool:
         return self.outcome in ("kept", "trimmed")
+
+    @property
+    def disputes_a_finding(self) -> bool:
+        """The reviser objected to a finding other than a person's point."""
+        return any(each.kind == "disputed" and not all(map(point_of, each.defects)) for each in self.rejections)
 
     @property
     def unchanged(self) -> bool:
@@ -281,6 +288,7 @@ class History:
             siblings=attempt.children[attempt.working.draft.digest],
             by_fixers=by_fixers,
             questions={a.point: a.text for record in attempt.rounds for a in record.answers if a.status == "question"},
+            objections=[note for record in attempt.rounds if record.disputes_a_finding for note in record.notes],
             free_rounds=sum(record.by_fixers for record in attempt.rounds),
             first_round_tokens=next((each.usage.tokens for each in attempt.rounds if not each.by_fixers), None),
             successes=of_every_kind(successes, seed=len(attempt.rounds)),
@@ -313,9 +321,15 @@ class History:
 
     @property
     def notes(self) -> list[str]:
-        """The reviser's notes in the attempt that won, each once."""
-        rounds = self.winner.rounds if self.winner else ()
-        return list(dict.fromkeys(note for record in rounds for note in record.notes))
+        """The reviser's notes in the attempt that won, each once. Its reasons to leave a finding end with the fix."""
+        notes: list[str] = []
+        fixed_later: set[Hashable] = set()
+        for record in reversed(self.winner.rounds if self.winner else ()):
+            left = set() if record.candidate else {defect.key for defect in record.worked_on}
+            if not left or left - fixed_later:
+                notes[:0] = record.notes
+            fixed_later.update(defect.key for defect in record.fixed)
+        return list(dict.fromkeys(notes))
 
     def begin(self, start: Measurement | Rejection) -> "History":
         """Add an attempt that starts from this draft, or the reason why there was no draft."""
@@ -368,13 +382,13 @@ class History:
         return self._with(replace(attempt, best=decision.best, working=decision.working, rounds=rounds))
 
     def heard(self) -> "History":
-        """Note that a person has given more feedback. It may answer the reviser's questions, so they reopen."""
+        """Note that a person has given more feedback. It may answer a question or a dispute, so those reopen."""
         attempt = self.attempts[-1]
         if not attempt.rounds:
             return self
         *earlier, last = attempt.rounds
         status = {answer.point: answer.status for record in attempt.rounds for answer in record.answers}
-        disputed = [defect for defect in last.disputed if status.get(point_of(defect)) != "question"]
+        disputed = [each for each in last.disputed if point_of(each) and status.get(point_of(each)) != "question"]
         return self._with(replace(attempt, rounds=(*earlier, replace(last, heard=True, disputed=disputed))))
 
     def without_gains(self, number: int, reason: str, usage: Usage) -> "History":

@@ -45,7 +45,8 @@ def outcomes(
     kept = {number: (steps[round - 1], edit) for number, round, edit in numbered_edits(steps) if edit.kept}
     found = []
     for number, point in enumerate(points, 1):
-        made, answer = _edits_for(number, point, kept), answers.get(number)
+        answer = answers.get(number)
+        made = _edits_for(number, point, kept, was_met=answer is not None and answer.status == "already")
         edits = [each for each in made if each not in gone and not _is_undone(kept[each][1], best)]
         status: Status
         if made != edits and (number in unmet or not edits):
@@ -71,8 +72,13 @@ def _is_undone(edit: JudgedEdit, best: Draft) -> bool:
     return edit.old not in edit.new and "[…]" not in edit.new and edit.old in text and edit.new not in text
 
 
-def _edits_for(number: int, point: Point, kept: Mapping[int, tuple[RoundRecord, JudgedEdit]]) -> list[int]:
-    """The edits that name the point, and those of the round that met it which may have been for it too."""
+def _edits_for(
+    number: int, point: Point, kept: Mapping[int, tuple[RoundRecord, JudgedEdit]], *, was_met: bool
+) -> list[int]:
+    """The edits that name the point, and those of the round that met it which may have been for it too.
+
+    If there are none, and the reviser did not say that the point `was_met` before, a fix for a check has met it.
+    """
     named = [id for id, (_, edit) in kept.items() if number in map(point_of, edit.causes)]
     rounds = {kept[id][0].best for id in named}
 
@@ -84,4 +90,7 @@ def _edits_for(number: int, point: Point, kept: Mapping[int, tuple[RoundRecord, 
     meeting = {
         id: edit for id, (step, edit) in kept.items() if step.best not in rounds and number in map(point_of, step.fixed)
     }
-    return sorted([*named, *(id for id, edit in meeting.items() if may_be_for_it(edit))])
+    found = sorted([*named, *(id for id, edit in meeting.items() if may_be_for_it(edit))])
+    if found or was_met:
+        return found
+    return [id for id, edit in meeting.items() if not any(map(point_of, edit.causes))]

@@ -20,6 +20,8 @@ def _placed(defect: Defect, request: Request) -> Iterator[Defect]:
     finding = defect.finding
     if question := request.questions.get(point_of(defect)):
         finding = replace(finding, hint=f'You asked: "{question}" A later point may answer that.')
+    elif isinstance(finding, Feedback) and finding.is_later and request.objections and not finding.hint:
+        finding = replace(finding, hint=f'This may answer what you said: "{" ".join(request.objections)}"')
     spots = finding.spots if isinstance(finding, Feedback) else ()
     for path, start, end in spots:
         yield replace(
