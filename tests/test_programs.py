@@ -58,6 +58,17 @@ def test_a_field_that_an_edit_breaks_is_not_taken_for_uncovered():
     assert (json.loads(result.text), result.rounds[0].outcome) == (WRONG, "rejected")
 
 
+def test_text_that_is_no_record_comes_with_the_schema_and_with_advice():
+    hints = []
+
+    def reviser(request):
+        hints.extend(finding.hint for finding in request.gradient)
+        return request.text
+
+    result = refine(text="Two of us would like one night", schema=Stay, reviser=reviser)
+    assert ('"deposit"' in hints[0], "give that prose in the task" in result.diagnosis[0]) == (True, True)
+
+
 class Cat(BaseModel):
     kind: Literal["cat"]
     lives: int = Field(le=9)

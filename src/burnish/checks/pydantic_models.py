@@ -79,6 +79,8 @@ class ModelCheck(SchemaCheck):
         bound = context.get("max_length", context.get("min_length"))
         amount = abs(len(given) - bound) if isinstance(given, str | list) and isinstance(bound, int) else None
         rules = _rules_at(self.documents[""], pointer)
+        if "properties" in rules and rule not in _WRONG_TYPE:
+            rules = {}
         return RawViolation(
             rule, (index, *pointer), message, rules, amount, by_validator=by_validator, wrong_type=rule in _WRONG_TYPE
         )
@@ -96,7 +98,7 @@ def _pointer(value: Any, location: tuple[int | str, ...], *, is_missing: bool) -
 
 
 def _rules_at(schema: Any, pointer: Pointer) -> dict[str, Any]:
-    """The JSON Schema of a plain field, for a hint. It is empty for a whole object, and within a union."""
+    """The JSON Schema of the value at this place, for a hint. It is empty within a union."""
     rules: Any = schema
     for part in (*pointer, None):
         rules = schema.get("$defs", {}).get(rules.get("$ref", "").rpartition("/")[2], rules)
@@ -104,7 +106,7 @@ def _rules_at(schema: Any, pointer: Pointer) -> dict[str, Any]:
             rules = rules.get("items") if isinstance(part, int) else rules.get("properties", {}).get(part)
         if not isinstance(rules, dict):
             return {}
-    return {} if "properties" in rules else {key: rule for key, rule in rules.items() if key != "title"}
+    return {key: rule for key, rule in rules.items() if key != "title"}
 
 
 def _has_model_validator(node: object) -> bool:

@@ -180,13 +180,15 @@ class RawViolation:
         field = self.pointer[1 : -1 if self.rule == "required" else None]
         where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in field).lstrip(".")
         line = file.line_at(place.lead)
+        # A value of the wrong type is written anew, so the model needs all of its schema.
+        schema = json.dumps(self.rules, default=str)[: 4000 if self.wrong_type else 300]
         return Violation(
             f"{where}: {self.message}" if where else self.message,
             rule=self.rule,
             path=path,
             line=line,
             column=place.lead - file.line_starts[line - 1] + 1,
-            hint=f"its schema is {json.dumps(self.rules, default=str)[:300]}" if self.rules else None,
+            hint=f"its schema is {schema}" if self.rules else None,
             amount=self.amount,
             pointer=self.pointer,
             span=(place.lead, place.end),

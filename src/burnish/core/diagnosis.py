@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from burnish.core.findings.defect import Defect
-from burnish.core.findings.finding import Failure, Feedback, Gap, Miss, Unread
+from burnish.core.findings.finding import Failure, Feedback, Gap, Miss, Unread, Violation
 from burnish.core.findings.gradient import Measurement
 from burnish.core.history import Attempt
 from burnish.core.search.base import Search
@@ -52,6 +52,8 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
     if best.passed or not best.complete or ending.stop in ("interrupted", "error", "declined"):
         return
     yield from _refused_trades(attempt)
+    if any(_holds_no_record(defect) for defect in attempt.start.blockers):
+        yield "The text was not a record to begin with. To extract a record from prose, give that prose in the task."
     yield from search.diagnose(attempt, ending)
     keeps_pace = critic_keeps_pace(attempt.rounds)
     if keeps_pace:
@@ -80,6 +82,13 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
         yield "The last round still gained, so more --rounds may finish the job."
 
 
+def _holds_no_record(defect: Defect) -> bool:
+    finding = defect.finding
+    if isinstance(finding, Violation):
+        return finding.wrong_type and len(finding.pointer) == 1
+    return (finding.check, finding.rule) == ("schema", "syntax")
+
+
 def _refused_trades(attempt: Attempt) -> list[str]:
     trades = [each for record in attempt.rounds for each in record.rejections if each.kind == "traded"]
     advice = "More cases would tell a gain from chance, and --allow trades, without --strict, keeps any net gain."
@@ -101,7 +110,7 @@ def _ways_to_ignore(disputed: Sequence[Defect]) -> Iterator[str]:
         flags = " ".join(
             f"--ignore{'=' if p.startswith('-') else ' '}{shlex.quote(p)}" for p in dict.fromkeys(patterns)
         )
-        yield f"If the reviser is right that these are false alarms, set them aside with: {flags}"
+        yield f"Answer the reviser with `burnish resume --feedback`, or set false alarms aside with: {flags}"
 
 
 def _is_vague(defect: Defect, measurement: Measurement) -> bool:

@@ -67,7 +67,9 @@ def passed(attempt: Attempt) -> Ending | None:
     if attempt.best.passed and not attempt.best.gaps:
         findings = (finding for report in attempt.best.reports.values() for finding in report.findings)
         if any(finding.severity == "blocker" for finding in findings):
-            return Ending("passed", "nothing is left to fix, though a check still fails on what was set aside")
+            return Ending(
+                "passed", "nothing is left to fix, though a check still fails on findings that are not counted"
+            )
         return Ending("passed", "every check passes")
     return None
 
@@ -80,7 +82,7 @@ def only_disputes_left(attempt: Attempt) -> Ending | None:
     if any(defect.revisable and (defect.blocks or defect in gaps) for defect in attempt.undisputed):
         return None
     if all(map(point_of, attempt.disputed)):
-        return Ending("plateau", "each point that is left has an answer. Reply with `burnish resume --feedback`")
+        return Ending("plateau", "the points that are left need your reply. Give it with `burnish resume --feedback`")
     return Ending("plateau", "the reviser declined to change what remains, and the notes say why")
 
 

@@ -45,7 +45,7 @@ def show_account(screen: Screen, result: Result) -> None:
         screen.line(("Lesson: ", "bold"), lesson)
     for advice in result.diagnosis:
         if not (winner and advice in unread(winner.best)):  # that is among the caveats
-            screen.line(("Why: ", "bold yellow"), advice)
+            screen.line(("Advice: ", "bold yellow"), advice)
     if winner and not winner.best.reports and result.stop != "settled":
         screen.line("There were no checks, so the result is unverified.")
     colour = "bold green" if result.passed or result.stop == "settled" else "bold red"
@@ -106,7 +106,8 @@ def _show_caveats(screen: Screen, best: Measurement, start: Measurement | None) 
         screen.line(("Flaky, and set aside: ", "yellow"), f"{some(sorted(name for _, name in best.flaky))}.")
     if best.outside:
         paths = list(dict.fromkeys(defect.path or "" for defect in best.outside))
-        screen.line(f"Outside the draft, and not counted: {count(len(best.outside), 'finding')} in {some(paths, 3)}.")
+        found = f"{count(len(best.outside), 'finding')} in {some(paths, 3)}"
+        screen.line(f"Not counted: {found}. Tests, and files outside the draft, count only if you name them.")
     for advice in unread(best):
         screen.line((advice, "yellow"))
     if best.passed and best.defects:
@@ -196,7 +197,7 @@ def _show_gains(screen: Screen, result: Result) -> None:
         for each in (each for each in result.rounds if each.share or not winner or not winner.archive):
             place = f"Attempt {each.attempt}, round" if len(history.attempts) > 1 else "Round"
             screen.line(
-                (f"{place} {each.round}: {each.share:.0%} of the gain, for {cost_in_words(each.usage)}.", "dim")
+                (f"{place} {each.round}: {each.share:.0%} of the improvement, for {cost_in_words(each.usage)}.", "dim")
             )
 
 

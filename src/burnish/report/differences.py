@@ -62,7 +62,7 @@ def show_differences(screen: Screen, edits: Iterable[EditSummary | VettedEdit], 
     if found[MOST_SHOWN:] and not verbose:
         more = count(len(found) - MOST_SHOWN, "more difference")
         screen.line(
-            (f"And {more}. `burnish report` shows all, and `burnish show --probes` gives them as tests.", "dim")
+            (f"And {more}. `burnish show` lists them all, and `burnish show --probes` gives them as tests.", "dim")
         )
 
 

@@ -40,6 +40,7 @@ def test_a_prompt_is_refined_until_its_cases_pass_and_the_holdout_is_never_shown
     assert ("leek" in revision.prompt, "secret" in str(revision.body)) == (True, False)
     assert ran.json["usage"]["calls"] == len(server.calls) == 9
     assert "Held out: from 50% to 100% of 2 cases." in project.run("show").out
+    assert "No known finding" not in project.run("report", "--markdown").out
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,7 @@ def show(name: str | None, as_json: bool | None) -> int:
     with run.database.explained():
         for each in run.rounds:
             step = each.step
-            screen.line(f"Attempt {each.attempt}, round {each.round}: {step.outcome}, loss {step.loss:g}")
+            screen.line(f"Attempt {each.attempt}, round {each.round}: {step.outcome}")
             for reason in list(dict.fromkeys(rejection.reason for rejection in step.rejections))[:5]:
                 screen.line((f"    rejected: {reason}", "dim"))
         for title, findings in (("Fixed", summary.fixed), ("Remaining", summary.findings)):

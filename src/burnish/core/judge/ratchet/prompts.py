@@ -49,7 +49,9 @@ def judge_prompt(best: Measurement, working: Measurement, candidate: Draft, rule
     edits = [_as_one_edit(offer, screening.passed, outcome), *refused]
     if outcome.rejected_as is None:
         kept = outcome.measured
-        refusals = carried(refusals, dict(compare(trials.base, kept).standing))
+        change = compare(trials.base, kept)
+        edits[0] = replace(edits[0], causes=change.fixed)
+        refusals = carried(refusals, dict(change.standing))
         return Decision("trimmed" if refused else "kept", kept, kept, refusals, edits=edits)
     lost = set(_shift(best, outcome.measured).lost)
     evidence = [d.finding.message for d in outcome.measured.defects if d.finding.rule in lost][:MOST_LOST_SHOWN]
