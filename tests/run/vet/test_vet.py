@@ -104,6 +104,17 @@ def test_new_lint_is_harm_although_the_linter_is_set_to_fix_it(shop, check, said
     assert (ran.status, [said in edit["reason"] for edit in ran.json["edits"]]) == (1, [True])
 
 
+@pytest.mark.parametrize("path", ["shop.py", "other.py"])
+def test_lint_that_moves_with_its_function_is_neither_fixed_nor_new(shop, path):
+    odd = "def odd():\n    unused = 1\n"
+    shop.write("shop.py", f"{odd}\n\n{SHOP}")
+    shop.commit()
+    shop.write("shop.py", SHOP)
+    shop.write(path, f"{SHOP}\n\n{odd}" if path == "shop.py" else odd)
+    ran = vet(shop, "--check", RUFF)
+    assert (set(verdicts(ran).values()), ran.json["old_findings"]) == ({"unmeasured"}, 1)
+
+
 def test_a_skip_that_the_diff_adds_is_not_put_down_to_the_sandbox(shop):
     shop.write(
         "test_shop.py", "import pytest\n" + edited(TESTS, ("def test_cheap", "@pytest.mark.skip\ndef test_cheap"))

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from heapq import merge
 from itertools import accumulate
@@ -173,17 +173,24 @@ def _match(old: Measurement, new: Measurement) -> tuple[list[tuple[Defect, Defec
 def _with_moved(
     pairs: list[tuple[Defect, Defect]], gone: list[Defect], appeared: list[Defect], old: Draft, new: Draft
 ) -> tuple[list[tuple[Defect, Defect]], list[Defect], list[Defect]]:
-    """Also pair the prose findings that moved with their sentence, so that they count as neither fixed nor new."""
+    """Also pair the findings that moved with their sentence or line, even to another file."""
+
+    def kind(defect: Defect) -> Hashable:
+        return replace(defect, finding=replace(defect.finding, path=None)).key
 
     def setting(defect: Defect, draft: Draft) -> Hashable:
-        text = draft.text(defect.path or "")
-        if not (defect.span and text and defect.key in keys and is_prose(defect.path or "", text)):
+        path = defect.path or ""
+        file = draft.files.get(path)
+        if not (defect.span and file and kind(defect) in kinds) or isinstance(defect.finding, Violation):
             return object()
-        sentence = " ".join(sentences_around(text, defect.span).of(text).split())
-        is_only_the_word = defect.is_word and sentence == defect.finding.quote
-        return object() if is_only_the_word else (defect.key, sentence)
+        around = (
+            sentences_around(file.text, defect.span) if is_prose(path, file.text) else file.lines_around(defect.span)
+        )
+        words = " ".join(around.of(file.text).split())
+        is_only_the_word = defect.is_word and words == defect.finding.quote
+        return object() if is_only_the_word else (kind(defect), words)
 
-    keys = {defect.key for defect in gone} & {defect.key for defect in appeared}
+    kinds = set(map(kind, gone)) & set(map(kind, appeared))
     waiting: dict[Hashable, list[int]] = defaultdict(list)
     for index, defect in enumerate(appeared):
         waiting[setting(defect, new)].append(index)

@@ -2,14 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from burnish.core.bisection import bisect
 from burnish.core.edits.edit import Edit, with_needs, without
-from burnish.core.findings.defect import Defect
 from burnish.core.findings.gradient import Measurement, Test
-from burnish.core.findings.identity import compare
 from burnish.core.findings.suite_results import family
 from burnish.core.judge.blame import blame
 from burnish.core.judge.harm import Harm, harms_of, is_absence
@@ -82,7 +80,7 @@ def trace_harm(
 
 
 def new_harms(trials: Trials, trial: Measurement, altered: Sequence[Alteration]) -> list[Harm]:
-    """List the trial's harms, less the old findings and the tests that have only moved or been renamed."""
+    """List the trial's harms, less the tests that have only moved or been renamed."""
     base, found = trials.base_for(trial), harms_of(trials, trial)
     if not found:
         return []
@@ -90,7 +88,6 @@ def new_harms(trials: Trials, trial: Measurement, altered: Sequence[Alteration])
     old_names = _tests(base) - _tests(trial)
     arrived = Counter((check, _own_name(name)) for check, name in _tests(trial) - _tests(base))
     failed_before = {(check, _own_name(name)) for check, name in old_names if name in base.cases[check].failed}
-    moved = Counter(_wording(defect, base) for defect in compare(base, trial).fixed if defect.span)
     deleted = [each.old.name for each in altered if each.new is None]
 
     def successor(check: str, name: str) -> Test:
@@ -103,8 +100,6 @@ def new_harms(trials: Trials, trial: Measurement, altered: Sequence[Alteration])
         if is_absence(harm) and arrived[successor(harm.check, harm.rule)] > 0:
             # One declaration may have run several times, as in a mixin. It is not gone while it runs once.
             arrived[successor(harm.check, harm.rule)] -= any(is_named(harm.rule, name) for name in deleted)
-        elif harm.defect and harm.defect.span and moved[_wording(harm.defect, trial)] > 0:
-            moved[_wording(harm.defect, trial)] -= 1
         elif is_absence(harm) or (harm.check, _own_name(harm.rule)) not in still_failing:
             real.append(harm)
     return real
@@ -171,10 +166,3 @@ def _tests(measurement: Measurement) -> set[Test]:
 def _own_name(test: str) -> str:
     """A test's name without its file, class or group."""
     return re.split(r"::| > | › |\.(?=[Tt]est\w*$)", family(test))[-1] + test[len(family(test)) :]
-
-
-def _wording(defect: Defect, measurement: Measurement) -> Hashable:
-    """A key that identifies a finding even after its line has moved, within its file or to another."""
-    finding, file = defect.finding, measurement.draft.files[defect.path or ""]
-    line = file.lines_around(defect.span).of(file.text) if defect.span else ""
-    return finding.check, finding.rule, defect.gist, line.strip()
