@@ -382,13 +382,22 @@ class History:
         return self._with(replace(attempt, best=decision.best, working=decision.working, rounds=rounds))
 
     def heard(self) -> "History":
-        """Note that a person has given more feedback. It may answer a question or a dispute, so those reopen."""
+        """Note that a person has given more feedback. It may answer a question or a dispute, so those reopen.
+
+        A finding whose fix the person took back stays closed.
+        """
         attempt = self.attempts[-1]
         if not attempt.rounds:
             return self
         *earlier, last = attempt.rounds
         status = {answer.point: answer.status for record in attempt.rounds for answer in record.answers}
-        disputed = [each for each in last.disputed if point_of(each) and status.get(point_of(each)) != "question"]
+        gone = {id for record in attempt.rounds for id in record.taken_back}
+        unwanted = {cause.key for id, _, edit in numbered_edits(attempt.rounds) if id in gone for cause in edit.causes}
+        disputed = [
+            each
+            for each in last.disputed
+            if (status.get(point_of(each)) != "question" if point_of(each) else each.key in unwanted)
+        ]
         return self._with(replace(attempt, rounds=(*earlier, replace(last, heard=True, disputed=disputed))))
 
     def without_gains(self, number: int, reason: str, usage: Usage) -> "History":
