@@ -225,6 +225,7 @@ def test_one_word_is_taken_back_and_the_checks_are_run_again(project):
         [True, False],
         1,
     )
+    assert [each["quote"] for each in shown["fixed"]] == ["recieve"]
     project.write("a.md", "Mine.\n")
     assert "edited meanwhile" in project.run("undo", "--edit", "1").err
     assert project.run("show", "--json").json == shown

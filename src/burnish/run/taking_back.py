@@ -15,7 +15,7 @@ from burnish.core.taking_back import taken_back
 from burnish.core.word_comments import with_replies
 from burnish.result import edit_summaries
 from burnish.run.options.serialize import points_from
-from burnish.run.summary import RunSummary, from_json, summarised
+from burnish.run.summary import FindingSummary, RunSummary, from_json, summarised
 from burnish.store.run_writer import writing
 from burnish.store.runs import StoredRun
 from burnish.text.diff import found_again
@@ -44,6 +44,7 @@ class TakingBack:
         ]
         if measured:
             remaining = [*(defect for defect in remaining if defect.is_judged), *measured.gradient]
+            summary = replace(summary, fixed=_less(summary.fixed, [d for d in measured.gradient if d.span is None]))
         summary = replace(summary, findings=summarised([defect.finding for defect in remaining]))
         moved = replace(winner, best=self.draft.digest, working=self.draft.digest)
         attempts = [moved if each is winner else each for each in run.checkpoint.attempts]
@@ -107,7 +108,6 @@ def _without(
     )
     unmet = {point.id: point.answer for point in summary.points if point.status not in PASSING or point.id in reopened}
     edits = zip(summary.edits, edit_summaries([*steps, step]), strict=True)
-    unfixed = summarised([each.finding for each in (*causes, *asked)])
     summary = replace(
         summary,
         passed=False,
@@ -116,11 +116,20 @@ def _without(
         changed=draft.changed_from(run.start or Draft({})),
         edits=[new if new.id in gone else old for old, new in edits],
         points=outcomes(points, [*steps, step], unmet, draft),
-        fixed=[
-            each for each in summary.fixed if each not in unfixed and each.rule not in {d.finding.rule for d in asked}
-        ],
+        fixed=_less(summary.fixed, [*causes, *asked]),
     )
     return TakingBack(run, step, draft, summary, reopened)
+
+
+def _less(fixed: Sequence[FindingSummary], back: Sequence[Defect]) -> list[FindingSummary]:
+    """The fixed findings, without those that are back. Of several under one rule, the nearest is meant."""
+    rest = list(fixed)
+    for finding in (defect.finding for defect in back):
+        name = finding.check, finding.rule or finding.message
+        if alike := [each for each in rest if (each.check, each.rule or each.message) == name]:
+            distances = [(each.path != finding.path, abs((each.line or 0) - (finding.line or 0))) for each in alike]
+            rest.remove(alike[distances.index(min(distances))])
+    return rest
 
 
 def _carried(defect: Defect, old: Draft, new: Draft) -> Defect:
