@@ -3,7 +3,7 @@
 import pytest
 
 from burnish.core.findings.finding import Failure, Finding, Report
-from burnish.core.judge.harm import gains, harms, harms_of, improves, named_by
+from burnish.core.judge.harm import failures_naming, gains, harms, harms_of, improves
 
 from support.suite import Check, FakeSuite, code, command, has, lacks, linter, runner, scorer, words_of
 
@@ -96,4 +96,5 @@ def test_lint_that_keeps_the_tests_from_running_cannot_hide_the_harm_that_they_s
 )
 def test_a_failing_test_points_to_the_edits_of_the_functions_that_it_names(finding, is_named):
     trials, *edits = FakeSuite(Check("tests", lambda run: Report([finding]))).trials(code("a b"), code("x y"))
-    assert named_by(trials.offer, edits, trials.base.defects) == ({edits[1]} if is_named else set())
+    failures = list(trials.base.defects)
+    assert failures_naming(trials.offer, edits, failures) == ({edits[1]: failures} if is_named else {})

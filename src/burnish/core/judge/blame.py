@@ -7,7 +7,7 @@ from burnish.core.bisection import largest
 from burnish.core.edits.edit import Edit, with_needs, without
 from burnish.core.edits.hunks import landings, touches
 from burnish.core.findings.gradient import Measurement
-from burnish.core.judge.harm import Faults, Harm, harms_of, named_by, no_faults
+from burnish.core.judge.harm import Faults, Harm, failures_naming, harms_of, no_faults
 from burnish.core.judge.trials import Concerns, Trials
 from burnish.core.measuring import Measuring
 from burnish.core.offer import Offer, changes_only_tests
@@ -114,7 +114,7 @@ def _suspects(offer: Offer, edits: frozenset[Edit], found: Sequence[Harm]) -> se
     defects = [harm.defect for harm in found if harm.defect]
     if all(defect.is_opinion for defect in defects):
         return {edit for edit in edits if not offer.touched(edit)}
-    return named_by(offer, edits, defects)
+    return set(failures_naming(offer, edits, defects))
 
 
 def _inherits(edit: Edit, its: Collection[Harm], culprits: Mapping[Edit, Collection[Harm]]) -> bool:

@@ -7,7 +7,7 @@ from burnish.core.bisection import bisect
 from burnish.core.edits.edit import Edit, without
 from burnish.core.findings.gradient import Measurement, Test
 from burnish.core.findings.identity import compare
-from burnish.core.judge.harm import Faults, Harm, harms, harms_of, improves, named_by, no_faults
+from burnish.core.judge.harm import Faults, Harm, failures_naming, harms, harms_of, improves, no_faults
 from burnish.core.judge.trials import Concerns, Trials
 from burnish.core.measuring import Measuring, changed_tests
 
@@ -49,7 +49,8 @@ def credit(
     # The first search runs only what the edits were seen to move. If the full run disagrees, it runs that too.
     for _ in range(TURNS if items else 0):
         search.best, search.concerns = standard, trials.concerns(checks, tests, standard)
-        parting = yield from bisect(items, search.loss_without, named_by(trials.offer, items, trials.base.defects))
+        named = set(failures_naming(trials.offer, items, trials.base.defects))
+        parting = yield from bisect(items, search.loss_without, named)
         rest = search.rest(parting.taken)
         full = yield from trials.measure(rest, trials.mechanical)
         if not loss(trials, standard, full):

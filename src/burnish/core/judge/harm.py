@@ -1,6 +1,7 @@
 """Compare a trial with the base: what it harms, and what it gains."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 
@@ -85,14 +86,18 @@ def gains(base: Measurement, trial: Measurement) -> list[Defect]:
     return [*change.fixed, *change.eased, *(gap for gap in base.gaps if gap.finding.check in bettered)]
 
 
-def named_by(offer: Offer, edits: Collection[Edit], defects: Collection[Defect]) -> set[Edit]:
-    """The edits to functions whose names stand in one of these failing tests, or in its traceback."""
-    failures = [defect.finding for defect in defects if isinstance(defect.finding, Failure)]
-    evidence = " ".join(f"{each.rule} {each.source} {each.hint} {each.message}" for each in failures)
-    names = {word.removeprefix("test_") for word in re.findall(r"\w+", evidence)}
-    return {
-        edit
-        for edit in (edits if names else ())
-        for piece in offer.pieces[edit]
-        if piece.is_code and function_name(piece.hunk.path, piece.file, piece.hunk.span) in names
-    }
+def failures_naming(offer: Offer, edits: Collection[Edit], defects: Collection[Defect]) -> dict[Edit, list[Defect]]:
+    """By edit, the failing tests that have the name of its function in their text or traceback, if there are any."""
+    by_name = defaultdict(list)
+    for defect in defects:
+        if isinstance(failure := defect.finding, Failure):
+            words = re.findall(r"\w+", f"{failure.rule} {failure.source} {failure.hint} {failure.message}")
+            for name in {word.removeprefix("test_") for word in words}:
+                by_name[name].append(defect)
+    found = {}
+    for edit in edits if by_name else ():
+        hunks = ((piece.hunk, piece.file) for piece in offer.pieces[edit] if piece.is_code)
+        names = dict.fromkeys(function_name(hunk.path, file, hunk.span) for hunk, file in hunks)
+        if failures := dict.fromkeys(defect for name in names if name in by_name for defect in by_name[name]):
+            found[edit] = list(failures)
+    return found

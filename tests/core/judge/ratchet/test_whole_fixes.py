@@ -47,6 +47,19 @@ def test_a_pass_says_that_some_kept_edits_are_unmeasured(project):
     assert "NEWS.md:4: it is part of a change that fixes pytest: test_term.py::test_days" in ran.out
 
 
+def test_each_of_two_fixes_is_credited_with_its_own_test_and_can_be_taken_back(project):
+    code = "def one():\n    return {}\n\n\ndef two():\n    return {}\n"
+    tests = "import m\n\n\ndef test_a():\n    assert m.one() == 1\n\n\ndef test_b():\n    assert m.two() == 2\n"
+    before = {"m.py": code.format(0, 0), "test_m.py": tests}
+    ran = offer(project, before, {"m.py": code.format(1, 2)}, "m.py", "--check", PYTEST)
+    reasons = [f"it is part of the fix for pytest: test_m.py::test_{name}" for name in "ab"]
+    assert [edit["reason"] for edit in ran.json["edits"]] == reasons
+    project.run("undo", "--edit", "2")
+    shown = project.run("show", "--json").json
+    assert [each["rule"] for each in shown["fixed"]] == ["test_m.py::test_a"]
+    assert [each["rule"] for each in shown["findings"]] == ["test_m.py::test_b"]
+
+
 def test_never_keeps_a_needless_edit_and_rejects_a_candidate_with_a_harmful_one(project):
     before, candidate = comparisons(3, wrong=1)
     ran = offer(project, before, candidate, "m.py", *ruff("E711"), "--check", PYTEST, "--trim", "never")

@@ -9,7 +9,7 @@ from burnish.core.edits.edit import Edit, with_needs
 from burnish.core.findings.defect import Defect, once_for_each, point_of
 from burnish.core.findings.finding import Gap
 from burnish.core.findings.gradient import Measurement
-from burnish.core.judge.harm import gains, named_by
+from burnish.core.judge.harm import failures_naming, gains
 from burnish.core.judge.ratchet.selection import Selection, trimming_for
 from burnish.core.judge.wording import MOST_NAMED, NOT_TRIED, in_brief, listed, what_it_breaks
 from burnish.core.offer import Piece
@@ -81,18 +81,15 @@ class Explanation:
         return [defect for defect in self._gained if defect.span is None]
 
     @cached_property
-    def _far_gains_in_words(self) -> str:
-        named, others = in_brief(self._far_gains[0]), len(self._far_gains) - 1
-        return f"{named}, and {others:,} more" if others else named
-
-    @cached_property
-    def _far_fixes(self) -> set[Edit]:
-        """The kept edits credited with fixing a finding with no place: the only such edit, or those its test names."""
+    def _far_fixers(self) -> list[Edit]:
+        """The kept edits that can have fixed a finding with no place."""
         offer, kept = self.selection.offer, self.selection.kept
         own = [edit for edit in kept if not edit.supports and not (edit.tidying and edit.needs)]
-        if self.selection.reaches_far:
-            own = [edit for edit in own if offer.changes_code(edit)]
-        return set(own) if len(own) == 1 else named_by(offer, own, self._far_gains)
+        return [edit for edit in own if offer.changes_code(edit)] if self.selection.reaches_far else own
+
+    @cached_property
+    def _failures_naming(self) -> dict[Edit, list[Defect]]:
+        return failures_naming(self.selection.offer, self._far_fixers, self._far_gains)
 
     def _causes(self, edit: Edit) -> tuple[Defect, ...]:
         """The findings that the edit was made for. Of several with no place, none is guessed at."""
@@ -116,8 +113,10 @@ class Explanation:
             return "fixes", f"it fixes {listed(cleared)}"
         if selection.offer.passed_review(edit):
             return "companion", f"it is a step towards {in_brief(selection.offer.touched(edit)[0])}"
-        if self._far_gains and edit in self._far_fixes:
-            return "fixes", f"it fixes {self._far_gains_in_words}"
+        if self._far_gains and self._far_fixers == [edit]:
+            return "fixes", f"it fixes {_first_of(self._far_gains)}"
+        if failures := self._failures_naming.get(edit):
+            return "fixes", f"it is part of the fix for {_first_of(failures)}"
         if selection.offer.rules.takes_harmless and not self._gained:
             return "unmeasured", "the checks pass with it, as they did without it"
         if edit in selection.needed.missed:
@@ -125,7 +124,7 @@ class Explanation:
         if edit in selection.needed.untested:
             return "companion", NOT_TRIED
         if self._far_gains:
-            return "companion", f"it is part of a change that fixes {self._far_gains_in_words}"
+            return "companion", f"it is part of a change that fixes {_first_of(self._far_gains)}"
         return "companion", "it belongs with an edit that fixes a finding"
 
     def _why_dropped(self, edit: Edit) -> tuple[EditVerdict, str]:
@@ -183,6 +182,11 @@ class Explanation:
 def texts_of(pieces: Sequence[Piece]) -> tuple[str, str]:
     """The text that an edit replaces, and its own."""
     return _joined(piece.old for piece in pieces), _joined(piece.new for piece in pieces)
+
+
+def _first_of(defects: Sequence[Defect]) -> str:
+    named, others = in_brief(defects[0]), len(defects) - 1
+    return f"{named}, and {others:,} more" if others else named
 
 
 def _joined(texts: Iterable[str]) -> str:
