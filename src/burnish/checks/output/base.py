@@ -28,6 +28,7 @@ _VALUE = regex(
     r"|Received:).*",
     re.M,
 )
+_DOCTEST_EXAMPLE = regex(r"^(?:\d{3,9}|\?\?\?) +>>> (.*)", re.M)
 _NUMBERED_FRAME = regex(r"\s*(?:\d+: \S*::|at async )")
 
 
@@ -130,6 +131,8 @@ def frames(text: str, resolve: Callable[[str], str | None]) -> Iterator[tuple[st
 
 def failure(name: str | None, headline: str, detail: str, output: Output) -> Failure:
     """A failing test, placed where the traceback last stood in a file of tests."""
+    if examples := _DOCTEST_EXAMPLE.findall(detail):  # pytest lists a doctest up to the example that failed
+        headline = f"the example `{examples[-1]}` does not give what it shows"
     lines = [line for line in detail.split("\n") if not _FOREIGN.search(line) and not _NUMBERED_FRAME.match(line)]
     places = list(frames(excerpt("\n".join(lines), 50_000), output.resolve))
     if sum(map(len, lines)) > LONGEST_DETAIL and any(line.startswith(">   ") for line in lines):

@@ -155,3 +155,10 @@ def test_a_syntax_error_in_a_protected_file_is_shown(project):
     calculator(project)
     project.write("tests/test_calc.py", "def f(:\n")
     assert once(project, FIXED, "--check", "ruff check").json["findings"][0]["path"] == "tests/test_calc.py"
+
+
+def test_a_failing_doctest_is_headed_by_its_example(project):
+    project.write("test_sums.txt", "Sums.\n\n>>> 1 + 1\n2\n>>> 2 + 2\n5\n")
+    [finding] = project.run("check", ".", *PYTEST, "--json").json["findings"]
+    assert finding["message"].endswith(": the example `2 + 2` does not give what it shows")
+    assert (finding["line"], "Got:\n    4" in finding["hint"]) == (5, True)
