@@ -39,6 +39,14 @@ def test_each_way_of_grading(project, grade, expected, reply, passes):
     assert ran.status == (0 if passes else 1)
 
 
+@pytest.mark.parametrize(
+    ("reply", "hint"), [("P1, since all are hit.", "it must be that and nothing more"), ("P2", None)]
+)
+def test_a_right_answer_among_other_words_is_told_from_a_wrong_one(project, reply, hint):
+    ran = check(project, "Say it.", [{"input": "x", "expected": "P1"}], reply)
+    assert [finding["hint"] for finding in ran.json["findings"]] == [hint]
+
+
 def test_a_command_reads_the_whole_case_and_its_reason_is_the_hint(project):
     project.write(
         "grade.py",

@@ -28,7 +28,9 @@ Grader = Callable[[str, Case, Draft], Awaitable[Grade]]
 
 
 def exact(reply: str, expected: str) -> str | None:
-    return None if reply.strip().casefold() == expected.strip().casefold() else ""
+    if reply.strip().casefold() == expected.strip().casefold():
+        return None
+    return "" if contains(reply, expected) else "it must be that and nothing more"
 
 
 def contains(reply: str, expected: str) -> str | None:
@@ -49,9 +51,8 @@ def same_json(reply: str, expected: str) -> str | None:
 
 
 def exact_or_json(reply: str, expected: str) -> str | None:
-    if exact(reply, expected) is None:
-        return None
-    return same_json(reply, expected) if isinstance(_parsed(expected), dict | list) else ""
+    reason = exact(reply, expected)
+    return same_json(reply, expected) if reason is not None and isinstance(_parsed(expected), dict | list) else reason
 
 
 COMPARISONS = {"exact": exact, "json": same_json, "contains": contains}
