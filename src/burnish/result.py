@@ -128,7 +128,7 @@ class Result(Generic[Value]):
     """The criteria that the critic wrote, under `rubric="auto"`."""
     _reading: Callable[[Draft], Any] | None = field(default=None, repr=False)
     _history: History = field(repr=False)
-    _applying: Callable[[Changes, Sequence[Target]], None] = field(default=write, repr=False)
+    _applying: Callable[[Changes, Sequence[Target]], object] = field(default=write, repr=False)
     _start: Draft = field(repr=False)
     _best: Draft = field(repr=False)
     _destination: Destination | None = field(repr=False)

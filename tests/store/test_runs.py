@@ -47,6 +47,7 @@ def test_a_run_is_listed_shown_exported_applied_and_undone(project):
     assert (project.run("export", "--output", "out").status, project.read("out/a.md")) == (0, FIXED)
     for command, text in (("apply", FIXED), ("apply", FIXED), ("undo", TEXT), ("undo", TEXT), ("apply", FIXED)):
         assert (project.run(command, "--json").json["error"], project.read("a.md")) == (None, text)
+    assert ["Restored a.md" in project.run("undo").out for _ in range(2)] == [True, False]
 
 
 @pytest.mark.parametrize(("flags", "command"), [(["--no-write"], "apply"), ([], "undo"), ([], "resume")])

@@ -67,10 +67,9 @@ def passed(attempt: Attempt) -> Ending | None:
     if attempt.best.passed and not attempt.best.gaps:
         findings = (finding for report in attempt.best.reports.values() for finding in report.findings)
         if any(finding.severity == "blocker" for finding in findings):
-            return Ending(
-                "passed", "nothing is left to fix, though a check still fails on findings that are not counted"
-            )
-        return Ending("passed", "every check passes")
+            return Ending("passed", "a check still fails, but only on findings that were set aside")
+        only_points = attempt.best.reports.keys() - {"burnish"} == {"feedback"}
+        return Ending("passed", "every point is met" if only_points else "every check passes")
     return None
 
 

@@ -101,7 +101,7 @@ def _show_caveats(screen: Screen, best: Measurement, start: Measurement | None) 
     if best.ignored:
         screen.line(f"Ignored: {count(best.ignored, 'finding')}.")
     if best.old:
-        screen.line(f"On lines that --since sets aside: {count(best.old, 'finding')}.")
+        screen.line(f"Set aside by --since: {count(best.old, 'finding')} on older lines.")
     if best.flaky:
         screen.line(("Flaky, and set aside: ", "yellow"), f"{some(sorted(name for _, name in best.flaky))}.")
     if best.outside:

@@ -107,7 +107,7 @@ def test_a_check_that_fails_on_another_file_is_not_said_to_pass(project):
     project.write("other.py", "import os\n")
     project.write("m.py", AFTER)
     ran = project.run("refine", "m.py", "--check", "ruff check --isolated --no-cache --select F", "--agent", "true")
-    assert (ran.status, "a check still fails on findings that are not counted" in ran.out) == (0, True)
+    assert (ran.status, "only on findings that were set aside" in ran.out) == (0, True)
 
 
 def test_a_small_models_edit_that_no_test_ran_needs_a_flag(project):

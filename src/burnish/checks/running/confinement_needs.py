@@ -198,6 +198,6 @@ def confinement_notes(measured: Measurement, checks: Mapping[str, Check], contex
             yield f"{name} fails without naming a test, perhaps since it runs confined. {FLAGS_IN_WORDS} lifts that."
         elif policy.is_restricted and isinstance(report, Suite) and report.skips:
             yield (
-                f"{name} skipped some tests, perhaps since it runs without the network and your secrets. "
-                "--allow network or --env NAME gives it those."
+                f"{name} skipped some tests. If it does not when you run it, they need the network or a secret: "
+                "give --allow network or --env NAME."
             )

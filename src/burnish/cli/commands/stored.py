@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from burnish.core.budget import require_count
@@ -74,7 +74,7 @@ def show(name: str | None, as_json: bool | None) -> int:
             for reason in list(dict.fromkeys(rejection.reason for rejection in step.rejections))[:5]:
                 screen.line((f"    rejected: {reason}", "dim"))
         for title, findings in (("Fixed", summary.fixed), ("Remaining", summary.findings)):
-            for finding in [each for each in findings if not (summary.points and each.check == "feedback")][:30]:
+            for finding in [each for each in findings if not (summary.points and each.check == "feedback")]:
                 place = ":".join(str(part) for part in (finding.path, finding.line) if part)
                 screen.line((f"{title}: ", "bold"), f"{place} {finding.message}".strip())
         show_differences(screen, summary.edits, verbose=True)
@@ -227,9 +227,11 @@ def undo(name: str | None, as_json: bool | None) -> int:
         written.append(_best(run))
     undoing = destination_or_refuse(run).undoing(run.start or Draft({}), written)
     require_trust(run, undoing)
-    write(undoing)
+    restored = write(undoing)
     _mark_files(run, "undone")
-    return _report_written(run, undoing, "Restored", as_json)
+    if undoing and not restored:
+        return done({"run": run.id, "changed": []}, "The files are already as they were before the run.", as_json)
+    return _report_written(run, restored, "Restored", as_json)
 
 
 def destination_or_refuse(run: runs.StoredRun) -> Destination:
@@ -256,7 +258,7 @@ def _mark_files(run: runs.StoredRun, state: str) -> None:
         writer.mark_files(state)
 
 
-def _report_written(run: runs.StoredRun, changes: Mapping[Target, object], verb: str, as_json: bool | None) -> int:
+def _report_written(run: runs.StoredRun, changes: Iterable[Target], verb: str, as_json: bool | None) -> int:
     names = [os.path.relpath(target.path) for target in changes]
     return done(
         {"run": run.id, "changed": names}, f"{verb} {some(names)}." if names else "The run changed nothing.", as_json

@@ -114,6 +114,8 @@ def show_passage(passage: Passage, request: Request, instructions: Instructions)
 
 
 def _told(rejection: Rejection) -> str:
+    if rejection.kind == "disputed":
+        return f"Last time it was left as it is: {rejection.reason}"
     tried = f' ("{" ".join(rejection.text.split())}")' if 0 < len(rejection.text.strip()) <= 160 else ""
     return f"The last revision{tried} was rejected: {rejection.reason}.\n{rejection.evidence}".strip()
 

@@ -167,8 +167,8 @@ def current_bytes(path: Path) -> bytes | None:
         return None
 
 
-def write(changes: Changes, untouched: Sequence[Target] = ()) -> None:
-    """Write all the files or none. Each is staged and checked before the first is replaced."""
+def write(changes: Changes, untouched: Sequence[Target] = ()) -> list[Target]:
+    """Write all the files or none, and return those that differed. All are staged and checked first."""
     for folder in {Path(os.path.realpath(target.path)).parent for target in changes if not target.is_link()}:
         clear_leftovers(folder)
     staged: dict[Target, Staged | None] = {}
@@ -180,6 +180,7 @@ def write(changes: Changes, untouched: Sequence[Target] = ()) -> None:
         refuse_if_edited((*staged, *untouched) if staged else ())
         with signals_held():
             _commit(staged)
+    return list(staged)
 
 
 def refuse_if_edited(targets: Iterable[Target]) -> None:

@@ -103,7 +103,7 @@ def test_the_tests_that_are_left_out_for_lack_of_time_are_counted():
     many = {"test_n.py": "import m\n" + "".join(f"\n\ndef test_{n}():\n    m.rate()\n" for n in range(99))}
     new = {"m.py": OLD.replace("2", "3"), "a.md": "A\n"}
     _, vetted = vet(new, executing(seconds=100, each=1), old=BASE | many)
-    assert "no time to run 40 of the tests" in vetted.edits[0].reason
+    assert "not tried with 40 of the tests" in vetted.edits[0].reason
 
 
 @pytest.mark.parametrize(("thorough", "runs"), [(False, 1), (True, 12)])
@@ -161,7 +161,7 @@ def test_a_check_that_there_was_no_time_to_ask_is_named():
         linter(seconds=SLOW),
         old=old,
     )
-    assert ["no time to run lint" in edit.reason for edit in vetted.edits[:2]] == [False, True]
+    assert ["not tried with lint" in edit.reason for edit in vetted.edits[:2]] == [False, True]
 
 
 def test_an_edit_that_only_a_linter_had_time_for_is_not_judged():

@@ -175,7 +175,7 @@ class _Wording:
             reason = f"it ran, but no check fails {'with its body emptied' if absence.is_emptied else 'without it'}"
         untried = [f"{absence.untried:,} of the tests"] if absence.untried else []
         if untried or unasked:
-            reason += f" (there was no time to run {' or '.join([*untried, *unasked])})"
+            reason += f" (to save time, it was not tried with {' or '.join([*untried, *unasked])}; see --max-seconds)"
         return replace(place, verdict="unmeasured", reason=reason)
 
     def _verdict_on_missed(self, edit: Edit, place: VettedEdit, absence: Absence) -> VettedEdit:
