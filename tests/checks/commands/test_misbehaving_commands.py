@@ -142,3 +142,14 @@ def test_a_package_on_the_import_path_does_not_hide_the_candidate(project, monke
     monkeypatch.setenv("PYTHONPATH", str(project.folder / "src"))
     check = "python -c 'import pkg; assert pkg.VALUE == 2'"
     assert project.refine("src/pkg/__init__.py", "--check", check, script=replacing("1", "2")).status == 0
+
+
+@pytest.mark.parametrize("build", ["cat a.md > a.html", "make -s"])
+def test_a_file_that_a_check_generates_is_no_finding(project, build):
+    project.write("Makefile", "a.html: a.md\n\tcat a.md > a.html\n")
+    project.write("a.html", "See teh cat.\n")
+    project.write("a.md", "See teh cat.\n")
+    project.commit()
+    ran = project.refine(".", "--check", build, "--check", "codespell a.md", script=FIX)
+    assert (ran.status, project.read("a.md"), project.read("a.html")) == (0, "See the cat.\n", "See teh cat.\n")
+    assert "rewrites a.html" in str(ran.json["notes"])
