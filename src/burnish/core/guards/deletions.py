@@ -25,6 +25,7 @@ _KEYWORD = re.compile(
     r"if|else|elif|for|while|try|except|catch|finally|do|then|end|return|yield|break|continue|pass|not|and|or|in|is"
     r"|true|false|none|null|nil|undefined|as|with|dict|list|tuple|set"
 )
+_ASSIGNED = re.compile(r"\b(\w+)(?:: [^=\n]{1,80})? :?= ")
 _DIRECTIVE = re.compile(r"\W*(?:type:|noqa|pylint:|pyright:|eslint|@ts-|nolint|fmt:|pragma|-\*-)")
 _SLASHED_COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$))")
 _HASH_IS_CODE = re.compile(r"\.(?:[ch](?:pp|xx)?|cc|cs|mm?|rs|swift|[cm]?[jt]sx?|s?css)$")
@@ -127,12 +128,10 @@ def _guts_code(offer: Offer, pieces: Sequence[Piece]) -> bool:
     before, after = sum(map(len, old)) - len(_words(_quotes(pieces))), sum(map(len, new))
     if before > max(FEW_WORDS, 2 * after):
         return True
-    # A line was merged into another if all its names stand in lines that live on, as an inlined variable does.
+    # A line was merged into another if each of its names lives on, or is a variable that was inlined.
     # One that other words replace was rewritten, unless it is the flagged line itself.
-    missing = _gone(old, new, share=1)
-    lost_lines = set(map(tuple, missing))
-    living = set(chain(*new, *(line for line in old if tuple(line) not in lost_lines)))
-    gone = [line for line in missing if not living.issuperset(line)]
+    living = set(chain(*new, *(_ASSIGNED.findall(piece.old.casefold()) for piece in pieces)))
+    gone = [line for line in _gone(old, new, share=1) if not living.issuperset(line)]
     if not gone:
         return False
     written = (Counter(chain(*new)) - Counter(chain(*old))).total()
