@@ -337,3 +337,18 @@ def test_it_works_as_gits_own_hook_for_a_commit_of_named_files(shop):
     shop.write("shop.py", edited(SHOP, FIX))
     shop.git("commit", "-m", "fix", "shop.py")
     assert shop.git("status", "--short") == ""
+
+
+def test_a_renamed_file_keeps_a_finding_that_is_all_of_its_line(shop):
+    shop.write("a.py", "ANGLES = [\n    pi\n]\n")
+    shop.commit()
+    shop.git("mv", "a.py", "b.py")
+    ran = vet(shop, "--check", RUFF)
+    assert (ran.status, ran.json["old_findings"]) == (0, 1)
+
+
+def test_a_typo_beside_an_old_one_is_new_though_the_check_mends_both(shop):
+    shop.write("a.md", "See teh cat.\n")
+    shop.commit()
+    shop.write("a.md", "See teh cat.\nWe recieve it.\n")
+    assert list(verdicts(vet(shop, "--check", "codespell -w {files}")).values()) == ["harmful"]

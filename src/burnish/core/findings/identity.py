@@ -178,6 +178,8 @@ def _with_moved(
     def kind(defect: Defect) -> Hashable:
         return replace(defect, finding=replace(defect.finding, path=None)).key
 
+    carrier = cache(lambda path: carrier_between(old.text(path), new.text(path)))
+
     def setting(defect: Defect, draft: Draft) -> Hashable:
         path = defect.path or ""
         file = draft.files.get(path)
@@ -187,8 +189,9 @@ def _with_moved(
             sentences_around(file.text, defect.span) if is_prose(path, file.text) else file.lines_around(defect.span)
         )
         words = " ".join(around.of(file.text).split())
-        is_only_the_word = defect.is_word and words == defect.finding.quote
-        return object() if is_only_the_word else (kind(defect), words)
+        # Where its line stayed, it was cleared by an edit elsewhere, such as an import.
+        has_stayed = draft is old and carrier(path)(around).of(new.text(path)).split() == words.split()
+        return object() if has_stayed else (kind(defect), words)
 
     kinds = set(map(kind, gone)) & set(map(kind, appeared))
     waiting: dict[Hashable, list[int]] = defaultdict(list)

@@ -22,7 +22,8 @@ def test_three_findings_on_one_line_are_three_and_keep_their_own_identity():
 
 
 def test_the_same_typo_in_another_place_is_new():
-    change = compare(*(measure(draft_of(t), [spelling]) for t in (spaced("teh", "a", "b"), spaced("the", "a", "teh"))))
+    texts = spaced("teh cat", "a", "b dog"), spaced("the cat", "a", "teh dog")
+    change = compare(*(measure(draft_of(text), [spelling]) for text in texts))
     assert (len(change.fixed), len(change.introduced)) == (1, 1)
 
 

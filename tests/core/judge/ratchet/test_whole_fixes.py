@@ -184,3 +184,10 @@ def test_the_library_gives_the_edits():
 def test_a_wrong_choice_names_the_right_ones(keyword, choice):
     with pytest.raises(BurnishError, match=f"--{keyword} must be .*{choice}.*'all'"):
         refine(text="a", checks=[bool], **{keyword: "all"})
+
+
+def test_a_finding_that_is_fixed_in_one_file_and_caused_in_another_has_not_moved(project):
+    uses = "def f(x):\n    return json.dumps(x)\n"
+    before = {"a.py": uses, "b.py": f"import json\nimport os\n\n\n{uses}"}
+    offer(project, before, {"a.py": f"import json\n\n\n{uses}", "b.py": uses}, "a.py", "b.py", *ruff("F"))
+    assert ["import json" in text for text in texts(project, before).values()] == [True, True]
