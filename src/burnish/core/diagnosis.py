@@ -52,7 +52,8 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
     if best.passed or not best.complete or ending.stop in ("interrupted", "error", "declined"):
         return
     yield from _refused_trades(attempt)
-    if any(_holds_no_record(defect) for defect in attempt.start.blockers):
+    has_an_object = any("{" in file.text for file in attempt.start.draft.files.values())
+    if any(map(_holds_no_record, attempt.start.blockers)) and not has_an_object:
         yield "The text was not a record to begin with. To extract a record from prose, give that prose in the task."
     yield from search.diagnose(attempt, ending)
     keeps_pace = critic_keeps_pace(attempt.rounds)
