@@ -338,3 +338,27 @@ def test_a_reply_that_a_lint_fix_meets_is_done_and_the_question_goes(project, se
     assert (statuses(ran), "Is identity meant?" in str(ran.json["notes"])) == ([("done", [1])], False)
     asked_again = "".join(call.prompt for call in server.calls[1:] if call.kind == "revise")
     assert ("Is identity meant?" in asked_again, "E711" in asked_again) == (True, True)
+
+
+def test_a_fix_for_lint_elsewhere_is_no_answer_to_a_point(project):
+    project.write("a.md", "# Trial\n\nWe recieve parcels.\n\nThe cap is $50,000.\n")
+    script = author(lambda call: edit("a.md", "recieve", "receive"), cause=lambda *_: "f2")
+    ran = project.refine("a.md", "--check", SPELL, "--feedback", "State the cap.", script=script)
+    assert (statuses(ran), "receive" in project.read("a.md")) == ([("already", [])], True)
+
+
+def test_a_note_stays_while_its_finding_does_though_a_like_one_is_fixed(project):
+    project.write("m.py", "def a(x):\n    return x == None\n\n\ndef b(column):\n    return column == None\n")
+    replies = iter(['<note passage="2">This builds a query.</note>', edit("m.py", "x == None", "x is None")])
+    lint = "--check", "ruff check --isolated --no-cache --select E711 {files}"
+    ran = project.refine("m.py", *lint, script=by_kind(revise=lambda call: next(replies)))
+    assert ("x is None" in project.read("m.py"), "This builds a query." in str(ran.json["notes"])) == (True, True)
+
+
+def test_a_fixer_does_not_make_again_what_was_taken_back(project):
+    project.write("m.py", "import plugins\n\n\ndef greet():\n    print(f'hi')\n")
+    lint = "ruff check --isolated --no-cache --select F {files}"
+    project.refine("m.py", "--check", lint, "--fixer", f"{lint} --fix")
+    project.run("undo", "--edit", "1")
+    project.run("resume")
+    assert project.read("m.py") == "import plugins\n\n\ndef greet():\n    print('hi')\n"

@@ -209,6 +209,13 @@ class Attempt:
         return [defect for defect in self.working.gradient if place(defect) in places] if places else []
 
     @property
+    def taken_back(self) -> list[tuple[RoundRecord, JudgedEdit]]:
+        """The edits that a person took back, each after the round that made it."""
+        gone = {id for record in self.rounds for id in record.taken_back}
+        edits = numbered_edits(self.rounds) if gone else ()
+        return [(self.rounds[round - 1], edit) for id, round, edit in edits if id in gone]
+
+    @property
     def undisputed(self) -> list[Defect]:
         """The defects in the working draft's gradient that the reviser has not disputed."""
         disputed = set(self.disputed)
@@ -322,14 +329,15 @@ class History:
     @property
     def notes(self) -> list[str]:
         """The reviser's notes in the attempt that won, each once. Its reasons to leave a finding end with the fix."""
-        notes: list[str] = []
-        fixed_later: set[Hashable] = set()
-        for record in reversed(self.winner.rounds if self.winner else ()):
+        if self.winner is None:
+            return []
+        standing = {defect.key for defect in self.winner.best.defects}
+
+        def is_moot(record: RoundRecord) -> bool:
             left = set() if record.candidate else {defect.key for defect in record.worked_on}
-            if not left or left - fixed_later:
-                notes[:0] = record.notes
-            fixed_later.update(defect.key for defect in record.fixed)
-        return list(dict.fromkeys(notes))
+            return bool(left) and left.isdisjoint(standing)
+
+        return list(dict.fromkeys(note for each in self.winner.rounds if not is_moot(each) for note in each.notes))
 
     def begin(self, start: Measurement | Rejection) -> "History":
         """Add an attempt that starts from this draft, or the reason why there was no draft."""
@@ -391,8 +399,7 @@ class History:
             return self
         *earlier, last = attempt.rounds
         status = {answer.point: answer.status for record in attempt.rounds for answer in record.answers}
-        gone = {id for record in attempt.rounds for id in record.taken_back}
-        unwanted = {cause.key for id, _, edit in numbered_edits(attempt.rounds) if id in gone for cause in edit.causes}
+        unwanted = {cause.key for _, edit in attempt.taken_back for cause in edit.causes}
         disputed = [
             each
             for each in last.disputed

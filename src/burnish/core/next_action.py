@@ -67,11 +67,14 @@ def fixers_due(history: History, limits: Limits) -> bool:
     """Whether the next round is the fixers'.
 
     They go first, and again after each round of the reviser's that gained, since it may have uncovered more.
+    Once a person has taken an edit of theirs back they stop, since they would only make it again.
     """
     attempt = history.attempts[-1]
     if not limits.fixers or passed(attempt) or attempt.fixers_idle_on == attempt.working.draft.digest:
         return False
     if not attempt.rounds:
         return True
+    if any(record.by_fixers for record, _ in attempt.taken_back):
+        return False
     last = attempt.rounds[-1]
     return last.gained and not last.by_fixers

@@ -1,6 +1,6 @@
 """What became of each point, which follows from the run's rounds and from the points that are still not met."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 from burnish.core.decision import JudgedEdit
@@ -43,10 +43,10 @@ def outcomes(
     given_up = {point_of(defect) for step in steps[-1:] for defect in step.disputed}
     gone = {number for step in steps for number in step.taken_back}
     kept = {number: (steps[round - 1], edit) for number, round, edit in numbered_edits(steps) if edit.kept}
+    queried = {d.key for step in steps for each in step.rejections if each.kind == "disputed" for d in each.defects}
     found = []
     for number, point in enumerate(points, 1):
-        answer = answers.get(number)
-        made = _edits_for(number, point, kept, was_met=answer is not None and answer.status == "already")
+        made, answer = _edits_for(number, point, kept, queried), answers.get(number)
         edits = [each for each in made if each not in gone and not _is_undone(kept[each][1], best)]
         status: Status
         if made != edits and (number in unmet or not edits):
@@ -73,11 +73,11 @@ def _is_undone(edit: JudgedEdit, best: Draft) -> bool:
 
 
 def _edits_for(
-    number: int, point: Point, kept: Mapping[int, tuple[RoundRecord, JudgedEdit]], *, was_met: bool
+    number: int, point: Point, kept: Mapping[int, tuple[RoundRecord, JudgedEdit]], queried: Collection[Hashable]
 ) -> list[int]:
     """The edits that name the point, and those of the round that met it which may have been for it too.
 
-    If there are none, and the reviser did not say that the point `was_met` before, a fix for a check has met it.
+    If there are none, the point may be a reply: then they are the fixes for findings that the reviser had `queried`.
     """
     named = [id for id, (_, edit) in kept.items() if number in map(point_of, edit.causes)]
     rounds = {kept[id][0].best for id in named}
@@ -91,6 +91,6 @@ def _edits_for(
         id: edit for id, (step, edit) in kept.items() if step.best not in rounds and number in map(point_of, step.fixed)
     }
     found = sorted([*named, *(id for id, edit in meeting.items() if may_be_for_it(edit))])
-    if found or was_met:
-        return found
-    return [id for id, edit in meeting.items() if not any(map(point_of, edit.causes))]
+    return found or [
+        id for id, edit in meeting.items() if any(each.key in queried and not point_of(each) for each in edit.causes)
+    ]
