@@ -25,7 +25,7 @@ _KEYWORD = re.compile(
     r"if|else|elif|for|while|try|except|catch|finally|do|then|end|return|yield|break|continue|pass|not|and|or|in|is"
     r"|true|false|none|null|nil|undefined|as|with|dict|list|tuple|set"
 )
-_ASSIGNED = re.compile(r"\b(\w+)(?:: [^=\n]{1,80})? :?= ")
+_BINDING = re.compile(r"^[ \t]*+(?:(?:async )?for\b.*?\b(?:in|of)\b|[^=(<>!\n]*+=(?!=))", re.M)
 _DIRECTIVE = re.compile(r"\W*(?:type:|noqa|pylint:|pyright:|eslint|@ts-|nolint|fmt:|pragma|-\*-)")
 _SLASHED_COMMENT = re.compile(r"\s*(?://|/\*|\*(?:\s|/|$))")
 _HASH_IS_CODE = re.compile(r"\.(?:[ch](?:pp|xx)?|cc|cs|mm?|rs|swift|[cm]?[jt]sx?|s?css)$")
@@ -128,9 +128,9 @@ def _guts_code(offer: Offer, pieces: Sequence[Piece]) -> bool:
     before, after = sum(map(len, old)) - len(_words(_quotes(pieces))), sum(map(len, new))
     if before > max(FEW_WORDS, 2 * after):
         return True
-    # A line was merged into another if each of its names lives on, or is a variable that was inlined.
+    # A line was merged into another if each of its names lives on, or is a variable that the old lines bind.
     # One that other words replace was rewritten, unless it is the flagged line itself.
-    living = set(chain(*new, *(_ASSIGNED.findall(piece.old.casefold()) for piece in pieces)))
+    living = set(chain(*new, *(_words(bound) for piece in pieces for bound in _BINDING.findall(piece.old))))
     gone = [line for line in _gone(old, new, share=1) if not living.issuperset(line)]
     if not gone:
         return False
