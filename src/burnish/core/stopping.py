@@ -82,6 +82,8 @@ def only_disputes_left(attempt: Attempt) -> Ending | None:
         return None
     if all(map(point_of, attempt.disputed)):
         return Ending("plateau", "the points that are left need your reply. Give it with `burnish resume --feedback`")
+    if attempt.taken_back and not any(record.disputes_a_finding for record in attempt.rounds):
+        return Ending("declined", "you took back the edits for what remains")
     return Ending("plateau", "the reviser declined to change what remains, and the notes say why")
 
 

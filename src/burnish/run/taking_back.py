@@ -36,20 +36,23 @@ class TakingBack:
 
     def store(self, measured: Measurement | None) -> None:
         """`measured` is what the checks, without any critic, say of the draft. None where they were not run."""
-        run, winner, summary = self.run, self.run.winner, self.summary
+        run, winner, summary, step = self.run, self.run.winner, self.summary, self.step
         assert winner
         remaining = [
             *run.checkpoint.remaining,
-            *(each for each in self.step.disputed if point_of(each) in self.reopened),
+            *(each for each in step.disputed if point_of(each) in self.reopened),
         ]
         if measured:
             remaining = [*(defect for defect in remaining if defect.is_judged), *measured.gradient]
-            summary = replace(summary, fixed=_less(summary.fixed, [d for d in measured.gradient if d.span is None]))
+            standing = {defect.key for defect in run.checkpoint.remaining}
+            failing_again = [each for each in measured.gradient if each.span is None and each.key not in standing]
+            summary = replace(summary, fixed=_less(summary.fixed, failing_again))
+            step = replace(step, disputed=[*step.disputed, *failing_again])
         summary = replace(summary, findings=summarised([defect.finding for defect in remaining]))
         moved = replace(winner, best=self.draft.digest, working=self.draft.digest)
         attempts = [moved if each is winner else each for each in run.checkpoint.attempts]
         with writing(run.database, run.id, run.start) as writer:
-            writer.add_step(winner.number, len(run.winning_rounds) + 1, self.step, run.draft(winner.best))
+            writer.add_step(winner.number, len(run.winning_rounds) + 1, step, run.draft(winner.best))
             writer.put_checkpoint(
                 replace(run.checkpoint, attempts=attempts, remaining=remaining), writer.put(self.draft)
             )

@@ -58,6 +58,8 @@ def test_each_of_two_fixes_is_credited_with_its_own_test_and_can_be_taken_back(p
     shown = project.run("show", "--json").json
     assert [each["rule"] for each in shown["fixed"]] == ["test_m.py::test_a"]
     assert [each["rule"] for each in shown["findings"]] == ["test_m.py::test_b"]
+    resumed = project.run("resume", "--json")
+    assert (resumed.status, resumed.json["stop"], project.read("m.py")) == (1, "declined", code.format(1, 0))
 
 
 def test_never_keeps_a_needless_edit_and_rejects_a_candidate_with_a_harmful_one(project):
