@@ -119,7 +119,7 @@ def test_an_edit_that_cannot_be_written_is_refused_before_it_is_kept(project, na
 
 
 def test_a_check_that_rewrites_a_word_file_cannot_make_it_unwritable(project):
-    assert project.refine("a.docx", "--check", "sed -i '/figure/d' a.docx", "--rounds", "0").status == 1
+    assert project.refine("a.docx", "--check", "sed -i '/figure/d' a.docx").status == 3
     assert data_of(project, "a.docx") == REPORT
 
 

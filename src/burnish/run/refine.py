@@ -34,7 +34,7 @@ from burnish.core.events import Checkpoint, Emit, Event, Notice, RoundEnded
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.gradient import Measurement
 from burnish.core.history import History
-from burnish.core.judge.unverified import idle_suites
+from burnish.core.judge.unverified import idle_suites, rewriting_checks
 from burnish.core.measuring import Question
 from burnish.core.stopping import CAPS, Ending
 from burnish.models.metering.client import MeteredClient
@@ -206,14 +206,15 @@ class Runner:
     async def _with_caveats(self, result: Result) -> Result:
         """Return the result with notes added on what the checks could not prove."""
         winner = self.history.winner
+        rewriting = list(rewriting_checks(winner.best, result.changed)) if winner and result.passed else []
         if winner:
-            result = unverified_for([*idle_suites(winner.best), *self._unread_causes()], result)
+            result = unverified_for([*idle_suites(winner.best), *rewriting, *self._unread_causes()], result)
         if result.holdout and result.holdout.best is None and result.changed:
             result = unverified_for(["the result was not scored on the held-out cases. Resume the run"], result)
         if winner and self.start and result.changed:
             result = await with_proof(result, winner, self._check_runner, self._context, self.meter)
         notes = [*result.notes, *dict.fromkeys(copy.caveat for copy in self._copies if copy.caveat), *self.meter.notes]
-        notes += self.scheduler.rewrite_notes
+        notes += [] if rewriting else self.scheduler.rewrite_notes
         if winner and self.resolved.strategy.only_near_misses and (why := far_from_right(winner.start)):
             notes.append(f"The draft is outside this strategy's scope, which is one that is nearly right: {why}.")
         if not result.passed:

@@ -110,23 +110,16 @@ def test_a_formatters_version_is_saved_only_where_it_is_a_fixer(project):
 @pytest.mark.parametrize("command", [["check"], ["refine", "--rounds", "0"]])
 def test_a_file_does_not_pass_because_its_check_made_it_right(project, command):
     project.write("a.md", "Hello.\nSee teh cat.\n")
-    ran = project.run(*command, "a.md", "--check", "codespell -w {files}", "--json")
-    [blocker] = [each for each in ran.json["findings"] if each["severity"] == "blocker"]
-    assert (ran.status, blocker["line"], blocker["rule"]) == (1, 2, "rewritten")
+    ran = project.run(*command, "a.md", "--check", "codespell -w {files}")
+    assert (ran.status, "codespell rewrites a.md, so it did not judge" in ran.out) == (3, True)
     assert project.read("a.md") == "Hello.\nSee teh cat.\n"
-
-
-def test_a_model_is_told_what_the_check_would_write(project, server):
-    project.write("a.md", "See teh cat.\n")
-    assert project.refine("a.md", "--check", "codespell -w {files}", script=FIX).status == 0
-    assert (project.read("a.md"), "See the cat." in server.calls[0].prompt) == ("See the cat.\n", True)
 
 
 @pytest.mark.parametrize("vandal", ["echo more >> {files}", ": > {files}", "rm {files}"])
 def test_a_check_that_damages_the_file_changes_nothing(project, vandal):
     project.write("a.md", "See teh cat.\n")
-    ran = project.refine("a.md", "--check", vandal, "--check", SPELL, "--ignore", "rewritten", script=FIX)
-    assert (ran.status, project.read("a.md")) == (0, "See the cat.\n")
+    ran = project.refine("a.md", "--check", vandal, "--check", SPELL, script=FIX)
+    assert (ran.status, project.read("a.md")) == (3, "See the cat.\n")
 
 
 def test_same_size_edits_within_a_second_are_each_seen(project, monkeypatch):
@@ -145,7 +138,7 @@ def test_a_package_on_the_import_path_does_not_hide_the_candidate(project, monke
 
 
 @pytest.mark.parametrize("build", ["cat a.md > a.html", "make -s"])
-def test_a_file_that_a_check_generates_is_no_finding(project, build):
+def test_a_file_that_a_check_generates_does_not_stop_a_pass(project, build):
     project.write("Makefile", "a.html: a.md\n\tcat a.md > a.html\n")
     project.write("a.html", "See teh cat.\n")
     project.write("a.md", "See teh cat.\n")

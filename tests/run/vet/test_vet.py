@@ -92,16 +92,15 @@ def test_each_edit_gets_a_verdict_with_its_evidence_and_nothing_is_written(shop)
     assert shop.git("status", "--short") == " M shop.py\n"
 
 
-@pytest.mark.parametrize(("check", "said"), [(RUFF, "F401"), (f"true; {RUFF}", "the check rewrites these lines")])
-def test_new_lint_is_harm_although_the_linter_is_set_to_fix_it(shop, check, said):
+def test_new_lint_is_harm_although_the_linter_is_set_to_fix_it(shop):
     shop.write("ruff.toml", 'fix = true\n[lint]\nselect = ["F"]\n')
     shop.write("shop.py", f"import os\n\n\n{SHOP}")
     shop.commit()
     shop.write("shop.py", f"import os\n\n\n{edited(SHOP, IDLE)}")
-    assert vet(shop, "--check", check).status == 0
+    assert vet(shop, "--check", RUFF).status == 0
     shop.write("shop.py", f"import os\n\n\n{SHOP}\n\nimport copy\n")
-    ran = vet(shop, "--check", check)
-    assert (ran.status, [said in edit["reason"] for edit in ran.json["edits"]]) == (1, [True])
+    ran = vet(shop, "--check", RUFF)
+    assert (ran.status, ["F401" in edit["reason"] for edit in ran.json["edits"]]) == (1, [True])
 
 
 @pytest.mark.parametrize("path", ["shop.py", "other.py"])
@@ -347,8 +346,9 @@ def test_a_renamed_file_keeps_a_finding_that_is_all_of_its_line(shop):
     assert (ran.status, ran.json["old_findings"]) == (0, 1)
 
 
-def test_a_typo_beside_an_old_one_is_new_though_the_check_mends_both(shop):
+def test_a_diff_is_unverified_where_its_check_mends_it(shop):
     shop.write("a.md", "See teh cat.\n")
     shop.commit()
     shop.write("a.md", "See teh cat.\nWe recieve it.\n")
-    assert list(verdicts(vet(shop, "--check", "codespell -w {files}")).values()) == ["harmful"]
+    ran = vet(shop, "--check", "codespell -w {files}")
+    assert (ran.status, ran.json["reason"].startswith("codespell rewrites a.md")) == (3, True)

@@ -13,7 +13,6 @@ from dataclasses import replace
 
 from burnish.checks.base import Check, CheckContext
 from burnish.checks.commands.check import CommandCheck
-from burnish.checks.commands.rewrites import generated, rewrite_findings
 from burnish.checks.critic.feedback import FeedbackCheck
 from burnish.checks.critic.function import FunctionCritic
 from burnish.checks.critic.rubric_checks import CriterionScore, RubricCheck
@@ -58,7 +57,6 @@ class Scheduler:
         self._last_run_on: dict[str, Draft] = {}
         self._rewrites: dict[str, set[str]] = {}
         """By check, the files of the draft that it changed in the copy. None of that is kept."""
-        self._is_generated: dict[tuple[str, str], bool] = {}
         self._suites: set[str] = set()
         self._always_changed: set[str] = set()
 
@@ -220,25 +218,10 @@ class Scheduler:
             self._rewrites.setdefault(name, set()).update(rewritten)
             # Tests and scores may write files as part of their work.
             if isinstance(check, CommandCheck) and report.cases is None:
-                mended = await self._without_generated(name, check, question.draft, rewritten)
-                report = replace(report, findings=[*report.findings, *rewrite_findings(question.draft, mended)])
+                report = replace(report, rewrote=frozenset(rewritten))
         if report.cases is not None:
             self._suites.add(name)
         return report
-
-    async def _without_generated(
-        self, name: str, check: CommandCheck, draft: Draft, rewritten: Mapping[str, str | None]
-    ) -> dict[str, str | None]:
-        """Each file is tried once, and in another copy, since the next check may need what this one has built."""
-        if new := [path for path in rewritten if (name, path) not in self._is_generated and path in draft.files]:
-            spare = self._idle.pop() if self._idle else self._more()
-            try:
-                built = await generated(check, draft, new, spare)
-            finally:
-                spare.copy.mend()
-                self._idle.append(spare)
-            self._is_generated |= {(name, path): path in built for path in new}
-        return {path: text for path, text in rewritten.items() if not self._is_generated.get((name, path))}
 
     def _answer(self, name: str, question: Question) -> Report:
         like, known = question.like, self._answers.get(_key(name, question))

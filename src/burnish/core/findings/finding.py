@@ -153,6 +153,8 @@ class Report:
     score: float | None = None
     coverage: Coverage | None = field(default=None, compare=False, repr=False)
     """None unless the check was asked for it, and may run code."""
+    rewrote: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
+    """The files of the draft that a command changed as it ran."""
 
     def __post_init__(self) -> None:
         if isinstance(self.score, bool) or not isinstance(self.score, int | float | None):

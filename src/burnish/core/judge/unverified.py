@@ -55,6 +55,17 @@ def idle_suites(measured: Measurement) -> Iterator[str]:
                 yield f"{check} passes, but skipped every test. Give it what they need"
 
 
+def rewriting_checks(measured: Measurement, changed: Collection[str]) -> Iterator[str]:
+    """Yield a cause for each check that rewrote a `changed` file, or any file where none has changed.
+
+    Beside a change, the other files that it writes are taken for its products.
+    """
+    for check, report in measured.reports.items():
+        if paths := report.rewrote.intersection(changed) if changed else report.rewrote:
+            remedy = "Use its flag that only reports, or give it to `refine` as a --fixer"
+            yield f"{check} rewrites {min(paths)}, so it did not judge that file as it stands. {remedy}"
+
+
 def _new_dependencies(base: Measurement, after: Measurement) -> Iterator[str]:
     old, new = base.draft, after.draft
     changed = [path for path in new.changed_from(old) if changes_dependencies(path, old.text(path), new.text(path))]

@@ -28,7 +28,7 @@ from burnish.core.events import Emit
 from burnish.core.findings.defect import Defect
 from burnish.core.findings.finding import Failure, Suite
 from burnish.core.findings.gradient import Measurement
-from burnish.core.judge.unverified import blind_spots
+from burnish.core.judge.unverified import blind_spots, rewriting_checks
 from burnish.core.judge.vet.evidence import Evidence, evidence_on, look_for_fixes, look_for_harm, take_as_harmless
 from burnish.core.judge.vet.sides import Roles
 from burnish.core.judge.vet.verdicts import verdicts_from
@@ -183,6 +183,9 @@ class VetRunner:
         verdicts = verdicts_from(evidence)
         with_steps = [name for name, command in self._commands.items() if command.may_stop_before_its_tests]
         causes = [*self._unverified, *blind_spots(verdicts.base, verdicts.whole, with_steps)]
+        changed = diff.working.changed_from(diff.base)
+        rewriting = list(rewriting_checks(verdicts.whole, changed)) if changed else []
+        causes += rewriting
         if diff.unjudged:
             causes.append(unjudged_in_words(diff.unjudged))
         if verdicts.edits and not evidence.harm_is_known and not interrupted:
@@ -198,7 +201,7 @@ class VetRunner:
         # A diff that weakens the checks explains their skipped tests itself.
         if all(edit.verdict != "weakens" for edit in verdicts.edits):
             self.confinement_notes += self._notes_on_the_diff
-        notes += *self._scheduler.rewrite_notes, *dict.fromkeys(self.confinement_notes)
+        notes += *([] if rewriting else self._scheduler.rewrite_notes), *dict.fromkeys(self.confinement_notes)
         vetting = vetting_of(verdicts, causes, notes, config, base=self._base, interrupted=interrupted)
         return replace(vetting, check_runs=self._scheduler.runs, usage=self._meter.usage)
 
