@@ -331,11 +331,12 @@ class History:
         """The reviser's notes in the attempt that won, each once. Its reasons to leave a finding end with the fix."""
         if self.winner is None:
             return []
-        standing = {defect.key for defect in self.winner.best.defects}
+        cleared = {defect.key for record in self.winner.rounds for defect in record.fixed}
+        cleared -= {defect.key for defect in self.winner.best.defects}
 
         def is_moot(record: RoundRecord) -> bool:
             left = set() if record.candidate else {defect.key for defect in record.worked_on}
-            return bool(left) and left.isdisjoint(standing)
+            return bool(left) and left <= cleared
 
         return list(dict.fromkeys(note for each in self.winner.rounds if not is_moot(each) for note in each.notes))
 
