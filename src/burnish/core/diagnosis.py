@@ -52,8 +52,7 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
     if best.passed or not best.complete or ending.stop in ("interrupted", "error", "declined"):
         return
     yield from _refused_trades(attempt)
-    has_an_object = any("{" in file.text for file in attempt.start.draft.files.values())
-    if any(map(_holds_no_record, attempt.start.blockers)) and not has_an_object:
+    if _is_prose_for_a_schema(attempt.start):
         yield "The text was not a record to begin with. To extract a record from prose, give that prose in the task."
     yield from search.diagnose(attempt, ending)
     keeps_pace = critic_keeps_pace(attempt.rounds)
@@ -81,6 +80,12 @@ def diagnose(attempt: Attempt, search: Search, ending: Ending) -> Iterator[str]:
         yield "The reviser leaves the text as it is. Use --ignore for a false alarm, or else a stronger --model."
     if ending.stop == "rounds" and last.gained and not (keeps_pace or last.marginal):
         yield "The last round still gained, so more --rounds may finish the job."
+
+
+def _is_prose_for_a_schema(start: Measurement) -> bool:
+    if not any(map(_holds_no_record, start.blockers)):
+        return False
+    return not any("{" in file.text for file in start.draft.files.values())
 
 
 def _holds_no_record(defect: Defect) -> bool:

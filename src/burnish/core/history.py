@@ -401,11 +401,13 @@ class History:
         *earlier, last = attempt.rounds
         status = {answer.point: answer.status for record in attempt.rounds for answer in record.answers}
         unwanted = {cause.key for _, edit in attempt.taken_back for cause in edit.causes}
-        disputed = [
-            each
-            for each in last.disputed
-            if (status.get(point_of(each)) != "question" if point_of(each) else each.key in unwanted)
-        ]
+
+        def stays_closed(defect: Defect) -> bool:
+            if point := point_of(defect):
+                return status.get(point) != "question"
+            return defect.key in unwanted
+
+        disputed = list(filter(stays_closed, last.disputed))
         return self._with(replace(attempt, rounds=(*earlier, replace(last, heard=True, disputed=disputed))))
 
     def without_gains(self, number: int, reason: str, usage: Usage) -> "History":

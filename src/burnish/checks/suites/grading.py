@@ -30,7 +30,7 @@ Grader = Callable[[str, Case, Draft], Awaitable[Grade]]
 def exact(reply: str, expected: str) -> str | None:
     if reply.strip().casefold() == expected.strip().casefold():
         return None
-    return "" if contains(reply, expected) else "it must be that and nothing more"
+    return "it must be that and nothing more" if contains(reply, expected) is None else ""
 
 
 def contains(reply: str, expected: str) -> str | None:

@@ -167,18 +167,23 @@ def _match(old: Measurement, new: Measurement) -> tuple[list[tuple[Defect, Defec
                 pairs.append((defect, later))
         left = unmatched
     gone, appeared = [defect for defect, _ in left], [defect for defect, _ in right.values()]
-    return _with_moved(pairs, gone, appeared, old.draft, new.draft) if gone and appeared else (pairs, gone, appeared)
+    if not (gone and appeared):
+        return pairs, gone, appeared
+    return _with_moved(pairs, gone, appeared, old.draft, new.draft, carrier)
 
 
 def _with_moved(
-    pairs: list[tuple[Defect, Defect]], gone: list[Defect], appeared: list[Defect], old: Draft, new: Draft
+    pairs: list[tuple[Defect, Defect]],
+    gone: list[Defect],
+    appeared: list[Defect],
+    old: Draft,
+    new: Draft,
+    carrier: Callable[[str], Callable[[Span], Span]],
 ) -> tuple[list[tuple[Defect, Defect]], list[Defect], list[Defect]]:
     """Also pair the findings that moved with their sentence or line, even to another file."""
 
     def kind(defect: Defect) -> Hashable:
         return replace(defect, finding=replace(defect.finding, path=None)).key
-
-    carrier = cache(lambda path: carrier_between(old.text(path), new.text(path)))
 
     def setting(defect: Defect, draft: Draft) -> Hashable:
         path = defect.path or ""

@@ -95,8 +95,9 @@ class VetRunner:
         self.old_failures: list[str] | None = None
         """The base's blockers, if it was measured, in the form that `screen` takes."""
         self.confinement_notes: list[str] = []
-        self._notes_on_the_diff: list[str] = []
         """What the checks may have missed or failed since they ran confined."""
+        self._notes_on_the_diff: list[str] = []
+        """Such notes from the new version. They are held until it is known whether the diff weakens the checks."""
 
     async def run(self, interrupt: asyncio.Event | None = None) -> Vetting:
         """Judge every edit. At the `interrupt`, or when the time is up, give what has been found so far."""
